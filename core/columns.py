@@ -1,0 +1,39 @@
+"""Tables as frozen dataclasses of equally long numpy arrays: typed, and quick to import."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bits = NDArray[np.uint64]  # bit i stands for item i
+Bools = NDArray[np.bool_]
+Dates = NDArray[np.datetime64]  # in days; NaT where unknown
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+Texts = NDArray[np.object_]  # of str; "" where unknown
+
+# In a column of yes (1) and no (0), or of scores: neither, or not yet.
+UNKNOWN = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    def __len__(self) -> int:
+        return len(getattr(self, fields(self)[0].name))
+
+    def take(self, rows: Ints | Bools | slice) -> Self:
+        return type(self)(**{field.name: getattr(self, field.name)[rows] for field in fields(self)})
+
+    @classmethod
+    def concatenate(cls, tables: Sequence[Self]) -> Self:
+        return cls(**{f.name: np.concatenate([getattr(t, f.name) for t in tables]) for f in fields(cls)})
+
+
+def factorize(texts: Texts) -> tuple[list[str], Ints]:
+    """The distinct texts, sorted, and each row's place among them."""
+    rows = texts.tolist()
+    names = sorted(set(rows))
+    place = {name: number for number, name in enumerate(names)}
+    return names, np.fromiter(map(place.__getitem__, rows), np.int32, len(rows))

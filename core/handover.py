@@ -1,0 +1,55 @@
+"""What another screen hands to the calculator."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from core.confusion import Confusion
+
+
+@dataclass(frozen=True)
+class ClientEstimate:
+    """A client's chance of doing well. It is already a probability, so it goes straight to the decision."""
+
+    probability: Fraction
+    source: str  # such as "14 of 34 similar clients did well"; it names nobody
+
+
+@dataclass(frozen=True)
+class JointCounts:
+    """Clients by the calls of two methods: both positive, the first only, the second only, neither."""
+
+    both: int
+    first_only: int
+    second_only: int
+    neither: int
+
+
+@dataclass(frozen=True)
+class MeasuredTest:
+    """One method's record in one region."""
+
+    source: str  # such as "KNN in North"
+    counts: Confusion
+
+
+@dataclass(frozen=True)
+class MeasuredPair:
+    """The observed joint table of two methods that read the same items, and so are not independent."""
+
+    source: str
+    names: tuple[str, str]
+    among_positive: JointCounts
+    among_negative: JointCounts
+
+
+@dataclass(frozen=True)
+class MeasuredScores:
+    """Held-out estimates: each distinct value, rising, and how many clients of each outcome got it."""
+
+    source: str
+    estimates: tuple[float, ...]
+    positive: tuple[int, ...]
+    negative: tuple[int, ...]
+
+
+Handover = ClientEstimate | MeasuredTest | MeasuredPair | MeasuredScores

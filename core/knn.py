@@ -1,0 +1,114 @@
+"""K nearest neighbours as in Zhu et al. 2007: every case tied with the Kth votes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.answers import Pattern
+from core.columns import UNKNOWN, Bits, Bools, Ints
+from core.hamming import Tallies, Tally, cases_in, positives_in, shells, tally_of
+from core.progress import Progress, part, quiet
+from core.votes import DEFAULT_K, Votes
+
+
+@dataclass(frozen=True, eq=False)
+class Knn:
+    pattern: Bits
+    outcome: Bools
+    bits: int
+    k: int = DEFAULT_K
+
+    def vote(
+        self, present: Bits, answered: Bits | None = None, own: Ints | None = None, progress: Progress = quiet
+    ) -> Votes:
+        """The votes on each client, over the items that they have answered (by default all).
+
+        `own` is each client's own row among the cases, or UNKNOWN; that row does not vote on them.
+        A client has no voters if they answered nothing, or if fewer than K other cases exist.
+        """
+        total = np.zeros(len(present), np.int64)
+        groups = self._by_answered(answered) if len(self.pattern) >= self.k else []
+        for done, (mask, rows) in enumerate(groups):
+            step = part(progress, done / len(groups), (done + 1) / len(groups))
+            total[rows] = self._totals(present[rows], mask, None if own is None else own[rows], step)
+        return Votes(cases_in(total), positives_in(total))
+
+    def neighbours(self, client: Pattern, own: int = UNKNOWN) -> Ints:
+        """The rows of all who vote on one client: nearest first, tied ones in the cases' own order."""
+        if not client.answered or len(self.pattern) - (own != UNKNOWN) < self.k:
+            return np.zeros(0, np.intp)
+        differing = self._words ^ client.present
+        differing &= client.answered
+        distance = np.bitwise_count(differing)
+        if own != UNKNOWN:
+            distance[own] = self.bits + 1
+        radius = int(distance.min())
+        while np.count_nonzero(distance <= radius) < self.k:
+            radius += 1
+        nearer = np.flatnonzero(distance < radius)
+        nearer = nearer[np.argsort(distance[nearer], kind="stable")]
+        return np.concatenate([nearer, np.flatnonzero(distance == radius)])
+
+    def leave_one_out(self, max_k: int) -> tuple[Ints, list[Votes]]:
+        """The votes on the cases themselves, each without their own, for every K up to `max_k`, in one pass.
+
+        Equal cases get equal votes, so a row stands for several. Returns those rows' tallies (see
+        `core.hamming`) and one Votes for each K from 1. `max_k` must be less than the number of cases.
+        """
+        cases = self._tallies
+        found = shells(cases, cases.pattern, need=max_k + 1, bits=self.bits)
+        found[:, 0] -= tally_of(positives_in(cases.tally) > 0)
+        within = found.cumsum(axis=1)
+        rows, radius = np.arange(len(within)), np.zeros(len(within), np.intp)
+        total, votes = within[:, 0].copy(), []
+        for k in range(1, max_k + 1):
+            short = rows[cases_in(total) < k]
+            while len(short):
+                radius[short] += 1
+                total[short] = within[short, radius[short]]
+                short = short[cases_in(total[short]) < k]
+            votes.append(Votes(cases_in(total), positives_in(total)))
+        return cases.tally, votes
+
+    @cached_property
+    def _tallies(self) -> Tallies:
+        return Tallies.of(self.pattern, self.outcome)
+
+    @cached_property
+    def _words(self) -> Ints:
+        return self.pattern.astype(np.uint32) if self.bits <= 32 else self.pattern
+
+    def _by_answered(self, answered: Bits | None) -> list[tuple[int, Ints | slice]]:
+        """Clients grouped by which items they answered, less those who answered none."""
+        if answered is None:
+            return [((1 << self.bits) - 1, slice(None))]
+        order = np.argsort(answered, kind="stable")
+        masks, starts = np.unique(answered[order], return_index=True)
+        return [(m, rows) for m, rows in zip(masks.tolist(), np.split(order, starts)[1:], strict=True) if m]
+
+    def _totals(self, present: Bits, mask: int, own: Ints | None, progress: Progress) -> Tally:
+        queries, inverse = np.unique(present, return_inverse=True)
+        known = np.zeros(0, np.intp) if own is None else np.flatnonzero(own != UNKNOWN)
+        need = self.k + (len(known) > 0)
+        found = shells(self._tallies.masked(mask), queries, need=need, bits=self.bits, progress=progress)
+        total = _within_kth(found, self.k)[inverse]
+        if own is not None and len(known):
+            others, cases = found[inverse[known]], own[known]
+            distance = np.bitwise_count((self.pattern[cases] ^ present[known]) & np.uint64(mask))
+            others[np.arange(len(known)), distance] -= tally_of(self.outcome[cases])
+            total[known] = _within_kth(others, self.k)
+        return total
+
+
+def _within_kth(found: Tally, k: int) -> Tally:
+    """Each row's shells added up until they hold K cases; 0 if they never do."""
+    total = np.zeros(len(found), np.int64)
+    short = np.arange(len(found))
+    for distance in range(found.shape[1]):
+        total[short] += found[short, distance]
+        short = short[cases_in(total[short]) < k]
+        if not len(short):
+            break
+    total[short] = 0
+    return total

@@ -1,0 +1,51 @@
+"""A published reference: the frozen cases, method, K and threshold that the form predicts from."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from fractions import Fraction
+from functools import cached_property
+from uuid import UUID
+
+import numpy as np
+
+from core.cases import Cases
+from core.columns import UNKNOWN, Bits
+from core.confusion import Confusion
+from core.instrument import Instrument
+from core.methods import METHODS
+from core.methods.base import Training, Voter
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    id: UUID
+    number: int
+    created: datetime
+    source: str  # the name of the clinic whose cases these are
+    synthetic: bool
+    instrument: Instrument
+    cases: Cases
+    keys: Bits  # for each case, `client_key` of its client, so that nobody votes on themselves
+    method: str
+    k: int
+    threshold: Fraction
+    learned: bytes
+    # By method name, the pooled result on held-out cases. Empty if there were too few to measure it.
+    accuracy: dict[str, Confusion]
+
+    @cached_property
+    def voter(self) -> Voter:
+        voting = METHODS[self.method].voting
+        assert voting is not None, "only a method that votes can be published"
+        training = Training(self.instrument, self.cases.pattern, self.cases.outcome, self.threshold, self.k)
+        return voting.build(training, self.learned)
+
+    def own_row(self, client: UUID) -> int:
+        """The client's own row among the cases, or UNKNOWN."""
+        rows = np.flatnonzero(self.keys == client_key(client))
+        return int(rows[0]) if len(rows) else UNKNOWN
+
+
+def client_key(client: UUID) -> int:
+    """The last eight bytes of the UUID, big-endian."""
+    return int.from_bytes(client.bytes[8:])
