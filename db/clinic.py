@@ -1,0 +1,99 @@
+"""An open clinic with its signed-in user. Every read and write goes through it, and so past the roles."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Literal
+from uuid import UUID, uuid4
+
+from sqlalchemy import Connection, Engine, Table, insert, select
+
+from core.errors import UserError
+from core.instrument import Instrument
+from db import schema
+
+Role = Literal["clinician", "supervisor"]
+
+
+class NotAllowedError(UserError):
+    pass
+
+
+class ChangedElsewhereError(UserError):
+    """Someone else changed the record after this user read it."""
+
+
+@dataclass(frozen=True)
+class User:
+    id: UUID
+    name: str
+    role: Role
+
+
+@dataclass(frozen=True)
+class Change:
+    """One user action: a transaction, and the audit event that is committed with it."""
+
+    connection: Connection
+    event: UUID
+
+    def add(self, table: Table, **values: Any) -> UUID:
+        record: UUID = values.pop("id", None) or uuid4()
+        self.connection.execute(insert(table), {"id": record, "event": self.event, **values})
+        return record
+
+    def retire(self, record: UUID, *, successor: UUID | None = None, reason: str = "") -> None:
+        """Supersede or strike out a record, unless someone else already has."""
+        if self.connection.scalar(select(schema.retirements.c.id).filter_by(record=record).limit(1)):
+            raise ChangedElsewhereError("Someone else has changed this record. Open it again to see how.")
+        self.add(schema.retirements, record=record, successor=successor, reason=reason)
+
+
+@dataclass(frozen=True)
+class Clinic:
+    """Safe to share between threads."""
+
+    engine: Engine
+    id: UUID
+    name: str
+    instrument: Instrument
+    synthetic: bool
+    user: User
+
+    @contextmanager
+    def reading(self, role: Role = "clinician") -> Iterator[Connection]:
+        """A consistent view of the clinic. It does not hold up writers."""
+        with self.engine.connect() as connection:
+            self._check(connection, role)
+            yield connection
+
+    @contextmanager
+    def writing(self, role: Role = "clinician") -> Iterator[Connection]:
+        """A transaction that no other writer overlaps. Only drafts and preferences go unaudited."""
+        with self.engine.execution_options(writing=True).begin() as connection:
+            self._check(connection, role)
+            yield connection
+
+    @contextmanager
+    def changing(
+        self, action: str, *, role: Role = "clinician", client: UUID | None = None, detail: str = ""
+    ) -> Iterator[Change]:
+        """An audited transaction. `action` reads in the log as it is: "Signed an assessment"."""
+        with self.writing(role) as connection:
+            event = uuid4()
+            who = {"clinic": self.id, "at": datetime.now(UTC), "user": self.user.id}
+            what = {"action": action, "client": client, "detail": detail}
+            connection.execute(insert(schema.audit), {"id": event, **who, **what})
+            yield Change(connection, event)
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def _check(self, connection: Connection, role: Role) -> None:
+        # Read afresh each time: a supervisor may have changed the account since it signed in.
+        account = connection.execute(select(schema.users).filter_by(id=self.user.id)).one()
+        if account.disabled:
+            raise NotAllowedError("This account is disabled. Ask a supervisor.")
+        if role == "supervisor" and account.role != role:
+            raise NotAllowedError("Only a supervisor may do this.")

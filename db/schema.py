@@ -1,0 +1,197 @@
+"""The tables.
+
+Records are only ever added. Each has a UUID and names the audit event that made it, which says who and
+when. To correct one, add its successor and a retirement. Two clinics therefore merge by a union of rows.
+"""
+
+from datetime import UTC, datetime
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    ColumnElement,
+    Date,
+    DateTime,
+    Dialect,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    SmallInteger,
+    Table,
+    Text,
+    TypeDecorator,
+    exists,
+)
+
+
+class Id(TypeDecorator[UUID]):
+    """A UUID as 16 bytes, on every database."""
+
+    impl = LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: UUID | None, dialect: Dialect) -> bytes | None:
+        return None if value is None else value.bytes
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> UUID | None:
+        return None if value is None else UUID(bytes=bytes(value))
+
+
+class Moment(TypeDecorator[datetime]):
+    """An aware time, stored as UTC."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+metadata = MetaData(naming_convention={"ix": "%(table_name)s_by_%(column_0_name)s"})
+
+
+def _required(name: str, kind: Any, **options: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False, **options)
+
+
+def _records(name: str, *columns: Column[Any]) -> Table:
+    event = Column("event", Id, ForeignKey("audit.id"), nullable=False)
+    return Table(name, metadata, Column("id", Id, primary_key=True), event, *columns)
+
+
+# One row.
+clinic = Table(
+    "clinic",
+    metadata,
+    Column("id", Id, primary_key=True),
+    _required("name", Text),
+    _required("instrument", Text),  # the TOML that the clinic was made with
+    _required("synthetic", Boolean),
+)
+
+users = Table(
+    "users",
+    metadata,
+    Column("id", Id, primary_key=True),
+    _required("clinic", Id),  # where the account lives; a merge brings others in as names only
+    _required("name", Text),
+    _required("role", Text),
+    _required("disabled", Boolean),
+)
+
+settings = Table("settings", metadata, Column("key", Text, primary_key=True), _required("value", Text))
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("id", Id, primary_key=True),
+    _required("clinic", Id),
+    _required("at", Moment, index=True),
+    Column("user", Id, ForeignKey("users.id"), nullable=False),
+    _required("action", Text),
+    Column("client", Id),
+    _required("detail", Text),
+)
+
+# `record` is a record's id, or an event's id to retire all that the event made (a withdrawn import).
+retirements = _records(
+    "retirements",
+    _required("record", Id, index=True),
+    Column("successor", Id),
+    _required("reason", Text),
+)
+
+# One row for each version of a client's details; `client` is the same in all of them.
+clients = _records(
+    "clients",
+    _required("client", Id, index=True),
+    _required("client_id", Text),
+    _required("name", Text),
+    Column("birth_date", Date),
+    _required("sex", Text),
+    _required("region", Text),
+    _required("search", Text),  # `core.identity.search_text`
+)
+
+# The columns from `answers` to `score` are `core.answers.Packed`; the bits are stored as signed.
+assessments = _records(
+    "assessments",
+    _required("client", Id, index=True),
+    Column("date", Date),
+    _required("region", Text),
+    _required("answers", Text),
+    _required("present", BigInteger),
+    _required("answered", BigInteger),
+    _required("score", SmallInteger),  # −1 without one
+    _required("outcome", SmallInteger),  # given outright: 1 or 0; otherwise −1
+    _required("note", Text),
+)
+
+# An assessment signed here has one; an imported one has none.
+signatures = _records(
+    "signatures",
+    _required("assessment", Id, index=True),
+    _required("decision", Text),  # refer, do_not_refer or defer
+    _required("cap", Boolean),
+    Column("call", Boolean),  # of the similar clients; null where there was no estimate
+    Column("positive_voters", Integer),
+    Column("voters", Integer),
+    Column("reference", Id),
+    _required("shown", Text),  # the whole result as shown, in JSON
+)
+
+discharges = _records(
+    "discharges",
+    _required("client", Id, index=True),
+    _required("date", Date),
+    _required("disposition", Text),
+)
+
+imports = _records("imports", _required("file_name", Text), _required("summary", Text))
+
+runs = _records("runs", _required("title", Text), _required("body", LargeBinary))
+
+reference_sets = _records(
+    "reference_sets",
+    _required("number", Integer),
+    Column("run", Id),
+    _required("head", Text),  # all but the cases, in JSON
+    _required("cases", LargeBinary),
+)
+
+# The form uses the reference of this clinic's highest `sequence`.
+publications = _records(
+    "publications",
+    _required("clinic", Id),
+    _required("sequence", Integer),
+    _required("reference", Id),
+)
+
+scenarios = _records("scenarios", _required("name", Text), _required("body", Text))
+
+# The only client data that changes in place. `revision` guards against two windows on one draft.
+drafts = Table(
+    "drafts",
+    metadata,
+    Column("id", Id, primary_key=True),
+    _required("client", Id),
+    Column("user", Id, ForeignKey("users.id"), nullable=False),
+    _required("revision", Integer),
+    _required("saved_at", Moment),
+    _required("body", Text),
+)
+
+APPEND_ONLY = (audit, *(table for table in metadata.tables.values() if "event" in table.c))
+
+
+def live(table: Table) -> ColumnElement[bool]:
+    """The condition that a record has not been superseded, struck out or withdrawn."""
+    retired = retirements.alias().c.record
+    return ~exists().where(retired == table.c.id) & ~exists().where(retired == table.c.event)
