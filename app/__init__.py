@@ -1,0 +1,1 @@
+"""The window, the reports and the command line."""

@@ -1,0 +1,1 @@
+"""Charts, described as plain values and painted alike on the screen and in reports."""

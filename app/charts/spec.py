@@ -1,0 +1,127 @@
+"""What a chart shows."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
+
+from app.ui.theme import Tone
+from core.columns import Floats
+from core.numbers import plain
+
+Values = Sequence[float] | Floats
+Marker = Literal["circle", "square", "diamond", "triangle"]
+Dash = Literal["solid", "dash", "dot"]
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    low: float
+    high: float
+    _: KW_ONLY
+    log: bool = False
+    percent: bool = False  # values are shares, shown as percentages
+    ticks: Mapping[float, str] | None = None  # by default, round numbers
+
+    def share(self, value: float) -> float:
+        """How far along the axis a value lies, 0 to 1."""
+        if not self.log:
+            return (value - self.low) / (self.high - self.low)
+        return math.log(value / self.low) / math.log(self.high / self.low) if value > 0 else -math.inf
+
+    def value(self, share: float) -> float:
+        if self.log:
+            return float(self.low * (self.high / self.low) ** share)
+        return self.low + share * (self.high - self.low)
+
+    def marks(self, most: int) -> Mapping[float, str]:
+        if self.ticks is not None:
+            return self.ticks
+        values = self._log_ticks(most) if self.log else self._even_ticks(most)
+        texts = (f"{plain(round(v * 100, 10))}%" if self.percent else plain(round(v, 12)) for v in values)
+        return {value: text.replace("-", "−") for value, text in zip(values, texts, strict=True)}
+
+    def _even_ticks(self, most: int) -> list[float]:
+        low, high = sorted((self.low, self.high))
+        unit = 10.0 ** math.floor(math.log10((high - low) / most))
+        step = next(unit * size for size in (1, 2, 5, 10, 20) if (high - low) / (unit * size) <= most + 1e-9)
+        return [n * step for n in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
+
+    def _log_ticks(self, most: int) -> list[float]:
+        powers = range(math.floor(math.log10(self.low)), math.ceil(math.log10(self.high)) + 1)
+        for sizes in ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1,)):
+            values = [
+                s * 10.0**p for p in powers for s in sizes if -1e-9 <= self.share(s * 10.0**p) <= 1 + 1e-9
+            ]
+            if len(values) <= most + 1:
+                return values
+        return values[:: math.ceil(len(values) / most)]
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """It breaks where a value is NaN."""
+
+    x: Values
+    y: Values
+    label: str = ""
+    tone: Tone = "accent"
+    dash: Dash = "solid"
+    width: float = 2
+    fill: bool = False  # down to zero
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """A point or whisker beyond the axes is drawn as an arrow at the edge."""
+
+    x: Values
+    y: Values
+    label: str = ""
+    tone: Tone = "accent"
+    marker: Marker = "circle"
+    x_range: tuple[Values, Values] | None = None
+    y_range: tuple[Values, Values] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    x: Values  # their centres
+    y: Values
+    width: float
+    label: str = ""
+    tone: Tone = "accent"
+    hollow: bool = False
+
+
+@dataclass(frozen=True)
+class Guide:
+    """A labelled line right across the chart, at `x` or at `y`."""
+
+    x: float | None = None
+    y: float | None = None
+    label: str = ""
+    tone: Tone = "muted"
+    dash: Dash = "dash"
+
+
+@dataclass(frozen=True)
+class Shade:
+    """A tinted stretch of the x axis."""
+
+    low: float
+    high: float
+    label: str = ""
+    tone: Tone = "accent"
+
+
+Layer = Line | Points | Bars | Guide | Shade
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    title: str  # read aloud, and a report's caption; the chart itself does not draw it
+    x: Axis
+    y: Axis
+    layers: Sequence[Layer]

@@ -1,0 +1,1 @@
+"""What every screen is made of: the theme, inputs, tables, charts and background jobs."""

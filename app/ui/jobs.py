@@ -1,0 +1,119 @@
+"""Work off the window's thread. Hand it plain values, never widgets."""
+
+import sys
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal
+from shiboken6 import isValid
+
+from core.errors import CancelledError, UserError
+from core.progress import Progress
+
+T = TypeVar("T")
+
+_pool = ThreadPoolExecutor(max_workers=16, thread_name_prefix="job")
+_unreported: dict[Future[Any], "_Ticket"] = {}
+
+
+@dataclass
+class _Ticket:
+    """All that a worker shares with the window's thread."""
+
+    cancelled: bool = False
+    percent: int = -1
+
+
+class _Courier(QObject):
+    """Runs a function on the window's thread. It outlives every view, so a worker can always reach it."""
+
+    sent = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__(QCoreApplication.instance())
+        self.sent.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def _deliver(self, call: Callable[[], None]) -> None:
+        call()
+
+
+@cache
+def _courier() -> _Courier:
+    return _Courier()
+
+
+class Job(QObject):
+    """One piece of background work at a time for a view. Starting another cancels and disowns the last."""
+
+    busy = Signal(bool)
+    progressed = Signal(float)
+    failed = Signal(str)  # a message for the user
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._ticket: _Ticket | None = None
+
+    @property
+    def running(self) -> bool:
+        return self._ticket is not None
+
+    def start(self, work: Callable[[Progress], T], done: Callable[[T], object]) -> None:
+        """Run `work` on a worker, then `done` with its result on the window's thread."""
+        self.cancel()
+        self._ticket = ticket = _Ticket()
+        courier = _courier()
+
+        def progress(share: float) -> None:
+            if ticket.cancelled:
+                raise CancelledError
+            if int(share * 100) != ticket.percent:
+                ticket.percent = int(share * 100)
+                courier.sent.emit(partial(self._report, ticket, share))
+
+        future = _pool.submit(work, progress)
+        _unreported[future] = ticket
+        future.add_done_callback(lambda _: courier.sent.emit(partial(self._finish, future, done)))
+        self.busy.emit(True)
+
+    def cancel(self) -> None:
+        """Ask the work to stop. If it is past stopping, as after a commit, `done` is still called."""
+        if self._ticket:
+            self._ticket.cancelled = True
+
+    def abandon(self) -> None:
+        """Cancel, and ignore whatever comes of it."""
+        self.cancel()
+        self._ticket = None
+        self.busy.emit(False)
+
+    def _report(self, ticket: _Ticket, share: float) -> None:
+        if isValid(self) and ticket is self._ticket:
+            self.progressed.emit(share)
+
+    def _finish(self, future: Future[T], done: Callable[[T], object]) -> None:
+        if _unreported.pop(future) is not self._ticket or not isValid(self):
+            return
+        self._ticket = None
+        self.busy.emit(False)
+        match future.exception():
+            case None:
+                done(future.result())
+            case UserError() as error:
+                self.failed.emit(str(error))
+            case CancelledError():
+                pass
+            case error:
+                self.failed.emit("Something went wrong in RehabLens, and this was not finished.")
+                sys.excepthook(type(error), error, error.__traceback__)
+
+
+def finish_jobs(*, cancel: bool = False) -> None:
+    """Wait until all work has ended and been reported, as before closing a clinic."""
+    while _unreported:
+        for ticket in _unreported.values():
+            ticket.cancelled |= cancel
+        wait(list(_unreported), timeout=0.05)
+        QCoreApplication.sendPostedEvents(_courier())

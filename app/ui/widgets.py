@@ -1,0 +1,167 @@
+"""Labels, cards, buttons and layouts. All of them show text as text, never as markup."""
+
+import html
+from collections.abc import Callable
+from typing import Literal
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFormLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+from app.ui.theme import Tone
+
+TextKind = Literal["body", "title", "figure", "heading", "strong", "small"]
+# In a row or column: a widget or layout, either with a stretch factor, or None for empty stretch.
+Piece = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+
+
+def restyle(widget: QWidget, name: str, value: object) -> None:
+    """Set a property that the style sheet selects on."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().polish(widget)
+
+
+def tooltip(text: str) -> str:
+    """Qt reads a tooltip as HTML."""
+    return f"<span style='white-space: pre-wrap'>{html.escape(text)}</span>" if text else ""
+
+
+def caption(text: str) -> str:
+    """Qt reads & in a button, tab or menu as marking a shortcut."""
+    return text.replace("&", "&&")
+
+
+class Label(QLabel):
+    def __init__(
+        self, text: str = "", kind: TextKind = "body", tone: Tone = "text", *, wrap: bool = False
+    ) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setText(text)
+        self.setWordWrap(wrap)
+        self.setProperty("kind", kind)
+        self.setProperty("tone", tone)
+
+    def say(self, text: str, tone: Tone | None = None) -> None:
+        self.setText(text)
+        if tone:
+            restyle(self, "tone", tone)
+
+
+class ElidedLabel(Label):
+    """One line that gives way when space is short, for text of any length such as a name."""
+
+    def __init__(self, text: str = "", kind: TextKind = "body", tone: Tone = "text") -> None:
+        super().__init__(text, kind, tone)
+        self.setMinimumWidth(1)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
+        self.setToolTip("" if shown == self.text() else tooltip(self.text()))
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), shown)
+
+
+class Notice(Label):
+    """A message in a tinted box, hidden while it has nothing to say."""
+
+    def __init__(self, text: str = "", tone: Tone = "accent") -> None:
+        super().__init__(text, tone=tone, wrap=True)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
+        if not text:
+            self.hide()
+
+    def say(self, text: str, tone: Tone | None = None) -> None:
+        super().say(text, tone)
+        self.setHidden(not text)
+
+
+class Button(QPushButton):
+    """Connect it to a method: a lambda that holds the parent would keep it alive in a cycle."""
+
+    def __init__(
+        self,
+        text: str,
+        action: Callable[[], object] | None = None,
+        kind: Literal["plain", "primary", "danger", "link"] = "plain",
+    ) -> None:
+        super().__init__(caption(text))
+        self.setAccessibleName(text)
+        self.setProperty("kind", kind)
+        self.setAutoDefault(False)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        if action:
+            self.clicked.connect(action)
+
+
+class Card(QFrame):
+    """A panel with an optional heading, and `extras` at the heading's right."""
+
+    def __init__(self, title: str, *pieces: Piece, extras: tuple[Piece, ...] = ()) -> None:
+        super().__init__()
+        self.heading = Label(title, "heading")
+        head = [row(self.heading, None, *extras)] if title else []
+        self.body = column(*head, *pieces, margin=12)
+        self.setLayout(self.body)
+
+
+def row(*pieces: Piece, spacing: int = 8, margin: int = 0) -> QBoxLayout:
+    return _fill(QHBoxLayout(), pieces, spacing, margin)
+
+
+def column(*pieces: Piece, spacing: int = 8, margin: int = 0) -> QBoxLayout:
+    return _fill(QVBoxLayout(), pieces, spacing, margin)
+
+
+def form(*fields: QWidget) -> QFormLayout:
+    """Inputs, each beside its accessible name."""
+    layout = QFormLayout(horizontalSpacing=12, verticalSpacing=8)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for field in fields:
+        label = Label(field.accessibleName())
+        label.setMinimumHeight(28)
+        layout.addRow(label, field)
+    return layout
+
+
+def panel(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    """Scrolls when the window is too small for it."""
+    area, content = QScrollArea(), panel(layout)
+    content.setObjectName("content")
+    area.setWidgetResizable(True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(content)
+    return area
+
+
+def _fill(layout: QBoxLayout, pieces: tuple[Piece, ...], spacing: int, margin: int) -> QBoxLayout:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    for piece in pieces:
+        part, stretch = piece if isinstance(piece, tuple) else (piece, 0)
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, QWidget):
+            layout.addWidget(part, stretch)
+        else:
+            layout.addLayout(part, stretch)
+    return layout

@@ -1,0 +1,26 @@
+import pytest
+from PySide6.QtCore import QEvent
+
+from app.ui.jobs import finish_jobs
+from app.ui.theme import LIGHT, apply_theme
+from app.workspace import Workspace
+
+
+@pytest.fixture(scope="session")
+def themed(qapp):
+    apply_theme(qapp, LIGHT)
+    return qapp
+
+
+@pytest.fixture(autouse=True)
+def tidy(themed):
+    """Nothing of one test runs on into the next."""
+    yield
+    finish_jobs(cancel=True)
+    themed.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+@pytest.fixture
+def workspace(clinic):
+    yield Workspace(clinic)
+    finish_jobs(cancel=True)

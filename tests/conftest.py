@@ -1,0 +1,46 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from app.main import main
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+pytest_plugins = ["tests.clinics"]
+
+
+@pytest.fixture(autouse=True)
+def private_data_folder(tmp_path, monkeypatch):
+    """No test touches the real user's clinic or settings."""
+    monkeypatch.setenv("REHABLENS_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture
+def checks():
+    return Path(__file__).parent / "checks"
+
+
+@pytest.fixture
+def ist_csv():
+    path = Path(__file__).parents[2] / "shared" / "checks" / "ist.csv"
+    if not path.exists():
+        pytest.skip("the stroke trial's data are not beside this checkout")
+    return path
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command; returns its exit code, standard output and standard error."""
+
+    def run(*args):
+        try:
+            code = main([str(arg) for arg in args])
+        except SystemExit as stop:
+            code = stop.code
+        return code, *capsys.readouterr()
+
+    return run

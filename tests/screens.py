@@ -1,0 +1,64 @@
+"""Finding things in a window as a user would: by what they are called."""
+
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QHeaderView,
+    QLabel,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
+
+from app.ui.jobs import finish_jobs
+
+
+def settle():
+    """Let background work finish and the window catch up."""
+    for _ in range(3):
+        QApplication.processEvents()
+        finish_jobs()
+
+
+def named(parent, name, kind=QWidget):
+    """The one visible input with this accessible name."""
+    found = [w for w in parent.findChildren(kind) if w.accessibleName() == name and w.isVisible()]
+    found = [widget for widget in found if widget.focusProxy() not in found]
+    assert len(found) == 1, f"{len(found)} inputs are called {name!r}"
+    return found[0]
+
+
+def text_of(parent):
+    """All that the visible labels say."""
+    return "\n".join(label.text() for label in parent.findChildren(QLabel) if label.isVisible())
+
+
+def open_dialog(parent):
+    return [dialog for dialog in parent.findChildren(QDialog) if dialog.isVisible()][-1]
+
+
+def pick_file(parent, path):
+    """Answer the open file dialog."""
+    dialog = open_dialog(parent)
+    assert isinstance(dialog, QFileDialog)
+    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+    dialog.accept()
+    settle()
+
+
+def unnamed_inputs(parent):
+    """Visible inputs that a screen reader could not announce."""
+    kinds = (QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QPlainTextEdit)
+    return [
+        widget
+        for widget in parent.findChildren(QWidget)
+        if isinstance(widget, kinds)
+        and not isinstance(widget, QHeaderView)
+        and not isinstance(widget.parent(), QComboBox | QLineEdit)
+        and widget.isVisible()
+        and not widget.accessibleName()
+    ]
