@@ -8,6 +8,7 @@ from typing import Protocol
 from core.answers import Pattern
 from core.columns import UNKNOWN, Bits, Bools, Floats, Ints
 from core.instrument import Instrument
+from core.methods.learned import Learned
 from core.progress import Progress, quiet
 from core.votes import DEFAULT_K, Votes
 
@@ -31,6 +32,10 @@ class Predictions:
 
 
 class Model(Protocol):
+    @property
+    def learned(self) -> Learned | None:
+        """What there is to show of it. None for the CAP and KNN, which learn nothing."""
+
     def predict(self, pattern: Bits, progress: Progress = quiet) -> Predictions:
         """Predictions for complete assessments."""
 
@@ -39,13 +44,20 @@ class Voter(Protocol):
     """A model whose estimate is the share of real, listable cases who did well. See `core.knn.Knn`."""
 
     @property
-    def k(self) -> int: ...
+    def k(self) -> int:
+        """The fewest who vote."""
+
+    @property
+    def learned(self) -> Learned | None: ...
 
     def vote(
         self, present: Bits, answered: Bits | None = None, own: Ints | None = None, progress: Progress = quiet
     ) -> Votes: ...
 
     def neighbours(self, client: Pattern, own: int = UNKNOWN) -> Ints: ...
+
+    def remark(self, client: Pattern) -> str:
+        """A sentence for the form on how this client's voters were chosen; it may be empty."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +66,10 @@ class Voted:
 
     voter: Voter
     threshold: Fraction
+
+    @property
+    def learned(self) -> Learned | None:
+        return self.voter.learned
 
     def predict(self, pattern: Bits, progress: Progress = quiet) -> Predictions:
         votes = self.voter.vote(pattern, progress=progress)

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.answers import Pattern
 from core.cap import cap_calls
 from core.columns import Bits
 from core.instrument import Instrument, Rule
 from core.knn import Knn
 from core.methods.base import Method, Predictions, Training, Voting
+from core.methods.learned import FoundRule
 from core.progress import Progress, quiet
 
 
@@ -16,18 +18,28 @@ from core.progress import Progress, quiet
 class RuleModel:
     instrument: Instrument
     rule: Rule
+    learned: FoundRule | None = None
 
     def predict(self, pattern: Bits, progress: Progress = quiet) -> Predictions:
         answered = np.full_like(pattern, self.instrument.complete)
         return Predictions(cap_calls(self.instrument, pattern, answered, self.rule) == 1)
 
 
+class PlainKnn(Knn):
+    """KNN as a Voter."""
+
+    learned = None
+
+    def remark(self, client: Pattern) -> str:
+        return ""
+
+
 def _fit_cap(training: Training, progress: Progress) -> RuleModel:
     return RuleModel(training.instrument, training.instrument.protocol)
 
 
-def _build_knn(training: Training, learned: bytes) -> Knn:
-    return Knn(training.pattern, training.outcome, len(training.instrument.items), training.k)
+def _build_knn(training: Training, learned: bytes) -> PlainKnn:
+    return PlainKnn(training.pattern, training.outcome, len(training.instrument.items), training.k)
 
 
 _KNN = Voting(learn=lambda training, progress: b"", build=_build_knn)
