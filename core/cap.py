@@ -62,8 +62,8 @@ def as_call(state: int) -> bool | None:
 
 def _counting(instrument: Instrument, condition: Condition, present: Bits, answered: Bits) -> Bits:
     absent = answered & ~present
-    of, of_absent = (np.uint64(instrument.bits(items)) for items in (condition.of, condition.of_absent))
-    return present & of | absent & of_absent
+    counting: Bits = present & np.uint64(instrument.bits(condition.of))
+    return counting | absent & np.uint64(instrument.bits(condition.of_absent))
 
 
 def _states(instrument: Instrument, condition: Condition, present: Bits, answered: Bits) -> Ints:

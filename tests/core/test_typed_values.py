@@ -1,0 +1,36 @@
+from datetime import date
+from fractions import Fraction
+
+import pytest
+
+from core.dates import parse_date, parse_past_date
+from core.errors import UserError
+from core.identity import fold
+from core.numbers import parse_number, parse_percent, parse_probability, percent
+
+
+def test_units_come_from_the_field_and_never_from_the_size():
+    assert parse_percent("1") == parse_probability("1%") == Fraction(1, 100)
+    assert parse_probability("1") == 1
+    assert parse_number("1,5") == parse_number("1.5") == Fraction(3, 2)
+
+
+@pytest.mark.parametrize("text", ["", "abc", "nan", "inf", "1,000", "1.2.3", "150", "-1"])
+def test_a_bad_percentage_is_refused(text):
+    with pytest.raises(UserError):
+        parse_percent(text)
+
+
+def test_only_zero_reads_as_zero_and_undefined_never_does():
+    assert [percent(v, 0) for v in (0, 0.001, 0.999, 1, None)] == ["0%", "<1%", ">99%", "100%", "not defined"]
+
+
+def test_dates_are_year_first():
+    assert parse_date("1941-5-3") == parse_date("19410503") == date(1941, 5, 3)
+    for text in ("03/05/1941", "1941-02-30", "0041-05-03", "9999-01-01"):
+        with pytest.raises(UserError):
+            parse_past_date(text)
+
+
+def test_folding_drops_case_and_accents():
+    assert fold("ÉLØ Straße") == "elo strasse"
