@@ -1,7 +1,6 @@
 """What another screen hands to the calculator."""
 
 from dataclasses import dataclass
-from fractions import Fraction
 
 from core.confusion import Confusion
 
@@ -10,8 +9,9 @@ from core.confusion import Confusion
 class ClientEstimate:
     """A client's chance of doing well. It is already a probability, so it goes straight to the decision."""
 
-    probability: Fraction
-    source: str  # such as "14 of 34 similar clients did well"; it names nobody
+    positive: int  # the similar clients who did well
+    voters: int
+    synthetic: bool = False
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class MeasuredTest:
 
     source: str  # such as "KNN in North"
     counts: Confusion
+    synthetic: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class MeasuredPair:
     names: tuple[str, str]
     among_positive: JointCounts
     among_negative: JointCounts
+    synthetic: bool = False
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class MeasuredScores:
     estimates: tuple[float, ...]
     positive: tuple[int, ...]
     negative: tuple[int, ...]
+    synthetic: bool = False
 
 
 Handover = ClientEstimate | MeasuredTest | MeasuredPair | MeasuredScores

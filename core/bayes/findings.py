@@ -1,0 +1,67 @@
+"""A result in words and formatted numbers. The screen, the printout and the clipboard all show this."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from core.bayes.single import Accuracy
+from core.bayes.values import Undefined, Value, chance
+from core.numbers import Real
+from core.sheets import Cell, Sheet
+
+
+@dataclass(frozen=True)
+class Figure:
+    label: str
+    text: str
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Findings:
+    given: Sequence[str]  # the entries, restated for a reader who cannot see them
+    figures: Sequence[Figure]
+    sentences: Sequence[str]
+    tables: Sequence[Sheet]  # of text; the first column names the row
+
+
+class LazyRows(Sequence[Sequence[Cell]]):
+    """Rows that are worked out when first read, since a screen shows few of a long table."""
+
+    def __init__(self, count: int, make: Callable[[int], Sequence[Cell]]) -> None:
+        self._numbers, self._make = range(count), make
+        self._made: dict[int, Sequence[Cell]] = {}
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, place: Any) -> Any:
+        number = self._numbers[place]
+        if number not in self._made:
+            self._made[number] = self._make(number)
+        return self._made[number]
+
+
+def why_undefined(name: str, value: Value) -> list[str]:
+    """A sentence, if the value needs one."""
+    return [f"{name} is not defined, because {value.reason}."] if isinstance(value, Undefined) else []
+
+
+def listed(words: Iterable[str], joint: str = "and") -> str:
+    *others, last = words
+    return f"{', '.join(others)} {joint} {last}" if others else last
+
+
+def stretch(low: Real, high: Real) -> str:
+    """Probabilities between two ends, as in "testing pays …"."""
+    if low == 0:
+        return "throughout" if high == 1 else f"below {chance(high)}"
+    return f"above {chance(low)}" if high == 1 else f"between {chance(low)} and {chance(high)}"
+
+
+def rates(accuracy: Accuracy) -> str:
+    return f"sensitivity {chance(accuracy.sensitivity)}, specificity {chance(accuracy.specificity)}"
+
+
+def signs(results: Iterable[bool]) -> str:
+    return " ".join("+" if result else "−" for result in results)

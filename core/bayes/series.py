@@ -1,0 +1,96 @@
+"""Several tests, taken to be independent among cases and among non-cases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from core.bayes.single import Accuracy
+from core.bayes.values import NO_EVIDENCE, Evidence, Value
+from core.numbers import Real
+
+MOST_TESTS = 8
+
+
+@dataclass(frozen=True)
+class Taken:
+    name: str
+    accuracy: Accuracy
+    result: bool | None = None  # None while it is not done
+
+    @property
+    def evidence(self) -> Evidence:
+        return NO_EVIDENCE if self.result is None else self.accuracy.evidence(self.result)
+
+
+@dataclass(frozen=True)
+class Gain:
+    """What the tests so far can do, over all their possible results, calling whichever is likelier."""
+
+    hit_rate: Real
+    auc: float
+    changed: Real  # the share of people whose call the latest test changes
+
+
+@dataclass(frozen=True)
+class Series:
+    base_rate: Fraction
+    tests: Sequence[Taken]
+
+    def so_far(self) -> list[Evidence]:
+        """The evidence before any test, and after each."""
+        steps = [NO_EVIDENCE]
+        for test in self.tests:
+            steps.append(steps[-1] * test.evidence)
+        return steps
+
+    @property
+    def odds(self) -> Value:
+        return self.so_far()[-1].odds(self.base_rate)
+
+    @property
+    def probability(self) -> Value:
+        return self.so_far()[-1].probability(self.base_rate)
+
+    def pattern(self, number: int) -> tuple[tuple[bool, ...], Evidence]:
+        """One of the 2ⁿ patterns of results. They count in binary, from all positive to all negative."""
+        results = tuple(not number >> shift & 1 for shift in reversed(range(len(self.tests))))
+        evidence = NO_EVIDENCE
+        for test, result in zip(self.tests, results, strict=True):
+            evidence *= test.accuracy.evidence(result)
+        return results, evidence
+
+    def gains(self) -> list[Gain]:
+        """Before any test, and with each one added."""
+        # Each pattern's chance in a case and in a non-case, as whole numbers over `scale`. That is exact,
+        # and far quicker than fractions over 510 patterns.
+        patterns, scale = [(1, 1)], 1
+        cases, everyone = self.base_rate.as_integer_ratio()
+        others = everyone - cases
+        gains = [Gain(Fraction(max(cases, others), everyone), 0.5, 0)]
+        for test in self.tests:
+            hit, m = test.accuracy.sensitivity.as_integer_ratio()
+            clear, n = test.accuracy.specificity.as_integer_ratio()
+            results = ((hit * n, (n - clear) * m), ((m - hit) * n, clear * m))
+            grown, right, changed = [], 0, 0
+            for in_case, in_other in patterns:
+                called = cases * in_case > others * in_other
+                for a, b in results:
+                    grown.append((in_case * a, in_other * b))
+                    case, other = cases * in_case * a, others * in_other * b
+                    right += max(case, other)
+                    if case != other and (case > other) != called:
+                        changed += case + other
+            patterns, scale = grown, scale * m * n
+            total = scale * everyone
+            gains.append(Gain(Fraction(right, total), _auc(patterns, scale), Fraction(changed, total)))
+        return gains
+
+
+def _auc(patterns: Sequence[tuple[int, int]], scale: int) -> float:
+    """The area under the ROC curve of the patterns, ranked by likelihood ratio."""
+    in_case, in_other = np.array([(a / scale, b / scale) for a, b in patterns]).T
+    order = np.argsort(np.arctan2(in_case, in_other))
+    in_case, in_other = in_case[order], in_other[order]
+    return float(in_case @ (in_other.cumsum() - in_other / 2))
