@@ -12,21 +12,23 @@ class _Learned(Struct, frozen=True, tag_field="kind"):
 
 class Weights(_Learned, frozen=True, tag="weights"):
     weights: tuple[int, ...]  # negative where the item's presence goes with doing less well
-    balance: int  # see `core.methods.nearness`
     k: int
 
 
 class Profile(Struct, frozen=True):
+    pattern: int  # its answers to the items that have weight
     size: int
     positive: int
+    present: tuple[int, ...]  # for each item, how many of its members have it
 
 
 class Gallery(_Learned, frozen=True, tag="gallery"):
-    profiles: tuple[Profile, ...]
+    weights: tuple[int, ...]
+    profiles: tuple[Profile, ...]  # best outcome rate first, and numbered from 1 in that order
 
 
 class FoundRule(_Learned, frozen=True, tag="rule"):
-    rule: Rule
+    rule: Rule  # the instrument's own, if the search found none better
     # Both on the training cases, which flatters the found rule.
     found: Confusion
     current: Confusion
@@ -37,7 +39,7 @@ class Coefficients(_Learned, frozen=True, tag="coefficients"):
 
     intercept: float
     slopes: tuple[float, ...]
-    errors: tuple[float | None, ...]  # standard errors; None for an item on which all cases agree
+    errors: tuple[float | None, ...]  # standard errors; None for an item that the cases say nothing about
 
 
 Learned = Weights | Gallery | FoundRule | Coefficients

@@ -1,0 +1,54 @@
+"""Cases collapsed to their distinct patterns. These are sorted, so what is learned ignores row order."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.columns import Bits, Bools, Columns, Ints
+from core.progress import Progress, part
+
+
+@dataclass(frozen=True, eq=False)
+class Patterns(Columns):
+    pattern: Bits
+    size: Ints
+    positive: Ints
+
+    @classmethod
+    def of(cls, pattern: Bits, outcome: Bools) -> "Patterns":
+        distinct, size = np.unique(pattern, return_counts=True)
+        did_well, counts = np.unique(pattern[outcome], return_counts=True)
+        positive = np.zeros_like(size)
+        positive[np.searchsorted(distinct, did_well)] = counts
+        return cls(distinct, size, positive)
+
+    def draw(self, cases: int, seed: int) -> Ints:
+        """How many of each pattern are in a sample of so many cases, or of all if there are no more."""
+        total = int(self.size.sum())
+        return np.random.default_rng(seed).multivariate_hypergeometric(self.size, min(cases, total))
+
+
+def bytes_of(pattern: Bits) -> NDArray[np.uint8]:
+    """Eight columns, with the first eight items in the first."""
+    return np.ascontiguousarray(pattern, "<u8").view(np.uint8).reshape(-1, 8)
+
+
+def unpack(pattern: Bits, items: int) -> NDArray[np.uint8]:
+    """A column for each item: 1 where it is present."""
+    return np.unpackbits(bytes_of(pattern), axis=1, count=items, bitorder="little")
+
+
+def by_answered(
+    answered: Bits | None, clients: int, progress: Progress
+) -> Iterator[tuple[np.uint64, Ints, Progress]]:
+    """Each set of answered items but the empty one, with its clients' rows and its part of the progress."""
+    answered = np.full(clients, ~np.uint64(0)) if answered is None else answered
+    masks = np.unique(answered[answered != 0])
+    for done, mask in enumerate(masks):
+        yield (
+            mask,
+            np.flatnonzero(answered == mask),
+            part(progress, done / len(masks), (done + 1) / len(masks)),
+        )

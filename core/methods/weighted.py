@@ -1,0 +1,136 @@
+"""KNN with learned item weights, and K chosen by leave-one-out cross-validation. All who tie still vote."""
+
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+
+from core.answers import Pattern
+from core.columns import UNKNOWN, Bits, Bools, Ints
+from core.hamming import Tally, cases_in, positives_in, tally_of
+from core.methods.base import Method, Training, Voting
+from core.methods.learned import Weights
+from core.methods.nearness import MAX_WEIGHT, Nearness, learn_weights
+from core.methods.patterns import Patterns, by_answered
+from core.progress import Progress, part, quiet
+from core.votes import Votes
+
+K_CHOICES = (20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1000, 1500, 2000)
+_VALIDATED_CASES = 4000
+
+
+class Neighbourhood:
+    """The cases, collapsed to their distinct answers on the items that have weight."""
+
+    def __init__(self, weights: tuple[int, ...], pattern: Bits, outcome: Bools) -> None:
+        self.nearness = Nearness(weights)
+        self.pattern, self.place = np.unique(pattern & self.nearness.counted, return_inverse=True)
+        self.tally = np.zeros(len(self.pattern), np.int64)
+        np.add.at(self.tally, self.place, tally_of(outcome))
+
+    def reach(
+        self, queries: Bits, mask: np.uint64, ks: Sequence[int], progress: Progress
+    ) -> tuple[Ints, Tally]:
+        """For each query (row) and K (column): the Kth case's distance, and the tally out to there.
+
+        The tally is 0 if there are not K cases.
+        """
+        width = self.nearness.farthest + 1
+        radii, totals = [], []
+        for distances in self.nearness.blocks(self.pattern & mask, queries & mask, progress):
+            count = distances.shape[1]
+            shells = np.zeros(count * width, np.int64)
+            np.add.at(shells, (distances + np.arange(count) * width).ravel(), self.tally.repeat(count))
+            within = shells.reshape(count, width).cumsum(axis=1)
+            cases = cases_in(within)
+            radii.append(np.stack([(cases >= k).argmax(axis=1) for k in ks], axis=1))
+            totals.append(np.take_along_axis(within, radii[-1], axis=1))
+        return np.concatenate(radii), np.concatenate(totals) * (np.array(ks) <= len(self.place))
+
+
+class WeightedKnn:
+    """It keeps every promise of `core.knn.Knn`, with the distance of `core.methods.nearness`."""
+
+    def __init__(self, learned: Weights, pattern: Bits, outcome: Bools) -> None:
+        self.learned, self.k = learned, learned.k
+        self._outcome = outcome
+        self._cases = Neighbourhood(learned.weights, pattern, outcome)
+
+    def vote(
+        self, present: Bits, answered: Bits | None = None, own: Ints | None = None, progress: Progress = quiet
+    ) -> Votes:
+        own = np.full(len(present), UNKNOWN) if own is None else own
+        total = np.zeros(len(present), np.int64)
+        for mask, rows, step in by_answered(answered, len(present), progress):
+            total[rows] = self._totals(present[rows], mask, own[rows], step)
+        return Votes(cases_in(total), positives_in(total))
+
+    def neighbours(self, client: Pattern, own: int = UNKNOWN) -> Ints:
+        cases = self._cases
+        if not client.answered or len(cases.place) - (own != UNKNOWN) < self.k:
+            return np.zeros(0, np.intp)
+        query = np.array([client.present & client.answered], np.uint64)
+        distance = cases.nearness.between(cases.pattern & np.uint64(client.answered), query)
+        shells = np.bincount(distance, cases_in(cases.tally))
+        if own != UNKNOWN:
+            shells[distance[cases.place[own]]] -= 1
+        radius = int(np.searchsorted(shells.cumsum(), self.k))
+        rows = np.flatnonzero((distance <= radius).take(cases.place))
+        rows = rows[rows != own]
+        return rows[np.argsort(distance.take(cases.place.take(rows)), kind="stable")]
+
+    def remark(self, client: Pattern) -> str:
+        return (
+            f"Items count by their learned weights, 0 to {MAX_WEIGHT}, so the nearest may not match on most."
+        )
+
+    def _totals(self, present: Bits, answered: np.uint64, own: Ints, progress: Progress) -> Tally:
+        cases = self._cases
+        mask = answered & cases.nearness.counted
+        queries, place = np.unique(present & mask, return_inverse=True)
+        radius, within = cases.reach(queries, mask, (self.k, self.k + 1), progress)
+        total = within[place, 0]
+        # A client who is among their own K nearest takes one more, and leaves.
+        known = np.flatnonzero(own != UNKNOWN)
+        to_own = cases.nearness.between(cases.pattern[cases.place[own[known]]] & mask, queries[place[known]])
+        inside = known[to_own <= radius[place[known], 0]]
+        wider = within[place[inside], 1]
+        total[inside] = np.where(wider > 0, wider - tally_of(self._outcome[own[inside]]), 0)
+        return total
+
+
+def choose_k(training: Training, weights: tuple[int, ...], progress: Progress = quiet) -> int:
+    """The K with the least squared error (Brier score) when each case is predicted from all the others."""
+    ks = [k for k in K_CHOICES if k < len(training.pattern)]
+    if not ks:
+        return K_CHOICES[0]
+    cases = Neighbourhood(weights, training.pattern, training.outcome)
+    patterns = Patterns(cases.pattern, cases_in(cases.tally), positives_in(cases.tally))
+    drawn = patterns.draw(_VALIDATED_CASES, training.seed)
+    sample = patterns.take(drawn > 0)
+    _, within = cases.reach(sample.pattern, cases.nearness.counted, [k + 1 for k in ks], progress)
+
+    # A drawn pattern is judged on all of its cases, which costs no more and steadies the choice.
+    others, positives = cases_in(within) - 1, positives_in(within)
+    rate = (sample.positive / sample.size)[:, None]
+    error = rate * (1 - (positives - 1) / others) ** 2 + (1 - rate) * (positives / others) ** 2
+    return ks[int(np.argmin(drawn[drawn > 0] @ error))]
+
+
+def _learn(training: Training, progress: Progress) -> bytes:
+    weights = learn_weights(training, part(progress, 0, 0.3))
+    return msgspec.json.encode(Weights(weights, choose_k(training, weights, part(progress, 0.3, 1))))
+
+
+def _build(training: Training, learned: bytes) -> WeightedKnn:
+    return WeightedKnn(msgspec.json.decode(learned, type=Weights), training.pattern, training.outcome)
+
+
+_VOTING = Voting(_learn, _build)
+WEIGHTED = Method(
+    "weighted",
+    "Weighted KNN",
+    "KNN with learned item weights, and K by cross-validation.",
+    _VOTING.fit,
+    _VOTING,
+)
