@@ -1,9 +1,12 @@
 """What each method learned, as plain values that a stored run or a published reference can keep."""
 
+import math
+
 from msgspec import Struct
 
 from core.confusion import Confusion
 from core.instrument import Rule
+from core.intervals import Estimate, Z, proportion
 
 
 class _Learned(Struct, frozen=True, tag_field="kind"):
@@ -20,6 +23,10 @@ class Profile(Struct, frozen=True):
     size: int
     positive: int
     present: tuple[int, ...]  # for each item, how many of its members have it
+
+    @property
+    def rate(self) -> Estimate:
+        return proportion(self.positive, self.size)
 
 
 class Gallery(_Learned, frozen=True, tag="gallery"):
@@ -40,6 +47,13 @@ class Coefficients(_Learned, frozen=True, tag="coefficients"):
     intercept: float
     slopes: tuple[float, ...]
     errors: tuple[float | None, ...]  # standard errors; None for an item that the cases say nothing about
+
+    def odds_ratio(self, item: int) -> Estimate:
+        """Present against absent, other items being equal, with Wald's interval."""
+        slope, error = self.slopes[item], self.errors[item]
+        if error is None:
+            return Estimate(None, why_undefined="all cases are alike in this item, or in their outcome")
+        return Estimate(math.exp(slope), math.exp(slope - Z * error), math.exp(slope + Z * error))
 
 
 Learned = Weights | Gallery | FoundRule | Coefficients

@@ -1,0 +1,1 @@
+"""What the other methods learned, on the screen and in the report."""

@@ -1,0 +1,132 @@
+"""What one method learned: its weights, its gallery, its rule or its odds ratios."""
+
+from functools import partial
+from operator import itemgetter
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QLayout, QProgressBar, QWidget
+
+from app.methods import content
+from app.ui.dialogs import choose_target
+from app.ui.tables import Column, Table
+from app.ui.widgets import Button, Card, Label, Notice, column, panel, row, scrolling
+from core.errors import UserError
+from core.instrument import Instrument, Rule
+from core.methods.export import save_instrument
+from core.methods.learned import Coefficients, FoundRule, Gallery, Learned, Weights
+from core.numbers import percent
+
+_GALLERY_COLUMNS = 3
+
+
+class LearnedView(QWidget):
+    """It scrolls by itself, so give it the room and no scroll area."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._page: QWidget = Label()
+        self._pages = column(self._page)
+        self.setLayout(self._pages)
+
+    def show_learned(
+        self, instrument: Instrument, learned: Learned | None, *, synthetic: bool = False
+    ) -> None:
+        self._page.hide()
+        self._page.deleteLater()
+        self._page = _page(instrument, learned, synthetic)
+        self._pages.addWidget(self._page)
+
+
+class RulePanel(QWidget):
+    def __init__(self, instrument: Instrument, learned: FoundRule, synthetic: bool) -> None:
+        super().__init__()
+        self._name = f"{instrument.id}-found-rule"
+        self._save = partial(save_instrument, instrument, learned, synthetic=synthetic)
+        self.notice = Notice()
+        accuracy = _table(content.accuracy_listing(instrument, learned))
+        accuracy.fit_height()
+        export = Button("Export as an instrument…", self._choose_target)
+        cards = [
+            (_rule_card(instrument, rule, title, None if rule == instrument.protocol else export), 1)
+            for rule, title in content.rule_titles(instrument, learned).items()
+        ]
+        self.setLayout(column(self.notice, scrolling(column(Card("", accuracy), row(*cards), None))))
+
+    def _choose_target(self) -> None:
+        choose_target(self, self._name, {"toml": "Instrument"}, self._export)
+
+    def _export(self, path: Path) -> None:
+        try:
+            self._save(path)
+        except UserError as error:
+            self.notice.say(str(error), "bad")
+        else:
+            self.notice.say(f"Saved as {path.name}. This clinic keeps its current rule.", "good")
+
+
+def _page(instrument: Instrument, learned: Learned | None, synthetic: bool) -> QWidget:
+    body: QWidget
+    match learned:
+        case None:
+            body = Label("This method learns nothing that could be shown.", tone="muted")
+            body.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            return body
+        case Weights():
+            body = Card("", _table(content.weight_listing(instrument, learned)))
+        case Coefficients():
+            body = Card("", _table(content.odds_listing(instrument, learned)))
+        case Gallery():
+            body = scrolling(_gallery(instrument, learned))
+            body.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # nothing inside takes the keys that scroll
+            body.setAccessibleName("Gallery of profiles")
+        case FoundRule():
+            body = RulePanel(instrument, learned, synthetic)
+    title, text = content.introduction(instrument, learned)
+    return panel(column(Label(title, "heading"), Label(text, tone="muted", wrap=True), (body, 1)))
+
+
+def _table(listing: content.Listing) -> Table[list[str]]:
+    sheet, numbers = listing
+    columns: list[Column[list[str]]] = [
+        Column(title, itemgetter(place), number=place in numbers, stretch=place < numbers.start)
+        for place, title in enumerate(sheet.columns)
+    ]
+    table = Table(sheet.title, columns)
+    table.show_rows([[*map(str, cells)] for cells in sheet.rows])
+    return table
+
+
+def _gallery(instrument: Instrument, gallery: Gallery) -> QLayout:
+    grid = QGridLayout()
+    for place, profile in enumerate(gallery.profiles):
+        bar = QProgressBar(maximum=profile.size, value=profile.positive)
+        bar.setAccessibleName(f"Share of profile {place + 1} who did well")
+        counts = f"{profile.positive:,} of {profile.size:,} clients · 95% interval {content.rate_interval(profile)}"
+        card = Card(
+            f"Profile {place + 1}",
+            bar,
+            Label(counts, "small", "muted", wrap=True),
+            _bullets(content.trait_lines(instrument, gallery, profile)),
+            None,
+            extras=(Label(f"{percent(profile.rate.value, 0)} did well", "heading", "accent"),),
+        )
+        grid.addWidget(card, *divmod(place, _GALLERY_COLUMNS))
+    for place in range(_GALLERY_COLUMNS):
+        grid.setColumnStretch(place, 1)
+    return column(
+        Card("The usual answers", Label(content.usual_text(instrument, gallery), wrap=True)), grid, None
+    )
+
+
+def _rule_card(instrument: Instrument, rule: Rule, title: str, export: Button | None) -> Card:
+    card = Card(title, extras=(export,))
+    card.heading.setMinimumHeight(30)  # level with a neighbour that has the button
+    for needs, answers in content.clauses(instrument, rule):
+        card.body.addLayout(column(Label(needs, "strong"), _bullets(answers), spacing=2))
+    card.body.addStretch(1)
+    return card
+
+
+def _bullets(lines: list[str]) -> Label:
+    return Label("\n".join(f"•  {line}" for line in lines), wrap=True)
