@@ -226,9 +226,11 @@ class _Brush:
 
 def _runs(frame: Frame, line: Line) -> Iterator[list[QPointF]]:
     run: list[QPointF] = []
-    for x, y in zip([*line.x, math.nan], [*line.y, math.nan], strict=True):
+    for x, y in zip(line.x, line.y, strict=True):
         if not math.isnan(x) and not math.isnan(y):
             run.append(frame.at(x, y, slack=100))
         elif run:
             yield run
             run = []
+    if run:
+        yield run

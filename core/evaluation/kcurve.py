@@ -1,0 +1,33 @@
+"""The paper's Figure 1: leave-one-out error against K, on a training set."""
+
+import numpy as np
+from msgspec import Struct
+
+from core.hamming import cases_in, positives_in
+from core.knn import Knn
+from core.methods.base import Training
+
+MAX_K = 100
+
+
+class KCurve(Struct, frozen=True):
+    """The share of wrong calls for each K from 1."""
+
+    label: str
+    majority: tuple[float, ...]  # an even vote counts as half an error, where R's `knn.cv` tosses a coin
+    at_threshold: tuple[float, ...]
+
+
+def k_curve(label: str, training: Training, max_k: int = MAX_K) -> KCurve:
+    size = len(training.pattern)
+    knn = Knn(training.pattern, training.outcome, len(training.instrument.items))
+    tally, by_k = knn.leave_one_out(min(max_k, size - 1))
+    positives = int(positives_in(tally).sum())
+    # Calling nobody is wrong for every positive case. Each row that is called changes that by this much.
+    change = cases_in(tally) - 2 * positives_in(tally)
+    majority, at_threshold = [], []
+    for votes in by_k:
+        halves = np.sign(2 * votes.positive - votes.voters) + 1
+        majority.append((positives + int(change @ halves) / 2) / size)
+        at_threshold.append((positives + int(change @ votes.reach(training.threshold))) / size)
+    return KCurve(label, tuple(majority), tuple(at_threshold))

@@ -1,0 +1,47 @@
+"""What a supervisor weighs before a reference takes another's place."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.columns import UNKNOWN, Bits, Bools
+from core.evaluation.run import Run
+from core.progress import Progress, part, quiet
+from core.reference import Reference
+
+# Enough to know the share that would change to within a point, however large the clinic.
+_MOST_COMPARED = 25_000
+
+
+@dataclass(frozen=True)
+class Changes:
+    """How the calls on past clients would differ."""
+
+    compared: int
+    to_positive: int
+    to_negative: int
+
+
+def why_unpublishable(run: Run) -> str:
+    if run.settings.sample is None:
+        return ""
+    return (
+        "The paper protocol measures samples, but the form predicts from every case."
+        " To publish, run the evaluation without it."
+    )
+
+
+def changed_calls(old: Reference, new: Reference, progress: Progress = quiet) -> Changes:
+    """Both references' calls on the new one's clients, none of whom votes on themselves."""
+    # Cases are in a shuffled order, so the first ones are a fair sample.
+    pattern, keys = new.cases.pattern[:_MOST_COMPARED], new.keys[:_MOST_COMPARED]
+    before = _calls(old, pattern, keys, part(progress, 0, 0.5))
+    after = _calls(new, pattern, keys, part(progress, 0.5, 1))
+    return Changes(len(keys), int(np.count_nonzero(after & ~before)), int(np.count_nonzero(before & ~after)))
+
+
+def _calls(reference: Reference, pattern: Bits, keys: Bits, progress: Progress) -> Bools:
+    order = np.argsort(reference.keys)
+    rows = order[np.searchsorted(reference.keys, keys, sorter=order).clip(max=len(order) - 1)]
+    own = np.where(reference.keys[rows] == keys, rows, UNKNOWN)
+    return reference.voter.vote(pattern, own=own, progress=progress).reach(reference.threshold)

@@ -1,0 +1,164 @@
+"""A run: the one frozen result that the screen, the reports and the command show. It names no client."""
+
+from datetime import UTC, date, datetime
+from fractions import Fraction
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from core import VERSION
+from core.confusion import Confusion
+from core.evaluation.groups import Grouping, subgroups
+from core.evaluation.kcurve import KCurve, k_curve
+from core.evaluation.practice import Practice
+from core.evaluation.scores import measured_scores
+from core.evaluation.settings import Settings
+from core.evaluation.study import Study
+from core.evaluation.tables import POOLED, Row, row_of, tabulate
+from core.handover import MeasuredPair, MeasuredScores, MeasuredTest
+from core.instrument import Instrument
+from core.methods import DEFAULT_METHODS, METHODS
+from core.methods.base import Predictions
+from core.methods.learned import Learned
+from core.methods.paper import CAP, KNN
+from core.progress import Progress, part, quiet
+
+
+class Trained(Struct, frozen=True):
+    """What one held-out group was predicted from."""
+
+    label: str
+    clients: int
+    threshold: Fraction
+
+
+class Run(Struct, frozen=True, kw_only=True):
+    created: datetime
+    version: str
+    source: str  # the clinic's or the file's name
+    synthetic: bool
+    instrument: Instrument
+    settings: Settings
+    left_out: dict[str, int]
+    dates: tuple[date, date] | None  # of the first and last dated case
+    tables: dict[Grouping, tuple[Row, ...]]
+    pooled: Row
+    # The rest is empty in a run that was asked for the table of regions only.
+    trained: tuple[Trained, ...] = ()
+    items: tuple[Confusion, ...] = ()  # each item's presence against the outcome
+    scores: dict[str, MeasuredScores] = {}
+    k_curves: tuple[KCurve, ...] = ()
+    samples: tuple[tuple[Row, ...], ...] = ()  # KNN's regions and pooled row, for each of the paper's samples
+    learned: dict[str, Learned] = {}  # from all of the cases
+    practice: Practice | None = None
+
+    @property
+    def base_rate(self) -> Fraction:
+        return Fraction(self.pooled.positives, self.pooled.clients)
+
+    @property
+    def threshold(self) -> Fraction:
+        """The one that a reference published from this run would use."""
+        return self.base_rate if self.settings.threshold is None else self.settings.threshold
+
+    def label(self, method: str) -> str:
+        return method_label(self.instrument, method)
+
+    def test(self, row: Row, method: str) -> MeasuredTest:
+        return MeasuredTest(f"{self.label(method)} {self._where(row)}", row.confusion(method), self.synthetic)
+
+    def pair(self, row: Row, first: str, second: str) -> MeasuredPair:
+        names = (self.label(first), self.label(second))
+        source = f"{' and '.join(names)} {self._where(row)}"
+        return MeasuredPair(source, names, *row.joint(first, second), self.synthetic)
+
+    def _where(self, row: Row) -> str:
+        return "on all held-out clients" if row == self.pooled else f"in {row.label}"
+
+
+def method_label(instrument: Instrument, method: str) -> str:
+    return instrument.protocol.name if method == CAP.name else METHODS[method].label
+
+
+def evaluate_regions(study: Study, source: str, progress: Progress = quiet) -> Run:
+    """The table of regions, and nothing that takes further time."""
+    return _run(study, source, _predict(study, progress))
+
+
+def evaluate(study: Study, source: str, progress: Progress = quiet) -> Run:
+    """The whole analysis."""
+    predictions = _predict(study, part(progress, 0, 0.4))
+    run, outcome = _run(study, source, predictions), study.cases.outcome
+    return replace(
+        run,
+        tables=run.tables
+        | {by: tabulate(each, predictions, outcome) for by, each in subgroups(study).items()},
+        trained=tuple(Trained(f.label, len(f.training.pattern), f.training.threshold) for f in study.folds()),
+        items=tuple(
+            Confusion.of(study.cases.pattern & np.uint64(1 << bit) > 0, outcome)
+            for bit in range(len(run.instrument.items))
+        ),
+        scores={
+            method: measured_scores(run.test(run.pooled, method), predicted.probability, outcome)
+            for method, predicted in predictions.items()
+            if predicted.probability is not None
+        },
+        learned=_learned(study, part(progress, 0.4, 0.5)),
+        k_curves=_k_curves(study, part(progress, 0.5, 0.8)),
+        samples=_samples(study, part(progress, 0.8, 1)),
+    )
+
+
+def _predict(study: Study, progress: Progress) -> dict[str, Predictions]:
+    methods = study.settings.methods
+    return {
+        method: study.predict(method, part(progress, done / len(methods), (done + 1) / len(methods)))
+        for done, method in enumerate(methods)
+    }
+
+
+def _run(study: Study, source: str, predictions: dict[str, Predictions]) -> Run:
+    cases = study.cases
+    days = cases.date[~np.isnat(cases.date)]
+    return Run(
+        created=datetime.now(UTC),
+        version=VERSION,
+        source=source,
+        synthetic=study.cohort.synthetic,
+        instrument=study.cohort.instrument,
+        settings=study.settings,
+        left_out=study.left_out,
+        dates=(days.min().item(), days.max().item()) if len(days) else None,
+        tables={"region": tabulate(study.regions, predictions, cases.outcome)},
+        pooled=row_of(POOLED, predictions, cases.outcome),
+    )
+
+
+def _learned(study: Study, progress: Progress) -> dict[str, Learned]:
+    methods = [method for method in study.settings.methods if method not in DEFAULT_METHODS]
+    models = {
+        method: METHODS[method].fit(study.whole, part(progress, n / len(methods), (n + 1) / len(methods)))
+        for n, method in enumerate(methods)
+    }
+    return {method: model.learned for method, model in models.items() if model.learned is not None}
+
+
+def _k_curves(study: Study, progress: Progress) -> tuple[KCurve, ...]:
+    if study.settings.folds:  # random folds would only repeat one curve
+        return (k_curve(POOLED, study.whole),)
+    curves = []
+    for done, fold in enumerate(study.folds()):
+        progress(done / len(study.parts.labels))
+        curves.append(k_curve(fold.label, fold.training))
+    return tuple(curves)
+
+
+def _samples(study: Study, progress: Progress) -> tuple[tuple[Row, ...], ...]:
+    repeats, outcome = study.settings.repeats if study.settings.sample else 0, study.cases.outcome
+    samples = []
+    for repeat in range(repeats):
+        step = part(progress, repeat / repeats, (repeat + 1) / repeats)
+        predictions = {KNN.name: study.predict(KNN.name, step, repeat)}
+        samples.append((*tabulate(study.regions, predictions, outcome), row_of(POOLED, predictions, outcome)))
+    return tuple(samples)

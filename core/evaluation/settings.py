@@ -1,0 +1,60 @@
+"""What a supervisor may choose about an evaluation."""
+
+from datetime import date
+from fractions import Fraction
+
+from msgspec import Struct
+
+from core.errors import UserError
+from core.methods import DEFAULT_METHODS
+from core.numbers import parse_count, parse_number
+from core.votes import DEFAULT_K
+
+PAPER_SAMPLE = 2_500
+DEFAULT_FOLDS = 10
+DEFAULT_REPEATS = 20
+DEFAULT_SEED = 1
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    methods: tuple[str, ...] = DEFAULT_METHODS
+    k: int = DEFAULT_K
+    threshold: Fraction | None = None  # by default the base rate
+    costs: tuple[Fraction, Fraction] | None = (
+        None  # of a false positive and negative, if they gave the threshold
+    )
+    start: date | None = None
+    end: date | None = None
+    sample: int | None = None  # the paper protocol: each training set is a random sample of this size
+    repeats: int = DEFAULT_REPEATS  # how many such samples show the spread
+    folds: int | None = None  # cross-validate, instead of holding out regions
+    seed: int = DEFAULT_SEED
+
+    def __post_init__(self) -> None:
+        if self.start and self.end and self.start > self.end:
+            raise UserError(f"The dates run backwards: {self.start} is after {self.end}.")
+        if self.sample is not None and self.sample < self.k:
+            raise UserError(f"A sample of {self.sample:,} is too small for K = {self.k:,}.")
+
+
+def parse_cost(text: str) -> Fraction:
+    cost = parse_number(text, low=0)
+    if not cost:
+        raise UserError("A cost must be more than 0.")
+    return cost
+
+
+def parse_size(text: str) -> int:
+    return parse_count(text, low=1)
+
+
+def parse_repeats(text: str) -> int:
+    return parse_count(text, low=2, high=200)
+
+
+def parse_folds(text: str) -> int:
+    return parse_count(text, low=2, high=100)
+
+
+def parse_seed(text: str) -> int:
+    return parse_count(text, high=2**32 - 1)

@@ -1,0 +1,82 @@
+"""The paper's Tables 3 and 4: how each method did in each group of clients."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from msgspec import Struct
+
+from core.columns import Bools, Ints
+from core.confusion import Confusion
+from core.evaluation.scores import auc
+from core.evaluation.study import Groups
+from core.handover import JointCounts
+from core.intervals import Estimate
+from core.methods.base import Predictions
+
+POOLED = "(all)"
+FEWEST = 10  # clients of each outcome, below which a group gets no verdict
+
+
+class Row(Struct, frozen=True):
+    """One group's record. It holds counts, from which every rate and paired test follows."""
+
+    label: str
+    methods: tuple[str, ...]
+    # Clients of each outcome by their calls: entry n counts those called positive by the methods in n's bits.
+    positive: tuple[int, ...]
+    negative: tuple[int, ...]
+    auc: dict[str, Estimate]  # of the methods that give an estimate
+
+    @property
+    def positives(self) -> int:
+        return sum(self.positive)
+
+    @property
+    def clients(self) -> int:
+        return self.positives + sum(self.negative)
+
+    @property
+    def too_small(self) -> bool:
+        return min(self.positives, sum(self.negative)) < FEWEST
+
+    def confusion(self, method: str) -> Confusion:
+        positive, negative = self.joint(method, method)
+        return Confusion(positive.both, negative.both, positive.neither, negative.neither)
+
+    def joint(self, first: str, second: str) -> tuple[JointCounts, JointCounts]:
+        """Among the positive clients, and among the negative."""
+        one, other = self.methods.index(first), self.methods.index(second)
+
+        def among(counts: tuple[int, ...]) -> JointCounts:
+            cells = [0] * 4
+            for calls, count in enumerate(counts):
+                cells[3 - 2 * (calls >> one & 1) - (calls >> other & 1)] += count
+            return JointCounts(*cells)
+
+        return among(self.positive), among(self.negative)
+
+    def more_informative(self, first: str, second: str) -> str | None:
+        """Which has both the higher DLR+ and the lower DLR−, if either has."""
+        one, other = self.confusion(first), self.confusion(second)
+        return first if one.beats(other) else second if other.beats(one) else None
+
+
+def tabulate(groups: Groups, predictions: Mapping[str, Predictions], outcome: Bools) -> tuple[Row, ...]:
+    pairs = zip(groups.labels, groups.rows, strict=True)
+    return tuple(row_of(label, predictions, outcome, rows) for label, rows in pairs if len(rows))
+
+
+def row_of(
+    label: str, predictions: Mapping[str, Predictions], outcome: Bools, rows: Ints | slice = slice(None)
+) -> Row:
+    outcome = outcome[rows]
+    calls = np.zeros(len(outcome), np.intp)
+    for bit, predicted in enumerate(predictions.values()):
+        calls += predicted.call[rows] * (1 << bit)
+    negative, positive = np.bincount(2 * calls + outcome, minlength=2 << len(predictions)).reshape(-1, 2).T
+    areas = {
+        method: auc(predicted.probability[rows], outcome)
+        for method, predicted in predictions.items()
+        if predicted.probability is not None
+    }
+    return Row(label, tuple(predictions), tuple(positive.tolist()), tuple(negative.tolist()), areas)

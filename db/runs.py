@@ -1,0 +1,109 @@
+"""Evaluating a clinic, and the runs that it keeps."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import date
+from fractions import Fraction
+from uuid import UUID, uuid4
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+from sqlalchemy import select
+
+from core.cases import Cases
+from core.columns import Bits, factorize
+from core.errors import UserError
+from core.evaluation.run import Run, evaluate
+from core.evaluation.settings import Settings
+from core.evaluation.study import Study, TooFewError
+from core.evaluation.wording import run_title
+from core.progress import Progress, part, quiet
+from db.clinic import Clinic
+from db.history import load_history
+from db.practice import read_practice
+from db.schema import audit, runs, users
+from db.stamps import Stamp
+
+
+class Kept(msgspec.Struct, frozen=True):
+    id: UUID
+    run: Run
+    fingerprint: bytes  # of the cases that it evaluated
+
+
+@dataclass(frozen=True)
+class PastRun:
+    id: UUID
+    title: str
+    made: Stamp
+
+
+def run_evaluation(clinic: Clinic, settings: Settings, progress: Progress = quiet) -> Kept:
+    """Evaluate the clinic's cases, and keep the run."""
+    study, _ = load_study(clinic, settings, part(progress, 0, 0.3))
+    return evaluate_and_keep(clinic, study, part(progress, 0.3, 1))
+
+
+def load_study(clinic: Clinic, settings: Settings, progress: Progress) -> tuple[Study, Bits]:
+    """Also the `client_key` of each case."""
+    with clinic.reading("supervisor") as connection:
+        history = load_history(clinic, connection, progress=progress)
+    study = Study.of(history.cohort, settings, date.today())
+    return study, history.client_keys[study.cases.client]
+
+
+def evaluate_and_keep(clinic: Clinic, study: Study, progress: Progress) -> Kept:
+    run = evaluate(study, clinic.name, part(progress, 0, 0.95))
+    with clinic.reading("supervisor") as connection:
+        run = replace(run, practice=read_practice(clinic, connection, part(progress, 0.95, 1)))
+    kept, title = Kept(uuid4(), run, fingerprint(study.cases)), run_title(run)
+    progress(1)  # the last chance to cancel
+    with clinic.changing("Ran an evaluation", role="supervisor", detail=title) as change:
+        change.add(runs, id=kept.id, title=title, body=msgspec.msgpack.encode(kept, enc_hook=str))
+    return kept
+
+
+def past_runs(clinic: Clinic) -> list[PastRun]:
+    """The newest first. Those that a merge brought in were of other clinics' cases, and are left out."""
+    query = (
+        select(runs.c.id, runs.c.title, users.c.name, audit.c.at)
+        .select_from(runs.join(audit).join(users))
+        .where(audit.c.clinic == clinic.id)
+        .order_by(audit.c.at.desc())
+    )
+    with clinic.reading("supervisor") as connection:
+        return [PastRun(row.id, row.title, Stamp(row.name, row.at)) for row in connection.execute(query)]
+
+
+def open_run(clinic: Clinic, run: UUID) -> Kept:
+    with clinic.reading("supervisor") as connection:
+        body = connection.scalar(select(runs.c.body).filter_by(id=run))
+    if body is None:
+        raise UserError("That evaluation is kept at the clinic that ran it, not here.")
+    return msgspec.msgpack.decode(body, type=Kept, dec_hook=lambda kind, text: Fraction(text))
+
+
+def evaluated_study(clinic: Clinic, kept: Kept, progress: Progress = quiet) -> tuple[Study, Bits] | None:
+    """The cases that a run evaluated, or None if the clinic's records now give others."""
+    try:
+        study, keys = load_study(clinic, kept.run.settings, progress)
+    except TooFewError:
+        return None
+    return (study, keys) if fingerprint(study.cases) == kept.fingerprint else None
+
+
+def record_report(clinic: Clinic, kept: Kept, file_name: str) -> None:
+    detail = f"{file_name}: {run_title(kept.run)}"
+    with clinic.changing("Saved an evaluation report", role="supervisor", detail=detail):
+        pass
+
+
+def fingerprint(cases: Cases) -> bytes:
+    regions, region = factorize(cases.region)
+    digest = hashlib.blake2b(msgspec.json.encode(regions), digest_size=16)
+    # The answers' width comes from the longest in the clinic, which need not be a case's.
+    answers = cases.answers.astype(f"S{np.strings.str_len(cases.answers).max()}")
+    for column in (answers, cases.outcome, region, cases.date):
+        digest.update(column.tobytes())
+    return digest.digest()
