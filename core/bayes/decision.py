@@ -83,8 +83,13 @@ class Choice:
     @cached_property
     def lines(self) -> list[tuple[Fraction, Fraction]]:
         """Each action's expected disutility when the first state has probability 0, and 1."""
+        without = self.chances_at(Fraction(0))
+        return [(_weighted(row, without), row[0]) for row in self.matrix]
+
+    def chances_at(self, probability: Fraction) -> list[Fraction]:
+        """Of every state, with the first at this probability. If the others had none, they share alike."""
         rest = self.chances[1:] if self.probability < 1 else [Fraction(1)] * (len(self.chances) - 1)
-        return [(_weighted(row[1:], rest), row[0]) for row in self.matrix]
+        return [probability, *((1 - probability) * share / sum(rest) for share in rest)]
 
     def at(self, probability: Real, seen: Evidence = NO_EVIDENCE) -> list[Real]:
         """Each action's expected disutility, times the chance of what was `seen`."""

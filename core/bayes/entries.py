@@ -12,6 +12,7 @@ from functools import partial
 from typing import TypeVar
 
 from core.bayes.single import Accuracy
+from core.bayes.values import chance
 from core.errors import UserError
 from core.numbers import Real, parse_count, parse_number, parse_percent
 
@@ -31,16 +32,20 @@ class RefusedError(UserError):
         self.reasons = reasons
 
 
-def is_out_of(text: str) -> bool:
-    return bool(_OUT_OF.fullmatch(text.strip()))
-
-
 def parse_share(text: str) -> Fraction:
     """Read a percent field, which also takes "14 of 34"."""
     if not (parts := _OUT_OF.fullmatch(text.strip())):
         return parse_percent(text)
     total = parse_count(parts[2], low=1)
     return Fraction(parse_count(parts[1], high=total), total)
+
+
+def share_unit(text: str) -> str:
+    """What to show after a percent field: its sign, or what the counts in it come to."""
+    try:
+        return f"= {chance(parse_share(text))}" if _OUT_OF.fullmatch(text.strip()) else "%"
+    except UserError:
+        return "%"
 
 
 def number_entry(value: Real, digits: int = 12) -> str:
@@ -59,6 +64,11 @@ def share_entry(share: Real) -> str:
 
 def rows(entries: Entries, key: str) -> list[str]:
     return entries.get(key, "").split()
+
+
+def new_row(entries: Entries) -> str:
+    """A number that no row has had."""
+    return str(1 + max(int(part) for key in entries for part in key.split(".") if part.isdigit()))
 
 
 class Reader:

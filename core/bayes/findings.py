@@ -9,6 +9,8 @@ from core.bayes.values import Undefined, Value, chance
 from core.numbers import Real
 from core.sheets import Cell, Sheet
 
+MARK = "  ◂"  # ends the name of the row that holds now
+
 
 @dataclass(frozen=True)
 class Figure:

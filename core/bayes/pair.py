@@ -3,9 +3,10 @@
 import math
 from dataclasses import astuple, dataclass
 from fractions import Fraction
+from functools import cached_property
 
 from core.bayes.single import Accuracy
-from core.bayes.values import Evidence, Undefined, Value
+from core.bayes.values import Evidence, Undefined, Value, as_float
 from core.errors import UserError
 from core.handover import JointCounts
 from core.numbers import Real, decimal
@@ -25,8 +26,6 @@ class Joint:
     @classmethod
     def counted(cls, counts: JointCounts) -> "Joint":
         total, both = sum(astuple(counts)), counts.both
-        if not total:
-            raise UserError("Count at least one person in this group.")
         return cls(*(Fraction(n, total) for n in (both + counts.first_only, both + counts.second_only, both)))
 
     @classmethod
@@ -40,7 +39,7 @@ class Joint:
             return independent
         if not bounds[0] <= correlation <= bounds[1]:
             raise UserError(f"These two tests allow only {bounds_text(bounds)}.")
-        return cls(first, second, first * second + correlation * independent._spread)
+        return cls(first, second, first * second + correlation * independent.spread)
 
     @property
     def independent(self) -> "Joint":
@@ -48,23 +47,23 @@ class Joint:
 
     @property
     def correlation(self) -> Value:
-        return (self.both - self.first * self.second) / self._spread if self._spread else _CONSTANT
+        return (self.both - self.first * self.second) / self.spread if self.spread else _CONSTANT
 
     def bounds(self) -> tuple[Fraction, Fraction] | None:
         """The least and greatest correlation that the margins allow; None where it is not defined."""
-        if not self._spread:
+        if not self.spread:
             return None
         least, most = max(self.first + self.second - 1, Fraction(0)), min(self.first, self.second)
         product = self.first * self.second
-        return (least - product) / self._spread, (most - product) / self._spread
+        return (least - product) / self.spread, (most - product) / self.spread
 
     def chance(self, first: bool, second: bool) -> Fraction:
         if first:
             return self.both if second else self.first - self.both
         return self.second - self.both if second else 1 - self.first - self.second + self.both
 
-    @property
-    def _spread(self) -> Fraction:
+    @cached_property
+    def spread(self) -> Fraction:
         """The product of the standard deviations: exact where it is rational, else to 20 digits."""
         square = self.first * (1 - self.first) * self.second * (1 - self.second)
         top, bottom = square.as_integer_ratio()
@@ -108,6 +107,21 @@ class Pair:
         if isinstance(true, Undefined):
             return true
         return assumed if isinstance(assumed, Undefined) else assumed - true
+
+    def sweep(self, among_cases: bool) -> list[tuple[float, float]]:
+        """The probability after two positives, at each feasible correlation in one group."""
+        joint, curve = self.cases if among_cases else self.non_cases, []
+        if bounds := joint.bounds():
+            low, high = map(float, bounds)
+            product, spread = float(joint.first * joint.second), float(joint.spread)
+            seen, prior = self.evidence((True, True)), float(self.base_rate)
+            for step in range(41):
+                correlation = low + (high - low) * step / 40
+                both = max(0, round(product + correlation * spread, 15))
+                varied = Evidence(both, seen.in_non_case) if among_cases else Evidence(seen.in_case, both)
+                if (probability := as_float(varied.probability(prior))) is not None:
+                    curve.append((correlation, probability))
+        return curve
 
     @property
     def hit_rate(self) -> Real:

@@ -5,7 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+import numpy as np
+
 from core.bayes.values import Evidence, Undefined, Value, quotient
+from core.columns import Floats
 from core.confusion import Confusion
 from core.errors import UserError
 from core.intervals import Estimate, proportion, ratio
@@ -16,8 +19,8 @@ Interval = tuple[Real, Real]
 
 @dataclass(frozen=True)
 class Accuracy:
-    sensitivity: Real
-    specificity: Real
+    sensitivity: Fraction
+    specificity: Fraction
 
     def evidence(self, positive: bool) -> Evidence:
         if positive:
@@ -30,6 +33,14 @@ class Accuracy:
     def cells(self, base_rate: Real) -> "Cells":
         tp, tn = base_rate * self.sensitivity, (1 - base_rate) * self.specificity
         return Cells(tp, 1 - base_rate - tn, base_rate - tp, tn)
+
+    def predictive_curves(self) -> tuple[Floats, Floats, Floats]:
+        """Base rates, closer together near the ends, with the PPV and NPV at each; NaN where undefined."""
+        cases = 1 / (1 + np.exp(-np.sinh(np.linspace(-3, 3, 91))))
+        tp, fn = (cases * float(self.evidence(result).in_case) for result in (True, False))
+        fp, tn = ((1 - cases) * float(self.evidence(result).in_non_case) for result in (True, False))
+        with np.errstate(invalid="ignore"):
+            return cases, tp / (tp + fp), tn / (tn + fn)
 
 
 @dataclass(frozen=True)
@@ -65,9 +76,12 @@ class Cells:
         return Confusion(tp, people - cases - tn, cases - tp, tn)
 
     def crowd(self) -> int:
-        """The smallest round number of people that shows each kind, as far as a picture can."""
+        """The smallest round number of people that holds each kind, or at least cases and non-cases."""
         rarest = min(share for share in (self.tp, self.fp, self.fn, self.tn) if share)
-        return next((size for size in (100, 1000) if rarest * size >= 1), 10_000)
+        size = next((size for size in (100, 1000) if rarest * size >= 1), 10_000)
+        while 0 < min(self.base_rate, 1 - self.base_rate) * size < 1 and size < 10**9:
+            size *= 10
+        return size
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,14 @@ def odds_of(probability: Real) -> Real:
     return math.inf if probability == 1 else probability / (1 - probability)
 
 
+def log_odds(probability: Value) -> float | None:
+    """To base 10. None for a probability that is certain or not defined."""
+    if isinstance(probability, Undefined) or probability in (0, 1):
+        return None
+    top, bottom = probability.as_integer_ratio()
+    return math.log10(top) - math.log10(bottom - top)
+
+
 @dataclass(frozen=True)
 class Evidence:
     """Something observed, by how likely it is in a case and in a non-case."""
@@ -73,7 +81,7 @@ def chance(value: Value) -> str:
     if isinstance(value, Undefined):
         return UNDEFINED
     near = float(min(value, 1 - value))
-    return percent(value, 1 if near >= 0.1 or near == 0 else 2 if near >= 0.001 else 3)
+    return percent(value, 1 if near >= 0.01 or near == 0 else 2 if near >= 0.001 else 3)
 
 
 def figure(value: Value) -> str:
@@ -94,5 +102,5 @@ def figure(value: Value) -> str:
 
 def points(change: Real, *, signed: bool = False) -> str:
     """A difference between two probabilities, in percentage points."""
-    size = percent(abs(change)).removesuffix("%")
+    size = percent(max(change, -change)).removesuffix("%")
     return ("−" if change < 0 else "+") + size if signed and change else size

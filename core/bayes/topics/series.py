@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from core.bayes.decision import Costs
 from core.bayes.entries import Entries, Reader, rows
-from core.bayes.findings import Figure, Findings, LazyRows, listed, rates, signs, why_undefined
+from core.bayes.findings import MARK, Figure, Findings, LazyRows, listed, rates, signs, why_undefined
 from core.bayes.series import Gain, Series, Taken
 from core.bayes.values import Undefined, Value, chance, figure, odds_of, points
 from core.numbers import decimal
@@ -117,7 +117,7 @@ def _patterns(series: Series) -> Sheet:
     def line(number: int) -> list[str]:
         results, evidence = series.pattern(number)
         return [
-            signs(results) + "  ◂" * (results == observed),
+            signs(results) + MARK * (results == observed),
             chance(evidence.frequency(prior)),
             figure(evidence.odds(prior)),
             chance(evidence.probability(prior)),

@@ -1,0 +1,1 @@
+"""The calculator: base rates, several tests, cutting scores and decisions."""

@@ -1,0 +1,47 @@
+"""The calculator's saved scenarios. Everyone in a clinic shares them."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+import msgspec
+from sqlalchemy import select
+
+from core.bayes.scenario import Scenario
+from core.errors import UserError
+from db import schema
+from db.clinic import Clinic
+
+
+@dataclass(frozen=True)
+class Saved:
+    id: UUID
+    name: str
+    scenario: Scenario
+
+
+def saved_scenarios(clinic: Clinic) -> list[Saved]:
+    """By name. After a merge, two may share one."""
+    with clinic.reading() as connection:
+        rows = connection.execute(select(schema.scenarios).where(schema.live(schema.scenarios))).all()
+    saved = [Saved(row.id, row.name, msgspec.json.decode(row.body, type=Scenario)) for row in rows]
+    return sorted(saved, key=lambda each: (each.name.casefold(), each.id))
+
+
+def save_scenario(clinic: Clinic, name: str, scenario: Scenario, *, replacing: UUID | None = None) -> None:
+    """A name that is in use is refused, unless it is that of the scenario being replaced."""
+    name, table = name.strip(), schema.scenarios
+    if not name:
+        raise UserError("Give the scenario a name.")
+    with clinic.changing("Saved a scenario", detail=name) as change:
+        rows = change.connection.execute(select(table.c.id, table.c.name).where(schema.live(table)))
+        namesakes = [row.id for row in rows if row.name.casefold() == name.casefold()]
+        if namesakes and replacing not in namesakes:
+            raise UserError(f"There is already a scenario called “{name}”. Choose another name.")
+        record = change.add(table, name=name, body=msgspec.json.encode(scenario).decode())
+        if replacing:
+            change.retire(replacing, successor=record)
+
+
+def remove_scenario(clinic: Clinic, saved: Saved) -> None:
+    with clinic.changing("Removed a scenario", detail=saved.name) as change:
+        change.retire(saved.id)
