@@ -19,6 +19,10 @@ class ConditionResult:
     unanswered: tuple[str, ...]
 
     @property
+    def state(self) -> str:
+        return {True: "Met", False: "Not met", None: "Open"}[self.met]
+
+    @property
     def reason(self) -> str:
         found = f"{len(self.counting)} found, {self.at_least} needed"
         return f"{found}, {len(self.unanswered)} unanswered" if self.met is None else found
@@ -28,6 +32,10 @@ class ConditionResult:
 class CapResult:
     fires: bool | None
     conditions: tuple[ConditionResult, ...]
+
+    @property
+    def verdict(self) -> str:
+        return {True: "Triggered", False: "Not triggered", None: "Not yet decided"}[self.fires]
 
 
 def cap_calls(instrument: Instrument, present: Bits, answered: Bits, rule: Rule | None = None) -> Ints:

@@ -73,7 +73,7 @@ def select_cases(cohort: Cohort, today: date) -> tuple[Cases, Census]:
     assessed, with_complete, with_outcome = (
         int(np.count_nonzero(np.bincount(clients)))
         for clients in (
-            table.client,
+            table.client[table.answered != 0],
             table.client[complete],
             table.client[complete & (outcomes.outcome != UNKNOWN)],
         )
@@ -111,7 +111,7 @@ def _blind_order(cohort: Cohort, rows: Ints, outcome: Ints) -> Ints:
     Cases with the very same answers are told apart by region, date and outcome, and then shuffled too.
     """
     table = cohort.assessments
-    content = _digest(table.answers[rows])
+    content = digest(table.answers[rows])
     order = np.argsort(content)
     twins = np.flatnonzero(content[order][1:] == content[order][:-1])
     places = np.union1d(twins, twins + 1)
@@ -121,11 +121,11 @@ def _blind_order(cohort: Cohort, rows: Ints, outcome: Ints) -> Ints:
     return order[np.argsort(scramble(np.arange(len(rows), dtype=np.uint64) + 1))]
 
 
-def _digest(texts: NDArray[np.bytes_]) -> Bits:
+def digest(texts: NDArray[np.bytes_]) -> Bits:
     """A 64-bit digest of each text that does not depend on the array's width."""
     width = -(-texts.itemsize // 8)
     words = texts.astype(f"S{width * 8}").view("<u8").reshape(len(texts), width)
-    digest = np.zeros(len(texts), np.uint64)
+    total = np.zeros(len(texts), np.uint64)
     for place in range(width):
-        digest += scramble(words[:, place] * np.uint64(2 * place + 1))
-    return digest
+        total += scramble(words[:, place] * np.uint64(2 * place + 1))
+    return total

@@ -49,6 +49,7 @@ class Item(_Section, frozen=True, kw_only=True):
     section: str = ""
     codes: dict[str, str] = {}
     present: tuple[str, ...] = ()
+    present_label: str = ""  # a few words for all the codes that count as present
     range: tuple[float, float] | None = None
     present_range: tuple[float, float] | None = None
     missing: tuple[str, ...] = ()
@@ -91,6 +92,18 @@ class Item(_Section, frozen=True, kw_only=True):
 
     def meaning(self, code: str) -> str:
         return self.codes.get(code, code)
+
+    def describe(self, present: bool) -> str:
+        """The answers that read as present, or as absent, in a few words. Empty if there are none."""
+        if present and self.present_label:
+            return self.present_label
+        if self.range and self.present_range:
+            low, high = map(plain, self.present_range)
+            below, above = self.range[0] < self.present_range[0], self.present_range[1] < self.range[1]
+            outside = [f"under {low}"] * below + [f"over {high}"] * above
+            return f"{low} to {high}" if present else " or ".join(outside)
+        codes = [code for code in self.codes if self.is_present(code) == present]
+        return " or ".join(map(self.meaning, codes)) if len(codes) < 3 else f"codes {', '.join(codes)}"
 
 
 class Condition(_Section, frozen=True, kw_only=True):

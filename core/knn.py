@@ -1,5 +1,6 @@
 """K nearest neighbours as in Zhu et al. 2007: every case tied with the Kth votes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -50,7 +51,7 @@ class Knn:
         nearer = nearer[np.argsort(distance[nearer], kind="stable")]
         return np.concatenate([nearer, np.flatnonzero(distance == radius)])
 
-    def leave_one_out(self, max_k: int) -> tuple[Ints, list[Votes]]:
+    def leave_one_out(self, max_k: int) -> tuple[Tally, Iterator[Votes]]:
         """The votes on the cases themselves, each without their own, for every K up to `max_k`, in one pass.
 
         Equal cases get equal votes, so a row stands for several. Returns those rows' tallies (see
@@ -59,17 +60,7 @@ class Knn:
         cases = self._tallies
         found = shells(cases, cases.pattern, need=max_k + 1, bits=self.bits)
         found[:, 0] -= tally_of(positives_in(cases.tally) > 0)
-        within = found.cumsum(axis=1)
-        rows, radius = np.arange(len(within)), np.zeros(len(within), np.intp)
-        total, votes = within[:, 0].copy(), []
-        for k in range(1, max_k + 1):
-            short = rows[cases_in(total) < k]
-            while len(short):
-                radius[short] += 1
-                total[short] = within[short, radius[short]]
-                short = short[cases_in(total[short]) < k]
-            votes.append(Votes(cases_in(total), positives_in(total)))
-        return cases.tally, votes
+        return cases.tally, _widening(found.cumsum(axis=1), max_k)
 
     @cached_property
     def _tallies(self) -> Tallies:
@@ -112,3 +103,15 @@ def _within_kth(found: Tally, k: int) -> Tally:
             break
     total[short] = 0
     return total
+
+
+def _widening(within: Tally, max_k: int) -> Iterator[Votes]:
+    """The votes at each K from 1, given the tally within each distance."""
+    radius, total = np.zeros(len(within), np.intp), within[:, 0].copy()
+    for k in range(1, max_k + 1):
+        short = np.flatnonzero(cases_in(total) < k)
+        while len(short):
+            radius[short] += 1
+            total[short] = within[short, radius[short]]
+            short = short[cases_in(total[short]) < k]
+        yield Votes(cases_in(total), positives_in(total))

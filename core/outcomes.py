@@ -8,9 +8,9 @@ import numpy as np
 
 from core.cohort import Cohort
 from core.columns import UNKNOWN, Bools, Columns, Dates, Ints
-from core.instrument import DISPOSITIONS, FollowUp
+from core.instrument import DISPOSITIONS, Disposition, FollowUp
 
-DISPOSITION_LABELS = {
+DISPOSITION_LABELS: dict[Disposition, str] = {
     "home": "Discharged home",
     "long_term_care": "Long-term care",
     "died": "Died",
@@ -53,8 +53,8 @@ def outcome_label(outcome: int, reason: int) -> str:
             return "Improved"
         case Reason.NOT_IMPROVED:
             return "Did not improve"
-        case disposition:
-            return DISPOSITION_LABELS[disposition.name.lower()]
+        case left:
+            return next(label for name, label in DISPOSITION_LABELS.items() if name == left.name.lower())
 
 
 def derive_outcomes(cohort: Cohort, today: date) -> Outcomes:
@@ -91,6 +91,33 @@ def derive_outcomes(cohort: Cohort, today: date) -> Outcomes:
     closed = assessments.date[rows] + window.latest < np.datetime64(today)
     settled[rows] = closed & (outcome[rows] != UNKNOWN)
     return Outcomes(outcome, reason, follow_up, discharge, settled)
+
+
+def explain_outcome(cohort: Cohort, outcomes: Outcomes, row: int, today: date) -> str:
+    """Why one assessment's outcome is positive, negative or not yet known."""
+    table, scale, window = cohort.assessments, cohort.instrument.scale, cohort.instrument.outcome.follow_up
+    outcome, reason, day = outcomes.outcome[row], Reason(outcomes.reason[row]), table.date[row]
+    verdict = "Positive" if outcome else "Negative"
+    if reason == Reason.GIVEN:
+        return f"{verdict}: the outcome was given outright, in an imported file."
+    if window is None or scale is None or np.isnat(day):
+        return "Not known: no outcome was given, and none can be derived for this assessment."
+    first, last = day + window.earliest, day + window.latest
+    still_open = np.datetime64(today) <= last
+    if reason == Reason.NONE:
+        if outcomes.follow_up[row] != UNKNOWN:
+            return f"Not known: this assessment lacks answers that the {scale.label} needs."
+        if still_open:
+            return f"Not yet known: it needs a complete reassessment from {first} to {last}, or a discharge."
+        return (
+            f"Not known: no complete reassessment from {first} to {last}, and no discharge that decides it."
+        )
+    if reason in (Reason.IMPROVED, Reason.NOT_IMPROVED):
+        later = outcomes.follow_up[row]
+        why = f"the {scale.label} was {table.score[row]}, and {table.score[later]} on {table.date[later]}"
+    else:
+        why = f"{outcome_label(outcome, reason).lower()} on {cohort.discharges.date[outcomes.discharge[row]]}"
+    return f"{verdict}: {why}." + f" It can join a reference after {last}." * bool(still_open)
 
 
 def _moments(client: Ints, day: Dates) -> Ints:

@@ -26,7 +26,8 @@ class Votes(Columns):
 
     def reach(self, threshold: Fraction) -> Bools:
         """Whether each share is at or above the threshold, compared exactly. False without voters."""
-        voters, rows = np.unique(self.voters, return_inverse=True)
-        # Python's integers, because a typed threshold can have a denominator beyond 64 bits.
-        needed = [-(-count * threshold.numerator // threshold.denominator) for count in voters.tolist()]
-        return (self.positive >= np.array(needed, np.int64)[rows]) & (self.voters > 0)
+        # A typed threshold can have a denominator that would overflow machine integers.
+        kind = np.int64 if threshold.denominator < 2**31 else object
+        positive, voters = (counts.astype(kind, copy=False) for counts in (self.positive, self.voters))
+        reached: Bools = positive * threshold.denominator >= voters * threshold.numerator
+        return reached & (self.voters > 0)

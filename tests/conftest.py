@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from app.main import main
+from core.instrument import instrument_text
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -44,3 +45,12 @@ def cli(capsys):
         return code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def wide_instrument(tmp_path):
+    """RAI-HC with enough yes/no items added to make 64."""
+    item = '[[items]]\nid = "x{0}"\nlabel = "Extra {0}"\ncodes = {{ 0 = "No", 1 = "Yes" }}\npresent = ["1"]\n'
+    path = tmp_path / "wide.toml"
+    path.write_text(instrument_text() + "".join(map(item.format, range(45))), encoding="utf-8")
+    return path

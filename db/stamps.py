@@ -1,0 +1,57 @@
+"""Who made a record and when, and who ended it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import Connection, Row, Select, Table, select
+
+from core.dates import local_time
+from db.schema import audit, retirements, users
+
+
+@dataclass(frozen=True)
+class Stamp:
+    by: str
+    at: datetime
+
+    def __str__(self) -> str:
+        return f"by {self.by}, {local_time(self.at)}"
+
+
+@dataclass(frozen=True)
+class Ending:
+    kind: str  # Superseded, Struck out or Withdrawn
+    reason: str
+    made: Stamp
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.made}" + (f": {self.reason}" if self.reason else ".")
+
+
+def with_stamp(table: Table) -> Select[Any]:
+    """A query for the table's rows, which `as_stamp` can read."""
+    query = select(table, users.c.name.label("made_by"), audit.c.at.label("made_at")).select_from(table)
+    return query.join(audit, audit.c.id == table.c.event).join(users, users.c.id == audit.c.user)
+
+
+def as_stamp(row: Row[Any]) -> Stamp:
+    return Stamp(row.made_by, row.made_at)
+
+
+def read_endings(connection: Connection, records: Sequence[Row[Any]]) -> dict[UUID, Ending]:
+    """By record id, how each of these records was retired, if it was."""
+    keys = {key for record in records for key in (record.id, record.event)}
+    query = with_stamp(retirements).where(retirements.c.record.in_(keys))
+    retired = {row.record: row for row in connection.execute(query)}
+    endings = {}
+    for record in records:
+        if row := retired.get(record.id):
+            endings[record.id] = Ending(
+                "Superseded" if row.successor else "Struck out", row.reason, as_stamp(row)
+            )
+        elif row := retired.get(record.event):
+            endings[record.id] = Ending("Withdrawn", row.reason, as_stamp(row))
+    return endings

@@ -1,0 +1,29 @@
+"""Clients and signed assessments, entered as the window would."""
+
+from datetime import date, timedelta
+
+from core.result import assess
+from db.assessments import sign
+from db.clients import Details, add_client
+from db.drafts import Content, Draft
+from tests.cohorts import answers
+
+
+def days_ago(days):
+    return date.today() - timedelta(days)
+
+
+def new_client(clinic, client_id="1", name="", born=None, region="North"):
+    return add_client(clinic, Details(client_id, name, born, "", region))
+
+
+def complete_draft(client, ago=0, decision="refer", **codes):
+    return Draft(client, Content(date=str(days_ago(ago)), answers=answers(**codes), decision=decision))
+
+
+def sign_draft(clinic, draft, reference=None):
+    return sign(clinic, draft, assess(clinic.instrument, draft.content.answers, reference))
+
+
+def visit(clinic, client, ago=0, decision="refer", **codes):
+    return sign_draft(clinic, complete_draft(client, ago, decision, **codes))
