@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from core.instrument import Instrument, Rule
+from core.instrument import Condition, Instrument, Rule
 from core.intervals import Estimate
 from core.methods.learned import Coefficients, FoundRule, Gallery, Learned, Profile, Weights
 from core.methods.nearness import BALANCE
-from core.methods.words import answer, answers, heaviest_first, quorum, reading, traits, usual_answers
+from core.methods.words import answer, answers, heaviest_first, traits, usual_answers
 from core.numbers import UNDEFINED, counted, decimal, percent
 from core.sheets import Sheet
 
@@ -31,15 +31,15 @@ def introduction(instrument: Instrument, learned: Learned) -> tuple[str, str]:
         case Gallery():
             return counted(len(learned.profiles), "typical profile"), (
                 "Each past client belongs to the profile that is nearest by the learned item weights. A"
-                " profile lists where it departs from the usual answers, with the share of its members who"
-                " do too. Its outcome rate is that of its own members."
+                " profile lists the answers in which most of its members depart from the usual ones, with the"
+                " share who do. Its outcome rate is that of its own members."
             )
         case FoundRule() if learned.rule == instrument.protocol:
             return "No better rule", "The search found no short rule that does better than the current one."
         case FoundRule():
             return "The found rule beside the current one", (
-                "A rule fires when all of its conditions hold. These figures are from the clients that the"
-                " rule was found on, which flatters it: judge it by its results on held-out clients."
+                "These figures are from the clients that the rule was found on, which flatters it. Judge it"
+                " by its results on held-out clients."
             )
         case Coefficients():
             return "Odds ratios", (
@@ -51,7 +51,7 @@ def introduction(instrument: Instrument, learned: Learned) -> tuple[str, str]:
 def weight_listing(instrument: Instrument, learned: Weights) -> Listing:
     def row(place: int) -> list[str]:
         item, weight = instrument.items[place], learned.weights[place]
-        sides = [reading(item, weight > 0), reading(item, weight < 0)] if weight else ["–", "–"]
+        sides = [item.describe(weight > 0), item.describe(weight < 0)] if weight else ["–", "–"]
         return [item.label, *sides, str(abs(weight)), "■" * abs(weight)]
 
     columns = ["Item", "Goes with doing well", "Goes with not doing well", "Weight", ""]
@@ -61,24 +61,23 @@ def weight_listing(instrument: Instrument, learned: Weights) -> Listing:
 def odds_listing(instrument: Instrument, learned: Coefficients) -> Listing:
     def row(place: int) -> list[str]:
         item, ratio = instrument.items[place], learned.odds_ratio(place)
-        return [answer(item, True), reading(item, False), decimal(ratio.value), _interval(ratio)]
+        return [answer(item, True), item.describe(False), decimal(ratio.value), _interval(ratio)]
 
     columns = ["Answer", "Compared with", "Odds ratio", "95% interval"]
     return Listing(Sheet("Odds ratios", columns, [*map(row, heaviest_first(learned.slopes))]), range(2, 4))
 
 
 def accuracy_listing(instrument: Instrument, learned: FoundRule) -> Listing:
+    tables = {learned.rule: learned.found, instrument.protocol: learned.current}
     rows = [
         [
-            rule.name,
-            percent(table.fp_rate.value),
-            percent(table.fn_rate.value),
-            decimal(table.dlr_pos.value),
-            decimal(table.dlr_neg.value),
+            title,
+            percent(tables[rule].fp_rate.value),
+            percent(tables[rule].fn_rate.value),
+            decimal(tables[rule].dlr_pos.value),
+            decimal(tables[rule].dlr_neg.value),
         ]
-        for rule, table in dict(
-            [(learned.rule, learned.found), (instrument.protocol, learned.current)]
-        ).items()
+        for rule, title in rule_titles(instrument, learned).items()
     ]
     clients = f"On the same {counted(learned.found.total, 'client')}"
     columns = [clients, "False positives", "False negatives", "DLR+", "DLR−"]
@@ -94,24 +93,35 @@ def clauses(instrument: Instrument, rule: Rule) -> list[tuple[str, list[str]]]:
     """For each condition, how many answers it needs and the answers that count."""
     return [
         (
-            f"{'And' if number else 'Fires on'} {quorum(condition.at_least, len(condition.items))}:",
+            f"{'And' if number else 'Fires on'} {_quorum(condition)}:",
             answers(instrument, condition.of, condition.of_absent),
         )
         for number, condition in enumerate(rule.conditions)
     ]
 
 
-def usual_text(instrument: Instrument, gallery: Gallery) -> str:
-    return " · ".join(usual_answers(instrument, gallery)) or "No item tells these clients' outcomes apart."
+def usual_lines(instrument: Instrument, gallery: Gallery) -> list[str]:
+    return usual_answers(instrument, gallery) or ["No item tells these clients' outcomes apart."]
 
 
 def trait_lines(instrument: Instrument, gallery: Gallery, profile: Profile) -> list[str]:
     lines = [f"{trait.text} ({percent(trait.share, 0)})" for trait in traits(instrument, gallery, profile)]
-    return lines or ["The usual answers"]
+    return lines or ["Mostly the usual answers"]
+
+
+def bulleted(lines: list[str]) -> str:
+    return "\n".join(f"•  {line}" for line in lines)
 
 
 def rate_interval(profile: Profile) -> str:
     return f"{percent(profile.rate.low, 0)}–{percent(profile.rate.high, 0)}"
+
+
+def _quorum(condition: Condition) -> str:
+    items = len(condition.items)
+    if condition.at_least == items:
+        return {1: "this answer", 2: "both of these answers"}.get(items, f"all {items} of these answers")
+    return f"at least {condition.at_least} of these {items} answers"
 
 
 def _interval(estimate: Estimate) -> str:

@@ -21,7 +21,9 @@ def add_learned(document: Document, instrument: Instrument, learned: Learned | N
         case Coefficients():
             listing = content.odds_listing(instrument, learned)
         case Gallery():
-            document.paragraph(content.usual_text(instrument, learned), lead="The usual answers.")
+            document.paragraph(
+                " · ".join(content.usual_lines(instrument, learned)), lead="The usual answers."
+            )
             listing = _profile_listing(instrument, learned)
         case FoundRule():
             for rule, name in content.rule_titles(instrument, learned).items():

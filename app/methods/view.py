@@ -5,19 +5,18 @@ from operator import itemgetter
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QLayout, QProgressBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from app.methods import content
+from app.methods.gallery import GalleryPanel
 from app.ui.dialogs import choose_target
 from app.ui.tables import Column, Table
+from app.ui.theme import Tone
 from app.ui.widgets import Button, Card, Label, Notice, column, panel, row, scrolling
 from core.errors import UserError
 from core.instrument import Instrument, Rule
 from core.methods.export import save_instrument
 from core.methods.learned import Coefficients, FoundRule, Gallery, Learned, Weights
-from core.numbers import percent
-
-_GALLERY_COLUMNS = 3
 
 
 class LearnedView(QWidget):
@@ -77,9 +76,7 @@ def _page(instrument: Instrument, learned: Learned | None, synthetic: bool) -> Q
         case Coefficients():
             body = Card("", _table(content.odds_listing(instrument, learned)))
         case Gallery():
-            body = scrolling(_gallery(instrument, learned))
-            body.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # nothing inside takes the keys that scroll
-            body.setAccessibleName("Gallery of profiles")
+            body = GalleryPanel(instrument, learned)
         case FoundRule():
             body = RulePanel(instrument, learned, synthetic)
     title, text = content.introduction(instrument, learned)
@@ -89,7 +86,13 @@ def _page(instrument: Instrument, learned: Learned | None, synthetic: bool) -> Q
 def _table(listing: content.Listing) -> Table[list[str]]:
     sheet, numbers = listing
     columns: list[Column[list[str]]] = [
-        Column(title, itemgetter(place), number=place in numbers, stretch=place < numbers.start)
+        Column(
+            title,
+            itemgetter(place),
+            number=place in numbers,
+            stretch=place < numbers.start,
+            tone=_bar_tone if place >= numbers.stop else None,
+        )
         for place, title in enumerate(sheet.columns)
     ]
     table = Table(sheet.title, columns)
@@ -97,36 +100,16 @@ def _table(listing: content.Listing) -> Table[list[str]]:
     return table
 
 
-def _gallery(instrument: Instrument, gallery: Gallery) -> QLayout:
-    grid = QGridLayout()
-    for place, profile in enumerate(gallery.profiles):
-        bar = QProgressBar(maximum=profile.size, value=profile.positive)
-        bar.setAccessibleName(f"Share of profile {place + 1} who did well")
-        counts = f"{profile.positive:,} of {profile.size:,} clients · 95% interval {content.rate_interval(profile)}"
-        card = Card(
-            f"Profile {place + 1}",
-            bar,
-            Label(counts, "small", "muted", wrap=True),
-            _bullets(content.trait_lines(instrument, gallery, profile)),
-            None,
-            extras=(Label(f"{percent(profile.rate.value, 0)} did well", "heading", "accent"),),
-        )
-        grid.addWidget(card, *divmod(place, _GALLERY_COLUMNS))
-    for place in range(_GALLERY_COLUMNS):
-        grid.setColumnStretch(place, 1)
-    return column(
-        Card("The usual answers", Label(content.usual_text(instrument, gallery), wrap=True)), grid, None
-    )
+def _bar_tone(cells: list[str]) -> Tone:
+    return "accent"
 
 
 def _rule_card(instrument: Instrument, rule: Rule, title: str, export: Button | None) -> Card:
     card = Card(title, extras=(export,))
     card.heading.setMinimumHeight(30)  # level with a neighbour that has the button
     for needs, answers in content.clauses(instrument, rule):
-        card.body.addLayout(column(Label(needs, "strong"), _bullets(answers), spacing=2))
+        card.body.addLayout(
+            column(Label(needs, "strong"), Label(content.bulleted(answers), wrap=True), spacing=2)
+        )
     card.body.addStretch(1)
     return card
-
-
-def _bullets(lines: list[str]) -> Label:
-    return Label("\n".join(f"•  {line}" for line in lines), wrap=True)

@@ -31,8 +31,15 @@ _BLOCK_PAIRS = 1 << 19
 
 
 def learn_weights(training: Training, progress: Progress) -> tuple[int, ...]:
-    """The logistic slopes, scaled and rounded. All are 0 if no item tells anything."""
-    slopes = np.array(regress(training, progress).slopes)
+    """The logistic slopes, shrunk, scaled and rounded. All are 0 if no item tells anything."""
+    fitted = regress(training, progress)
+    telling = [item for item, error in enumerate(fitted.errors) if error is not None]
+    slopes = np.array(fitted.slopes)
+    if telling:
+        # Empirical Bayes: the less sure a slope, the more it shrinks, so that a rare item's luck counts less.
+        noise = np.array([fitted.errors[item] for item in telling]) ** 2
+        spread = max(np.mean(slopes[telling] ** 2 - noise), noise.min())
+        slopes[telling] *= spread / (spread + noise)
     largest = abs(slopes).max()
     return tuple(round(MAX_WEIGHT * slope / largest) if largest > 1e-6 else 0 for slope in slopes)
 

@@ -25,9 +25,10 @@ class Patterns(Columns):
         return cls(distinct, size, positive)
 
     def draw(self, cases: int, seed: int) -> Ints:
-        """How many of each pattern are in a sample of so many cases, or of all if there are no more."""
+        """How many of each pattern are in an evenly spaced sample of so many cases, or else of them all."""
         total = int(self.size.sum())
-        return np.random.default_rng(seed).multivariate_hypergeometric(self.size, min(cases, total))
+        cases = min(cases, total)
+        return np.diff((self.size.cumsum() * cases + seed % total) // total, prepend=0)
 
 
 def bytes_of(pattern: Bits) -> NDArray[np.uint8]:

@@ -56,7 +56,7 @@ class Prototypes:
         rows = np.flatnonzero(voting.take(self._place))
         rows = rows[rows != own]
         distance = self._nearness.between(self._pattern & answered, present & answered)
-        return rows[np.argsort(distance.take(self._place.take(rows)), kind="stable")]
+        return rows.take(np.argsort(distance.take(self._place.take(rows)), kind="stable"))
 
     def remark(self, client: Pattern) -> str:
         present, answered = (np.array([bits], np.uint64) for bits in client)
@@ -121,7 +121,7 @@ def _nearest(nearness: Nearness, centres: Bits, pattern: Bits, progress: Progres
     """Each pattern's nearest centre. Of equally near ones it takes the lowest pattern, in any order."""
     order = np.argsort(centres)
     blocks = nearness.blocks(centres[order], pattern, progress)
-    return order[np.concatenate([block.argmin(axis=0) for block in blocks])]
+    return order.take(np.concatenate([block.argmin(axis=0) for block in blocks]))
 
 
 def _profile(training: Training, centre: int, members: Bools) -> Profile:

@@ -4,6 +4,7 @@ It is a tabu search. Each step adds one item to a condition or takes one out, an
 The best step is taken even if it makes the rule worse, and its item must then stay as it is for a while.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,15 +15,17 @@ from core.confusion import Confusion
 from core.instrument import Condition, Instrument, Rule
 from core.methods.base import Method, Training
 from core.methods.learned import FoundRule
+from core.methods.logistic import regress
 from core.methods.paper import RuleModel
 from core.methods.patterns import Patterns, unpack
-from core.methods.words import condition_label
-from core.progress import Progress
+from core.methods.words import condition_label, heaviest_first
+from core.progress import Progress, part
 
 MAX_CONDITIONS = 3
 MAX_ITEMS = 8  # in one condition; no item is in two
-_STEPS = 60
-_TABU_STEPS = 5
+_START_SIZES = (0, 4, 6, 8)
+_STEPS = 20
+_TABU_STEPS = 3
 _ITEM_COST = 0.25  # over √cases: what an item must add to the merit to be worth reading
 _SHORTFALL_COST = 4
 _SIGNS = np.array([0, 1, -1])  # an item is left out, counts when present, or counts when absent
@@ -59,12 +62,19 @@ class _Search:
         self.current = current
         self.item_cost = _ITEM_COST / current.total**0.5
 
-    def best(self, progress: Progress) -> _Draft | None:
+    def best(self, starts: list[_Draft], progress: Progress) -> _Draft | None:
         """None if no rule was found that has more merit than the current one."""
-        items = self.present.shape[1]
-        draft = _Draft(np.zeros((MAX_CONDITIONS, items), int), np.zeros(MAX_CONDITIONS, int))
-        best, most = None, self._merit(np.array([self.current.tp, self.current.fp], float))
-        free_from = np.zeros(items, int)
+        best, most = None, float(self._merit(np.array([self.current.tp, self.current.fp], float)))
+        for done, start in enumerate(starts):
+            for draft, merit in self._walk(
+                start, part(progress, done / len(starts), (done + 1) / len(starts))
+            ):
+                if merit > most + 1e-9 and draft.signs.any():
+                    best, most = draft, merit
+        return best
+
+    def _walk(self, draft: _Draft, progress: Progress) -> Iterator[tuple[_Draft, float]]:
+        free_from = np.zeros(self.present.shape[1], int)
         for step in range(_STEPS):
             progress(step / _STEPS)
             counts = (draft.signs.astype(np.float32) @ self.present.T).astype(np.int8)
@@ -76,9 +86,7 @@ class _Search:
             condition, sign, at_least, item = map(int, np.unravel_index(merits.argmax(), merits.shape))
             draft = draft.changed(condition, item, _SIGNS[sign], at_least)
             free_from[item] = step + 1 + _TABU_STEPS
-            if merits.max() > most + 1e-9 and draft.signs.any():
-                best, most = draft, merits.max()
-        return best
+            yield draft, merits.max()
 
     def _moves(self, draft: _Draft, counts: NDArray[np.int8], condition: int) -> Floats:
         """The merit of each change to one condition, by new sign, new n and item; −∞ if it is not allowed."""
@@ -113,6 +121,19 @@ class _Search:
         return np.asarray(hits - alarms + _SHORTFALL_COST * shortfall)
 
 
+def _starts(training: Training, progress: Progress) -> list[_Draft]:
+    """Counts of the most telling items. One step at a time, the search would seldom reach a long count."""
+    slopes = np.array(regress(training, progress).slopes)
+    starts = []
+    for size in _START_SIZES:
+        signs, at_least = np.zeros((MAX_CONDITIONS, len(slopes)), int), np.zeros(MAX_CONDITIONS, int)
+        heaviest = heaviest_first(slopes.tolist())[:size]
+        signs[0, heaviest] = np.sign(slopes[heaviest])
+        at_least[0] = (np.count_nonzero(signs) + 1) // 2
+        starts.append(_Draft(signs, at_least))
+    return starts
+
+
 def _fit(training: Training, progress: Progress) -> RuleModel:
     instrument = training.instrument
 
@@ -120,7 +141,10 @@ def _fit(training: Training, progress: Progress) -> RuleModel:
         return Confusion.of(RuleModel(instrument, rule).predict(training.pattern).call, training.outcome)
 
     current = judge(instrument.protocol)
-    draft = _Search(training, current).best(progress) if current.positives and current.negatives else None
+    draft = None
+    if current.positives and current.negatives:
+        starts = _starts(training, part(progress, 0, 0.1))
+        draft = _Search(training, current).best(starts, part(progress, 0.1, 1))
     rule = draft.as_rule(instrument) if draft else instrument.protocol
     return RuleModel(instrument, rule, FoundRule(rule, judge(rule), current))
 

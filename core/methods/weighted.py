@@ -10,13 +10,14 @@ from core.columns import UNKNOWN, Bits, Bools, Ints
 from core.hamming import Tally, cases_in, positives_in, tally_of
 from core.methods.base import Method, Training, Voting
 from core.methods.learned import Weights
-from core.methods.nearness import MAX_WEIGHT, Nearness, learn_weights
+from core.methods.nearness import Nearness, learn_weights
 from core.methods.patterns import Patterns, by_answered
 from core.progress import Progress, part, quiet
 from core.votes import Votes
 
 K_CHOICES = (20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1000, 1500, 2000)
 _VALIDATED_CASES = 4000
+_TOLERANCE = 0.001  # errors this close differ by chance, and then more voters give the steadier estimate
 
 
 class Neighbourhood:
@@ -77,19 +78,19 @@ class WeightedKnn:
         radius = int(np.searchsorted(shells.cumsum(), self.k))
         rows = np.flatnonzero((distance <= radius).take(cases.place))
         rows = rows[rows != own]
-        return rows[np.argsort(distance.take(cases.place.take(rows)), kind="stable")]
+        return rows.take(np.argsort(distance.take(cases.place.take(rows)), kind="stable"))
 
     def remark(self, client: Pattern) -> str:
-        return (
-            f"Items count by their learned weights, 0 to {MAX_WEIGHT}, so the nearest may not match on most."
-        )
+        if client.answered and not client.answered & int(self._cases.nearness.counted):
+            return "None of the items answered so far has any weight, so all past clients vote."
+        return "Items count by their learned weights, so the nearest need not match on the most items."
 
     def _totals(self, present: Bits, answered: np.uint64, own: Ints, progress: Progress) -> Tally:
         cases = self._cases
         mask = answered & cases.nearness.counted
         queries, place = np.unique(present & mask, return_inverse=True)
         radius, within = cases.reach(queries, mask, (self.k, self.k + 1), progress)
-        total = within[place, 0]
+        total: Tally = within[place, 0]
         # A client who is among their own K nearest takes one more, and leaves.
         known = np.flatnonzero(own != UNKNOWN)
         to_own = cases.nearness.between(cases.pattern[cases.place[own[known]]] & mask, queries[place[known]])
@@ -100,7 +101,7 @@ class WeightedKnn:
 
 
 def choose_k(training: Training, weights: tuple[int, ...], progress: Progress = quiet) -> int:
-    """The K with the least squared error (Brier score) when each case is predicted from all the others."""
+    """The largest K with about the least Brier score, when each case is predicted from all the others."""
     ks = [k for k in K_CHOICES if k < len(training.pattern)]
     if not ks:
         return K_CHOICES[0]
@@ -114,7 +115,8 @@ def choose_k(training: Training, weights: tuple[int, ...], progress: Progress = 
     others, positives = cases_in(within) - 1, positives_in(within)
     rate = (sample.positive / sample.size)[:, None]
     error = rate * (1 - (positives - 1) / others) ** 2 + (1 - rate) * (positives / others) ** 2
-    return ks[int(np.argmin(drawn[drawn > 0] @ error))]
+    errors = drawn[drawn > 0] @ error
+    return max(k for k, error in zip(ks, errors, strict=True) if error <= errors.min() * (1 + _TOLERANCE))
 
 
 def _learn(training: Training, progress: Progress) -> bytes:

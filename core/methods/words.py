@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 from core.instrument import Instrument, Item
 from core.methods.learned import Gallery, Profile
-from core.numbers import plain
 
-_LISTED_CODES = 3
 _TRAITS_IN_A_SENTENCE = 3
 
 
@@ -16,37 +14,13 @@ class Trait(NamedTuple):
     share: float  # of the profile's members
 
 
-def reading(item: Item, present: bool) -> str:
-    """The answers that count as present, or as absent: “Drowsy or Unconscious”, “over 74”."""
-    if item.range and item.present_range:
-        low, high = map(plain, item.present_range)
-        if item.present_range[0] == item.range[0]:
-            return f"up to {high}" if present else f"over {high}"
-        if item.present_range[1] == item.range[1]:
-            return f"{low} or more" if present else f"under {low}"
-        return f"{low} to {high}" if present else f"under {low} or over {high}"
-    these, others = (
-        [meaning for code, meaning in item.codes.items() if item.is_present(code) == side]
-        for side in (present, not present)
-    )
-    if others and (not these or len(these) > max(_LISTED_CODES, len(others))):
-        return f"other than {_either(others)}"
-    return _either(these)
-
-
 def answer(item: Item, present: bool) -> str:
-    return f"{item.label}: {reading(item, present)}"
+    return f"{item.label}: {item.describe(present)}"
 
 
 def answers(instrument: Instrument, of: Sequence[str], of_absent: Sequence[str]) -> list[str]:
     """What counts towards a condition, in the instrument's order."""
     return [answer(item, item.id in of) for item in instrument.items if item.id in (*of, *of_absent)]
-
-
-def quorum(at_least: int, items: int) -> str:
-    if at_least == items:
-        return {1: "This answer", 2: "Both of these answers"}.get(items, f"All {items} of these answers")
-    return f"At least {at_least} of these {items} answers"
 
 
 def condition_label(
@@ -63,22 +37,22 @@ def usual_answers(instrument: Instrument, gallery: Gallery) -> list[str]:
 
 
 def traits(instrument: Instrument, gallery: Gallery, profile: Profile) -> list[Trait]:
-    """Where a profile departs from the usual answers, heaviest item first."""
-    return [
+    """Where at least half of a profile's members depart from the usual answers, heaviest item first."""
+    shares = [
         Trait(
             answer(instrument.items[n], not usual),
             (profile.size - profile.present[n] if usual else profile.present[n]) / profile.size,
         )
         for n, usual in _usual(gallery).items()
-        if bool(profile.pattern >> n & 1) != usual
     ]
+    return [trait for trait in shares if trait.share >= 0.5]
 
 
 def resemblance(instrument: Instrument, gallery: Gallery, place: int) -> str:
     texts = [trait.text for trait in traits(instrument, gallery, gallery.profiles[place])]
     if (more := len(texts) - _TRAITS_IN_A_SENTENCE) > 0:
         texts[_TRAITS_IN_A_SENTENCE:] = [f"and {more} more"]
-    described = "; ".join(texts) or "the usual answers"
+    described = "; ".join(texts) or "mostly the usual answers"
     return f"Most like profile {place + 1} of {len(gallery.profiles)} ({described})."
 
 
@@ -93,7 +67,3 @@ def _usual(gallery: Gallery) -> dict[int, bool]:
         for n in heaviest_first(gallery.weights)
         if gallery.weights[n]
     }
-
-
-def _either(texts: Sequence[str]) -> str:
-    return " or ".join(filter(None, [", ".join(texts[:-1]), texts[-1]]))
