@@ -15,6 +15,7 @@ from pathlib import Path
 import msgspec
 
 from core.errors import UserError
+from core.progress import Progress, quiet
 
 Cell = str | int | float | bool | date | None  # None is undefined or unknown
 SUFFIXES = (".csv", ".tsv", ".json", ".xlsx")
@@ -23,12 +24,16 @@ SUFFIXES = (".csv", ".tsv", ".json", ".xlsx")
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 _NUMBER = re.compile(r"'*-[0-9]*\.?[0-9]+")
 
+_EXCEL_ROWS = 1_048_575
+_EXCEL_FIRST_DAY = date(1900, 3, 1)  # it counts earlier days wrongly, or not at all
+
 
 @dataclass(frozen=True)
 class Sheet:
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
+    text_columns: Sequence[int] = ()  # where Excel must not turn a typed 001017 into 1017
 
 
 def guard(text: str) -> str:
@@ -69,7 +74,7 @@ def as_text(sheet: Sheet) -> str:
     return "".join("  ".join(line).rstrip() + "\n" for line in zip(*columns, strict=True))
 
 
-def as_excel(sheets: Iterable[Sheet]) -> bytes:
+def as_excel(sheets: Iterable[Sheet], progress: Progress = quiet) -> bytes:
     import xlsxwriter  # slow to import, and seldom needed
 
     content = io.BytesIO()
@@ -79,25 +84,33 @@ def as_excel(sheets: Iterable[Sheet]) -> bytes:
         bold = book.add_format({"bold": True, "bottom": 1})
         for sheet in sheets:
             page = book.add_worksheet(re.sub(r"[\[\]:*?/\\']", " ", sheet.title)[:31])
-            if len(sheet.rows) >= page.xls_rowmax:
-                raise UserError(f"Excel holds at most {page.xls_rowmax - 1:,} rows. Save as CSV instead.")
+            check_fits_excel(len(sheet.rows))
+            for place in sheet.text_columns:
+                page.set_column(place, place, None, book.add_format({"num_format": "@"}))
             # Left to itself, the library writes text such as {=1+1} as a formula.
             page.add_write_handler(str, type(page).write_string)
             page.write_row(0, 0, sheet.columns, bold)
             for number, row in enumerate(sheet.rows, start=1):
-                page.write_row(number, 0, [None if cell == "" else _finite(cell) for cell in row])
+                if page.write_row(number, 0, map(_excel_cell, row)):
+                    raise UserError(f"Row {number + 1} holds a text too long for Excel. Save as CSV instead.")
+                progress(number / len(sheet.rows))
             page.freeze_panes(1, 0)
             page.autofit()
     return content.getvalue()
+
+
+def check_fits_excel(rows: int) -> None:
+    if rows > _EXCEL_ROWS:
+        raise UserError(f"Excel holds at most {_EXCEL_ROWS:,} rows. Save as CSV instead.")
 
 
 def save_sheet(sheet: Sheet, path: Path) -> None:
     """Write in the format that the extension names."""
     match path.suffix.lower():
         case ".csv":
-            content = _for_spreadsheets(as_csv(sheet))
+            content = for_spreadsheets(as_csv(sheet))
         case ".tsv":
-            content = _for_spreadsheets(as_csv(sheet, "\t"))
+            content = for_spreadsheets(as_csv(sheet, "\t"))
         case ".json":
             content = as_json(as_records(sheet)).encode()
         case ".xlsx":
@@ -130,13 +143,19 @@ def replacing(path: Path) -> Iterator[Path]:
         raise UserError(f"Cannot write {path}: {error.strerror}.") from None
 
 
-def _for_spreadsheets(text: str) -> bytes:
+def for_spreadsheets(text: str) -> bytes:
     # Excel needs the byte-order mark to read accents. Plain ASCII goes without, which suits other programs.
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
 def _finite(cell: Cell) -> Cell:
     return str(cell) if isinstance(cell, float) and math.isinf(cell) else cell
+
+
+def _excel_cell(cell: Cell) -> Cell:
+    if type(cell) is date and cell < _EXCEL_FIRST_DAY:
+        return cell.isoformat()
+    return None if cell == "" else _finite(cell)
 
 
 def _csv_cell(cell: Cell) -> Cell:

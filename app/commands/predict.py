@@ -1,0 +1,59 @@
+"""`rehablens predict`: the CAP and an estimate for each row of a file."""
+
+from argparse import ArgumentParser, Namespace
+from datetime import date
+from pathlib import Path
+
+from app.commands.console import (
+    add_instrument_option,
+    add_knn_options,
+    add_output_options,
+    emit,
+    note,
+    show_progress,
+)
+from app.commands.reading import (
+    add_reading_options,
+    choices_of,
+    read_cohort_file,
+    read_file,
+    refuse_to_overwrite,
+    stop_or_skip,
+)
+from core.files.predicting import PARTS_NEEDED, predict_file
+from core.instrument import load_instrument
+from core.methods import METHODS
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("new", type=Path, metavar="NEW", help="a cohort file of the clients to predict for")
+    parser.add_argument(
+        "--reference", type=Path, required=True, metavar="COHORT", help="a cohort file of past clients"
+    )
+    add_instrument_option(parser)
+    add_knn_options(parser)
+    parser.add_argument(
+        "--method", choices=METHODS, default="knn", help="what fills the knn columns (default: %(default)s)"
+    )
+    add_output_options(parser)
+    add_reading_options(parser)
+
+
+def run(args: Namespace) -> None:
+    refuse_to_overwrite(args.output, args.new, args.reference)
+    instrument = load_instrument(args.instrument)
+    new = read_file(args.new, instrument, args, choices_of(args, instrument), parts=PARTS_NEEDED)
+    stop_or_skip(new.problems, args)
+    reference = read_cohort_file(args.reference, instrument, args)
+    sheet, notes = predict_file(
+        new,
+        reference,
+        METHODS[args.method],
+        k=args.k,
+        threshold=args.threshold,
+        today=date.today(),
+        progress=show_progress,
+    )
+    for text in notes:
+        note(text)
+    emit(sheet, args)

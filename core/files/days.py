@@ -1,0 +1,109 @@
+"""Dates as files write them. A column has one order of day, month and year, which is never guessed."""
+
+import re
+from collections.abc import Sequence
+from datetime import date, timedelta
+from typing import Literal, get_args
+
+from core.dates import EARLIEST
+from core.errors import UserError
+from core.identity import fold
+
+Order = Literal["dmy", "mdy", "ymd"]
+ORDERS: tuple[Order, ...] = get_args(Order)
+ORDER_LABELS: dict[Order, str] = {
+    "dmy": "day, month, year",
+    "mdy": "month, day, year",
+    "ymd": "year, month, day",
+}
+
+_ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_TIME = re.compile(r"([ t:]|, | at )[0-9]{1,2}:[0-9]{2}[0-9:.,]* ?([ap]\.?m\.?)? ?(z|utc|[+-][0-9:]{2,5})?$")
+_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
+_ORDINAL = re.compile(r"(?<=[0-9])(st|nd|rd|th|er)\b")
+_NUMBER = re.compile(r"([0-9]+)([.,][0-9]+)?")
+_FIELDS = re.compile(r"[0-9a-z][-/., 0-9a-z]*")
+_MONTHS = (
+    "january february march april may june july august september october november december",
+    "janvier fevrier mars avril mai juin juillet aout septembre octobre novembre decembre",
+)
+_EXCEL_DAY_ZERO = date(1899, 12, 30)
+# Below these a number is more likely a year, or a count of days from another program's day zero.
+_FIRST_SERIAL, _FIRST_BIRTH_SERIAL = 29_221, 2_200
+
+
+def readings(text: str, *, birth: bool = False) -> dict[Order, date]:
+    """The day that the text stands for in each order in which it is one."""
+    found = {}
+    for order, (year, month, day) in _fields(text, birth).items():
+        try:
+            found[order] = date(_full_year(year, int(month), int(day), birth), int(month), int(day))
+        except ValueError:
+            continue
+    if not found:
+        raise UserError(f"“{text}” is not a date. Write it as year-month-day, such as 2011-05-03.")
+    return found
+
+
+def settle_order(column: Sequence[dict[Order, date]]) -> list[Order]:
+    """The orders that read all of a column and read it differently. One is an answer; others, a question."""
+    distinct: dict[tuple[date, ...], Order] = {}
+    for order in ORDERS:
+        if all(order in days for days in column):
+            distinct.setdefault(tuple(days[order] for days in column), order)
+    return list(distinct.values())
+
+
+def day_in(order: Order, text: str, days: dict[Order, date]) -> date:
+    if order not in days:
+        raise UserError(f"“{text}” is not a date in this column's order: {ORDER_LABELS[order]}.")
+    if days[order] > date.today():
+        raise UserError(f"{days[order]} is in the future.")
+    if days[order] < EARLIEST:
+        raise UserError(f"{days[order]} is too long ago.")
+    return days[order]
+
+
+def _fields(text: str, birth: bool) -> dict[Order, Sequence[str]]:
+    """Year, month and day, by order. A form that leaves no doubt gives the same in every order."""
+    if _ISO.fullmatch(text):
+        return dict.fromkeys(ORDERS, text.split("-"))
+    text = _ORDINAL.sub("", _WEEKDAY.sub("", _TIME.sub("", " ".join(fold(text).split()))))
+    if number := _NUMBER.fullmatch(text):
+        return _from_number(number[1], birth)
+    fields = re.findall("[0-9]+|[a-z]+", text)
+    if len(fields) != 3 or not _FIELDS.fullmatch(text):
+        return {}
+    a, b, c = (field if field.isdigit() else _month(field) for field in fields)
+    if len(a) == 4:
+        return dict.fromkeys(ORDERS, (a, b, c))
+    if fields[0].isalpha():
+        return dict.fromkeys(ORDERS, (c, a, b))
+    if fields[1].isalpha():
+        return dict.fromkeys(ORDERS, (c, b, a))
+    return {"dmy": (c, b, a), "mdy": (c, a, b), "ymd": (a, b, c)}
+
+
+def _from_number(digits: str, birth: bool) -> dict[Order, Sequence[str]]:
+    if len(digits) == 8:
+        return dict.fromkeys(ORDERS, (digits[:4], digits[4:6], digits[6:]))
+    if len(digits) <= 5 and int(digits) >= (_FIRST_BIRTH_SERIAL if birth else _FIRST_SERIAL):
+        return _fields(str(_EXCEL_DAY_ZERO + timedelta(int(digits))), birth)
+    return {}
+
+
+def _month(word: str) -> str:
+    months = {n for names in _MONTHS for n, name in enumerate(names.split(), 1) if name.startswith(word)}
+    return str(months.pop()) if len(months) == 1 and len(word) >= 3 else ""
+
+
+def _full_year(year: str, month: int, day: int, birth: bool) -> int:
+    if len(year) == 4:
+        return int(year)
+    if len(year) != 2:
+        raise ValueError(year)
+    if date(2000 + int(year), month, day) > date.today():
+        return 1900 + int(year)
+    if birth:
+        raise UserError(f"The year of birth could be 19{year} or 20{year}. Write it in full.")
+    return 2000 + int(year)

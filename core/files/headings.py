@@ -1,0 +1,94 @@
+"""Which column of a file plays which part."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from core.identity import fold
+from core.instrument import PARTS, Instrument
+
+# Every row of a synthetic file says so in this column.
+SYNTHETIC = "synthetic"
+# Tells apart a client's records of one date, where an exported clinic really holds several.
+SAME_DAY = "same_day_record"
+
+_OTHER_NAMES = {
+    "client_id": ("client number", "client no", "patient id"),
+    "assessment_date": ("date of assessment",),
+    "discharge_date": ("date of discharge",),
+    "disposition": ("discharge disposition",),
+    "name": ("client name",),
+    "birth_date": ("date of birth", "dob"),
+    "sex": ("gender",),
+    "note": ("notes",),
+}
+# How sure a match is. A surer column takes a part from a less sure one.
+_CHOSEN, _NAMED, _DESCRIBED = 3, 2, 1
+_REPEAT = re.compile(
+    r"(.+?)( \([0-9]+\)|\.[0-9]+|\.\.\.[0-9]+)"
+)  # as we, pandas and R number a repeated name
+
+
+def name_key(name: str) -> str:
+    return "".join(filter(str.isalnum, fold(name)))
+
+
+class Headings:
+    """The column names of one instrument's files. A target is an item's id or a part, written `:region`."""
+
+    def __init__(self, instrument: Instrument, chosen: Mapping[str, str] | None = None) -> None:
+        self.instrument = instrument
+        # The user's own matches: a column's folded name to its target, or to "" for none.
+        self._chosen = {n: t for n, t in (chosen or {}).items() if t == "" or t in self.names}
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Each target's own heading, as an export writes it."""
+        items = {item.id: item.id for item in self.instrument.items}
+        taken = {name_key(item) for item in items}
+        own = {"outcome": self.instrument.outcome.column, **self.instrument.columns}
+        parts = {f":{part}": own.get(part, part) for part in (*PARTS, SAME_DAY, SYNTHETIC)}
+        return items | {t: f"client_{name}" if name_key(name) in taken else name for t, name in parts.items()}
+
+    def target(self, name: str) -> str | None:
+        """The target that a user means by a name."""
+        return self._guess(name)[0] or None
+
+    def familiarity(self, row: Sequence[str]) -> int:
+        return sum(dict(self._match(name) for name in row if name).values())
+
+    def match(self, header: Sequence[str]) -> dict[str, list[int]]:
+        """For each target that the header has, the columns with the best claim to it."""
+        claims = [self._match(name) for name in header]
+        best = {target: sureness for target, sureness in sorted(claims) if target}
+        return {t: [place for place, c in enumerate(claims) if c == (t, best[t])] for t in best}
+
+    def _match(self, name: str) -> tuple[str, int]:
+        return (self._chosen[fold(name)], _CHOSEN) if fold(name) in self._chosen else self._guess(name)
+
+    def _guess(self, name: str) -> tuple[str, int]:
+        for key in (name.casefold(), name_key(name)):
+            if key in self._known and not (_REPEAT.fullmatch(name) and key != name.casefold()):
+                return self._known[key]
+        if repeat := _REPEAT.fullmatch(name):
+            return self._guess(repeat[1])
+        if described := self._described.match(name.casefold()):
+            return self._known[described[1] or described[2]][0], _DESCRIBED
+        return "", 0
+
+    @cached_property
+    def _known(self) -> dict[str, tuple[str, int]]:
+        labels = {name_key(item.label): (item.id, _DESCRIBED) for item in self.instrument.items}
+        others = {
+            name_key(name): (f":{part}", _DESCRIBED)
+            for part in PARTS
+            for name in (part, *_OTHER_NAMES.get(part, ()))
+        }
+        own = {key(n): (t, _NAMED) for key in (name_key, str.casefold) for t, n in self.names.items()}
+        return labels | others | own
+
+    @cached_property
+    def _described(self) -> re.Pattern[str]:
+        """An item's id with words after it, or in brackets after words."""
+        ids = sorted((re.escape(item.id.casefold()) for item in self.instrument.items), key=len, reverse=True)
+        return re.compile(rf"({'|'.join(ids)})[\W_]|.*[(\[]({'|'.join(ids)})[)\]]$")

@@ -1,0 +1,46 @@
+"""Marks: 64-bit digests by which the same record is known in a file and in a clinic.
+
+Clinics store them, so they must not change.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.cases import digest, scramble
+from core.columns import UNKNOWN, Bits, Dates, Ints, Texts, factorize
+
+
+def keys_of(uuids: NDArray[np.bytes_]) -> Bits:
+    """`core.reference.client_key` of each UUID."""
+    return uuids.view(">u8")[1::2].astype(np.uint64)
+
+
+def day_marks(client: Bits | Ints, day: Dates) -> Bits:
+    return mixed(mixed(np.uint64(1), client), day.view(np.int64))
+
+
+def answer_marks(client: Bits | Ints, day: Dates, answers: NDArray[np.bytes_]) -> Bits:
+    return mixed(day_marks(client, day), digest(answers))
+
+
+def discharge_marks(client: Bits | Ints, day: Dates, disposition: Texts) -> Bits:
+    return mixed(day_marks(client, day), text_marks(disposition))
+
+
+def text_marks(texts: Texts) -> Bits:
+    names, rows = factorize(texts)
+    return digest(np.array([name.encode() for name in names], np.bytes_))[rows]
+
+
+def mixed(marks: Bits | np.uint64, values: Bits | Ints) -> Bits:
+    """The marks with one more column taken into account."""
+    return scramble(scramble(values.astype(np.uint64) + np.uint64(2)) + marks)
+
+
+def find(marks: Bits, among: Bits) -> Ints:
+    """For each mark, the first place in `among` that has it, or UNKNOWN."""
+    if not len(among):
+        return np.full(len(marks), UNKNOWN)
+    order = np.argsort(among, kind="stable")
+    first = order[np.searchsorted(among[order], marks).clip(max=len(among) - 1)]
+    return np.where(among[first] == marks, first, UNKNOWN)

@@ -1,0 +1,141 @@
+"""A grid's columns matched to their targets and read, with whatever must be asked about them."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from core.answers import Coded
+from core.files.cells import Cells, read_codes, read_dates, read_ids, read_regions
+from core.files.choices import Choices
+from core.files.grid import Grid, misfit_reason
+from core.files.headings import SYNTHETIC, Headings, name_key
+from core.files.problems import Fault
+from core.files.values import (
+    Vocabulary,
+    disposition_vocabulary,
+    item_vocabulary,
+    outcome_vocabulary,
+    read_sex,
+    says_no,
+)
+from core.instrument import Instrument, OutcomeDefinition
+from core.progress import Progress, quiet
+
+DATES = (":assessment_date", ":discharge_date", ":birth_date")
+
+
+class Question(NamedTuple):
+    """Something about the whole file that only the user can settle. Skipping rows does not settle it."""
+
+    about: Literal["sheet", "column", "codes", "dates"]
+    text: str
+    column: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Matched:
+    grid: Grid
+    instrument: Instrument
+    columns: dict[str, int]  # by target
+    claims: dict[int, str]  # by column; two columns may claim one target
+    cells: dict[str, Cells]  # by target
+    questions: list[Question]
+
+    def coded(self, target: str) -> Coded:
+        """The target's values as read; all empty if the file lacks it."""
+        if target not in self.columns:
+            return Coded([""], np.zeros(len(self.grid), np.uint8))
+        return Coded(self.cells[target].read or [""], self.grid.columns[self.columns[target]].rows)
+
+    @property
+    def synthetic(self) -> bool:
+        return "1" in self.coded(f":{SYNTHETIC}").codes
+
+    def faults(self) -> list[Fault]:
+        """Rows that do not line up, and values that were refused."""
+        misfits, names = self.grid.misfits, len(self.grid.header)
+        faults = [Fault(np.array(list(misfits), int), None, lambda row: misfit_reason(misfits[row], names))]
+        for target, column in sorted(self.columns.items(), key=lambda pair: pair[1]):
+            if refused := self.cells[target].refused:
+                wrong = np.isin(self.grid.columns[column].rows, list(refused))
+                wrong[list(misfits)] = False
+                faults.append(Fault(np.flatnonzero(wrong), column, partial(self._refusal, target)))
+        return faults
+
+    def _refusal(self, target: str, row: int) -> str:
+        return self.cells[target].refused[int(self.coded(target).rows[row])]
+
+
+def match_columns(
+    grid: Grid,
+    instrument: Instrument,
+    choices: Choices,
+    *,
+    parts: Collection[str] | None = None,
+    progress: Progress = quiet,
+) -> Matched:
+    """Match and read the items, and either all the other parts or only `parts`."""
+    headings = Headings(instrument, choices.columns)
+    claims = headings.match(grid.header)
+    if parts is not None:
+        claims = {t: places for t, places in claims.items() if t in instrument.position or t in parts}
+    columns = {target: places[0] for target, places in claims.items() if len(places) == 1}
+    if parts is None:
+        # An instrument may ask about the sex, say, as one of its items.
+        shared = {f":{name_key(item)}": columns[item] for item in instrument.position if item in columns}
+        columns |= {t: place for t, place in shared.items() if t in headings.names and t not in claims}
+
+    questions = []
+    if grid.rivals:
+        questions.append(Question("sheet", f"Several sheets hold a cohort: {', '.join(grid.rivals)}."))
+    if missing := [item for item in instrument.position if item not in claims]:
+        questions.append(Question("column", f"No column was found for {', '.join(missing)}."))
+    for target, places in claims.items():
+        if len(places) > 1:
+            which = " and ".join(f"column {place + 1} (“{grid.header[place]}”)" for place in places)
+            text = f"{headings.names[target]} is named more than once: by {which}."
+            questions.append(Question("column", text, places[-1]))
+
+    cells = {}
+    for done, (target, place) in enumerate(columns.items()):
+        progress(done / len(columns))
+        cells[target] = read = _read(instrument, target, grid.header[place], grid.columns[place], choices)
+        if read.question:
+            text = f"Column {grid.header[place]} {read.question}"
+            questions.append(Question("dates" if target in DATES else "codes", text, place))
+    by_column = {place: target for target, places in claims.items() for place in places}
+    return Matched(grid, instrument, columns, by_column, cells, questions)
+
+
+def vocabulary_of(instrument: Instrument, target: str, heading: str = "") -> Vocabulary | None:
+    if target in instrument.position:
+        return item_vocabulary(instrument.item(target))
+    if target == ":outcome":
+        # A column that is plainly called `outcome` has 1 and 0, whatever the instrument's own column has.
+        plain = name_key(heading) == "outcome" != name_key(Headings(instrument).names[target])
+        return outcome_vocabulary(OutcomeDefinition(label=heading) if plain else instrument.outcome)
+    return disposition_vocabulary() if target == ":disposition" else None
+
+
+def _read(instrument: Instrument, target: str, heading: str, column: Coded, choices: Choices) -> Cells:
+    values = column.codes
+    if vocabulary := vocabulary_of(instrument, target, heading):
+        return read_codes(
+            values, vocabulary, choices.codes.get(target, {}), choices.earlier_codes.get(target, {})
+        )
+    if target in DATES:
+        return read_dates(values, choices.date_orders.get(target), birth=target == ":birth_date")
+    match target:
+        case ":client_id":
+            return read_ids(values)
+        case ":region":
+            return read_regions(column)
+        case ":sex":
+            return Cells([read_sex(value) for value in values])
+        case ":synthetic":
+            return Cells(["" if says_no(value) else "1" for value in values])
+        case _:
+            return Cells(values)

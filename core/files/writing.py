@@ -1,0 +1,196 @@
+"""A cohort as a file that reads back the same."""
+
+import csv
+import io
+import re
+import secrets
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.cohort import Clients, Cohort
+from core.columns import UNKNOWN, Bools, Ints, Texts
+from core.errors import UserError
+from core.files.headings import SAME_DAY, SYNTHETIC, Headings
+from core.files.marks import day_marks, find
+from core.instrument import SEPARATOR, Instrument
+from core.progress import Progress, part, quiet
+from core.sheets import Cell, Sheet, as_excel, check_fits_excel, for_spreadsheets, guard
+
+KINDS = {"csv": "CSV", "xlsx": "Excel", "tsv": "Tab-separated text"}
+_IDENTIFYING = (":name", ":birth_date", ":note")
+_BATCH = 2_000
+_PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,8}")
+
+
+@dataclass(frozen=True, eq=False)
+class _Layout:
+    """For each row of the file: its client, and its assessment and discharge or UNKNOWN."""
+
+    client: Ints
+    assessment: Ints
+    discharge: Ints
+    same_day: Ints  # a number of its own where a client has two records of one date; otherwise 0
+
+
+def kind_of(path: Path) -> str:
+    kind = path.suffix.lower().removeprefix(".")
+    if kind not in KINDS:
+        raise UserError(f"Cannot tell the format of {path.name}. End it in .{', .'.join(KINDS)}.")
+    return kind
+
+
+def write_cohort(
+    cohort: Cohort,
+    file: Path,
+    kind: str,
+    *,
+    identified: bool,
+    regions: Texts | None = None,
+    progress: Progress = quiet,
+) -> int:
+    """Returns the number of rows. `regions` gives each client's, for rows that have no assessment."""
+    clients = _with_distinct_ids(cohort.clients) if identified else _with_pseudonyms(cohort.clients)
+    cohort = replace(cohort, clients=clients)
+    layout = _lay_out(cohort)
+    left_out = {
+        *(() if identified else _IDENTIFYING),
+        *(() if cohort.synthetic else [f":{SYNTHETIC}"]),
+        *(() if layout.same_day.any() else [f":{SAME_DAY}"]),
+    }
+    names = {
+        target: name for target, name in in_file_order(cohort.instrument).items() if target not in left_out
+    }
+
+    def batches(step: Progress) -> Iterator[list[list[Any]]]:
+        for start in range(0, len(layout.client), _BATCH):
+            step(start / len(layout.client))
+            columns = _columns(cohort, layout, slice(start, start + _BATCH), regions)
+            yield [columns[target] for target in names]
+
+    if kind == "xlsx":
+        check_fits_excel(len(layout.client))
+        rows: list[tuple[Cell, ...]] = []
+        for columns in batches(part(progress, 0, 0.1)):
+            typed = (_for_excel(target, column) for target, column in zip(names, columns, strict=True))
+            rows += zip(*typed, strict=True)
+        sheet = Sheet("Cohort", list(names.values()), rows, text_columns=[0])
+        file.write_bytes(as_excel([sheet], part(progress, 0.1, 0.9)))
+        return len(rows)
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter="\t" if kind == "tsv" else ",", lineterminator="\n")
+    writer.writerow(map(guard, names.values()))
+    for columns in batches(progress):
+        writer.writerows(zip(*map(_guarded, columns), strict=True))
+    file.write_bytes(for_spreadsheets(text.getvalue()))
+    return len(layout.client)
+
+
+def in_file_order(instrument: Instrument) -> dict[str, str]:
+    before = ("client_id", "name", "birth_date", "sex", "region", "assessment_date")
+    after = ("outcome", "discharge_date", "disposition", "note", SAME_DAY, SYNTHETIC)
+    names = Headings(instrument).names
+    return {
+        t: names[t] for t in (*(f":{p}" for p in before), *instrument.position, *(f":{p}" for p in after))
+    }
+
+
+def _with_pseudonyms(clients: Clients) -> Clients:
+    """Numbered at random, under a prefix of this export's own, so that they match nobody's id elsewhere."""
+    prefix, width = secrets.token_hex(4).upper(), len(str(len(clients)))
+    numbers = np.random.default_rng().permutation(len(clients)) + 1
+    return replace(clients, client_id=np.array([f"X{prefix}-{n:0{width}}" for n in numbers.tolist()], object))
+
+
+def _with_distinct_ids(clients: Clients) -> Clients:
+    """A merge can leave two people with one id. In a file they would become one person."""
+    ids, seen = clients.client_id.copy(), Counter[str]()
+    for row, client_id in enumerate(ids):
+        seen[client_id] += 1
+        if seen[client_id] > 1:
+            ids[row] = f"{client_id} ({seen[client_id]})"
+    return replace(clients, client_id=ids)
+
+
+def _lay_out(cohort: Cohort) -> _Layout:
+    """By client and date. A discharge shares the row of the assessment before it, if that is free."""
+    table, ended, size = cohort.assessments, cohort.discharges, len(cohort.clients)
+    idle = np.flatnonzero(np.bincount(np.concatenate([table.client, ended.client]), minlength=size) == 0)
+    client = np.concatenate([table.client, ended.client, idle])
+    day = np.concatenate([table.date, ended.date, np.full(len(idle), "NaT", "M8[D]")])
+    ids, rank = cohort.clients.client_id.tolist(), np.empty(size, int)
+    rank[np.argsort(np.array([client_id.encode() for client_id in ids], np.bytes_))] = np.arange(size)
+    order = np.lexsort((day.view(np.int64), rank[client]))
+
+    client, second = client[order], order - len(table)
+    assessment = np.where(second < 0, order, UNKNOWN)
+    discharge = np.where((second >= 0) & (second < len(ended)), second, UNKNOWN)
+    joins = np.flatnonzero((client[1:] == client[:-1]) & (assessment[:-1] >= 0) & (discharge[1:] >= 0))
+    discharge[joins] = discharge[joins + 1]
+    client, assessment, discharge = (np.delete(rows, joins + 1) for rows in (client, assessment, discharge))
+
+    crowded = np.zeros(size, bool)
+    for records in (table, ended):
+        marks = day_marks(records.client, records.date)
+        crowded[records.client[find(marks, marks) != np.arange(len(marks))]] = True
+    return _Layout(client, assessment, discharge, np.cumsum(crowded[client]) * crowded[client])
+
+
+def _columns(cohort: Cohort, layout: _Layout, rows: slice, regions: Texts | None) -> dict[str, list[str]]:
+    instrument, clients = cohort.instrument, cohort.clients.take(layout.client[rows])
+    assessed, left = layout.assessment[rows] != UNKNOWN, layout.discharge[rows] != UNKNOWN
+    table = cohort.assessments.take(layout.assessment[rows][assessed])
+    ended = cohort.discharges.take(layout.discharge[rows][left])
+
+    def spread(values: NDArray[Any], where: Bools) -> Texts:
+        column = np.full((len(where), *values.shape[1:]), "", object)
+        column[where] = _iso(values) if values.dtype.kind == "M" else values
+        return column
+
+    outcome = np.array([instrument.outcome.negative[0], instrument.outcome.positive[0], ""], object)
+    region = spread(table.region, assessed)
+    if regions is not None:
+        region[~assessed] = regions[layout.client[rows][~assessed]]
+    codes = SEPARATOR.encode().join(table.answers.tolist()).decode().split(SEPARATOR) if len(table) else []
+    answers = spread(np.array(codes, object).reshape(-1, len(instrument.items)), assessed)
+    columns = {
+        ":client_id": clients.client_id,
+        ":name": clients.name,
+        ":birth_date": _iso(clients.birth_date),
+        ":sex": clients.sex,
+        ":region": region,
+        ":assessment_date": spread(table.date, assessed),
+        **dict(zip(instrument.position, answers.T, strict=True)),
+        ":outcome": spread(outcome[table.outcome], assessed),
+        ":discharge_date": spread(ended.date, left),
+        ":disposition": spread(ended.disposition, left),
+        ":note": spread(table.note, assessed),
+        f":{SAME_DAY}": np.where(layout.same_day[rows], layout.same_day[rows].astype(str), ""),
+        f":{SYNTHETIC}": np.full(len(clients), "yes"),
+    }
+    return {target: column.tolist() for target, column in columns.items()}
+
+
+def _iso(days: NDArray[Any]) -> NDArray[np.str_]:
+    return np.where(np.isnat(days), "", days.astype("U10"))
+
+
+def _guarded(column: list[str]) -> list[str]:
+    risky = {text: safe for text in set(column) if (safe := guard(text)) != text}
+    return list(map(risky.get, column, column)) if risky else column
+
+
+def _for_excel(target: str, column: list[str]) -> list[Cell]:
+    """Dates as dates and codes as numbers. All else stays text."""
+    if target.startswith(":") and target.endswith("_date"):
+        return [date.fromisoformat(text) if text else None for text in column]
+    if target.startswith(":") and target != ":outcome":
+        return list(column)
+    numbers = {text: int(text) for text in set(column) if _PLAIN_NUMBER.fullmatch(text)}
+    return [numbers.get(text, text) for text in column]

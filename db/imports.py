@@ -1,0 +1,176 @@
+"""Bringing a cohort into a clinic. An import only adds, in one transaction."""
+
+from dataclasses import fields
+from typing import TypeVar
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import ColumnElement, Connection, Table, select
+
+from core.cohort import Cohort
+from core.columns import UNKNOWN, Bits
+from core.errors import UserError
+from core.files.choices import Choices
+from core.files.comparing import (
+    CONFLICTS,
+    Comparison,
+    Held,
+    HeldAssessments,
+    HeldClients,
+    HeldDischarges,
+    Records,
+    State,
+    Tally,
+    compare,
+)
+from core.files.marks import answer_marks, discharge_marks, keys_of, mixed
+from core.files.reading import Reading
+from core.identity import client_uuid, search_text
+from core.progress import Progress, part, quiet
+from db import schema
+from db.arrays import Uuids, add_records, count_rows, load_columns
+from db.clinic import Change, Clinic
+from db.settings import read_setting, write_setting
+
+R = TypeVar("R", bound=Records)
+_CHOICES = "import_choices"
+
+
+def import_cohort(clinic: Clinic, cohort: Cohort, file_name: str, progress: Progress = quiet) -> Tally:
+    """Add what the clinic lacks. If anything disagrees with what it holds, nothing is added."""
+    check_kind(clinic, cohort)
+    with clinic.writing("supervisor") as connection:
+        held = load_held(connection, part(progress, 0, 0.15))
+        found = compare(cohort, held)
+        if found.conflicts:
+            raise UserError(f"Nothing was imported. {CONFLICTS[found.conflicts[0]][1]}")
+        if tally := found.tally:
+            change = clinic.log(connection, "Imported a file", detail=f"{file_name}: {tally}")
+            uuids = _add_clients(change, found, held, part(progress, 0.15, 0.55))
+            _add_assessments(change, found, held, uuids, part(progress, 0.55, 0.95))
+            _add_discharges(change, found, uuids, part(progress, 0.95, 1))
+            summary, marks = msgspec.json.encode(tally).decode(), _marks(found.cohort, uuids).tobytes()
+            change.add(schema.imports, file_name=file_name, summary=summary, marks=marks)
+        progress(1)  # the last chance to cancel
+    return tally
+
+
+def check_kind(clinic: Clinic, cohort: Cohort) -> None:
+    if cohort.synthetic and not clinic.synthetic:
+        raise UserError("This file holds synthetic data, which never go into a real clinic. Use the demo.")
+    if clinic.synthetic and not cohort.synthetic:
+        raise UserError(
+            "The demo clinic is not encrypted and takes only synthetic files, such as those that "
+            "`rehablens demo-cohort` writes. Create a clinic for real records."
+        )
+
+
+def preview_import(clinic: Clinic, reading: Reading, progress: Progress = quiet) -> tuple[Reading, Tally]:
+    """The reading, with the rows that disagree with the clinic as problems; and what the others would add."""
+    check_kind(clinic, reading.cohort)
+    with clinic.reading("supervisor") as connection:
+        held = load_held(connection, part(progress, 0, 0.7))
+    while (found := compare(reading.cohort, held)).conflicts:
+        progress(0.9)
+        reading = reading.with_conflicts(found)
+    return reading, found.tally
+
+
+def remembered_choices(clinic: Clinic) -> Choices:
+    with clinic.reading("supervisor") as connection:
+        return read_setting(connection, _CHOICES, Choices) or Choices()
+
+
+def remember_choices(clinic: Clinic, choices: Choices) -> None:
+    with clinic.writing("supervisor") as connection:
+        write_setting(connection, _CHOICES, choices.for_next_time())
+
+
+def load_held(connection: Connection, progress: Progress = quiet) -> Held:
+    """Every record but those of withdrawn imports."""
+    retired = select(schema.retirements.c.record)
+    withdrawn = select(schema.imports.c.event).where(schema.imports.c.event.in_(retired))
+
+    def load(table: Table, kind: type[R], step: Progress, **derived: ColumnElement[bool]) -> R:
+        derived["live"] = schema.live(table)
+        names = [field.name for field in fields(kind)]
+        query = select(*(derived[n].label(n) if n in derived else table.c[n] for n in names))
+        query = query.where(table.c.event.not_in(withdrawn))
+        records = kind(**load_columns(connection, query, step, count_rows(connection, table)))
+        return records.take(np.argsort(~records.live, kind="stable"))
+
+    signed = schema.assessments.c.id.in_(select(schema.signatures.c.assessment))
+    return Held(
+        load(schema.clients, HeldClients, part(progress, 0, 0.4)),
+        load(schema.assessments, HeldAssessments, part(progress, 0.4, 0.95), signed=signed),
+        load(schema.discharges, HeldDischarges, part(progress, 0.95, 1)),
+    )
+
+
+def _add_clients(change: Change, found: Comparison, held: Held, progress: Progress) -> Uuids:
+    """Returns the UUID of each of the cohort's clients, new or not."""
+    clients, new = found.cohort.clients, found.client == UNKNOWN
+    uuids = np.empty(len(clients), "S16")
+    uuids[~new] = held.clients.client[found.client[~new]]
+    fresh = clients.take(new)
+    births = [day.isoformat() if day else "" for day in fresh.birth_date.tolist()]
+    uuids[new] = np.frombuffer(b"".join(map(client_uuid, fresh.client_id, fresh.name, births)), "S16")
+
+    rows = _in_index_order(new | found.updated, uuids)
+    columns = vars(clients.take(rows)) | {"client": uuids[rows], "region": found.regions[rows]}
+    columns["search"] = np.array(list(map(search_text, columns["client_id"], columns["name"])), object)
+    ids = add_records(change, schema.clients, columns, progress)
+    old = held.clients.take(found.client[rows[~new[rows]]])
+    _supersede(change, old.id[old.live], ids[~new[rows]][old.live])
+    return uuids
+
+
+def _add_assessments(change: Change, found: Comparison, held: Held, uuids: Uuids, progress: Progress) -> None:
+    table = found.cohort.assessments
+    gaining = found.assessments == State.GAINS_OUTCOME
+    rows = _in_index_order(gaining | (found.assessments == State.NEW), uuids[table.client])
+    columns = vars(table.take(rows)) | {"client": uuids[table.client[rows]]}
+    gaining = gaining[rows]
+    old = held.assessments.take(found.twin[rows[gaining]])
+    # Only the outcome is news.
+    columns["region"][gaining], columns["note"][gaining] = old.region, old.note
+    _supersede(
+        change,
+        old.id,
+        add_records(change, schema.assessments, columns, progress)[gaining],
+    )
+
+
+def _add_discharges(change: Change, found: Comparison, uuids: Uuids, progress: Progress) -> None:
+    table = found.cohort.discharges
+    table = table.take(_in_index_order(found.discharges == State.NEW, uuids[table.client]))
+    add_records(
+        change,
+        schema.discharges,
+        vars(table) | {"client": uuids[table.client]},
+        progress,
+    )
+
+
+def _in_index_order(chosen: NDArray[np.bool_], uuids: Uuids) -> NDArray[np.intp]:
+    """The chosen rows by client, so that the index on it is written from end to end."""
+    rows = np.flatnonzero(chosen)
+    return rows[np.argsort(uuids.view(">u8")[::2][rows].astype(np.uint64))]
+
+
+def _supersede(change: Change, old: Uuids, new: Uuids) -> None:
+    reason = np.full(len(old), "Completed by an import", object)
+    add_records(
+        change,
+        schema.retirements,
+        {"record": old, "successor": new, "reason": reason},
+    )
+
+
+def _marks(cohort: Cohort, uuids: Uuids) -> Bits:
+    """All that the file says, new or not, so that withdrawing another import leaves it standing."""
+    keys, table, discharges = keys_of(uuids), cohort.assessments, cohort.discharges
+    assessments = mixed(answer_marks(keys[table.client], table.date, table.answers), table.outcome)
+    ended = discharge_marks(keys[discharges.client], discharges.date, discharges.disposition)
+    return np.concatenate([keys, assessments, ended]).astype("<u8")
