@@ -14,6 +14,8 @@ from db.clinic import Clinic
 from db.history import load_history
 from db.schema import assessments, live, signatures
 
+_REFERRED = {"refer": True, "do_not_refer": False}
+
 
 def load_practice(clinic: Clinic, progress: Progress = quiet) -> Practice:
     with clinic.reading("supervisor") as connection:
@@ -34,7 +36,13 @@ def read_practice(clinic: Clinic, connection: Connection, progress: Progress) ->
             ids = np.array([row.assessment.bytes for row in batch], "S16")
             places = order[np.searchsorted(history.assessments, ids, sorter=order)]
             found = found.adding(
-                Signed(row.cap, row.call, row.decision, as_call(outcomes.outcome[place]), bool(early[place]))
+                Signed(
+                    row.cap,
+                    row.call,
+                    _REFERRED.get(row.decision),
+                    as_call(outcomes.outcome[place]),
+                    bool(early[place]),
+                )
                 for row, place in zip(batch, places, strict=True)
             )
             progress(found.size / len(order))

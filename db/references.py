@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from fractions import Fraction
+from typing import Any
 from uuid import UUID, uuid4
 
 import msgspec
@@ -43,7 +44,7 @@ class Head(msgspec.Struct, frozen=True, kw_only=True):
 
     @classmethod
     def of(cls, reference: Reference) -> "Head":
-        values = vars(reference) | {
+        values: dict[str, Any] = vars(reference) | {
             "size": len(reference.cases),
             "threshold": reference.threshold.as_integer_ratio(),
         }

@@ -14,10 +14,10 @@ from sqlalchemy import select
 from core.cases import Cases
 from core.columns import Bits, factorize
 from core.errors import UserError
+from core.evaluation.account import run_title
 from core.evaluation.run import Run, evaluate
 from core.evaluation.settings import Settings
 from core.evaluation.study import Study, TooFewError
-from core.evaluation.wording import run_title
 from core.progress import Progress, part, quiet
 from db.clinic import Clinic
 from db.history import load_history
@@ -93,8 +93,8 @@ def evaluated_study(clinic: Clinic, kept: Kept, progress: Progress = quiet) -> t
     return (study, keys) if fingerprint(study.cases) == kept.fingerprint else None
 
 
-def record_report(clinic: Clinic, kept: Kept, file_name: str) -> None:
-    detail = f"{file_name}: {run_title(kept.run)}"
+def record_report(clinic: Clinic, run: Run, file_name: str) -> None:
+    detail = f"{file_name}: {run_title(run)}"
     with clinic.changing("Saved an evaluation report", role="supervisor", detail=detail):
         pass
 

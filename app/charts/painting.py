@@ -4,17 +4,27 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QImage, QPainter, QPen, QPolygonF
 
 from app.charts.spec import Axis, Bars, Chart, Dash, Guide, Layer, Line, Marker, Points, Shade
 from app.ui.theme import LIGHT, Colors, font
 
-_DASHES = {"solid": Qt.PenStyle.SolidLine, "dash": Qt.PenStyle.DashLine, "dot": Qt.PenStyle.DotLine}
+_DASHES: dict[Dash, list[float]] = {
+    "solid": [],
+    "dash": [4, 2],
+    "dot": [1, 2],
+    "dash-dot": [4, 1.5, 1, 1.5],
+    "dash-dot-dot": [3, 1, 1, 1, 1, 1],
+    "long-dash": [7, 2],
+}
 _SHAPES = {
     "square": [(-3.5, -3.5), (3.5, -3.5), (3.5, 3.5), (-3.5, 3.5)],
     "diamond": [(0, -5), (5, 0), (0, 5), (-5, 0)],
     "triangle": [(0, -5), (4.5, 3.5), (-4.5, 3.5)],
+    "down": [(0, 5), (4.5, -3.5), (-4.5, -3.5)],
+    "cross": [(-5, -5), (0, -2), (5, -5), (2, 0), (5, 5), (0, 2), (-5, 5), (-2, 0)],
 }
 _LINE = 17  # the height of a line of text
 _SWATCH = 22
@@ -221,12 +231,14 @@ class _Brush:
             self.painter.drawPolygon(QPolygonF([centre + QPointF(*corner) for corner in _SHAPES[marker]]))
 
     def _pen(self, color: str, width: float = 1, dash: Dash = "solid") -> None:
-        self.painter.setPen(QPen(self.theme.qt(color), width, _DASHES[dash], Qt.PenCapStyle.FlatCap))
+        pen = QPen(self.theme.qt(color), width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap)
+        pen.setDashPattern(_DASHES[dash])
+        self.painter.setPen(pen)
 
 
 def _runs(frame: Frame, line: Line) -> Iterator[list[QPointF]]:
     run: list[QPointF] = []
-    for x, y in zip(line.x, line.y, strict=True):
+    for x, y in np.column_stack([line.x, line.y]).tolist():
         if not math.isnan(x) and not math.isnan(y):
             run.append(frame.at(x, y, slack=100))
         elif run:

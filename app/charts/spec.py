@@ -10,8 +10,8 @@ from core.columns import Floats
 from core.numbers import plain
 
 Values = Sequence[float] | Floats
-Marker = Literal["circle", "square", "diamond", "triangle"]
-Dash = Literal["solid", "dash", "dot"]
+Marker = Literal["circle", "square", "diamond", "triangle", "down", "cross"]
+Dash = Literal["solid", "dash", "dot", "dash-dot", "dash-dot-dot", "long-dash"]
 
 
 @dataclass(frozen=True)

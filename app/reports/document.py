@@ -2,10 +2,12 @@
 
 import html
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt, QUrl
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, Qt
 from PySide6.QtGui import (
     QGuiApplication,
     QImage,
@@ -16,24 +18,30 @@ from PySide6.QtGui import (
     QPdfWriter,
     QTextDocument,
     QTextOption,
+    QTextTable,
 )
 from PySide6.QtWidgets import QApplication
 
-from app.charts.painting import chart_image
+from app.charts.painting import paint_chart
 from app.charts.spec import Chart
+from app.reports.flow import Block, Slice, paginate
 from app.ui.theme import LIGHT, font
 from core.sheets import Sheet, save_bytes
 
 WIDTH = 700  # of the text, in the document's own pixels
 _FOOTER = 26
+_GAP = 16  # between figures
 _STYLE = f"""
-h1 {{ font-size: 21px; margin: 0; color: {LIGHT.text}; }}
-h2 {{ font-size: 14px; margin: 14px 0 4px; color: {LIGHT.accent}; }}
-p, li {{ margin: 3px 0; white-space: pre-wrap; }}
-th {{ color: {LIGHT.muted}; font-weight: normal; border-bottom: 1px solid {LIGHT.outline}; }}
+h1 {{ font-size: 21px; margin: 0; }}
+p {{ margin: 0; white-space: pre-wrap; }}
+th {{ color: {LIGHT.muted}; font-weight: normal; vertical-align: bottom; }}
+th {{ border-bottom: 1px solid {LIGHT.outline}; }}
 td.cell {{ border-bottom: 1px solid {LIGHT.border}; }}
+.muted {{ color: {LIGHT.muted}; }}
 .small {{ color: {LIGHT.muted}; font-size: 10px; }}
 """
+
+_Draw = Callable[[QPainter, QRectF], object]
 
 
 def ensure_application() -> None:
@@ -49,65 +57,94 @@ class Document:
     def __init__(self, title: str, subtitle: str, *, synthetic: bool) -> None:
         self.title = title
         self._footer = f"RehabLens · {title}" + " · SYNTHETIC DATA" * synthetic
-        self._html = [f"<h1>{_text(title)}</h1><p style='color: {LIGHT.muted}'>{_text(subtitle)}</p>"]
-        self._images: list[QImage] = []
+        # Laid out only when printed, so that Qt's objects live and die on one thread.
+        self._blocks: list[Callable[[], Block]] = []
+        self._after_heading = False
+        self._add(f"<h1>{_text(title)}</h1><p class='muted' style='margin-top: 3px'>{_text(subtitle)}</p>")
         if synthetic:
             self.notice(
                 "Synthetic data. These clients are made up, and the figures say nothing about real care."
             )
 
     def heading(self, text: str, *, new_page: bool = False) -> None:
-        self._html.append(
-            f"<h2 style='page-break-before: {'always' if new_page else 'auto'}'>{_text(text)}</h2>"
-        )
+        markup = f"<p style='font-size: 14px; font-weight: 600; color: {LIGHT.accent}'>{_text(text)}</p>"
+        self._blocks.append(lambda: replace(_text_block(markup, 16, leads=True), new_page=new_page))
+        self._after_heading = True
 
     def paragraph(self, text: str, *, lead: str = "", small: bool = False) -> None:
         """`lead` is set in bold before the text."""
         lead = f"<b>{_text(lead)}</b> " if lead else ""
-        self._html.append(f"<p class='{'small' * small}'>{lead}{_text(text)}</p>")
+        self._add(f"<p class='{'small' * small}'>{lead}{_text(text)}</p>", leads=self._after_heading)
 
     def bullets(self, texts: Sequence[str]) -> None:
-        items = "".join(f"<li>{_text(text)}</li>" for text in texts)
-        self._html.append(f"<ul style='margin: 0 0 0 16px; -qt-list-indent: 0'>{items}</ul>")
+        for text in texts:
+            cells = f"<td width='14'>&nbsp;•</td><td><p>{_text(text)}</p></td>"
+            self._add(f"<table cellspacing='0'><tr>{cells}</tr></table>", space=3)
 
-    def notice(self, text: str) -> None:
-        cell = f"<td bgcolor='{LIGHT.warn_soft}' style='color: {LIGHT.warn}'>{_text(text)}</td>"
-        self._html.append(
-            f"<table width='100%' cellpadding='5' style='margin: 4px 0'><tr>{cell}</tr></table>"
+    def notice(self, text: str, *, warning: bool = True) -> None:
+        fill, style = (
+            (LIGHT.warn_soft, f"color: {LIGHT.warn}") if warning else (LIGHT.accent_soft, "font-size: 13px")
         )
+        cell = f"<td bgcolor='{fill}' style='{style}'>{_text(text)}</td>"
+        self._add(f"<table width='100%' cellspacing='0' cellpadding='6'><tr>{cell}</tr></table>", space=6)
 
-    def table(self, sheet: Sheet, *, numbers: Collection[int] = ()) -> None:
-        """Cells are shown as they are, so format them first. `numbers` are the columns to align right."""
+    def facts(self, facts: Sequence[tuple[str, str]]) -> None:
+        """Each topic in bold, with its text beside it."""
+        for topic, text in facts:
+            cells = f"<td width='116'><b>{_text(topic)}</b></td><td><p>{_text(text)}</p></td>"
+            self._add(f"<table width='100%' cellspacing='0'><tr>{cells}</tr></table>")
 
-        def cells(tag: str, row: Sequence[object]) -> str:
-            return "".join(
-                f"<{tag} class='cell' align='{'right' if n in numbers else 'left'}'>{_text(cell)}</{tag}>"
-                for n, cell in enumerate(row)
-            )
+    def table(
+        self,
+        sheet: Sheet,
+        *,
+        numbers: Collection[int] = (),
+        title: str = "",
+        note: str = "",
+        total: bool = False,
+    ) -> None:
+        """Cells are shown as they are, so format them first. `numbers` are the columns to align right.
 
-        body = "".join(f"<tr>{cells('td', row)}</tr>" for row in sheet.rows)
-        self._html.append(
-            "<table width='100%' cellpadding='2'"
-            " style='border-collapse: collapse; font-size: 10px; margin: 4px 0'>"
-            f"<thead><tr>{cells('th', sheet.columns)}</tr></thead>{body}</table>"
+        With `total`, the first row stands out.
+        """
+        if title:
+            self._add(f"<p><b>{_text(title)}</b></p>", space=12, leads=True)
+
+        def line(tag: str, row: Sequence[object], style: str = "") -> str:
+            cells = []
+            for place, cell in enumerate(row):
+                # Text that follows a number needs some air.
+                side = (
+                    "align='right'"
+                    if place in numbers
+                    else "align='left'" + " style='padding-left: 10px'" * (place - 1 in numbers)
+                )
+                text = _figure(cell) if place in numbers and tag == "td" else _text(cell)
+                cells.append(f"<{tag} class='cell' {side}>{text}</{tag}>")
+            return f"<tr {style}>{''.join(cells)}</tr>"
+
+        tint = f"bgcolor='{LIGHT.sunken}'"
+        body = "".join(line("td", row, tint * (total and not n)) for n, row in enumerate(sheet.rows))
+        self._add(
+            "<table width='100%' cellpadding='2' style='border-collapse: collapse; font-size: 10px'>"
+            f"<thead>{line('th', sheet.columns)}</thead>{body}</table>"
+            + f"<p class='small' style='margin-top: 4px'>{_text(note)}</p>"
+            * bool(note)
         )
 
     def charts(self, *charts: Chart, height: int = 260) -> None:
         """Side by side, each with its title beneath."""
-        width = WIDTH // len(charts) - 8
-        self.pictures(*((chart_image(chart, width, height), chart.title) for chart in charts))
+        self._figures([(partial(paint_chart, chart=c, theme=LIGHT), height, c.title) for c in charts])
 
     def pictures(self, *pictures: tuple[QImage, str]) -> None:
         """Images with their captions, side by side across the page."""
-        width, cells = WIDTH // len(pictures) - 8, []
-        for image, caption in pictures:
-            size = f"width='{width}' height='{width * image.height() // image.width()}'"
-            cells.append(
-                f"<td width='{100 // len(pictures)}%'><img src='image:{len(self._images)}' {size}>"
-                f"<p class='small'>{_text(caption)}</p></td>"
-            )
-            self._images.append(image)
-        self._html.append(f"<table width='100%' style='margin: 6px 0'><tr>{''.join(cells)}</tr></table>")
+        width = _figure_width(len(pictures))
+        self._figures(
+            [
+                (partial(_draw_image, image), width * image.height() / image.width(), text)
+                for image, text in pictures
+            ]
+        )
 
     def save_pdf(self, path: Path) -> None:
         content = QBuffer()
@@ -123,40 +160,96 @@ class Document:
     def print(self, device: QPagedPaintDevice) -> None:
         scale = device.width() / WIDTH
         height = device.height() / scale - _FOOTER
-        text = self._laid_out(height)
+        pages = paginate([lay_out() for lay_out in self._blocks], height)
         with QPainter(device) as painter:
             painter.scale(scale, scale)
             painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
-            for page in range(text.pageCount()):
-                if page:
+            for number, page in enumerate(pages, start=1):
+                if number > 1:
                     device.newPage()
-                painter.save()
-                painter.translate(0, -page * height)
-                text.drawContents(painter, QRectF(0, page * height, WIDTH, height))
-                painter.restore()
+                for piece in page:
+                    _paint(painter, piece)
                 painter.setFont(font(9))
                 painter.setPen(LIGHT.qt("muted"))
                 foot, align = QRectF(0, height, WIDTH, _FOOTER), Qt.AlignmentFlag
                 painter.drawText(foot, align.AlignBottom, self._footer)
-                painter.drawText(
-                    foot, align.AlignBottom | align.AlignRight, f"{page + 1} of {text.pageCount()}"
-                )
+                painter.drawText(foot, align.AlignBottom | align.AlignRight, f"{number} of {len(pages)}")
 
-    def _laid_out(self, height: float) -> QTextDocument:
-        text = QTextDocument()
-        text.setDefaultFont(font(11))
-        text.setDefaultStyleSheet(_STYLE)
-        text.setDocumentMargin(0)
-        option = QTextOption()
-        option.setUseDesignMetrics(True)
-        option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-        text.setDefaultTextOption(option)
-        for number, image in enumerate(self._images):
-            text.addResource(QTextDocument.ResourceType.ImageResource, QUrl(f"image:{number}"), image)
-        # The colour is set outright, or a dark theme would print pale text.
-        text.setHtml(f"<body style='color: {LIGHT.text}'>{''.join(self._html)}</body>")
-        text.setPageSize(QSizeF(WIDTH, height))
-        return text
+    def _add(self, markup: str, *, space: float = 5, leads: bool = False) -> None:
+        self._blocks.append(partial(_text_block, markup, space, leads=leads))
+        self._after_heading = False
+
+    def _figures(self, figures: Sequence[tuple[_Draw, float, str]]) -> None:
+        self._blocks.append(partial(_figure_block, figures))
+        self._after_heading = False
+
+
+def _paint(painter: QPainter, piece: Slice) -> None:
+    painter.save()
+    painter.translate(0, piece.y - piece.start)
+    piece.block.paint(painter, QRectF(0, piece.start, WIDTH, piece.end - piece.start))
+    painter.restore()
+
+
+def _laid_out(markup: str, width: float) -> QTextDocument:
+    text = QTextDocument()
+    text.setDefaultFont(font(11))
+    text.setDefaultStyleSheet(_STYLE)
+    text.setDocumentMargin(0)
+    option = QTextOption()
+    option.setUseDesignMetrics(True)
+    option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+    text.setDefaultTextOption(option)
+    # The colour is set outright, or a dark theme would print pale text.
+    text.setHtml(f"<body style='color: {LIGHT.text}'>{markup}</body>")
+    text.setTextWidth(width)
+    return text
+
+
+def _text_block(markup: str, space: float, *, leads: bool) -> Block:
+    text = _laid_out(markup, WIDTH)
+    height, place = text.size().height(), text.documentLayout().blockBoundingRect
+    table = next(iter(text.rootFrame().childFrames()), None)
+    if isinstance(table, QTextTable) and table.format().headerRowCount():
+        tops = [
+            place(table.cellAt(row, 0).firstCursorPosition().block()).top() - table.format().cellPadding()
+            for row in range(1, table.rows())
+        ]
+        # A split leaves at least three rows on each side.
+        return Block(height, text.drawContents, space, tops[3:-2], tops[0] if tops else 0, leads)
+    blocks = map(text.findBlockByNumber, range(text.blockCount()))
+    tops = [place(b).top() + b.layout().lineAt(n).y() for b in blocks for n in range(b.layout().lineCount())]
+    return Block(height, text.drawContents, space, sorted(set(tops))[2:-1], leads=leads)
+
+
+def _figure_block(figures: Sequence[tuple[_Draw, float, str]]) -> Block:
+    width, tallest = _figure_width(len(figures)), max(height for _, height, _ in figures)
+    captions = [_laid_out(f"<p class='small'>{_text(caption)}</p>", width) for _, _, caption in figures]
+
+    def paint(painter: QPainter, part: QRectF) -> None:
+        for place, ((draw, height, _), caption) in enumerate(zip(figures, captions, strict=True)):
+            painter.save()
+            painter.translate(place * (width + _GAP), 0)
+            draw(painter, QRectF(0, 0, width, height))
+            painter.translate(0, tallest + 3)
+            caption.drawContents(painter)
+            painter.restore()
+
+    return Block(tallest + 3 + max(caption.size().height() for caption in captions), paint, space=10)
+
+
+def _figure_width(count: int) -> float:
+    return (WIDTH + _GAP) / count - _GAP
+
+
+def _draw_image(image: QImage, painter: QPainter, rect: QRectF) -> None:
+    painter.drawImage(rect, image)
+
+
+def _figure(value: object) -> str:
+    """A number on one line, with any interval after it set paler."""
+    number, bracket, interval = _text(value).partition(" (")
+    return f"<nobr>{number}<span class='muted'>{bracket}{interval}</span></nobr>"
 
 
 def _text(value: object) -> str:

@@ -1,8 +1,11 @@
 """The paper's Figure 1: leave-one-out error against K, on a training set."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from msgspec import Struct
 
+from core.columns import Floats
 from core.hamming import cases_in, positives_in
 from core.knn import Knn
 from core.methods.base import Training
@@ -31,3 +34,11 @@ def k_curve(label: str, training: Training, max_k: int = MAX_K) -> KCurve:
         majority.append((positives + int(change @ halves) / 2) / size)
         at_threshold.append((positives + int(change @ votes.reach(training.threshold))) / size)
     return KCurve(label, tuple(majority), tuple(at_threshold))
+
+
+def mean_error(curves: Sequence[KCurve], *, majority: bool) -> Floats:
+    """Over the training sets, for each K that all of them are large enough for."""
+    errors = [curve.majority if majority else curve.at_threshold for curve in curves]
+    reach = min(map(len, errors))
+    mean: Floats = np.mean([each[:reach] for each in errors], axis=0)
+    return mean

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from core.handover import JointCounts, MeasuredPair
+from core.handover import JointCounts
 from core.intervals import Estimate, Z
 
 
@@ -17,8 +17,8 @@ class PairedTests:
     dlr_neg_ratio: Estimate
 
     @classmethod
-    def of(cls, pair: MeasuredPair) -> "PairedTests":
-        sides = (pair.among_positive, pair.among_negative)
+    def of(cls, among_positive: JointCounts, among_negative: JointCounts) -> "PairedTests":
+        sides = (among_positive, among_negative)
         positive, negative = (mcnemar(s.first_only, s.second_only) if _size(s) else None for s in sides)
         return cls(positive, negative, _ratio(*sides), _ratio(*map(_reversed, sides)))
 

@@ -71,13 +71,6 @@ def calibration(scores: MeasuredScores, bands: int = 10) -> list[Band]:
     return [Band(int(n), int(good), float(total / n)) for n, good, total in zip(*sums, strict=True) if n]
 
 
-def brier(scores: MeasuredScores) -> float:
-    """The mean squared gap between estimate and outcome. Lower is better."""
-    estimate = np.array(scores.estimates)
-    gaps = (1 - estimate) ** 2 * scores.positive + estimate**2 * scores.negative
-    return float(gaps.sum()) / (sum(scores.positive) + sum(scores.negative))
-
-
 def net_benefit(record: MeasuredScores | Confusion) -> Floats:
     """tp/n − fp/n × t/(1−t) at each t in CUTS. Estimates are cut at t; a rule's calls stay as they are."""
     odds = CUTS / (1 - CUTS)
@@ -90,10 +83,10 @@ def net_benefit(record: MeasuredScores | Confusion) -> Floats:
 
 
 def histogram(scores: MeasuredScores, bins: int) -> tuple[Floats, Floats]:
-    """The numbers of positive and of negative clients in equal bins from 0 to 1."""
+    """The shares of the positive and of the negative clients in equal bins from 0 to 1."""
     place = np.searchsorted(np.arange(bins) / bins, scores.estimates, "right") - 1
     positive, negative = (np.bincount(place, each, bins) for each in (scores.positive, scores.negative))
-    return positive.astype(float), negative.astype(float)
+    return positive / max(1, positive.sum()), negative / max(1, negative.sum())
 
 
 def _tally(estimate: Floats, outcome: Bools) -> tuple[Floats, Ints, Ints]:

@@ -1,0 +1,138 @@
+"""What a run was of, how it was done, and what it cannot show."""
+
+from core.evaluation.paper import comparable
+from core.evaluation.run import Run
+from core.methods import DEFAULT_METHODS, METHODS
+from core.numbers import counted, percent, plain
+from core.outcomes import DISPOSITION_LABELS
+
+Facts = list[tuple[str, str]]  # each a topic and what there is to say of it
+
+
+def run_title(run: Run) -> str:
+    settings = run.settings
+    parts = [
+        counted(run.pooled.clients, "client"),
+        f"K = {settings.k:,}",
+        f"threshold {percent(run.threshold)}",
+        settings.start and f"from {settings.start}",
+        settings.end and f"to {settings.end}",
+        settings.sample and "paper protocol",
+        settings.folds and "cross-validated",
+        *(run.label(method) for method in settings.methods if method not in DEFAULT_METHODS),
+    ]
+    return " · ".join(str(part) for part in parts if part)
+
+
+def data_facts(run: Run) -> Facts:
+    pooled, regions = run.pooled, len(run.tables["region"])
+    return [
+        ("Source", run.source + " (synthetic data)" * run.synthetic),
+        ("Instrument", f"{run.instrument.title} ({counted(len(run.instrument.items), 'item')})"),
+        (
+            "Clients",
+            f"{pooled.clients:,} in {counted(regions, 'region')}, each by their earliest complete assessment"
+            " with a known outcome",
+        ),
+        ("Assessed", " to ".join(map(str, run.dates)) if run.dates else "Dates not recorded"),
+        ("Left out", left_out(run)),
+        ("Did well", f"{pooled.positives:,} ({percent(run.base_rate)}). {_outcome(run)}"),
+    ]
+
+
+def left_out(run: Run) -> str:
+    total = sum(run.left_out.values())
+    reasons = "; ".join(f"{reason} ({count:,})" for reason, count in run.left_out.items())
+    return f"{total:,} of {counted(total + run.pooled.clients, 'client')}: {reasons}" if total else "Nobody"
+
+
+def method_facts(run: Run) -> Facts:
+    settings = run.settings
+    conditions = "; ".join(condition.label for condition in run.instrument.protocol.conditions)
+    facts = [
+        (run.label("cap"), f"Positive when all of these hold: {conditions}"),
+        ("KNN", f"The {settings.k:,} most similar past clients vote, with all who tie"),
+        *(
+            (run.label(m), METHODS[m].summary.rstrip("."))
+            for m in settings.methods
+            if m not in DEFAULT_METHODS
+        ),
+        ("Threshold", f"Positive at or above {_threshold(run)}"),
+        ("Held out", _held_out(run)),
+    ]
+    if settings.start or settings.end:
+        facts.append(
+            ("Dates chosen", f"{settings.start or 'The earliest'} to {settings.end or 'the latest'}")
+        )
+    random = settings.sample or settings.folds or settings.methods != DEFAULT_METHODS
+    return [*facts, ("Seed", f"{settings.seed}" if random else f"{settings.seed} (nothing here is random)")]
+
+
+def limits(run: Run) -> list[str]:
+    dropped = sum(run.left_out.values())
+    texts = [
+        "The outcome says what happened, not that therapy caused it. A client who is unlikely to do well"
+        " may still gain from rehabilitation, and the care that these clients received was not taken into"
+        " account.",
+        "This looks back at one set of records. It is not a clinical validation, and results may differ in"
+        " other places or later years.",
+        "The intervals allow for chance among the clients who were predicted, not for the choice of training"
+        " clients. With many groups, some will differ by chance alone: no test is corrected for that.",
+        "Choosing K, the threshold or a method after seeing these results makes them look better than they"
+        " will prove on new clients.",
+        "Fairness was examined only by region and, where they are recorded, by sex and age.",
+    ]
+    if dropped:
+        share = percent(dropped / (dropped + run.pooled.clients))
+        texts.insert(
+            1, f"{share} of clients were left out, and may differ from the rest. Nothing was imputed."
+        )
+    if run.settings.folds:
+        texts.append("Cross-validation predicts clients from their own region, which can flatter a method.")
+    if comparable(run):
+        texts.append(
+            "Some details of the built-in RAI-HC instrument are assumptions: which codes count as present,"
+            " how dressing is scored, and the days of the follow-up window."
+        )
+    return texts
+
+
+def _outcome(run: Run) -> str:
+    outcome, scale = run.instrument.outcome, run.instrument.scale
+    window = outcome.follow_up
+    if window is None or scale is None:
+        return outcome.label
+    discharges = " or ".join(DISPOSITION_LABELS[name].lower() for name in window.positive_dispositions)
+    return (
+        f"{outcome.label}. Where not given outright: a lower {scale.label} {window.earliest} to"
+        f" {window.latest} days later" + f", or {discharges} within {window.latest} days" * bool(discharges)
+    )
+
+
+def _threshold(run: Run) -> str:
+    settings, shown = run.settings, percent(run.threshold, 2)
+    if settings.costs:
+        needless, missed = map(plain, settings.costs)
+        return f"{shown}, from costs of {needless} for a false positive and {missed} for a false negative"
+    if settings.threshold is not None:
+        return f"{shown}, as typed"
+    if settings.sample or not run.trained:
+        return f"the base rate, {shown}"
+    low, high = (percent(end(each.threshold for each in run.trained), 2) for end in (min, max))
+    return f"each training set's base rate, {low}" + f" to {high}" * (low != high)
+
+
+def _held_out(run: Run) -> str:
+    settings = run.settings
+    each, others = (
+        (f"Each of {len(run.trained)} random folds", "folds")
+        if settings.folds
+        else ("Each region", "regions")
+    )
+    if settings.sample is None:
+        return f"{each} is predicted from all clients of the other {others}"
+    fewer = any(trained.clients < settings.sample for trained in run.trained)
+    return (
+        f"{each} is predicted from {settings.sample:,} clients drawn from the other {others}"
+        f"{', or from all where there are fewer' * fewer} (the paper protocol)"
+    )

@@ -1,0 +1,154 @@
+"""The tables that set the methods beside each other, group by group."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from core.evaluation.exhibit import (
+    AUC,
+    CLIENTS,
+    COUNTS,
+    MEASURES,
+    METHOD,
+    Exhibit,
+    Heading,
+    Value,
+    measure,
+    p_value,
+    record,
+)
+from core.evaluation.groups import GROUPINGS, Grouping
+from core.evaluation.paired import PairedTests
+from core.evaluation.run import Run
+from core.evaluation.tables import FEWEST, Row
+from core.numbers import decimal
+
+TOO_SMALL = "Too small to say"
+RATES_NOTE = (
+    "FP is the share of those who did not do well who were called positive. FN is the share of those who"
+    " did well who were called negative. Lower is better. In brackets, 95% intervals."
+)
+RATIOS_NOTE = (
+    "A positive call multiplies the odds of doing well by DLR+, and a negative call by DLR−. A method is"
+    " more informative when its DLR+ is higher and its DLR− lower, and uninformative unless DLR+ is above 1"
+    f" and DLR− below 1. A group with fewer than {FEWEST} clients of either outcome is too small to say."
+)
+
+
+def rows_by(run: Run, grouping: Grouping) -> list[Row]:
+    """The pooled row first, where a reader looks first."""
+    return [run.pooled, *run.tables[grouping]]
+
+
+def row_name(run: Run, row: Row) -> str:
+    return "All clients" if row is run.pooled else row.label
+
+
+def results(run: Run, grouping: Grouping) -> Exhibit:
+    """A row for each group and method: what the command prints."""
+    rows = [
+        [row.label, method, *record(row.confusion(method)), row.auc.get(method)]
+        for row in (*run.tables[grouping], run.pooled)
+        for method in row.methods
+    ]
+    headings = [_group(grouping), METHOD, *COUNTS, *MEASURES, AUC]
+    return Exhibit(f"By {GROUPINGS[grouping].lower()}", headings, rows, f"{RATES_NOTE} {RATIOS_NOTE}")
+
+
+def side_by_side(
+    run: Run,
+    grouping: Grouping,
+    methods: Sequence[str],
+    measures: Sequence[Heading],
+    title: str,
+    note: str = "",
+) -> Exhibit:
+    """As the paper's Tables 3 and 4: under each measure, a column for each method."""
+    columns = [(h, m) for h in measures for m in methods if h is not AUC or m in run.pooled.auc]
+    headings = [replace(h, title=f"{h.title} {run.label(m)}", key=f"{m}_{h.key}") for h, m in columns]
+    rows: list[list[Value]] = [
+        [
+            row_name(run, row),
+            row.clients,
+            *(row.auc[m] if h is AUC else measure(h, row.confusion(m)) for h, m in columns),
+        ]
+        for row in rows_by(run, grouping)
+    ]
+    return Exhibit(title, [_group(grouping), CLIENTS, *headings], rows, note)
+
+
+def with_verdicts(table: Exhibit, run: Run, grouping: Grouping, first: str, second: str) -> Exhibit:
+    marks = ("; ".join(verdict(run, row, first, second)) for row in rows_by(run, grouping))
+    rows = [[*row, mark] for row, mark in zip(table.rows, marks, strict=True)]
+    return replace(table, headings=[*table.headings, Heading("Verdict", "verdict")], rows=rows)
+
+
+def verdict(run: Run, row: Row, first: str, second: str) -> list[str]:
+    if row.too_small:
+        return [TOO_SMALL]
+    better = row.more_informative(first, second)
+    useless = [method for method in (first, second) if not row.confusion(method).informative]
+    if len(useless) == 2:
+        return ["Both uninformative"]
+    marks = [f"{run.label(better)} more informative"] if better else []
+    return marks + [f"{run.label(method)} uninformative" for method in useless] or [
+        "Neither more informative"
+    ]
+
+
+def paired(run: Run, grouping: Grouping, first: str, second: str) -> Exhibit:
+    one, other = run.label(first), run.label(second)
+    rows: list[list[Value]] = []
+    for row in rows_by(run, grouping):
+        positive, negative = row.joint(first, second)
+        tests, better = PairedTests.of(positive, negative), clearly_better(row, first, second)
+        rows.append(
+            [
+                row_name(run, row),
+                *(positive.first_only, positive.second_only, tests.p_among_positive),
+                *(negative.first_only, negative.second_only, tests.p_among_negative),
+                *(tests.dlr_pos_ratio, tests.dlr_neg_ratio),
+                TOO_SMALL if row.too_small else run.label(better) if better else "Neither",
+            ]
+        )
+    headings = [_group(grouping)]
+    for among, key in (("Did well", "positive"), ("Did not", "negative")):
+        headings += [
+            replace(CLIENTS, title=f"{among}: only {one}", key=f"{key}_only_{first}"),
+            replace(CLIENTS, title=f"{among}: only {other}", key=f"{key}_only_{second}"),
+            Heading("p", f"{key}_p", p_value),
+        ]
+    headings += [
+        Heading("Ratio of DLR+", "dlr_pos_ratio", decimal, interval=True),
+        Heading("Ratio of DLR−", "dlr_neg_ratio", decimal, interval=True),
+        Heading("Better beyond chance", "better_beyond_chance"),
+    ]
+    note = (
+        "The counts are clients whom only one method called positive, and p is the exact McNemar test of"
+        f" the two before it. Each ratio is {other} over {one}. One method is better beyond chance when both"
+        " ratios favour it and neither 95% interval includes 1."
+    )
+    return Exhibit(f"Paired tests of {one} against {other}", headings, rows, note)
+
+
+def clearly_better(row: Row, first: str, second: str) -> str | None:
+    """The more informative method, if the paired intervals bear it out."""
+    better = row.more_informative(first, second)
+    clear = better and row.confusion(better).informative and PairedTests.of(*row.joint(first, second)).clear
+    return better if clear else None
+
+
+def all_methods(run: Run) -> Exhibit:
+    rows: list[list[Value]] = [
+        [
+            run.label(method),
+            *(measure(h, run.pooled.confusion(method)) for h in MEASURES),
+            run.pooled.auc.get(method),
+        ]
+        for method in run.settings.methods
+    ]
+    note = "On all held-out clients, with 95% intervals. A rule gives no estimate, and so has no AUC."
+    return Exhibit("Each method overall", [METHOD, *MEASURES, AUC], rows, note)
+
+
+def _group(grouping: Grouping) -> Heading:
+    return Heading(GROUPINGS[grouping], grouping)
