@@ -3,6 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from app.ui.jobs import Job
+from core.answers import Pattern
 from core.reference import Reference
 from db.clinic import Clinic
 from db.references import current_reference
@@ -32,9 +33,16 @@ class Workspace(QObject):
     def reload_reference(self) -> None:
         """Call this after publishing, or after anything else that may change the reference in use."""
         clinic, known = self.clinic, self.reference
-        self._loading.start(lambda progress: current_reference(clinic, known), self._use)
+        self._loading.start(lambda progress: _warmed(current_reference(clinic, known)), self._use)
 
     def _use(self, reference: Reference | None) -> None:
         if reference is not self.reference or not self.reference_loaded:
             self.reference, self.reference_loaded = reference, True
             self.reference_changed.emit()
+
+
+def _warmed(reference: Reference | None) -> Reference | None:
+    """Have the voter build its tables here, and not at the first key press."""
+    if reference:
+        reference.voter.neighbours(Pattern(0, reference.instrument.complete))
+    return reference

@@ -97,21 +97,19 @@ def explain_outcome(cohort: Cohort, outcomes: Outcomes, row: int, today: date) -
     """Why one assessment's outcome is positive, negative or not yet known."""
     table, scale, window = cohort.assessments, cohort.instrument.scale, cohort.instrument.outcome.follow_up
     outcome, reason, day = outcomes.outcome[row], Reason(outcomes.reason[row]), table.date[row]
-    verdict = "Positive" if outcome else "Negative"
+    verdict = "Positive outcome" if outcome else "Negative outcome"
     if reason == Reason.GIVEN:
-        return f"{verdict}: the outcome was given outright, in an imported file."
+        return f"{verdict}: given outright, in an imported file."
     if window is None or scale is None or np.isnat(day):
-        return "Not known: no outcome was given, and none can be derived for this assessment."
+        return "Outcome not known: none was given, and none can be derived for this assessment."
     first, last = day + window.earliest, day + window.latest
     still_open = np.datetime64(today) <= last
     if reason == Reason.NONE:
         if outcomes.follow_up[row] != UNKNOWN:
-            return f"Not known: this assessment lacks answers that the {scale.label} needs."
+            return f"Outcome not known: this assessment lacks answers that the {scale.label} needs."
         if still_open:
-            return f"Not yet known: it needs a complete reassessment from {first} to {last}, or a discharge."
-        return (
-            f"Not known: no complete reassessment from {first} to {last}, and no discharge that decides it."
-        )
+            return f"Outcome not yet known: it needs a reassessment from {first} to {last}, or a discharge."
+        return f"Outcome not known: no reassessment from {first} to {last}, and no deciding discharge."
     if reason in (Reason.IMPROVED, Reason.NOT_IMPROVED):
         later = outcomes.follow_up[row]
         why = f"the {scale.label} was {table.score[row]}, and {table.score[later]} on {table.date[later]}"

@@ -116,7 +116,9 @@ class Similar(Struct, frozen=True):
 
     @property
     def verdict(self) -> str:
-        return {True: "Likely to do well", False: "Less likely to do well", None: "Provisional"}[self.call]
+        return {True: "More likely to do well", False: "Less likely to do well", None: "Provisional"}[
+            self.call
+        ]
 
     @property
     def places(self) -> int:

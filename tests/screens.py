@@ -1,5 +1,8 @@
 """Finding things in a window as a user would: by what they are called."""
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -22,6 +25,35 @@ def settle():
     for _ in range(3):
         QApplication.processEvents()
         finish_jobs()
+
+
+def focused():
+    # With no window manager, nothing gives the focus back when a dialog closes.
+    if QApplication.focusWidget() is None:
+        shown = [window for window in QApplication.topLevelWidgets() if window.isVisible()]
+        (QApplication.activeModalWidget() or shown[-1]).activateWindow()
+        QApplication.processEvents()
+    assert QApplication.focusWidget() is not None
+    return QApplication.focusWidget()
+
+
+def press(*chords):
+    """Press keys such as "Ctrl+N", wherever the focus is."""
+    for chord in chords:
+        settle()
+        keys = QKeySequence(chord)[0]
+        QTest.keyClick(focused(), keys.key(), keys.keyboardModifiers())
+    settle()
+
+
+def type_in(text):
+    for letter in text:
+        if letter in "\t\n":
+            press("Tab" if letter == "\t" else "Return")
+        else:
+            QApplication.processEvents()
+            QTest.sendKeyEvent(QTest.KeyAction.Click, focused(), Qt.Key.Key_A, letter, Qt.NoModifier)
+    settle()
 
 
 def named(parent, name, kind=QWidget):

@@ -84,6 +84,7 @@ class Table(QTableView, Generic[T]):
     def __init__(self, name: str, columns: Sequence[Column[T]] = (), *, empty: str = "") -> None:
         super().__init__()
         self.empty = empty
+        self.copyable = True  # not a list of clients: copying one would be an export that nobody audits
         self.source = RowsModel(columns, self)
         self.setModel(self.source)
         self.setAccessibleName(name)
@@ -114,11 +115,10 @@ class Table(QTableView, Generic[T]):
         index = self.currentIndex()
         return self.rows[index.row()] if self.selectionModel().isSelected(index) else None
 
-    def fit_height(self) -> None:
+    def fit_height(self, most: int = 1_000) -> None:
         """Be just as tall as the rows, for a short table on a page that scrolls."""
-        self.setFixedHeight(
-            self.horizontalHeader().sizeHint().height() + max(1, len(self.rows)) * ROW_HEIGHT + 12
-        )
+        rows = max(1, min(most, len(self.rows)))
+        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows * ROW_HEIGHT + 12)
 
     def sheet(self, rows: Sequence[T] | None = None) -> Sheet:
         """The table as shown."""
@@ -127,6 +127,8 @@ class Table(QTableView, Generic[T]):
         return Sheet(self.accessibleName(), [column.title for column in columns], cells)
 
     def copy(self) -> None:
+        if not self.copyable:
+            return
         chosen = sorted({index.row() for index in self.selectedIndexes()})
         QApplication.clipboard().setText(as_csv(self.sheet([self.rows[n] for n in chosen] or None), "\t"))
 

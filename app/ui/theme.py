@@ -5,7 +5,7 @@ from string import Template
 from typing import Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QPalette
+from PySide6.QtGui import QColor, QFont, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
 import resources
@@ -104,6 +104,13 @@ def font(pixels: int = FONT_PIXELS, *, bold: bool = False) -> QFont:
     result.setPixelSize(pixels)
     result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     return result
+
+
+def icon(name: str, tone: Tone = "muted") -> QIcon:
+    drawing = (resources.FOLDER / "icons" / f"{name}.svg").read_text(encoding="utf-8")
+    picture = QPixmap()
+    picture.loadFromData(drawing.replace("currentColor", getattr(colors(), tone)).encode())
+    return QIcon(picture)
 
 
 def apply_theme(app: QApplication, theme: Colors) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFormLayout,
@@ -69,10 +69,11 @@ class ElidedLabel(Label):
         self.setMinimumWidth(1)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
+        space = self.contentsRect()
+        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, space.width() + 1)
         self.setToolTip("" if shown == self.text() else tooltip(self.text()))
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), self.alignment(), shown)
+            painter.drawText(space, self.alignment(), shown)
 
 
 class Notice(Label):
@@ -105,6 +106,15 @@ class Button(QPushButton):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         if action:
             self.clicked.connect(action)
+
+
+def shortcut(button: QPushButton, keys: str, why: str = "") -> QPushButton:
+    """Give a button its keys, and a tooltip that tells of them."""
+    # The button's own shortcut would act only after an animation, by when the next key is typed.
+    QShortcut(QKeySequence(keys), button, button.click)
+    shown = QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
+    button.setToolTip(f"{why or button.accessibleName()} ({shown})")
+    return button
 
 
 class Card(QFrame):

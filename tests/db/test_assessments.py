@@ -129,12 +129,12 @@ def test_the_outcome_follows_the_record_and_says_why(clinic, client):
     assert outcome().value == -1
     assert f"from {days_ago(130)} to {days_ago(-60)}" in outcome().why
     record_discharge(clinic, client.id, days_ago(50), "long_term_care")
-    assert outcome().why.startswith(f"Negative: long-term care on {days_ago(50)}.")
+    assert outcome().why.startswith(f"Negative outcome: long-term care on {days_ago(50)}.")
     strike_out_discharge(clinic, view_client(clinic, client.id, TODAY).discharges[0], "Wrong client")
     assert outcome().value == -1
     visit(clinic, client, 35, h2a=2)
     assert outcome().why == (
-        f"Positive: the ADL Long Form was 4, and 1 on {days_ago(35)}. "
+        f"Positive outcome: the ADL Long Form was 4, and 1 on {days_ago(35)}. "
         f"It can join a reference after {days_ago(-60)}."
     )
 

@@ -1,0 +1,1 @@
+"""The form, and the result that follows every answer."""

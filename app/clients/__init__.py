@@ -1,0 +1,1 @@
+"""Finding clients, and each client's page."""

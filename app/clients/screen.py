@@ -1,0 +1,118 @@
+"""Search and worklists on the left, the chosen client on the right."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
+from PySide6.QtWidgets import QTabBar, QWidget
+
+from app.clients.dialogs import ClientDialog
+from app.clients.finder import Finder
+from app.clients.page import ClientPage
+from app.ui.widgets import Button, Card, Label, column, row, shortcut
+from app.workspace import Workspace
+from core.progress import Progress
+from db import worklists
+from db.clients import Client
+from db.clinic import Clinic
+from db.worklists import Entry
+
+
+class _Worklist(NamedTuple):
+    title: str
+    load: Callable[[Clinic, date, Progress], Sequence[Entry]]
+    detail: str
+    about: str
+
+
+_WORKLISTS = (
+    _Worklist(
+        "My drafts", worklists.my_drafts, "Answered", "Assessments that you have begun and not signed."
+    ),
+    _Worklist(
+        "Follow-up due", worklists.due_for_follow_up, "Due by", "A reassessment now would decide the outcome."
+    ),
+    _Worklist(
+        "Outcome missing",
+        worklists.lacking_outcome,
+        "Assessed",
+        "The time for a follow-up has passed, and nothing on file decides the outcome.",
+    ),
+    _Worklist(
+        "Likely, not referred",
+        worklists.likely_but_not_referred,
+        "Estimate",
+        "Likely to do well at their latest assessment, and not referred.",
+    ),
+)
+
+
+class ClientsScreen(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.finder, self.page = Finder(workspace.clinic), ClientPage(workspace)
+        self._tabs = QTabBar(expanding=False)
+        self._tabs.setAccessibleName("Lists of clients")
+        for title in ("Search", *(worklist.title for worklist in _WORKLISTS)):
+            self._tabs.addTab(title)
+        self._import = Button("Import history", workspace.show_import.emit)
+        self._import.hide()
+        add = shortcut(Button("New client", self._add), "Ctrl+Shift+N")
+        head = row(Label("Clients", "title"), self._tabs, None, self._import, add, spacing=14)
+        found = Card("", self.finder)
+        found.setMinimumWidth(400)
+        self.setLayout(column(head, (row((found, 1), (self.page, 2)), 1), margin=12))
+
+        self._tabs.currentChanged.connect(self._list)
+        self.finder.box.textEdited.connect(self._back_to_search)
+        self.finder.chosen.connect(self._open)
+        workspace.records_changed.connect(self._refresh)
+        workspace.reference_changed.connect(self._use_reference)
+        QShortcut(QKeySequence("Ctrl+N"), self, self.page.assess)
+
+    def take_focus(self) -> None:
+        self.finder.box.setFocus()
+        self.finder.box.selectAll()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not event.spontaneous():
+            self._refresh()
+
+    def _refresh(self) -> None:
+        if self.isVisible():
+            self._list()
+            self.page.refresh()
+
+    def _use_reference(self) -> None:
+        self._import.setVisible(
+            self._workspace.reference is None and self._workspace.clinic.user.role == "supervisor"
+        )
+        if self.isVisible():
+            self.page.refresh()
+
+    def _list(self) -> None:
+        if self._tabs.currentIndex() == 0:
+            self.finder.search()
+        else:
+            _, load, detail, about = _WORKLISTS[self._tabs.currentIndex() - 1]
+            self.finder.list_entries(partial(load, self._workspace.clinic, date.today()), detail, about)
+
+    def _back_to_search(self) -> None:
+        self._tabs.setCurrentIndex(0)
+
+    def _open(self, entry: Entry) -> None:
+        if entry.draft:
+            self._workspace.show_assessment.emit(entry.draft)
+        elif entry.client:
+            self.page.open_client(entry.client)
+
+    def _add(self) -> None:
+        dialog = ClientDialog(self, self._workspace)
+        dialog.stored.connect(self._added)
+        dialog.open()
+
+    def _added(self, client: Client) -> None:
+        self.page.open_client(client.id)

@@ -1,0 +1,73 @@
+"""One assessment on one page, for the chart."""
+
+from app.reports.document import Document
+from core.instrument import Instrument, Item
+from core.methods import METHODS
+from core.numbers import percent
+from core.result import Result
+from core.sheets import Sheet
+from db.assessments import Record
+from db.clinic import Clinic
+from db.drafts import DECISIONS
+
+
+def summary(clinic: Clinic, record: Record, result: Result) -> Document:
+    instrument, client = clinic.instrument, record.client
+    page = Document("Assessment summary", f"{clinic.name} · {instrument.title}", synthetic=clinic.synthetic)
+    if record.ending:
+        page.notice(f"This record no longer stands. {record.ending}")
+    page.paragraph(client.about, lead=client.title)
+    page.paragraph(f"Assessed {record.date or 'on an unknown date'}. {record.provenance}.")
+
+    if record.decision or record.note:
+        page.heading("Clinician's decision and note")
+        page.paragraph(record.note, lead=f"{DECISIONS[record.decision]}." if record.decision else "")
+
+    page.heading(f"{instrument.protocol.name}: {result.cap.verdict.lower()}")
+    page.bullets([f"{c.label}: {c.state.lower()} ({c.reason})." for c in result.cap.conditions])
+
+    if similar := result.similar:
+        basis = similar.basis
+        page.heading(f"Similar clients: {similar.verdict.lower()}")
+        page.paragraph(
+            f"{similar.range}; the threshold is {percent(basis.threshold, similar.places)}. {similar.remark}",
+            lead=f"{similar.sentence}: {percent(similar.share, similar.places)}.",
+        )
+        if result.cautions:
+            page.notice(" ".join(result.cautions))
+        page.paragraph(
+            f"{basis.sentence} Method: {METHODS[basis.method].label}, K = {basis.k}. "
+            f"Doing well means: {instrument.outcome.label}.",
+            small=True,
+        )
+    else:
+        page.heading("Similar clients: no estimate")
+        page.paragraph(result.why_no_estimate)
+
+    page.heading("Answers")
+    page.table(_answers(instrument, record))
+    if instrument.scale and record.score is not None:
+        scale = instrument.scale
+        page.paragraph(f"{record.score} of {scale.maximum}; lower is better.", lead=f"{scale.label}:")
+    page.paragraph(
+        "The estimate says how past clients fared, not what therapy would do. It supports a clinician's "
+        "judgement and does not replace it.",
+        small=True,
+    )
+    return page
+
+
+def _answers(instrument: Instrument, record: Record) -> Sheet:
+    """In columns side by side, so that 64 items still fit the page."""
+
+    def cells(item: Item) -> list[str]:
+        code = record.answers.get(item.id)
+        answer = "Unanswered" if code is None else f"{code}  {item.codes.get(code, '')}"
+        return [f"{item.id}  {item.label}", answer]
+
+    across = 2 if len(instrument.items) <= 40 else 3
+    down = -(-len(instrument.items) // across)
+    rows = [[cell for item in instrument.items[n::down] for cell in cells(item)] for n in range(down)]
+    return Sheet(
+        "Answers", ["Item", "Answer"] * across, [row + [""] * (2 * across - len(row)) for row in rows]
+    )
