@@ -51,8 +51,8 @@ class Form(QWidget):
         self._column.addWidget(self._content)
         self._content.show()
         self._order_tabs(self._content)
-        if focus in self._inputs:
-            self._inputs[focus].setFocus()
+        if focus or self.isAncestorOf(self.window().focusWidget() or self.window()):
+            self._inputs.get(focus, next(iter(self._inputs.values()))).setFocus()
         if old:
             old.hide()
             old.deleteLater()

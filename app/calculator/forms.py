@@ -10,6 +10,10 @@ from core.bayes.series import MOST_TESTS
 from core.bayes.topics import decision, pair, series
 
 _COUNT_WIDTH = 78
+_TERMS = (
+    "A case has what the test looks for. The base rate is the share who are cases, sensitivity the share of"
+    " cases who test positive, and specificity the share of non-cases who test negative."
+)
 _Line = list[QWidget | str | None]
 
 
@@ -36,7 +40,7 @@ class SingleForm(Form):
         )
         if self.entries["from"] == "rates":
             rates = self.share("sensitivity", "Sensitivity"), self.share("specificity", "Specificity")
-            return [start, labelled(_base_rate(self), *rates)]
+            return [start, labelled(_base_rate(self), *rates), hint(_TERMS)]
         names = {
             "tp": "True positives",
             "fp": "False positives",

@@ -11,7 +11,8 @@ from core.confusion import Confusion
 from core.numbers import counted
 
 MOST_ICONS = 10_000
-_LINE = 17
+_LINE = 18
+_KEY_WIDTH = 190
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,16 @@ class IconArray:
             (crowd.fp, False, True),
             (crowd.tn, False, False),
         ]
-        area = rect.adjusted(0, 2, 0, -len(groups) * _LINE - 8)
+        wide = rect.width() > 2.2 * _KEY_WIDTH
+        key = QRectF(0, 0, _KEY_WIDTH, len(groups) * _LINE)
+        if wide:
+            area = rect.adjusted(0, 2, -_KEY_WIDTH - 12, -4)
+            key.moveTopRight(QPointF(rect.right(), rect.center().y() - key.height() / 2))
+        else:
+            area = rect.adjusted(0, 2, 0, -key.height() - 8)
+            key.moveBottomLeft(rect.bottomLeft())
         across = max(
-            (n for n in (5, 10, 20, 25, 40, 50, 80, 100, 125) if crowd.total % n == 0),
+            (n for n in (5, 10, 20, 25, 40, 50, 80, 100, 125, 200, 250) if crowd.total % n == 0),
             key=lambda n: min(area.width() / n, area.height() / (crowd.total // n)),
         )
         # One icon is drawn and then tiled, so its size is whole pixels of the device.
@@ -43,7 +51,8 @@ class IconArray:
         )
         size = pixels / scale
         painter.save()
-        painter.translate(round(area.center().x() - across * size / 2), round(area.top()))
+        corner = area.center() - QPointF(across, crowd.total // across) * size / 2
+        painter.translate(corner.toPoint())
         start = 0
         for count, case, positive in groups:
             brush = QBrush(_icon(pixels, case, positive, theme))
@@ -56,15 +65,15 @@ class IconArray:
         painter.setFont(font(11))
         painter.setPen(theme.qt("text"))
         for n, (count, case, positive) in enumerate(groups):
-            top = rect.bottom() - (len(groups) - n) * _LINE
+            top = key.top() + n * _LINE
             painter.drawImage(
-                QRectF(rect.left(), top + 2, 14, 14), _icon(round(14 * scale), case, positive, theme)
+                QRectF(key.left(), top + 2, 14, 14), _icon(round(14 * scale), case, positive, theme)
             )
             who = counted(count, "case" if case else "non-case")
             kind = f"{'true' if case == positive else 'false'} {'positive' if positive else 'negative'}"
             text = f"{who}: {kind}"
             painter.drawText(
-                QRectF(rect.left() + 20, top, rect.width() - 20, _LINE), Qt.AlignmentFlag.AlignVCenter, text
+                QRectF(key.left() + 20, top, key.width() - 20, _LINE), Qt.AlignmentFlag.AlignVCenter, text
             )
 
 

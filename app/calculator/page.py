@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QWidget
 
 from app.calculator.form import Form
 from app.calculator.plots import Picture
-from app.calculator.views import PictureCard, Summary, TableCard
+from app.calculator.table import TableCard
+from app.calculator.views import PictureCard, Summary
 from app.ui.widgets import Button, Card, Piece, column, row, scrolling
 from core.bayes.entries import RefusedError
 from core.bayes.findings import Findings
@@ -55,8 +56,8 @@ class Page(QWidget, Generic[R]):
 
     def arrange(self, width: int, links: Sequence[Piece], left: Sequence[Piece], *right: Piece) -> None:
         """The form, its `links` and the `left` cards make a column of that width, beside the results."""
-        inputs = Card("", self.form, *links, None)
-        side = scrolling(column((inputs, int(not left)), *left, spacing=GAP))
+        inputs = Card("", self.form, column(*links, spacing=2), None)
+        side = scrolling(column((inputs, 1), *left, spacing=GAP))
         side.setFixedWidth(width)
         side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         results = scrolling(column(self.summary, *right, spacing=GAP))

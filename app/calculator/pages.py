@@ -5,14 +5,14 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from PySide6.QtWidgets import QLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 
 from app.calculator import plots
 from app.calculator.forms import CuttingForm, DecisionForm, PairForm, SeriesForm, SingleForm
 from app.calculator.page import GAP, Page
 from app.calculator.plots import Picture
-from app.calculator.views import TableCard
-from app.ui.widgets import Button, column, row
+from app.calculator.table import TableCard
+from app.ui.widgets import Button, Label, Piece, column, panel, row
 from core.bayes import handed
 from core.bayes.decision import Decision
 from core.bayes.entries import rows, share_entry
@@ -31,6 +31,10 @@ _Presented = tuple[Findings, list[Picture]]
 
 def _beside(*cards: tuple[QWidget | QLayout, int]) -> tuple[QLayout, int]:
     return row(*cards, spacing=GAP), 1
+
+
+def _stacked(*cards: Piece) -> QLayout:
+    return column(*cards, spacing=GAP)
 
 
 def _dragged(share: float) -> Fraction:
@@ -59,13 +63,13 @@ class SinglePage(_OneTestPage):
     def __init__(self) -> None:
         super().__init__(SingleForm(), [TableCard(), TableCard()], 3)
         nomogram, icons, curves = self.pictures
-        curves.invite_dragging("Drag")
+        curves.invite_dragging("Drag the base rate")
         curves.view.dragged.connect(self.drag_base_rate)
         links = [
             self.link("Add more tests ›", self._more_tests),
             self.link("Decide whether to test ›", self.test_first),
         ]
-        self.arrange(300, links, self.tables, _beside((nomogram, 1), (icons, 1), (curves, 1)))
+        self.arrange(300, links, self.tables, _beside((nomogram, 3), (_stacked((icons, 4), (curves, 5)), 5)))
 
     def present(self, result: OneTest) -> _Presented:
         return single.describe(result), plots.of_single(result)
@@ -85,7 +89,7 @@ class BettingPage(_OneTestPage):
         chart.invite_dragging("Drag the base rate")
         chart.view.dragged.connect(self.drag_base_rate)
         links = [self.link("Decide whether to test ›", self.test_first)]
-        self.arrange(300, links, [], _beside((chart, 1), (self.tables[0], 1)))
+        self.arrange(400, links, [(self.tables[0], 100)], (chart, 1))
 
     def present(self, result: OneTest) -> _Presented:
         return single.describe_betting(result), plots.of_betting(result)
@@ -96,15 +100,30 @@ class SeriesPage(Page[Series]):
 
     def __init__(self) -> None:
         super().__init__(SeriesForm(), [TableCard(), TableCard(), TableCard(snug=False)], 1)
-        steps, gains, patterns = self.tables
         links = [self.link("Decide at this probability ›", self._decide)]
-        self.arrange(440, links, [gains], _beside((self.pictures[0], 1), (patterns, 1)), steps)
+        self._grid = QGridLayout()
+        self._grid.setSpacing(GAP)
+        self._grid.setRowStretch(0, 1)
+        self._long: bool | None = None
+        self.form.changed.connect(self._make_room)
+        self.arrange(440, links, [self.tables[1]], (self._grid, 1))
 
     def read(self, scenario: Scenario) -> Series:
         return series.read(scenario.entries)
 
     def present(self, result: Series) -> _Presented:
         return series.describe(result), plots.of_series(result)
+
+    def _make_room(self) -> None:
+        """The patterns get the full height once they are many."""
+        long = len(rows(self.form.entries, "tests")) > 2
+        if long != self._long:
+            self._long, (steps, _, patterns) = long, self.tables
+            self._grid.addWidget(self.pictures[0], 0, 0, 1, 1 if long else 2)
+            self._grid.addWidget(steps, 1, 0)
+            self._grid.addWidget(patterns, 0 if long else 1, 1, 2 if long else 1, 1)
+            for place in range(2):
+                self._grid.setColumnStretch(place, 1)
 
     def _decide(self, result: Series) -> Scenario | None:
         after = result.probability
@@ -141,11 +160,11 @@ class CuttingPage(Page[Cutting]):
             for n, text in enumerate(("Best hit rate", "Least cost"))
         ]
         self.updated.connect(self._enable_movers)
-        links = [row(*self._movers, None), self.link("Use this cut as a test ›", self._as_test)]
-        left, right = (
-            column((shapes, 1), self.tables[0], spacing=GAP),
-            column((roc, 6), (rates, 5), spacing=GAP),
-        )
+        links = [
+            row(Label("Move to", tone="muted"), *self._movers, None, spacing=4),
+            self.link("Use this cut as a test ›", self._as_test),
+        ]
+        left, right = _stacked((shapes, 1), self.tables[0]), _stacked((roc, 6), (rates, 5))
         self.arrange(300, links, [], _beside((left, 5), (right, 3)))
 
     def offer(self, scores: MeasuredScores | None) -> None:
@@ -195,13 +214,21 @@ class DecisionPage(Page[Decision]):
         for card in self.pictures:
             card.invite_dragging("Drag the probability")
             card.view.dragged.connect(self._drag)
-        self.arrange(390, [], [], _beside(*((card, 1) for card in self.pictures)), *self.tables)
+        self._halves = [
+            panel(_stacked((picture, 1), table))
+            for picture, table in zip(self.pictures, self.tables, strict=True)
+        ]
+        self.updated.connect(self._make_room)
+        self.arrange(380, [], [], _beside(*((half, 1) for half in self._halves)))
 
     def read(self, scenario: Scenario) -> Decision:
         return decision.read(scenario.entries)
 
     def present(self, result: Decision) -> _Presented:
         return decision.describe(result), plots.of_decision(result)
+
+    def _make_room(self) -> None:
+        self._halves[1].setHidden(self.tables[1].isHidden())
 
     def _drag(self, share: float) -> None:
         if self.result:

@@ -81,7 +81,7 @@ def of_betting(test: OneTest) -> list[Picture]:
 
 
 def of_series(series: Series) -> list[Picture]:
-    steps, prior = series.so_far(), series.base_rate
+    steps, prior = series.so_far, series.base_rate
     places, path = range(len(steps)), _floats(*(seen.probability(prior) for seen in steps))
     ticks: dict[float, str] = {0: "Base"}
     layers: list[Layer] = []
@@ -100,7 +100,7 @@ def of_series(series: Series) -> list[Picture]:
                 )
             )
     layers = [Line(places, path, "As found"), *layers, Points(places, path)]
-    x = Axis("Test", -0.2, len(steps) - 0.8, ticks=ticks)
+    x = Axis("", -0.2, len(steps) - 0.8, ticks=ticks)
     return [Chart("Probability after each test", x, _shares(""), layers)]
 
 

@@ -56,6 +56,7 @@ class CalculatorScreen(QWidget):
         title = row(Label("Calculator", "title"), (self._status, 1), *inputs, *self._outputs)
         title.insertSpacing(2 + len(inputs), 12)
         self.setLayout(column(title, self.tabs, spacing=2, margin=12))
+        self.setFocusProxy(self.tabs)
         self.tabs.currentChanged.connect(self._turn_to_tab)
         workspace.reference_changed.connect(self._offer_reference)
         self._offer_reference()

@@ -1,7 +1,6 @@
 """The parts of a page that show a result."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -12,15 +11,12 @@ from app.calculator.nomogram import Nomogram
 from app.calculator.plots import Picture
 from app.charts.spec import Chart
 from app.charts.view import ChartView
-from app.ui.tables import Column, Table
-from app.ui.theme import Tone, colors
+from app.ui.theme import colors
 from app.ui.widgets import Card, ElidedLabel, Label, Notice, column, panel, row
-from core.bayes.findings import MARK, Figure, Findings
-from core.bayes.scenario import SYNTHETIC, Scenario
-from core.sheets import Cell, Sheet
+from core.bayes.findings import Figure, Findings
+from core.bayes.scenario import Scenario
 
 _MOST_FIGURES = 6
-_Row = Sequence[Cell]
 
 
 class _Tile:
@@ -58,6 +54,7 @@ class Summary(Card):
             "", figures, self._words, self._problem, None, row((self._source, 1), self._synthetic)
         )
         self.body.setSpacing(6)
+        self.body.setContentsMargins(12, 9, 12, 9)
 
     def show_findings(self, scenario: Scenario, findings: Findings) -> None:
         self.setMinimumHeight(0)
@@ -105,7 +102,10 @@ class PictureCard(Card):
         self.view, self._title = _PictureView(), ElidedLabel("", "heading")
         self._hint = Label("", "small", "muted")
         super().__init__("", row((self._title, 1), self._hint), (self.view, 1))
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
+        self.body.setSpacing(4)
+        self.body.setContentsMargins(12, 9, 12, 6)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setMinimumHeight(175)
 
     def invite_dragging(self, hint: str) -> None:
         self._hint.setText(hint)
@@ -115,48 +115,3 @@ class PictureCard(Card):
         self.view.show_picture(picture)
         if not isinstance(picture, str):
             self._title.setText(picture.title)
-
-
-class _SheetTable(Table[_Row]):
-    synthetic = False
-
-    def sheet(self, rows: Sequence[_Row] | None = None) -> Sheet:
-        """What Ctrl+C copies."""
-        shown = super().sheet(rows)
-        return Sheet(shown.title, shown.columns, [*shown.rows, *[[SYNTHETIC]] * self.synthetic])
-
-
-class TableCard(Card):
-    """A `snug` one is just as tall as its rows; any other takes the space that it is given."""
-
-    def __init__(self, *, snug: bool = True) -> None:
-        self.table, self._snug = _SheetTable("Table"), snug
-        super().__init__(" ", self.table)
-        self.body.setSpacing(2)
-        self.setSizePolicy(
-            QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed if snug else QSizePolicy.Policy.Ignored
-        )
-        self.setMinimumHeight(0 if snug else 130)
-
-    def show_sheet(self, sheet: Sheet, synthetic: bool) -> None:
-        self.heading.setText(sheet.title)
-        self.table.setAccessibleName(sheet.title)
-        self.table.synthetic = synthetic
-        columns = [
-            Column(title, partial(_cell, place), number=place > 0, stretch=place == 0, tone=_tone)
-            for place, title in enumerate(sheet.columns)
-        ]
-        self.table.show_rows(sheet.rows, columns)
-        if self._snug:
-            self.table.fit_height()
-
-    def clear(self) -> None:
-        self.table.show_rows([])
-
-
-def _cell(place: int, line: _Row) -> str:
-    return str(line[place])
-
-
-def _tone(line: _Row) -> Tone:
-    return "accent" if str(line[0]).endswith(MARK) else "text"

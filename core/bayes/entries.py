@@ -57,9 +57,13 @@ def share_entry(share: Real) -> str:
     exact = Fraction(share)
     if 10**8 % exact.denominator and exact.denominator < 10**7:
         return f"{exact.numerator} of {exact.denominator}"
-    # As many digits of the distance from 100% as of that from 0, so that only certainty reads as certain.
-    near = Decimal(number_entry(min(exact, 1 - exact) * 100, 8))
-    return f"{near if exact * 2 < 1 else 100 - near:f}"
+    return percent_entry(exact, 8)
+
+
+def percent_entry(share: Real, digits: int) -> str:
+    """The digits are those of the distance from 0 or 100%, so that a near certainty is not rounded to one."""
+    near = Decimal(number_entry(min(share, 1 - share) * 100, digits))
+    return f"{near if share * 2 < 1 else 100 - near:f}"
 
 
 def rows(entries: Entries, key: str) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from core.bayes.entries import percent_entry
 from core.bayes.single import Accuracy
 from core.bayes.values import Undefined, Value, chance
 from core.numbers import Real
@@ -61,8 +62,13 @@ def stretch(low: Real, high: Real) -> str:
     return f"above {chance(low)}" if high == 1 else f"between {chance(low)} and {chance(high)}"
 
 
+def as_typed(share: Real) -> str:
+    """An input, restated without the rounding that a result gets."""
+    return f"{percent_entry(share, 6)}%"
+
+
 def rates(accuracy: Accuracy) -> str:
-    return f"sensitivity {chance(accuracy.sensitivity)}, specificity {chance(accuracy.specificity)}"
+    return f"sensitivity {as_typed(accuracy.sensitivity)}, specificity {as_typed(accuracy.specificity)}"
 
 
 def signs(results: Iterable[bool]) -> str:

@@ -91,7 +91,7 @@ class Pair:
             Accuracy(self.cases.second, 1 - self.non_cases.second),
         )
 
-    @property
+    @cached_property
     def if_independent(self) -> "Pair":
         return Pair(self.base_rate, self.names, self.cases.independent, self.non_cases.independent)
 
@@ -114,11 +114,11 @@ class Pair:
         if bounds := joint.bounds():
             low, high = map(float, bounds)
             product, spread = float(joint.first * joint.second), float(joint.spread)
-            seen, prior = self.evidence((True, True)), float(self.base_rate)
+            in_case, in_non_case, prior = map(float, (self.cases.both, self.non_cases.both, self.base_rate))
             for step in range(41):
                 correlation = low + (high - low) * step / 40
-                both = max(0, round(product + correlation * spread, 15))
-                varied = Evidence(both, seen.in_non_case) if among_cases else Evidence(seen.in_case, both)
+                both = max(0.0, round(product + correlation * spread, 15))
+                varied = Evidence(both, in_non_case) if among_cases else Evidence(in_case, both)
                 if (probability := as_float(varied.probability(prior))) is not None:
                     curve.append((correlation, probability))
         return curve

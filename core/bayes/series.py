@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -38,6 +39,7 @@ class Series:
     base_rate: Fraction
     tests: Sequence[Taken]
 
+    @cached_property
     def so_far(self) -> list[Evidence]:
         """The evidence before any test, and after each."""
         steps = [NO_EVIDENCE]
@@ -47,45 +49,53 @@ class Series:
 
     @property
     def odds(self) -> Value:
-        return self.so_far()[-1].odds(self.base_rate)
+        return self.so_far[-1].odds(self.base_rate)
 
     @property
     def probability(self) -> Value:
-        return self.so_far()[-1].probability(self.base_rate)
+        return self.so_far[-1].probability(self.base_rate)
 
     def pattern(self, number: int) -> tuple[tuple[bool, ...], Evidence]:
         """One of the 2ⁿ patterns of results. They count in binary, from all positive to all negative."""
         results = tuple(not number >> shift & 1 for shift in reversed(range(len(self.tests))))
-        evidence = NO_EVIDENCE
-        for test, result in zip(self.tests, results, strict=True):
-            evidence *= test.accuracy.evidence(result)
-        return results, evidence
+        stages, scales = self._stages
+        in_case, in_other = stages[-1][number]
+        return results, Evidence(Fraction(in_case, scales[-1]), Fraction(in_other, scales[-1]))
 
     def gains(self) -> list[Gain]:
         """Before any test, and with each one added."""
-        # Each pattern's chance in a case and in a non-case, as whole numbers over `scale`. That is exact,
-        # and far quicker than fractions over 510 patterns.
-        patterns, scale = [(1, 1)], 1
         cases, everyone = self.base_rate.as_integer_ratio()
-        others = everyone - cases
-        gains = [Gain(Fraction(max(cases, others), everyone), 0.5, 0)]
+        gains: list[Gain] = []
+        called: list[bool] = []
+        for patterns, scale in zip(*self._stages, strict=True):
+            right = changed = 0
+            before, called = called, []
+            for number, (in_case, in_other) in enumerate(patterns):
+                case, other = cases * in_case, (everyone - cases) * in_other
+                right += max(case, other)
+                # An even chance leaves the call as it was.
+                was = before[number // 2] if before else case > other
+                called.append(was if case == other else case > other)
+                if called[-1] != was:
+                    changed += case + other
+            total = scale * everyone
+            gains.append(Gain(Fraction(right, total), _auc(patterns, scale), Fraction(changed, total)))
+        return gains
+
+    @cached_property
+    def _stages(self) -> tuple[list[list[tuple[int, int]]], list[int]]:
+        """After each number of tests, every pattern's chance in a case and in a non-case.
+
+        They are whole numbers over that stage's scale: exact, and far quicker than fractions.
+        """
+        stages, scales = [[(1, 1)]], [1]
         for test in self.tests:
             hit, m = test.accuracy.sensitivity.as_integer_ratio()
             clear, n = test.accuracy.specificity.as_integer_ratio()
             results = ((hit * n, (n - clear) * m), ((m - hit) * n, clear * m))
-            grown, right, changed = [], 0, 0
-            for in_case, in_other in patterns:
-                called = cases * in_case > others * in_other
-                for a, b in results:
-                    grown.append((in_case * a, in_other * b))
-                    case, other = cases * in_case * a, others * in_other * b
-                    right += max(case, other)
-                    if case != other and (case > other) != called:
-                        changed += case + other
-            patterns, scale = grown, scale * m * n
-            total = scale * everyone
-            gains.append(Gain(Fraction(right, total), _auc(patterns, scale), Fraction(changed, total)))
-        return gains
+            stages.append([(case * a, other * b) for case, other in stages[-1] for a, b in results])
+            scales.append(scales[-1] * m * n)
+        return stages, scales
 
 
 def _auc(patterns: Sequence[tuple[int, int]], scale: int) -> float:

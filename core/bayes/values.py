@@ -21,7 +21,7 @@ Value = Real | Undefined
 def quotient(top: Real, bottom: Real, why_undefined: str) -> Value:
     """top / bottom, for sizes that are not negative: ∞ over zero, and undefined for 0/0."""
     if bottom:
-        return Fraction(top) / Fraction(bottom)
+        return top / bottom
     return math.inf if top else Undefined(why_undefined)
 
 
@@ -80,8 +80,14 @@ def chance(value: Value) -> str:
     """A probability as a percentage, with more places near the ends, where they matter."""
     if isinstance(value, Undefined):
         return UNDEFINED
-    near = float(min(value, 1 - value))
+    near = min(float(value), float(1 - value))
     return percent(value, 1 if near >= 0.01 or near == 0 else 2 if near >= 0.001 else 3)
+
+
+def told_apart(first: Real, second: Real) -> tuple[str, str]:
+    """Two probabilities that are being compared, with more places if they differ and would read alike."""
+    texts = [(chance(first), chance(second)), *((percent(first, n), percent(second, n)) for n in (2, 3, 4))]
+    return next((each for each in texts if each[0] != each[1]), texts[0])
 
 
 def figure(value: Value) -> str:

@@ -8,7 +8,7 @@ from statistics import NormalDist
 
 from core.bayes.decision import Costs
 from core.bayes.entries import YES, Entries, Reader, number_entry
-from core.bayes.findings import Figure, Findings, why_undefined
+from core.bayes.findings import Figure, Findings, as_typed, why_undefined
 from core.bayes.scores import Estimates, NormalScores, Scores, binomial, estimates
 from core.bayes.single import Accuracy, betting_hit_rate
 from core.bayes.values import Undefined, chance, figure
@@ -117,8 +117,8 @@ def _binomial(reader: Reader, upward: bool) -> tuple[Scores, str]:
     cases, others = reader.share("chance.cases"), reader.share("chance.non_cases")
     reader.check()  # the scores are judged against the number of items
     return binomial(items, cases, others, upward), (
-        f"Binomial scores over {counted(items, 'item')}, each counting for {chance(cases)} of cases"
-        f" and {chance(others)} of non-cases"
+        f"Binomial scores over {counted(items, 'item')}, each counting for {as_typed(cases)} of cases"
+        f" and {as_typed(others)} of non-cases"
     )
 
 
@@ -128,9 +128,9 @@ def describe(cutting: Cutting) -> Findings:
     return Findings(
         [
             cutting.origin,
-            f"Base rate {chance(base_rate)}; positive when {cutting.rule(cutting.cut)}",
-            f"A false positive costs {figure(costs.false_positive)},"
-            f" a false negative {figure(costs.false_negative)}",
+            f"Base rate {as_typed(base_rate)}; positive when {cutting.rule(cutting.cut)}",
+            f"A false positive costs {number_entry(costs.false_positive)},"
+            f" a false negative {number_entry(costs.false_negative)}",
         ],
         [
             Figure("Sensitivity", chance(accuracy.sensitivity), "of cases are called"),

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from core.bayes.decision import Choice, Decision, Matrix, Stakeholder, Stretch, Trial
-from core.bayes.entries import YES, Entries, Reader, rows
-from core.bayes.findings import MARK, Figure, Findings, listed, rates, stretch
+from core.bayes.entries import YES, Entries, Reader, number_entry, rows
+from core.bayes.findings import MARK, Figure, Findings, as_typed, listed, rates, stretch
 from core.bayes.values import Undefined, chance, figure
 from core.sheets import Sheet
 
@@ -87,18 +87,20 @@ def _given(decision: Decision) -> list[str]:
         return "; ".join(
             f"{action}: "
             + ", ".join(
-                f"{figure(cell)} if {state}" for cell, state in zip(row, decision.states, strict=True)
+                f"{number_entry(cell)} if {state}" for cell, state in zip(row, decision.states, strict=True)
             )
             for action, row in zip(decision.actions, matrix, strict=True)
         )
 
     chances = zip(decision.states, decision.choice.chances, strict=True)
-    given = [", ".join(f"{state} {chance(share)}" for state, share in chances)]
+    given = [", ".join(f"{state} {as_typed(share)}" for state, share in chances)]
     for each in decision.stakeholders:
-        whose = f" for {each.name} (weight {figure(each.weight)})" * (len(decision.stakeholders) > 1)
+        whose = f" for {each.name} (weight {number_entry(each.weight)})" * (len(decision.stakeholders) > 1)
         given.append(f"Disutilities{whose}. {cells(each.choice.matrix)}")
     if trial := decision.trial:
-        given.append(f"A test for {decision.states[0]}: {rates(trial.accuracy)}, cost {figure(trial.cost)}")
+        given.append(
+            f"A test for {decision.states[0]}: {rates(trial.accuracy)}, cost {number_entry(trial.cost)}"
+        )
     return given
 
 
@@ -193,5 +195,5 @@ def _stakeholders(decision: Decision) -> Sheet:
         ]
         for each in decision.stakeholders
     ]
-    columns = ["Stakeholder", "Weight", "Would choose", "Flips at", f"Loses by “{decision.actions[chosen]}”"]
+    columns = ["Stakeholder", "Weight", "Would choose", "Flips at", "Gives up"]
     return Sheet("Each stakeholder's view", columns, lines)

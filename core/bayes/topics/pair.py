@@ -4,7 +4,7 @@ from dataclasses import astuple, fields
 from fractions import Fraction
 
 from core.bayes.entries import Entries, Reader
-from core.bayes.findings import Figure, Findings, rates, signs, why_undefined
+from core.bayes.findings import Figure, Findings, as_typed, rates, signs, why_undefined
 from core.bayes.pair import RESULTS, Joint, Pair, bounds_text
 from core.bayes.values import Undefined, Value, chance, figure, points
 from core.errors import UserError
@@ -51,7 +51,7 @@ def _from_counts(reader: Reader, names: tuple[str, str]) -> Pair:
 
 def describe(pair: Pair) -> Findings:
     assumed = pair.if_independent
-    given = [f"Base rate {chance(pair.base_rate)}"]
+    given = [f"Base rate {as_typed(pair.base_rate)}"]
     given += [f"{name}: {rates(each)}" for name, each in zip(pair.names, pair.accuracies, strict=True)]
     for group, counts in zip(GROUPS.values(), pair.counts or (), strict=False):
         cells = (

@@ -5,9 +5,19 @@ from itertools import pairwise
 
 from core.bayes.decision import Costs
 from core.bayes.entries import Entries, Reader, rows
-from core.bayes.findings import MARK, Figure, Findings, LazyRows, listed, rates, signs, why_undefined
+from core.bayes.findings import (
+    MARK,
+    Figure,
+    Findings,
+    LazyRows,
+    as_typed,
+    listed,
+    rates,
+    signs,
+    why_undefined,
+)
 from core.bayes.series import Gain, Series, Taken
-from core.bayes.values import Undefined, Value, chance, figure, odds_of, points
+from core.bayes.values import Undefined, Value, chance, figure, odds_of, points, told_apart
 from core.numbers import decimal
 from core.sheets import Sheet
 
@@ -29,10 +39,10 @@ def read(entries: Entries) -> Series:
 
 
 def describe(series: Series) -> Findings:
-    gains, evidence = series.gains(), series.so_far()[-1]
+    gains, evidence = series.gains(), series.so_far[-1]
     return Findings(
         [
-            f"Base rate {chance(series.base_rate)}",
+            f"Base rate {as_typed(series.base_rate)}",
             *(f"{test.name}: {rates(test.accuracy)}; {_WORDS[test.result]}" for test in series.tests),
         ],
         [
@@ -48,13 +58,15 @@ def describe(series: Series) -> Findings:
 
 def revision(series: Series) -> list[str]:
     """What the results do to the probability."""
-    done = [f"{test.name} {_WORDS[test.result]}" for test in series.tests if test.result is not None]
+    done = [test for test in series.tests if test.result is not None]
+    groups = {word: [test.name for test in done if test.result is result] for word, result in RESULTS.items()}
+    results = ", and ".join(f"{listed(names)} {word}" for word, names in groups.items() if names)
     if not done:
         return [
             f"With no test result, the probability of a case is the base rate, {chance(series.base_rate)}."
         ]
     sentences = why_undefined("The posterior probability", series.probability) or [
-        f"With {listed(done)}, the probability of a case goes from {chance(series.base_rate)}"
+        f"With {results}, the probability of a case goes from {chance(series.base_rate)}"
         f" to {chance(series.probability)}."
     ]
     if len(done) > 1:
@@ -67,12 +79,13 @@ def verdict(probability: Value, costs: Costs) -> list[str]:
     threshold = costs.threshold
     if isinstance(threshold, Undefined):
         return why_undefined("The threshold", threshold)
-    rule = f"Acting pays above {chance(threshold)}"
     if isinstance(probability, Undefined):
-        return [f"{rule}."]
+        return [f"Acting pays above {chance(threshold)}."]
+    limit, now = told_apart(threshold, probability)
+    rule = f"Acting pays above {limit}"
     if probability == threshold:
         return [f"{rule}. The probability is exactly that, so acting gains nothing."]
-    return [f"{rule}, so {'act' if costs.pays(probability) else 'do not act'}."]
+    return [f"{rule}, so at {now} {'act' if costs.pays(probability) else 'do not act'}."]
 
 
 def _additions(series: Series, gains: Sequence[Gain]) -> list[str]:
@@ -98,7 +111,7 @@ def _steps(series: Series) -> Sheet:
     ]
     lines = [
         [*name, figure(evidence.odds(series.base_rate)), chance(evidence.probability(series.base_rate))]
-        for name, evidence in zip(names, series.so_far(), strict=True)
+        for name, evidence in zip(names, series.so_far, strict=True)
     ]
     return Sheet("Step by step", ["Step", "Result", "LR", "Odds", "Probability"], lines)
 
@@ -123,5 +136,5 @@ def _patterns(series: Series) -> Sheet:
             chance(evidence.probability(prior)),
         ]
 
-    columns = ["Results in order", "How often", "Odds", "Probability"]
-    return Sheet("Every pattern of results", columns, LazyRows(2 ** len(series.tests), line))
+    columns = ["Results", "How often", "Odds", "Probability"]
+    return Sheet("Every pattern of results, in test order", columns, LazyRows(2 ** len(series.tests), line))

@@ -5,9 +5,9 @@ from dataclasses import astuple
 from fractions import Fraction
 
 from core.bayes.entries import Entries, Reader
-from core.bayes.findings import MARK, Figure, Findings, rates, stretch, why_undefined
+from core.bayes.findings import MARK, Figure, Findings, as_typed, rates, stretch, why_undefined
 from core.bayes.single import Accuracy, OneTest, beats_betting, betting_hit_rate, from_counts, from_rates
-from core.bayes.values import Undefined, Value, chance, figure, odds_of, points
+from core.bayes.values import Undefined, Value, chance, figure, odds_of, points, told_apart
 from core.confusion import Confusion
 from core.numbers import Real, counted
 from core.sheets import Sheet
@@ -48,7 +48,7 @@ def describe(test: OneTest) -> Findings:
 
 
 def _given(test: OneTest) -> list[str]:
-    base_rate = f"Base rate {chance(test.cells.base_rate)}"
+    base_rate = f"Base rate {as_typed(test.cells.base_rate)}"
     if test.counts is None:
         assert isinstance(test.accuracy, Accuracy)
         return [f"{base_rate}, {rates(test.accuracy)}"]
@@ -95,10 +95,11 @@ def _ratio_notes(test: OneTest) -> list[str]:
 def _against_betting(test: OneTest) -> str:
     base_rate, hits = test.cells.base_rate, test.cells.hit_rate
     betting = betting_hit_rate(base_rate)
+    test_text, betting_text = told_apart(hits, betting)
     verb = "beats" if hits > betting else "only ties with" if hits == betting else "loses to"
     return (
-        f"The test {verb} betting the base rate: it is right for {chance(hits)} of people, and calling"
-        f" everyone a {'case' if base_rate * 2 > 1 else 'non-case'} is right for {chance(betting)}."
+        f"The test {verb} betting the base rate: it is right for {test_text} of people, and calling"
+        f" everyone a {'case' if base_rate * 2 > 1 else 'non-case'} is right for {betting_text}."
     )
 
 
@@ -135,6 +136,7 @@ def _measures(test: OneTest) -> Sheet:
 def describe_betting(test: OneTest) -> Findings:
     base_rate, hits, accuracy = test.cells.base_rate, test.cells.hit_rate, test.accuracy
     betting = betting_hit_rate(base_rate)
+    test_text, betting_text = told_apart(hits, betting)
     sentences, lines = [_against_betting(test)], []
     if isinstance(accuracy, Undefined):
         where = chance(accuracy)
@@ -155,8 +157,8 @@ def describe_betting(test: OneTest) -> Findings:
     return Findings(
         _given(test),
         [
-            Figure("The test's hit rate", chance(hits), f"at a base rate of {chance(base_rate)}"),
-            Figure("Betting's hit rate", chance(betting), "with no test at all"),
+            Figure("The test's hit rate", test_text, f"at a base rate of {chance(base_rate)}"),
+            Figure("Betting's hit rate", betting_text, "with no test at all"),
             Figure("The test gains", points(hits - betting, signed=True), "percentage points"),
             Figure("Base rates where it wins", where, "ends excluded"),
         ],
