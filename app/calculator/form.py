@@ -11,6 +11,7 @@ from app.ui.widgets import Button, Label, Piece, column, panel, row, tooltip
 from core.bayes.entries import YES, Entries, new_row, rows, share_unit
 
 NUMBER_WIDTH = 64
+REMOVER_WIDTH = 22
 
 
 class _Entry(Field[str]):
@@ -118,6 +119,7 @@ class Form(QWidget):
         if len(rows(self.entries, key)) <= least:
             return None
         button = Button("✕", partial(self._remove, key, number), "link")
+        button.setFixedWidth(REMOVER_WIDTH)
         button.setAccessibleName(f"Remove {name}")
         button.setToolTip(f"Remove {name}")
         return button

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QLayout, QWidget
 
-from app.calculator.form import NUMBER_WIDTH, Form, grid, hint, labelled, section
-from app.ui.widgets import ElidedLabel, Label, Piece, row
+from app.calculator.form import NUMBER_WIDTH, REMOVER_WIDTH, Form, grid, hint, labelled, section
+from app.ui.widgets import ElidedLabel, Label, Piece, panel, row
 from core.bayes.entries import YES, rows
 from core.bayes.pair import RESULTS as PATTERNS
 from core.bayes.series import MOST_TESTS
@@ -241,7 +241,11 @@ class DecisionForm(Form):
                 lines.append([name, *cells, self.remover("actions", action, f"action {n}", 2)])
             else:
                 lines.append([self._echo("action", n - 1), *cells])
-        return grid(*lines)
+        layout = grid(*lines)
+        if len(lines) > 3:  # keep the columns under those of the first matrix, which has buttons to remove
+            layout.addWidget(panel(row()), 0, len(states) + 1)
+            layout.setColumnMinimumWidth(len(states) + 1, REMOVER_WIDTH)
+        return layout
 
     def _echo(self, kind: str, place: int) -> Label:
         label = ElidedLabel("", "small", "muted") if kind == "state" else ElidedLabel()

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QImage, QPainter, QPen, QTransform
@@ -13,6 +14,25 @@ from core.numbers import counted
 MOST_ICONS = 10_000
 _LINE = 18
 _KEY_WIDTH = 190
+_SMALLEST_SHAPE = 5  # in pixels; below this a group is a block of colour
+
+
+class _Group(NamedTuple):
+    size: int
+    case: bool
+    positive: bool
+
+    @property
+    def tone(self) -> str:
+        return "second" if self.case else "accent"
+
+    @property
+    def text(self) -> str:
+        truth, result = (
+            "true" if self.case == self.positive else "false",
+            "positive" if self.positive else "negative",
+        )
+        return f"{counted(self.size, 'case' if self.case else 'non-case')}: {truth} {result}"
 
 
 @dataclass(frozen=True)
@@ -23,77 +43,69 @@ class IconArray:
     def title(self) -> str:
         return f"Natural frequencies: {self.crowd.total:,} people"
 
-    def paint(self, painter: QPainter, rect: QRectF, theme: Colors) -> None:
+    @property
+    def _groups(self) -> list[_Group]:
+        """In this order the cases stand together, and so do those who test positive."""
         crowd = self.crowd
-        # In this order the cases stand together, and so do those who test positive.
-        groups = [
-            (crowd.fn, True, False),
-            (crowd.tp, True, True),
-            (crowd.fp, False, True),
-            (crowd.tn, False, False),
-        ]
-        wide = rect.width() > 2.2 * _KEY_WIDTH
-        key = QRectF(0, 0, _KEY_WIDTH, len(groups) * _LINE)
-        if wide:
+        cases = [_Group(crowd.fn, True, False), _Group(crowd.tp, True, True)]
+        return [*cases, _Group(crowd.fp, False, True), _Group(crowd.tn, False, False)]
+
+    def paint(self, painter: QPainter, rect: QRectF, theme: Colors) -> None:
+        key = QRectF(0, 0, _KEY_WIDTH, len(self._groups) * _LINE)
+        if rect.width() > 2.2 * _KEY_WIDTH:
             area = rect.adjusted(0, 2, -_KEY_WIDTH - 12, -4)
             key.moveTopRight(QPointF(rect.right(), rect.center().y() - key.height() / 2))
         else:
             area = rect.adjusted(0, 2, 0, -key.height() - 8)
-            key.moveBottomLeft(rect.bottomLeft())
-        across = max(
-            (n for n in (5, 10, 20, 25, 40, 50, 80, 100, 125, 200, 250) if crowd.total % n == 0),
-            key=lambda n: min(area.width() / n, area.height() / (crowd.total // n)),
-        )
-        # One icon is drawn and then tiled, so its size is whole pixels of the device.
-        scale = painter.deviceTransform().m11()
-        pixels = max(
-            1, math.floor(min(area.width() / across, area.height() / (crowd.total // across)) * scale)
-        )
-        size = pixels / scale
-        painter.save()
-        corner = area.center() - QPointF(across, crowd.total // across) * size / 2
-        painter.translate(corner.toPoint())
-        start = 0
-        for count, case, positive in groups:
-            brush = QBrush(_icon(pixels, case, positive, theme))
-            brush.setTransform(QTransform.fromScale(1 / scale, 1 / scale))
-            for line in range(start // across, math.ceil((start + count) / across)):
-                first, last = max(start - line * across, 0), min(start + count - line * across, across)
-                painter.fillRect(QRectF(first * size, line * size, (last - first) * size, size), brush)
-            start += count
-        painter.restore()
+            key.moveTopLeft(QPointF(rect.center().x() - _KEY_WIDTH / 2, rect.bottom() - key.height()))
+        self._paint_people(painter, area, theme)
         painter.setFont(font(11))
         painter.setPen(theme.qt("text"))
-        for n, (count, case, positive) in enumerate(groups):
-            top = key.top() + n * _LINE
-            painter.drawImage(
-                QRectF(key.left(), top + 2, 14, 14), _icon(round(14 * scale), case, positive, theme)
-            )
-            who = counted(count, "case" if case else "non-case")
-            kind = f"{'true' if case == positive else 'false'} {'positive' if positive else 'negative'}"
-            text = f"{who}: {kind}"
-            painter.drawText(
-                QRectF(key.left() + 20, top, key.width() - 20, _LINE), Qt.AlignmentFlag.AlignVCenter, text
-            )
+        for n, group in enumerate(self._groups):
+            line = QRectF(key.left(), key.top() + n * _LINE, key.width(), _LINE)
+            icon = _icon(round(14 * painter.deviceTransform().m11()), group, theme)
+            painter.drawImage(QRectF(line.left(), line.top() + 2, 14, 14), icon)
+            painter.drawText(line.adjusted(20, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, group.text)
+
+    def _paint_people(self, painter: QPainter, area: QRectF, theme: Colors) -> None:
+        total, scale = self.crowd.total, painter.deviceTransform().m11()
+        size, across = max(
+            (min(area.width() / n, area.height() / (total // n)), n)
+            for n in range(5, 251, 5)
+            if total % n == 0
+        )
+        # One icon is drawn and then tiled, which needs a size in whole pixels of the device.
+        pixels = math.floor(size * scale)
+        shaped = pixels >= _SMALLEST_SHAPE
+        size = pixels / scale if shaped else size
+        painter.save()
+        painter.translate((area.center() - QPointF(across, total // across) * size / 2).toPoint())
+        start = 0
+        for group in self._groups:
+            if shaped:
+                brush = QBrush(_icon(pixels, group, theme))
+                brush.setTransform(QTransform.fromScale(1 / scale, 1 / scale))
+            else:
+                brush = QBrush(theme.qt(group.tone, 1 if group.positive else 0.5 if group.case else 0.12))
+            for line in range(start // across, math.ceil((start + group.size) / across)):
+                first, last = max(start - line * across, 0), min(start + group.size - line * across, across)
+                painter.fillRect(QRectF(first * size, line * size, (last - first) * size, size), brush)
+            start += group.size
+        painter.restore()
 
 
-def _icon(pixels: int, case: bool, positive: bool, theme: Colors) -> QImage:
+def _icon(pixels: int, group: _Group, theme: Colors) -> QImage:
     image = QImage(pixels, pixels, QImage.Format.Format_ARGB32_Premultiplied)
-    color = theme.qt("second" if case else "accent", 1 if case or positive else 0.4)
-    if pixels < 5:  # too small for a shape
-        color.setAlphaF(1 if positive else 0.45 if case else 0.12)
-        image.fill(color)
-        return image
     image.fill(Qt.GlobalColor.transparent)
+    color = theme.qt(group.tone, 1 if group.case or group.positive else 0.4)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(color, max(1, pixels / 14)))
-        painter.setBrush(QBrush(color) if positive else QBrush())
-        if case:
+        painter.setBrush(QBrush(color) if group.positive else QBrush())
+        if group.case:
             painter.drawEllipse(QPointF(pixels / 2, pixels / 2), pixels * 0.36, pixels * 0.36)
         else:
             inset = pixels * 0.19
-            painter.drawRoundedRect(
-                QRectF(image.rect()).adjusted(inset, inset, -inset, -inset), inset / 2, inset / 2
-            )
+            square = QRectF(image.rect()).adjusted(inset, inset, -inset, -inset)
+            painter.drawRoundedRect(square, inset / 2, inset / 2)
     return image

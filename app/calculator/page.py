@@ -57,7 +57,7 @@ class Page(QWidget, Generic[R]):
     def arrange(self, width: int, links: Sequence[Piece], left: Sequence[Piece], *right: Piece) -> None:
         """The form, its `links` and the `left` cards make a column of that width, beside the results."""
         inputs = Card("", self.form, column(*links, spacing=2), None)
-        side = scrolling(column((inputs, 1), *left, spacing=GAP))
+        self.side = side = scrolling(column((inputs, 1), *left, spacing=GAP))
         side.setFixedWidth(width)
         side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         results = scrolling(column(self.summary, *right, spacing=GAP))
@@ -106,7 +106,7 @@ class Page(QWidget, Generic[R]):
         for card in self.tables:
             card.clear()
         for frame in self.pictures:
-            frame.show_picture("")
+            frame.show_picture("No result")
 
     def _follow(self, place: int, _checked: bool = False) -> None:
         if self.result is not None:

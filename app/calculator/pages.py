@@ -89,7 +89,7 @@ class BettingPage(_OneTestPage):
         chart.invite_dragging("Drag the base rate")
         chart.view.dragged.connect(self.drag_base_rate)
         links = [self.link("Decide whether to test ›", self.test_first)]
-        self.arrange(400, links, [(self.tables[0], 100)], (chart, 1))
+        self.arrange(430, links, [(self.tables[0], 100)], (chart, 1))
 
     def present(self, result: OneTest) -> _Presented:
         return single.describe_betting(result), plots.of_betting(result)
@@ -104,6 +104,9 @@ class SeriesPage(Page[Series]):
         self._grid = QGridLayout()
         self._grid.setSpacing(GAP)
         self._grid.setRowStretch(0, 1)
+        self._grid.setRowMinimumHeight(1, 156)  # for the four patterns of two tests
+        for place in range(2):
+            self._grid.setColumnStretch(place, 1)
         self._long: bool | None = None
         self.form.changed.connect(self._make_room)
         self.arrange(440, links, [self.tables[1]], (self._grid, 1))
@@ -122,8 +125,6 @@ class SeriesPage(Page[Series]):
             self._grid.addWidget(self.pictures[0], 0, 0, 1, 1 if long else 2)
             self._grid.addWidget(steps, 1, 0)
             self._grid.addWidget(patterns, 0 if long else 1, 1, 2 if long else 1, 1)
-            for place in range(2):
-                self._grid.setColumnStretch(place, 1)
 
     def _decide(self, result: Series) -> Scenario | None:
         after = result.probability
@@ -169,6 +170,8 @@ class CuttingPage(Page[Cutting]):
 
     def offer(self, scores: MeasuredScores | None) -> None:
         """The clinic's estimates, for a scenario that did not come with any."""
+        if self.scenario.scores == self._offered:
+            self.scenario = replace(self.scenario, scores=None)
         self._offered = scores
         self.refresh()
 
@@ -228,6 +231,7 @@ class DecisionPage(Page[Decision]):
         return decision.describe(result), plots.of_decision(result)
 
     def _make_room(self) -> None:
+        self.side.setFixedWidth(300 + 40 * len(rows(self.form.entries, "states")))
         self._halves[1].setHidden(self.tables[1].isHidden())
 
     def _drag(self, share: float) -> None:

@@ -199,7 +199,7 @@ def of_decision(decision: Decision) -> list[Picture]:
         for h in (Fraction(1, 50), Fraction(1, 10), Fraction(1))
         if h == 1 or (edges and max(choice.probability, *edges) <= h)
     )
-    x, ends = _shares(f"Probability of {decision.states[0]}", float(high)), (choice.at(0), choice.at(high))
+    x, ends = _shares(f"Probability of “{decision.states[0]}”", float(high)), (choice.at(0), choice.at(high))
     layers = _shades(trial.pays_over if trial else [], "Testing pays", "good")
     for action, start, end, style in zip(decision.actions, *ends, cycle(_STYLES), strict=False):
         layers.append(Line([0, x.high], _floats(start, end), action, *style))

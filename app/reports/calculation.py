@@ -16,6 +16,7 @@ from core.bayes.scenario import TOPICS
 from core.sheets import Sheet
 
 _SHARPNESS = 3
+_Drawn = Chart | Nomogram | IconArray
 
 
 def calculation_document(shown: Shown) -> Document:
@@ -29,9 +30,9 @@ def calculation_document(shown: Shown) -> Document:
         document.paragraph(sentence)
     figures = [[each.text for each in findings.figures], [each.detail for each in findings.figures]]
     document.table(Sheet("", [each.label for each in findings.figures], figures))
-    if pictures := [each for each in shown.pictures if not isinstance(each, str)]:
-        width = WIDTH // len(pictures) - 8
-        document.pictures(*((_image(each, width, 290), each.title) for each in pictures))
+    for line in _lines([each for each in shown.pictures if not isinstance(each, str)]):
+        width, height = WIDTH // len(line) - 8, 200 if len(line) == 1 else 270
+        document.pictures(*((_image(each, width, height), each.title) for each in line))
     for table in findings.tables:
         if table.rows:
             document.heading(table.title)
@@ -39,7 +40,13 @@ def calculation_document(shown: Shown) -> Document:
     return document
 
 
-def _image(picture: Chart | Nomogram | IconArray, width: int, height: int) -> QImage:
+def _lines(pictures: list[_Drawn]) -> list[list[_Drawn]]:
+    """Two to a line at most. Of three, a chart gets a line to itself."""
+    split = 1 if len(pictures) == 3 and isinstance(pictures[0], Chart) else 2
+    return [line for line in (pictures[:split], pictures[split:]) if line]
+
+
+def _image(picture: _Drawn, width: int, height: int) -> QImage:
     if isinstance(picture, Chart):
         return chart_image(picture, width, height)
     image = QImage(width * _SHARPNESS, height * _SHARPNESS, QImage.Format.Format_RGB32)

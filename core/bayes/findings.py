@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from core.bayes.entries import percent_entry
 from core.bayes.single import Accuracy
-from core.bayes.values import Undefined, Value, chance
+from core.bayes.values import Undefined, Value, told_apart
 from core.numbers import Real
 from core.sheets import Cell, Sheet
 
@@ -55,16 +56,17 @@ def listed(words: Iterable[str], joint: str = "and") -> str:
     return f"{', '.join(others)} {joint} {last}" if others else last
 
 
-def stretch(low: Real, high: Real) -> str:
-    """Probabilities between two ends, as in "testing pays …"."""
+def stretch(low: Real, high: Real, now: Real) -> str:
+    """Probabilities between two ends, as in "testing pays …". No end reads as `now` unless it is."""
+    start, end = (told_apart(each, now)[0] for each in (low, high))
     if low == 0:
-        return "throughout" if high == 1 else f"below {chance(high)}"
-    return f"above {chance(low)}" if high == 1 else f"between {chance(low)} and {chance(high)}"
+        return "throughout" if high == 1 else f"below {end}"
+    return f"above {start}" if high == 1 else f"between {start} and {end}"
 
 
 def as_typed(share: Real) -> str:
-    """An input, restated without the rounding that a result gets."""
-    return f"{percent_entry(share, 6)}%"
+    """An input, restated without the rounding that a result gets, unless it came from counts."""
+    return f"{percent_entry(share, 4 if 10**12 % Fraction(share).denominator else 10)}%"
 
 
 def rates(accuracy: Accuracy) -> str:

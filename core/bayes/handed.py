@@ -54,9 +54,8 @@ def _referral(estimate: ClientEstimate, threshold: Fraction | None) -> Scenario:
     source = f"an assessment: {votes} similar clients did well"
     if limits.low is not None and limits.high is not None:
         source += f" (95% CI {chance(limits.low)}–{chance(limits.high)})"
-    return _deciding(
-        {**matrix, **dict.fromkeys(_TEST_KEYS, "")}, votes, Origin(source, synthetic=estimate.synthetic)
-    )
+    origin = Origin(source, synthetic=estimate.synthetic, implied=matrix)
+    return _deciding(matrix | dict.fromkeys(_TEST_KEYS, ""), votes, origin)
 
 
 def as_test(topic: Topic, start: Scenario, base_rate: Real, accuracy: Accuracy) -> Scenario:
@@ -76,7 +75,11 @@ def as_decision(start: Scenario, probability: Real, test: Accuracy | None = None
 def keeping_matrix(arrived: Scenario, current: Scenario) -> Scenario:
     """A probability that arrives joins the user's own disutilities, if they are about the same state."""
     entries = current.entries
-    if len(rows(entries, "states")) != 2 or entries["state.0"] != arrived.entries["state.0"]:
+    if (
+        current.implied
+        or len(rows(entries, "states")) != 2
+        or entries["state.0"] != arrived.entries["state.0"]
+    ):
         return arrived
     news = {key: arrived.entries[key] for key in ("probability.0", *_TEST_KEYS)}
     return replace(arrived, entries=entries | news)

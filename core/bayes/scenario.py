@@ -25,6 +25,9 @@ class Origin:
     text: str = ""  # follows "From", such as "KNN in North"
     entries: dict[str, str] = field(default_factory=dict)  # those that came from there
     synthetic: bool = False
+    implied: dict[str, str] = field(
+        default_factory=dict
+    )  # a matrix that nobody chose: the threshold implies it
 
 
 @dataclass(frozen=True)
@@ -50,8 +53,15 @@ class Scenario:
             return f"From {self.measured.source}"
         if not self.origin.text:
             return ""
-        kept = all(self.entries.get(key, text) == text for key, text in self.origin.entries.items())
-        return f"{'From' if kept else 'Changed from'} {self.origin.text}"
+        source = f"{'From' if self._still_has(self.origin.entries) else 'Changed from'} {self.origin.text}"
+        return source + ". These disutilities only restate the form's threshold: type your own" * self.implied
+
+    @property
+    def implied(self) -> bool:
+        return bool(self.origin.implied) and self._still_has(self.origin.implied)
+
+    def _still_has(self, entries: Entries) -> bool:
+        return all(self.entries.get(key) == text for key, text in entries.items())
 
 
 def as_plain_text(scenario: Scenario, findings: Findings) -> str:
@@ -74,7 +84,7 @@ def of_test(row: int, name: str, sensitivity: str, specificity: str, result: str
     return {f"{key}.{row}": text for key, text in values.items()}
 
 
-def of_matrix(states: tuple[str, str], *actions: str, **views: list[tuple[str, str]]) -> Entries:
+def of_matrix(states: tuple[str, str], *actions: str, **views: list[tuple[str, str]]) -> dict[str, str]:
     """`views` gives each stakeholder's disutilities, a pair for each action."""
     entries = {}
     for kind, names in (("state", states), ("action", actions), ("stakeholder", tuple(views))):

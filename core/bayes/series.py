@@ -62,6 +62,11 @@ class Series:
         in_case, in_other = stages[-1][number]
         return results, Evidence(Fraction(in_case, scales[-1]), Fraction(in_other, scales[-1]))
 
+    @property
+    def has_impossible_pattern(self) -> bool:
+        cases, others = self.base_rate > 0, self.base_rate < 1
+        return not all((cases and case) or (others and other) for case, other in self._stages[0][-1])
+
     def gains(self) -> list[Gain]:
         """Before any test, and with each one added."""
         cases, everyone = self.base_rate.as_integer_ratio()

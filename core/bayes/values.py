@@ -108,5 +108,6 @@ def figure(value: Value) -> str:
 
 def points(change: Real, *, signed: bool = False) -> str:
     """A difference between two probabilities, in percentage points."""
-    size = percent(max(change, -change)).removesuffix("%")
-    return ("−" if change < 0 else "+") + size if signed and change else size
+    size = max(change, -change)
+    text = percent(size, 1 if size >= 0.001 or size == 0 else 2 if size >= 0.0001 else 3).removesuffix("%")
+    return ("−" if change < 0 else "+") + text if signed and change else text

@@ -66,7 +66,9 @@ class Cutting:
         return -0.5 if self.scores.upward else 0.5
 
     def text(self, score: Real) -> str:
-        return self.entry(score).replace("-", "−") + "%" * isinstance(self.scores, Estimates)
+        if isinstance(self.scores, Estimates):
+            return as_typed(score)
+        return self.entry(score).replace("-", "−")
 
     def rule(self, cut: Real) -> str:
         if math.isinf(cut):

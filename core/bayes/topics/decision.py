@@ -6,7 +6,7 @@ from fractions import Fraction
 from core.bayes.decision import Choice, Decision, Matrix, Stakeholder, Stretch, Trial
 from core.bayes.entries import YES, Entries, Reader, number_entry, rows
 from core.bayes.findings import MARK, Figure, Findings, as_typed, listed, rates, stretch
-from core.bayes.values import Undefined, chance, figure
+from core.bayes.values import Undefined, chance, figure, told_apart
 from core.sheets import Sheet
 
 MOST_ACTIONS, MOST_STATES, MOST_STAKEHOLDERS = 6, 4, 6
@@ -43,8 +43,7 @@ def names(entries: Entries, kind: str) -> list[str]:
 
 def describe(decision: Decision) -> Findings:
     choice, trial, several = decision.choice, decision.trial, len(decision.stakeholders) > 1
-    best, state = choice.best, decision.states[0]
-    flips = ", ".join(map(chance, choice.flips))
+    best = choice.best
     figures = [
         Figure(
             "Best action", _plain(decision, best), "a tie" if len(best) > 1 else "by weighted views" * several
@@ -54,7 +53,7 @@ def describe(decision: Decision) -> Findings:
             figure(min(choice.expected)),
             f"regret {figure(min(choice.expected_regrets))}",
         ),
-        Figure("It flips at", flips or "no point", f"{state} is at {chance(choice.probability)}"),
+        Figure("It flips at", _flip_points(choice), f"the probability is {_now(choice)}"),
     ]
     sentences, tables = [_best(decision), _flips(decision)], [_regrets(decision)]
     if trial:
@@ -78,8 +77,19 @@ def _quoted(decision: Decision, actions: Iterable[int]) -> str:
     return listed((f"“{decision.actions[action]}”" for action in actions), "or")
 
 
-def _stretches(stretches: Sequence[Stretch]) -> str:
-    return listed(stretch(*each) for each in stretches)
+def _stretches(decision: Decision, stretches: Sequence[Stretch]) -> str:
+    return listed(stretch(*each, decision.choice.probability) for each in stretches)
+
+
+def _flip_points(choice: Choice) -> str:
+    return ", ".join(told_apart(flip, choice.probability)[0] for flip in choice.flips) or "no point"
+
+
+def _now(choice: Choice) -> str:
+    """The probability, with as many places as show its side of a flip."""
+    return max(
+        (told_apart(choice.probability, flip)[0] for flip in [choice.probability, *choice.flips]), key=len
+    )
 
 
 def _given(decision: Decision) -> list[str]:
@@ -107,7 +117,7 @@ def _given(decision: Decision) -> list[str]:
 def _best(decision: Decision) -> str:
     choice = decision.choice
     best, regrets = choice.best, choice.expected_regrets
-    start = f"With “{decision.states[0]}” at {chance(choice.probability)}"
+    start = f"With “{decision.states[0]}” at {_now(choice)}"
     if len(best) > 1:
         return f"{start}, it is a tie: {_quoted(decision, best)} will do equally well."
     second = sorted(range(len(regrets)), key=regrets.__getitem__)[1]
@@ -118,10 +128,12 @@ def _best(decision: Decision) -> str:
 
 
 def _flips(decision: Decision) -> str:
-    bands = decision.choice.bands
+    bands, now = decision.choice.bands, decision.choice.probability
     if len(bands) == 1:
         return f"Whatever that probability, no action does better than {_quoted(decision, bands[0].best)}."
-    choices = "; ".join(f"{_quoted(decision, band.best)} {stretch(band.low, band.high)}" for band in bands)
+    choices = "; ".join(
+        f"{_quoted(decision, band.best)} {stretch(band.low, band.high, now)}" for band in bands
+    )
     return f"As that probability changes, choose {choices}."
 
 
@@ -143,7 +155,11 @@ def _testing(decision: Decision, trial: Trial) -> str:
         )
     else:
         verdict = "Testing first does not pay: neither result would change the action."
-    where = f"It pays {_stretches(trial.pays_over)}." if trial.pays_over else "It pays at no probability."
+    where = (
+        f"It pays {_stretches(decision, trial.pays_over)}."
+        if trial.pays_over
+        else "It pays at no probability."
+    )
     return f"{verdict} {where}"
 
 
@@ -160,7 +176,7 @@ def _disagreement(decision: Decision) -> str:
         now = f"The stakeholders disagree here: {views}."
     if not decision.disputed:
         return f"{now} They agree at every probability."
-    return f"{now} They disagree {_stretches(decision.disputed)}."
+    return f"{now} They disagree {_stretches(decision, decision.disputed)}."
 
 
 def _regrets(decision: Decision) -> Sheet:
@@ -190,7 +206,7 @@ def _stakeholders(decision: Decision) -> Sheet:
             each.name,
             chance(decision.share(each)),
             _plain(decision, each.choice.best),
-            ", ".join(map(chance, each.choice.flips)) or "no point",
+            _flip_points(each.choice),
             figure(each.choice.expected[chosen] - min(each.choice.expected)),
         ]
         for each in decision.stakeholders

@@ -97,7 +97,8 @@ def _additions(series: Series, gains: Sequence[Gain]) -> list[str]:
     )
     if idle:
         sentence += f" In this order, {listed(idle)} add{'s' * (len(idle) == 1)} nothing to the hit rate."
-    return [sentence]
+    impossible = "Some patterns are not defined, because with these figures nobody can get them."
+    return [sentence, impossible] if series.has_impossible_pattern else [sentence]
 
 
 def _steps(series: Series) -> Sheet:

@@ -143,13 +143,14 @@ def describe_betting(test: OneTest) -> Findings:
         sentences += why_undefined("The hit rate at other base rates", accuracy)
     else:
         wins = beats_betting(accuracy)
-        where = "–".join(map(chance, wins)) if wins else "none"
+        where = "–".join(told_apart(end, base_rate)[0] for end in wins) if wins else "none"
         sentences.append(
-            f"The test wins at {_base_rates(*wins)}."
+            f"The test wins at {_base_rates(*wins, base_rate)}."
             if wins
             else "The test wins at no base rate, since sensitivity and specificity add up to 100% or less."
         )
-        others = (Fraction(n, 100) for n in (1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 99))
+        sentences += why_undefined("The PPV", test.cells.ppv) + why_undefined("The NPV", test.cells.npv)
+        others = (Fraction(n, 100) for n in (1, 5, 10, 20, 30, 50, 70, 80, 90, 95, 99))
         lines = [_bet(accuracy, each, each == base_rate) for each in sorted({base_rate, *others})]
     sentences.append(
         "A hit rate counts both mistakes alike. Where one costs more, a test that loses here can still pay."
@@ -167,9 +168,11 @@ def describe_betting(test: OneTest) -> Findings:
     )
 
 
-def _base_rates(low: Real, high: Real) -> str:
+def _base_rates(low: Real, high: Real, now: Real) -> str:
     return (
-        "every base rate between 0% and 100%" if (low, high) == (0, 1) else f"base rates {stretch(low, high)}"
+        "every base rate between 0% and 100%"
+        if (low, high) == (0, 1)
+        else f"base rates {stretch(low, high, now)}"
     )
 
 

@@ -127,9 +127,9 @@ def test_zero_and_one_give_an_answer_or_a_reason(user, topic):
         user.screen.show_scenario(starting(topic, fixed | dict(zip(_ENDS[topic], ends, strict=True))))
         user.screen.grab()
         shown = user.screen.page.shown
-        assert not re.search(r"\b(nan|inf|None)\b", as_plain_text(shown.scenario, shown.findings))
-        if any(figure.text == "not defined" for figure in shown.findings.figures):
-            assert "not defined, because" in user.text
+        text = as_plain_text(shown.scenario, shown.findings)
+        assert not re.search(r"\b(nan|inf|None)\b", text)
+        assert ("not defined" in text) == ("not defined, because" in user.text)
 
 
 def test_up_to_eight_tests(user):

@@ -18,12 +18,16 @@ from tests.screens import named, open_dialog, pick_file, settle, text_of
 
 
 @pytest.fixture
-def published(make_clinic):
+def synthetic(make_clinic):
+    return make_clinic(synthetic=True)
+
+
+@pytest.fixture
+def published(synthetic):
     """A clinician's workspace, in a synthetic clinic with a reference."""
-    clinic = make_clinic(synthetic=True)
-    add_history(clinic, 600)
-    publish_default(clinic, lambda share: None)
-    workspace = Workspace(as_clinician(clinic))
+    add_history(synthetic, 600)
+    publish_default(synthetic, lambda share: None)
+    workspace = Workspace(as_clinician(synthetic))
     workspace.reload_reference()
     settle()
     return workspace
@@ -43,10 +47,12 @@ def test_a_clients_estimate_is_never_multiplied(make_user, published):
 def test_the_next_client_meets_the_same_disutilities(make_user, published):
     user = make_user(published)
     user.screen.receive(ClientEstimate(14, 34))
+    assert "only restate the form's threshold" in user.text
     user.type({"Action 1, state 2 disutility": "1", "Action 2, state 1 disutility": "1"})
     user.screen.receive(ClientEstimate(9, 20))
     assert (user.figure("Best action"), user.figure("It flips at")) == ("Do not refer", "50.0%")
     assert "From an assessment: 9 of 20" in user.text
+    assert "threshold" not in user.text
     user.type({"State 1 probability": "60"})
     assert "Changed from an assessment: 9 of 20" in user.text
 
@@ -81,6 +87,16 @@ def test_a_clinician_is_offered_the_clinics_own_figures(make_user, published):
     assert (
         user.figure("PPV") == f"{reference.accuracy['knn'].positives / reference.accuracy['knn'].total:.1%}"
     )
+
+
+def test_a_newly_published_reference_replaces_the_estimates(make_user, published, synthetic):
+    user = make_user(published)
+    user.pick("This clinic", "Cutting the KNN estimates")
+    add_history(synthetic, 600, seed=2)
+    publish_default(synthetic, lambda share: None)
+    published.reload_reference()
+    settle()
+    assert user.screen.page.scenario.scores == published.reference.scores
 
 
 def test_synthetic_figures_say_so_wherever_they_go(make_user, published):

@@ -1,0 +1,47 @@
+"""From a key press to the repainted calculator."""
+
+import time
+
+import numpy as np
+from PySide6.QtWidgets import QApplication
+
+from app.calculator.screen import CalculatorScreen
+from app.reports.document import ensure_application
+from app.ui.theme import LIGHT, apply_theme
+from app.workspace import Workspace
+from core.bayes.scenario import TOPICS, of_test, starting
+from core.instrument import instrument_text
+from db.opening import create_demo_clinic
+from tests.benchmarks.timing import Result
+
+FRAME = 0.016
+
+
+def scenarios():
+    yield from ((title, starting(topic)) for topic, title in TOPICS.items())
+    entries = {"tests": "0 1 2 3 4 5 6 7"}
+    for row in range(8):
+        entries |= of_test(row, "", f"{70 + 3 * row}.3", f"{91 - 2 * row}.7")
+    yield "Eight tests", starting("series", entries)
+
+
+def measure(folder):
+    ensure_application()
+    apply_theme(QApplication.instance(), LIGHT)
+    clinic = create_demo_clinic(folder / "clinic", instrument_text(None))
+    screen = CalculatorScreen(Workspace(clinic))
+    screen.resize(1200, 735)
+    screen.show()
+    for title, scenario in scenarios():
+        screen.show_scenario(scenario)
+        key, times = "probability.0" if scenario.topic == "decision" else "base_rate", []
+        for percent in range(10, 90):
+            start = time.perf_counter()
+            screen.page.form.type_in({key: str(percent)})
+            QApplication.processEvents()
+            times.append(time.perf_counter() - start)
+        yield Result(
+            f"{title}: key press to repaint, 95th percentile", np.percentile(times, 95), at_most=FRAME
+        )
+    screen.close()
+    clinic.close()
