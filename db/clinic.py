@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any, Literal
 from uuid import UUID, uuid4
 
@@ -12,6 +13,7 @@ from sqlalchemy import Connection, Engine, Table, insert, select
 from core.errors import UserError
 from core.instrument import Instrument
 from db import schema
+from db.engines import read_from, write_to
 
 Role = Literal["clinician", "supervisor"]
 
@@ -60,18 +62,20 @@ class Clinic:
     instrument: Instrument
     synthetic: bool
     user: User
+    folder: Path | None  # None on a server
+    key: bytes | None = field(repr=False)  # None in the demo
 
     @contextmanager
     def reading(self, role: Role = "clinician") -> Iterator[Connection]:
         """A consistent view of the clinic. It does not hold up writers."""
-        with self.engine.connect() as connection:
+        with read_from(self.engine) as connection:
             self._check(connection, role)
             yield connection
 
     @contextmanager
     def writing(self, role: Role = "clinician") -> Iterator[Connection]:
         """A transaction that no other writer overlaps. Only drafts and preferences go unaudited."""
-        with self.engine.execution_options(writing=True).begin() as connection:
+        with write_to(self.engine) as connection:
             self._check(connection, role)
             yield connection
 
@@ -81,11 +85,17 @@ class Clinic:
     ) -> Iterator[Change]:
         """An audited transaction. `action` reads in the log as it is: "Signed an assessment"."""
         with self.writing(role) as connection:
-            event = uuid4()
-            who = {"clinic": self.id, "at": datetime.now(UTC), "user": self.user.id}
-            what = {"action": action, "client": client, "detail": detail}
-            connection.execute(insert(schema.audit), {"id": event, **who, **what})
-            yield Change(connection, event)
+            yield self.log(connection, action, client=client, detail=detail)
+
+    def log(
+        self, connection: Connection, action: str, *, client: UUID | None = None, detail: str = ""
+    ) -> Change:
+        """Add an audit event within `writing`, for work whose detail is not known at its start."""
+        event = uuid4()
+        who = {"clinic": self.id, "at": datetime.now(UTC), "user": self.user.id}
+        what = {"action": action, "client": client, "detail": detail}
+        connection.execute(insert(schema.audit), {"id": event, **who, **what})
+        return Change(connection, event)
 
     def close(self) -> None:
         self.engine.dispose()

@@ -17,6 +17,7 @@ from sqlalchemy import (
     DateTime,
     Dialect,
     ForeignKey,
+    FromClause,
     Integer,
     LargeBinary,
     MetaData,
@@ -86,6 +87,9 @@ users = Table(
     _required("disabled", Boolean),
 )
 
+# The clinic's key, wrapped under each password in force. The key file beside the database is a copy.
+keys = Table("keys", metadata, Column("owner", Id, primary_key=True), _required("slot", Text))
+
 settings = Table("settings", metadata, Column("key", Text, primary_key=True), _required("value", Text))
 
 audit = Table(
@@ -154,7 +158,10 @@ discharges = _records(
     _required("disposition", Text),
 )
 
-imports = _records("imports", _required("file_name", Text), _required("summary", Text))
+# `marks` has a digest of each of the file's rows, by which `db.withdrawals` knows what it also held.
+imports = _records(
+    "imports", _required("file_name", Text), _required("summary", Text), Column("marks", LargeBinary)
+)
 
 runs = _records("runs", _required("title", Text), _required("body", LargeBinary))
 
@@ -181,17 +188,26 @@ drafts = Table(
     "drafts",
     metadata,
     Column("id", Id, primary_key=True),
-    _required("client", Id),
+    Column("client", Id),  # a form can be begun before its client is chosen
     Column("user", Id, ForeignKey("users.id"), nullable=False),
     _required("revision", Integer),
     _required("saved_at", Moment),
     _required("body", Text),
 )
 
+# Records that merging brought in more than once. `db.duplicates` works it out afresh from the other tables.
+duplicates = Table(
+    "duplicates", metadata, Column("record", Id, primary_key=True), _required("original", Id, index=True)
+)
+
 APPEND_ONLY = (audit, *(table for table in metadata.tables.values() if "event" in table.c))
 
 
-def live(table: Table) -> ColumnElement[bool]:
-    """The condition that a record has not been superseded, struck out or withdrawn."""
-    retired = retirements.alias().c.record
-    return ~exists().where(retired == table.c.id) & ~exists().where(retired == table.c.event)
+def live(table: FromClause) -> ColumnElement[bool]:
+    """The condition that a record has not been superseded, struck out or withdrawn, and repeats no other."""
+    retired, repeated = retirements.alias().c.record, duplicates.alias().c.record
+    return (
+        ~exists().where(retired == table.c.id)
+        & ~exists().where(retired == table.c.event)
+        & ~exists().where(repeated == table.c.id)
+    )

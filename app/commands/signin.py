@@ -1,0 +1,89 @@
+"""Signing in from the command line. A password is typed or comes from the environment, never an option."""
+
+import os
+import sys
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from getpass import getpass
+from typing import TypeVar
+
+from core.errors import UserError
+from db.clinic import Clinic
+from db.folders import default_location
+from db.keys import Login
+from db.opening import open_clinic
+from db.server import ServerPasswordError
+
+T = TypeVar("T")
+PASSWORD = "REHABLENS_PASSWORD"
+
+
+def add_clinic_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--clinic",
+        metavar="DIR",
+        default=SUPPRESS,  # or it would wipe out one given before the command's name
+        help="the clinic's folder or PostgreSQL URL (default: the one in your data folder)",
+    )
+    parser.add_argument(
+        "--user", metavar="NAME", help=f"who signs in; the password is asked for, or read from {PASSWORD}"
+    )
+
+
+@contextmanager
+def signed_in(args: Namespace) -> Iterator[Clinic]:
+    with closing(sign_in(args, login_from(args))) as clinic:
+        yield clinic
+
+
+def sign_in(args: Namespace, login: Login) -> Clinic:
+    return with_server_password(login, lambda full: open_clinic(location_from(args), full))
+
+
+def location_from(args: Namespace) -> str:
+    return args.clinic or default_location()
+
+
+def login_from(args: Namespace, *, new: bool = False) -> Login:
+    if args.demo:
+        raise UserError("This command works on a clinic of your own, not on the demo.")
+    if not args.user:
+        raise UserError("Say who is signing in, with --user NAME.")
+    password = read_secret(f"{'New password' if new else 'Password'} for {args.user}", PASSWORD)
+    if new and password != read_secret("The same again", PASSWORD):
+        raise UserError("The two passwords differ.")
+    return Login(args.user, password)
+
+
+def with_server_password(login: Login, work: Callable[[Login], T]) -> T:
+    """Do the work; if a database server wants a password of its own, ask for that and do it again."""
+    try:
+        return work(login)
+    except ServerPasswordError as error:
+        if not can_ask():
+            raise UserError(f"{error} Put it in PostgreSQL's password file or in PGPASSWORD.") from None
+    return work(replace(login, server_password=_ask("Password of the database server's role")))
+
+
+def read_secret(prompt: str, variable: str) -> str:
+    if variable in os.environ:
+        return os.environ[variable]
+    if not can_ask():
+        raise UserError(
+            f"{prompt} is needed. Set {variable}, or type it at a terminal with {PASSWORD} unset."
+        )
+    return _ask(prompt)
+
+
+def can_ask() -> bool:
+    """A script that has set the password must never be left waiting at a prompt."""
+    return PASSWORD not in os.environ and sys.stdin is not None and sys.stdin.isatty()
+
+
+def _ask(prompt: str) -> str:
+    try:
+        return getpass(f"{prompt}: ")
+    except EOFError:
+        raise UserError("Nothing was typed.") from None

@@ -1,0 +1,43 @@
+"""Rows by the hundred thousand, as the driver's own values: ids as bytes and dates as ISO text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import chain, islice
+from typing import Any
+
+from sqlalchemy import Column, ColumnElement, Connection, Date, DateTime, Table, Text, cast, select
+
+# Small enough that no single call keeps the window's thread from the interpreter for long.
+BATCH = 5_000
+Rows = Sequence[Sequence[Any]]
+
+
+def insert_rows(
+    connection: Connection, table: Table, columns: Sequence[str], rows: Iterable[Sequence[Any]]
+) -> None:
+    quote = connection.dialect.identifier_preparer.quote
+    target = f"{quote(table.name)} ({', '.join(map(quote, columns))})"
+    cursor: Any = connection.connection.cursor()
+    with closing(cursor):
+        if connection.dialect.name == "sqlite":
+            # Many rows to a statement take a third less time than `executemany`.
+            one, rest = f"({','.join('?' * len(columns))})", iter(rows)
+            while values := list(chain.from_iterable(islice(rest, 500))):
+                marks = ",".join([one] * (len(values) // len(columns)))
+                cursor.execute(f"INSERT INTO {target} VALUES {marks}", values)
+            return
+        with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
+
+
+def read_rows(connection: Connection, table: Table, *where: ColumnElement[bool]) -> Iterator[Rows]:
+    """A table's rows in batches, as `insert_rows` takes them."""
+    with connection.execute(select(*map(_plain, table.c)).where(*where)) as result:
+        while rows := result.cursor.fetchmany(BATCH):
+            yield rows
+
+
+def _plain(column: Column[Any]) -> ColumnElement[Any]:
+    kind = getattr(column.type, "impl_instance", column.type)
+    return cast(column, Text) if isinstance(kind, Date | DateTime) else column

@@ -1,0 +1,78 @@
+"""Where a clinic lives on disk, and who has it open."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+from core.errors import UserError
+from db.keys import KEY_FILE
+
+DATABASE = "clinic.db"
+
+
+def data_folder() -> Path:
+    home = os.environ.get("REHABLENS_HOME")
+    return Path(home) if home else platformdirs.user_data_path("RehabLens", appauthor=False)
+
+
+def default_location() -> str:
+    return str(data_folder() / "clinic")
+
+
+def folder_at(location: str) -> Path:
+    return Path(location).expanduser().absolute()
+
+
+def holds_clinic(folder: Path) -> bool:
+    """Either file counts, so that a damaged clinic is never taken for an empty folder."""
+    with file_errors(folder):
+        return (folder / DATABASE).exists() or (folder / KEY_FILE).exists()
+
+
+def make_private_folder(folder: Path) -> None:
+    with file_errors(folder):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def sync_folder(folder: Path) -> None:
+    """Make the renamings in a folder survive a power cut. Windows has no such call."""
+    if os.name == "posix":
+        with file_errors(folder):
+            handle = os.open(folder, os.O_RDONLY)
+            try:
+                os.fsync(handle)
+            finally:
+                os.close(handle)
+
+
+@contextmanager
+def file_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"Cannot use {path}: {error.strerror}.") from None
+
+
+def claim(folder: Path, *, alone: bool = False) -> sqlite3.Connection:
+    """Mark a clinic as in use until the result is closed. Whoever replaces its files must be `alone`.
+
+    The mark is SQLite's lock on an empty file, which works on every system and ends with its process.
+    """
+    path = folder / "in-use.lock"
+    with file_errors(folder):
+        # Only if absent: closing any handle on the file would drop this process's locks on it.
+        if not path.exists():
+            path.touch(mode=0o600)
+    lock = sqlite3.connect(path, timeout=1, isolation_level=None, check_same_thread=False)
+    try:
+        lock.execute("PRAGMA journal_mode = OFF")
+        lock.execute("BEGIN EXCLUSIVE" if alone else "BEGIN")
+        lock.execute("SELECT * FROM sqlite_master").fetchall()
+    except sqlite3.OperationalError:
+        lock.close()
+        raise UserError("Another window or command is using this clinic. Close it and try again.") from None
+    return lock
