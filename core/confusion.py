@@ -58,8 +58,10 @@ class Confusion:
         return self.tp * self.tn > self.fp * self.fn
 
     def beats(self, other: "Confusion") -> bool:
-        """Whether its DLR+ is higher and its DLR− lower, on the same clients. Not if any is undefined."""
-        return self.tp * other.fp > other.tp * self.fp and self.fn * other.tn < other.fn * self.tn
+        """Whether its DLR+ is higher and its DLR− lower. Not if any of them is undefined."""
+        ours, theirs = self.negatives * other.positives, other.negatives * self.positives
+        higher = self.tp * other.fp * ours > other.tp * self.fp * theirs
+        return higher and self.fn * other.tn * ours < other.fn * self.tn * theirs
 
     def _likelihood_ratio(self, positive: int, negative: int, call: str) -> Estimate:
         why = self.fn_rate.why_undefined or self.fp_rate.why_undefined or f"nobody was called {call}"

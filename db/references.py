@@ -60,6 +60,7 @@ class Version:
     run: UUID | None
     head: Head
     last_chosen: Stamp
+    in_use: bool
 
 
 def current_reference(clinic: Clinic, known: Reference | None = None) -> Reference | None:
@@ -88,8 +89,15 @@ def versions(clinic: Clinic) -> list[Version]:
         )
         rows = {row.id: row for row in connection.execute(query)}
     return [
-        Version(id, rows[id].number, rows[id].run, msgspec.json.decode(rows[id].head, type=Head), stamp)
-        for id, stamp in stamps.items()
+        Version(
+            id,
+            rows[id].number,
+            rows[id].run,
+            msgspec.json.decode(rows[id].head, type=Head),
+            stamp,
+            place == 0,
+        )
+        for place, (id, stamp) in enumerate(stamps.items())
     ]
 
 

@@ -22,7 +22,7 @@ from core.progress import Progress, part, quiet
 from db.clinic import Clinic
 from db.history import load_history
 from db.practice import read_practice
-from db.schema import audit, runs, users
+from db.schema import assessments, audit, live, runs, users
 from db.stamps import Stamp
 
 
@@ -74,6 +74,11 @@ def past_runs(clinic: Clinic) -> list[PastRun]:
     )
     with clinic.reading("supervisor") as connection:
         return [PastRun(row.id, row.title, Stamp(row.name, row.at)) for row in connection.execute(query)]
+
+
+def has_assessments(clinic: Clinic) -> bool:
+    with clinic.reading("supervisor") as connection:
+        return connection.scalar(select(assessments.c.id).where(live(assessments)).limit(1)) is not None
 
 
 def open_run(clinic: Clinic, run: UUID) -> Kept:

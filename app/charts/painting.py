@@ -99,7 +99,7 @@ class _Brush:
 
     def axes(self, rect: QRectF, chart: Chart) -> Frame:
         painter = self.painter
-        y_marks = chart.y.marks(max(2, int(rect.height() / 48)))
+        y_marks = chart.y.marks(max(2, int(rect.height() / 40)))
         gutter = min(
             max(map(self.metrics.horizontalAdvance, y_marks.values()), default=0) + 1, rect.width() / 3
         )
@@ -113,7 +113,7 @@ class _Brush:
             self._pen("muted")
             text = self.metrics.elidedText(text, Qt.TextElideMode.ElideRight, gutter)
             painter.drawText(QRectF(inner.left() - gutter - 6, y - 8, gutter, 16), _RIGHT, text)
-        for value, text in chart.x.marks(max(2, int(inner.width() / 56))).items():
+        for value, text in chart.x.marks(max(2, int(inner.width() / 50))).items():
             x = frame.at(value, chart.y.low).x()
             self._pen("outline")
             painter.drawLine(QPointF(x, inner.bottom()), QPointF(x, inner.bottom() + 3))

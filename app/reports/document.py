@@ -1,6 +1,5 @@
 """A printable document, built from plain text. It does all the escaping, so no caller writes HTML."""
 
-import html
 import os
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
@@ -25,21 +24,13 @@ from PySide6.QtWidgets import QApplication
 from app.charts.painting import paint_chart
 from app.charts.spec import Chart
 from app.reports.flow import Block, Slice, paginate
+from app.reports.markup import STYLE, escaped, table_markup
 from app.ui.theme import LIGHT, font
 from core.sheets import Sheet, save_bytes
 
 WIDTH = 700  # of the text, in the document's own pixels
 _FOOTER = 26
 _GAP = 16  # between figures
-_STYLE = f"""
-h1 {{ font-size: 21px; margin: 0; }}
-p {{ margin: 0; white-space: pre-wrap; }}
-th {{ color: {LIGHT.muted}; font-weight: normal; vertical-align: bottom; }}
-th {{ border-bottom: 1px solid {LIGHT.outline}; }}
-td.cell {{ border-bottom: 1px solid {LIGHT.border}; }}
-.muted {{ color: {LIGHT.muted}; }}
-.small {{ color: {LIGHT.muted}; font-size: 10px; }}
-"""
 
 _Draw = Callable[[QPainter, QRectF], object]
 
@@ -60,38 +51,40 @@ class Document:
         # Laid out only when printed, so that Qt's objects live and die on one thread.
         self._blocks: list[Callable[[], Block]] = []
         self._after_heading = False
-        self._add(f"<h1>{_text(title)}</h1><p class='muted' style='margin-top: 3px'>{_text(subtitle)}</p>")
+        self._add(
+            f"<h1>{escaped(title)}</h1><p class='muted' style='margin-top: 3px'>{escaped(subtitle)}</p>"
+        )
         if synthetic:
             self.notice(
                 "Synthetic data. These clients are made up, and the figures say nothing about real care."
             )
 
     def heading(self, text: str, *, new_page: bool = False) -> None:
-        markup = f"<p style='font-size: 14px; font-weight: 600; color: {LIGHT.accent}'>{_text(text)}</p>"
+        markup = f"<p style='font-size: 14px; font-weight: 600; color: {LIGHT.accent}'>{escaped(text)}</p>"
         self._blocks.append(lambda: replace(_text_block(markup, 16, leads=True), new_page=new_page))
         self._after_heading = True
 
     def paragraph(self, text: str, *, lead: str = "", small: bool = False) -> None:
         """`lead` is set in bold before the text."""
-        lead = f"<b>{_text(lead)}</b> " if lead else ""
-        self._add(f"<p class='{'small' * small}'>{lead}{_text(text)}</p>", leads=self._after_heading)
+        lead = f"<b>{escaped(lead)}</b> " if lead else ""
+        self._add(f"<p class='{'small' * small}'>{lead}{escaped(text)}</p>", leads=self._after_heading)
 
     def bullets(self, texts: Sequence[str]) -> None:
         for text in texts:
-            cells = f"<td width='14'>&nbsp;•</td><td><p>{_text(text)}</p></td>"
+            cells = f"<td width='14'>&nbsp;•</td><td><p>{escaped(text)}</p></td>"
             self._add(f"<table cellspacing='0'><tr>{cells}</tr></table>", space=3)
 
     def notice(self, text: str, *, warning: bool = True) -> None:
         fill, style = (
             (LIGHT.warn_soft, f"color: {LIGHT.warn}") if warning else (LIGHT.accent_soft, "font-size: 13px")
         )
-        cell = f"<td bgcolor='{fill}' style='{style}'>{_text(text)}</td>"
+        cell = f"<td bgcolor='{fill}' style='{style}'>{escaped(text)}</td>"
         self._add(f"<table width='100%' cellspacing='0' cellpadding='6'><tr>{cell}</tr></table>", space=6)
 
     def facts(self, facts: Sequence[tuple[str, str]]) -> None:
         """Each topic in bold, with its text beside it."""
         for topic, text in facts:
-            cells = f"<td width='116'><b>{_text(topic)}</b></td><td><p>{_text(text)}</p></td>"
+            cells = f"<td width='116'><b>{escaped(topic)}</b></td><td><p>{escaped(text)}</p></td>"
             self._add(f"<table width='100%' cellspacing='0'><tr>{cells}</tr></table>")
 
     def table(
@@ -107,30 +100,9 @@ class Document:
 
         With `total`, the first row stands out.
         """
-        if title:
-            self._add(f"<p><b>{_text(title)}</b></p>", space=12, leads=True)
-
-        def line(tag: str, row: Sequence[object], style: str = "") -> str:
-            cells = []
-            for place, cell in enumerate(row):
-                # Text that follows a number needs some air.
-                side = (
-                    "align='right'"
-                    if place in numbers
-                    else "align='left'" + " style='padding-left: 10px'" * (place - 1 in numbers)
-                )
-                text = _figure(cell) if place in numbers and tag == "td" else _text(cell)
-                cells.append(f"<{tag} class='cell' {side}>{text}</{tag}>")
-            return f"<tr {style}>{''.join(cells)}</tr>"
-
-        tint = f"bgcolor='{LIGHT.sunken}'"
-        body = "".join(line("td", row, tint * (total and not n)) for n, row in enumerate(sheet.rows))
-        self._add(
-            "<table width='100%' cellpadding='2' style='border-collapse: collapse; font-size: 10px'>"
-            f"<thead>{line('th', sheet.columns)}</thead>{body}</table>"
-            + f"<p class='small' style='margin-top: 4px'>{_text(note)}</p>"
-            * bool(note)
-        )
+        above = f"<p style='margin-bottom: 3px'><b>{escaped(title)}</b></p>" * bool(title)
+        below = f"<p class='small' style='margin-top: 4px'>{escaped(note)}</p>" * bool(note)
+        self._add(above + table_markup(sheet, numbers, WIDTH, total=total) + below, space=12 if title else 5)
 
     def charts(self, *charts: Chart, height: int = 260) -> None:
         """Side by side, each with its title beneath."""
@@ -194,7 +166,7 @@ def _paint(painter: QPainter, piece: Slice) -> None:
 def _laid_out(markup: str, width: float) -> QTextDocument:
     text = QTextDocument()
     text.setDefaultFont(font(11))
-    text.setDefaultStyleSheet(_STYLE)
+    text.setDefaultStyleSheet(STYLE)
     text.setDocumentMargin(0)
     option = QTextOption()
     option.setUseDesignMetrics(True)
@@ -213,7 +185,7 @@ def _text_block(markup: str, space: float, *, leads: bool) -> Block:
     if isinstance(table, QTextTable) and table.format().headerRowCount():
         tops = [
             place(table.cellAt(row, 0).firstCursorPosition().block()).top() - table.format().cellPadding()
-            for row in range(1, table.rows())
+            for row in range(table.format().headerRowCount(), table.rows())
         ]
         # A split leaves at least three rows on each side.
         return Block(height, text.drawContents, space, tops[3:-2], tops[0] if tops else 0, leads)
@@ -224,7 +196,7 @@ def _text_block(markup: str, space: float, *, leads: bool) -> Block:
 
 def _figure_block(figures: Sequence[tuple[_Draw, float, str]]) -> Block:
     width, tallest = _figure_width(len(figures)), max(height for _, height, _ in figures)
-    captions = [_laid_out(f"<p class='small'>{_text(caption)}</p>", width) for _, _, caption in figures]
+    captions = [_laid_out(f"<p class='small'>{escaped(caption)}</p>", width) for _, _, caption in figures]
 
     def paint(painter: QPainter, part: QRectF) -> None:
         for place, ((draw, height, _), caption) in enumerate(zip(figures, captions, strict=True)):
@@ -244,13 +216,3 @@ def _figure_width(count: int) -> float:
 
 def _draw_image(image: QImage, painter: QPainter, rect: QRectF) -> None:
     painter.drawImage(rect, image)
-
-
-def _figure(value: object) -> str:
-    """A number on one line, with any interval after it set paler."""
-    number, bracket, interval = _text(value).partition(" (")
-    return f"<nobr>{number}<span class='muted'>{bracket}{interval}</span></nobr>"
-
-
-def _text(value: object) -> str:
-    return "" if value is None else html.escape(str(value))

@@ -12,7 +12,7 @@ from core.dates import local_time
 from core.evaluation import comparison, details, paper
 from core.evaluation.account import data_facts, limits, method_facts
 from core.evaluation.exhibit import AUC, DLR_NEG, DLR_POS, FN, FP, MEASURES, Exhibit
-from core.evaluation.findings import findings, headline
+from core.evaluation.findings import findings, headline, introduction
 from core.evaluation.groups import GROUPINGS, Grouping
 from core.evaluation.practice import practice_decisions, practice_record, practice_summary
 from core.evaluation.run import Run
@@ -47,6 +47,7 @@ class _Report:
     def opening(self) -> None:
         run, document = self.run, self.document
         document.heading("Findings")
+        document.paragraph(introduction(run))
         document.notice(headline(run), warning=False)
         document.facts(findings(run))
         document.heading("The data")
@@ -63,7 +64,7 @@ class _Report:
         for start in range(0, len(rows), size):
             some = rows[start : start + size]
             charts = (plots.forest(run, ratio, some, DEFAULT_METHODS, rows) for ratio in (DLR_POS, DLR_NEG))
-            self._figure(*charts, height=70 + len(some) * (26 if size < 20 else 22))
+            self._figure(*charts, height=70 + len(some) * (24 if size < 20 else 22))
         self._table(details.counts(run), total=True)
         self._table(comparison.paired(run, "region", *DEFAULT_METHODS), total=True)
         if run.samples:
@@ -111,10 +112,10 @@ class _Report:
             self._table(paper.published())
 
     def background(self) -> None:
-        self.document.heading("The clients")
-        self._table(details.items(self.run))
         self.document.heading("Limits")
         self.document.bullets(limits(self.run))
+        self.document.heading("Appendix: the clients")
+        self._table(details.items(self.run))
 
     def _rates_and_ratios(self, grouping: Grouping, *, notes: bool) -> None:
         run, by = self.run, f"by {GROUPINGS[grouping].lower()}"

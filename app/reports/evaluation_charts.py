@@ -82,9 +82,9 @@ def roc_chart(run: Run) -> Chart | None:
             )
         )
     return Chart(
-        "ROC, with each curve's AUC. A rule is one point; a curve's marker shows its calls at the threshold.",
-        Axis("Called positive, of those who did not do well", 0, 1, percent=True),
-        Axis("Of those who did well", 0, 1, percent=True),
+        "ROC, with each curve's AUC. A rule is one point; a curve's marker is the calls as made.",
+        Axis("False positive rate", 0, 1, percent=True),
+        Axis("True positive rate", 0, 1, percent=True),
         layers,
     )
 
@@ -123,7 +123,7 @@ def benefit_chart(run: Run) -> Chart:
         _threshold(run),
     ]
     return Chart(
-        "Net benefit: right positive calls, less wrong ones weighed by the threshold's odds. Higher is better.",
+        "Net benefit: right positive calls, less wrong ones weighed by the threshold's odds.",
         Axis("Threshold", 0, 1, percent=True),
         Axis("Net benefit per client", -top / 5, top),
         layers,

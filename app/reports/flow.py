@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-_SHORT = 0.3  # a block under this share of a page is never split
+# A block is moved whole to the next page rather than split, if that leaves less than this share blank.
+_MOST_BLANK = 0.45
+_TALLEST_HEADER = 0.3
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ def paginate(blocks: Sequence[Block], height: float) -> list[list[Slice]]:
             room = start + height - y
             end = max((cut for cut in block.breaks if start < cut <= room), default=room)
             pages[-1].append(Slice(block, start, end, y))
-            y, start = block.header if block.header < height * _SHORT else 0, end
+            y, start = block.header if block.header < height * _TALLEST_HEADER else 0, end
             pages.append([Slice(block, 0, y, 0)] if y else [])
         pages[-1].append(Slice(block, start, block.height, y))
         y += block.height - start
@@ -52,8 +54,9 @@ def _room_needed(blocks: Sequence[Block], height: float) -> list[float]:
     """For each block, the least that must fit on the page where it starts."""
     needs, after = [], 0.0
     for block in reversed(blocks):
-        whole = block.height < height * _SHORT or not block.breaks
-        need = block.height + after * block.leads if whole else block.breaks[0]
+        need = block.height + after * block.leads
+        if block.breaks:
+            need = min(need, max(block.breaks[0], height * _MOST_BLANK * (block.height <= height)))
         needs.append(min(need, height))
         after = block.space + need
     return needs[::-1]

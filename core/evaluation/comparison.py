@@ -64,7 +64,7 @@ def side_by_side(
 ) -> Exhibit:
     """As the paper's Tables 3 and 4: under each measure, a column for each method."""
     columns = [(h, m) for h in measures for m in methods if h is not AUC or m in run.pooled.auc]
-    headings = [replace(h, title=f"{h.title} {run.label(m)}", key=f"{m}_{h.key}") for h, m in columns]
+    headings = [replace(h, title=f"{h.title}\n{run.label(m)}", key=f"{m}_{h.key}") for h, m in columns]
     rows: list[list[Value]] = [
         [
             row_name(run, row),
@@ -111,21 +111,21 @@ def paired(run: Run, grouping: Grouping, first: str, second: str) -> Exhibit:
             ]
         )
     headings = [_group(grouping)]
-    for among, key in (("Did well", "positive"), ("Did not", "negative")):
+    for among, key in (("Did well: called by only", "positive"), ("Did not: called by only", "negative")):
         headings += [
-            replace(CLIENTS, title=f"{among}: only {one}", key=f"{key}_only_{first}"),
-            replace(CLIENTS, title=f"{among}: only {other}", key=f"{key}_only_{second}"),
-            Heading("p", f"{key}_p", p_value),
+            replace(CLIENTS, title=f"{among}\n{one}", key=f"{key}_only_{first}"),
+            replace(CLIENTS, title=f"{among}\n{other}", key=f"{key}_only_{second}"),
+            Heading(f"{among}\np", f"{key}_p", p_value),
         ]
     headings += [
-        Heading("Ratio of DLR+", "dlr_pos_ratio", decimal, interval=True),
-        Heading("Ratio of DLR−", "dlr_neg_ratio", decimal, interval=True),
-        Heading("Better beyond chance", "better_beyond_chance"),
+        Heading(f"{other} over {one}\nDLR+", "dlr_pos_ratio", decimal, interval=True),
+        Heading(f"{other} over {one}\nDLR−", "dlr_neg_ratio", decimal, interval=True),
+        Heading("Better beyond\nchance", "better_beyond_chance"),
     ]
     note = (
         "The counts are clients whom only one method called positive, and p is the exact McNemar test of"
-        f" the two before it. Each ratio is {other} over {one}. One method is better beyond chance when both"
-        " ratios favour it and neither 95% interval includes 1."
+        " the two before it. One method is better beyond chance when both ratios of likelihood ratios"
+        " favour it and neither 95% interval includes 1."
     )
     return Exhibit(f"Paired tests of {one} against {other}", headings, rows, note)
 

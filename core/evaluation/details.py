@@ -34,7 +34,7 @@ def counts(run: Run) -> Exhibit:
     headings = [_REGION, CLIENTS, Heading("Base rate", "base_rate", percent)]
     headings += [
         Heading(
-            f"{run.label(method)} {cell.key}" if cell is COUNTS[0] else cell.key,
+            f"{run.label(method)}\n{cell.key}",
             f"{method}_{cell.key}",
             count,
         )
@@ -56,7 +56,7 @@ def counts(run: Run) -> Exhibit:
         " tn: called negative and did not. AUC is the chance that a client who did well has a higher estimate"
         " than one who did not."
     )
-    headings.append(Heading("AUC KNN", "knn_auc", thousandths, interval=True))
+    headings.append(Heading("KNN\nAUC", "knn_auc", thousandths, interval=True))
     return Exhibit("Counts and AUC", headings, rows, note)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from core.confusion import Confusion
 from core.evaluation.account import Facts
 from core.evaluation.comparison import clearly_better
 from core.evaluation.details import middle_and_range
@@ -15,6 +16,13 @@ from core.numbers import counted, decimal, percent
 
 _CAP, _KNN = DEFAULT_METHODS
 _MOST_NAMED = 4
+
+
+def introduction(run: Run) -> str:
+    return (
+        f"Two ways to pick out clients who will do well are compared, on past clients whose outcome is known:"
+        f" {_name(run, _CAP)}, which is a fixed rule, and KNN, a vote of the most similar other clients."
+    )
 
 
 def headline(run: Run) -> str:
@@ -54,6 +62,21 @@ def findings(run: Run) -> Facts:
         "Other methods": _others(run),
     }
     return [(topic, text) for topic, said in topics.items() if (text := " ".join(map(_capital, said)))]
+
+
+def in_words(counts: Confusion) -> str:
+    """One confusion matrix, read by its columns and then by its rows."""
+    parts = [
+        ("who did well", "were missed (FN)", counts.fn, counts.positives),
+        ("who did not", "were wrongly called positive (FP)", counts.fp, counts.negatives),
+        ("called positive", "did well", counts.tp, counts.tp + counts.fp),
+        ("called negative", "did well", counts.fn, counts.fn + counts.tn),
+    ]
+    said = [
+        f"Of the {whole:,} {who}, {percent(part / whole)} {what}." if whole else ""
+        for who, what, part, whole in parts
+    ]
+    return "\n".join(" ".join(filter(None, line)) for line in (said[:2], said[2:]))
 
 
 def _errors(run: Run) -> Iterator[str]:
@@ -98,7 +121,7 @@ def _regions(run: Run) -> Iterator[str]:
 
         def won(method: str) -> str:
             return (
-                f"{winners.count(method)} ({clear.count(method) or 'none'} beyond chance)"
+                f"{winners.count(method)} (beyond chance in {clear.count(method) or 'none'})"
                 if method in winners
                 else "none"
             )
@@ -141,14 +164,15 @@ def _groups(run: Run) -> Iterator[str]:
         )
         if (missed[most].low or 0) > (missed[least].high or 0):
             yield (
-                f"By {grouping}, KNN missed {percent(missed[most].value, 0)} of those who did well in the"
-                f" group “{most}”, but {percent(missed[least].value, 0)} in “{least}”."
+                f"The share that KNN missed, of those who did well, differed by {grouping}:"
+                f" {percent(missed[least].value, 0)} ({least}) against"
+                f" {percent(missed[most].value, 0)} ({most})."
             )
         else:
             alike.append(grouping)
     if alike:
         yield (
-            f"The share that KNN missed of those who did well did not clearly differ"
+            f"The share that KNN missed, of those who did well, did not clearly differ"
             f" by {_joined(alike, 'or')}."
         )
 
@@ -157,10 +181,7 @@ def _choice_of_k(run: Run) -> Iterator[str]:
     k, error = run.settings.k, mean_error(run.k_curves, majority=True)
     if k <= (reach := len(error)):
         best = int(error.argmin())
-        yield (
-            f"In the training sets, a majority vote was wrong for {percent(error[k - 1])}"
-            f" of clients at K = {k}."
-        )
+        yield (f"In training, a majority vote was wrong for {percent(error[k - 1])} of clients at K = {k}.")
         if percent(error[best]) == percent(error[k - 1]):
             yield f"No K up to {reach} did better."
         else:

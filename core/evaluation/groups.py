@@ -4,13 +4,14 @@ from typing import Literal
 
 import numpy as np
 
-from core.columns import Dates, Ints
+from core.columns import Dates, Ints, Texts
 from core.evaluation.study import Groups, Study
 
 Grouping = Literal["region", "sex", "age", "year"]
 GROUPINGS: dict[Grouping, str] = {"region": "Region", "sex": "Sex", "age": "Age band", "year": "Year"}
 NOT_RECORDED = "Not recorded"
 
+_SEXES = {"F": "Female", "M": "Male"}
 _AGES = {"Under 65": 65, "65 to 74": 75, "75 to 84": 85}
 
 
@@ -18,7 +19,7 @@ def subgroups(study: Study) -> dict[Grouping, Groups]:
     """Only the groupings for which something is recorded."""
     clients, cases = study.cohort.clients, study.cases
     found: dict[Grouping, Groups] = {
-        "sex": Groups.of(clients.sex[cases.client], NOT_RECORDED),
+        "sex": _sexes(clients.sex[cases.client]),
         "age": _age_bands(clients.birth_date[cases.client], cases.date),
         "year": _years(cases.date),
     }
@@ -27,6 +28,11 @@ def subgroups(study: Study) -> dict[Grouping, Groups]:
         for grouping, groups in found.items()
         if groups.labels[groups.member.min()] != NOT_RECORDED
     }
+
+
+def _sexes(sex: Texts) -> Groups:
+    groups = Groups.of(sex, NOT_RECORDED)
+    return Groups([_SEXES.get(label, label) for label in groups.labels], groups.member)
 
 
 def _age_bands(born: Dates, assessed: Dates) -> Groups:

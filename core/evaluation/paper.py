@@ -1,6 +1,6 @@
 """The figures that Zhu et al. 2007 published for their Ontario data, to set beside a clinic's own."""
 
-from dataclasses import replace
+from functools import partial
 
 from core.evaluation.details import middle_and_range
 from core.evaluation.exhibit import MEASURES, Exhibit, Heading, Value, measure
@@ -8,6 +8,7 @@ from core.evaluation.run import Run
 from core.instrument import rai_hc
 from core.intervals import Estimate
 from core.methods import DEFAULT_METHODS
+from core.numbers import decimal
 
 CITATION = "Zhu et al. 2007"
 _THEIRS = (
@@ -16,7 +17,7 @@ _THEIRS = (
     " reproduce them."
 )
 
-# A row for each of their regions: the CAP's and then KNN's FP, FN, DLR+ and DLR−.
+# A row for each of their regions: FP, FN, DLR+ and DLR−, each for the CAP and then for KNN.
 PUBLISHED = (
     (0.2957, 0.3385, 0.6498, 0.3628, 1.1841, 1.8826, 0.9227, 0.5484),
     (0.3085, 0.3067, 0.6162, 0.3838, 1.2442, 2.0088, 0.8911, 0.5537),
@@ -36,7 +37,7 @@ def comparable(run: Run) -> bool:
 
 def published() -> Exhibit:
     headings = [
-        replace(h, title=f"{h.title} {method.upper()}", key=f"{method}_{h.key}", interval=False)
+        Heading(f"{h.title}\n{method.upper()}", f"{method}_{h.key}", partial(decimal, places=4))
         for h, method in _COLUMNS
     ]
     rows: list[list[Value]] = [[f"Ontario {n}", *row] for n, row in enumerate(PUBLISHED, start=1)]

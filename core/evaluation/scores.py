@@ -27,12 +27,12 @@ class Band:
         return proportion(self.positive, self.clients)
 
 
-def auc(estimate: Floats, outcome: Bools) -> Estimate:
+def auc(positive: Ints, negative: Ints) -> Estimate:
     """The chance that a positive client has the higher estimate, ties counting half (DeLong's interval).
 
-    The direction is fixed, so it can be under 0.5. There is no interval where the variance is 0 or unknown.
+    It takes the counts of `tally`. The direction is fixed, so it can be under 0.5.
+    There is no interval where the variance is 0 or unknown.
     """
-    _, positive, negative = _tally(estimate, outcome)
     m, n = int(positive.sum()), int(negative.sum())
     if not m or not n:
         return Estimate(None, why_undefined="everyone had the same outcome")
@@ -48,11 +48,11 @@ def auc(estimate: Floats, outcome: Bools) -> Estimate:
 
 
 def measured_scores(test: MeasuredTest, estimate: Floats, outcome: Bools) -> MeasuredScores:
-    values, positive, negative = _tally(estimate, outcome)
+    values, positive, negative = tally(estimate, outcome)
     if len(values) > _MOST_VALUES:
         # Rounded down, so that each stays on its side of any cut with four decimals.
         steps = np.arange(_MOST_VALUES + 1) / _MOST_VALUES
-        values, positive, negative = _tally(steps[np.searchsorted(steps, estimate, "right") - 1], outcome)
+        values, positive, negative = tally(steps[np.searchsorted(steps, estimate, "right") - 1], outcome)
     columns = (tuple(values.tolist()), tuple(positive.tolist()), tuple(negative.tolist()))
     return MeasuredScores(test.source, *columns, test.synthetic)
 
@@ -89,7 +89,8 @@ def histogram(scores: MeasuredScores, bins: int) -> tuple[Floats, Floats]:
     return positive / max(1, positive.sum()), negative / max(1, negative.sum())
 
 
-def _tally(estimate: Floats, outcome: Bools) -> tuple[Floats, Ints, Ints]:
+def tally(estimate: Floats, outcome: Bools) -> tuple[Floats, Ints, Ints]:
+    """The distinct estimates, rising, and how many positive and negative clients got each."""
     values, place = np.unique(estimate, return_inverse=True)
     negative, positive = np.bincount(2 * place + outcome, minlength=2 * len(values)).reshape(-1, 2).T
     return values, positive, negative

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from core.columns import Bools, Ints
 from core.confusion import Confusion
-from core.evaluation.scores import auc
+from core.evaluation.scores import auc, tally
 from core.evaluation.study import Groups
 from core.handover import JointCounts
 from core.intervals import Estimate
@@ -75,7 +75,7 @@ def row_of(
         calls += predicted.call[rows] * (1 << bit)
     negative, positive = np.bincount(2 * calls + outcome, minlength=2 << len(predictions)).reshape(-1, 2).T
     areas = {
-        method: auc(predicted.probability[rows], outcome)
+        method: auc(*tally(predicted.probability[rows], outcome)[1:])
         for method, predicted in predictions.items()
         if predicted.probability is not None
     }

@@ -1,0 +1,1 @@
+"""The supervisor's screen: evaluating the methods, and publishing a reference."""
