@@ -1,5 +1,6 @@
 """The `rehablens` command."""
 
+import io
 import keyword
 import os
 import sys
@@ -14,6 +15,8 @@ from core.errors import UserError
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows could not otherwise hold every name
     args = _parser(argv).parse_args(argv)
     try:
         if args.command is None:

@@ -102,8 +102,11 @@ class Item(_Section, frozen=True, kw_only=True):
             below, above = self.range[0] < self.present_range[0], self.present_range[1] < self.range[1]
             outside = [f"under {low}"] * below + [f"over {high}"] * above
             return f"{low} to {high}" if present else " or ".join(outside)
-        codes = [code for code in self.codes if self.is_present(code) == present]
-        return " or ".join(map(self.meaning, codes)) if len(codes) < 3 else f"codes {', '.join(codes)}"
+        these, others = (
+            [meaning for code, meaning in self.codes.items() if self.is_present(code) == side]
+            for side in (present, not present)
+        )
+        return f"Other than {_either(others)}" if len(these) > 3 > len(others) > 0 else _either(these)
 
 
 class Condition(_Section, frozen=True, kw_only=True):
@@ -242,6 +245,10 @@ def load_instrument(path: Path | None = None) -> Instrument:
 @cache
 def rai_hc() -> Instrument:
     return parse_instrument(instrument_text())
+
+
+def _either(words: list[str]) -> str:
+    return " or ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 
 def _require(holds: bool, message: str) -> None:

@@ -9,8 +9,8 @@ import numpy as np
 from core.answers import Pattern
 from core.columns import UNKNOWN, Bits, Bools, Ints
 from core.hamming import Tallies, Tally, cases_in, positives_in, shells, tally_of
-from core.progress import Progress, part, quiet
-from core.votes import DEFAULT_K, Votes
+from core.progress import Progress, quiet
+from core.votes import DEFAULT_K, Votes, by_answered
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +29,11 @@ class Knn:
         A client has no voters if they answered nothing, or if fewer than K other cases exist.
         """
         total = np.zeros(len(present), np.int64)
-        groups = self._by_answered(answered) if len(self.pattern) >= self.k else []
-        for done, (mask, rows) in enumerate(groups):
-            step = part(progress, done / len(groups), (done + 1) / len(groups))
-            total[rows] = self._totals(present[rows], mask, None if own is None else own[rows], step)
+        if answered is None:
+            answered = np.full_like(present, (1 << self.bits) - 1)
+        if len(self.pattern) >= self.k:
+            for mask, rows, step in by_answered(answered, progress):
+                total[rows] = self._totals(present[rows], mask, None if own is None else own[rows], step)
         return Votes(cases_in(total), positives_in(total))
 
     def neighbours(self, client: Pattern, own: int = UNKNOWN) -> Ints:
@@ -69,14 +70,6 @@ class Knn:
     @cached_property
     def _words(self) -> Ints:
         return self.pattern.astype(np.uint32) if self.bits <= 32 else self.pattern
-
-    def _by_answered(self, answered: Bits | None) -> list[tuple[int, Ints | slice]]:
-        """Clients grouped by which items they answered, less those who answered none."""
-        if answered is None:
-            return [((1 << self.bits) - 1, slice(None))]
-        order = np.argsort(answered, kind="stable")
-        masks, starts = np.unique(answered[order], return_index=True)
-        return [(m, rows) for m, rows in zip(masks.tolist(), np.split(order, starts)[1:], strict=True) if m]
 
     def _totals(self, present: Bits, mask: int, own: Ints | None, progress: Progress) -> Tally:
         queries, inverse = np.unique(present, return_inverse=True)

@@ -16,6 +16,8 @@ _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 def parse_number(text: str, *, low: Real | None = None, high: Real | None = None) -> Fraction:
     """Read a number with a decimal point or comma, between `low` and `high` inclusive."""
     text = text.strip().replace("−", "-")
+    if len(text) > 100:
+        raise UserError("That is too long for a number.")
     if not _NUMBER.fullmatch(text):
         raise UserError(f"“{text}” is not a number." if text else "Enter a number.")
     if _MAYBE_THOUSANDS.fullmatch(text):
@@ -56,7 +58,7 @@ def plain(value: Real) -> str:
 def decimal(value: Real | None, places: int = 2) -> str:
     if value is None:
         return UNDEFINED
-    text = "∞" if math.isinf(value) else f"{abs(float(value)):,.{places}f}"
+    text = "∞" if math.isinf(value) else f"{_rounded(abs(value), places):,.{places}f}"
     return f"−{text}" if value < 0 else text
 
 
@@ -64,7 +66,7 @@ def percent(value: Real | None, places: int = 1) -> str:
     """A share as a percentage. Only 0 reads as 0%, and only 1 as 100%."""
     if value is None:
         return UNDEFINED
-    shown, step = round(float(value) * 100, places), 10.0**-places
+    shown, step = _rounded(value * 100, places), 10.0**-places
     if shown == 0 and value > 0:
         return f"<{step:.{places}f}%"
     if shown == 100 and value < 1:
@@ -75,3 +77,8 @@ def percent(value: Real | None, places: int = 1) -> str:
 def counted(count: int, noun: str, plural: str = "") -> str:
     """“1 client”, “2,500 clients”."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def _rounded(value: Real, places: int) -> float:
+    # The nudge sends an exact half away from zero, as people round: 87.65 is 87.7.
+    return round(float(value) * (1 + 1e-14), places)

@@ -1,11 +1,13 @@
 """Votes of similar clients, and the call that they make."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
-from core.columns import Bools, Columns, Floats, Ints
+from core.columns import Bits, Bools, Columns, Floats, Ints
+from core.progress import Progress, part
 
 DEFAULT_K = 20
 
@@ -31,3 +33,14 @@ class Votes(Columns):
         positive, voters = (counts.astype(kind, copy=False) for counts in (self.positive, self.voters))
         reached: Bools = positive * threshold.denominator >= voters * threshold.numerator
         return reached & (self.voters > 0)
+
+
+def by_answered(answered: Bits, progress: Progress) -> Iterator[tuple[int, Ints, Progress]]:
+    """Each set of answered items but the empty one, the clients who have it, and its part of the progress."""
+    order = np.argsort(answered, kind="stable")
+    masks, starts = np.unique(answered[order], return_index=True)
+    for done, (mask, rows) in enumerate(zip(masks.tolist(), np.split(order, starts)[1:], strict=True)):
+        if mask:
+            step = part(progress, done / len(masks), (done + 1) / len(masks))
+            step(0)
+            yield mask, rows, step

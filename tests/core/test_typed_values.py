@@ -6,7 +6,7 @@ import pytest
 from core.dates import parse_date, parse_past_date
 from core.errors import UserError
 from core.identity import fold
-from core.numbers import parse_number, parse_percent, parse_probability, percent
+from core.numbers import decimal, parse_number, parse_percent, parse_probability, percent
 
 
 def test_units_come_from_the_field_and_never_from_the_size():
@@ -15,7 +15,7 @@ def test_units_come_from_the_field_and_never_from_the_size():
     assert parse_number("1,5") == parse_number("1.5") == Fraction(3, 2)
 
 
-@pytest.mark.parametrize("text", ["", "abc", "nan", "inf", "1,000", "1.2.3", "150", "-1"])
+@pytest.mark.parametrize("text", ["", "abc", "nan", "inf", "1,000", "1.2.3", "150", "-1", "0" * 5_000])
 def test_a_bad_percentage_is_refused(text):
     with pytest.raises(UserError):
         parse_percent(text)
@@ -23,6 +23,10 @@ def test_a_bad_percentage_is_refused(text):
 
 def test_only_zero_reads_as_zero_and_undefined_never_does():
     assert [percent(v, 0) for v in (0, 0.001, 0.999, 1, None)] == ["0%", "<1%", ">99%", "100%", "not defined"]
+
+
+def test_an_exact_half_rounds_up():
+    assert (percent(Fraction(8765, 10_000)), percent(1 / 16), decimal(-0.125)) == ("87.7%", "6.3%", "−0.13")
 
 
 def test_dates_are_year_first():
