@@ -86,7 +86,10 @@ class Page(QWidget, Generic[R]):
         except UserError as error:
             problem = self.form.refuse(error.reasons if isinstance(error, RefusedError) else {}) or str(error)
         finally:  # whatever happened, the last result must not stay on the screen
-            self._show(self.shown) if self.shown else self._clear(problem)
+            if self.shown:
+                self._show(self.shown)
+            else:
+                self._clear(problem)
             for button, target in self._links:
                 button.setEnabled(self.result is not None and target(self.result) is not None)
             self.updated.emit()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QGridLayout, QLayout, QWidget
 
 from app.calculator import plots
 from app.calculator.forms import CuttingForm, DecisionForm, PairForm, SeriesForm, SingleForm
@@ -222,7 +222,8 @@ class DecisionPage(Page[Decision]):
             for picture, table in zip(self.pictures, self.tables, strict=True)
         ]
         self.updated.connect(self._make_room)
-        self.arrange(380, [], [], _beside(*((half, 1) for half in self._halves)))
+        self._results = row(*((half, 1) for half in self._halves), spacing=GAP)
+        self.arrange(380, [], [], (self._results, 1))
 
     def read(self, scenario: Scenario) -> Decision:
         return decision.read(scenario.entries)
@@ -231,11 +232,15 @@ class DecisionPage(Page[Decision]):
         return decision.describe(result), plots.of_decision(result)
 
     def _make_room(self) -> None:
-        self.side.setFixedWidth(300 + 40 * len(rows(self.form.entries, "states")))
+        """Each further state widens both the form and the table of regrets."""
+        states, direction = len(rows(self.form.entries, "states")), QBoxLayout.Direction
+        self.side.setFixedWidth(300 + 40 * states)
+        self._results.setDirection(direction.LeftToRight if states == 2 else direction.TopToBottom)
         self._halves[1].setHidden(self.tables[1].isHidden())
 
     def _drag(self, share: float) -> None:
         if self.result:
-            moved = self.result.choice.chances_at(_dragged(share))
+            # Short of certainty, where the other states would lose their proportions.
+            moved = self.result.choice.chances_at(_dragged(min(share, 0.995)))
             typed = zip(rows(self.form.entries, "states")[:-1], moved, strict=False)
             self.form.type_in({f"probability.{state}": share_entry(each) for state, each in typed})

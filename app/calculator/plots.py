@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from fractions import Fraction
 from itertools import cycle
 
 import numpy as np
@@ -22,6 +21,7 @@ from core.bayes.values import Undefined, Value, as_float, chance
 
 Picture = Chart | Nomogram | IconArray | str
 
+_POSITIVE = ("Both", "First only", "Second only", "Neither")
 _STYLES: list[tuple[Tone, Dash]] = [
     ("accent", "solid"),
     ("second", "dash"),
@@ -89,49 +89,44 @@ def of_series(series: Series) -> list[Picture]:
         ticks[n] = f"{n}" if test.result is None else f"{n} {signs([test.result])}"
         for result in {True, False} - {test.result}:
             other = _floats((steps[n - 1] * test.accuracy.evidence(result)).probability(prior))
-            layers.append(
-                Line(
-                    [n - 1, n],
-                    path[n - 1 : n] + other,
-                    "" if layers else "Another result",
-                    "muted",
-                    "dot",
-                    1.2,
-                )
-            )
+            label = "" if layers else "Another result"
+            layers.append(Line([n - 1, n], [path[n - 1], *other], label, "muted", "dot", 1.2))
     layers = [Line(places, path, "As found"), *layers, Points(places, path)]
     x = Axis("", -0.2, len(steps) - 0.8, ticks=ticks)
     return [Chart("Probability after each test", x, _shares(""), layers)]
 
 
 def of_pair(pair: Pair) -> list[Picture]:
-    places = np.arange(len(RESULTS), dtype=float)
-    true, assumed = (
-        np.nan_to_num(_floats(*map(each.probability, RESULTS))) for each in (pair, pair.if_independent)
-    )
-    bars = Chart(
-        "Probability of a case, by pattern",
-        Axis("First and second result", -0.6, 3.6, ticks=dict(enumerate(map(signs, RESULTS)))),
-        _shares(""),
-        [
-            Bars(places - 0.18, true, 0.32, "As related"),
-            Bars(places + 0.18, assumed, 0.32, "If independent", "second", True),
-        ],
-    )
+    return [_pair_patterns(pair), _pair_sweep(pair)]
+
+
+def _pair_patterns(pair: Pair) -> Chart:
+    """A pattern that nobody can get is left out, since an empty bar would read as 0%."""
+    possible = [results for results in RESULTS if not isinstance(pair.error(results), Undefined)]
+    places = np.arange(len(possible), dtype=float)
+    true, assumed = (_floats(*map(each.probability, possible)) for each in (pair, pair.if_independent))
+    ticks: dict[float, str] = {n: _POSITIVE[RESULTS.index(each)] for n, each in enumerate(possible)}
+    bars = [
+        Bars(places - 0.18, true, 0.32, "As related"),
+        Bars(places + 0.18, assumed, 0.32, "If independent", "second", hollow=True),
+    ]
+    x = Axis("Tests that are positive", -0.6, len(possible) - 0.4, ticks=ticks)
+    return Chart("Probability of a case, by pattern", x, _shares(""), bars)
+
+
+def _pair_sweep(pair: Pair) -> Picture:
     layers: list[Layer] = []
     ends, now = [], _floats(pair.probability((True, True)))
-    for (tone, dash), among_cases, joint in zip(
-        _STYLES, (True, False), (pair.cases, pair.non_cases), strict=False
-    ):
+    for among_cases, (tone, dash) in zip((True, False), _STYLES, strict=False):
+        joint, label = (pair.cases, "Among cases") if among_cases else (pair.non_cases, "Among non-cases")
         if curve := pair.sweep(among_cases):
             x, y = zip(*curve, strict=True)
             ends += [x[0], x[-1]]
-            layers.append(Line(x, y, f"Among {'cases' if among_cases else 'non-cases'}", tone, dash))
-            layers.append(Points(_floats(joint.correlation), now, tone=tone))
+            layers += [Line(x, y, label, tone, dash), Points(_floats(joint.correlation), now, tone=tone)]
     if not layers:
-        return [bars, "No correlation can vary with these figures."]
+        return "No correlation can change the result with these figures."
     across = Axis("Correlation, over its feasible range", min(ends) - 0.05, max(ends) + 0.05)
-    return [bars, Chart("Probability with both positive", across, _shares(""), [Guide(x=0), *layers])]
+    return Chart("Probability with both positive", across, _shares(""), [Guide(x=0), *layers])
 
 
 def of_cutting(cutting: Cutting) -> list[Picture]:
@@ -190,37 +185,34 @@ def _distributions(cutting: Cutting, x: Axis) -> Chart:
 
 
 def of_decision(decision: Decision) -> list[Picture]:
+    x = _shares(f"Probability of “{decision.states[0]}”", _reach(decision))
+    return [_disutilities(decision, x), *([_views(decision, x)] if len(decision.stakeholders) > 1 else [])]
+
+
+def _reach(decision: Decision) -> float:
+    """Close in on a rare state, or all that matters would lie in the first few pixels."""
+    edges = [flip for each in decision.stakeholders for flip in each.choice.flips] + decision.choice.flips
+    edges += [high for _, high in decision.trial.pays_over] if decision.trial else []
+    farthest = float(max(decision.choice.probability, *edges)) if edges else 1
+    return next(reach for reach in (0.02, 0.1, 1) if farthest <= reach)
+
+
+def _disutilities(decision: Decision, x: Axis) -> Chart:
     choice, trial = decision.choice, decision.trial
-    edges = [flip for each in decision.stakeholders for flip in each.choice.flips] + choice.flips
-    edges += [high for _, high in trial.pays_over] if trial else []
-    # Close in on rare states, or all that matters would lie in the first few pixels.
-    high = next(
-        h
-        for h in (Fraction(1, 50), Fraction(1, 10), Fraction(1))
-        if h == 1 or (edges and max(choice.probability, *edges) <= h)
-    )
-    x, ends = _shares(f"Probability of “{decision.states[0]}”", float(high)), (choice.at(0), choice.at(high))
+    ends = choice.at(0), choice.at(x.high)
     layers = _shades(trial.pays_over if trial else [], "Testing pays", "good")
     for action, start, end, style in zip(decision.actions, *ends, cycle(_STYLES), strict=False):
         layers.append(Line([0, x.high], _floats(start, end), action, *style))
     heights = _floats(0, *ends[0], *ends[1])
     if trial:
-        layers.append(
-            Line(
-                _floats(*trial.corners),
-                _floats(*map(trial.expected, trial.corners)),
-                "Test first",
-                "text",
-                width=1.2,
-            )
-        )
+        costs = _floats(*map(trial.expected, trial.corners))
+        layers.append(Line(_floats(*trial.corners), costs, "Test first", "text", width=1.2))
         heights += _floats(trial.expected(choice.probability))
     layers += [Guide(x=float(flip), label=chance(flip)) for flip in choice.flips]
     layers.append(Points(_floats(choice.probability), _floats(min(choice.expected)), "Now", "text"))
     low, top = min(heights), max(heights)
     y = Axis("", low, top + (0.08 * (top - low) or 1))
-    pictures: list[Picture] = [Chart("Expected disutility", x, y, layers)]
-    return pictures + ([_views(decision, x)] if len(decision.stakeholders) > 1 else [])
+    return Chart("Expected disutility", x, y, layers)
 
 
 def _views(decision: Decision, x: Axis) -> Chart:

@@ -35,6 +35,9 @@ class CalculatorScreen(QWidget):
         self._pages: dict[Topic, Page[Any]] = {}
         self._one_test = starting("single")
         self._names: dict[Topic, str] = {}  # of the saved scenarios that are open
+        self._replaced: list[Scenario] = []
+        self._undo = Button("Undo", self._bring_back)
+        self._undo.setToolTip("Bring back the figures that were last replaced")
         self._status = ElidedLabel(tone="muted")
         self._clinic_menu = QMenu(self)
         self._outputs = [
@@ -52,15 +55,16 @@ class CalculatorScreen(QWidget):
             _menu_button("This clinic", self._clinic_menu),
             shortcut(Button("Open…", self._open), "Ctrl+O", "Open a saved scenario"),
             Button("Reset", self._reset),
+            self._undo,
         ]
         title = row(Label("Calculator", "title"), (self._status, 1), *inputs, *self._outputs)
         title.insertSpacing(2 + len(inputs), 12)
         self.setLayout(column(title, self.tabs, spacing=2, margin=12))
         self.setFocusProxy(self.tabs)
-        self.tabs.currentChanged.connect(self._turn_to_tab)
+        self.tabs.currentChanged.connect(self._follow_tab)
         workspace.reference_changed.connect(self._offer_reference)
         self._offer_reference()
-        self._turn_to_tab()
+        self._follow_tab()
 
     @property
     def page(self) -> Page[Any]:
@@ -72,8 +76,20 @@ class CalculatorScreen(QWidget):
         self._arrive(handed.received(self._labelled(handover), reference.threshold if reference else None))
 
     def show_scenario(self, scenario: Scenario) -> None:
+        """What it replaces can be brought back."""
+        self._turn_to(scenario.topic)
+        self._replaced.append(self.page.scenario)
+        self._load(scenario)
+
+    def _bring_back(self) -> None:
+        self._turn_to(self._replaced[-1].topic)
+        self._load(self._replaced.pop())
+
+    def _turn_to(self, topic: Topic) -> None:
+        self.tabs.setCurrentIndex(list(TOPICS).index(topic))
+
+    def _load(self, scenario: Scenario) -> None:
         self._names.pop(scenario.topic, None)
-        self.tabs.setCurrentIndex(list(TOPICS).index(scenario.topic))
         self.page.load(scenario)
 
     def _arrive(self, scenario: Scenario) -> None:
@@ -98,7 +114,7 @@ class CalculatorScreen(QWidget):
             page.carried.connect(self._arrive)
         return self._pages[topic]
 
-    def _turn_to_tab(self) -> None:
+    def _follow_tab(self) -> None:
         page = self.page
         if page.topic in _ONE_TEST and replace(self._one_test, topic=page.topic) != page.scenario:
             page.load(self._one_test)
@@ -109,6 +125,7 @@ class CalculatorScreen(QWidget):
         if page.topic in _ONE_TEST:
             self._one_test = page.scenario
         self._status.setText("")
+        self._undo.setEnabled(bool(self._replaced))
         for button in self._outputs:
             button.setEnabled(page.shown is not None)
 

@@ -20,6 +20,7 @@ _Row = Sequence[Cell]
 _ROW_HEIGHT = 22
 _PADDING = 19  # of a cell, left and right together
 _WIDEST = 170  # beyond this, a user's long name is cut short before the table scrolls
+_WIDEST_LETTER = 10  # text that fits even so is not measured
 _SAMPLE = 16  # rows measured
 _LEFT = int(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
 _RIGHT = int(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -36,9 +37,9 @@ class _Cells(QStyledItemDelegate):
             painter.fillRect(rect, theme.accent_soft)
         painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, theme.sunken)
         painter.setPen(theme.accent if _cell(0, line).endswith(MARK) else theme.text)
-        text = option.fontMetrics.elidedText(
-            _cell(place, line), Qt.TextElideMode.ElideMiddle, rect.width() - 16
-        )
+        text = _cell(place, line)
+        if len(text) * _WIDEST_LETTER > rect.width():
+            text = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, rect.width() - 16)
         painter.drawText(rect.adjusted(8, 0, -8, 0), _RIGHT if place else _LEFT, text)
 
 

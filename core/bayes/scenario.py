@@ -25,9 +25,8 @@ class Origin:
     text: str = ""  # follows "From", such as "KNN in North"
     entries: dict[str, str] = field(default_factory=dict)  # those that came from there
     synthetic: bool = False
-    implied: dict[str, str] = field(
-        default_factory=dict
-    )  # a matrix that nobody chose: the threshold implies it
+    # A matrix that nobody chose, since it only restates the assessment form's threshold.
+    implied: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -96,29 +95,20 @@ def of_matrix(states: tuple[str, str], *actions: str, **views: list[tuple[str, s
     return entries
 
 
+# The slides' Clinic B, with its two tests.
 _SINGLE = {"from": "rates", "base_rate": "25", "sensitivity": "87.5", "specificity": "90"}
 _TWO = {"base_rate": "25", **of_test(0, "Test X", "87.5", "90"), **of_test(1, "Test Z", "70", "95")}
 _DEFAULTS: dict[Topic, Entries] = {
     "single": _SINGLE,
     "betting": _SINGLE,
-    "series": {**_TWO, "tests": "0 1"},
-    "pair": {**_TWO, "from": "rates", "correlation.cases": "0.3", "correlation.non_cases": "0.3"},
-    "cutting": {
-        **{"kind": "normal", "base_rate": "25", "positive": "above", "scaled": YES},
-        **{
-            "mean.cases": "70",
-            "sd.cases": "10",
-            "mean.non_cases": "50",
-            "sd.non_cases": "10",
-            "normal.cut": "60",
-        },
-        **{"items": "20", "chance.cases": "60", "chance.non_cases": "35", "binomial.cut": "10"},
-        **{"clinic.cut": "25", "false_positive": "1", "false_negative": "5"},
-    },
-    "decision": {
-        **of_matrix(("Case", "Non-case"), "Act", "Do not act", Clinic=[("0", "1"), ("5", "0")]),
-        **{"probability.0": "25", "sensitivity": "87.5", "specificity": "90", "test_cost": "0.1"},
-    },
+    "series": _TWO | {"tests": "0 1"},
+    "pair": _TWO | {"from": "rates", "correlation.cases": "0.3", "correlation.non_cases": "0.3"},
+    "cutting": {"kind": "normal", "base_rate": "25", "positive": "above", "scaled": YES}
+    | {"mean.cases": "70", "sd.cases": "10", "mean.non_cases": "50", "sd.non_cases": "10", "normal.cut": "60"}
+    | {"items": "20", "chance.cases": "60", "chance.non_cases": "35", "binomial.cut": "10"}
+    | {"clinic.cut": "25", "false_positive": "1", "false_negative": "5"},
+    "decision": of_matrix(("Case", "Non-case"), "Act", "Do not act", Clinic=[("0", "1"), ("5", "0")])
+    | {"probability.0": "25", "sensitivity": "87.5", "specificity": "90", "test_cost": "0.1"},
 }
 
 

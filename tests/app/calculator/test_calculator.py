@@ -215,6 +215,16 @@ def test_a_result_is_carried_on_exactly(user):
     assert "it is a tie" in user.text
 
 
+def test_replaced_figures_can_be_brought_back(user):
+    user.type({"Base rate": "12"})
+    user.pick("Examples", "MMPI F ≥ 90, base rate 45%")
+    user.pick("Examples", "Umbrella")
+    user.press("Undo")
+    user.press("Undo")
+    assert user.field("Base rate").text() == "12"
+    assert not named(user.screen, "Undo", QAbstractButton).isEnabled()
+
+
 def test_tab_goes_through_a_rebuilt_form_in_reading_order(user):
     user.screen.activateWindow()
     user.choose("Start from", "From 2×2 counts")
