@@ -1,5 +1,6 @@
 """Logistic regression on the items: the yardstick of what they can give."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,11 +33,18 @@ def regress(training: Training, progress: Progress = quiet) -> Coefficients:
         var_weights=np.concatenate([cases.size, np.ones(terms)]),
         hasconst=False,
     )
-    steps = iter(range(1, 1000))
+    steps = itertools.count(1)
     fitted = model.fit(
         np.zeros(terms),
-        method="newton",
+        method="minimize",
+        min_method="trust-exact",  # plain Newton steps can run away when the outcomes are separated
+        maxiter=500,
+        gtol=1e-7,
+        warn_convergence=False,  # it may stop short of that, where rounding hides any further gain
         max_start_irls=0,
+        # The expected information equals the observed one here, and stays finite at a fitted 0 or 1.
+        optim_hessian="eim",
+        cov_type="eim",
         callback=lambda _: progress(1 - 0.7 ** next(steps)),
     )
     slopes, errors = (

@@ -15,7 +15,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from core.columns import Bits
+from core.columns import UNKNOWN, Bits, Ints
 from core.methods.base import Training
 from core.methods.logistic import regress
 from core.methods.patterns import bytes_of, unpack
@@ -28,6 +28,7 @@ MAX_WEIGHT = 10
 Distances = NDArray[np.int16]
 _BYTES = np.arange(256, dtype=np.uint8)
 _BLOCK_PAIRS = 1 << 19
+_LEAST_QUERIES = 32  # shorter rows cost several times as much for each pair
 
 
 def learn_weights(training: Training, progress: Progress) -> tuple[int, ...]:
@@ -68,7 +69,7 @@ class Nearness:
         """From every case (row) to every query (column), some queries at a time."""
         case_bytes = bytes_of(cases).T[: len(self._signed)].astype(np.intp)
         case_points, query_points = (BALANCE * _add_up(self._signed, side) for side in (cases, queries))
-        step = max(1, _BLOCK_PAIRS // max(len(cases), len(_BYTES)))
+        step = max(_LEAST_QUERIES, _BLOCK_PAIRS // max(len(cases), len(_BYTES)))
         for start in range(0, len(queries), step):
             progress(start / len(queries))
             some = slice(start, start + step)
@@ -87,6 +88,17 @@ class Nearness:
     @cached_property
     def _unsigned(self) -> Distances:
         return _byte_sums(np.abs(self.weights))
+
+
+def nearest_first(distance: Distances, place: Ints, radius: int, own: int) -> Ints:
+    """The rows within `radius`, less `own`; tied ones in their own order. `place` is each row's pattern."""
+    of_rows = distance.take(place)
+    if own != UNKNOWN:
+        of_rows[own] = radius + 1
+    # The farthest need no sorting, and while few items are answered they are nearly everyone.
+    nearer = np.flatnonzero(of_rows < radius)
+    nearer = nearer.take(np.argsort(of_rows.take(nearer), kind="stable"))
+    return np.concatenate([nearer, np.flatnonzero(of_rows == radius)])
 
 
 def _byte_sums(weights: NDArray[np.int64]) -> Distances:

@@ -1,13 +1,11 @@
 """Cases collapsed to their distinct patterns. These are sorted, so what is learned ignores row order."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.columns import Bits, Bools, Columns, Ints
-from core.progress import Progress, part
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +26,8 @@ class Patterns(Columns):
         """How many of each pattern are in an evenly spaced sample of so many cases, or else of them all."""
         total = int(self.size.sum())
         cases = min(cases, total)
-        return np.diff((self.size.cumsum() * cases + seed % total) // total, prepend=0)
+        drawn_so_far: Ints = (self.size.cumsum() * cases + seed % total) // total
+        return np.diff(drawn_so_far, prepend=0)
 
 
 def bytes_of(pattern: Bits) -> NDArray[np.uint8]:
@@ -39,17 +38,3 @@ def bytes_of(pattern: Bits) -> NDArray[np.uint8]:
 def unpack(pattern: Bits, items: int) -> NDArray[np.uint8]:
     """A column for each item: 1 where it is present."""
     return np.unpackbits(bytes_of(pattern), axis=1, count=items, bitorder="little")
-
-
-def by_answered(
-    answered: Bits | None, clients: int, progress: Progress
-) -> Iterator[tuple[np.uint64, Ints, Progress]]:
-    """Each set of answered items but the empty one, with its clients' rows and its part of the progress."""
-    answered = np.full(clients, ~np.uint64(0)) if answered is None else answered
-    masks = np.unique(answered[answered != 0])
-    for done, mask in enumerate(masks):
-        yield (
-            mask,
-            np.flatnonzero(answered == mask),
-            part(progress, done / len(masks), (done + 1) / len(masks)),
-        )

@@ -11,11 +11,11 @@ from core.columns import UNKNOWN, Bits, Bools, Ints
 from core.errors import UserError
 from core.methods.base import Method, Training, Voting
 from core.methods.learned import Gallery, Profile
-from core.methods.nearness import Nearness, learn_weights
-from core.methods.patterns import Patterns, by_answered, unpack
+from core.methods.nearness import Nearness, learn_weights, nearest_first
+from core.methods.patterns import Patterns, unpack
 from core.methods.words import resemblance
 from core.progress import Progress, part, quiet
-from core.votes import Votes
+from core.votes import Votes, by_answered
 
 MAX_PROFILES = 40
 MIN_MEMBERS = 20
@@ -37,6 +37,7 @@ class Prototypes:
     def vote(
         self, present: Bits, answered: Bits | None = None, own: Ints | None = None, progress: Progress = quiet
     ) -> Votes:
+        answered = np.full_like(present, ~np.uint64(0)) if answered is None else answered
         resembled = self._resembled(present, answered, progress)
         voters, positive = np.zeros((2, len(present)), np.int64)
         for profile, clients in zip(self.learned.profiles, resembled, strict=True):
@@ -53,10 +54,10 @@ class Prototypes:
         """The members who vote: nearest the client first, tied ones in the cases' own order."""
         present, answered = (np.array([bits], np.uint64) for bits in client)
         voting = self._resembled(present, answered)[:, 0].take(self._member_of)
-        rows = np.flatnonzero(voting.take(self._place))
-        rows = rows[rows != own]
         distance = self._nearness.between(self._pattern & answered, present & answered)
-        return rows.take(np.argsort(distance.take(self._place.take(rows)), kind="stable"))
+        radius = int(distance.max(where=voting, initial=0))
+        distance[~voting] = radius + 1
+        return nearest_first(distance, self._place, radius, own)
 
     def remark(self, client: Pattern) -> str:
         present, answered = (np.array([bits], np.uint64) for bits in client)
@@ -65,15 +66,15 @@ class Prototypes:
             return f"So far, equally near {len(places)} profiles, whose members all vote." if places else ""
         return resemblance(self._instrument, self.learned, places[0])
 
-    def _resembled(self, present: Bits, answered: Bits | None, progress: Progress = quiet) -> Bools:
+    def _resembled(self, present: Bits, answered: Bits, progress: Progress = quiet) -> Bools:
         """Whether each profile (row) votes on each client (column)."""
         nearness, centres = self._nearness, self._centres
         resembled = np.zeros((len(centres), len(present)), np.bool_)
-        for mask, rows, step in by_answered(answered, len(present), progress):
-            if not nearness.counted & ~mask:  # then a client belongs to one profile, just as a case does
+        for mask, rows, step in by_answered(answered, progress):
+            if not int(nearness.counted) & ~mask:  # then a client belongs to one profile, just as a case does
                 resembled[_nearest(nearness, centres, present[rows], step), rows] = True
             else:
-                blocks = nearness.blocks(centres & mask, present[rows] & mask, step)
+                blocks = nearness.blocks(centres & np.uint64(mask), present[rows] & np.uint64(mask), step)
                 resembled[:, rows] = np.hstack([block == block.min(axis=0) for block in blocks])
         return resembled
 

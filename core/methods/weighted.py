@@ -10,13 +10,14 @@ from core.columns import UNKNOWN, Bits, Bools, Ints
 from core.hamming import Tally, cases_in, positives_in, tally_of
 from core.methods.base import Method, Training, Voting
 from core.methods.learned import Weights
-from core.methods.nearness import Nearness, learn_weights
-from core.methods.patterns import Patterns, by_answered
+from core.methods.nearness import Nearness, learn_weights, nearest_first
+from core.methods.patterns import Patterns
 from core.progress import Progress, part, quiet
-from core.votes import Votes
+from core.votes import Votes, by_answered
 
 K_CHOICES = (20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1000, 1500, 2000)
 _VALIDATED_CASES = 4000
+_CACHED_ROWS = 512  # temporaries of this size stay in the processor's cache
 _TOLERANCE = 0.001  # errors this close differ by chance, and then more voters give the steadier estimate
 
 
@@ -41,7 +42,10 @@ class Neighbourhood:
         for distances in self.nearness.blocks(self.pattern & mask, queries & mask, progress):
             count = distances.shape[1]
             shells = np.zeros(count * width, np.int64)
-            np.add.at(shells, (distances + np.arange(count) * width).ravel(), self.tally.repeat(count))
+            for start in range(0, len(distances), _CACHED_ROWS):
+                some = slice(start, start + _CACHED_ROWS)
+                shell = distances[some] + np.arange(count) * width
+                np.add.at(shells, shell.ravel(), self.tally[some].repeat(count))
             within = shells.reshape(count, width).cumsum(axis=1)
             cases = cases_in(within)
             radii.append(np.stack([(cases >= k).argmax(axis=1) for k in ks], axis=1))
@@ -60,9 +64,10 @@ class WeightedKnn:
     def vote(
         self, present: Bits, answered: Bits | None = None, own: Ints | None = None, progress: Progress = quiet
     ) -> Votes:
+        answered = np.full_like(present, ~np.uint64(0)) if answered is None else answered
         own = np.full(len(present), UNKNOWN) if own is None else own
         total = np.zeros(len(present), np.int64)
-        for mask, rows, step in by_answered(answered, len(present), progress):
+        for mask, rows, step in by_answered(answered, progress):
             total[rows] = self._totals(present[rows], mask, own[rows], step)
         return Votes(cases_in(total), positives_in(total))
 
@@ -75,19 +80,16 @@ class WeightedKnn:
         shells = np.bincount(distance, cases_in(cases.tally))
         if own != UNKNOWN:
             shells[distance[cases.place[own]]] -= 1
-        radius = int(np.searchsorted(shells.cumsum(), self.k))
-        rows = np.flatnonzero((distance <= radius).take(cases.place))
-        rows = rows[rows != own]
-        return rows.take(np.argsort(distance.take(cases.place.take(rows)), kind="stable"))
+        return nearest_first(distance, cases.place, int(np.searchsorted(shells.cumsum(), self.k)), own)
 
     def remark(self, client: Pattern) -> str:
         if client.answered and not client.answered & int(self._cases.nearness.counted):
             return "None of the items answered so far has any weight, so all past clients vote."
         return "Items count by their learned weights, so the nearest need not match on the most items."
 
-    def _totals(self, present: Bits, answered: np.uint64, own: Ints, progress: Progress) -> Tally:
+    def _totals(self, present: Bits, answered: int, own: Ints, progress: Progress) -> Tally:
         cases = self._cases
-        mask = answered & cases.nearness.counted
+        mask = cases.nearness.counted & answered
         queries, place = np.unique(present & mask, return_inverse=True)
         radius, within = cases.reach(queries, mask, (self.k, self.k + 1), progress)
         total: Tally = within[place, 0]
