@@ -26,6 +26,9 @@ from db.keys import (
     stored_keys,
     write_key_file,
 )
+from db.settings import read_setting, write_setting
+
+DEFAULT_IDLE_MINUTES = 10
 
 
 @dataclass(frozen=True)
@@ -115,6 +118,24 @@ def check_password(clinic: Clinic, password: str) -> None:
         with clinic.changing("Gave a wrong password"):
             pass
         raise WrongPasswordError("That password is wrong.") from None
+
+
+def unlock_window(clinic: Clinic, password: str) -> None:
+    check_password(clinic, password)
+    # A full disk must not keep someone from the form that they have yet to save.
+    with suppress(UserError), clinic.changing("Unlocked the window"):
+        pass
+
+
+def idle_minutes(clinic: Clinic) -> int:
+    """How long a window may stand idle before it locks."""
+    with clinic.reading() as connection:
+        return read_setting(connection, "idle_minutes", int) or DEFAULT_IDLE_MINUTES
+
+
+def set_idle_minutes(clinic: Clinic, minutes: int) -> None:
+    with clinic.changing("Set the idle lock", role="supervisor", detail=f"{minutes} min") as change:
+        write_setting(change.connection, "idle_minutes", minutes)
 
 
 def checked_name(name: str) -> str:

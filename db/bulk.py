@@ -5,7 +5,22 @@ from contextlib import closing
 from itertools import chain, islice
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, Connection, Date, DateTime, Table, Text, cast, select
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Connection,
+    Date,
+    DateTime,
+    MetaData,
+    Table,
+    Text,
+    cast,
+    func,
+    select,
+)
+
+from core.errors import UserError
+from core.progress import Progress, quiet
 
 # Small enough that no single call keeps the window's thread from the interpreter for long.
 BATCH = 5_000
@@ -36,6 +51,25 @@ def read_rows(connection: Connection, table: Table, *where: ColumnElement[bool])
     with connection.execute(select(*map(_plain, table.c)).where(*where)) as result:
         while rows := result.cursor.fetchmany(BATCH):
             yield rows
+
+
+def copy_tables(source: Connection, target: Connection, progress: Progress = quiet) -> None:
+    """Copy every row into empty tables of the same revision, which need not be the latest."""
+    found = MetaData()
+    found.reflect(source)
+    tables = [table for table in found.sorted_tables if table.name != "alembic_version"]
+    total, done = sum(count_rows(source, table) for table in tables), 0
+    for table in tables:
+        for rows in read_rows(source, table):
+            insert_rows(target, table, table.c.keys(), rows)
+            done += len(rows)
+            progress(done / total)
+        if count_rows(target, table) != count_rows(source, table):
+            raise UserError(f"The copy of {table.name} is not whole, so nothing was kept.")
+
+
+def count_rows(connection: Connection, table: Table) -> int:
+    return connection.execute(select(func.count()).select_from(table)).scalar_one()
 
 
 def _plain(column: Column[Any]) -> ColumnElement[Any]:

@@ -9,9 +9,11 @@ from pathlib import Path
 import platformdirs
 
 from core.errors import UserError
+from core.sheets import save_bytes
 from db.keys import KEY_FILE
 
 DATABASE = "clinic.db"
+_LAST_LOCATION = "clinic-location.txt"
 
 
 def data_folder() -> Path:
@@ -20,7 +22,22 @@ def data_folder() -> Path:
 
 
 def default_location() -> str:
-    return str(data_folder() / "clinic")
+    return read_note(data_folder() / _LAST_LOCATION) or str(data_folder() / "clinic")
+
+
+def set_default_location(location: str) -> None:
+    write_note(data_folder() / _LAST_LOCATION, location)
+
+
+def read_note(path: Path) -> str:
+    """A preference of this machine that is needed before any database is open; "" if there is none."""
+    with file_errors(path):
+        return os.fsdecode(path.read_bytes()).strip() if path.exists() else ""
+
+
+def write_note(path: Path, text: str) -> None:
+    make_private_folder(path.parent)
+    save_bytes(os.fsencode(text), path)
 
 
 def folder_at(location: str) -> Path:
@@ -31,6 +48,10 @@ def holds_clinic(folder: Path) -> bool:
     """Either file counts, so that a damaged clinic is never taken for an empty folder."""
     with file_errors(folder):
         return (folder / DATABASE).exists() or (folder / KEY_FILE).exists()
+
+
+def is_demo(folder: Path) -> bool:
+    return folder == data_folder().absolute() / "demo"
 
 
 def make_private_folder(folder: Path) -> None:

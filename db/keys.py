@@ -6,6 +6,7 @@ import os
 import re
 import secrets
 import unicodedata
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -26,6 +27,7 @@ from db import schema
 from db.faults import DamagedError
 
 KEY_FILE = "keys.json"
+FORMAT = 1  # of the key file, and so of backups
 RECOVERY = UUID(int=0)  # the owner of the recovery key's slot
 MIN_PASSWORD = 10
 # Argon2id, as RFC 9106's second recommendation but with twice the memory. Each box keeps its own cost.
@@ -89,7 +91,6 @@ class Keys(Struct, frozen=True):
 
     clinic: UUID
     slots: tuple[Slot, ...]
-    format: int = 1
 
     def unlock(self, login: Login) -> tuple[Slot, bytes]:
         """The slot that the login opens, and the key in it."""
@@ -148,9 +149,17 @@ def store_slots(connection: Connection, slots: Iterable[Slot]) -> None:
 
 def parse_keys(content: bytes) -> Keys:
     """Raises ValueError if it is no key file."""
-    if msgspec.json.decode(content, type=_Format).format > 1:
+    if msgspec.json.decode(content, type=_Format).format > FORMAT:
         raise NewerFormatError
-    return msgspec.json.decode(content, type=Keys)
+    file = msgspec.json.decode(content, type=_KeyFile)
+    # Without a checksum, damage would pass for a wrong password.
+    if file.crc != zlib.crc32(msgspec.json.encode(file.keys)):
+        raise ValueError("the checksum differs")
+    return file.keys
+
+
+def encode_keys(keys: Keys) -> bytes:
+    return msgspec.json.encode(_KeyFile(FORMAT, keys, zlib.crc32(msgspec.json.encode(keys))))
 
 
 def read_key_file(folder: Path) -> Keys:
@@ -163,11 +172,16 @@ def read_key_file(folder: Path) -> Keys:
 
 
 def write_key_file(folder: Path, keys: Keys) -> None:
-    save_bytes(msgspec.json.encode(keys), folder / KEY_FILE)
+    save_bytes(encode_keys(keys), folder / KEY_FILE)
 
 
 class _Format(Struct):
     format: int
+
+
+class _KeyFile(_Format):
+    keys: Keys
+    crc: int
 
 
 def _tag(clinic: UUID, name: str) -> bytes:

@@ -11,12 +11,12 @@ from core.errors import UserError
 from core.instrument import parse_instrument
 from core.sheets import replacing
 from db import migrations, schema
-from db.accounts import checked_name, refresh_key_file
+from db.accounts import checked_name, recover_account, refresh_key_file
+from db.backups import back_up_before_upgrade
 from db.clinic import Clinic, User
 from db.engines import read_from, sqlite_engine, temporary_engine, write_to
 from db.faults import DamagedError
-from db.folders import DATABASE, claim, folder_at, holds_clinic, make_private_folder, sync_folder
-from db.folders import data_folder as data_folder
+from db.folders import DATABASE, claim, folder_at, holds_clinic, is_demo, make_private_folder, sync_folder
 from db.integrity import check_integrity
 from db.keys import (
     RECOVERY,
@@ -80,6 +80,13 @@ def open_clinic(location: str, login: Login) -> Clinic:
     return clinic
 
 
+def recover_clinic(location: str, recovery: Login, new: Login) -> Clinic:
+    """Give an account a new password on the strength of the recovery key, and sign in with it."""
+    with closing(unlock_clinic(location, recovery)) as clinic:
+        recover_account(clinic, new)
+    return open_clinic(location, new)
+
+
 def unlock_clinic(location: str, login: Login) -> Clinic:
     """Open without a trace in the audit log, for a caller that leaves its own. It takes the recovery key."""
     if is_server(location):
@@ -94,6 +101,8 @@ def unlock_clinic(location: str, login: Login) -> Clinic:
     folder = folder_at(location)
     if not holds_clinic(folder):
         raise NoClinicError(f"There is no clinic in {folder}.")
+    if is_demo(folder):
+        raise UserError("That folder holds the demo, which needs no sign-in. Open it with --demo.")
     slot, key = read_key_file(folder).unlock(login)
     with _closed_on_error(_folder_engine(folder, key)) as engine:
         if (folder / DATABASE).stat().st_size <= CHECKED_AT_ONCE:
@@ -158,6 +167,9 @@ def _bring_up_to_date(engine: Engine, folder: Path | None, key: bytes | None) ->
         raise DamagedError("The clinic's database is empty.")
     if revision != migrations.HEAD:
         with write_to(engine) as connection:
+            # Taken while writers wait, so that it holds all that the migration starts from.
+            if key:
+                back_up_before_upgrade(engine, folder, key)
             migrations.upgrade(connection)
 
 

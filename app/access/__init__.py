@@ -1,0 +1,1 @@
+"""Getting into a clinic, and keeping others out: first run, sign-in, recovery, the lock."""

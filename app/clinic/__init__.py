@@ -1,0 +1,1 @@
+"""The Clinic screen: data, accounts, the audit log, backups and workstations."""

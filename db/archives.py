@@ -1,0 +1,92 @@
+"""Opening a backup. The file itself is only read: all work is on a copy, which stays encrypted."""
+
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from sqlalchemy import Engine, func, select
+
+from core.errors import UserError
+from core.progress import Progress, quiet
+from db import migrations, schema
+from db.clinic import Clinic
+from db.engines import read_from, temporary_engine, write_to
+from db.faults import DamagedError
+from db.folders import DATABASE, file_errors
+from db.integrity import check_integrity
+from db.keys import KEY_FILE, Login, WrongPasswordError, parse_keys
+from db.opening import as_user, load_clinic
+
+
+class BackupLoginError(UserError):
+    """The backup needs the login of one of its own supervisors."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "That name and password do not open this backup. It needs those of a supervisor of its own"
+            " clinic, as they were when it was made, or that clinic's recovery key."
+        )
+
+
+@contextmanager
+def open_backup(
+    path: Path, scratch: Path, login: Login, *, signed_in: Clinic | None = None, progress: Progress = quiet
+) -> Iterator[Clinic]:
+    """The backup as a clinic in `scratch`, checked and brought up to date.
+
+    A supervisor who is `signed_in` to the very same clinic needs no older password.
+    """
+    with _reading(path) as archive:
+        keys = parse_keys(archive.read(KEY_FILE))
+    own_key = signed_in.key if signed_in and signed_in.id == keys.clinic else None
+    try:
+        slot, key = (None, own_key) if own_key else keys.unlock(login)
+    except WrongPasswordError:
+        raise BackupLoginError from None
+    with _reading(path) as archive, file_errors(scratch):
+        (scratch / DATABASE).touch(mode=0o600)
+        archive.extract(DATABASE, scratch)
+    with temporary_engine(scratch / DATABASE, key) as engine:
+        try:
+            _check(engine, progress)
+            if slot:
+                backup = as_user(engine, slot, login, None, key)
+            else:
+                with read_from(engine) as connection:
+                    backup = load_clinic(connection, None, None, key)
+        except DamagedError:
+            raise _unusable(path) from None
+        if backup.user.role != "supervisor":
+            raise BackupLoginError
+        yield backup
+
+
+def last_activity(clinic: Clinic) -> datetime:
+    with clinic.reading() as connection:
+        return connection.execute(select(func.max(schema.audit.c.at))).scalar_one()
+
+
+def _check(engine: Engine, progress: Progress) -> None:
+    with write_to(engine) as connection:
+        revision = migrations.stored_revision(connection)
+        if revision is None:
+            raise DamagedError
+        if revision != migrations.HEAD:
+            migrations.upgrade(connection)
+    check_integrity(engine, progress)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[zipfile.ZipFile]:
+    try:
+        with file_errors(path), zipfile.ZipFile(path) as archive:
+            yield archive
+    # What a ZIP reader makes of damage depends on which byte it is.
+    except (zipfile.BadZipFile, EOFError, KeyError, RuntimeError, ValueError):
+        raise _unusable(path) from None
+
+
+def _unusable(path: Path) -> UserError:
+    return UserError(f"{path.name} is not a RehabLens backup, or it is damaged. Nothing was changed.")
