@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Date, Select, Table, Text, cast, func, select
+from sqlalchemy import Connection, Date, Select, Table, Text, cast
 
+from core.files.days import iso_dates
 from core.progress import Progress, quiet
 from db.bulk import BATCH, insert_rows
 from db.clinic import Change
@@ -22,22 +23,23 @@ def add_records(change: Change, table: Table, columns: Arrays, progress: Progres
     """Add a record for each row of the columns, and return their ids."""
     ids = _new_ids(len(next(iter(columns.values()))))
     columns = {**columns, "id": ids}
+    # A column without any date is left to its default, since the driver is slow to bind None.
+    columns = {n: c for n, c in columns.items() if c.dtype.kind != "M" or not np.isnat(c).all()}
+    columns |= {name: iso_dates(c, None) for name, c in columns.items() if c.dtype.kind == "M"}
+    event = repeat(bytearray(change.event.bytes))
     for start in range(0, len(ids), BATCH):
         values = [_plain(name, column[start : start + BATCH]) for name, column in columns.items()]
-        insert_rows(change.connection, table, ["event", *columns], zip(repeat(change.event.bytes), *values))
+        insert_rows(change.connection, table, ["event", *columns], zip(event, *values, strict=False))
         progress(min(1, (start + BATCH) / len(ids)))
     return ids
-
-
-def count_rows(connection: Connection, table: Table) -> int:
-    return connection.scalar(select(func.count()).select_from(table)) or 0
 
 
 def load_columns(
     connection: Connection, query: Select[Any], progress: Progress = quiet, size: int = 0
 ) -> dict[str, NDArray[Any]]:
     """The result as an array for each column. `size` is about how many rows to expect."""
-    columns = {name: _CONVERTERS.get(name, _texts) for name in query.selected_columns.keys()}  # noqa: SIM118
+    names = query.selected_columns.keys()
+    columns: dict[str, _Convert] = {name: _CONVERTERS.get(name, _texts) for name in names}
     # Dates come as text, which numpy reads far more quickly than date objects.
     chosen = [cast(c, Text) if isinstance(c.type, Date) else c for c in query.selected_columns]
     parts = {name: [convert(())] for name, convert in columns.items()}
@@ -64,14 +66,11 @@ def _plain(name: str, column: NDArray[Any]) -> list[Any]:
     """The column as values that a driver takes."""
     if name == "answers":
         return list(map(bytes.decode, column.tolist()))
-    if column.dtype.kind == "M":
-        days, rows = np.unique(column, return_inverse=True)
-        column = np.array([day and day.isoformat() for day in days.tolist()], object)[rows]
-    elif column.dtype.kind == "S":
-        column = column.view("V16")  # as bytes they would lose their trailing zeros
-    elif column.dtype == np.uint64:
-        column = column.view(np.int64)
-    return list(column.tolist())
+    if column.dtype.kind == "S":
+        # As V, or they would lose their trailing zeros. The driver binds a bytearray far sooner than bytes.
+        return list(map(bytearray, column.view("V16").tolist()))
+    values: list[Any] = (column.view(np.int64) if column.dtype == np.uint64 else column).tolist()
+    return values
 
 
 def _uuids(values: Sequence[bytes]) -> Uuids:
@@ -108,12 +107,13 @@ def _flags(values: Sequence[int]) -> NDArray[Any]:
     return np.array(values, bool)
 
 
-_CONVERTERS: dict[str, _Convert] = {
-    **dict.fromkeys(("id", "client", "event", "record", "successor"), _uuids),
-    **dict.fromkeys(("date", "birth_date"), _dates),
-    **dict.fromkeys(("region", "sex", "disposition"), _labels),
-    **dict.fromkeys(("present", "answered"), _bits),
-    **dict.fromkeys(("score", "outcome"), _small),
-    **dict.fromkeys(("live", "signed"), _flags),
-    "answers": _encoded,
-}
+_KINDS: list[tuple[_Convert, tuple[str, ...]]] = [
+    (_uuids, ("id", "client")),
+    (_dates, ("date", "birth_date")),
+    (_labels, ("region", "sex", "disposition")),
+    (_encoded, ("answers",)),
+    (_bits, ("present", "answered")),
+    (_small, ("score", "outcome")),
+    (_flags, ("live", "signed")),
+]
+_CONVERTERS: dict[str, _Convert] = {name: convert for convert, names in _KINDS for name in names}

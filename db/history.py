@@ -14,7 +14,8 @@ from core.columns import Bits, Columns
 from core.files.marks import keys_of
 from core.progress import Progress, part, quiet
 from db import schema
-from db.arrays import Uuids, count_rows, load_columns
+from db.arrays import Uuids, load_columns
+from db.bulk import count_rows
 from db.clinic import Clinic
 
 

@@ -24,12 +24,14 @@ from core.files.comparing import (
     Tally,
     compare,
 )
+from core.files.days import iso_dates
 from core.files.marks import answer_marks, discharge_marks, keys_of, mixed
 from core.files.reading import Reading
 from core.identity import client_uuid, search_text
 from core.progress import Progress, part, quiet
 from db import schema
-from db.arrays import Uuids, add_records, count_rows, load_columns
+from db.arrays import Uuids, add_records, load_columns
+from db.bulk import count_rows
 from db.clinic import Change, Clinic
 from db.settings import read_setting, write_setting
 
@@ -39,7 +41,7 @@ _CHOICES = "import_choices"
 
 def import_cohort(clinic: Clinic, cohort: Cohort, file_name: str, progress: Progress = quiet) -> Tally:
     """Add what the clinic lacks. If anything disagrees with what it holds, nothing is added."""
-    check_kind(clinic, cohort)
+    check_kind(clinic, synthetic=cohort.synthetic)
     with clinic.writing("supervisor") as connection:
         held = load_held(connection, part(progress, 0, 0.15))
         found = compare(cohort, held)
@@ -56,10 +58,10 @@ def import_cohort(clinic: Clinic, cohort: Cohort, file_name: str, progress: Prog
     return tally
 
 
-def check_kind(clinic: Clinic, cohort: Cohort) -> None:
-    if cohort.synthetic and not clinic.synthetic:
+def check_kind(clinic: Clinic, *, synthetic: bool) -> None:
+    if synthetic and not clinic.synthetic:
         raise UserError("This file holds synthetic data, which never go into a real clinic. Use the demo.")
-    if clinic.synthetic and not cohort.synthetic:
+    if clinic.synthetic and not synthetic:
         raise UserError(
             "The demo clinic is not encrypted and takes only synthetic files, such as those that "
             "`rehablens demo-cohort` writes. Create a clinic for real records."
@@ -68,7 +70,7 @@ def check_kind(clinic: Clinic, cohort: Cohort) -> None:
 
 def preview_import(clinic: Clinic, reading: Reading, progress: Progress = quiet) -> tuple[Reading, Tally]:
     """The reading, with the rows that disagree with the clinic as problems; and what the others would add."""
-    check_kind(clinic, reading.cohort)
+    check_kind(clinic, synthetic=reading.matched.synthetic)
     with clinic.reading("supervisor") as connection:
         held = load_held(connection, part(progress, 0, 0.7))
     while (found := compare(reading.cohort, held)).conflicts:
@@ -88,15 +90,16 @@ def remember_choices(clinic: Clinic, choices: Choices) -> None:
 
 
 def load_held(connection: Connection, progress: Progress = quiet) -> Held:
-    """Every record but those of withdrawn imports."""
+    """Every record but those of withdrawn imports. What a person corrected or struck out stays known."""
     retired = select(schema.retirements.c.record)
     withdrawn = select(schema.imports.c.event).where(schema.imports.c.event.in_(retired))
+    by_hand = retired.where(schema.retirements.c.event.not_in(select(schema.imports.c.event)))
 
     def load(table: Table, kind: type[R], step: Progress, **derived: ColumnElement[bool]) -> R:
         derived["live"] = schema.live(table)
         names = [field.name for field in fields(kind)]
         query = select(*(derived[n].label(n) if n in derived else table.c[n] for n in names))
-        query = query.where(table.c.event.not_in(withdrawn))
+        query = query.where(table.c.event.not_in(withdrawn) | table.c.id.in_(by_hand))
         records = kind(**load_columns(connection, query, step, count_rows(connection, table)))
         return records.take(np.argsort(~records.live, kind="stable"))
 
@@ -114,7 +117,7 @@ def _add_clients(change: Change, found: Comparison, held: Held, progress: Progre
     uuids = np.empty(len(clients), "S16")
     uuids[~new] = held.clients.client[found.client[~new]]
     fresh = clients.take(new)
-    births = [day.isoformat() if day else "" for day in fresh.birth_date.tolist()]
+    births = iso_dates(fresh.birth_date)
     uuids[new] = np.frombuffer(b"".join(map(client_uuid, fresh.client_id, fresh.name, births)), "S16")
 
     rows = _in_index_order(new | found.updated, uuids)

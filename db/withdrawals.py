@@ -7,12 +7,10 @@ whom someone has worked on since, under the withdrawal itself.
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 from uuid import UUID
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Connection, Table, select, union
 
 from core.columns import UNKNOWN, Bits, Bools
@@ -20,7 +18,8 @@ from core.files.comparing import Tally
 from core.files.marks import answer_marks, discharge_marks, find, keys_of, mixed
 from core.progress import Progress, part, quiet
 from db import schema
-from db.arrays import Arrays, add_records, count_rows, load_columns
+from db.arrays import Arrays, add_records, load_columns
+from db.bulk import count_rows
 from db.clinic import Change, Clinic
 
 # A standing import, and the marks of all that its file said.
@@ -98,9 +97,7 @@ def withdraw_import(clinic: Clinic, past: PastImport, progress: Progress = quiet
     return Kept(len(given) - int(np.count_nonzero(gone)), int(np.count_nonzero(worked_on)))
 
 
-def _records(
-    connection: Connection, table: Table, progress: Progress, *where: ColumnElement[bool]
-) -> dict[str, NDArray[Any]]:
+def _records(connection: Connection, table: Table, progress: Progress, *where: ColumnElement[bool]) -> Arrays:
     query = select(*(column for column in table.c if column.name != "event")).where(*where)
     return load_columns(connection, query, progress, count_rows(connection, table))
 
@@ -122,7 +119,7 @@ def _hand_over(table: Table, records: Arrays, marks: Bits, heirs: list[_Heir], p
     return left
 
 
-def _as_before(connection: Connection, event: UUID, clients: dict[str, NDArray[Any]]) -> Arrays:
+def _as_before(connection: Connection, event: UUID, clients: Arrays) -> Arrays:
     """The clients, without the details that this import filled in or changed."""
     superseded = select(schema.retirements.c.record).filter_by(event=event)
     before = _records(connection, schema.clients, quiet, schema.clients.c.id.in_(superseded))

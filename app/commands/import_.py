@@ -4,9 +4,15 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from app.commands.console import note, show_progress
-from app.commands.reading import add_reading_options, choices_of, read_file, refuse_to_overwrite, stop_or_skip
+from app.commands.reading import (
+    add_reading_options,
+    choices_of,
+    read_file,
+    refuse_to_overwrite,
+    require_headings,
+    sound_cohort,
+)
 from app.commands.signin import add_clinic_options, signed_in
-from core.files.notes import row_notes
 from core.numbers import counted
 from core.sheets import save_sheet
 from db.imports import import_cohort, preview_import, remember_choices, remembered_choices
@@ -25,15 +31,14 @@ def run(args: Namespace) -> None:
     with signed_in(args) as clinic:
         choices = choices_of(args, clinic.instrument, remembered_choices(clinic))
         reading = read_file(args.file, clinic.instrument, args, choices)
+        require_headings(args, reading)
         reading, tally = preview_import(clinic, reading, show_progress)
         if args.problems and reading.problems:
             save_sheet(reading.problems.sheet(), args.problems)
             note(f"  Saved the wrong rows to {args.problems}.")
-        stop_or_skip(reading.problems, args)
-        for text in row_notes(reading):
-            note(f"  {text}")
+        cohort = sound_cohort(reading, args)
         if not args.dry_run:
-            tally = import_cohort(clinic, reading.cohort, args.file.name, show_progress)
+            tally = import_cohort(clinic, cohort, args.file.name, show_progress)
             remember_choices(clinic, choices)
     already = f" Already present: {counted(tally.present, 'assessment')}." if tally.present else ""
     note(f"{'Would add' if args.dry_run else 'Added'} {tally or 'nothing'}.{already}")

@@ -15,9 +15,10 @@ from app.commands.console import (
 from app.commands.reading import (
     add_reading_options,
     choices_of,
-    read_cohort_file,
     read_file,
     refuse_to_overwrite,
+    require_headings,
+    sound_cohort,
     stop_or_skip,
 )
 from core.files.predicting import PARTS_NEEDED, predict_file
@@ -42,12 +43,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     refuse_to_overwrite(args.output, args.new, args.reference)
     instrument = load_instrument(args.instrument)
-    new = read_file(args.new, instrument, args, choices_of(args, instrument), parts=PARTS_NEEDED)
+    choices = choices_of(args, instrument)
+    new = read_file(args.new, instrument, args, choices, parts=PARTS_NEEDED)
     stop_or_skip(new.problems, args)
-    reference = read_cohort_file(args.reference, instrument, args)
+    past = read_file(args.reference, instrument, args, choices)
+    require_headings(args, new, past)
     sheet, notes = predict_file(
         new,
-        reference,
+        sound_cohort(past, args),
         METHODS[args.method],
         k=args.k,
         threshold=args.threshold,

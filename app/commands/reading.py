@@ -17,7 +17,7 @@ from core.files.matching import DATES, match_columns, vocabulary_of
 from core.files.notes import column_notes, row_notes, summary
 from core.files.problems import Problems
 from core.files.reading import Reading, read_rows
-from core.files.values import value_key
+from core.files.values import plain_words, value_key
 from core.identity import fold
 from core.instrument import Instrument
 from core.numbers import counted
@@ -54,6 +54,19 @@ def add_reading_options(parser: ArgumentParser) -> None:
 
 def read_cohort_file(path: Path, instrument: Instrument, args: Namespace) -> Cohort:
     reading = read_file(path, instrument, args, choices_of(args, instrument))
+    require_headings(args, reading)
+    return sound_cohort(reading, args)
+
+
+def require_headings(args: Namespace, *readings: Reading) -> None:
+    """A misspelt --column would otherwise leave its column ignored."""
+    known = {fold(name) for reading in readings for name in reading.matched.grid.header}
+    for heading in (text.rpartition("=")[0] for text in args.column):
+        if plain_words(heading) not in known:
+            raise UserError(f"There is no column “{heading}”, which --column names.")
+
+
+def sound_cohort(reading: Reading, args: Namespace) -> Cohort:
     stop_or_skip(reading.problems, args)
     for text in row_notes(reading):
         note(f"  {text}")
@@ -114,7 +127,7 @@ def choices_of(args: Namespace, instrument: Instrument, remembered: Choices | No
         heading, equals, part = text.rpartition("=")
         if not equals:
             raise UserError(f"Write --column {text} as HEADING=PART, such as Site=region.")
-        columns[fold(" ".join(heading.split()))] = part and target(part)
+        columns[plain_words(heading)] = part and target(part)
 
     codes: dict[str, dict[str, str]] = {}
     for text in args.code:

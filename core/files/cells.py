@@ -72,7 +72,7 @@ def read_codes(
     question = ""
     if doubtful and refused:
         question = f"is coded in its own way ({', '.join(sorted(said)[:6])}). Say what each code means."
-    return Cells(read, refused, question, vocabulary, local)
+    return Cells(read, refused, question, vocabulary, {key: local[key] for key in keys if key in local})
 
 
 def read_dates(values: Sequence[str], chosen: Order | None, *, birth: bool) -> Cells:
@@ -82,10 +82,10 @@ def read_dates(values: Sequence[str], chosen: Order | None, *, birth: bool) -> C
     orders = [chosen] if chosen else settle_order(list(open_to_order.values()))
     if len(orders) != 1:
         return Cells([""] * len(values), refused, _order_question(values, open_to_order, orders))
-    read = [""] * len(values)
+    read, today = [""] * len(values), date.today()
     for place, days in found.items():
         try:
-            read[place] = day_in(orders[0], values[place], days).isoformat()
+            read[place] = day_in(orders[0], values[place], days, today).isoformat()
         except UserError as error:
             refused[place] = str(error)
     return Cells(read, refused, order=orders[0] if open_to_order else None)

@@ -2,9 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, timedelta
 from typing import Literal, get_args
 
+import numpy as np
+
+from core.columns import Dates, Texts
 from core.dates import EARLIEST
 from core.errors import UserError
 from core.identity import fold
@@ -32,13 +36,22 @@ _EXCEL_DAY_ZERO = date(1899, 12, 30)
 _FIRST_SERIAL, _FIRST_BIRTH_SERIAL = 29_221, 2_200
 
 
+def iso_dates(days: Dates, missing: str | None = "") -> Texts:
+    distinct, rows = np.unique(days.view(np.int64), return_inverse=True)
+    texts = [day.isoformat() if day else missing for day in distinct.view("M8[D]").tolist()]
+    return np.array(texts, object).take(rows)
+
+
 def readings(text: str, *, birth: bool = False) -> dict[Order, date]:
     """The day that the text stands for in each order in which it is one."""
+    if _ISO.fullmatch(text):
+        with suppress(ValueError):
+            return dict.fromkeys(ORDERS, date.fromisoformat(text))
     found = {}
     for order, (year, month, day) in _fields(text, birth).items():
         try:
             found[order] = date(_full_year(year, int(month), int(day), birth), int(month), int(day))
-        except ValueError:
+        except (ValueError, OverflowError):
             continue
     if not found:
         raise UserError(f"“{text}” is not a date. Write it as year-month-day, such as 2011-05-03.")
@@ -54,10 +67,10 @@ def settle_order(column: Sequence[dict[Order, date]]) -> list[Order]:
     return list(distinct.values())
 
 
-def day_in(order: Order, text: str, days: dict[Order, date]) -> date:
+def day_in(order: Order, text: str, days: dict[Order, date], today: date) -> date:
     if order not in days:
         raise UserError(f"“{text}” is not a date in this column's order: {ORDER_LABELS[order]}.")
-    if days[order] > date.today():
+    if days[order] > today:
         raise UserError(f"{days[order]} is in the future.")
     if days[order] < EARLIEST:
         raise UserError(f"{days[order]} is too long ago.")
@@ -66,8 +79,6 @@ def day_in(order: Order, text: str, days: dict[Order, date]) -> date:
 
 def _fields(text: str, birth: bool) -> dict[Order, Sequence[str]]:
     """Year, month and day, by order. A form that leaves no doubt gives the same in every order."""
-    if _ISO.fullmatch(text):
-        return dict.fromkeys(ORDERS, text.split("-"))
     text = _ORDINAL.sub("", _WEEKDAY.sub("", _TIME.sub("", " ".join(fold(text).split()))))
     if number := _NUMBER.fullmatch(text):
         return _from_number(number[1], birth)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +16,7 @@ import charset_normalizer
 import numpy as np
 
 from core.answers import Coded
-from core.columns import Ints, factorize
+from core.columns import Bools, Ints, factorize
 from core.errors import UserError
 from core.numbers import plain
 from core.progress import Progress, quiet
@@ -25,6 +26,7 @@ MAX_ROWS = 5_000_000
 MAX_COLUMNS = 2_000
 MAX_BYTES = 1_000_000_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 100  # rows
 _MAX_MISFITS = 10_000
@@ -82,7 +84,7 @@ def read_grid(path: Path, familiarity: Familiarity, sheet: str = "", progress: P
         sources = [source for source in sources if source.sheet.casefold() == sheet.casefold()]
         if not sources:
             raise UserError(f"{path.name} has no sheet “{sheet}”. Its sheets are {', '.join(sheets)}.")
-    headers = [(header, source) for source in sources if (header := _find_header(source, familiarity))]
+    headers = [(found, source) for source in sources if (found := _find_header(source, familiarity))]
     if not headers:
         raise UserError(f"{path.name} is empty.")
     best, source = max(headers, key=itemgetter(0))
@@ -129,8 +131,15 @@ def _content(path: Path) -> bytes:
 def _delimited(name: str, content: bytes) -> list[_Source]:
     if max(content.count(b"\n"), content.count(b"\r")) > MAX_ROWS + _HEADER_WITHIN:
         raise UserError(f"{name} has more lines than the limit of {MAX_ROWS:,}.")
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    match = charset_normalizer.from_bytes(content, cp_isolation=encodings, preemptive_behaviour=False).best()
+    # With a sample of one byte, what decodes decides. Codes do not look like prose, which would mislead it.
+    match = charset_normalizer.from_bytes(
+        content,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+    ).best()
     if match is None or b"\0" in (text := match.output()):
         raise UserError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252, nor named as a workbook.")
 
@@ -170,7 +179,7 @@ def _sheets(name: str, content: bytes) -> list[_Source]:
 
     def source(sheet: CalamineSheet) -> _Source:
         def rows(progress: Progress) -> Iterator[Row]:
-            for number, cells in enumerate(sheet.iter_rows() if sheet.end else ()):
+            for number, cells in enumerate(sheet.iter_rows(preserve_errors=True) if sheet.end else ()):
                 if number % _BATCH == 0:
                     progress(number / (sheet.total_height + 1))
                 yield [cell if type(cell) is str else _cell_text(cell) for cell in cells]
@@ -180,7 +189,7 @@ def _sheets(name: str, content: bytes) -> list[_Source]:
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
             names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-            return [source(book.get_sheet_by_name(sheet)) for sheet in names]
+            return [source(book.get_sheet_by_name(sheet, load_merged_cells=False)) for sheet in names]
     except CalamineError:
         raise UserError(f"{name} is damaged, protected by a password, or not a workbook.") from None
 
@@ -188,7 +197,9 @@ def _sheets(name: str, content: bytes) -> list[_Source]:
 def _cell_text(cell: object) -> str:
     if isinstance(cell, float):
         return plain(cell)
-    return cell.isoformat()[:10] if isinstance(cell, date) else str(cell)
+    if isinstance(cell, date):
+        return cell.isoformat()[:10]
+    return str(getattr(cell, "value", cell))  # an error such as #REF! must not pass for an empty cell
 
 
 def _find_header(source: _Source, familiarity: Familiarity) -> _Header | None:
@@ -199,7 +210,7 @@ def _find_header(source: _Source, familiarity: Familiarity) -> _Header | None:
     except _QuoteError:
         # Quotes look wrong under the wrong delimiter. Under the right one, the full reading will say so.
         top = top or [['"']]
-    top = [[name.strip() for name in row[: MAX_COLUMNS + 1]] for row in top]
+    top = [[name.strip().strip(f" {_DELIMITERS}") for name in row[: MAX_COLUMNS + 1]] for row in top]
     headers = [_Header(familiarity(row), sum(map(bool, row)), place) for place, row in enumerate(top)]
     widest = max((header.names for header in headers), default=0)
     if not widest:
@@ -241,10 +252,16 @@ def _collect(file: str, rows: Iterator[Row], names: int, fields: int) -> tuple[l
                 raise UserError(f"Row after row of {file} does not fit its header. The first: {reason}")
         cells = list(chain.from_iterable(batch))
         for column, (place, part) in enumerate(zip(places, parts, strict=True)):
-            found = map(place.__getitem__, cells[column::names])
-            part.append(np.fromiter(found, np.int32, len(batch)).astype(np.min_scalar_type(len(place))))
+            part.append(_places(cells[column::names], place))
         done += len(batch)
     return [Coded(list(p), np.concatenate(part)) for p, part in zip(places, parts, strict=True)], misfits
+
+
+def _places(cells: Row, place: dict[str, int]) -> Ints:
+    """Each cell's place among its column's values. The dictionary numbers a new one by itself."""
+    found = itemgetter(*cells, cells[0])(place)  # with one to spare, so that it is always a tuple
+    packed = np.frombuffer(bytes(found), np.uint8) if len(place) <= 256 else np.array(found, np.int32)
+    return packed[:-1]
 
 
 def _tidied(column: Coded, *, guarded: bool) -> Coded:
@@ -261,6 +278,6 @@ def _tidied(column: Coded, *, guarded: bool) -> Coded:
     return Coded(distinct, places.astype(column.rows.dtype)[column.rows])
 
 
-def _filled(column: Coded) -> np.ndarray:
+def _filled(column: Coded) -> Bools:
     blank = column.codes.index("") if "" in column.codes else -1
     return np.asarray(column.rows != blank)

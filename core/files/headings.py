@@ -46,7 +46,9 @@ class Headings:
         """Each target's own heading, as an export writes it."""
         items = {item.id: item.id for item in self.instrument.items}
         taken = {name_key(item) for item in items}
-        own = {"outcome": self.instrument.outcome.column, **self.instrument.columns}
+        own = {"outcome": self.instrument.outcome.column} | {
+            str(p): n for p, n in self.instrument.columns.items()
+        }
         parts = {f":{part}": own.get(part, part) for part in (*PARTS, SAME_DAY, SYNTHETIC)}
         return items | {t: f"client_{name}" if name_key(name) in taken else name for t, name in parts.items()}
 
@@ -64,7 +66,9 @@ class Headings:
         return {t: [place for place, c in enumerate(claims) if c == (t, best[t])] for t in best}
 
     def _match(self, name: str) -> tuple[str, int]:
-        return (self._chosen[fold(name)], _CHOSEN) if fold(name) in self._chosen else self._guess(name)
+        guess = self._guess(name)
+        overruled = fold(name) in self._chosen and guess[0] != f":{SYNTHETIC}"
+        return (self._chosen[fold(name)], _CHOSEN) if overruled else guess
 
     def _guess(self, name: str) -> tuple[str, int]:
         for key in (name.casefold(), name_key(name)):

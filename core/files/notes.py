@@ -4,6 +4,7 @@ from datetime import date
 
 import numpy as np
 
+from core.cohort import Cohort
 from core.columns import UNKNOWN
 from core.files.headings import Headings, name_key
 from core.files.matching import Matched
@@ -40,18 +41,26 @@ def row_notes(reading: Reading) -> list[str]:
     unknown = derive_outcomes(cohort, date.today()).outcome == UNKNOWN
     undated = table.client[assessed & np.isnat(table.date)]
     counts = {
-        "Incomplete assessments": assessed & (table.answered != cohort.instrument.complete),
         "Assessments whose outcome is not known": assessed & unknown,
         "Assessments without a region": assessed & (table.region == ""),
         "Rows without any answer, which are not assessments": ~assessed,
         "Clients with several assessments that no date puts in order": np.bincount(undated) > 1,
     }
-    found = {what: int(np.count_nonzero(rows)) for what, rows in counts.items()} | {
-        "Rows that repeat another, counted once": reading.repeats,
-        "Discharges left out for want of a date or a disposition": reading.half_discharges,
-    }
+    found = (
+        {"Incomplete assessments": incomplete(cohort)}
+        | {what: int(np.count_nonzero(rows)) for what, rows in counts.items()}
+        | {
+            "Rows that repeat another, counted once": reading.repeats,
+            "Discharges left out for want of a date or a disposition": reading.half_discharges,
+        }
+    )
     notes = [f"{what}: {count:,}." for what, count in found.items() if count]
     return notes if cohort.has_ids else [*notes, "There is no client_id column, so each row is a client."]
+
+
+def incomplete(cohort: Cohort) -> int:
+    answered = cohort.assessments.answered
+    return int(np.count_nonzero((answered != 0) & (answered != cohort.instrument.complete)))
 
 
 def summary(matched: Matched) -> str:

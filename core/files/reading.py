@@ -57,7 +57,7 @@ class Reading:
             coded, first = matched.coded(target), np.full(np.count_nonzero(used), UNKNOWN)
             rows = sound[_given(coded)[sound]][::-1]
             first[client[self.rows.client[rows]]] = coded.rows[rows]
-            return np.array([*coded.codes, ""], dtype)[first]
+            return np.array([*coded.codes, ""], dtype).take(first)
 
         ids = np.array(_ids(matched).codes, object)[used]
         clients = Clients(ids, detail(":name", "O"), detail(":birth_date", "M8[D]"), detail(":sex", "O"))
@@ -74,7 +74,7 @@ class Reading:
     def assessment_rows(self) -> Ints:
         """For each of the cohort's assessments, its row of the grid."""
         rows, first = self._repeats
-        return rows[rows == first]
+        return rows.compress(rows == first)
 
     @cached_property
     def discharge_rows(self) -> Ints:

@@ -13,7 +13,8 @@ from core.outcomes import DISPOSITION_LABELS
 MISSING = frozenset({"", ".", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "#null!", "\\n"})
 _YES = ("yes", "y", "true", "t", "oui", "vrai")
 _NO = ("no", "n", "false", "f", "non", "faux")
-_WHOLE = re.compile(r"\+?0*([0-9]+?)([.,]0+)?")
+# Not 1,000, which may be a thousand.
+_NUMBER = re.compile(r"[+-]?[0-9]{1,15}(\.[0-9]*|,[0-9]{1,2})?([eE][+-]?[0-9]{1,2})?")
 _SEXES = {"f": "F", "female": "F", "m": "M", "male": "M"}
 
 
@@ -24,8 +25,8 @@ def plain_words(text: str) -> str:
 
 def value_key(text: str) -> str:
     """The same for all spellings of one code: `1`, `01` and `1.0`; `Long-term care` and `long_term_care`."""
-    if whole := _WHOLE.fullmatch(text):
-        return whole[1]
+    if _NUMBER.fullmatch(text) and (number := float(text.replace(",", "."))).is_integer():
+        return str(int(number))
     return re.sub(r"(?<=[^\W\d])[-_](?=[^\W\d])", " ", plain_words(text))
 
 
@@ -66,8 +67,9 @@ def outcome_vocabulary(outcome: OutcomeDefinition) -> Vocabulary:
 
 
 def disposition_vocabulary() -> Vocabulary:
-    words = {value_key(text): code for code, label in DISPOSITION_LABELS.items() for text in (code, label)}
-    return Vocabulary(DISPOSITION_LABELS, words, _refusal(f"one of {', '.join(DISPOSITION_LABELS)}"))
+    options = {str(code): label for code, label in DISPOSITION_LABELS.items()}
+    words = {value_key(text): code for code, label in options.items() for text in (code, label)}
+    return Vocabulary(options, words, _refusal(f"one of {', '.join(options)}"))
 
 
 def read_sex(text: str) -> str:

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from core.cohort import Clients, Cohort
 from core.columns import UNKNOWN, Bools, Ints, Texts
 from core.errors import UserError
+from core.files.days import iso_dates
 from core.files.headings import SAME_DAY, SYNTHETIC, Headings
 from core.files.marks import day_marks, find
 from core.instrument import SEPARATOR, Instrument
@@ -150,7 +151,7 @@ def _columns(cohort: Cohort, layout: _Layout, rows: slice, regions: Texts | None
 
     def spread(values: NDArray[Any], where: Bools) -> Texts:
         column = np.full((len(where), *values.shape[1:]), "", object)
-        column[where] = _iso(values) if values.dtype.kind == "M" else values
+        column[where] = iso_dates(values) if values.dtype.kind == "M" else values
         return column
 
     outcome = np.array([instrument.outcome.negative[0], instrument.outcome.positive[0], ""], object)
@@ -162,7 +163,7 @@ def _columns(cohort: Cohort, layout: _Layout, rows: slice, regions: Texts | None
     columns = {
         ":client_id": clients.client_id,
         ":name": clients.name,
-        ":birth_date": _iso(clients.birth_date),
+        ":birth_date": iso_dates(clients.birth_date),
         ":sex": clients.sex,
         ":region": region,
         ":assessment_date": spread(table.date, assessed),
@@ -175,10 +176,6 @@ def _columns(cohort: Cohort, layout: _Layout, rows: slice, regions: Texts | None
         f":{SYNTHETIC}": np.full(len(clients), "yes"),
     }
     return {target: column.tolist() for target, column in columns.items()}
-
-
-def _iso(days: NDArray[Any]) -> NDArray[np.str_]:
-    return np.where(np.isnat(days), "", days.astype("U10"))
 
 
 def _guarded(column: list[str]) -> list[str]:

@@ -1,0 +1,185 @@
+"""The Data tab: import, past imports and their withdrawal, export, and a blank template."""
+
+from collections.abc import Callable
+from datetime import date
+from functools import partial
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from app.exchange.importing import start_import
+from app.ui.dialogs import Dialog, ask, choose_target
+from app.ui.jobs import Job
+from app.ui.tables import Column, Table
+from app.ui.widgets import Button, Card, Label, Notice, column, panel, row
+from app.workspace import Workspace
+from core.dates import local_time
+from core.files.template import save_template
+from core.files.writing import KINDS
+from core.numbers import counted
+from core.progress import Progress
+from db.exports import export_cohort
+from db.withdrawals import Kept, PastImport, past_imports, withdraw_import
+
+T = TypeVar("T")
+
+_COLUMNS: list[Column[PastImport]] = [
+    Column("When", lambda past: local_time(past.at)),
+    Column("File", lambda past: past.file_name, stretch=True),
+    Column("By", lambda past: past.user[:24]),
+    Column("Clients", lambda past: f"{past.added.clients:,}", number=True),
+    Column("Assessments", lambda past: f"{past.added.assessments:,}", number=True),
+    Column("Discharges", lambda past: f"{past.added.discharges:,}", number=True),
+    Column("Later outcomes", lambda past: f"{past.added.outcomes:,}", number=True),
+    Column(
+        "State",
+        lambda past: "Withdrawn" if past.withdrawn else "In use",
+        tone=lambda past: "muted" if past.withdrawn else "text",
+    ),
+]
+
+
+class DataPanel(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._notice = Notice()
+        self._imports = Table("Past imports", _COLUMNS, empty="Nothing has been imported yet.")
+        self._withdraw = Button("Withdraw…", self._ask_to_withdraw, "danger")
+        self._withdraw.setEnabled(False)
+
+        def card(title: str, text: str, *buttons: Button) -> tuple[Card, int]:
+            return Card(title, Label(text, tone="muted", wrap=True), None, row(*buttons, None)), 1
+
+        cards = row(
+            card(
+                "Import",
+                "Bring in history from a CSV, TSV or Excel file with one row for each assessment. "
+                "You see what it would add before anything is written.",
+                Button("Import a file…", self._import, "primary"),
+                Button("Save a blank template…", self._choose_template),
+            ),
+            card(
+                "Export",
+                "A de-identified file has no names, birth dates, notes or real ids. It keeps dates, regions "
+                "and sex. Every export is recorded in the audit log.",
+                Button("Export de-identified…", self._choose_export),
+                Button("Export identified…", self._ask_to_identify),
+            ),
+            spacing=10,
+        )
+        history = Card("Past imports", self._imports, extras=(self._withdraw,))
+        self.setLayout(column(panel(cards), self._notice, (history, 1), spacing=10))
+
+        self._loading, self._saving = Job(self), Job(self)
+        for job in (self._loading, self._saving):
+            job.failed.connect(self._fail)
+        self._imports.selected.connect(self._select)
+        workspace.records_changed.connect(self._load)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._load()
+
+    def _load(self) -> None:
+        if self.isVisible():
+            clinic = self._workspace.clinic
+            self._notice.say("")
+            self._loading.start(lambda progress: past_imports(clinic), self._imports.show_rows)
+
+    def _fail(self, message: str) -> None:
+        self._notice.say(message, "bad")
+
+    def _report(self, message: str) -> None:
+        self._notice.say(message, "good")
+
+    def _select(self, past: PastImport | None) -> None:
+        self._withdraw.setEnabled(past is not None and not past.withdrawn)
+
+    def _import(self) -> None:
+        start_import(self, self._workspace)
+
+    def _ask_to_withdraw(self) -> None:
+        past = self._imports.current()
+        assert past
+        text = (
+            f"{past.file_name} added {past.added}. They will leave the clinic's lists, evaluations and "
+            "exports. Work done since on its clients stays, as does all that another imported file holds."
+        )
+        work = partial(withdraw_import, self._workspace.clinic, past)
+        _Task(self, "Withdraw this import?", text, "Withdraw", work, self._withdrawn).open()
+
+    def _withdrawn(self, kept: Kept) -> None:
+        self._workspace.records_changed.emit()
+        said = ["The import is withdrawn."]
+        if kept.in_other_imports:
+            said.append(f"Kept {counted(kept.in_other_imports, 'assessment')} that another file holds.")
+        if kept.clients_worked_on:
+            said.append(f"Kept {counted(kept.clients_worked_on, 'client')} worked on since.")
+        if self._workspace.reference:
+            said.append("The published reference is unchanged: publish a new one under Evaluation.")
+        self._report(" ".join(said))
+
+    def _ask_to_identify(self) -> None:
+        text = (
+            "The file will hold real ids, names, birth dates and notes, and will not be encrypted. "
+            "The audit log will record that you exported it."
+        )
+        ask(self, "Export identified records?", text, "Choose a file…", self._choose_identified)
+
+    def _choose_identified(self) -> None:
+        self._choose_file(identified=True)
+
+    def _choose_export(self) -> None:
+        self._choose_file(identified=False)
+
+    def _choose_file(self, *, identified: bool) -> None:
+        clinic = self._workspace.clinic
+        kind = "synthetic " * clinic.synthetic + ("identified" if identified else "de-identified")
+
+        def export(path: Path) -> None:
+            def work(progress: Progress) -> str:
+                rows = export_cohort(clinic, path, identified=identified, progress=progress)
+                return f"Wrote {counted(rows, f'{kind} row')} to {path}. The file is not encrypted."
+
+            task = _Task(
+                self, "Export", f"The {kind} records go to {path.name}.", "Export", work, self._report
+            )
+            task.open()
+            task.submit()
+
+        choose_target(self, f"Cohort {date.today()} {kind}", KINDS, export)
+
+    def _choose_template(self) -> None:
+        choose_target(self, "Cohort template", {"xlsx": KINDS["xlsx"]} | KINDS, self._save_template)
+
+    def _save_template(self, path: Path) -> None:
+        instrument = self._workspace.clinic.instrument
+        self._saving.start(
+            lambda progress: save_template(instrument, path),
+            lambda _: self._report(f"Wrote a blank cohort file to {path}."),
+        )
+
+
+class _Task(Dialog, Generic[T]):
+    """Long work, with progress and Cancel."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        text: str,
+        action: str,
+        work: Callable[[Progress], T],
+        then: Callable[[T], None],
+    ) -> None:
+        super().__init__(parent, title, Label(text, wrap=True), action=action)
+        self._work, self._then = work, then
+
+    def work(self) -> Callable[[Progress], T]:
+        return self._work
+
+    def succeeded(self, result: T) -> None:
+        self.accept()
+        self._then(result)
