@@ -69,3 +69,16 @@ def weighted_distance(weights, one, other, answered):
     """The weighted distance, straight from its definition."""
     steps = [w * ((one >> n & 1) - (other >> n & 1)) for n, w in enumerate(weights) if answered >> n & 1]
     return sum(map(abs, steps)) + 3 * abs(sum(steps))
+
+
+def weighted_nearest(weights, cases, present, answered, k, own):
+    """The rows of `cases` that vote: all that are no further than the Kth nearest."""
+    distances = {
+        row: weighted_distance(weights, case, present, answered)
+        for row, case in enumerate(cases)
+        if row != own
+    }
+    if not answered or len(distances) < k:
+        return []
+    radius = sorted(distances.values())[k - 1]
+    return sorted((row for row in distances if distances[row] <= radius), key=distances.get)

@@ -10,12 +10,13 @@ from core.answers import Pattern
 from core.columns import UNKNOWN, Bits, Bools, Ints
 from core.errors import UserError
 from core.methods.base import Method, Training, Voting
-from core.methods.learned import Gallery, Profile
+from core.methods.learned import Gallery, Profile, Weights
 from core.methods.nearness import Nearness, learn_weights, nearest_first
 from core.methods.patterns import Patterns, unpack
+from core.methods.weighted import WeightedKnn
 from core.methods.words import resemblance
 from core.progress import Progress, part, quiet
-from core.votes import Votes, by_answered
+from core.votes import Votes
 
 MAX_PROFILES = 40
 MIN_MEMBERS = 20
@@ -23,60 +24,60 @@ _SAMPLED_CASES = 1500
 
 
 class Prototypes:
-    """While answers are missing, several profiles may be equally near; then the members of all vote."""
+    """A client has a profile once every item that has weight is answered.
+
+    Until then the nearest cases vote, as in weighted KNN. A profile that matched the first few answers
+    would bring its members' other answers along, and with them a rate that says nothing of this client.
+    """
 
     k = MIN_MEMBERS
 
     def __init__(self, learned: Gallery, training: Training) -> None:
         self.learned, self._instrument, self._outcome = learned, training.instrument, training.outcome
-        self._nearness = Nearness(learned.weights)
+        provisional = Weights(learned.weights, max(MIN_MEMBERS, len(training.pattern) // MAX_PROFILES))
+        self._until_then = WeightedKnn(provisional, training.pattern, training.outcome)
+        self._cases = self._until_then.cases
         self._centres = np.array([profile.pattern for profile in learned.profiles], np.uint64)
-        self._pattern, self._place = np.unique(training.pattern & self._nearness.counted, return_inverse=True)
-        self._member_of = _nearest(self._nearness, self._centres, self._pattern)
+        self._member_of = _nearest(self._cases.nearness, self._centres, self._cases.pattern)
 
     def vote(
         self, present: Bits, answered: Bits | None = None, own: Ints | None = None, progress: Progress = quiet
     ) -> Votes:
         answered = np.full_like(present, ~np.uint64(0)) if answered is None else answered
-        resembled = self._resembled(present, answered, progress)
-        voters, positive = np.zeros((2, len(present)), np.int64)
-        for profile, clients in zip(self.learned.profiles, resembled, strict=True):
-            voters[clients] += profile.size
-            positive[clients] += profile.positive
-        if own is not None:
-            known = np.flatnonzero(own != UNKNOWN)
-            inside = known[resembled[self._member_of[self._place[own[known]]], known]]
-            voters[inside] -= 1
-            positive[inside] -= self._outcome[own[inside]]
-        return Votes(voters, positive)
+        own = np.full(len(present), UNKNOWN) if own is None else own
+        place = self._places(present, answered, part(progress, 0, 0.5))
+        votes = self._until_then.vote(present, answered * (place == UNKNOWN), own, part(progress, 0.5, 1))
+        for number, profile in enumerate(self.learned.profiles):
+            votes.voters[place == number], votes.positive[place == number] = profile.size, profile.positive
+        member = (own != UNKNOWN) & (self._member_of[self._cases.place[own]] == place)
+        return Votes(votes.voters - member, votes.positive - (member & self._outcome[own]))
 
     def neighbours(self, client: Pattern, own: int = UNKNOWN) -> Ints:
         """The members who vote: nearest the client first, tied ones in the cases' own order."""
-        present, answered = (np.array([bits], np.uint64) for bits in client)
-        voting = self._resembled(present, answered)[:, 0].take(self._member_of)
-        distance = self._nearness.between(self._pattern & answered, present & answered)
-        radius = int(distance.max(where=voting, initial=0))
-        distance[~voting] = radius + 1
-        return nearest_first(distance, self._place, radius, own)
+        if (place := self._place(client)) == UNKNOWN:
+            return self._until_then.neighbours(client, own)
+        members = self._member_of == place
+        distance = self._cases.nearness.between(self._cases.pattern, np.array([client.present], np.uint64))
+        radius = int(distance[members].max())
+        distance[~members] = radius + 1
+        return nearest_first(distance, self._cases.place, radius, own)
 
     def remark(self, client: Pattern) -> str:
-        present, answered = (np.array([bits], np.uint64) for bits in client)
-        places = np.flatnonzero(self._resembled(present, answered)).tolist()
-        if len(places) != 1:
-            return f"So far, equally near {len(places)} profiles, whose members all vote." if places else ""
-        return resemblance(self._instrument, self.learned, places[0])
+        if (place := self._place(client)) == UNKNOWN:
+            return "No profile yet, so the nearest past clients vote."
+        return resemblance(self._instrument, self.learned, place)
 
-    def _resembled(self, present: Bits, answered: Bits, progress: Progress = quiet) -> Bools:
-        """Whether each profile (row) votes on each client (column)."""
-        nearness, centres = self._nearness, self._centres
-        resembled = np.zeros((len(centres), len(present)), np.bool_)
-        for mask, rows, step in by_answered(answered, progress):
-            if not int(nearness.counted) & ~mask:  # then a client belongs to one profile, just as a case does
-                resembled[_nearest(nearness, centres, present[rows], step), rows] = True
-            else:
-                blocks = nearness.blocks(centres & np.uint64(mask), present[rows] & np.uint64(mask), step)
-                resembled[:, rows] = np.hstack([block == block.min(axis=0) for block in blocks])
-        return resembled
+    def _place(self, client: Pattern) -> int:
+        present, answered = (np.array([bits], np.uint64) for bits in client)
+        return int(self._places(present, answered, quiet)[0])
+
+    def _places(self, present: Bits, answered: Bits, progress: Progress) -> Ints:
+        """Each client's place in the gallery, or UNKNOWN."""
+        nearness, places = self._cases.nearness, np.full(len(present), UNKNOWN)
+        ready = (nearness.counted & ~answered == 0) & (answered != 0)
+        if ready.any():
+            places[ready] = _nearest(nearness, self._centres, present[ready], progress)
+        return places
 
 
 def learn_gallery(training: Training, progress: Progress = quiet) -> Gallery:

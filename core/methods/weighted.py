@@ -59,7 +59,7 @@ class WeightedKnn:
     def __init__(self, learned: Weights, pattern: Bits, outcome: Bools) -> None:
         self.learned, self.k = learned, learned.k
         self._outcome = outcome
-        self._cases = Neighbourhood(learned.weights, pattern, outcome)
+        self.cases = Neighbourhood(learned.weights, pattern, outcome)
 
     def vote(
         self, present: Bits, answered: Bits | None = None, own: Ints | None = None, progress: Progress = quiet
@@ -72,7 +72,7 @@ class WeightedKnn:
         return Votes(cases_in(total), positives_in(total))
 
     def neighbours(self, client: Pattern, own: int = UNKNOWN) -> Ints:
-        cases = self._cases
+        cases = self.cases
         if not client.answered or len(cases.place) - (own != UNKNOWN) < self.k:
             return np.zeros(0, np.intp)
         query = np.array([client.present & client.answered], np.uint64)
@@ -83,12 +83,12 @@ class WeightedKnn:
         return nearest_first(distance, cases.place, int(np.searchsorted(shells.cumsum(), self.k)), own)
 
     def remark(self, client: Pattern) -> str:
-        if client.answered and not client.answered & int(self._cases.nearness.counted):
+        if client.answered and not client.answered & int(self.cases.nearness.counted):
             return "None of the items answered so far has any weight, so all past clients vote."
         return "Items count by their learned weights, so the nearest need not match on the most items."
 
     def _totals(self, present: Bits, answered: int, own: Ints, progress: Progress) -> Tally:
-        cases = self._cases
+        cases = self.cases
         mask = cases.nearness.counted & answered
         queries, place = np.unique(present & mask, return_inverse=True)
         radius, within = cases.reach(queries, mask, (self.k, self.k + 1), progress)

@@ -5,15 +5,13 @@ from core.answers import Pattern
 from core.errors import UserError
 from core.methods.prototypes import Prototypes, learn_gallery
 from core.methods.words import traits, usual_answers
-from tests.trainings import packed, simulated, training_of, weighted_distance
+from tests.trainings import packed, simulated, training_of, weighted_distance, weighted_nearest
 
 
-def nearest_profiles(gallery, present, answered):
-    """All that are equally near, or the lowest of them once every item with weight is answered."""
+def nearest_profile(gallery, present):
+    """The lowest pattern among those that are equally near."""
     centres = sorted(profile.pattern for profile in gallery.profiles)
-    distances = {centre: weighted_distance(gallery.weights, centre, present, answered) for centre in centres}
-    tied = [centre for centre in centres if answered and distances[centre] == min(distances.values())]
-    return tied[:1] if all(answered >> n & 1 for n, w in enumerate(gallery.weights) if w) else tied
+    return min(centres, key=lambda centre: weighted_distance(gallery.weights, centre, present, 2**64 - 1))
 
 
 @pytest.mark.parametrize("rows", [20, 39, 150, 700, 8000])
@@ -37,7 +35,7 @@ def test_too_few_clients_are_told_how_many_more_are_needed():
 def test_members_votes_and_neighbours_match_brute_force(items):
     training, random = simulated(400, items), np.random.default_rng(items)
     gallery, cases, outcome = learn_gallery(training), training.pattern.tolist(), training.outcome
-    home = np.array([nearest_profiles(gallery, case, 2**items - 1)[0] for case in cases], object)
+    home = np.array([nearest_profile(gallery, case) for case in cases], object)
     for profile in gallery.profiles:
         members = home == profile.pattern
         assert (profile.size, profile.positive) == (members.sum(), outcome[members].sum())
@@ -50,15 +48,22 @@ def test_members_votes_and_neighbours_match_brute_force(items):
     votes = voter.vote(present, answered, own)
 
     for n, (one, mask, row) in enumerate(zip(present.tolist(), answered.tolist(), own.tolist(), strict=True)):
-        voting = nearest_profiles(gallery, one, mask)
-        distances = {
-            other: weighted_distance(gallery.weights, cases[other], one, mask)
-            for other in range(400)
-            if home[other] in voting and other != row
-        }
-        rows = sorted(distances, key=distances.get)
+        if all(mask >> item & 1 for item, weight in enumerate(gallery.weights) if weight):
+            members = np.flatnonzero((home == nearest_profile(gallery, one)) & (np.arange(400) != row))
+            distances = {m: weighted_distance(gallery.weights, cases[m], one, mask) for m in members.tolist()}
+            rows = sorted(distances, key=distances.get)
+        else:
+            rows = weighted_nearest(gallery.weights, cases, one, mask, 20, row)
         assert voter.neighbours(Pattern(one, mask), row).tolist() == rows
         assert (votes.voters[n], votes.positive[n]) == (len(rows), outcome[rows].sum())
+
+
+def test_one_answer_gives_the_rate_of_all_who_gave_it():
+    training = simulated(5000, 19)
+    voter = Prototypes(learn_gallery(training), training)
+    for item in np.flatnonzero(voter.learned.weights).tolist():
+        bit = np.array([1 << item], np.uint64)
+        assert voter.vote(bit, bit).probability == training.outcome[training.pattern & bit > 0].mean()
 
 
 @pytest.fixture
@@ -76,10 +81,9 @@ def test_distinct_kinds_of_client_become_profiles_in_words(three_kinds):
     assert described == [[("Question 0: Yes", 1)], [], [("Question 1: No", 1)]]
 
 
-def test_the_remark_names_the_profile_once_the_answers_single_it_out(three_kinds):
+def test_the_remark_names_the_profile_once_the_items_with_weight_are_answered(three_kinds):
     voter = Prototypes(learn_gallery(three_kinds), three_kinds)
 
-    assert voter.remark(Pattern(0, 0)) == ""
-    assert voter.remark(Pattern(0b10, 0b10)) == "So far, equally near 2 profiles, whose members all vote."
+    assert voter.remark(Pattern(0b10, 0b10)).startswith("No profile yet")
     assert voter.remark(Pattern(0b11, 0b11)) == "Most like profile 1 of 3 (Question 0: Yes)."
     assert voter.remark(Pattern(0b10, 0b11)) == "Most like profile 2 of 3 (mostly the usual answers)."

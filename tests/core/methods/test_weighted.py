@@ -9,19 +9,7 @@ from core.methods.learned import Weights
 from core.methods.nearness import learn_weights
 from core.methods.weighted import WeightedKnn, choose_k
 from core.progress import quiet
-from tests.trainings import packed, simulated, training_of, weighted_distance
-
-
-def nearest(weights, cases, present, answered, k, own):
-    distances = {
-        row: weighted_distance(weights, case, present, answered)
-        for row, case in enumerate(cases)
-        if row != own
-    }
-    if not answered or len(distances) < k:
-        return []
-    radius = sorted(distances.values())[k - 1]
-    return sorted((row for row in distances if distances[row] <= radius), key=distances.get)
+from tests.trainings import packed, simulated, training_of, weighted_nearest
 
 
 @given(
@@ -43,7 +31,7 @@ def test_votes_and_neighbours_match_brute_force(seed, items, size, k, density):
     votes = voter.vote(present, answered, own)
 
     for n, (one, mask, row) in enumerate(zip(present.tolist(), answered.tolist(), own.tolist(), strict=True)):
-        rows = nearest(weights, cases.tolist(), one, mask, k, row)
+        rows = weighted_nearest(weights, cases.tolist(), one, mask, k, row)
         assert voter.neighbours(Pattern(one, mask), row).tolist() == rows
         assert (votes.voters[n], votes.positive[n]) == (len(rows), outcome[rows].sum())
 
@@ -81,7 +69,9 @@ def test_k_is_what_leaving_each_case_out_by_hand_finds(seed, monkeypatch):
     cases, outcome = training.pattern.tolist(), training.outcome
 
     def error(k):
-        estimates = [outcome[nearest(weights, cases, case, 63, k, n)].mean() for n, case in enumerate(cases)]
+        estimates = [
+            outcome[weighted_nearest(weights, cases, case, 63, k, n)].mean() for n, case in enumerate(cases)
+        ]
         return ((outcome - np.array(estimates)) ** 2).sum()
 
     errors = {k: error(k) for k in (3, 8, 15, 30, 60)}
