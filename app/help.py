@@ -1,10 +1,12 @@
 """The manual, offline."""
 
 from PySide6.QtCore import QUrl
+from PySide6.QtGui import QTextCursor, QTextDocument, QTextTable
 from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
 
 import resources
 from app.ui.dialogs import Dialog
+from app.ui.theme import colors
 from app.ui.widgets import row
 from core import VERSION
 
@@ -43,10 +45,30 @@ class Help(Dialog):
 
     def _show(self, place: int) -> None:
         self.page.setSource(QUrl.fromLocalFile(MANUAL / f"{list(PAGES)[place]}.md"))
+        _give_air(self.page.document())
 
     def _follow(self, link: QUrl) -> None:
         """Only to other pages: nothing here opens the network."""
         self.turn_to(link.fileName().removesuffix(".md"))
+
+
+def _give_air(document: QTextDocument) -> None:
+    """Qt sets Markdown with no space between paragraphs, and no style sheet reaches it."""
+    block = document.begin()
+    while block.isValid():
+        cursor, layout = QTextCursor(block), block.blockFormat()
+        if not cursor.currentTable() and not layout.nonBreakableLines():
+            layout.setTopMargin(20 if layout.headingLevel() else 2 if block.textList() else 8)
+            layout.setBottomMargin(2 if block.textList() else 8)
+            cursor.setBlockFormat(layout)
+        block = block.next()
+    for table in document.rootFrame().childFrames():
+        if isinstance(table, QTextTable):
+            look = table.format()
+            look.setBorderBrush(colors().qt("outline"))
+            look.setTopMargin(8)
+            look.setBottomMargin(8)
+            table.setFormat(look)
 
 
 def show_help(parent: QWidget, page: str) -> None:

@@ -29,6 +29,15 @@ _SIZE = QSize(1440, 900)
 def open_window(*, demo: bool, location: str | None) -> int:
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & set(os.environ):
         raise UserError("There is no display for the window. The commands need none: see rehablens --help.")
+    app = start_application()
+    desk = Desk(location, app)
+    desk.show_demo() if demo else desk.show_entrance()
+    code = app.exec()
+    finish_jobs(cancel=True)
+    return code
+
+
+def start_application() -> QApplication:
     os.umask(0o077)
     app = QApplication(["rehablens"])
     app.setApplicationName("RehabLens")
@@ -37,15 +46,11 @@ def open_window(*, demo: bool, location: str | None) -> int:
     app.setWindowIcon(icon("rehablens"))
     app.styleHints().colorSchemeChanged.connect(use_preferred_theme)
     sys.excepthook = report_fault
-    keep_responsive(app)
-    desk = Desk(location, app)
-    desk.show_demo() if demo else desk.show_entrance()
-    code = app.exec()
-    finish_jobs(cancel=True)
-    return code
+    _keep_responsive(app)
+    return app
 
 
-def keep_responsive(parent: QObject) -> None:
+def _keep_responsive(parent: QObject) -> None:
     # Qt lets go of the interpreter at every call. Beside a busy worker, each would otherwise wait 5 ms.
     sys.setswitchinterval(0.0001)
     # Left to itself, the collector could finalise a widget on a worker thread.
@@ -87,7 +92,7 @@ class Desk(QObject):
 
     def show_entrance(self, work: Any = None) -> None:
         entrance = Entrance(self._location)
-        entrance.opened.connect(self._show_clinic)
+        entrance.opened.connect(self.show_clinic)
         entrance.demo_wanted.connect(self.show_demo)
         self._replace(entrance)
         if work:
@@ -95,11 +100,11 @@ class Desk(QObject):
 
     def show_demo(self) -> None:
         waiting = _OpeningDemo()
-        waiting.opened.connect(self._show_clinic)
+        waiting.opened.connect(self.show_clinic)
         self._replace(waiting)
         waiting.submit()
 
-    def _show_clinic(self, clinic: Clinic) -> None:
+    def show_clinic(self, clinic: Clinic) -> None:
         window = Window(clinic)
         window.left.connect(self.show_entrance)
         room = window.screen().availableSize()

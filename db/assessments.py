@@ -43,8 +43,12 @@ class Record:
         return Content(date=day, answers=self.answers, decision=self.decision, note=self.note)
 
     @property
+    def state(self) -> str:
+        return self.ending.kind if self.ending else "Signed" if self.result else "Imported"
+
+    @property
     def provenance(self) -> str:
-        return f"Signed {self.made}" if self.result else "Imported; the estimate is today's"
+        return f"Signed {self.made}" if self.result else "Imported, and shown with today's estimate"
 
     def amendment(self) -> Draft:
         return Draft(self.client, msgspec.structs.replace(self.content, amends=self.id))

@@ -30,7 +30,8 @@ def show_basis(parent: QWidget, workspace: Workspace, basis: Basis) -> None:
         Label("Errors measured on held-out clients", "strong"),
         _errors(basis),
         Label(
-            "An outcome says what happened, not that therapy caused it. The decision is yours.",
+            "False positives are the share called positive among those who did not do well; false negatives, "
+            "the share missed among those who did. An outcome says what happened, not that therapy caused it.",
             "small",
             "muted",
             wrap=True,
@@ -53,12 +54,12 @@ def _errors(basis: Basis) -> QWidget:
         [
             Column("Method", lambda row: METHODS[row[0]].label, stretch=True),
             Column(
-                "FP: positive calls among those who did not do well",
+                "False positives (95% interval)",
                 lambda row: _rate(row[1].fp, row[1].negatives),
                 number=True,
             ),
             Column(
-                "FN: negative calls among those who did well",
+                "False negatives (95% interval)",
                 lambda row: _rate(row[1].fn, row[1].positives),
                 number=True,
             ),

@@ -65,8 +65,8 @@ class EstimateCard(Card):
             return
         self._verdict.say(f"{MARKS[similar.call]} {similar.verdict}", _TONES[similar.call])
         self._sentence.setText(f"{similar.sentence}: {percent(similar.share, similar.places)}")
-        left = f" · {counted(result.unanswered, 'answer')} left before a call" if result.unanswered else ""
-        self._detail.setText(f"{similar.range}{left}\n{similar.remark}".strip())
+        left = f"{counted(result.unanswered, 'answer')} left before a call" * bool(result.unanswered)
+        self._detail.setText("\n".join(filter(None, (similar.range, left, similar.remark))))
 
 
 class Gauge(QWidget):

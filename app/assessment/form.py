@@ -33,6 +33,7 @@ class Form(Card):
         super().__init__("")
         self._instrument = instrument
         self._previous: Answers = {}
+        self._footnote = ""
         grid = Grid.fitting(instrument.items)
         self.rows = [item_row(item, grid) for item in instrument.items]
         label_end = 16 + QFontMetrics(font()).horizontalAdvance(_DECISION.label)
@@ -43,7 +44,7 @@ class Form(Card):
         self.note.setFixedHeight(48)
         self.reason = TextInput("Reason for amending", hint="Reason for amending (required)")
         self._hint = Label(_KEYS, "small", "muted", wrap=True)
-        self._hint.setFixedHeight(2 * QFontMetrics(font(12)).lineSpacing())
+        self._hint.setFixedHeight(2 * QFontMetrics(font()).lineSpacing())
         self._hint.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._hint.setIndent(8)
 
@@ -71,7 +72,10 @@ class Form(Card):
             reason=self.reason.text(),
         )
 
-    def show_content(self, content: Content) -> None:
+    def show_content(self, content: Content, footnote: str = "") -> None:
+        """A footnote takes the place of the hints on typing."""
+        self._footnote = footnote
+        self._show_hint("", False)
         self.blockSignals(True)
         for row in self.rows:
             row.set_code(content.answers.get(row.item.id))
@@ -99,7 +103,7 @@ class Form(Card):
             code = theirs.get(row.item.id)
             if neighbour:
                 differs = bool(neighbour.differs >> bit & 1)
-                row.set_beside(f"#{neighbour.rank}: {code}{' ≠' * differs}", stands_out=differs)
+                row.set_beside(f"theirs {code}{' ≠' * differs}", stands_out=differs)
             else:
                 row.set_beside(f"was {code}" if code else "", stands_out=row.code not in (None, code))
 
@@ -130,4 +134,4 @@ class Form(Card):
             self._scroll.ensureWidgetVisible(widget, 0, 48)
 
     def _show_hint(self, text: str, refused: bool) -> None:
-        self._hint.say(text or _KEYS, "bad" if refused else "muted")
+        self._hint.say(self._footnote or text or _KEYS, "bad" if refused else "muted")

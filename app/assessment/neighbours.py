@@ -1,20 +1,20 @@
 """The list of the past clients who vote."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
-from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QPainter, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent, QStaticText
+from PySide6.QtWidgets import QHeaderView
 
 from app.assessment.cards import MARKS
-from app.ui.tables import Column, Index, Table
-from app.ui.theme import colors
+from app.ui.tables import Column, Table
+from app.ui.theme import colors, font
 from core.instrument import Instrument
 from core.outcomes import outcome_label
 from core.result import LISTED, Neighbour
 
 _STRIP, _OUTCOME = 2, 3
-_TEXT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 
 class NeighbourTable(Table[Neighbour]):
@@ -32,8 +32,7 @@ class NeighbourTable(Table[Neighbour]):
             ],
             empty="Past clients appear here, without name or id.",
         )
-        self.pitch = max(3, min(9, 190 // len(self.items)))
-        self.setItemDelegate(_Painter(self))
+        self.pitch = max(3, min(8, 190 // len(self.items)))
         self.setSelectionMode(Table.SelectionMode.SingleSelection)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         for place, width in enumerate((36, 56, max(110, self.pitch * len(self.items) + 16), 130)):
@@ -50,6 +49,42 @@ class NeighbourTable(Table[Neighbour]):
         self.verticalHeader().setDefaultSectionSize(max(19, min(32, self.viewport().height() // LISTED)))
         super().resizeEvent(event)
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """All rows in one pass. A call from Qt for each cell would take half of a frame."""
+        if not len(self.rows):
+            super().paintEvent(event)
+            return
+        theme, height, first = colors(), self.rowHeight(0), max(0, self.rowAt(0))
+        last = min(len(self.rows), first + self.viewport().height() // height + 2)
+        shown = [(self.rowViewportPosition(row), self.rows[row]) for row in range(first, last)]
+        with QPainter(self.viewport()) as painter:
+            for index in self.selectionModel().selectedRows():
+                top = self.rowViewportPosition(index.row())
+                painter.fillRect(0, top, self.width(), height, theme.qt("accent_soft"))
+            drop = (height - painter.fontMetrics().height()) // 2
+            pens = {tone: theme.qt(tone) for tone in ("good", "text", "muted")}
+            for place, column in enumerate(self.source.columns):
+                left, width = self.columnViewportPosition(place) + 8, self.columnWidth(place) - 8
+                for top, neighbour in shown if place != _STRIP else ():
+                    good = place == _OUTCOME and neighbour.outcome
+                    painter.setPen(pens["good" if good else "text" if place else "muted"])
+                    painter.drawStaticText(left, top + drop, _laid_out(column.text(neighbour), width))
+            self._paint_strips(painter, [(top + height // 2, neighbour.differs) for top, neighbour in shown])
+
+    def _paint_strips(self, painter: QPainter, strips: list[tuple[int, int]]) -> None:
+        """Each strip is its middle's height and the bits that differ."""
+        left, pitch = self.columnViewportPosition(_STRIP) + 8, self.pitch
+        answered = [
+            (1 << bit, left + bit * pitch) for bit in range(len(self.items)) if self.answered >> bit & 1
+        ]
+        agreeing, differing = colors().qt("outline"), colors().qt("second")
+        for middle, differs in strips:
+            for bit, x in answered:
+                if differs & bit:
+                    painter.fillRect(x, middle - 4, pitch - 1, 8, differing)
+                else:
+                    painter.fillRect(x + pitch // 2 - 1, middle - 1, 2, 2, agreeing)
+
     def _match(self, neighbour: Neighbour) -> str:
         count = self.answered.bit_count()
         return f"{count - neighbour.differs.bit_count()}/{count}"
@@ -59,35 +94,9 @@ class NeighbourTable(Table[Neighbour]):
         return f"Differs on: {', '.join(labels)}" if labels else "No item differs"
 
 
-class _Painter(QStyledItemDelegate):
-    """Paints each cell directly. Going through the style would ask the model seven questions for each."""
-
-    def __init__(self, table: NeighbourTable) -> None:
-        super().__init__(table)
-        self._table = table
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        table, theme, rect, place = self._table, colors(), option.rect, index.column()
-        neighbour = table.rows[index.row()]
-        if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(rect, theme.qt("accent_soft"))
-        rect = rect.adjusted(8, 0, 0, 0)
-        if place == _STRIP:
-            self._strip(painter, rect, neighbour.differs)
-            return
-        tone = "good" if place == _OUTCOME and neighbour.outcome else "text" if place else "muted"
-        painter.setPen(theme.qt(tone))
-        text = table.source.columns[place].text(neighbour)
-        painter.drawText(
-            rect, _TEXT, option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, rect.width())
-        )
-
-    def _strip(self, painter: QPainter, rect: QRect, differs: int) -> None:
-        table, theme = self._table, colors()
-        left, middle, pitch = rect.left(), rect.center().y(), table.pitch
-        agreeing, differing = theme.qt("outline"), theme.qt("second")
-        for bit in range(len(table.items)):
-            if differs >> bit & 1:
-                painter.fillRect(left + bit * pitch, middle - 3, pitch - 1, 8, differing)
-            elif table.answered >> bit & 1:
-                painter.fillRect(left + bit * pitch + pitch // 2 - 1, middle, 2, 2, agreeing)
+@lru_cache(maxsize=512)
+def _laid_out(text: str, width: int) -> QStaticText:
+    """The same few words fill most cells, and laying them out is most of the cost of drawing them."""
+    laid_out = QStaticText(QFontMetrics(font()).elidedText(text, Qt.TextElideMode.ElideRight, width))
+    laid_out.setTextFormat(Qt.TextFormat.PlainText)
+    return laid_out

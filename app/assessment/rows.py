@@ -14,7 +14,7 @@ from core.errors import UserError
 from core.instrument import Item
 from core.numbers import plain
 
-_GAP, _CHIP, _NUMBER_WIDTH, _BESIDE = 8, 22, 72, 66
+_GAP, _CHIP, _NUMBER_WIDTH, _BESIDE = 8, 22, 72, 74
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -34,7 +34,7 @@ class Grid:
         codes = label + min(220, max(normal.horizontalAdvance(item.label) for item in items)) + _GAP
         meaning = codes + max(sum(_chip_widths(list(item.codes))) or _NUMBER_WIDTH for item in items) + _GAP
         longest = max((normal.horizontalAdvance(m) for item in items for m in item.codes.values()), default=0)
-        return cls(label, codes, meaning, meaning + min(110, max(70, longest)) + _BESIDE)
+        return cls(label, codes, meaning, meaning + min(102, max(70, longest)) + _BESIDE)
 
 
 def _chip_widths(texts: Sequence[str]) -> list[int]:
@@ -96,7 +96,7 @@ class ItemRow(QWidget):
         pass
 
     def _status(self) -> str:
-        return "Refused" if self._refused else self.item.codes.get(self.code or "", "")
+        return "Not valid" if self._refused else self.item.codes.get(self.code or "", "")
 
     def _text(self, painter: QPainter, text: str, left: int, right: int, color: str) -> None:
         if text:

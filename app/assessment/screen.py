@@ -90,7 +90,7 @@ class AssessmentScreen(QWidget):
         self.record = subject if isinstance(subject, Record) else None
         self.autosave.draft = subject if isinstance(subject, Draft) else Draft()
         content = subject.content
-        self.form.show_content(content)
+        self.form.show_content(content, self.record.provenance if self.record else "")
         self._date.set_text(content.date)
         self._hold_still(False)
         ending = self.record.ending if self.record else None
@@ -114,7 +114,7 @@ class AssessmentScreen(QWidget):
             button.setVisible(record is not None)
         self._progress.setVisible(record is None)
         if record:
-            self._status.say(record.provenance, "good" if record.result and not record.ending else "muted")
+            self._status.say(record.state, "good" if record.result and not record.ending else "muted")
         else:
             kind = "Amendment" if draft.content.amends else "Draft"
             self._status.say(

@@ -99,7 +99,7 @@ def _kind(event: Event) -> str:
         return DISPOSITION_LABELS[event.disposition] + (
             f" ({event.ending.kind.lower()})" if event.ending else ""
         )
-    return event.ending.kind if event.ending else "Signed" if event.result else "Imported"
+    return event.state
 
 
 def _tone(event: Event) -> Tone:

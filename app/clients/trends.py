@@ -14,7 +14,13 @@ def score_chart(scale: Scale, records: Sequence[Record]) -> Chart | None:
     if not scored:
         return None
     x, y = [day.toordinal() for day, _ in scored], [score for _, score in scored]
-    return Chart(scale.label, _days(records), Axis("", 0, scale.maximum), [Line(x, y), Points(x, y)])
+    top = max(1, scale.maximum)
+    return Chart(
+        scale.label,
+        _days(records),
+        Axis("", 0, top, ticks={n: str(n) for n in (0, top // 2, top)}),
+        [Line(x, y), Points(x, y)],
+    )
 
 
 def estimate_chart(votes: Sequence[tuple[Record, Similar]], records: Sequence[Record]) -> Chart | None:

@@ -16,7 +16,8 @@ def summary(clinic: Clinic, record: Record, result: Result) -> Document:
     page = Document("Assessment summary", f"{clinic.name} · {instrument.title}", synthetic=clinic.synthetic)
     if record.ending:
         page.notice(f"This record no longer stands. {record.ending}")
-    page.paragraph(client.about, lead=client.title)
+    page.heading(client.title)
+    page.paragraph(client.about)
     page.paragraph(f"Assessed {record.date or 'on an unknown date'}. {record.provenance}.")
 
     if record.decision or record.note:

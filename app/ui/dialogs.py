@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QProgressBar, QWidget
 
 from app.ui.jobs import Job
@@ -43,6 +43,11 @@ class Dialog(QDialog):
         self.job.failed.connect(self.error.say)
         self.job.busy.connect(self._show_busy)
         self.job.progressed.connect(self._show_progress)
+
+    def sizeHint(self) -> QSize:
+        # Qt would work out the height of wrapped text at a narrower width than the dialog has.
+        size = super().sizeHint().expandedTo(self.minimumSize())
+        return QSize(size.width(), self.heightForWidth(size.width())) if self.hasHeightForWidth() else size
 
     def work(self) -> Callable[[Progress], Any] | None:
         """Read the inputs, raising UserError if they will not do, and return what the worker is to run."""

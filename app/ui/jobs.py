@@ -110,9 +110,13 @@ class Job(QObject):
                 sys.excepthook(type(error), error, error.__traceback__)
 
 
+def any_running() -> bool:
+    return bool(_unreported)
+
+
 def finish_jobs(*, cancel: bool = False) -> None:
     """Wait until all work has ended and been reported, as before closing a clinic."""
-    while _unreported:
+    while any_running():
         for ticket in _unreported.values():
             ticket.cancelled |= cancel
         wait(list(_unreported), timeout=0.05)
