@@ -19,7 +19,7 @@ _DASHES: dict[Dash, list[float]] = {
     "dash-dot-dot": [3, 1, 1, 1, 1, 1],
     "long-dash": [7, 2],
 }
-_SHAPES = {
+_SHAPES: dict[Marker, list[tuple[float, float]]] = {
     "square": [(-3.5, -3.5), (3.5, -3.5), (3.5, 3.5), (-3.5, 3.5)],
     "diamond": [(0, -5), (5, 0), (0, 5), (-5, 0)],
     "triangle": [(0, -5), (4.5, 3.5), (-4.5, 3.5)],
@@ -228,7 +228,7 @@ class _Brush:
         if marker == "circle":
             self.painter.drawEllipse(centre, 4.2, 4.2)
         else:
-            self.painter.drawPolygon(QPolygonF([centre + QPointF(*corner) for corner in _SHAPES[marker]]))
+            self.painter.drawPolygon(QPolygonF([centre + QPointF(x, y) for x, y in _SHAPES[marker]]))
 
     def _pen(self, color: str, width: float = 1, dash: Dash = "solid") -> None:
         pen = QPen(self.theme.qt(color), width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap)

@@ -11,7 +11,7 @@ from app.evaluation.exhibits import ExhibitCard
 from app.evaluation.matrix import MatrixPanel
 from app.reports.evaluation_charts import forest
 from app.ui.inputs import Choice
-from app.ui.widgets import Card, Label, column, row, scrolling, tooltip
+from app.ui.widgets import Card, Label, column, row, scrolling
 from core.evaluation import comparison
 from core.evaluation.exhibit import AUC, DLR_NEG, DLR_POS, MEASURES, Exhibit
 from core.evaluation.groups import GROUPINGS, Grouping
@@ -60,7 +60,6 @@ class TablesPage(QWidget):
         self._run, self._view, self.matrix = run, view, MatrixPanel(run)
         selector = _Selector(run, view)
         self._card = ExhibitCard(self._exhibit(), selector, synthetic=run.synthetic, stacked=True)
-        self._card.heading.setToolTip(tooltip(f"{comparison.RATES_NOTE}\n\n{comparison.RATIOS_NOTE}"))
         self.setLayout(column((self._card, 1), self.matrix))
         self._card.table.selectionModel().currentChanged.connect(self._open_cell)
         selector.changed.connect(self._fill)
@@ -69,7 +68,9 @@ class TablesPage(QWidget):
     def _exhibit(self) -> Exhibit:
         run, view = self._run, self._view
         title = "Error rates and likelihood ratios, with 95% intervals"
-        table = comparison.side_by_side(run, view.grouping, view.methods, [*MEASURES, AUC], title)
+        table = comparison.side_by_side(
+            run, view.grouping, view.methods, [*MEASURES, AUC], title, comparison.RATIOS_NOTE
+        )
         return comparison.with_verdicts(table, run, view.grouping, *view.methods)
 
     def _fill(self) -> None:

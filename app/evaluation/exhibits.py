@@ -9,9 +9,11 @@ from PySide6.QtGui import QFontMetrics, QPainter, QResizeEvent
 from PySide6.QtWidgets import QApplication, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from app.ui.tables import Column, Index, Table
-from app.ui.theme import colors, font
+from app.ui.theme import Tone, colors, font
 from app.ui.widgets import Button, Card, Label, Piece
+from core.evaluation.comparison import TOO_SMALL, UNINFORMATIVE
 from core.evaluation.exhibit import Exhibit, Heading, Value
+from core.numbers import UNDEFINED
 from core.sheets import as_csv
 
 _Row = Sequence[Value]
@@ -95,10 +97,10 @@ class _Stacked(QStyledItemDelegate):
         if option.state & QStyle.StateFlag.State_Selected and option.state & QStyle.StateFlag.State_HasFocus:
             painter.setPen(colors().qt("accent"))
             painter.drawRect(option.rect.adjusted(0, 0, -1, -2))
-        painter.setPen(colors().qt("text"))
+        painter.setPen(colors().qt(_tone(top, "text") if index.column() else "text"))
         painter.setFont(font(bold=index.row() == 0))
         painter.drawText(rect, side | (align.AlignTop if beneath else align.AlignVCenter), top)
-        painter.setPen(colors().qt("muted"))
+        painter.setPen(colors().qt(_tone(beneath, "muted")))
         painter.setFont(font(11))
         painter.drawText(rect, side | align.AlignBottom, beneath)
         painter.restore()
@@ -117,6 +119,10 @@ class _Stacked(QStyledItemDelegate):
             return text, ""
         top, _, beneath = text.replace("; ", " (").partition(" (")
         return top, beneath.removesuffix(")")
+
+
+def _tone(text: str, usual: Tone) -> Tone:
+    return "warn" if text.endswith(UNINFORMATIVE) else "muted" if text in (TOO_SMALL, UNDEFINED) else usual
 
 
 def _text(heading: Heading, place: int, row: _Row) -> str:

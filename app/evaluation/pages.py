@@ -24,18 +24,22 @@ def findings_page(run: Run) -> QWidget:
     )
     basis = Card("Data and method", _facts([*data_facts(run), *method_facts(run)], 5, small=True), None)
     cautions = Card("Limits", *(Label(text, wrap=True) for text in limits(run)))
-    return scrolling(column(row((said, 3), (basis, 2)), cautions, None))
+    overall = ExhibitCard(comparison.all_methods(run), synthetic=run.synthetic)
+    overall.table.fit_height()
+    return scrolling(column(row((said, 3), (basis, 2)), overall, cautions, None))
 
 
 def paper_page(run: Run) -> QWidget:
     tables = (paper.beside_the_paper(run), paper.published())
     ours, theirs = ExhibitCard(tables[0], synthetic=run.synthetic), ExhibitCard(tables[1], synthetic=False)
     ours.table.fit_height()
-    return panel(column(ours, (theirs, 1)))
+    theirs.table.fit_height()
+    return scrolling(column(ours, theirs, None))
 
 
 def samples_page(run: Run) -> QWidget:
-    return panel(column(ExhibitCard(details.spread(run), synthetic=run.synthetic)))
+    table = ExhibitCard(details.spread(run), synthetic=run.synthetic)
+    return panel(row((table, 3), (_ChartCard("Each sample", plots.samples_chart(run)), 2)))
 
 
 class EstimatesPage(QWidget):
@@ -45,13 +49,12 @@ class EstimatesPage(QWidget):
         self._method = Choice("Method whose estimates are shown", {m: run.label(m) for m in run.scores})
         self._spread = _ChartCard("Estimates by outcome", None, self._method)
         self._method.setVisible(len(run.scores) > 1)
-        cards = (
+        roc, benefit = (
             _ChartCard("ROC", plots.roc_chart(run)),
-            _ChartCard("Calibration", plots.calibration_chart(run)),
-            self._spread,
             _ChartCard("Net benefit", plots.benefit_chart(run)),
         )
-        self.setLayout(column((row(*((c, 1) for c in cards[:2])), 1), (row(*((c, 1) for c in cards[2:])), 1)))
+        calibration = _ChartCard("Calibration", plots.calibration_chart(run))
+        self.setLayout(row((roc, 4), (column((calibration, 1), (self._spread, 1)), 3), (benefit, 3)))
         self._method.currentIndexChanged.connect(self._fill)
         self._fill()
 
@@ -85,28 +88,18 @@ class KPage(QWidget):
             card.show_chart(plots.k_chart(self._run, majority=majority, chosen=chosen))
 
 
-class MethodsPage(QWidget):
-    """Every method overall, and what each has learned."""
-
+class LearnedPage(QWidget):
     def __init__(self, run: Run) -> None:
         super().__init__()
-        self._run = run
-        labels: dict[str | None, str] = {m: f"What was learned: {run.label(m)}" for m in run.learned}
-        self._shown = Choice("Show", {None: "Each method overall", **labels})
-        self._overall, self._learned = (
-            ExhibitCard(comparison.all_methods(run), synthetic=run.synthetic),
-            LearnedView(),
-        )
-        self.setLayout(column(row(self._shown, None), (self._overall, 1), (self._learned, 1)))
-        self._shown.currentIndexChanged.connect(self._fill)
+        self._run, self._view = run, LearnedView()
+        self._method = Choice("Method", {method: run.label(method) for method in run.learned})
+        self.setLayout(column(row(Label("Method"), self._method, None), (self._view, 1)))
+        self._method.currentIndexChanged.connect(self._fill)
         self._fill()
 
     def _fill(self) -> None:
-        run, method = self._run, self._shown.value()
-        self._overall.setVisible(method is None)
-        self._learned.setVisible(method is not None)
-        if method:
-            self._learned.show_learned(run.instrument, run.learned[method], synthetic=run.synthetic)
+        run = self._run
+        self._view.show_learned(run.instrument, run.learned[self._method.value()], synthetic=run.synthetic)
 
 
 class _ChartCard(Card):

@@ -22,7 +22,7 @@ _PAGES: dict[str, Callable[[Run, View], QWidget]] = {
     "Estimates": lambda run, view: pages.EstimatesPage(run),
     "Choice of K": lambda run, view: pages.KPage(run),
     "Samples": lambda run, view: pages.samples_page(run),
-    "Other methods": lambda run, view: pages.MethodsPage(run),
+    "What was learned": lambda run, view: pages.LearnedPage(run),
     "The paper": lambda run, view: pages.paper_page(run),
 }
 
@@ -59,7 +59,7 @@ class ResultTabs(QTabWidget):
             self._view.fit(run)
         has = {
             "Samples": run and run.samples,
-            "Other methods": run and run.learned,
+            "What was learned": run and run.learned,
             "The paper": run and comparable(run),
             "Findings": True,
         }

@@ -15,7 +15,7 @@ from app.ui.dialogs import choose_target, tell
 from app.ui.inputs import Choice
 from app.ui.jobs import Job
 from app.ui.theme import Tone
-from app.ui.widgets import Button, Card, Label, Notice, column, panel, row, shortcut
+from app.ui.widgets import Button, Card, Label, Notice, column, panel, row, scrolling, shortcut
 from app.workspace import Workspace
 from core.dates import local_time
 from core.errors import UserError
@@ -62,7 +62,7 @@ class EvaluationScreen(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         if workspace.clinic.user.role == "supervisor":
-            self.setLayout(column(_Desk(workspace), margin=12))
+            self.setLayout(column(scrolling(column(_Desk(workspace), margin=12))))
             return
         blank = _Blank()
         blank.say(*_FOR_SUPERVISORS)
@@ -83,7 +83,8 @@ class _Desk(QWidget):
         self._in_use = Label(tone="muted")
         self._past: Choice[UUID] = Choice("Past runs", {})
         self._past.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self._past.setMinimumContentsLength(56)
+        self._past.setMinimumContentsLength(20)
+        self._past.setMaximumWidth(640)
         self._save, self._publish = (
             Button("Save report…", self._choose_report),
             Button("Publish…", self._offer),
@@ -104,7 +105,7 @@ class _Desk(QWidget):
             Label("Evaluation", "title"),
             self._in_use,
             None,
-            self._past,
+            (self._past, 100),
             self._save,
             self._publish,
             spacing=10,
@@ -206,7 +207,7 @@ class _Desk(QWidget):
         running, kept = self._running.running, self._kept
         stale = self._why_stale()
         self._say(
-            "Evaluating…" + " The numbers below are from before." * bool(kept) if running else stale,
+            "Evaluating…" + " Until it is done, the last run is shown." * bool(kept) if running else stale,
             "accent" if running else "warn",
         )
         self._tabs.set_stale(running or self._settings_differ())
@@ -220,7 +221,7 @@ class _Desk(QWidget):
         if self._kept is None:
             return ""
         if self._settings_differ():
-            return "Stale: the numbers below are for other settings. Press Run to bring them up to date."
+            return "Stale: this run was made with other settings. Press Run to bring it up to date."
         if self._outdated:
             return (
                 "Stale: the clinic's records have changed since this run. Press Run to bring it up to date."

@@ -119,7 +119,7 @@ class SettingsBar(Card):
 
     def _field(self, name: str, parse: Callable[[str], T], width: int, tip: str, hint: str = "") -> Field[T]:
         field = Field(name, parse, hint=hint)
-        field.edit.setFixedWidth(width)
+        field.setFixedWidth(width)
         field.setToolTip(tooltip(tip))
         field.changed.connect(self._change)
         field.edit.returnPressed.connect(self.submitted)

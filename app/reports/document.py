@@ -106,12 +106,17 @@ class Document:
 
     def charts(self, *charts: Chart, height: int = 260) -> None:
         """Side by side, each with its title beneath."""
-        self._figures([(partial(paint_chart, chart=c, theme=LIGHT), height, c.title) for c in charts])
+        self.figures([(partial(paint_chart, chart=c, theme=LIGHT), height, c.title) for c in charts])
+
+    def figures(self, figures: Sequence[tuple[_Draw, float, str]]) -> None:
+        """Side by side. Each is a function that draws in a rectangle, its height, and its caption."""
+        self._blocks.append(partial(_figure_block, figures))
+        self._after_heading = False
 
     def pictures(self, *pictures: tuple[QImage, str]) -> None:
         """Images with their captions, side by side across the page."""
         width = _figure_width(len(pictures))
-        self._figures(
+        self.figures(
             [
                 (partial(_draw_image, image), width * image.height() / image.width(), text)
                 for image, text in pictures
@@ -149,10 +154,6 @@ class Document:
 
     def _add(self, markup: str, *, space: float = 5, leads: bool = False) -> None:
         self._blocks.append(partial(_text_block, markup, space, leads=leads))
-        self._after_heading = False
-
-    def _figures(self, figures: Sequence[tuple[_Draw, float, str]]) -> None:
-        self._blocks.append(partial(_figure_block, figures))
         self._after_heading = False
 
 

@@ -10,13 +10,14 @@ from app.charts.spec import Axis, Bars, Chart, Dash, Guide, Layer, Line, Marker,
 from app.ui.theme import Tone
 from core.evaluation.comparison import row_name
 from core.evaluation.details import benefits
-from core.evaluation.exhibit import AUC, DLR_POS, Heading, measure
+from core.evaluation.exhibit import AUC, DLR_POS, FN, FP, Heading, measure
 from core.evaluation.kcurve import KCurve, mean_error
 from core.evaluation.run import Run
 from core.evaluation.scores import CUTS, calibration, histogram, roc
 from core.evaluation.tables import POOLED, Row
 from core.intervals import Estimate
 from core.methods import METHODS
+from core.methods.paper import CAP, KNN
 from core.numbers import percent
 
 _BINS = 20
@@ -160,13 +161,30 @@ def k_chart(run: Run, *, majority: bool, chosen: KCurve | None = None) -> Chart:
         Line(range(1, len(bold) + 1), bold, label, width=2.4),
         Guide(x=run.settings.k, label=f"K = {run.settings.k}"),
     ]
-    low, high = min(errors.min() for errors in curves), max(errors.max() for errors in curves)
+    every = np.concatenate(curves)
+    low, high = every.min(initial=1), every.max(initial=0)
     margin = max(high - low, 0.02) * 0.08
     return Chart(
         "Leave-one-out error against K, calling "
         + ("by majority, as in the paper's Figure 1." if majority else "at the threshold, as the form does."),
-        Axis("K", 0, max(map(len, curves))),
-        Axis("Wrong calls", max(0, low - margin), high + margin, percent=True),
+        Axis("K", 0, max(1, *map(len, curves))),
+        Axis("Wrong calls", max(0, min(low, high) - margin), high + margin, percent=True),
+        layers,
+    )
+
+
+def samples_chart(run: Run) -> Chart:
+    records = {CAP.name: [run.pooled], KNN.name: [sample[-1] for sample in run.samples]}
+    layers, shown = [], [0.0]
+    for method, rows in records.items():
+        x, y = (_columns([measure(rate, row.confusion(method)) for row in rows])[0] for rate in (FP, FN))
+        layers.append(Points(x, y, run.label(method), _LOOK[method].tone, _LOOK[method].marker))
+        shown += x + y
+    top = min(1, float(np.nanmax(shown)) + 0.1)
+    return Chart(
+        "Error rates on all clients, with a point for each of KNN's samples. Lower left is better.",
+        Axis("False positive rate", 0, top, percent=True),
+        Axis("False negative rate", 0, top, percent=True),
         layers,
     )
 

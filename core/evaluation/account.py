@@ -11,6 +11,7 @@ Facts = list[tuple[str, str]]  # each a topic and what there is to say of it
 
 def run_title(run: Run) -> str:
     settings = run.settings
+    others = [run.label(method) for method in settings.methods if method not in DEFAULT_METHODS]
     parts = [
         counted(run.pooled.clients, "client"),
         f"K = {settings.k:,}",
@@ -19,7 +20,7 @@ def run_title(run: Run) -> str:
         settings.end and f"to {settings.end}",
         settings.sample and "paper protocol",
         settings.folds and "cross-validated",
-        *(run.label(method) for method in settings.methods if method not in DEFAULT_METHODS),
+        *(others if len(others) < 2 else [f"{len(others)} more methods"]),
     ]
     return " · ".join(str(part) for part in parts if part)
 

@@ -23,6 +23,7 @@ from core.evaluation.tables import FEWEST, Row
 from core.numbers import decimal
 
 TOO_SMALL = "Too small to say"
+UNINFORMATIVE = "uninformative"
 RATES_NOTE = (
     "FP is the share of those who did not do well who were called positive. FN is the share of those who"
     " did well who were called negative. Lower is better. In brackets, 95% intervals."
@@ -88,9 +89,9 @@ def verdict(run: Run, row: Row, first: str, second: str) -> list[str]:
     better = row.more_informative(first, second)
     useless = [method for method in (first, second) if not row.confusion(method).informative]
     if len(useless) == 2:
-        return ["Both uninformative"]
+        return [f"Both {UNINFORMATIVE}"]
     marks = [f"{run.label(better)} more informative"] if better else []
-    return marks + [f"{run.label(method)} uninformative" for method in useless] or [
+    return marks + [f"{run.label(method)} {UNINFORMATIVE}" for method in useless] or [
         "Neither more informative"
     ]
 
@@ -111,15 +112,15 @@ def paired(run: Run, grouping: Grouping, first: str, second: str) -> Exhibit:
             ]
         )
     headings = [_group(grouping)]
-    for among, key in (("Did well: called by only", "positive"), ("Did not: called by only", "negative")):
+    for among, key in (("Did well", "positive"), ("Did not do well", "negative")):
         headings += [
-            replace(CLIENTS, title=f"{among}\n{one}", key=f"{key}_only_{first}"),
-            replace(CLIENTS, title=f"{among}\n{other}", key=f"{key}_only_{second}"),
+            replace(CLIENTS, title=f"{among}\nonly {one}", key=f"{key}_only_{first}"),
+            replace(CLIENTS, title=f"{among}\nonly {other}", key=f"{key}_only_{second}"),
             Heading(f"{among}\np", f"{key}_p", p_value),
         ]
     headings += [
-        Heading(f"{other} over {one}\nDLR+", "dlr_pos_ratio", decimal, interval=True),
-        Heading(f"{other} over {one}\nDLR−", "dlr_neg_ratio", decimal, interval=True),
+        Heading(f"{other} ÷ {one}\nDLR+", "dlr_pos_ratio", decimal, interval=True),
+        Heading(f"{other} ÷ {one}\nDLR−", "dlr_neg_ratio", decimal, interval=True),
         Heading("Better beyond\nchance", "better_beyond_chance"),
     ]
     note = (

@@ -6,7 +6,6 @@ from core.confusion import Confusion
 from core.evaluation.account import Facts
 from core.evaluation.comparison import clearly_better
 from core.evaluation.details import middle_and_range
-from core.evaluation.exhibit import AUC
 from core.evaluation.kcurve import mean_error
 from core.evaluation.run import Run
 from core.evaluation.scores import calibration
@@ -20,8 +19,8 @@ _MOST_NAMED = 4
 
 def introduction(run: Run) -> str:
     return (
-        f"Two ways to pick out clients who will do well are compared, on past clients whose outcome is known:"
-        f" {_name(run, _CAP)}, which is a fixed rule, and KNN, a vote of the most similar other clients."
+        "This compares two ways to pick out clients who will do well, on past clients whose outcome is known."
+        f" {_capital(_name(run, _CAP))} is a fixed rule. KNN is a vote of the most similar other clients."
     )
 
 
@@ -153,39 +152,33 @@ def _estimates(run: Run) -> Iterator[str]:
 
 def _groups(run: Run) -> Iterator[str]:
     """Names a gap only where the two intervals do not overlap."""
-    alike = []
+    gaps, alike = [], []
     for grouping, rows in run.tables.items():
         missed = {row.label: row.confusion(_KNN).fn_rate for row in rows if not row.too_small}
         if grouping == "region" or len(missed) < 2:
             continue
-        most, least = (
-            max(missed, key=lambda g: missed[g].low or 0),
-            min(missed, key=lambda g: missed[g].high or 0),
-        )
+        most = max(missed, key=lambda group: missed[group].low or 0)
+        least = min(missed, key=lambda group: missed[group].high or 0)
         if (missed[most].low or 0) > (missed[least].high or 0):
-            yield (
-                f"The share that KNN missed, of those who did well, differed by {grouping}:"
-                f" {percent(missed[least].value, 0)} ({least}) against"
-                f" {percent(missed[most].value, 0)} ({most})."
-            )
+            ends = (f"{group}: {percent(missed[group].value, 0)}" for group in (least, most))
+            gaps.append(f"by {grouping} ({'; '.join(ends)})")
         else:
             alike.append(grouping)
-    if alike:
-        yield (
-            f"The share that KNN missed, of those who did well, did not clearly differ"
-            f" by {_joined(alike, 'or')}."
-        )
+    said = [f"differed {_joined(gaps, 'and')}"] if gaps else []
+    said += [f"did not clearly differ by {_joined(alike, 'or')}"] if alike else []
+    if said:
+        yield f"Among those who did well, the share that KNN missed {', but '.join(said)}."
 
 
 def _choice_of_k(run: Run) -> Iterator[str]:
     k, error = run.settings.k, mean_error(run.k_curves, majority=True)
-    if k <= (reach := len(error)):
-        best = int(error.argmin())
-        yield (f"In training, a majority vote was wrong for {percent(error[k - 1])} of clients at K = {k}.")
-        if percent(error[best]) == percent(error[k - 1]):
-            yield f"No K up to {reach} did better."
+    if k <= len(error):
+        ours, best = percent(error[k - 1]), percent(error.min())
+        yield f"In training, a majority vote at K = {k} was wrong for {ours} of clients."
+        if ours == best:
+            yield f"No K up to {len(error)} did noticeably better."
         else:
-            yield f"The lowest, for K up to {reach}, was {percent(error[best])} at K = {best + 1}."
+            yield f"The best K up to {len(error)} was {error.argmin() + 1}, with {best}."
 
 
 def _samples(run: Run) -> Iterator[str]:
@@ -194,7 +187,8 @@ def _samples(run: Run) -> Iterator[str]:
         wins = sum(counts.beats(run.pooled.confusion(_CAP)) for counts in pooled)
         yield (
             f"Over {len(pooled)} random samples, KNN's DLR+ ran from {decimal(spread.low)} to"
-            f" {decimal(spread.high)}, and it was more informative than {_name(run, _CAP)} in {wins or 'none'}."
+            f" {decimal(spread.high)}. It was more informative than {_name(run, _CAP)}"
+            f" in {wins or 'none'} of them."
         )
 
 
@@ -204,20 +198,13 @@ def _others(run: Run) -> Iterator[str]:
         if method in DEFAULT_METHODS:
             continue
         rival = _KNN if method in pooled.auc else _CAP
-        relation = {
-            method: "more informative than",
-            rival: "less informative than",
-            None: "not clearly different from",
-        }
-        area = (
-            f", with an AUC of {AUC.parts(pooled.auc[method])[0]} against {AUC.parts(pooled.auc[rival])[0]}"
-            if rival == _KNN
-            else ""
-        )
-        yield (
-            f"{run.label(method)} was {relation[clearly_better(pooled, rival, method)]}"
-            f" {_name(run, rival)}{area}."
-        )
+        better = clearly_better(pooled, rival, method)
+        relation = {method: "more", rival: "less", None: "not clearly more or less"}[better]
+        said = f"{run.label(method)} was {relation} informative than {_name(run, rival)}"
+        if rival == _KNN:
+            ours, theirs = (decimal(pooled.auc[each].value, 3) for each in (method, rival))
+            said += f" (AUC {ours} against {theirs})"
+        yield f"{said}."
 
 
 def _name(run: Run, method: str) -> str:

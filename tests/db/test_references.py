@@ -20,7 +20,7 @@ from db.references import (
     versions,
 )
 from db.runs import open_run, past_runs, run_evaluation
-from tests.evaluations import add_history, as_clinician
+from tests.evaluations import add_history
 
 
 def test_a_new_clinic_has_no_reference(clinic):
@@ -146,10 +146,9 @@ def test_another_clinics_publications_and_runs_are_not_ours(clinic):
     assert (current_reference(other), versions(other), past_runs(other)) == (None, [], [])
 
 
-def test_a_clinician_uses_the_reference_and_no_more(clinic):
+def test_a_clinician_uses_the_reference_and_no_more(clinic, clinician):
     add_history(clinic, 100)
     reference = publish_default(clinic)
-    clinician = as_clinician(clinic)
     assert current_reference(clinician).id == reference.id
     for action in (
         lambda: publish_default(clinician),

@@ -1,0 +1,74 @@
+from dataclasses import replace
+from datetime import UTC, datetime
+from fractions import Fraction
+from uuid import uuid4
+
+import numpy as np
+import pytest
+
+from core.confusion import Confusion
+from core.evaluation.publishing import caution, changed_calls
+from core.instrument import rai_hc
+from core.reference import Reference, pack_cases, unpack_cases
+from tests import twins
+from tests.evaluations import sample_cohort, study_of
+
+GOOD, FAIR, USELESS = Confusion(70, 20, 30, 80), Confusion(600, 400, 400, 600), Confusion(4, 6, 6, 4)
+
+
+def reference_of(cases, k=20, threshold=Fraction(1, 4), **accuracy):
+    keys = cases.client.astype(np.uint64) + 1
+    return Reference(
+        uuid4(), 1, datetime.now(UTC), "", True, rai_hc(), cases, keys, "knn", k, threshold, b"", accuracy
+    )
+
+
+@pytest.fixture(scope="module")
+def cases():
+    return study_of(sample_cohort(120)).cases
+
+
+def test_changed_calls_leave_out_each_clients_own_vote(cases):
+    old, new = (
+        reference_of(cases.take(slice(40, None)), k=3),
+        reference_of(cases, k=9, threshold=Fraction(1, 3)),
+    )
+
+    def call(reference, row, own):
+        voters = twins.nearest(
+            reference.cases.pattern.tolist(), int(cases.pattern[row]), 2**19 - 1, reference.k, own
+        )
+        return Fraction(int(reference.cases.outcome[voters].sum()), len(voters)) >= reference.threshold
+
+    pairs = [(call(old, row, row - 40), call(new, row, row)) for row in range(120)]
+    changes = changed_calls(old, new)
+    assert (changes.to_positive, changes.to_negative) == (
+        pairs.count((False, True)),
+        pairs.count((True, False)),
+    )
+
+
+@pytest.mark.parametrize(
+    ("accuracy", "warning"),
+    [
+        ({}, "too few"),
+        ({"knn": USELESS, "cap": USELESS}, "uninformative"),
+        ({"knn": FAIR, "cap": GOOD}, "less informative than the CAP"),
+        ({"knn": FAIR, "cap": FAIR}, "less informative than the reference in use"),
+    ],
+)
+def test_a_worse_reference_is_warned_of(cases, accuracy, warning):
+    old = reference_of(cases, knn=GOOD, cap=FAIR)
+    assert warning in caution(old, reference_of(cases, **accuracy))
+    assert caution(old, old) == ""
+
+
+def test_packed_cases_keep_all_64_bits_and_any_number_of_regions():
+    cases = study_of(sample_cohort(300, region=[f"Région {n}" for n in range(300)])).cases
+    cases, keys = replace(cases, pattern=~cases.pattern), ~np.arange(300, dtype=np.uint64)
+    loaded, loaded_keys = unpack_cases(pack_cases(cases, keys))
+    assert loaded_keys.tolist() == keys.tolist()
+    assert (loaded.pattern.tolist(), loaded.region.tolist()) == (
+        cases.pattern.tolist(),
+        cases.region.tolist(),
+    )
