@@ -16,7 +16,7 @@ h1 {{ font-size: 21px; margin: 0; }}
 p {{ margin: 0; white-space: pre-wrap; }}
 th {{ color: {LIGHT.muted}; font-weight: normal; }}
 th.cell {{ border-bottom: 1px solid {LIGHT.outline}; }}
-th.span {{ border-bottom: 1px solid {LIGHT.border}; }}
+th.span {{ color: {LIGHT.text}; border-left: 6px solid white; }}
 td.cell {{ border-bottom: 1px solid {LIGHT.border}; }}
 .muted {{ color: {LIGHT.muted}; }}
 .small {{ color: {LIGHT.muted}; font-size: 10px; }}
@@ -34,25 +34,29 @@ def table_markup(sheet: Sheet, numbers: Collection[int], width: int, *, total: b
     """A title of two lines puts its first line above it, shared with neighbours that have the same."""
     above, _, titles = zip(*(title.rpartition("\n") for title in sheet.columns), strict=True)
     indents = [_INDENT * (n not in numbers and n - 1 in numbers) for n in range(len(titles))]
-    widths = _widths(titles, sheet, numbers, indents, width)
-    placing = [
-        "align='right'" if n in numbers else f"align='left' style='padding-left: {2 + indent}px'"
-        for n, indent in enumerate(indents)
-    ]
+    alone = [top * (above.count(top) == 1) for top in above]
+    widths = _widths([alone, titles, *sheet.rows], numbers, indents, width)
+
+    def cell(tag: str, n: int, value: object, attributes: str) -> str:
+        if n in numbers:
+            return f"<{tag} {attributes} align='right'>{_figure(value)}</{tag}>"
+        # A margin, because Qt drops the border of a cell that has padding of its own.
+        text = f"<div align='left' style='margin-left: {indents[n]}px'>{escaped(value)}</div>"
+        return f"<{tag} {attributes}>{text}</{tag}>"
 
     def line(tag: str, row: Sequence[object], attributes: str = "") -> str:
-        cells = (
-            f"<{tag} class='cell' width='{widths[n]}' {placing[n]}>"
-            f"{_figure(cell) if n in numbers else escaped(cell)}</{tag}>"
-            for n, cell in enumerate(row)
-        )
+        cells = (cell(tag, n, value, f"class='cell' width='{widths[n]}'") for n, value in enumerate(row))
         return f"<tr {attributes}>{''.join(cells)}</tr>"
 
     spans = ""
     for text, group in groupby(range(len(above)), above.__getitem__):
         first, *rest = group
-        style = "class='span' align='center'" if text and rest else placing[first]
-        spans += f"<th colspan='{1 + len(rest)}' {style}>{escaped(text)}</th>"
+        if text and rest:
+            spans += (
+                f"<th class='span' colspan='{1 + len(rest)}' bgcolor='{LIGHT.sunken}'>{escaped(text)}</th>"
+            )
+        else:
+            spans += cell("th", first, text, f"colspan='{1 + len(rest)}'")
     tint = f"bgcolor='{LIGHT.sunken}'"
     body = "".join(line("td", row, tint * (total and not n)) for n, row in enumerate(sheet.rows))
     return (
@@ -62,13 +66,12 @@ def table_markup(sheet: Sheet, numbers: Collection[int], width: int, *, total: b
 
 
 def _widths(
-    titles: Sequence[str], sheet: Sheet, numbers: Collection[int], indents: Sequence[int], width: int
+    rows: Sequence[Sequence[object]], numbers: Collection[int], indents: Sequence[int], width: int
 ) -> list[int]:
     """Numbers get all the room they need and long text wraps. Left to itself, Qt breaks numbers in two."""
     advance = QFontMetricsF(font(_TABLE_PIXELS)).horizontalAdvance
     needs = [
-        max(advance(str(cell)) for cell in (title, *(row[n] for row in sheet.rows))) + _PADDING + indents[n]
-        for n, title in enumerate(titles)
+        max(advance(str(row[n])) for row in rows) + _PADDING + indent for n, indent in enumerate(indents)
     ]
     for most in range(width, _NARROWEST, -5):
         widths = [need if n in numbers else min(need, most) for n, need in enumerate(needs)]

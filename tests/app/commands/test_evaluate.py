@@ -109,9 +109,11 @@ def test_every_format_holds_the_same_numbers(cli, cohort, tmp_path):
     whole = json.loads(cli("evaluate", cohort, "--table", "all", "--format", "json")[1])
     assert json.loads((tmp_path / "a.json").read_text()) == printed == whole["region"]
     assert float(table((tmp_path / "a.csv").read_text())[-1]["auc"]) == printed[-1]["auc"]
-    with CalamineWorkbook.from_path(tmp_path / "a.xlsx", load_merged_cells=False) as book:
+    with CalamineWorkbook.from_path(tmp_path / "a.xlsx") as book:
         assert book.sheet_names == list(whole)
-        assert math.isclose(book.get_sheet_by_name("region").to_python()[-1][-3], printed[-1]["auc"])
+        assert math.isclose(
+            book.get_sheet_by_name("region", load_merged_cells=False).to_python()[-1][-3], printed[-1]["auc"]
+        )
     assert "0.659 (0.640–0.678)" in cli("evaluate", cohort)[1]
 
 
