@@ -65,7 +65,8 @@ def open_backup(
 
 def last_activity(clinic: Clinic) -> datetime:
     with clinic.reading() as connection:
-        return connection.execute(select(func.max(schema.audit.c.at))).scalar_one()
+        at: datetime = connection.execute(select(func.max(schema.audit.c.at))).scalar_one()
+    return at
 
 
 def _check(engine: Engine, progress: Progress) -> None:

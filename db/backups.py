@@ -27,6 +27,7 @@ from db.engines import read_from, temporary_engine, write_to
 from db.faults import DamagedError
 from db.folders import (
     DATABASE,
+    check_replaceable,
     data_folder,
     file_errors,
     make_private_folder,
@@ -41,6 +42,7 @@ SUFFIX = "rlbackup"
 # How many daily backups are kept: the last of each of so many days, weeks, months and years.
 TIERS = {"%Y-%m-%d": 7, "%G-%V": 5, "%Y-%m": 12, "%Y": 3}
 _NAME = re.compile(rf"([0-9]{{8}}T[0-9]{{6}}Z)-(daily|manual|upgrade)-([0-9a-f]{{8}})\.{SUFFIX}")
+_START = b"PK\x03\x04\x14\0\0\0\0\0"  # of an uncompressed ZIP, unlike a workbook
 _CHOSEN_FOLDER = "backup-folder.txt"
 
 
@@ -58,9 +60,7 @@ def back_up(clinic: Clinic, path: Path | None = None, progress: Progress = quiet
     key, home = clinic_key(clinic), _home(clinic.id, clinic.folder)
     with clinic.reading("supervisor"):
         path = path or _new_path(backup_folder(home), "manual", home)
-    with file_errors(path):
-        if path.exists() and path.stat().st_size and not _is_backup(path):
-            raise UserError(f"{path} is there already and is not a backup. Choose another name.")
+    check_replaceable(path, _START, "a backup")
     _write(clinic.engine, key, path, progress)
     with clinic.changing("Made a backup", role="supervisor", detail=str(path)):
         return path
@@ -205,11 +205,3 @@ def _found(folder: Path) -> list[Backup]:
                     Backup(path, datetime.fromisoformat(match[1]), match[2], match[3], path.stat().st_size)
                 )
     return found
-
-
-def _is_backup(path: Path) -> bool:
-    # By name first: opening and closing a live database here would drop SQLite's locks on it.
-    if path.name.startswith(DATABASE) or not zipfile.is_zipfile(path):
-        return False
-    with zipfile.ZipFile(path) as archive:
-        return KEY_FILE in archive.namelist()

@@ -46,9 +46,11 @@ def insert_rows(
                 copy.write_row(row)
 
 
-def read_rows(connection: Connection, table: Table, *where: ColumnElement[bool]) -> Iterator[Rows]:
-    """A table's rows in batches, as `insert_rows` takes them."""
-    with connection.execute(select(*map(_plain, table.c)).where(*where)) as result:
+def read_rows(
+    connection: Connection, columns: Iterable[Column[Any]], *where: ColumnElement[bool]
+) -> Iterator[Rows]:
+    """Rows in batches, as `insert_rows` takes them."""
+    with connection.execute(select(*map(_plain, columns)).where(*where)) as result:
         while rows := result.cursor.fetchmany(BATCH):
             yield rows
 
@@ -60,7 +62,7 @@ def copy_tables(source: Connection, target: Connection, progress: Progress = qui
     tables = [table for table in found.sorted_tables if table.name != "alembic_version"]
     total, done = sum(count_rows(source, table) for table in tables), 0
     for table in tables:
-        for rows in read_rows(source, table):
+        for rows in read_rows(source, table.c):
             insert_rows(target, table, table.c.keys(), rows)
             done += len(rows)
             progress(done / total)

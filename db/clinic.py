@@ -49,7 +49,11 @@ class Change:
         """Supersede or strike out a record, unless someone else already has."""
         if self.connection.scalar(select(schema.retirements.c.id).filter_by(record=record).limit(1)):
             raise ChangedElsewhereError("Someone else has changed this record. Open it again to see how.")
-        self.add(schema.retirements, record=record, successor=successor, reason=reason)
+        # Copies that a merge brought in go the same way, or one would take the record's place.
+        copies = select(schema.duplicates.c.record).filter_by(original=record)
+        copies = copies.where(schema.duplicates.c.record.not_in(select(schema.retirements.c.record)))
+        for each in (record, *self.connection.scalars(copies)):
+            self.add(schema.retirements, record=each, successor=successor, reason=reason)
 
 
 @dataclass(frozen=True)

@@ -56,13 +56,13 @@ def explained() -> Iterator[None]:
         yield
     except Exception as error:
         # Bulk work uses the driver's own cursor, whose errors SQLAlchemy does not wrap.
-        fault = _fault(error.orig if isinstance(error, DBAPIError) else error)
+        fault = _fault(error.orig if isinstance(error, DBAPIError) and error.orig else error)
         if fault is None:
             raise
         raise fault from None
 
 
-def _fault(error: BaseException | None) -> UserError | None:
+def _fault(error: BaseException) -> UserError | None:
     message = None
     if hasattr(error, "sqlite_errorcode"):
         code = error.sqlite_errorcode & 0xFF

@@ -13,6 +13,7 @@ from core.sheets import save_bytes
 from db.keys import KEY_FILE
 
 DATABASE = "clinic.db"
+_LOCK = "in-use.lock"
 _LAST_LOCATION = "clinic-location.txt"
 
 
@@ -59,6 +60,19 @@ def make_private_folder(folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
+def check_replaceable(path: Path, start: bytes, kind: str) -> None:
+    """Refuse to write over any file but an earlier one of the same kind, which begins with `start`."""
+    with file_errors(path):
+        if not path.exists():
+            return
+        # By name first: opening and closing a clinic's live file would drop SQLite's locks on it.
+        if not path.name.startswith((DATABASE, _LOCK)):
+            with path.open("rb") as file:
+                if file.read(len(start)) in (start, b""):
+                    return
+    raise UserError(f"{path} is there already and is not {kind}. Choose another name.")
+
+
 def sync_folder(folder: Path) -> None:
     """Make the renamings in a folder survive a power cut. Windows has no such call."""
     if os.name == "posix":
@@ -83,7 +97,7 @@ def claim(folder: Path, *, alone: bool = False) -> sqlite3.Connection:
 
     The mark is SQLite's lock on an empty file, which works on every system and ends with its process.
     """
-    path = folder / "in-use.lock"
+    path = folder / _LOCK
     with file_errors(folder):
         # Only if absent: closing any handle on the file would drop this process's locks on it.
         if not path.exists():

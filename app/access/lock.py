@@ -98,7 +98,9 @@ class _Cover(QWidget):
 
     def __init__(self, window: QMainWindow, workspace: Workspace) -> None:
         super().__init__(window)
-        self._content, self._focus = window.centralWidget(), QApplication.focusWidget()
+        content = window.centralWidget()
+        assert content
+        self._content, self._focus = content, QApplication.focusWidget()
         self._hidden: list[QWidget] = []
         while popup := QApplication.activePopupWidget():
             popup.close()
@@ -122,9 +124,7 @@ class _Cover(QWidget):
             event.type() == QEvent.Type.Show
             and isinstance(watched, QWidget)
             and watched.isWindow()
-            and self.window().isVisible()
             and watched.parent() is not None
-            and not self.isAncestorOf(watched.parentWidget())
         ):
             # Work that ends while the window is locked may open a dialog. It must not appear even briefly.
             watched.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)

@@ -61,9 +61,9 @@ class BackupPrompt(Dialog):
     def __init__(self, parent: QWidget, title: str, *pieces: Piece, action: str) -> None:
         self._name = TextInput("The backup's supervisor", hint="Empty, to use its recovery key")
         self._secret = TextInput("Their password, or the key", secret=True)
-        self._second = panel(row(form(self._name, self._secret)))
-        super().__init__(parent, title, *pieces, self._second, action=action, width=520)
-        self._second.hide()
+        self.second_login = panel(row(form(self._name, self._secret)))
+        super().__init__(parent, title, *pieces, self.second_login, action=action, width=520)
+        self.second_login.hide()
 
     def work_with(self, backup_login: Login | None) -> Callable[[Progress], Any]:
         raise NotImplementedError
@@ -87,7 +87,7 @@ class BackupPrompt(Dialog):
     def succeeded(self, result: Any) -> None:
         if isinstance(result, BackupLoginError):
             self.error.say(str(result))
-            self._second.show()
+            self.second_login.show()
             self._name.setFocus()
         else:
             self.finish(result)

@@ -46,7 +46,7 @@ class RestoreDialog(BackupPrompt):
         self._user = TextInput("Supervisor", wanted.user, hint="Empty, to use the recovery key")
         self._password = TextInput("Password, or the key", password, secret=True)
         text = (
-            "The clinic goes back to the time of the backup. Its present files are kept in a folder beside it."
+            "The clinic goes back to the time of the backup. Its present files are kept aside."
             if holds_clinic(folder)
             else "The backup becomes this computer's clinic, with its accounts and passwords."
         )

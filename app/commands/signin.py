@@ -7,9 +7,12 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from getpass import getpass
+from pathlib import Path
 from typing import TypeVar
 
+from app.commands.console import note
 from core.errors import UserError
+from db.archives import BackupLoginError
 from db.clinic import Clinic
 from db.folders import default_location
 from db.keys import Login
@@ -18,6 +21,7 @@ from db.server import ServerPasswordError
 
 T = TypeVar("T")
 PASSWORD = "REHABLENS_PASSWORD"
+BACKUP_PASSWORD = "REHABLENS_BACKUP_PASSWORD"
 
 
 def add_clinic_options(parser: ArgumentParser) -> None:
@@ -65,6 +69,39 @@ def with_server_password(login: Login, work: Callable[[Login], T]) -> T:
         if not can_ask():
             raise UserError(f"{error} Put it in PostgreSQL's password file or in PGPASSWORD.") from None
     return work(replace(login, server_password=_ask("Password of the database server's role")))
+
+
+def add_backup_options(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="the backup")
+    add_clinic_options(parser)
+    parser.add_argument(
+        "--backup-user",
+        metavar="NAME",
+        help=f"a supervisor of the backup, if --user does not open it; see also {BACKUP_PASSWORD}",
+    )
+
+
+def with_backup_login(args: Namespace, login: Login, work: Callable[[Login], T]) -> T:
+    """Try the user's own login on a backup, and only then ask for another."""
+    try:
+        return work(login)
+    except BackupLoginError as error:
+        name = args.backup_user
+        if not (name or BACKUP_PASSWORD in os.environ):
+            if not can_ask():
+                raise UserError(f"{error} Give them with --backup-user and {BACKUP_PASSWORD}.") from None
+            note(f"{error}\nThe backup's supervisor (nothing, to use its recovery key):")
+            name = sys.stdin.readline().strip()
+        elif name is None:
+            name = login.name
+    if BACKUP_PASSWORD not in os.environ and PASSWORD in os.environ:
+        return work(Login(name, login.password))
+    return work(
+        Login(
+            name,
+            read_secret(f"The backup's password for {name}" if name else "Its recovery key", BACKUP_PASSWORD),
+        )
+    )
 
 
 def read_secret(prompt: str, variable: str) -> str:
