@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QFontMetricsF, QPainter, QPen, QPolygonF
 
 from app.charts.spec import Axis, Bars, Chart, Dash, Guide, Layer, Line, Marker, Points, Shade
-from app.ui.theme import LIGHT, Colors, font
+from app.ui.theme import Colors, font
 
 _DASHES: dict[Dash, list[float]] = {
     "solid": [],
@@ -49,16 +49,6 @@ class Frame:
 
     def x_value(self, pixel: float) -> float:
         return self.x.value(min(max((pixel - self.rect.left()) / self.rect.width(), 0), 1))
-
-
-def chart_image(chart: Chart, width: int, height: int, scale: int = 3) -> QImage:
-    """For a report: on white, and sharp in print."""
-    image = QImage(width * scale, height * scale, QImage.Format.Format_RGB32)
-    image.fill(Qt.GlobalColor.white)
-    with QPainter(image) as painter:
-        painter.scale(scale, scale)
-        paint_chart(painter, QRectF(0, 0, width, height), chart, LIGHT)
-    return image
 
 
 def paint_chart(painter: QPainter, rect: QRectF, chart: Chart, theme: Colors) -> Frame:

@@ -9,7 +9,6 @@ from pathlib import Path
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, Qt
 from PySide6.QtGui import (
     QGuiApplication,
-    QImage,
     QPagedPaintDevice,
     QPageLayout,
     QPageSize,
@@ -113,16 +112,6 @@ class Document:
         self._blocks.append(partial(_figure_block, figures))
         self._after_heading = False
 
-    def pictures(self, *pictures: tuple[QImage, str]) -> None:
-        """Images with their captions, side by side across the page."""
-        width = _figure_width(len(pictures))
-        self.figures(
-            [
-                (partial(_draw_image, image), width * image.height() / image.width(), text)
-                for image, text in pictures
-            ]
-        )
-
     def save_pdf(self, path: Path) -> None:
         content = QBuffer()
         content.open(QBuffer.OpenModeFlag.WriteOnly)
@@ -140,7 +129,6 @@ class Document:
         pages = paginate([lay_out() for lay_out in self._blocks], height)
         with QPainter(device) as painter:
             painter.scale(scale, scale)
-            painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
             for number, page in enumerate(pages, start=1):
                 if number > 1:
                     device.newPage()
@@ -196,7 +184,7 @@ def _text_block(markup: str, space: float, *, leads: bool) -> Block:
 
 
 def _figure_block(figures: Sequence[tuple[_Draw, float, str]]) -> Block:
-    width, tallest = _figure_width(len(figures)), max(height for _, height, _ in figures)
+    width, tallest = (WIDTH + _GAP) / len(figures) - _GAP, max(height for _, height, _ in figures)
     captions = [_laid_out(f"<p class='small'>{escaped(caption)}</p>", width) for _, _, caption in figures]
 
     def paint(painter: QPainter, part: QRectF) -> None:
@@ -209,11 +197,3 @@ def _figure_block(figures: Sequence[tuple[_Draw, float, str]]) -> Block:
             painter.restore()
 
     return Block(tallest + 3 + max(caption.size().height() for caption in captions), paint, space=10)
-
-
-def _figure_width(count: int) -> float:
-    return (WIDTH + _GAP) / count - _GAP
-
-
-def _draw_image(image: QImage, painter: QPainter, rect: QRectF) -> None:
-    painter.drawImage(rect, image)

@@ -8,6 +8,7 @@ import numpy as np
 
 from app.charts.spec import Axis, Bars, Chart, Dash, Guide, Layer, Line, Marker, Points
 from app.ui.theme import Tone
+from core.columns import Floats
 from core.evaluation.comparison import row_name
 from core.evaluation.details import benefits
 from core.evaluation.exhibit import AUC, DLR_POS, FN, FP, Heading, measure
@@ -73,7 +74,7 @@ def roc_chart(run: Run) -> Chart | None:
     layers: list[Layer] = [Line([0, 1], [0, 1], tone="muted", dash="dot", width=1)]
     for method, scores in run.scores.items():
         look, area = _LOOK[method], AUC.parts(run.pooled.auc[method])[0]
-        layers.append(Line(*roc(scores), f"{run.label(method)} {area}", look.tone, look.dash))
+        layers.append(Line(*_thinned(*roc(scores)), f"{run.label(method)} {area}", look.tone, look.dash))
     for method in run.settings.methods:
         counts, look = run.pooled.confusion(method), _LOOK[method]
         label = "" if method in run.scores else run.label(method)
@@ -191,6 +192,13 @@ def samples_chart(run: Run) -> Chart:
 
 def training_set_name(curve: KCurve) -> str:
     return "All clients" if curve.label == POOLED else f"Without {curve.label}"
+
+
+def _thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """A rising curve without the thousands of points that lie within a pixel of each other."""
+    moves = np.diff(np.round((x + y) * 200), prepend=-1, append=-1) != 0
+    kept = moves[:-1] | moves[1:]
+    return x[kept], y[kept]
 
 
 def _threshold(run: Run) -> Guide:

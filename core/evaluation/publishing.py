@@ -45,7 +45,14 @@ def why_unpublishable(run: Run) -> str:
 
 
 def beside(old: Reference | None, new: Reference) -> Exhibit:
-    titles = ["Clients", "Did well", "Method", "K", "Threshold", *(h.title for h in (*MEASURES, AUC))]
+    titles = [
+        "Clients",
+        "Did well",
+        "Method",
+        "Fewest who vote (K)",
+        "Threshold",
+        *(h.title for h in (*MEASURES, AUC)),
+    ]
     sides = {f"Reference {old.number}, in use": old} if old else {}
     sides[f"Reference {new.number}" if new.number else "New"] = new
     headings = [Heading("", "measure"), *(Heading(title, title) for title in sides)]
