@@ -73,6 +73,7 @@ class SeriesForm(Form):
         ]
 
     def added(self, key: str, number: str) -> str:
+        self.entries[f"result.{number}"] = "not done"
         return f"sensitivity.{number}"
 
 

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QImage, QPainter, QPen, QTransform
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QBrush, QImage, QPainter, QPen
 
 from app.ui.theme import Colors, font
 from core.confusion import Confusion
@@ -14,6 +14,7 @@ from core.numbers import counted
 MOST_ICONS = 10_000
 _LINE = 18
 _KEY_WIDTH = 190
+_SHARPEST = 4  # pixels to one of the page, in print
 _SMALLEST_SHAPE = 5  # in pixels; below this a group is a block of colour
 
 
@@ -68,35 +69,40 @@ class IconArray:
             painter.drawText(line.adjusted(20, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, group.text)
 
     def _paint_people(self, painter: QPainter, area: QRectF, theme: Colors) -> None:
-        total, scale = self.crowd.total, painter.deviceTransform().m11()
+        """One icon of each kind is tiled into an image, since a PDF would shift the tiles."""
+        total, scale = self.crowd.total, min(painter.deviceTransform().m11(), _SHARPEST)
         size, across = max(
             (min(area.width() / n, area.height() / (total // n)), n)
             for n in range(5, 251, 5)
             if total % n == 0
         )
-        # One icon is drawn and then tiled, which needs a size in whole pixels of the device.
-        pixels = math.floor(size * scale)
+        pixels = max(1, math.floor(size * scale))
         shaped = pixels >= _SMALLEST_SHAPE
-        size = pixels / scale if shaped else size
-        painter.save()
-        painter.translate((area.center() - QPointF(across, total // across) * size / 2).toPoint())
-        start = 0
-        for group in self._groups:
-            if shaped:
-                brush = QBrush(_icon(pixels, group, theme))
-                brush.setTransform(QTransform.fromScale(1 / scale, 1 / scale))
-            else:
-                brush = QBrush(theme.qt(group.tone, 1 if group.positive else 0.5 if group.case else 0.12))
-            for line in range(start // across, math.ceil((start + group.size) / across)):
-                first, last = max(start - line * across, 0), min(start + group.size - line * across, across)
-                painter.fillRect(QRectF(first * size, line * size, (last - first) * size, size), brush)
-            start += group.size
-        painter.restore()
+        image = _clear_image(across * pixels, total // across * pixels)
+        with QPainter(image) as tiler:
+            start = 0
+            for group in self._groups:
+                color = theme.qt(group.tone, 1 if group.positive else 0.5 if group.case else 0.12)
+                brush = QBrush(_icon(pixels, group, theme)) if shaped else QBrush(color)
+                end = start + group.size
+                for line in range(start // across, math.ceil(end / across)):
+                    first, last = max(start - line * across, 0), min(end - line * across, across)
+                    tiler.fillRect(first * pixels, line * pixels, (last - first) * pixels, pixels, brush)
+                start = end
+        # Shapes are sharp only at a whole number of the device's pixels.
+        extent = QSizeF(across, total // across) * (pixels / scale if shaped else size)
+        corner = area.center() - QPointF(extent.width(), extent.height()) / 2
+        painter.drawImage(QRectF(corner.toPoint(), extent), image)
+
+
+def _clear_image(width: int, height: int) -> QImage:
+    image = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill(Qt.GlobalColor.transparent)
+    return image
 
 
 def _icon(pixels: int, group: _Group, theme: Colors) -> QImage:
-    image = QImage(pixels, pixels, QImage.Format.Format_ARGB32_Premultiplied)
-    image.fill(Qt.GlobalColor.transparent)
+    image = _clear_image(pixels, pixels)
     color = theme.qt(group.tone, 1 if group.case or group.positive else 0.4)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -6,10 +6,10 @@ from functools import partial
 from itertools import islice
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontMetrics, QPainter, QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy
 
-from app.ui.tables import Column, Index, Table
+from app.ui.tables import Column, Table
 from app.ui.theme import colors, font
 from app.ui.widgets import Card, ElidedLabel
 from core.bayes.findings import MARK
@@ -20,27 +20,9 @@ _Row = Sequence[Cell]
 _ROW_HEIGHT = 22
 _PADDING = 19  # of a cell, left and right together
 _WIDEST = 170  # beyond this, a user's long name is cut short before the table scrolls
-_WIDEST_LETTER = 10  # text that fits even so is not measured
 _SAMPLE = 16  # rows measured
 _LEFT = int(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
 _RIGHT = int(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-
-
-class _Cells(QStyledItemDelegate):
-    """Qt's own would ask Python for seven roles of every cell, and a long table would miss the frame."""
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        table, place, rect = self.parent(), index.column(), option.rect
-        assert isinstance(table, _SheetTable)
-        line, theme = table.rows[index.row()], colors()
-        if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(rect, theme.accent_soft)
-        painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, theme.sunken)
-        painter.setPen(theme.accent if _cell(0, line).endswith(MARK) else theme.text)
-        text = _cell(place, line)
-        if len(text) * _WIDEST_LETTER > rect.width():
-            text = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, rect.width() - 16)
-        painter.drawText(rect.adjusted(8, 0, -8, 0), _RIGHT if place else _LEFT, text)
 
 
 class _SheetTable(Table[_Row]):
@@ -48,7 +30,6 @@ class _SheetTable(Table[_Row]):
         super().__init__("Table")
         self._snug, self._synthetic = snug, False
         self._titles: Sequence[str] = ()
-        self.setItemDelegate(_Cells(self))
         self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
         if snug:
             self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -62,6 +43,26 @@ class _SheetTable(Table[_Row]):
         """What Ctrl+C copies."""
         shown = super().sheet(rows)
         return Sheet(shown.title, self._titles, [*shown.rows, *[[SYNTHETIC]] * self._synthetic])
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt would ask Python for seven roles of every cell, and a long table would miss the frame."""
+        theme, metrics, width = colors(), self.fontMetrics(), self.viewport().width()
+        places = range(len(self.source.columns))
+        cells = [(self.columnViewportPosition(n) + 8, self.columnWidth(n) - 16) for n in places]
+        first = max(self.rowAt(0), 0)
+        last = min(first + self.viewport().height() // _ROW_HEIGHT + 2, len(self.rows))
+        with QPainter(self.viewport()) as painter:
+            for number in range(first, last):
+                line, top = self.rows[number], self.rowViewportPosition(number)
+                if self.selectionModel().isRowSelected(number):
+                    painter.fillRect(0, top, width, _ROW_HEIGHT, theme.qt("accent_soft"))
+                painter.fillRect(0, top + _ROW_HEIGHT - 1, width, 1, theme.qt("sunken"))
+                painter.setPen(theme.qt("accent" if _cell(0, line).endswith(MARK) else "text"))
+                for place, (left, room) in enumerate(cells):
+                    text = _cell(place, line)
+                    if metrics.horizontalAdvance(text) > room:
+                        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
+                    painter.drawText(left, top, room, _ROW_HEIGHT, _RIGHT if place else _LEFT, text)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -1,21 +1,21 @@
 """The printout of what the calculator shows."""
 
 from datetime import date
+from functools import partial
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
 
 from app.calculator.icons import IconArray
 from app.calculator.nomogram import Nomogram
 from app.calculator.page import Shown
-from app.charts.painting import chart_image
+from app.charts.painting import paint_chart
 from app.charts.spec import Chart
-from app.reports.document import WIDTH, Document
+from app.reports.document import Document
 from app.ui.theme import LIGHT
 from core.bayes.scenario import TOPICS
 from core.sheets import Sheet
 
-_SHARPNESS = 3
 _Drawn = Chart | Nomogram | IconArray
 
 
@@ -31,8 +31,8 @@ def calculation_document(shown: Shown) -> Document:
     figures = [[each.text for each in findings.figures], [each.detail for each in findings.figures]]
     document.table(Sheet("", [each.label for each in findings.figures], figures))
     for line in _lines([each for each in shown.pictures if not isinstance(each, str)]):
-        width, height = WIDTH // len(line) - 8, 200 if len(line) == 1 else 270
-        document.pictures(*((_image(each, width, height), each.title) for each in line))
+        height = 200 if len(line) == 1 else 270
+        document.figures([(partial(_paint, each), height, each.title) for each in line])
     for table in findings.tables:
         if table.rows:
             document.heading(table.title)
@@ -46,12 +46,8 @@ def _lines(pictures: list[_Drawn]) -> list[list[_Drawn]]:
     return [line for line in (pictures[:split], pictures[split:]) if line]
 
 
-def _image(picture: _Drawn, width: int, height: int) -> QImage:
+def _paint(picture: _Drawn, painter: QPainter, rect: QRectF) -> None:
     if isinstance(picture, Chart):
-        return chart_image(picture, width, height)
-    image = QImage(width * _SHARPNESS, height * _SHARPNESS, QImage.Format.Format_RGB32)
-    image.fill(Qt.GlobalColor.white)
-    with QPainter(image) as painter:
-        painter.scale(_SHARPNESS, _SHARPNESS)
-        picture.paint(painter, QRectF(0, 0, width, height), LIGHT)
-    return image
+        paint_chart(painter, rect, picture, LIGHT)
+    else:
+        picture.paint(painter, rect, LIGHT)

@@ -137,6 +137,9 @@ def test_up_to_eight_tests(user):
     for number in range(3, 9):
         user.press("Add a test")
         user.type({f"Test {number} sensitivity": "60", f"Test {number} specificity": "70"})
+    assert user.figure("Posterior odds") == "40.83"  # a new test has no result until it is given one
+    for number in range(3, 9):
+        user.choose(f"Test {number} result", "Positive")
     assert not named(user.screen, "Add a test", QAbstractButton).isEnabled()
     assert user.figure("Posterior odds") == "2,613"  # 40.83 × 2⁶
     assert len(user.table("Every pattern of results, in test order")) == 256
