@@ -15,6 +15,8 @@ from core.errors import UserError
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    # Our matrices are small, and idle threads of the linear algebra library only burn time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows could not otherwise hold every name
     args = _parser(argv).parse_args(argv)

@@ -17,7 +17,9 @@ from core.columns import UNKNOWN, Ints
 from core.confusion import Confusion
 from core.instrument import Answers, Instrument
 from core.intervals import Estimate, proportion
+from core.methods import METHODS
 from core.methods.paper import KNN
+from core.methods.prototypes import PROTOTYPES
 from core.numbers import counted, percent
 from core.reference import Reference
 from core.votes import DEFAULT_K, Votes
@@ -70,6 +72,10 @@ class Basis(Struct, frozen=True):
     @property
     def threshold(self) -> Fraction:
         return Fraction(*self.exact_threshold)
+
+    @property
+    def method_label(self) -> str:
+        return METHODS[self.method].label + f", K = {self.k}" * (self.method != PROTOTYPES.name)
 
     @property
     def sentence(self) -> str:

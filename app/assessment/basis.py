@@ -23,15 +23,16 @@ def show_basis(parent: QWidget, workspace: Workspace, basis: Basis) -> None:
         Label(basis.sentence, wrap=True),
         Label(f"Doing well means: {clinic.instrument.outcome.label}.", wrap=True),
         Label(
-            f"{method.label}, K = {basis.k}. {method.summary} "
+            f"{basis.method_label}. {method.summary} "
             f"The call is positive at or above {percent(basis.threshold, 2)}.",
             wrap=True,
         ),
         Label("Errors measured on held-out clients", "strong"),
         _errors(basis),
         Label(
-            "False positives are the share called positive among those who did not do well; false negatives, "
-            "the share missed among those who did. An outcome says what happened, not that therapy caused it.",
+            "False positives are the share called positive among those who did not do well; false "
+            "negatives, the share missed among those who did. An outcome says what happened, "
+            "not that therapy caused it.",
             "small",
             "muted",
             wrap=True,

@@ -2,7 +2,6 @@
 
 from app.reports.document import Document
 from core.instrument import Instrument, Item
-from core.methods import METHODS
 from core.numbers import percent
 from core.result import Result
 from core.sheets import Sheet
@@ -37,7 +36,7 @@ def summary(clinic: Clinic, record: Record, result: Result) -> Document:
         if result.cautions:
             page.notice(" ".join(result.cautions))
         page.paragraph(
-            f"{basis.sentence} Method: {METHODS[basis.method].label}, K = {basis.k}. "
+            f"{basis.sentence} Method: {basis.method_label}. "
             f"Doing well means: {instrument.outcome.label}.",
             small=True,
         )
