@@ -25,7 +25,7 @@ class SideBar(QFrame):
         self.help = shortcut(self._button("Help", "help"), "F1")
         self.theme = self._button("Light or dark", "theme")
         self.lock = shortcut(self._button("Lock", "lock"), "Ctrl+L")
-        self.leave = self._button("Leave demo" if clinic.synthetic else "Sign out", "leave")
+        self.leave = self._button("Leave demo" if clinic.key is None else "Sign out", "leave")
 
         badge = Notice("Synthetic data: nobody here is real." * clinic.synthetic, "warn")
         badge.setProperty("kind", "small")
@@ -56,7 +56,7 @@ class SideBar(QFrame):
                 margin=6,
             )
         )
-        if clinic.synthetic:
+        if clinic.key is None:
             self.lock.hide()
         self.setFixedWidth(148)
         self._tint()

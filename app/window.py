@@ -26,13 +26,13 @@ from db.assessments import Record
 from db.clinic import Clinic
 from db.drafts import Draft
 
-# Each screen, and its page of the manual.
+# Each screen, and its page of the manual. The Clinic screen names one for each tab.
 SCREENS = {
     "Clients": "clinician",
     "Assessment": "clinician",
     "Calculator": "calculator",
     "Evaluation": "supervisor",
-    "Clinic": "files",
+    "Clinic": None,
 }
 
 
@@ -42,7 +42,7 @@ class Window(QMainWindow):
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
-        self.setWindowTitle("RehabLens · Synthetic demo" if clinic.synthetic else "RehabLens")
+        self.setWindowTitle("RehabLens · Synthetic data" if clinic.synthetic else "RehabLens")
         self.workspace = workspace = Workspace(clinic, self)
         workspace.reload_reference()
         self._screens: dict[str, Any] = {}
@@ -107,7 +107,7 @@ class Window(QMainWindow):
         start_import(self, self.workspace)
 
     def _help(self) -> None:
-        show_help(self, SCREENS[self._current])
+        show_help(self, SCREENS[self._current] or self._screens[self._current].help_page)
 
     def _report(self, message: str) -> None:
         tell(self, "Something needs your attention", message)

@@ -6,6 +6,8 @@ from core.answers import Packed
 from core.columns import Columns, Dates, Ints, Texts
 from core.instrument import Instrument
 
+SEXES = {"": "Not recorded", "F": "Female", "M": "Male", "X": "Other"}
+
 
 @dataclass(frozen=True, eq=False)
 class Clients(Columns):

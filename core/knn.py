@@ -52,14 +52,14 @@ class Knn:
         nearer = nearer[np.argsort(distance[nearer], kind="stable")]
         return np.concatenate([nearer, np.flatnonzero(distance == radius)])
 
-    def leave_one_out(self, max_k: int) -> tuple[Tally, Iterator[Votes]]:
+    def leave_one_out(self, max_k: int, progress: Progress = quiet) -> tuple[Tally, Iterator[Votes]]:
         """The votes on the cases themselves, each without their own, for every K up to `max_k`, in one pass.
 
         Equal cases get equal votes, so a row stands for several. Returns those rows' tallies (see
         `core.hamming`) and one Votes for each K from 1. `max_k` must be less than the number of cases.
         """
         cases = self._tallies
-        found = shells(cases, cases.pattern, need=max_k + 1, bits=self.bits)
+        found = shells(cases, cases.pattern, need=max_k + 1, bits=self.bits, progress=progress)
         found[:, 0] -= tally_of(positives_in(cases.tally) > 0)
         return cases.tally, _widening(found.cumsum(axis=1), max_k)
 

@@ -20,14 +20,15 @@ from db.folders import data_folder
 from db.opening import create_demo_clinic, open_demo_clinic
 
 # By name, events as (days ago, answers or a disposition, decision). Answers without a decision are a draft.
+# None has a settled outcome yet, so the demo's cases are just the synthetic cohort's.
 _EXAMPLES: dict[str, list[tuple[int, str, Decision | None]]] = {
     "Example, improved": [
-        (500, "0|3|2|4|3|4|0|3|3|5|0|2|1|0|0|1|1|1|1", "refer"),
-        (320, "0|2|1|3|2|3|0|2|2|4|0|1|0|0|0|0|1|1|0", "refer"),
-        (140, "0|0|0|3|1|2|0|0|1|3|0|1|0|0|0|0|1|0|0", "do_not_refer"),
+        (400, "0|3|2|4|3|4|0|3|3|5|0|2|1|0|0|1|1|1|1", "refer"),
+        (220, "0|2|1|3|2|3|0|2|2|4|0|1|0|0|0|0|1|1|0", "refer"),
+        (40, "0|0|0|3|1|2|0|0|1|3|0|1|0|0|0|0|1|0|0", "do_not_refer"),
     ],
     "Example, long-term care": [
-        (420, "2|3|3|5|4|4|1|4|4|5|3|0|0|1|0|0|0|0|0", "do_not_refer"),
+        (380, "2|3|3|5|4|4|1|4|4|5|3|0|0|1|0|0|0|0|0", "do_not_refer"),
         (200, "long_term_care", None),
     ],
     "Example, discharged home": [

@@ -9,7 +9,7 @@ from uuid import UUID
 from sqlalchemy import Connection, Row, Select, Table, select
 
 from core.dates import local_time
-from db.schema import audit, retirements, users
+from db.schema import audit, duplicates, retirements, users
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Stamp:
 
 @dataclass(frozen=True)
 class Ending:
-    kind: str  # Superseded, Struck out or Withdrawn
+    kind: str  # Superseded, Struck out, Withdrawn or, after a merge, Second copy
     reason: str
     made: Stamp
 
@@ -46,6 +46,7 @@ def read_endings(connection: Connection, records: Sequence[Row[Any]]) -> dict[UU
     keys = {key for record in records for key in (record.id, record.event)}
     query = with_stamp(retirements).where(retirements.c.record.in_(keys))
     retired = {row.record: row for row in connection.execute(query)}
+    repeated = set(connection.scalars(select(duplicates.c.record).where(duplicates.c.record.in_(keys))))
     endings = {}
     for record in records:
         if row := retired.get(record.id):
@@ -54,4 +55,6 @@ def read_endings(connection: Connection, records: Sequence[Row[Any]]) -> dict[UU
             )
         elif row := retired.get(record.event):
             endings[record.id] = Ending("Withdrawn", row.reason, as_stamp(row))
+        elif record.id in repeated:
+            endings[record.id] = Ending("Second copy", "entered twice, and counted once", as_stamp(record))
     return endings

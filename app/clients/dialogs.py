@@ -11,6 +11,7 @@ from app.ui.inputs import Choice, Field, TextInput
 from app.ui.jobs import Job
 from app.ui.widgets import Label, Notice, Piece, form
 from app.workspace import Workspace
+from core.cohort import SEXES
 from core.dates import parse_past_date
 from core.errors import UserError
 from core.instrument import Disposition
@@ -19,8 +20,6 @@ from core.progress import Progress
 from db.assessments import Record, strike_out
 from db.clients import Client, Details, add_client, edit_client, known_regions, likely_duplicates
 from db.discharges import Discharge, record_discharge, strike_out_discharge
-
-SEXES = {"": "Not recorded", "F": "Female", "M": "Male", "X": "Other"}
 
 
 class _Recording(Dialog):

@@ -7,13 +7,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget
 
 from app.charts.view import ChartView
-from app.clients.dialogs import SEXES, ClientDialog, DischargeDialog, StrikeOutDialog
+from app.clients.dialogs import ClientDialog, DischargeDialog, StrikeOutDialog
 from app.clients.events import Event, Events
 from app.clients.trends import estimate_chart, score_chart
 from app.ui.jobs import Job
 from app.ui.tables import Table
 from app.ui.widgets import Button, Card, ElidedLabel, Label, column, panel, row, scrolling, shortcut
 from app.workspace import Workspace
+from core.cohort import SEXES
 from db.assessments import Record
 from db.discharges import Discharge
 from db.drafts import Draft
