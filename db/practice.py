@@ -3,7 +3,7 @@
 from datetime import date
 
 import numpy as np
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, exists, select
 
 from core.cap import as_call
 from core.columns import UNKNOWN
@@ -12,7 +12,7 @@ from core.outcomes import derive_outcomes
 from core.progress import Progress, quiet
 from db.clinic import Clinic
 from db.history import load_history
-from db.schema import assessments, live, signatures
+from db.schema import assessments, clients, live, signatures
 
 _REFERRED = {"refer": True, "do_not_refer": False}
 
@@ -31,7 +31,10 @@ def read_practice(clinic: Clinic, connection: Connection, progress: Progress) ->
 
     columns = signatures.c["assessment", "cap", "call", "decision"]
     found = Practice()
-    with connection.execute(select(*columns).select_from(signed).where(live(assessments))) as result:
+    query = select(*columns).select_from(signed).where(live(assessments), live(signatures))
+    # As in the history, an assessment counts only while its client does.
+    query = query.where(exists().where(clients.c.client == assessments.c.client, live(clients)))
+    with connection.execute(query) as result:
         for batch in result.partitions(5_000):
             ids = np.array([row.assessment.bytes for row in batch], "S16")
             places = order[np.searchsorted(history.assessments, ids, sorter=order)]

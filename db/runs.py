@@ -108,7 +108,7 @@ def fingerprint(cases: Cases) -> bytes:
     regions, region = factorize(cases.region)
     digest = hashlib.blake2b(msgspec.json.encode(regions), digest_size=16)
     # The answers' width comes from the longest in the clinic, which need not be a case's.
-    answers = cases.answers.astype(f"S{np.strings.str_len(cases.answers).max()}")
+    answers = cases.answers.astype(f"S{np.strings.str_len(cases.answers).max()}", copy=False)
     for column in (answers, cases.outcome, region, cases.date):
-        digest.update(column.tobytes())
+        digest.update(column.view(np.uint8))
     return digest.digest()

@@ -18,7 +18,7 @@ from app.commands.console import (
     option,
     show_progress,
 )
-from app.commands.reading import add_reading_options, read_cohort_file
+from app.commands.reading import add_reading_options, read_cohort_file, refuse_to_overwrite
 from core.dates import parse_date
 from core.errors import UserError
 from core.evaluation import settings as choices
@@ -119,10 +119,8 @@ def _check(args: Namespace) -> None:
         )
     if args.table == "all" and (args.format == "csv" or _suffix(args) in (".csv", ".tsv")):
         raise UserError("CSV holds one table. For all of them, use JSON, Excel or PDF.")
-    inputs = [path.resolve() for path in (args.cohort, args.instrument) if path]
     for path in (args.output, args.export_rule):
-        if path and path.resolve() in inputs:
-            raise UserError(f"{path} is what is being read. Write to another file.")
+        refuse_to_overwrite(path, *filter(None, (args.cohort, args.instrument)))
 
 
 def _settings(args: Namespace) -> Settings:

@@ -9,14 +9,16 @@ from PySide6.QtWidgets import QWidget
 from app.charts.view import ChartView
 from app.evaluation.exhibits import ExhibitCard
 from app.evaluation.matrix import MatrixPanel
-from app.reports.evaluation_charts import forest
+from app.reports.evaluation_charts import forests
 from app.ui.inputs import Choice
-from app.ui.widgets import Card, Label, column, row, scrolling
+from app.ui.widgets import Card, Label, column, panel, row, scrolling
 from core.evaluation import comparison
-from core.evaluation.exhibit import AUC, DLR_NEG, DLR_POS, MEASURES, Exhibit
+from core.evaluation.exhibit import AUC, MEASURES, Exhibit
 from core.evaluation.groups import GROUPINGS, Grouping
 from core.evaluation.run import Run
 from core.methods import DEFAULT_METHODS
+
+_FOREST_ROWS = 15  # so that an axis is always in view
 
 
 @dataclass
@@ -106,16 +108,19 @@ class ForestPage(QWidget):
     def __init__(self, run: Run, view: View) -> None:
         super().__init__()
         self._run, self._view = run, view
-        self._charts = {DLR_POS: ChartView(), DLR_NEG: ChartView()}
-        selector, self._note = _Selector(run, view), Label("", "small", "muted", wrap=True)
-        plots = scrolling(row(*self._charts.values(), spacing=24))
-        self.setLayout(column(Card("Likelihood ratios", (plots, 1), self._note, extras=(selector,))))
+        selector, self._plots = _Selector(run, view), scrolling(column())
+        note = Label(f"{comparison.RATIOS_NOTE} It is marked †.", "small", "muted", wrap=True)
+        self.setLayout(column(Card("Likelihood ratios", (self._plots, 1), note, extras=(selector,))))
         selector.changed.connect(self._fill)
         self._fill()
 
     def _fill(self) -> None:
-        rows = comparison.rows_by(self._run, self._view.grouping)
-        for ratio, chart in self._charts.items():
-            chart.show_chart(forest(self._run, ratio, rows, self._view.methods, rows))
-            chart.setMinimumHeight(70 + 24 * len(rows))
-        self._note.setText(comparison.RATIOS_NOTE + " It is marked †." * any(each.too_small for each in rows))
+        pairs = column(spacing=16)
+        for charts, height in forests(self._run, self._view.grouping, self._view.methods, _FOREST_ROWS):
+            views = [ChartView(height=height) for _ in charts]
+            for view, chart in zip(views, charts, strict=True):
+                view.show_chart(chart)
+            pairs.addLayout(row(*views, spacing=24))
+        content = panel(pairs)
+        content.setObjectName("content")
+        self._plots.setWidget(content)

@@ -37,8 +37,10 @@ class _Comparison:
     changes: str
 
 
-def _compare(clinic: Clinic, load: Callable[[Progress], Reference], progress: Progress) -> _Comparison:
-    new, old = load(part(progress, 0, 0.7)), current_reference(clinic)
+def _compare(
+    clinic: Clinic, known: Reference | None, load: Callable[[Progress], Reference], progress: Progress
+) -> _Comparison:
+    new, old = load(part(progress, 0, 0.7)), current_reference(clinic, known)
     changes = str(changed_calls(old, new, part(progress, 0.7, 1))) if old else "No reference is in use yet."
     return _Comparison(old, new, beside(old, new), changes)
 
@@ -72,7 +74,9 @@ class _SwitchDialog(Dialog):
             notice.say("")
         self._table.show_exhibit(Exhibit("", (), ()))
         self._changes.say("Comparing…")
-        self._comparing.start(partial(_compare, self._workspace.clinic, load), self._show)
+        self._comparing.start(
+            partial(_compare, self._workspace.clinic, self._workspace.reference, load), self._show
+        )
 
     def work(self) -> Callable[[Progress], Any]:
         if self._comparison is None:

@@ -67,7 +67,7 @@ class SettingsBar(Card):
             action.setToolTip(tooltip(METHODS[name].summary))
             action.toggled.connect(self._change)
         self._place(self.methods)
-        self._row.addStretch()
+        self._row.addStretch(1)
         for button in buttons:
             self._row.addWidget(button, alignment=Qt.AlignmentFlag.AlignBottom)
         self.show_settings(Settings())

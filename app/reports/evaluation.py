@@ -1,6 +1,5 @@
 """The evaluation report: findings first, then the data, the method, tables, plots and limits."""
 
-import math
 from dataclasses import replace
 from itertools import count
 
@@ -18,7 +17,7 @@ from core.evaluation.practice import practice_decisions, practice_record, practi
 from core.evaluation.run import Run
 from core.methods import DEFAULT_METHODS
 
-_FOREST_ROWS = 40  # on one page
+_FOREST_ROWS = 38  # on one page
 
 
 def evaluation_report(run: Run) -> Document:
@@ -59,12 +58,8 @@ class _Report:
         run = self.run
         self.document.heading("Results by region")
         self._rates_and_ratios("region", notes=True)
-        rows = comparison.rows_by(run, "region")
-        size = math.ceil(len(rows) / math.ceil(len(rows) / _FOREST_ROWS))
-        for start in range(0, len(rows), size):
-            some = rows[start : start + size]
-            charts = (plots.forest(run, ratio, some, DEFAULT_METHODS, rows) for ratio in (DLR_POS, DLR_NEG))
-            self._figure(*charts, height=70 + len(some) * (24 if size < 20 else 22))
+        for charts, height in plots.forests(run, "region", DEFAULT_METHODS, _FOREST_ROWS):
+            self._figure(*charts, height=height)
         self._table(details.counts(run), total=True)
         self._table(comparison.paired(run, "region", *DEFAULT_METHODS), total=True)
         if run.samples:

@@ -1,7 +1,7 @@
 """A run's plots, for the screen and the report alike."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +9,10 @@ import numpy as np
 from app.charts.spec import Axis, Bars, Chart, Dash, Guide, Layer, Line, Marker, Points
 from app.ui.theme import Tone
 from core.columns import Floats
-from core.evaluation.comparison import row_name
+from core.evaluation.comparison import row_name, rows_by
 from core.evaluation.details import benefits
-from core.evaluation.exhibit import AUC, DLR_POS, FN, FP, Heading, measure
+from core.evaluation.exhibit import AUC, DLR_NEG, DLR_POS, FN, FP, Heading, measure
+from core.evaluation.groups import Grouping
 from core.evaluation.kcurve import KCurve, mean_error
 from core.evaluation.run import Run
 from core.evaluation.scores import CUTS, calibration, histogram, roc
@@ -43,7 +44,18 @@ _LOOKS = (
 _LOOK = dict(zip(METHODS, _LOOKS, strict=True))
 
 
-def forest(
+def forests(
+    run: Run, grouping: Grouping, methods: Sequence[str], most: int
+) -> Iterator[tuple[list[Chart], int]]:
+    """DLR+ and DLR− side by side, with their height. Beyond `most` rows they go on in a further pair."""
+    every = rows_by(run, grouping)
+    size = math.ceil(len(every) / math.ceil(len(every) / most))
+    for start in range(0, len(every), size):
+        rows = every[start : start + size]
+        yield [_forest(run, ratio, rows, methods, every) for ratio in (DLR_POS, DLR_NEG)], 70 + 23 * len(rows)
+
+
+def _forest(
     run: Run, ratio: Heading, rows: Sequence[Row], methods: Sequence[str], every: Sequence[Row]
 ) -> Chart:
     """One likelihood ratio for `rows`, on a scale that suits `every` row, of which they may be a part."""
