@@ -11,11 +11,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from core.errors import UserError
-from core.progress import Progress, quiet
 
 Cell = str | int | float | bool | date | None  # None is undefined or unknown
 SUFFIXES = (".csv", ".tsv", ".json", ".xlsx")
@@ -74,34 +74,26 @@ def as_text(sheet: Sheet) -> str:
     return "".join("  ".join(line).rstrip() + "\n" for line in zip(*columns, strict=True))
 
 
-def as_excel(sheets: Iterable[Sheet], progress: Progress = quiet) -> bytes:
-    import xlsxwriter  # slow to import, and seldom needed
-
+def as_excel(sheets: Iterable[Sheet]) -> bytes:
     content = io.BytesIO()
     # In memory, because its temporary files would hold the data in the clear.
-    options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
-    with xlsxwriter.Workbook(content, options | {"default_date_format": "yyyy-mm-dd"}) as book:
-        bold = book.add_format({"bold": True, "bottom": 1})
+    with _workbook(content, in_memory=True) as book:
         for sheet in sheets:
-            page = book.add_worksheet(re.sub(r"[\[\]:*?/\\']", " ", sheet.title)[:31])
-            check_fits_excel(len(sheet.rows))
-            for place in sheet.text_columns:
-                page.set_column(place, place, None, book.add_format({"num_format": "@"}))
-            # Left to itself, the library writes text such as {=1+1} as a formula.
-            page.add_write_handler(str, type(page).write_string)
-            page.write_row(0, 0, sheet.columns, bold)
-            for number, row in enumerate(sheet.rows, start=1):
-                if page.write_row(number, 0, map(_excel_cell, row)):
-                    raise UserError(f"Row {number + 1} holds a text too long for Excel. Save as CSV instead.")
-                progress(number / len(sheet.rows))
-            page.freeze_panes(1, 0)
-            page.autofit()
+            _check_fits_excel(len(sheet.rows))
+            _add_page(book, sheet, sheet.rows).autofit()
     return content.getvalue()
 
 
-def check_fits_excel(rows: int) -> None:
-    if rows > _EXCEL_ROWS:
-        raise UserError(f"Excel holds at most {_EXCEL_ROWS:,} rows. Save as CSV instead.")
+def stream_excel(sheet: Sheet, rows: Iterable[Sequence[Cell]], count: int, file: Path) -> None:
+    """For more rows than memory should hold. They wait beside the file, where they are going anyway."""
+    _check_fits_excel(count)
+    content = io.BytesIO()
+    with (
+        tempfile.TemporaryDirectory(prefix=".", dir=file.parent) as scratch,
+        _workbook(content, constant_memory=True, tmpdir=scratch) as book,
+    ):
+        _add_page(book, sheet, rows)
+    file.write_bytes(content.getvalue())
 
 
 def save_sheet(sheet: Sheet, path: Path) -> None:
@@ -146,6 +138,44 @@ def replacing(path: Path) -> Iterator[Path]:
 def for_spreadsheets(text: str) -> bytes:
     # Excel needs the byte-order mark to read accents. Plain ASCII goes without, which suits other programs.
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
+
+
+@contextmanager
+def _workbook(content: io.BytesIO, **options: object) -> Iterator[Any]:
+    import xlsxwriter  # slow to import, and seldom needed
+
+    try:
+        with xlsxwriter.Workbook(content, options | {"default_date_format": "yyyy-mm-dd"}) as book:
+            yield book
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise error.args[0] from None  # the OSError behind it, such as a full disk
+
+
+def _check_fits_excel(rows: int) -> None:
+    if rows > _EXCEL_ROWS:
+        raise UserError(f"Excel holds at most {_EXCEL_ROWS:,} rows. Save as CSV instead.")
+
+
+def _add_page(book: Any, sheet: Sheet, rows: Iterable[Sequence[Cell]]) -> Any:
+    page = book.add_worksheet(re.sub(r"[\[\]:*?/\\']", " ", sheet.title)[:31])
+    page.add_write_handler(str, _write_text)
+    for place, name in enumerate(sheet.columns):
+        kind = book.add_format({"num_format": "@"}) if place in sheet.text_columns else None
+        # Wide enough for a date, which Excel would otherwise show as ####.
+        page.set_column(place, place, len(name) + (3 if len(name) < 4 else 8), kind)
+    page.write_row(0, 0, sheet.columns, book.add_format({"bold": True, "bottom": 1}))
+    for number, row in enumerate(rows, start=1):
+        if page.write_row(number, 0, map(_excel_cell, row)):
+            raise UserError(f"Row {number + 1} holds a text too long for Excel. Save as CSV instead.")
+    page.freeze_panes(1, 0)
+    return page
+
+
+def _write_text(page: Any, row: int, column: int, text: str, *style: object) -> object:
+    """Left to itself, the library writes {=1+1} as a formula, and <r>…</r> as markup."""
+    if text.startswith("<r>") and text.endswith("</r>"):
+        return page.write_rich_string(row, column, text[:1], text[1:2], text[2:])
+    return page.write_string(row, column, text, *style)
 
 
 def _finite(cell: Cell) -> Cell:

@@ -25,7 +25,7 @@ from core.files.comparing import (
     compare,
 )
 from core.files.days import iso_dates
-from core.files.marks import answer_marks, discharge_marks, keys_of, mixed
+from core.files.marks import DETAILS, answer_marks, detail_marks, discharge_marks, keys_of, mixed
 from core.files.reading import Reading
 from core.identity import client_uuid, search_text
 from core.progress import Progress, part, quiet
@@ -34,6 +34,7 @@ from db.arrays import Uuids, add_records, load_columns
 from db.bulk import count_rows
 from db.clinic import Change, Clinic
 from db.settings import read_setting, write_setting
+from db.travelling import recognise_own_clients
 
 R = TypeVar("R", bound=Records)
 _CHOICES = "import_choices"
@@ -52,9 +53,11 @@ def import_cohort(clinic: Clinic, cohort: Cohort, file_name: str, progress: Prog
             uuids = _add_clients(change, found, held, part(progress, 0.15, 0.55))
             _add_assessments(change, found, held, uuids, part(progress, 0.55, 0.95))
             _add_discharges(change, found, uuids, part(progress, 0.95, 1))
-            summary, marks = msgspec.json.encode(tally).decode(), _marks(found.cohort, uuids).tobytes()
+            summary, marks = msgspec.json.encode(tally).decode(), _marks(cohort, found, uuids).tobytes()
             change.add(schema.imports, file_name=file_name, summary=summary, marks=marks)
         progress(1)  # the last chance to cancel
+    if tally:
+        recognise_own_clients(clinic)
     return tally
 
 
@@ -171,9 +174,11 @@ def _supersede(change: Change, old: Uuids, new: Uuids) -> None:
     )
 
 
-def _marks(cohort: Cohort, uuids: Uuids) -> Bits:
+def _marks(cohort: Cohort, found: Comparison, uuids: Uuids) -> Bits:
     """All that the file says, new or not, so that withdrawing another import leaves it standing."""
     keys, table, discharges = keys_of(uuids), cohort.assessments, cohort.discharges
     assessments = mixed(answer_marks(keys[table.client], table.date, table.answers), table.outcome)
     ended = discharge_marks(keys[discharges.client], discharges.date, discharges.disposition)
-    return np.concatenate([keys, assessments, ended]).astype("<u8")
+    known, given = found.client != UNKNOWN, vars(cohort.clients) | {"region": found.regions}
+    details = [detail_marks(keys[known], name, given[name][known]) for name in DETAILS]
+    return np.concatenate([keys, assessments, ended, *details]).astype("<u8")

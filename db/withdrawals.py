@@ -15,12 +15,14 @@ from sqlalchemy import ColumnElement, Connection, Table, select, union
 
 from core.columns import UNKNOWN, Bits, Bools
 from core.files.comparing import Tally
-from core.files.marks import answer_marks, discharge_marks, find, keys_of, mixed
+from core.files.marks import DETAILS, answer_marks, detail_marks, discharge_marks, find, keys_of, mixed
+from core.identity import search_text
 from core.progress import Progress, part, quiet
 from db import schema
 from db.arrays import Arrays, add_records, load_columns
 from db.bulk import count_rows
 from db.clinic import Change, Clinic
+from db.duplicates import refresh_duplicates
 
 # A standing import, and the marks of all that its file said.
 _Heir = tuple[Change, Bits]
@@ -89,10 +91,11 @@ def withdraw_import(clinic: Clinic, past: PastImport, progress: Progress = quiet
         marks = discharge_marks(keys_of(discharges["client"]), discharges["date"], discharges["disposition"])
         _hand_over(schema.discharges, discharges, marks, heirs, part(progress, 0.75, 0.8))
 
-        clients = _as_before(connection, past.event, clients)
+        _undo_details(connection, past.event, clients, heirs)
         left = _hand_over(schema.clients, clients, keys_of(clients["client"]), heirs, part(progress, 0.8, 1))
         worked_on = left & (find(keys_of(clients["client"]), _clients_in_use(connection)) != UNKNOWN)
         add_records(change, schema.clients, _take(clients, worked_on))
+        refresh_duplicates(connection)
         progress(1)  # the last chance to cancel
     return Kept(len(given) - int(np.count_nonzero(gone)), int(np.count_nonzero(worked_on)))
 
@@ -119,14 +122,18 @@ def _hand_over(table: Table, records: Arrays, marks: Bits, heirs: list[_Heir], p
     return left
 
 
-def _as_before(connection: Connection, event: UUID, clients: Arrays) -> Arrays:
-    """The clients, without the details that this import filled in or changed."""
+def _undo_details(connection: Connection, event: UUID, clients: Arrays, heirs: list[_Heir]) -> None:
+    """Put back what the import filled in or changed, unless a standing file says the same."""
     superseded = select(schema.retirements.c.record).filter_by(event=event)
     before = _records(connection, schema.clients, quiet, schema.clients.c.id.in_(superseded))
-    rows = find(keys_of(clients["client"]), keys_of(before["client"]))
-    for name, column in clients.items():
-        column[rows != UNKNOWN] = before[name][rows[rows != UNKNOWN]]
-    return clients
+    keys = keys_of(clients["client"])
+    earlier = find(keys, keys_of(before["client"]))
+    rows = np.flatnonzero(earlier != UNKNOWN)
+    had = np.concatenate([np.zeros(0, np.uint64), *(marks for _, marks in heirs)])
+    for name in DETAILS:
+        undone = rows[find(detail_marks(keys[rows], name, clients[name][rows]), had) == UNKNOWN]
+        clients[name][undone] = before[name][earlier[undone]]
+    clients["search"][rows] = list(map(search_text, clients["client_id"][rows], clients["name"][rows]))
 
 
 def _clients_in_use(connection: Connection) -> Bits:

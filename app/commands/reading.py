@@ -90,7 +90,7 @@ def read_file(
     if not len(grid):
         raise UserError(f"{grid.name} has a header but no rows.")
     note(f"{summary(matched)}.")
-    for text in column_notes(matched) if parts is None else ():
+    for text in column_notes(matched, ignored=parts is None):
         note(f"  {text}")
     return read_rows(matched, as_history=parts is None)
 

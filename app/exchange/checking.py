@@ -11,6 +11,7 @@ from core.files.matching import Matched, match_columns
 from core.files.notes import incomplete, row_notes
 from core.files.overview import FileColumn, overview
 from core.files.reading import Reading, read_rows
+from core.numbers import counted
 from core.progress import Progress, part
 from db.clinic import Clinic
 from db.imports import check_kind, preview_import, remembered_choices
@@ -32,6 +33,24 @@ class Checked:
     choices: Choices
     columns: list[FileColumn]
     outlook: Outlook | None  # None while a question is open
+
+    @property
+    def clean(self) -> bool:
+        return self.outlook is not None and not self.outlook.reading.problems and self.outlook.reading.has_ids
+
+    @property
+    def verdict(self) -> str:
+        """What is left to settle, or else what importing would do."""
+        if self.outlook is None:
+            questions = [question.text for question in self.matched.questions]
+            more = [f"And {len(questions) - 2} more, marked below."] if len(questions) > 3 else questions[2:]
+            return "\n".join(questions[:2] + more)
+        reading, adds = self.outlook.reading, f"add {self.outlook.tally or 'nothing new'}"
+        text = f"Importing will {adds}."
+        if reading.problems:
+            wrong = counted(reading.problems.wrong_rows, "row is", "rows are")
+            text = f"{wrong} wrong. Map local codes, correct the file, or leave such rows out and {adds}."
+        return text if reading.has_ids else f"{text} No column is read as the client id."
 
 
 def open_file(clinic: Clinic, path: Path, sheet: str, choices: Choices | None, progress: Progress) -> Checked:

@@ -62,6 +62,7 @@ class ColumnsPage(QWidget):
         names, scroll = [c.name for c in columns], self._table.verticalScrollBar().value()
         first = next((place for place, c in enumerate(columns) if c.trouble), 0)
         self._table.show_rows(columns)
+        self._table.setColumnWidth(1, min(190, self._table.columnWidth(1)))
         self._table.verticalScrollBar().setValue(scroll)
         self._table.selectRow(
             names.index(self._shown.name) if self._shown and self._shown.name in names else first

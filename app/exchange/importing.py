@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
 from app.evaluation.publishing import offer_first_reference
 from app.exchange.checking import Checked, Outlook, check_grid, open_file
 from app.exchange.columns import ColumnsPage
-from app.ui.dialogs import Dialog, choose_file, choose_target
+from app.ui.dialogs import Dialog, choose_file, choose_target, tell
 from app.ui.inputs import Check, Choice
 from app.ui.jobs import Job
 from app.ui.tables import Column, Table
@@ -22,7 +22,6 @@ from core.files.grid import WORKBOOKS, Grid
 from core.files.notes import summary
 from core.files.problems import Problem
 from core.files.writing import KINDS
-from core.numbers import counted
 from core.progress import Progress
 from core.sheets import save_sheet
 from db.imports import import_cohort, remember_choices
@@ -59,6 +58,8 @@ class ImportDialog(Dialog):
         self._skip = Check("Leave out the wrong rows")
         self._tabs = QTabWidget()
         self._tabs.setAccessibleName("Pages")
+        # It gives way to long notices, so that the dialog never outgrows a small screen.
+        self._tabs.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         pages = {"Columns and codes": self._columns, "First rows": Card("", self._preview)}
         for title, page in (pages | {"Problems": Card("", self._problems)}).items():
             spaced = panel(column(page))
@@ -68,7 +69,7 @@ class ImportDialog(Dialog):
         top = row((self._about, 1), self._sheet, *figures, spacing=24)
         self._body = panel(column(top, self._verdict, (self._tabs, 1), self._notes))
         super().__init__(parent, "Import history", (self._body, 1), action="Import", width=960)
-        self.resize(1080, 660)
+        self.resize(1140, 640)
 
         self._save = Button("Save problem rows…", self._choose_problem_file)
         self._forget = Button("Forget my matches", self._forget_choices, "link")
@@ -104,6 +105,7 @@ class ImportDialog(Dialog):
         assert parent
         self.accept()
         workspace.records_changed.emit()
+        workspace.reload_reference()
         done = Dialog(parent, "Import complete", Label(f"Added {result or 'nothing'}.", wrap=True))
         done.finished.connect(lambda: offer_first_reference(parent, workspace))
         done.open()
@@ -131,11 +133,11 @@ class ImportDialog(Dialog):
         self._check(partial(open_file, self._workspace.clinic, self._path, self._sheet.value(), choices))
 
     def _refuse(self, message: str) -> None:
-        self.error.say(message)
         if self._checked is None:
-            self._body.hide()
-            self.setMinimumWidth(480)
-            self.resize(480, self.heightForWidth(480))
+            self.reject()
+            tell(self.parentWidget(), "This file cannot be imported", message)
+        else:
+            self.error.say(message)
 
     def _show(self, checked: Checked) -> None:
         grid = checked.matched.grid
@@ -174,19 +176,11 @@ class ImportDialog(Dialog):
         self._problems.show_rows(problems or ())
         self._tabs.setTabText(2, f"Problems ({len(problems):,})" if problems else "Problems")
         self._skip.setChecked(False)
-        if outlook:
-            self._notes.say("  ".join(outlook.notes))
-            adds = f"add {outlook.tally}" if outlook.tally else "add nothing new"
-            if wrong:
-                advice = "Say what local codes mean, correct the file, or leave them out"
-                self._verdict.say(f"{counted(wrong, 'row')} cannot be imported. {advice} and {adds}.", "warn")
-            else:
-                self._verdict.say(f"Importing will {adds}.", "accent")
-        elif self._checked and not self._stale:
-            self._notes.say("")
-            questions = [question.text for question in self._checked.matched.questions]
-            more = [f"And {len(questions) - 2} more, marked below."] if len(questions) > 3 else questions[2:]
-            self._verdict.say("\n".join(questions[:2] + more), "warn")
+        self._notes.say("  ".join(outlook.notes) if outlook else "")
+        if self._checked is None or self._stale:
+            self._verdict.say("Checking the file…", "accent")
+        else:
+            self._verdict.say(self._checked.verdict, "accent" if self._checked.clean else "warn")
 
     def _enable(self) -> None:
         outlook, idle = self._outlook, not self.job.running
@@ -209,7 +203,7 @@ class ImportDialog(Dialog):
             self.error.say("That is the file being imported. Choose another name.")
             return
         self.job.start(
-            lambda progress: save_sheet(problems.sheet(), path),
+            lambda progress: save_sheet(problems.sheet(progress), path),
             lambda _: self._notes.say(f"Saved the problem rows to {path}. The file is not encrypted."),
         )
 

@@ -15,8 +15,9 @@ from core.files.values import MISSING, Vocabulary, plain_words, value_key
 from core.identity import fold
 
 T = TypeVar("T")
+_LONGEST = 200  # characters, in an id, a name or a region
 _ROUNDED_ID = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+")
-_WHOLE_REGION = re.compile(r"(?<=^[0-9])[.,]0+$|(?<=^[0-9]{2})[.,]0+$")
+_WHOLE_REGION = re.compile(r"^([0-9]+)[.,]0+$")
 
 
 @dataclass(frozen=True)
@@ -32,20 +33,24 @@ class Cells:
 
 
 def read_ids(values: Sequence[str]) -> Cells:
-    refused = {values.index(""): "The client id is empty."} if "" in values else {}
+    refused = _too_long(values) | ({values.index(""): "The client id is empty."} if "" in values else {})
     if "E+" in "".join(values):
         rounded = "A spreadsheet has rounded this id. Export the column again, as text."
         refused |= {place: rounded for place, value in enumerate(values) if _ROUNDED_ID.fullmatch(value)}
     return Cells(values, refused)
 
 
+def read_names(values: Sequence[str]) -> Cells:
+    return Cells(values, _too_long(values))
+
+
 def read_regions(column: Coded) -> Cells:
     """Spellings that differ only in case, accents or spacing are one region, named by the commonest."""
-    names = [" ".join(_WHOLE_REGION.sub("", value).split()) for value in column.codes]
+    names = [" ".join(_WHOLE_REGION.sub(r"\1", value).split()) for value in column.codes]
     counts = np.bincount(column.rows, minlength=len(names)).tolist()
     ranked = sorted(zip(counts, names, strict=True), key=lambda n: (-n[0], n[1].isupper(), n[1]))
     spelling = {plain_words(name): name for _, name in reversed(ranked)}
-    return Cells([spelling[plain_words(name)] for name in names])
+    return Cells([spelling[plain_words(name)] for name in names], _too_long(names))
 
 
 def read_codes(
@@ -104,6 +109,13 @@ def _order_question(
         if any(order in days for days in found.values())
     }
     return f"mixes orders of day and month, as in “{'” and “'.join(sorted(examples))}”."
+
+
+def _too_long(values: Sequence[str]) -> dict[int, str]:
+    if max(map(len, values), default=0) <= _LONGEST:
+        return {}
+    why = f"It is longer than {_LONGEST} characters. A stray quotation mark may have run rows together."
+    return {place: why for place, value in enumerate(values) if len(value) > _LONGEST}
 
 
 def _each(values: Sequence[str], read: Callable[[str], T]) -> tuple[dict[int, T], dict[int, str]]:

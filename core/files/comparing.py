@@ -1,15 +1,25 @@
 """A cohort set beside what a clinic holds: what is new, what is there already, and what disagrees."""
 
-from collections import defaultdict
 from dataclasses import dataclass, replace
+from datetime import date
 from enum import IntEnum
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.cohort import Clients, Cohort
-from core.columns import UNKNOWN, Bits, Bools, Columns, Dates, Ints, Texts, factorize
-from core.files.marks import answer_marks, day_marks, discharge_marks, find, keys_of, mixed, text_marks
+from core.columns import UNKNOWN, Bits, Bools, Columns, Dates, Ints, Texts
+from core.files.marks import (
+    answer_marks,
+    day_marks,
+    discharge_marks,
+    find,
+    keys_of,
+    mixed,
+    numbered,
+    text_marks,
+)
 from core.files.values import plain_words
 from core.numbers import counted
 
@@ -177,7 +187,7 @@ def _respelled(cohort: Cohort, held: Held) -> Cohort:
         return cohort
     used = {*held.clients.region[held.clients.live], *held.assessments.region[held.assessments.live]}
     spelling = {plain_words(region): region for region in sorted(used)}
-    names, rows = factorize(cohort.assessments.region)
+    names, rows = numbered(cohort.assessments.region)
     regions = np.array([spelling.get(plain_words(name), name) for name in names], object)[rows]
     return replace(cohort, assessments=replace(cohort.assessments, region=regions))
 
@@ -188,31 +198,32 @@ def _match_clients(clients: Clients, held: HeldClients) -> tuple[Ints, Bools]:
     if not len(held):
         return match, strangers
     keys = keys_of(held.client)
-    latest, live = find(keys, keys).tolist(), held.live.tolist()
-    names, births = held.name.tolist(), held.birth_date.tolist()
-    versions: dict[str, tuple[int, ...]] = defaultdict(tuple)
-    for version, client_id in enumerate(held.client_id.tolist()):
-        versions[client_id] += (version,)
+    latest = find(keys, keys)
+    ids = numbered(chain(held.client_id, clients.client_id)).rows.astype(np.uint64)
+    theirs, ours = ids[: len(held)], ids[len(held) :]
+    versions, first = np.bincount(theirs.astype(int), minlength=len(ids))[ours], find(ours, theirs)
+    same_birth = clients.birth_date.view(np.int64) == held.birth_date.view(np.int64)[first]
+    plain = (versions == 1) & same_birth & (clients.name == held.name[first])
+    match[plain] = latest[first[plain]]
 
-    people = zip(clients.client_id.tolist(), clients.name.tolist(), clients.birth_date.tolist(), strict=True)
-    for row, (client_id, name, birth) in enumerate(people):
-        same_id = versions.get(client_id, ())
-        fitting = [
-            version
-            for version in same_id
-            if (name == names[version] or _same_name(name, names[version]))
-            and (birth == births[version] or not birth or not births[version])
-        ]
-        found = {latest[v] for v in fitting if live[v]} or {latest[v] for v in fitting}
+    order = np.argsort(theirs)
+    rows = np.flatnonzero((versions > 0) & ~plain)
+    for row, start in zip(rows.tolist(), np.searchsorted(theirs[order], ours[rows]).tolist(), strict=True):
+        same_id = order[start : start + versions[row]].tolist()
+        name, birth = clients.name[row], clients.birth_date[row].item()
+        fitting = [v for v in same_id if _compatible(name, birth, held.name[v], held.birth_date[v].item())]
+        found = {latest[v] for v in fitting if held.live[v]} or {latest[v] for v in fitting}
         if len(found) == 1:
             match[row] = found.pop()
-        elif found or any(live[version] for version in same_id):
-            strangers[row] = True
+        else:
+            strangers[row] = bool(found) or held.live[same_id].any()
     return match, strangers
 
 
-def _same_name(one: str, other: str) -> bool:
-    return not one or not other or plain_words(one) == plain_words(other)
+def _compatible(name: str, birth: date | None, other_name: str, other_birth: date | None) -> bool:
+    """What either side lacks is no disagreement."""
+    same_name = not name or not other_name or plain_words(name) == plain_words(other_name)
+    return same_name and (not birth or not other_birth or birth == other_birth)
 
 
 def _compare_assessments(cohort: Cohort, keys: Bits, held: HeldAssessments) -> tuple[Ints, Ints]:

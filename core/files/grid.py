@@ -4,7 +4,7 @@ import csv
 import io
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import reduce
@@ -16,8 +16,9 @@ import charset_normalizer
 import numpy as np
 
 from core.answers import Coded
-from core.columns import Bools, Ints, factorize
+from core.columns import Bools, Ints
 from core.errors import UserError
+from core.files.marks import numbered
 from core.numbers import plain
 from core.progress import Progress, quiet
 from core.sheets import unguard
@@ -179,7 +180,8 @@ def _sheets(name: str, content: bytes) -> list[_Source]:
 
     def source(sheet: CalamineSheet) -> _Source:
         def rows(progress: Progress) -> Iterator[Row]:
-            for number, cells in enumerate(sheet.iter_rows(preserve_errors=True) if sheet.end else ()):
+            table: Iterable[Iterable[object]] = sheet.iter_rows(preserve_errors=True)
+            for number, cells in enumerate(table if sheet.end else ()):
                 if number % _BATCH == 0:
                     progress(number / (sheet.total_height + 1))
                 yield [cell if type(cell) is str else _cell_text(cell) for cell in cells]
@@ -190,8 +192,9 @@ def _sheets(name: str, content: bytes) -> list[_Source]:
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
             names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
             return [source(book.get_sheet_by_name(sheet, load_merged_cells=False)) for sheet in names]
-    except CalamineError:
-        raise UserError(f"{name} is damaged, protected by a password, or not a workbook.") from None
+    except CalamineError as error:
+        causes = "too large, damaged, protected by a password, or not a workbook"
+        raise UserError(f"{name} is {causes}: {error}.") from None
 
 
 def _cell_text(cell: object) -> str:
@@ -274,7 +277,7 @@ def _tidied(column: Coded, *, guarded: bool) -> Coded:
         values = [value.replace("\r\n", "\n") for value in values]
     if values == column.codes:
         return column
-    distinct, places = factorize(np.array(values, object))
+    distinct, places = numbered(values)
     return Coded(distinct, places.astype(column.rows.dtype)[column.rows])
 
 

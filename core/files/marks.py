@@ -3,11 +3,17 @@
 Clinics store them, so they must not change.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
+from core.answers import Coded
 from core.cases import digest, scramble
-from core.columns import UNKNOWN, Bits, Dates, Ints, Texts, factorize
+from core.columns import UNKNOWN, Bits, Dates, Ints, Texts
+
+# Those of a client that an import may fill in or change.
+DETAILS = ("name", "birth_date", "sex", "region")
 
 
 def keys_of(uuids: NDArray[np.bytes_]) -> Bits:
@@ -27,9 +33,24 @@ def discharge_marks(client: Bits | Ints, day: Dates, disposition: Texts) -> Bits
     return mixed(day_marks(client, day), text_marks(disposition))
 
 
+def detail_marks(client: Bits, name: str, values: Texts | Dates) -> Bits:
+    """Of one of a client's details, such as the birth date."""
+    return mixed(client, text_marks(np.array([f"{name} {value}" for value in values], object)))
+
+
 def text_marks(texts: Texts) -> Bits:
-    names, rows = factorize(texts)
+    names, rows = numbered(texts)
     return digest(np.array([name.encode() for name in names], np.bytes_))[rows]
+
+
+def numbered(texts: Iterable[str]) -> Coded:
+    """The distinct texts as they first occur, and each one's place among them.
+
+    Unlike sorting, this lets the window's thread in between texts.
+    """
+    place: dict[str, int] = {}
+    rows = np.array([place.setdefault(text, len(place)) for text in texts], np.int32)
+    return Coded(list(place), rows)
 
 
 def mixed(marks: Bits | np.uint64, values: Bits | Ints) -> Bits:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from core.answers import Coded
-from core.files.cells import Cells, read_codes, read_dates, read_ids, read_regions
+from core.files.cells import Cells, read_codes, read_dates, read_ids, read_names, read_regions
 from core.files.choices import Choices
 from core.files.grid import Grid, misfit_reason
 from core.files.headings import SYNTHETIC, Headings, name_key
@@ -131,6 +131,8 @@ def _read(instrument: Instrument, target: str, heading: str, column: Coded, choi
     match target:
         case ":client_id":
             return read_ids(values)
+        case ":name":
+            return read_names(values)
         case ":region":
             return read_regions(column)
         case ":sex":

@@ -15,21 +15,21 @@ from core.outcomes import derive_outcomes
 _LISTED = 8
 
 
-def column_notes(matched: Matched) -> list[str]:
-    """The columns that were taken under another name, and those that were not taken."""
+def column_notes(matched: Matched, *, ignored: bool) -> list[str]:
+    """The columns that were taken under another name, and perhaps those that were not taken."""
     header, names = matched.grid.header, Headings(matched.instrument).names
     renamed = [
         f"{header[place]} as {names[target]}"
         for place, target in sorted(matched.claims.items())
         if name_key(header[place]) != name_key(names[target])
     ]
-    ignored = [name for place, name in enumerate(header) if place not in matched.claims]
+    left = [name for place, name in enumerate(header) if ignored and place not in matched.claims]
     codes = [
         f"{value} in {header[matched.columns[target]]} as {code or 'missing'}"
         for target, cells in matched.cells.items()
         for value, code in cells.local.items()
     ]
-    lists = {"Read": renamed, "Read the local codes": codes, "Ignored the columns": ignored}
+    lists = {"Read": renamed, "Read the local codes": codes, "Ignored the columns": left}
     return [f"{verb} {_listed(texts)}." for verb, texts in lists.items() if texts]
 
 

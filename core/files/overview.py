@@ -91,7 +91,10 @@ def _column(matched: Matched, place: int) -> FileColumn:
     if matched.columns.get(target) != place:
         return FileColumn(name, target, examples, "Named twice" if target else "")
 
-    cells, counts = matched.cells[target], np.bincount(rows, minlength=len(texts))
+    cells, counts = (
+        matched.cells[target],
+        np.bincount(np.delete(rows, list(matched.grid.misfits)), minlength=len(texts)),
+    )
     refused = np.isin(np.arange(len(texts)), list(cells.refused))
     wrong = int(counts[refused].sum())
     trouble = {"codes": "Choose its codes", "dates": "Choose its order"}.get(asked or "", "")

@@ -9,7 +9,8 @@ import numpy as np
 
 from core.columns import Bools, Ints
 from core.files.grid import Grid
-from core.sheets import Sheet
+from core.progress import Progress, quiet
+from core.sheets import Cell, Sheet
 
 
 class Fault(NamedTuple):
@@ -65,13 +66,16 @@ class Problems(Sequence[Problem]):
     def wrong_rows(self) -> int:
         return int(np.count_nonzero(self.wrong))
 
-    def sheet(self) -> Sheet:
+    def sheet(self, progress: Progress = quiet) -> Sheet:
         """The wrong rows as they stand, each after its problems. Once put right, it can be imported."""
         said: dict[int, list[str]] = {}
         for row, (_, column, _, why) in zip(self._sorted[0].tolist(), self, strict=True):
+            progress(row / len(self.grid))
             said.setdefault(row, []).append(f"{column}: {why}" if column else why)
-        rows = [[int(self.grid.numbers[r]), " ".join(whys), *self.grid.row(r)] for r, whys in said.items()]
-        return Sheet("Problem rows", ["problem_row", "problem", *self.grid.header], rows)  # type: ignore[arg-type]
+        rows: list[list[Cell]] = [
+            [int(self.grid.numbers[row]), " ".join(whys), *self.grid.row(row)] for row, whys in said.items()
+        ]
+        return Sheet("Problem rows", ["problem_row", "problem", *self.grid.header], rows)
 
     @cached_property
     def _sorted(self) -> tuple[Ints, Ints]:

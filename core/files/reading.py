@@ -8,10 +8,10 @@ import numpy as np
 
 from core.answers import Coded, pack
 from core.cohort import Assessments, Clients, Cohort, Discharges
-from core.columns import UNKNOWN, Bits, Bools, Dates, Ints, Texts, factorize
+from core.columns import UNKNOWN, Bits, Bools, Dates, Ints, Texts
 from core.files.comparing import CONFLICTS, Comparison
 from core.files.headings import SAME_DAY, SYNTHETIC
-from core.files.marks import answer_marks, day_marks, discharge_marks, find, mixed
+from core.files.marks import answer_marks, day_marks, discharge_marks, find, mixed, numbered
 from core.files.matching import Matched
 from core.files.problems import Fault, Problems
 from core.files.values import plain_words
@@ -174,8 +174,9 @@ def _contradictions_between_rows(matched: Matched, table: Assessments, sound: Bo
     client, owner = table.client.astype(np.uint64), _owners(matched, table)
     for target, what in ((":name", "name"), (":birth_date", "birth date")):
         coded = matched.coded(target)
-        keys = coded.codes if target == ":birth_date" else map(plain_words, coded.codes)
-        values = factorize(np.array(list(keys), object))[1][coded.rows]
+        spellings, rows = np.unique(coded.rows[sound], return_inverse=True)
+        values = np.zeros(len(table), np.int32)
+        values[sound] = numbered(plain_words(coded.codes[place]) for place in spellings.tolist()).rows[rows]
         yield differing(_given(coded), client, values, target, f"another {what} for this client id")
 
     assessed, day = table.answered != 0, day_marks(owner, table.date)
@@ -184,10 +185,10 @@ def _contradictions_between_rows(matched: Matched, table: Assessments, sound: Bo
     yield differing(dated, day, answers, ":client_id", "other answers for this client on the same date")
     given = assessed & (table.outcome != UNKNOWN)
     yield differing(given, answers, table.outcome, ":outcome", "this assessment with the opposite outcome")
-    placed, regions = assessed & (table.region != ""), factorize(table.region)[1]
+    placed, regions = assessed & (table.region != ""), numbered(table.region).rows
     yield differing(placed, answers, regions, ":region", "this assessment in another region")
     left, disposition = _dates(matched, ":discharge_date"), _texts(matched, ":disposition")
-    ended, how = ~np.isnat(left) & (disposition != ""), factorize(disposition)[1]
+    ended, how = ~np.isnat(left) & (disposition != ""), numbered(disposition).rows
     yield differing(
         ended, day_marks(owner, left), how, ":disposition", "this discharge with another disposition"
     )

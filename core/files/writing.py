@@ -21,13 +21,14 @@ from core.files.days import iso_dates
 from core.files.headings import SAME_DAY, SYNTHETIC, Headings
 from core.files.marks import day_marks, find
 from core.instrument import SEPARATOR, Instrument
-from core.progress import Progress, part, quiet
-from core.sheets import Cell, Sheet, as_excel, check_fits_excel, for_spreadsheets, guard
+from core.progress import Progress, quiet
+from core.sheets import Cell, Sheet, for_spreadsheets, guard, stream_excel
 
 KINDS = {"csv": "CSV", "xlsx": "Excel", "tsv": "Tab-separated text"}
 _IDENTIFYING = (":name", ":birth_date", ":note")
 _BATCH = 2_000
-_PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,8}")
+# Not 01 or 1.10, which a number would not keep.
+_PLAIN_NUMBER = re.compile(r"0|-?([1-9][0-9]{0,6}|0(?=\.))(\.[0-9]{0,7}[1-9])?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,27 +70,22 @@ def write_cohort(
         target: name for target, name in in_file_order(cohort.instrument).items() if target not in left_out
     }
 
-    def batches(step: Progress) -> Iterator[list[list[Any]]]:
+    def batches() -> Iterator[list[list[str]]]:
         for start in range(0, len(layout.client), _BATCH):
-            step(start / len(layout.client))
+            progress(start / len(layout.client))
             columns = _columns(cohort, layout, slice(start, start + _BATCH), regions)
             yield [columns[target] for target in names]
 
     if kind == "xlsx":
-        check_fits_excel(len(layout.client))
-        rows: list[tuple[Cell, ...]] = []
-        for columns in batches(part(progress, 0, 0.1)):
-            typed = (_for_excel(target, column) for target, column in zip(names, columns, strict=True))
-            rows += zip(*typed, strict=True)
-        sheet = Sheet("Cohort", list(names.values()), rows, text_columns=[0])
-        file.write_bytes(as_excel([sheet], part(progress, 0.1, 0.9)))
-        return len(rows)
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter="\t" if kind == "tsv" else ",", lineterminator="\n")
-    writer.writerow(map(guard, names.values()))
-    for columns in batches(progress):
-        writer.writerows(zip(*map(_guarded, columns), strict=True))
-    file.write_bytes(for_spreadsheets(text.getvalue()))
+        rows = (row for columns in batches() for row in zip(*map(_for_excel, names, columns), strict=True))
+        stream_excel(Sheet("Cohort", list(names.values()), [], [0]), rows, len(layout.client), file)
+    else:
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter="\t" if kind == "tsv" else ",", lineterminator="\n")
+        writer.writerow(map(guard, names.values()))
+        for columns in batches():
+            writer.writerows(zip(*map(_guarded, columns), strict=True))
+        file.write_bytes(for_spreadsheets(text.getvalue()))
     return len(layout.client)
 
 
@@ -189,5 +185,5 @@ def _for_excel(target: str, column: list[str]) -> list[Cell]:
         return [date.fromisoformat(text) if text else None for text in column]
     if target.startswith(":") and target != ":outcome":
         return list(column)
-    numbers = {text: int(text) for text in set(column) if _PLAIN_NUMBER.fullmatch(text)}
+    numbers = {text: float(text) for text in set(column) if _PLAIN_NUMBER.fullmatch(text)}
     return [numbers.get(text, text) for text in column]

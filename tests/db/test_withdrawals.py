@@ -6,11 +6,14 @@ import pytest
 
 from core.errors import CancelledError
 from db.assessments import read_records
+from db.backups import back_up
 from db.clients import edit_client, search_clients
 from db.clinic import ChangedElsewhereError, NotAllowedError
 from db.discharges import record_discharge
 from db.drafts import Draft, save_draft
+from db.merging import merge
 from db.withdrawals import Kept, past_imports, withdraw_import
+from tests.clinics import SUPERVISOR
 from tests.extracts import bring_in, contents, held
 from tests.visits import new_client, sign_draft, visit
 
@@ -67,7 +70,12 @@ def test_work_done_since_stays(clinic, tmp_path):
 
 FILES = {
     "first.csv": [row("A"), row("B", **LEFT), row("C")],
-    "second.csv": [row("A", outcome="1"), row("B", **LEFT), row("C", "2012-05-03"), row("D")],
+    "second.csv": [
+        row("A", outcome="1"),
+        row("B", **LEFT),
+        row("C", "2012-05-03"),
+        row("D"),
+    ],
     "third.csv": [row("A"), row("B"), row("D", outcome="0"), row("E", **LEFT)],
 }
 
@@ -92,6 +100,25 @@ def test_details_that_the_import_filled_in_go_with_it(clinic, tmp_path):
     assert client_called(clinic, "A").region == "South"
     withdraw(clinic)
     assert [(client.name, client.region) for client in search_clients(clinic, "A")] == [("", "North")]
+
+
+def test_details_that_another_file_also_gave_stay(clinic, tmp_path):
+    new_client(clinic, "A")
+    bring_in(clinic, tmp_path, row("A", sex="F"))
+    bring_in(clinic, tmp_path, row("A", "2012-05-03"), name="later.csv")
+    withdraw(clinic)
+    assert contents(held(clinic))["clients"] == [("A", "Test AA", None, "")]
+
+
+def test_a_file_imported_on_two_workstations_needs_two_withdrawals(clinic, make_clinic, tmp_path):
+    other, rows = make_clinic(), [row("A", **LEFT), row("B")]
+    bring_in(clinic, tmp_path, *rows, name="here.csv")
+    bring_in(other, tmp_path, *rows, name="there.csv")
+    merge(clinic, back_up(other, tmp_path / "other.backup"), SUPERVISOR)
+    withdraw(clinic, "here.csv")
+    assert contents(held(clinic)) == contents(held(other))
+    withdraw(clinic, "there.csv")
+    assert not any(contents(held(clinic)).values())
 
 
 def test_a_cancelled_or_forbidden_withdrawal_changes_nothing(clinic, clinician, tmp_path):

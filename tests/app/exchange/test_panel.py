@@ -51,7 +51,7 @@ def test_matches_and_codes_are_corrected_once(panel, clinic, tmp_path):
     choose(dialog, "outcome", "Meaning of 2", "Positive: did well")
     assert "coded in its own way" in text_of(dialog)
     choose(dialog, "outcome", "Meaning of 1", "Negative: did not do well")
-    assert "2 rows cannot be imported" in text_of(dialog)
+    assert "2 rows are wrong" in text_of(dialog)
     choose(dialog, "h2a", "Meaning of Indep", "0 Independent")
     choose(dialog, "h2a", "Meaning of Indep", "1 Set-up help")
     assert "will add 2 new clients, 2 assessments" in text_of(dialog)
@@ -91,8 +91,8 @@ def test_wrong_rows_are_listed_saved_and_left_out_only_on_request(panel, clinic,
 )
 def test_a_file_that_will_not_do_says_why(panel, tmp_path, content, cause):
     dialog = begin(panel, saved(tmp_path, content))
+    assert "cannot be imported" in text_of(dialog)
     assert cause in text_of(dialog)
-    assert not dialog.confirm.isEnabled()
 
 
 def test_withdrawing(panel, workspace, tmp_path):

@@ -59,6 +59,12 @@ def test_an_empty_or_rounded_id_is_refused(file_of):
     assert problems(path) == [(3, "client_id", ""), (4, "client_id", "1.23457E+11")]
 
 
+def test_rows_that_stray_quotes_ran_together_are_refused(tmp_path):
+    text = extract({"name": "<A"}, *[{"name": "B"}] * 6, {"name": "C>"})
+    [problem] = reading(saved(tmp_path, text.replace("<", '"').replace(">", '"'))).problems
+    assert "stray quotation mark" in problem.why
+
+
 @pytest.mark.parametrize("step", [1, -1])
 def test_regions(file_of, step):
     regions = cohort_in(file_of("region", *["NA", "north ", "North", "NORTH", "5.0", "5"][::step]))
