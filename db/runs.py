@@ -110,5 +110,5 @@ def fingerprint(cases: Cases) -> bytes:
     # The answers' width comes from the longest in the clinic, which need not be a case's.
     answers = cases.answers.astype(f"S{np.strings.str_len(cases.answers).max()}", copy=False)
     for column in (answers, cases.outcome, region, cases.date):
-        digest.update(column.view(np.uint8))
+        digest.update(column.view(np.uint8).data)
     return digest.digest()

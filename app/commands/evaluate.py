@@ -125,13 +125,11 @@ def _check(args: Namespace) -> None:
 
 def _settings(args: Namespace) -> Settings:
     methods = [*DEFAULT_METHODS, *args.method, *(["rule"] if args.export_rule else [])]
+    as_given = ("k", "threshold", "start", "end", "repeats", "folds", "seed")
     return Settings(
         methods=tuple(dict.fromkeys(methods)),
         sample=args.sample or (choices.PAPER_SAMPLE if args.paper else None),
-        **{
-            name: getattr(args, name)
-            for name in ("k", "threshold", "start", "end", "repeats", "folds", "seed")
-        },
+        **{name: getattr(args, name) for name in as_given},
     )
 
 
@@ -142,14 +140,11 @@ def _evaluate_cohort(args: Namespace) -> Run:
 
         cohort, source = synthetic_cohort(), "Demo cohort"
     else:
-        cohort, source = (
-            read_cohort_file(args.cohort, load_instrument(args.instrument), args),
-            args.cohort.name,
-        )
+        cohort = read_cohort_file(args.cohort, load_instrument(args.instrument), args)
+        source = args.cohort.name
     whole = args.table != "region" or _suffix(args) in _REPORTS or args.export_rule
-    return (evaluate if whole else evaluate_regions)(
-        Study.of(cohort, settings, date.today()), source, show_progress
-    )
+    study = Study.of(cohort, settings, date.today())
+    return (evaluate if whole else evaluate_regions)(study, source, show_progress)
 
 
 def _evaluate_clinic(args: Namespace) -> Run:
@@ -167,13 +162,13 @@ def _evaluate_clinic(args: Namespace) -> Run:
 def _describe(result: Run) -> None:
     if result.synthetic:
         note("These data are synthetic: the figures say nothing about real care.")
-    clients, regions = (
-        counted(result.pooled.clients, "client"),
-        counted(len(result.tables["region"]), "region"),
-    )
+    clients = counted(result.pooled.clients, "client")
+    regions = counted(len(result.tables["region"]), "region")
     note(f"Evaluated {clients} in {regions}, of whom {percent(result.base_rate)} did well.")
     if result.left_out:
         note(f"Left out {left_out(result)}.")
+    if size := result.settings.sample:
+        note(f"Trained on random samples of up to {size:,}, with seed {result.settings.seed}.")
     note(headline(result))
 
 
@@ -203,6 +198,8 @@ def _show(result: Run, args: Namespace) -> None:
 
 
 def _emit(table: Exhibit, result: Run, args: Namespace) -> None:
+    if table.why_undefined:
+        note(table.why_undefined)
     for_people = args.format == "table" and not args.output
     emit(table.shown() if for_people else table.sheet(synthetic=result.synthetic), args)
 

@@ -64,10 +64,8 @@ class ExhibitTable(Table[_Row]):
 
 class ExhibitCard(Card):
     def __init__(self, exhibit: Exhibit, *extras: Piece, synthetic: bool, stacked: bool = False) -> None:
-        table, note = (
-            ExhibitTable(exhibit.title, synthetic=synthetic, stacked=stacked),
-            Label("", "small", "muted", wrap=True),
-        )
+        table = ExhibitTable(exhibit.title, synthetic=synthetic, stacked=stacked)
+        note = Label("", "small", "muted", wrap=True)
         copy = Button("Copy", table.copy, "link")
         copy.setToolTip("Copy the table, to paste into a spreadsheet")
         super().__init__(exhibit.title, (table, 1), note, extras=(*extras, copy))

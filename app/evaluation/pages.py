@@ -30,11 +30,13 @@ def findings_page(run: Run) -> QWidget:
 
 
 def paper_page(run: Run) -> QWidget:
-    tables = (paper.beside_the_paper(run), paper.published())
-    ours, theirs = ExhibitCard(tables[0], synthetic=run.synthetic), ExhibitCard(tables[1], synthetic=False)
-    ours.table.fit_height()
-    theirs.table.fit_height()
-    return scrolling(column(ours, theirs, None))
+    cards = [
+        ExhibitCard(each, synthetic=run.synthetic)
+        for each in (paper.beside_the_paper(run), paper.published())
+    ]
+    for card in cards:
+        card.table.fit_height()
+    return scrolling(column(*cards, None))
 
 
 def samples_page(run: Run) -> QWidget:
@@ -49,10 +51,8 @@ class EstimatesPage(QWidget):
         self._method = Choice("Method whose estimates are shown", {m: run.label(m) for m in run.scores})
         self._spread = _ChartCard("Estimates by outcome", None, self._method)
         self._method.setVisible(len(run.scores) > 1)
-        roc, benefit = (
-            _ChartCard("ROC", plots.roc_chart(run)),
-            _ChartCard("Net benefit", plots.benefit_chart(run)),
-        )
+        roc = _ChartCard("ROC", plots.roc_chart(run))
+        benefit = _ChartCard("Net benefit", plots.benefit_chart(run))
         calibration = _ChartCard("Calibration", plots.calibration_chart(run))
         self.setLayout(row((roc, 4), (column((calibration, 1), (self._spread, 1)), 3), (benefit, 3)))
         self._method.currentIndexChanged.connect(self._fill)

@@ -45,10 +45,8 @@ class ReferencesPage(QWidget):
             "None is published yet, so the form shows no similar clients. Run an evaluation, then publish it."
         )
         self._table = Table("References", columns, empty=empty)
-        self._open, self._back = (
-            Button("Open its evaluation", self._open_run),
-            Button("Go back to it…", self._go_back),
-        )
+        self._open = Button("Open its evaluation", self._open_run)
+        self._back = Button("Go back to it…", self._go_back)
         error, note = Notice(tone="bad"), Label(_NOTE, "small", "muted", wrap=True)
         layout = column(
             error, (Card("Published references", (self._table, 1), note, extras=(self._open, self._back)), 1)

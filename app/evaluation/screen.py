@@ -4,10 +4,10 @@ from functools import partial
 from pathlib import Path
 from uuid import UUID
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QProgressBar, QWidget
 
 from app.evaluation import work
+from app.evaluation.blank import FOR_SUPERVISORS, NO_RECORDS, NO_RUN, Blank
 from app.evaluation.publishing import PublishDialog
 from app.evaluation.results import ResultTabs
 from app.evaluation.settings import SettingsBar
@@ -15,7 +15,7 @@ from app.ui.dialogs import choose_target, tell
 from app.ui.inputs import Choice
 from app.ui.jobs import Job
 from app.ui.theme import Tone
-from app.ui.widgets import Button, Card, Label, Notice, column, panel, row, scrolling, shortcut
+from app.ui.widgets import Button, Label, Notice, column, panel, row, scrolling, shortcut
 from app.workspace import Workspace
 from core.dates import local_time
 from core.errors import UserError
@@ -25,38 +25,6 @@ from core.evaluation.settings import Settings
 from core.evaluation.study import RegionsError
 from db.runs import Kept, open_run
 
-_FOR_SUPERVISORS = (
-    "Evaluation is for supervisors",
-    "Here a supervisor measures how well the methods predict, and publishes the past clients that the form"
-    " draws on. On the assessment form, the basis of an estimate shows you its measured error rates.",
-)
-_NO_RECORDS = (
-    "Nothing to evaluate yet",
-    "An evaluation needs past clients whose outcome is known. Import the clinic's history to see how well"
-    " the methods predict here, and to give the form its similar clients.",
-)
-_NO_RUN = (
-    "No evaluation yet",
-    "Press Run. Each region is then predicted from the others, and the calls are checked against what"
-    " happened. Nothing changes for clinicians until you publish.",
-)
-
-
-class _Blank(Card):
-    """A few calm words in place of results."""
-
-    def __init__(self, *buttons: Button) -> None:
-        title, text = Label("", "heading"), Label(tone="muted", wrap=True)
-        for label in (title, text):
-            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        text.setFixedWidth(520)
-        super().__init__("", None, title, row(None, text, None), row(None, *buttons, None), None)
-        self._title, self._text = title, text
-
-    def say(self, title: str, text: str) -> None:
-        self._title.setText(title)
-        self._text.setText(text)
-
 
 class EvaluationScreen(QWidget):
     def __init__(self, workspace: Workspace) -> None:
@@ -64,8 +32,8 @@ class EvaluationScreen(QWidget):
         if workspace.clinic.user.role == "supervisor":
             self.setLayout(column(scrolling(column(_Desk(workspace), margin=12))))
             return
-        blank = _Blank()
-        blank.say(*_FOR_SUPERVISORS)
+        blank = Blank()
+        blank.say(*FOR_SUPERVISORS)
         self.setLayout(column(Label("Evaluation", "title"), (blank, 1), margin=12))
 
 
@@ -85,20 +53,16 @@ class _Desk(QWidget):
         self._past.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._past.setMinimumContentsLength(20)
         self._past.setMaximumWidth(640)
-        self._save, self._publish = (
-            Button("Save report…", self._choose_report),
-            Button("Publish…", self._offer),
-        )
-        self._go, self._stop = (
-            shortcut(Button("Run", self._run, "primary"), "F5"),
-            Button("Cancel", self._running.cancel),
-        )
+        self._save = Button("Save report…", self._choose_report)
+        self._publish = Button("Publish…", self._offer)
+        self._go = shortcut(Button("Run", self._run, "primary"), "F5")
+        self._stop = Button("Cancel", self._running.cancel)
         self._settings = SettingsBar(self._go, self._stop)
         self._status, self._bar = Notice(), QProgressBar()
         self._bar.setFixedWidth(240)
         self._instead = Button("Cross-validate instead", self._cross_validate)
         self._import = Button("Import history…", kind="primary")
-        self._blank = _Blank(self._import)
+        self._blank = Blank(self._import)
         self._tabs = ResultTabs(workspace, self._blank)
         self._status_row = panel(row((self._status, 1), self._bar, self._instead))
         title = row(
@@ -121,7 +85,7 @@ class _Desk(QWidget):
         self._running.busy.connect(self._show_state)
         self._running.progressed.connect(self._show_progress)
         for job in (self._running, self._opening, self._listing, self._checking, self._saving):
-            job.failed.connect(partial(self._say, tone="bad"))
+            job.failed.connect(self._say)
         workspace.records_changed.connect(self._records_changed)
         workspace.reference_changed.connect(self._reference_changed)
         self._reference_changed()
@@ -130,7 +94,7 @@ class _Desk(QWidget):
         try:
             settings = self._settings.settings()
         except UserError as error:
-            self._say(str(error), "bad")
+            self._say(str(error))
             return
         self._opening.abandon()
         self._changed_meanwhile = False
@@ -184,7 +148,7 @@ class _Desk(QWidget):
         runs = {run.id: f"{local_time(run.made.at)} · {run.title}" for run in overview.runs}
         self._past.set_options(runs)
         self._past.setVisible(bool(runs))
-        self._blank.say(*(_NO_RUN if overview.has_assessments else _NO_RECORDS))
+        self._blank.say(*(NO_RUN if overview.has_assessments else NO_RECORDS))
         self._import.setHidden(overview.has_assessments)
         if self._kept:
             self._past.setCurrentIndex(list(runs).index(self._kept.id) if self._kept.id in runs else -1)
@@ -206,10 +170,10 @@ class _Desk(QWidget):
     def _show_state(self) -> None:
         running, kept = self._running.running, self._kept
         stale = self._why_stale()
-        self._say(
-            "Evaluating…" + " Until it is done, the last run is shown." * bool(kept) if running else stale,
-            "accent" if running else "warn",
-        )
+        if running:
+            self._say("Evaluating…" + " Until it is done, the last run is shown." * bool(kept), "accent")
+        else:
+            self._say(stale, "warn")
         self._tabs.set_stale(running or self._settings_differ())
         self._go.setHidden(running)
         self._stop.setVisible(running)
@@ -223,9 +187,7 @@ class _Desk(QWidget):
         if self._settings_differ():
             return "Stale: this run was made with other settings. Press Run to bring it up to date."
         if self._outdated:
-            return (
-                "Stale: the clinic's records have changed since this run. Press Run to bring it up to date."
-            )
+            return "Stale: the records have changed since this run. Press Run to bring it up to date."
         return ""
 
     def _settings_differ(self) -> bool:
@@ -234,7 +196,7 @@ class _Desk(QWidget):
         except UserError:
             return True
 
-    def _say(self, text: str, tone: Tone) -> None:
+    def _say(self, text: str, tone: Tone = "bad") -> None:
         self._status.say(text, tone)
         self._status_row.setHidden(not text)
         self._instead.hide()

@@ -108,10 +108,8 @@ def calibration_chart(run: Run) -> Chart:
     top = 0.1
     for method, scores in run.scores.items():
         bands, look = calibration(scores), _LOOK[method]
-        means, (observed, lows, highs) = (
-            [band.mean_estimate for band in bands],
-            _columns([band.observed for band in bands]),
-        )
+        means = [band.mean_estimate for band in bands]
+        observed, lows, highs = _columns([band.observed for band in bands])
         layers.append(
             Points(means, observed, run.label(method), look.tone, look.marker, y_range=(lows, highs))
         )

@@ -54,13 +54,16 @@ class Exhibit:
     headings: Sequence[Heading]
     rows: Sequence[Sequence[Value]]
     note: str = ""
+    quoted: bool = False  # the figures are someone else's, and so never synthetic
+
+    @property
+    def why_undefined(self) -> str:
+        reasons = {v.why_undefined for row in self.rows for v in row if isinstance(v, Estimate)} - {""}
+        return f"A figure is not defined where {', or '.join(sorted(reasons))}." if reasons else ""
 
     @property
     def footnote(self) -> str:
-        """The note, and why anything is not defined."""
-        reasons = {v.why_undefined for row in self.rows for v in row if isinstance(v, Estimate)} - {""}
-        undefined = f" A figure is not defined where {', or '.join(sorted(reasons))}." if reasons else ""
-        return (self.note + undefined).strip()
+        return f"{self.note} {self.why_undefined}".strip()
 
     def shown(self) -> Sheet:
         rows = [[h.text(value) for h, value in zip(self.headings, row, strict=True)] for row in self.rows]
@@ -75,7 +78,7 @@ class Exhibit:
             [cell for heading, value in zip(self.headings, row, strict=True) for cell in heading.cells(value)]
             for row in self.rows
         ]
-        if synthetic:
+        if synthetic and not self.quoted:
             return Sheet(self.title, [*keys, "data"], [[*row, "synthetic"] for row in rows])
         return Sheet(self.title, keys, rows)
 

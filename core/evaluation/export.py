@@ -50,7 +50,7 @@ def exhibit(run: Run, name: str) -> Exhibit:
 def all_sheets(run: Run) -> list[Sheet]:
     sheets = []
     for name, make in exhibits(run).items():
-        sheet = make().sheet(synthetic=run.synthetic and make is not paper.published)
+        sheet = make().sheet(synthetic=run.synthetic)
         sheets.append(Sheet(name, sheet.columns, sheet.rows))
     return sheets
 

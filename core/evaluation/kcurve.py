@@ -9,6 +9,7 @@ from core.columns import Floats
 from core.hamming import cases_in, positives_in
 from core.knn import Knn
 from core.methods.base import Training
+from core.progress import Progress, quiet
 
 MAX_K = 100
 
@@ -21,10 +22,10 @@ class KCurve(Struct, frozen=True):
     at_threshold: tuple[float, ...]
 
 
-def k_curve(label: str, training: Training, max_k: int = MAX_K) -> KCurve:
+def k_curve(label: str, training: Training, max_k: int = MAX_K, progress: Progress = quiet) -> KCurve:
     size = len(training.pattern)
     knn = Knn(training.pattern, training.outcome, len(training.instrument.items))
-    tally, by_k = knn.leave_one_out(min(max_k, size - 1))
+    tally, by_k = knn.leave_one_out(min(max_k, size - 1), progress)
     positives = int(positives_in(tally).sum())
     # Calling nobody is wrong for every positive case. Each row that is called changes that by this much.
     change = cases_in(tally) - 2 * positives_in(tally)

@@ -42,7 +42,11 @@ def published() -> Exhibit:
     ]
     rows: list[list[Value]] = [[f"Ontario {n}", *row] for n, row in enumerate(PUBLISHED, start=1)]
     return Exhibit(
-        f"As published by {CITATION}", [Heading("Their region", "region"), *headings], rows, _THEIRS
+        f"As published by {CITATION}",
+        [Heading("Their region", "region"), *headings],
+        rows,
+        _THEIRS,
+        quoted=True,
     )
 
 

@@ -14,7 +14,7 @@ from core.evaluation.kcurve import KCurve, k_curve
 from core.evaluation.practice import Practice
 from core.evaluation.scores import measured_scores
 from core.evaluation.settings import Settings
-from core.evaluation.study import Study
+from core.evaluation.study import Study, steps
 from core.evaluation.tables import POOLED, Row, row_of, tabulate
 from core.handover import MeasuredPair, MeasuredScores, MeasuredTest
 from core.instrument import Instrument
@@ -112,10 +112,8 @@ def evaluate(study: Study, source: str, progress: Progress = quiet) -> Run:
 
 def _predict(study: Study, progress: Progress) -> dict[str, Predictions]:
     methods = study.settings.methods
-    return {
-        method: study.predict(method, part(progress, done / len(methods), (done + 1) / len(methods)))
-        for done, method in enumerate(methods)
-    }
+    work = zip(methods, steps(progress, len(methods)), strict=True)
+    return {method: study.predict(method, step) for method, step in work}
 
 
 def _run(study: Study, source: str, predictions: dict[str, Predictions]) -> Run:
@@ -137,28 +135,22 @@ def _run(study: Study, source: str, predictions: dict[str, Predictions]) -> Run:
 
 def _learned(study: Study, progress: Progress) -> dict[str, Learned]:
     methods = [method for method in study.settings.methods if method not in DEFAULT_METHODS]
-    models = {
-        method: METHODS[method].fit(study.whole, part(progress, n / len(methods), (n + 1) / len(methods)))
-        for n, method in enumerate(methods)
-    }
+    work = zip(methods, steps(progress, len(methods)), strict=True)
+    models = {method: METHODS[method].fit(study.whole, step) for method, step in work}
     return {method: model.learned for method, model in models.items() if model.learned is not None}
 
 
 def _k_curves(study: Study, progress: Progress) -> tuple[KCurve, ...]:
     if study.settings.folds:  # random folds would only repeat one curve
-        return (k_curve(POOLED, study.whole),)
-    curves = []
-    for done, fold in enumerate(study.folds()):
-        progress(done / len(study.parts.labels))
-        curves.append(k_curve(fold.label, fold.training))
-    return tuple(curves)
+        return (k_curve(POOLED, study.whole, progress=progress),)
+    folds = zip(study.folds(), steps(progress, len(study.parts.labels)), strict=True)
+    return tuple(k_curve(fold.label, fold.training, progress=step) for fold, step in folds)
 
 
 def _samples(study: Study, progress: Progress) -> tuple[tuple[Row, ...], ...]:
     repeats, outcome = study.settings.repeats if study.settings.sample else 0, study.cases.outcome
     samples = []
-    for repeat in range(repeats):
-        step = part(progress, repeat / repeats, (repeat + 1) / repeats)
+    for repeat, step in enumerate(steps(progress, repeats)):
         predictions = {KNN.name: study.predict(KNN.name, step, repeat)}
         samples.append((*tabulate(study.regions, predictions, outcome), row_of(POOLED, predictions, outcome)))
     return tuple(samples)

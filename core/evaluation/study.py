@@ -121,10 +121,7 @@ class Study:
     def predict(self, method: str, progress: Progress, repeat: int = 0) -> Predictions:
         """Each case's prediction by a model that learned only from other folds."""
         call, probability = np.zeros(len(self.cases), bool), None
-        count = len(self.parts.labels)
-        for done, fold in enumerate(self.folds(repeat)):
-            step = part(progress, done / count, (done + 1) / count)
-            step(0)
+        for fold, step in zip(self.folds(repeat), steps(progress, len(self.parts.labels)), strict=True):
             model = METHODS[method].fit(fold.training, part(step, 0, 0.8))
             predicted = model.predict(self.cases.pattern[fold.held_out], part(step, 0.8, 1))
             call[fold.held_out] = predicted.call
@@ -154,6 +151,13 @@ class Study:
         for number in (self.settings.seed, *draw):
             state = scramble(state + np.uint64(number + 1))
         return scramble(np.add(state, np.arange(count, dtype=np.uint64)))
+
+
+def steps(progress: Progress, count: int) -> Iterator[Progress]:
+    """A callback for each of `count` equal steps. Each reports its start, and so can be cancelled there."""
+    for done in range(count):
+        progress(done / count)
+        yield part(progress, done / count, (done + 1) / count)
 
 
 def _natural(name: str) -> list[str | int]:

@@ -102,6 +102,10 @@ def test_the_demo_is_always_called_synthetic(cli):
     )
 
 
+def test_the_papers_own_figures_are_never_called_synthetic(cli):
+    assert "synthetic" not in cli("evaluate", "--demo", "--table", "zhu-2007", "--format", "csv")[1]
+
+
 def test_every_format_holds_the_same_numbers(cli, cohort, tmp_path):
     printed = json.loads(cli("evaluate", cohort, "--format", "json")[1])
     for name in ("a.json", "a.csv", "a.xlsx"):

@@ -29,10 +29,8 @@ def cases():
 
 
 def test_changed_calls_leave_out_each_clients_own_vote(cases):
-    old, new = (
-        reference_of(cases.take(slice(40, None)), k=3),
-        reference_of(cases, k=9, threshold=Fraction(1, 3)),
-    )
+    old = reference_of(cases.take(slice(40, None)), k=3)
+    new = reference_of(cases, k=9, threshold=Fraction(1, 3))
 
     def call(reference, row, own):
         voters = twins.nearest(
