@@ -38,7 +38,7 @@ def run(args: Namespace) -> None:
             note(f"  Saved the wrong rows to {args.problems}.")
         cohort = sound_cohort(reading, args)
         if not args.dry_run:
-            tally = import_cohort(clinic, cohort, args.file.name, show_progress)
+            tally = tally and import_cohort(clinic, cohort, args.file.name, show_progress)
             remember_choices(clinic, choices)
     already = f" Already present: {counted(tally.present, 'assessment')}." if tally.present else ""
     note(f"{'Would add' if args.dry_run else 'Added'} {tally or 'nothing'}.{already}")

@@ -6,14 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from app.clinic.tab import Tab, topic
 from app.exchange.importing import start_import
 from app.ui.dialogs import Dialog, ask, choose_target
-from app.ui.jobs import Job
 from app.ui.tables import Column, Table
-from app.ui.widgets import Button, Card, Label, Notice, column, panel, row
+from app.ui.widgets import Button, Card, Label, column, panel, row
 from app.workspace import Workspace
 from core.dates import local_time
 from core.files.template import save_template
@@ -41,27 +40,22 @@ _COLUMNS: list[Column[PastImport]] = [
 ]
 
 
-class DataPanel(QWidget):
+class DataPanel(Tab):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        self._workspace = workspace
-        self._notice = Notice()
+        super().__init__(workspace)
         self._imports = Table("Past imports", _COLUMNS, empty="Nothing has been imported yet.")
         self._withdraw = Button("Withdraw…", self._ask_to_withdraw, "danger")
         self._withdraw.setEnabled(False)
 
-        def card(title: str, text: str, *buttons: Button) -> tuple[Card, int]:
-            return Card(title, Label(text, tone="muted", wrap=True), None, row(*buttons, None)), 1
-
         cards = row(
-            card(
+            topic(
                 "Import",
                 "Bring in history from a CSV, TSV or Excel file with one row for each assessment. "
                 "You see what it would add before anything is written.",
                 Button("Import a file…", self._import, "primary"),
                 Button("Save a blank template…", self._choose_template),
             ),
-            card(
+            topic(
                 "Export",
                 "A de-identified file has no names, birth dates, notes or real ids. It keeps dates, regions "
                 "and sex. Every export is recorded in the audit log.",
@@ -71,34 +65,25 @@ class DataPanel(QWidget):
             spacing=10,
         )
         history = Card("Past imports", self._imports, extras=(self._withdraw,))
-        self.setLayout(column(panel(cards), self._notice, (history, 1), spacing=10))
+        self.setLayout(column(panel(cards), self.notice, (history, 1), spacing=10))
 
-        self._loading, self._saving = Job(self), Job(self)
-        for job in (self._loading, self._saving):
-            job.failed.connect(self._fail)
         self._imports.selected.connect(self._select)
-        workspace.records_changed.connect(self._load)
+        workspace.records_changed.connect(self._refresh)
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self._load()
+    def load(self) -> None:
+        clinic = self.clinic
+        self.loading.start(lambda progress: past_imports(clinic), self._imports.show_rows)
 
-    def _load(self) -> None:
+    def _refresh(self) -> None:
         if self.isVisible():
-            clinic = self._workspace.clinic
-            self._notice.say("")
-            self._loading.start(lambda progress: past_imports(clinic), self._imports.show_rows)
-
-    def _fail(self, message: str) -> None:
-        self._notice.say(message, "bad")
-
-    def _report(self, message: str) -> None:
-        self._notice.say(message, "good")
+            self.notice.say("")
+            self.load()
 
     def _select(self, past: PastImport | None) -> None:
         self._withdraw.setEnabled(past is not None and not past.withdrawn)
 
     def _import(self) -> None:
-        start_import(self, self._workspace)
+        start_import(self, self.workspace)
 
     def _ask_to_withdraw(self) -> None:
         past = self._imports.current()
@@ -107,19 +92,19 @@ class DataPanel(QWidget):
             f"{past.file_name} added {past.added}. They will leave the clinic's lists, evaluations and "
             "exports. Work done since on its clients stays, as does all that another imported file holds."
         )
-        work = partial(withdraw_import, self._workspace.clinic, past)
+        work = partial(withdraw_import, self.clinic, past)
         _Task(self, "Withdraw this import?", text, "Withdraw", work, self._withdrawn).open()
 
     def _withdrawn(self, kept: Kept) -> None:
-        self._workspace.records_changed.emit()
+        self.workspace.records_changed.emit()
         said = ["The import is withdrawn."]
         if kept.in_other_imports:
             said.append(f"Kept {counted(kept.in_other_imports, 'assessment')} that another file holds.")
         if kept.clients_worked_on:
             said.append(f"Kept {counted(kept.clients_worked_on, 'client')} worked on since.")
-        if self._workspace.reference:
+        if self.workspace.reference:
             said.append("The published reference is unchanged: publish a new one under Evaluation.")
-        self._report(" ".join(said))
+        self.report(" ".join(said))
 
     def _ask_to_identify(self) -> None:
         text = (
@@ -135,7 +120,7 @@ class DataPanel(QWidget):
         self._choose_file(identified=False)
 
     def _choose_file(self, *, identified: bool) -> None:
-        clinic = self._workspace.clinic
+        clinic = self.clinic
         kind = "synthetic " * clinic.synthetic + ("identified" if identified else "de-identified")
 
         def export(path: Path) -> None:
@@ -144,7 +129,7 @@ class DataPanel(QWidget):
                 return f"Wrote {counted(rows, f'{kind} row')} to {path}. The file is not encrypted."
 
             task = _Task(
-                self, "Export", f"The {kind} records go to {path.name}.", "Export", work, self._report
+                self, "Export", f"The {kind} records go to {path.name}.", "Export", work, self.report
             )
             task.open()
             task.submit()
@@ -155,10 +140,10 @@ class DataPanel(QWidget):
         choose_target(self, "Cohort template", {"xlsx": KINDS["xlsx"]} | KINDS, self._save_template)
 
     def _save_template(self, path: Path) -> None:
-        instrument = self._workspace.clinic.instrument
-        self._saving.start(
+        instrument = self.clinic.instrument
+        self.saving.start(
             lambda progress: save_template(instrument, path),
-            lambda _: self._report(f"Wrote a blank cohort file to {path}."),
+            lambda _: self.report(f"Wrote a blank cohort file to {path}."),
         )
 
 

@@ -27,7 +27,7 @@ MAX_ROWS = 5_000_000
 MAX_COLUMNS = 2_000
 MAX_BYTES = 1_000_000_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = {"utf_8": "utf-8-sig", "utf_16": "utf-16", "cp1252": "cp1252"}  # and the codec for each
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 100  # rows
 _MAX_MISFITS = 10_000
@@ -77,6 +77,8 @@ class _Header:
 
 def read_grid(path: Path, familiarity: Familiarity, sheet: str = "", progress: Progress = quiet) -> Grid:
     content = _content(path)
+    if not content:
+        raise UserError(f"{path.name} is empty.")
     workbook = path.suffix.lower() in WORKBOOKS
     sources = _sheets(path.name, content) if workbook else _delimited(path.name, content)
     del content
@@ -138,16 +140,16 @@ def _delimited(name: str, content: bytes) -> list[_Source]:
         steps=1,
         chunk_size=1,
         threshold=math.inf,
-        cp_isolation=_ENCODINGS,
+        cp_isolation=list(_ENCODINGS),
         preemptive_behaviour=False,
     ).best()
-    if match is None or b"\0" in (text := match.output()):
+    if match is None or (b"\0" in content and match.encoding != "utf_16"):
         raise UserError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252, nor named as a workbook.")
 
     def split_at(delimiter: str) -> _Source:
         def rows(progress: Progress) -> Iterator[Row]:
-            raw = io.BytesIO(text)
-            lines = io.TextIOWrapper(raw, "utf-8", newline="")
+            raw = io.BytesIO(content)
+            lines = io.TextIOWrapper(raw, _ENCODINGS[match.encoding], newline="")
             # Strict, or a stray quote would swallow the rows after it.
             reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
             while True:
@@ -159,7 +161,7 @@ def _delimited(name: str, content: bytes) -> list[_Source]:
                     raise _QuoteError(name, reader.line_num) from None
                 if not batch:
                     return
-                progress(raw.tell() / len(text))
+                progress(raw.tell() / len(content))
                 yield from batch
 
         return _Source(rows)
@@ -222,7 +224,8 @@ def _find_header(source: _Source, familiarity: Familiarity) -> _Header | None:
 
 
 def _names(file: str, header: Row) -> list[str]:
-    names = [" ".join(unguard(name).split()) for name in header]
+    # A byte-order mark looks like this once some program has saved the file again as Windows-1252.
+    names = [" ".join(unguard(name.removeprefix("ï»¿")).split()) for name in header]
     while not names[-1]:
         names.pop()
     if len(names) > MAX_COLUMNS:

@@ -45,6 +45,7 @@ SAVED_AS = {
     "UTF-16": extract(*ROWS, delimiter="\t").encode("utf-16"),
     "Windows-1252": CLEAN.encode("cp1252"),
     "semicolons, decimal commas": extract(*ROWS, delimiter=";").replace(";0", ";0,0").replace(";3", ";3,0"),
+    "Windows-1252 after a byte-order mark": b"\xef\xbb\xbf" + CLEAN.encode("cp1252"),
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "title rows": f"Home care extract\nRegion:,all\n\nMade on,2011-05-03,by,someone\n{CLEAN}",
     "separator line": "sep=;\n" + extract(*ROWS, delimiter=";"),
