@@ -9,7 +9,7 @@ from sqlalchemy import Select, func, select
 
 from core.identity import fold
 from core.numbers import counted
-from core.sheets import Sheet, save_sheet
+from core.sheets import Cell, Sheet, save_sheet
 from db.bulk import BATCH
 from db.clinic import Clinic
 from db.schema import audit, clients, users
@@ -59,7 +59,7 @@ def export_audit(clinic: Clinic, wanted: AuditFilter, path: Path) -> int:
     """Write every event that matches, and return how many."""
     columns, label = ["time", "user", "action", "client_id", "detail", "merged"], [True] * clinic.synthetic
     with clinic.reading("supervisor") as connection:
-        rows = [
+        rows: list[list[Cell]] = [
             [at.astimezone().isoformat(timespec="seconds"), *rest, *label]
             for batch in connection.execute(_events(clinic.id, wanted)).partitions(BATCH)
             for at, *rest in batch

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import Engine
+from sqlalchemy import Connection, Engine
 
 from core.errors import UserError
 from core.progress import Progress, part, quiet
@@ -165,18 +165,28 @@ def _snapshot(engine: Engine, copy: Engine, progress: Progress) -> None:
         revision = migrations.stored_revision(source)
         assert revision
         if engine.name == "sqlite":
-            driver: Any = source.connection.driver_connection
-            with copy.connect() as target:
-                driver.backup(
-                    target.connection.driver_connection,
-                    pages=256,
-                    progress=lambda status, left, total: progress(1 - left / total),
-                    sleep=0,
-                )
+            _copy_pages(source, copy, progress)
         else:
             with write_to(copy) as target:
                 migrations.upgrade(target, revision)
                 copy_tables(source, target, progress)
+
+
+def _copy_pages(source: Connection, copy: Engine, progress: Progress) -> None:
+    driver: Any = source.connection.driver_connection
+    try:
+        with copy.connect() as target:
+            driver.backup(
+                target.connection.driver_connection,
+                pages=256,
+                progress=lambda status, left, total: progress(1 - left / total),
+            )
+    except driver.Error as error:
+        # These errors have no code to tell whether the clinic or the copy is at fault.
+        check_integrity(source.engine, part(progress, 0, 0))
+        raise UserError(
+            f"The backup was not saved ({error}). The temporary folder's disk may be full."
+        ) from None
 
 
 def _home(clinic: UUID, folder: Path | None) -> Path:

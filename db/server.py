@@ -19,7 +19,7 @@ _TIMEOUTS = {
     "tcp_user_timeout": 30_000,
 }
 _SESSION = (
-    f"SET lock_timeout = '{PATIENCE}s'; SET DateStyle = ISO; SET client_encoding = UTF8;"
+    "SET DateStyle = ISO; SET client_encoding = UTF8;"
     # The server's log must not receive clients' details along with a failed statement.
     " SET log_parameter_max_length_on_error = 0;"
     # A workstation unplugged in the middle of a change must not keep its turn.
@@ -94,6 +94,6 @@ def _connect(options: dict[str, Any]) -> Any:
             raise ServerPasswordError("The database server needs the right password for its role.") from None
         cause = str(error).splitlines()[0].removeprefix("connection failed: ")
         raise UserError(f"The database server cannot be reached, so nothing was done: {cause}") from None
-    connection.execute(_SESSION)
+    connection.execute(f"SET lock_timeout = '{PATIENCE}s'; {_SESSION}")
     connection.commit()
     return connection

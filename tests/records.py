@@ -1,9 +1,14 @@
-"""Rows written straight to the tables, for tests of storage that do not care how they are made."""
+"""What the tests of storage look at: a clinic's rows and files, whatever made them."""
 
+from dataclasses import replace
 from datetime import date
 from uuid import uuid4
 
+from sqlalchemy import select
+
+from core.synthetic import synthetic_cohort
 from db import schema
+from db.imports import import_cohort
 
 
 def filler(table):
@@ -14,3 +19,37 @@ def filler(table):
         for column in table.c
         if not column.nullable and column.name not in ("id", "event")
     }
+
+
+def made_up_cohort(rows, seed=1):
+    """One that a real clinic takes."""
+    return replace(synthetic_cohort(rows, seed), synthetic=False)
+
+
+def fill(clinic, rows=60, seed=1):
+    import_cohort(clinic, made_up_cohort(rows, seed), "extract.csv")
+
+
+def rows_of(clinic, table, *where):
+    with clinic.reading() as connection:
+        return connection.execute(select(table).where(*where).order_by(*table.primary_key)).all()
+
+
+def live_rows(clinic, table):
+    return rows_of(clinic, table, schema.live(table))
+
+
+def client_ids(clinic):
+    return sorted(row.client_id for row in live_rows(clinic, schema.clients))
+
+
+def actions(clinic):
+    """The audit log, oldest first."""
+    return [row.action for row in sorted(rows_of(clinic, schema.audit), key=lambda row: row.at)]
+
+
+def damage(path, at=0.5):
+    """Overwrite a few bytes, this far through the file."""
+    with path.open("rb+") as file:
+        file.seek(int(path.stat().st_size * at))
+        file.write(b"damaged!")

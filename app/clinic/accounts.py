@@ -46,13 +46,13 @@ class AccountsTab(Tab):
         cards = row(
             topic(
                 "Idle lock",
-                "An unattended window hides everything until its user's password is given. Ctrl+L locks it at once.",
+                "An unattended window hides everything until its password is given. Ctrl+L locks it at once.",
                 Label(self._idle.accessibleName()),
                 self._idle,
             ),
             topic(
                 "Recovery key",
-                "It sets a new password when no supervisor can sign in. Replace it if it is lost or others have seen it.",
+                "It sets a new password when no supervisor can sign in. Replace it if it is lost or seen.",
                 Button("Replace the recovery key…", self._replace_key),
             ),
             spacing=10,

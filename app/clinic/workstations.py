@@ -87,13 +87,13 @@ class WorkstationsTab(Tab):
 
     def _choose(self, conflict: Conflict) -> None:
         clinic, versions = self.clinic, conflict.versions
-        names = {place: f"Version {place + 1}, {version.made}" for place, version in enumerate(versions)}
-        choice: Choice[int | None] = Choice("Keep", {None: "Choose…", **names})
+        names = {number: f"Version {number}, {version.made}" for number, version in enumerate(versions, 1)}
+        choice = Choice("Keep", {0: "Choose…", **names})
 
         def prepare() -> Callable[[Progress], None]:
-            if (place := choice.value()) is None:
+            if not (number := choice.value()):
                 raise UserError("Choose the version to keep.")
-            return lambda progress: choose_version(clinic, conflict, versions[place])
+            return lambda progress: choose_version(clinic, conflict, versions[number - 1])
 
         text = Label("Only the differences are shown. What you do not keep stays in the history.", wrap=True)
         title = f"{conflict.subject}, client {conflict.client_id}"

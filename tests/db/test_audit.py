@@ -1,0 +1,49 @@
+import csv
+from datetime import date, timedelta
+
+import pytest
+
+from db import audit
+from db.audit import AuditFilter, export_audit, read_audit
+from db.timeline import view_client
+from tests.records import actions
+from tests.visits import new_client, visit
+
+
+def test_the_event_and_the_work_are_one_transaction(clinic):
+    def fail():
+        with clinic.changing("Never done"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fail()
+    assert actions(clinic) == ["Created the clinic"]
+
+
+def test_each_filter_narrows_the_log(clinic, clinician):
+    first, second = new_client(clinic, "A1", "Exämple One"), new_client(clinician, "B_2")
+    view_client(clinician, first.id, date.today())
+    visit(clinician, second)
+
+    def found(**wanted):
+        return [(e.user[0], e.action, e.client_id) for e in read_audit(clinic, AuditFilter(**wanted)).events]
+
+    assert found(client="one example") == [("C", "Viewed a client", "A1"), ("S", "Added a client", "A1")]
+    assert found(client="_", action="Added a client") == [("C", "Added a client", "B_2")]
+    assert found(user=clinic.user.name, action="Signed an assessment") == []
+    today = date.today()
+    assert len(found(first_day=today, last_day=today)) == len(actions(clinic))
+    assert found(first_day=today + timedelta(1)) == found(last_day=date(1900, 1, 1)) == []
+
+
+def test_the_export_holds_all_that_match_and_is_itself_logged(clinic, tmp_path, monkeypatch):
+    monkeypatch.setattr(audit, "SHOWN_AT_MOST", 2)
+    for client_id in ("1", "2", "=3"):
+        new_client(clinic, client_id)
+    wanted = AuditFilter(action="Added a client")
+    page = read_audit(clinic, wanted)
+    assert (len(page.events), page.matching) == (2, 3)
+    assert export_audit(clinic, wanted, tmp_path / "log.csv") == 3
+    rows = csv.DictReader((tmp_path / "log.csv").read_text().splitlines())
+    assert [row["client_id"] for row in rows] == ["'=3", "2", "1"]
+    assert actions(clinic)[-1] == "Exported the audit log"
