@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QGraphicsOpacityEffect, QTabWidget, QWidget
+from PySide6.QtWidgets import QGraphicsOpacityEffect, QSizePolicy, QTabWidget, QWidget
 
 from app.evaluation import pages
 from app.evaluation.comparing import ForestPage, PairedPage, TablesPage, View
@@ -14,6 +14,7 @@ from core.evaluation.paper import comparable
 from core.evaluation.run import Run
 
 _STALE_OPACITY = 0.4
+_LEAST_HEIGHT = 460
 _PAGES: dict[str, Callable[[Run, View], QWidget]] = {
     "Findings": lambda run, view: pages.findings_page(run),
     "Tables": TablesPage,
@@ -36,6 +37,8 @@ class ResultTabs(QTabWidget):
         self._run: Run | None = None
         self._view, self._stale = View(), False
         self._page: QWidget | None = None
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.setMinimumHeight(_LEAST_HEIGHT)
         self.tabBar().setAccessibleName("Results")
         self._holders = {name: panel(column()) for name in _PAGES}
         for name, holder in self._holders.items():
@@ -47,6 +50,10 @@ class ResultTabs(QTabWidget):
         self.addTab(self.references, "References")
         self.currentChanged.connect(self._fill)
         self.show_run(None)
+
+    def hasHeightForWidth(self) -> bool:
+        """Or the screen would scroll to give a page the height that it prefers, when it can do with less."""
+        return False
 
     @property
     def shows_run(self) -> bool:

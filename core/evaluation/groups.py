@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 
+from core.cohort import SEXES
 from core.columns import Dates, Ints, Texts
 from core.evaluation.study import Groups, Study
 
@@ -11,7 +12,6 @@ Grouping = Literal["region", "sex", "age", "year"]
 GROUPINGS: dict[Grouping, str] = {"region": "Region", "sex": "Sex", "age": "Age band", "year": "Year"}
 NOT_RECORDED = "Not recorded"
 
-_SEXES = {"F": "Female", "M": "Male"}
 _AGES = {"Under 65": 65, "65 to 74": 75, "75 to 84": 85}
 
 
@@ -32,7 +32,7 @@ def subgroups(study: Study) -> dict[Grouping, Groups]:
 
 def _sexes(sex: Texts) -> Groups:
     groups = Groups.of(sex, NOT_RECORDED)
-    return Groups([_SEXES.get(label, label) for label in groups.labels], groups.member)
+    return Groups([SEXES.get(label, label) for label in groups.labels], groups.member)
 
 
 def _age_bands(born: Dates, assessed: Dates) -> Groups:

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from core.confusion import Confusion
 from core.evaluation.exhibit import CLIENTS, COUNTS, MEASURES, Exhibit, Heading, Value, record
+from core.evaluation.tables import FEWEST
 from core.intervals import proportion
 from core.numbers import counted, percent
 
@@ -57,6 +58,9 @@ def practice_summary(practice: Practice) -> str:
     if not practice.size:
         return "No assessment has been signed here yet."
     text = f"The outcome is known for {known.size:,} of {counted(practice.size, 'signed assessment')}."
+    counts = practice.confusion(lambda kind: kind.cap)
+    if known.size and min(counts.positives, counts.negatives) < FEWEST:
+        text += f" That is too few to judge by: it takes at least {FEWEST} of each outcome."
     if early := known.where(lambda kind: kind.early).size:
         text += (
             f" For {early:,} of these the follow-up window is still open. Discharges and deaths are known"

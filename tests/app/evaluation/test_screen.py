@@ -249,7 +249,7 @@ def test_in_practice_follows_the_records(screen, workspace, clinic):
     visit(clinic, client, 35)
     workspace.records_changed.emit()
     settle()
-    assert "known for 1 of 2 signed assessments" in text_of(screen)
+    assert "known for 1 of 2 signed assessments. That is too few" in text_of(screen)
     table = named(screen, "How signed assessments turned out")
     assert table.rows[0][1] == 1
     press(screen, "Only closed follow-up windows")
