@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QSize, Signal
-from PySide6.QtWidgets import QButtonGroup, QFrame
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtWidgets import QButtonGroup, QFrame, QWidget
 
 from app.ui.theme import icon
-from app.ui.widgets import Button, ElidedLabel, Label, Notice, column, shortcut
+from app.ui.widgets import Button, ElidedLabel, Label, Notice, column, panel, restyle, shortcut
 from db.clinic import Clinic
 
 
@@ -27,39 +27,32 @@ class SideBar(QFrame):
         self.lock = shortcut(self._button("Lock", "lock"), "Ctrl+L")
         self.leave = self._button("Leave demo" if clinic.key is None else "Sign out", "leave")
 
-        badge = Notice("Synthetic data: nobody here is real." * clinic.synthetic, "warn")
-        badge.setProperty("kind", "small")
-        head = column(
-            Label("RehabLens", "title", "accent"),
-            ElidedLabel(clinic.name, "small", "muted"),
-            spacing=0,
-            margin=8,
+        self._badge = Notice("Synthetic data: nobody here is real.", "warn")
+        self._badge.setProperty("kind", "small")
+        self._small_badge = Label("Synthetic", "small", "warn")
+        self._small_badge.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._synthetic = clinic.synthetic
+        self._head = _pair(Label("RehabLens", "title", "accent"), ElidedLabel(clinic.name, "small", "muted"))
+        self._user = _pair(
+            ElidedLabel(clinic.user.name, "strong"), Label(clinic.user.role.title(), "small", "muted")
         )
-        user = column(
-            ElidedLabel(clinic.user.name, "strong"),
-            Label(clinic.user.role.title(), "small", "muted"),
-            spacing=0,
-            margin=8,
-        )
-        self.setLayout(
-            column(
-                head,
-                *self._screens.buttons(),
-                None,
-                badge,
-                user,
-                self.help,
-                self.theme,
-                self.lock,
-                self.leave,
-                spacing=2,
-                margin=6,
-            )
-        )
+        foot = (self._badge, self._small_badge, self._user, self.help, self.theme, self.lock, self.leave)
+        self.setLayout(column(self._head, *self._screens.buttons(), None, *foot, spacing=2, margin=6))
         if clinic.key is None:
             self.lock.hide()
-        self.setFixedWidth(148)
+        self.set_narrow(False)
         self._tint()
+
+    def set_narrow(self, narrow: bool) -> None:
+        """With icons only, to leave a small screen to the work."""
+        self.setFixedWidth(72 if narrow else 148)
+        self._head.setHidden(narrow)
+        self._user.setHidden(narrow)
+        self._badge.setHidden(narrow or not self._synthetic)
+        self._small_badge.setHidden(not narrow or not self._synthetic)
+        for button in self._icons:
+            button.setText("" if narrow else f" {button.accessibleName()}")
+            restyle(button, "narrow", narrow)
 
     def mark(self, place: int) -> None:
         self._screens.button(place).setChecked(True)
@@ -69,8 +62,8 @@ class SideBar(QFrame):
             self._tint()
 
     def _button(self, name: str, picture: str) -> Button:
-        button = Button(f" {name}")
-        button.setAccessibleName(name)
+        button = Button(name)
+        button.setToolTip(name)
         button.setIconSize(QSize(18, 18))
         self._icons[button] = picture
         return button
@@ -78,3 +71,7 @@ class SideBar(QFrame):
     def _tint(self) -> None:
         for button, picture in self._icons.items():
             button.setIcon(icon(picture))
+
+
+def _pair(above: Label, below: Label) -> QWidget:
+    return panel(column(above, below, spacing=0, margin=8))

@@ -7,7 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
+from PySide6.QtGui import QCloseEvent, QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from app.access.lock import Lock
@@ -19,7 +19,7 @@ from app.help import show_help
 from app.sidebar import SideBar
 from app.ui.dialogs import ask, tell
 from app.ui.jobs import finish_jobs
-from app.ui.widgets import panel, row
+from app.ui.widgets import Viewport, panel, row
 from app.workspace import Workspace
 from core.handover import Handover
 from db.assessments import Record
@@ -34,6 +34,7 @@ SCREENS = {
     "Evaluation": "supervisor",
     "Clinic": None,
 }
+_NARROW = 1340
 
 
 class Window(QMainWindow):
@@ -73,13 +74,17 @@ class Window(QMainWindow):
             self._screens[name] = getattr(import_module(f"app.{name.lower()}.screen"), f"{name}Screen")(
                 self.workspace
             )
-            self._stack.addWidget(self._screens[name])
+            self._stack.addWidget(Viewport(self._screens[name]))
         screen, self._current = self._screens[name], name
-        self._stack.setCurrentWidget(screen)
+        self._stack.setCurrentIndex(list(self._screens).index(name))
         self._bar.mark(list(SCREENS).index(name))
         if isinstance(screen, ClientsScreen | AssessmentScreen):
             screen.take_focus()
         return screen
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if (event.oldSize().width() < _NARROW) != (self.width() < _NARROW) or not event.oldSize().isValid():
+            self._bar.set_narrow(self.width() < _NARROW)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self._close_clinic(self.close))

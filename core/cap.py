@@ -24,8 +24,9 @@ class ConditionResult:
 
     @property
     def reason(self) -> str:
-        found = f"{len(self.counting)} found, {self.at_least} needed"
-        return f"{found}, {len(self.unanswered)} unanswered" if self.met is None else found
+        if self.met is None:
+            return f"{len(self.counting)} of {self.at_least}, {len(self.unanswered)} unanswered"
+        return f"{len(self.counting)} found, {self.at_least} needed"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What another screen hands to the calculator."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 
 from core.confusion import Confusion
 
@@ -11,6 +12,7 @@ class ClientEstimate:
 
     positive: int  # the similar clients who did well
     voters: int
+    threshold: Fraction  # that the estimate was called by
     synthetic: bool = False
 
 

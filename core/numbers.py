@@ -34,6 +34,8 @@ def parse_number(text: str, *, low: Real | None = None, high: Real | None = None
 
 
 def parse_count(text: str, *, low: int = 0, high: int | None = None) -> int:
+    if _MAYBE_THOUSANDS.fullmatch(text.strip().replace(".", ",")):
+        raise UserError(f"Write “{text.strip()}” as a whole number, without a point or comma.")
     value = parse_number(text, low=low, high=high)
     if value.denominator != 1:
         raise UserError(f"{text.strip()} is not a whole number.")

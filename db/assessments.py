@@ -18,7 +18,7 @@ from core.result import Result
 from db import schema
 from db.clients import Client, read_client
 from db.clinic import ChangedElsewhereError, Clinic
-from db.drafts import Content, Decision, Draft, remove_draft
+from db.drafts import Content, Decision, Draft, read_drafts, remove_draft
 from db.schema import assessments, discharges, signatures
 from db.stamps import Ending, Stamp, as_stamp, read_endings, with_stamp
 
@@ -36,6 +36,7 @@ class Record:
     result: Result | None  # nor this
     made: Stamp
     ending: Ending | None
+    amends: str = ""  # which record it superseded, and why
 
     @property
     def content(self) -> Content:
@@ -48,10 +49,13 @@ class Record:
 
     @property
     def provenance(self) -> str:
-        return f"Signed {self.made}" if self.result else "Imported, and shown with today's estimate"
+        if self.result is None:
+            return "Imported, and shown with today's estimate."
+        return f"Signed {self.made}. {self.amends}".strip()
 
-    def amendment(self) -> Draft:
-        return Draft(self.client, msgspec.structs.replace(self.content, amends=self.id))
+    @property
+    def warning(self) -> str:
+        return f"This record no longer stands. {self.ending}" if self.ending else ""
 
 
 def check_signable(clinic: Clinic, draft: Draft) -> tuple[Client, date]:
@@ -99,7 +103,20 @@ def sign(clinic: Clinic, draft: Draft, shown: Result) -> Record:
             shown=msgspec.json.encode(shown).decode(),
         )
         remove_draft(clinic, change.connection, draft)
-        return next(r for r in read_records(clinic, change.connection, client) if r.id == draft.id)
+        return _read_record(clinic, change.connection, client, draft.id)
+
+
+def reread(clinic: Clinic, record: Record) -> Record:
+    with clinic.reading() as connection:
+        return _read_record(clinic, connection, read_client(connection, record.client.id), record.id)
+
+
+def amendment_of(clinic: Clinic, record: Record) -> Draft:
+    """The amendment that this user has begun, or else a new one."""
+    with clinic.reading() as connection:
+        drafts = read_drafts(clinic, connection, record.client.id)
+    new = Draft(record.client, msgspec.structs.replace(record.content, amends=record.id))
+    return next((draft for draft in drafts if draft.content.amends == record.id), new)
 
 
 def strike_out(clinic: Clinic, record: Record, reason: str) -> None:
@@ -126,6 +143,11 @@ def read_records(clinic: Clinic, connection: Connection, client: Client) -> list
     query = query.outerjoin(signatures, signatures.c.assessment == assessments.c.id)
     rows = connection.execute(query.where(assessments.c.client == client.id)).all()
     endings = read_endings(connection, rows)
+    amends = {
+        ending.successor: f"It amends the record entered {as_stamp(row)}. Reason: {ending.reason}"
+        for row in rows
+        if (ending := endings.get(row.id))
+    }
     records = [
         Record(
             id=row.id,
@@ -139,10 +161,15 @@ def read_records(clinic: Clinic, connection: Connection, client: Client) -> list
             result=row.shown and msgspec.json.decode(row.shown, type=Result),
             made=as_stamp(row),
             ending=endings.get(row.id),
+            amends=amends.get(row.id, ""),
         )
         for row in rows
     ]
     return sorted(records, key=lambda record: (record.date or date.min, record.made.at))
+
+
+def _read_record(clinic: Clinic, connection: Connection, client: Client, record: UUID) -> Record:
+    return next(each for each in read_records(clinic, connection, client) if each.id == record)
 
 
 def _check_day(connection: Connection, client: Client, day: date) -> None:

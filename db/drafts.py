@@ -9,7 +9,7 @@ import msgspec
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from db.clients import Client, read_client
-from db.clinic import Clinic
+from db.clinic import ChangedElsewhereError, Clinic
 from db.schema import drafts
 
 Decision = Literal["refer", "do_not_refer", "defer"]
@@ -57,6 +57,10 @@ def save_draft(clinic: Clinic, draft: Draft) -> Draft:
 def discard_draft(clinic: Clinic, draft: Draft) -> None:
     with clinic.changing("Discarded a draft", client=draft.client.id if draft.client else None) as change:
         remove_draft(clinic, change.connection, draft)
+        if change.connection.scalar(select(drafts.c.id).filter_by(id=draft.id)):
+            raise ChangedElsewhereError(
+                "Another window has added to this draft. Open it again from My drafts."
+            )
 
 
 def remove_draft(clinic: Clinic, connection: Connection, draft: Draft) -> None:

@@ -26,6 +26,7 @@ class Ending:
     kind: str  # Superseded, Struck out, Withdrawn or, after a merge, Second copy
     reason: str
     made: Stamp
+    successor: UUID | None = None
 
     def __str__(self) -> str:
         return f"{self.kind} {self.made}" + (f": {self.reason}" if self.reason else ".")
@@ -51,7 +52,7 @@ def read_endings(connection: Connection, records: Sequence[Row[Any]]) -> dict[UU
     for record in records:
         if row := retired.get(record.id):
             endings[record.id] = Ending(
-                "Superseded" if row.successor else "Struck out", row.reason, as_stamp(row)
+                "Superseded" if row.successor else "Struck out", row.reason, as_stamp(row), row.successor
             )
         elif row := retired.get(record.event):
             endings[record.id] = Ending("Withdrawn", row.reason, as_stamp(row))

@@ -10,11 +10,12 @@ from db.clinic import Clinic
 from db.drafts import Draft, save_draft
 
 _SOON = 20  # ms: just after the window has repainted
-_RETRY = 3_000
+_SLOW, _RETRY = 300, 3_000
 
 
 class Autosave(QObject):
     saved = Signal(bool)  # True if it became a second draft, because another window had changed the first
+    slow = Signal()  # a save is taking long enough to tell of
     failed = Signal(str)
 
     def __init__(self, clinic: Clinic, parent: QObject) -> None:
@@ -27,6 +28,8 @@ class Autosave(QObject):
         self._job.failed.connect(self._fail)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.save_now)
+        self._patience = QTimer(self, singleShot=True, interval=_SLOW)
+        self._patience.timeout.connect(self.slow)
 
     @property
     def safe(self) -> bool:
@@ -44,11 +47,13 @@ class Autosave(QObject):
             action()
         else:
             self._next = action
+            self._patience.start()
             self.save_now()
 
     def save_now(self) -> None:
         if self._unsaved and not self._job.running:
             clinic, draft, self._unsaved = self._clinic, self.draft, False
+            self._patience.start()
             self._job.start(lambda progress: save_draft(clinic, draft), self._stored)
 
     def give_up(self) -> None:
@@ -56,6 +61,7 @@ class Autosave(QObject):
         self._unsaved = False
 
     def _stored(self, stored: Draft) -> None:
+        self._patience.stop()
         forked = stored.id != self.draft.id
         self.draft = replace(self.draft, id=stored.id, revision=stored.revision, saved_at=stored.saved_at)
         self.saved.emit(forked)
@@ -65,6 +71,7 @@ class Autosave(QObject):
             action()
 
     def _fail(self, message: str) -> None:
+        self._patience.stop()
         self._unsaved, self._next = True, None
         self._timer.start(_RETRY)
         self.failed.emit(message)

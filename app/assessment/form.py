@@ -46,10 +46,11 @@ class Form(Card):
         self._hint = Label(_KEYS, "small", "muted", wrap=True)
         self._hint.setFixedHeight(2 * QFontMetrics(font()).lineSpacing())
         self._hint.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self._hint.setIndent(8)
+        self._hint.setContentsMargins(8, 0, 0, 0)
 
         self._scroll = scrolling(column(*self._sections(), spacing=0))
-        self._scroll.setMinimumWidth(min(grid.width, 640))
+        self._scroll.setMinimumWidth(min(grid.within(0).width, 600) + 10)
+        self.setMaximumWidth(grid.width + 160)
         self.body.setContentsMargins(10, 4, 10, 10)
         self.body.setSpacing(4)
         self.body.addWidget(self._scroll, 1)
@@ -103,14 +104,15 @@ class Form(Card):
             code = theirs.get(row.item.id)
             if neighbour:
                 differs = bool(neighbour.differs >> bit & 1)
-                row.set_beside(f"theirs {code}{' ≠' * differs}", stands_out=differs)
+                row.set_beside(f"{'≠ ' * differs}theirs {code}", stands_out=differs)
             else:
                 row.set_beside(f"was {code}" if code else "", stands_out=row.code not in (None, code))
 
     def focus_first_gap(self) -> None:
+        """Never an item that is answered, where a stray key would change it."""
         gaps = (row for row in (*self.rows, self.decision) if row.code is None)
         amending = self.reason.isVisible() and not self.reason.text().strip()
-        self._focus(next(gaps, self.reason if amending else self.rows[0]))
+        self._focus(next(gaps, self.reason if amending else self.note))
 
     def _sections(self) -> list[Piece]:
         pieces: list[Piece] = []

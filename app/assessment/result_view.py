@@ -4,7 +4,8 @@ from datetime import date
 from uuid import UUID
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QTabWidget, QWidget
 
 from app.assessment.cards import CapCard, EstimateCard
 from app.assessment.neighbours import NeighbourTable
@@ -49,8 +50,11 @@ class ResultView(QWidget):
             "What would move it",
         )
         details = Card("", self._tabs)
+        details.setMinimumHeight(90)
         details.body.setContentsMargins(10, 2, 10, 4)
-        self.setLayout(column(row((self._cap, 4), (self._estimate, 5)), self._cautions, (details, 1)))
+        self._cards = row((self._cap, 4), (self._estimate, 5))
+        self.setMinimumWidth(280)
+        self.setLayout(column(self._cards, self._cautions, (details, 1)))
 
         self._exploring, self._counting = Job(self), Job(self)
         self._pause = QTimer(self, singleShot=True, interval=120)
@@ -88,6 +92,10 @@ class ResultView(QWidget):
         if self._what_ifs.isVisible():
             self._show_what_ifs([], "")
             self._pause.start()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        side_by_side, way = self.width() >= 500, QBoxLayout.Direction
+        self._cards.setDirection(way.LeftToRight if side_by_side else way.BottomToTop)
 
     @property
     def _similar(self) -> Similar | None:
@@ -164,4 +172,5 @@ class ResultView(QWidget):
 
     def _calculate(self) -> None:
         if similar := self._similar:
-            self._workspace.show_calculator.emit(ClientEstimate(similar.positive, similar.voters))
+            estimate = ClientEstimate(similar.positive, similar.voters, similar.basis.threshold)
+            self._workspace.show_calculator.emit(estimate)

@@ -14,7 +14,7 @@ from core.errors import UserError
 from core.instrument import Item
 from core.numbers import plain
 
-_GAP, _CHIP, _NUMBER_WIDTH, _BESIDE = 8, 22, 72, 74
+_GAP, _CHIP, _NUMBER_WIDTH, _BESIDE = 8, 22, 72, 50
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -34,7 +34,12 @@ class Grid:
         codes = label + min(220, max(normal.horizontalAdvance(item.label) for item in items)) + _GAP
         meaning = codes + max(sum(_chip_widths(list(item.codes))) or _NUMBER_WIDTH for item in items) + _GAP
         longest = max((normal.horizontalAdvance(m) for item in items for m in item.codes.values()), default=0)
-        return cls(label, codes, meaning, meaning + min(102, max(70, longest)) + _BESIDE)
+        return cls(label, codes, meaning, meaning + min(120, max(70, longest)) + _BESIDE)
+
+    def within(self, width: int) -> "Grid":
+        """In a narrow window the labels give way."""
+        short = max(0, min(self.width - width, self.codes - self.label - 130))
+        return Grid(self.label, self.codes - short, self.meaning - short, self.width - short)
 
 
 def _chip_widths(texts: Sequence[str]) -> list[int]:
@@ -51,17 +56,17 @@ class ItemRow(QWidget):
 
     def __init__(self, item: Item, grid: Grid) -> None:
         super().__init__()
-        self.item, self.grid = item, grid
+        self.item, self._widest = item, grid
         self.code: str | None = None
         self.read_only = False
         self._refused = False
         self._beside, self._stands_out = "", False
-        self.setMinimumSize(grid.width, 23)
-        self.setMaximumHeight(34)
+        self.setMinimumSize(grid.within(0).width, 23)
+        self.setMaximumHeight(42)
 
     @property
-    def legend(self) -> str:
-        raise NotImplementedError
+    def grid(self) -> Grid:
+        return self._widest.within(self.width())
 
     def set_code(self, code: str | None) -> None:
         self.code, self._refused = code, False
@@ -84,11 +89,12 @@ class ItemRow(QWidget):
                 painter.fillRect(self.rect(), theme.qt("bad_soft" if self._refused else "accent_soft"))
                 painter.fillRect(0, 0, 3, self.height(), theme.qt("bad" if self._refused else "accent"))
             self._text(painter, self.item.label, grid.label, grid.codes, "text")
-            end = self.width() - _BESIDE * bool(self._beside)
-            self._text(painter, self._status(), grid.meaning, end, "bad" if self._refused else "text")
             self._paint_codes(painter)
             painter.setFont(font(11, bold=self._stands_out))
+            end = self.width() - painter.fontMetrics().horizontalAdvance(self._beside) - 4
             self._text(painter, self._beside, end, self.width(), "second" if self._stands_out else "muted")
+            painter.setFont(font())
+            self._text(painter, self._status(), grid.meaning, end - 2, "bad" if self._refused else "text")
             painter.setFont(font(11))
             self._text(painter, self.item.id, _GAP, grid.label, "muted")
 
@@ -121,7 +127,7 @@ class ItemRow(QWidget):
 
 
 class CodeRow(ItemRow):
-    """Typing a code answers and moves on. A longer code needs only enough letters to tell it apart."""
+    """Typing a code answers and moves on. For a long code, its first letters and Enter will do."""
 
     def __init__(self, item: Item, grid: Grid, *, spelt_out: bool = False) -> None:
         super().__init__(item, grid)
@@ -165,8 +171,10 @@ class CodeRow(ItemRow):
             event.ignore()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.read_only or event.button() != Qt.MouseButton.LeftButton:
+            return
         for code, box in zip(self.item.codes, self._boxes(), strict=True):
-            if not self.read_only and box.left() <= event.position().x() <= box.right():
+            if box.left() <= event.position().x() <= box.right():
                 self._choose(code)
 
     def event(self, event: QEvent) -> bool:
@@ -182,11 +190,14 @@ class CodeRow(ItemRow):
         if not matches:
             self._typed = ""
             self._refuse(f"There is no code “{typed}” here.  {self.legend}")
-        elif len(matches) == 1:
-            self._choose(self.item.read(matches[0]))
+            return
+        whole = [code for code in matches if len(code) == len(typed)]
+        meant = whole or matches
+        self._choose(self.item.read(meant[0]) if len(meant) == 1 else None)
+        # Moving on any sooner would send the rest of the code to the next item.
+        if whole == matches:
             self.moved.emit(1)
         else:
-            self._choose(next((self.item.read(m) for m in matches if len(m) == len(typed)), None))
             self._typed = typed
 
     def _choose(self, code: str | None) -> None:

@@ -59,7 +59,7 @@ class Events:
     def explain(self, event: Event) -> str:
         if isinstance(event, Draft):
             return f"Your draft: {len(event.content.answers)} of {len(self._instrument.items)} answered."
-        lines = [f"{event.provenance}." if isinstance(event, Record) else f"Recorded {event.made}."]
+        lines = [event.provenance if isinstance(event, Record) else f"Recorded {event.made}."]
         if event.ending:
             lines.append(str(event.ending))
         if isinstance(event, Record):

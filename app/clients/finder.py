@@ -21,11 +21,12 @@ class Finder(QWidget):
     """The arrow keys and Enter work on the list while the typing goes on in the box."""
 
     chosen = Signal(object)  # an Entry
+    settled = Signal()  # the list has been filled, or could not be
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
         self._clinic = clinic
-        self._choose_when_found = False
+        self.choosing = False  # Enter was pressed, and waits for the list
         self.box = TextInput("Search clients", hint="Search by id or name")
         self.table = Table[Entry]("Clients")
         self.table.copyable = False
@@ -72,7 +73,7 @@ class Finder(QWidget):
             return False
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             # The list may still be that of the letters before, and its first row somebody else.
-            self._choose_when_found = self._job.running
+            self.choosing = self._job.running
             if not self._job.running and (entry := self.table.current()):
                 self.chosen.emit(entry)
             return True
@@ -97,11 +98,12 @@ class Finder(QWidget):
             self.table.show_rows(entries, columns)
             self.table.selectRow(0)
             self._summary.say(summary(len(entries)), "muted")
-            if self._choose_when_found and entries:
+            if self.choosing and entries:
                 self.chosen.emit(entries[0])
-            self._choose_when_found = False
+            self.choosing = False
+            self.settled.emit()
 
-        self._choose_when_found = False
+        self.choosing = False
         self._job.start(work, show)
 
     def _click(self, index: QModelIndex) -> None:
@@ -111,3 +113,5 @@ class Finder(QWidget):
         self.table.empty = ""
         self.table.show_rows([])
         self._summary.say(why, "bad")
+        self.choosing = False
+        self.settled.emit()

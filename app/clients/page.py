@@ -3,7 +3,7 @@
 from datetime import date
 from uuid import UUID
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from app.charts.view import ChartView
@@ -24,12 +24,13 @@ _WELCOME = "Find a client by id or name, and press Enter.\nCtrl+N then begins th
 
 
 class ClientPage(QStackedWidget):
+    settled = Signal()  # the client has been shown, or could not be
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.timeline: Timeline | None = None
         self._workspace = workspace
         self._client: UUID | None = None
-        self._assess_when_loaded = False
         self._events: Events | None = None
         scale = workspace.clinic.instrument.scale
 
@@ -39,7 +40,7 @@ class ClientPage(QStackedWidget):
         self._assess = Button("Assess", self.assess, "primary")
         self._assess.setToolTip("Begin or continue an assessment (Ctrl+N)")
         actions = (
-            shortcut(Button("Edit", self._edit), "Ctrl+E", "Edit the client's details"),
+            shortcut(Button("Edit", self._edit), "F2", "Edit the client's details"),
             shortcut(Button("Discharge", self._discharge), "Ctrl+D", "Record a discharge"),
             self._assess,
         )
@@ -64,13 +65,19 @@ class ClientPage(QStackedWidget):
 
         self._job = Job(self)
         self._job.failed.connect(self._say)
+        self._job.failed.connect(self.settled)
         self.table.selected.connect(self._explain)
         self.table.opened.connect(self._open_selected)
 
-    def open_client(self, client: UUID) -> None:
+    @property
+    def loading(self) -> bool:
+        return self._job.running
+
+    def open_client(self, client: UUID | None) -> None:
         # Cleared at once, so that a quick key cannot act on the client before.
-        self._client, self._assess_when_loaded = client, False
-        self._say("")
+        self._client = client
+        self._job.abandon()
+        self._say("" if client else _WELCOME)
         self.refresh()
 
     def refresh(self) -> None:
@@ -79,8 +86,7 @@ class ClientPage(QStackedWidget):
             self._job.start(lambda progress: view_client(clinic, client, date.today()), self._show)
 
     def assess(self) -> None:
-        self._assess_when_loaded = self._job.running
-        if self.timeline and not self._job.running:
+        if self.timeline:
             self._workspace.show_assessment.emit(self.timeline.next_draft())
 
     def _say(self, message: str) -> None:
@@ -102,8 +108,7 @@ class ClientPage(QStackedWidget):
         self.table.show_rows(events.rows, events.columns)
         self.table.fit_height(most=6)
         self.table.selectRow(0)
-        if self._assess_when_loaded:
-            self.assess()
+        self.settled.emit()
 
     def _explain(self, event: Event | None) -> None:
         self._detail.setText(self._events.explain(event) if event and self._events else "")

@@ -5,8 +5,8 @@ from datetime import date
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QTabBar, QWidget
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QShowEvent
+from PySide6.QtWidgets import QApplication, QTabBar, QWidget
 
 from app.clients.dialogs import ClientDialog
 from app.clients.finder import Finder
@@ -53,6 +53,8 @@ class ClientsScreen(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
+        # Keys typed after Ctrl+N while the client is still being found. Losing one would shift every answer.
+        self._typed_ahead: list[QKeyEvent] | None = None
         self.finder, self.page = Finder(workspace.clinic), ClientPage(workspace)
         self._tabs = QTabBar(expanding=False)
         self._tabs.setAccessibleName("Lists of clients")
@@ -63,23 +65,50 @@ class ClientsScreen(QWidget):
         add = shortcut(Button("New client", self._add), "Ctrl+Shift+N")
         head = row(Label("Clients", "title"), self._tabs, None, self._import, add, spacing=14)
         found = Card("", self.finder)
-        found.setMinimumWidth(400)
-        self.setLayout(column(head, (row((found, 1), (self.page, 2)), 1), margin=12))
+        found.setMinimumWidth(280)
+        self.setLayout(column(head, (row((found, 34), (self.page, 66)), 1), margin=12))
 
         self._tabs.currentChanged.connect(self._list)
         self.finder.box.textEdited.connect(self._back_to_search)
         self.finder.chosen.connect(self._open)
         workspace.records_changed.connect(self._refresh)
         workspace.reference_changed.connect(self._use_reference)
-        QShortcut(QKeySequence("Ctrl+N"), self, self.page.assess)
+        QShortcut(QKeySequence("Ctrl+N"), self, self._assess)
+        self.finder.settled.connect(self._assess_if_wanted)
+        self.page.settled.connect(self._assess_if_wanted)
 
     def take_focus(self) -> None:
+        self._typed_ahead = None
         self.finder.box.setFocus()
         self.finder.box.selectAll()
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
             self._refresh()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self._typed_ahead is None:
+            event.ignore()
+        else:
+            self._typed_ahead.append(event.clone())
+
+    def _assess(self) -> None:
+        self._typed_ahead = []
+        self.setFocus()
+        self._assess_if_wanted()
+
+    def _assess_if_wanted(self) -> None:
+        if self._typed_ahead is None or self.finder.choosing or self.page.loading:
+            return
+        keys, self._typed_ahead = self._typed_ahead, None
+        if not self.isVisible() or self.window().focusWidget() is not self:
+            return  # the user has turned to something else
+        if self.page.timeline is None:
+            self.take_focus()
+            return
+        self.page.assess()
+        for key in keys:
+            QApplication.sendEvent(self.window().focusWidget(), key)
 
     def _refresh(self) -> None:
         if self.isVisible():
@@ -102,6 +131,7 @@ class ClientsScreen(QWidget):
 
     def _back_to_search(self) -> None:
         self._tabs.setCurrentIndex(0)
+        self.page.open_client(None)  # or Ctrl+N would go to whoever was open before
 
     def _open(self, entry: Entry) -> None:
         if entry.draft:

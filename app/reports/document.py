@@ -29,6 +29,7 @@ from core.sheets import Sheet, save_bytes
 
 WIDTH = 700  # of the text, in the document's own pixels
 _FOOTER = 26
+_SMALLEST = 0.7  # of the usual size
 _GAP = 16  # between figures
 
 _Draw = Callable[[QPainter, QRectF], object]
@@ -44,9 +45,12 @@ def ensure_application() -> None:
 class Document:
     """It may be built and saved on a worker thread."""
 
-    def __init__(self, title: str, subtitle: str, *, synthetic: bool) -> None:
-        self.title = title
-        self._footer = f"RehabLens · {title}" + " · SYNTHETIC DATA" * synthetic
+    def __init__(
+        self, title: str, subtitle: str, *, synthetic: bool, footer: str = "", one_page: bool = False
+    ) -> None:
+        """With `one_page`, it is printed smaller to fit one, as far as it stays legible."""
+        self.title, self._one_page = title, one_page
+        self._footer = " · ".join(filter(None, ("RehabLens", title, "SYNTHETIC DATA" * synthetic, footer)))
         # Laid out only when printed, so that Qt's objects live and die on one thread.
         self._blocks: list[Callable[[], Block]] = []
         self._after_heading = False
@@ -125,8 +129,12 @@ class Document:
 
     def print(self, device: QPagedPaintDevice) -> None:
         scale = device.width() / WIDTH
+        blocks = [lay_out() for lay_out in self._blocks]
+        fitting = device.height() / (sum(block.space + block.height for block in blocks) + _FOOTER + 1)
+        if self._one_page and _SMALLEST * scale <= fitting < scale:
+            scale = fitting
         height = device.height() / scale - _FOOTER
-        pages = paginate([lay_out() for lay_out in self._blocks], height)
+        pages = paginate(blocks, height)
         with QPainter(device) as painter:
             painter.scale(scale, scale)
             for number, page in enumerate(pages, start=1):

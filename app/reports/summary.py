@@ -12,12 +12,18 @@ from db.drafts import DECISIONS
 
 def summary(clinic: Clinic, record: Record, result: Result) -> Document:
     instrument, client = clinic.instrument, record.client
-    page = Document("Assessment summary", f"{clinic.name} · {instrument.title}", synthetic=clinic.synthetic)
+    page = Document(
+        "Assessment summary",
+        f"{clinic.name} · {instrument.title}",
+        synthetic=clinic.synthetic,
+        footer=f"Client {client.client_id}, {record.date or 'undated'}",
+        one_page=True,
+    )
     if record.ending:
-        page.notice(f"This record no longer stands. {record.ending}")
+        page.notice(record.warning)
     page.heading(client.title)
     page.paragraph(client.about)
-    page.paragraph(f"Assessed {record.date or 'on an unknown date'}. {record.provenance}.")
+    page.paragraph(f"Assessed {record.date or 'on an unknown date'}. {record.provenance}")
 
     if record.decision or record.note:
         page.heading("Clinician's decision and note")
@@ -36,8 +42,7 @@ def summary(clinic: Clinic, record: Record, result: Result) -> Document:
         if result.cautions:
             page.notice(" ".join(result.cautions))
         page.paragraph(
-            f"{basis.sentence} Method: {basis.method_label}. "
-            f"Doing well means: {instrument.outcome.label}.",
+            f"{basis.sentence} Method: {basis.method_label}. Doing well means: {instrument.outcome.label}.",
             small=True,
         )
     else:

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 from typing import Literal
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -161,6 +161,21 @@ def scrolling(layout: QLayout) -> QScrollArea:
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(content)
     return area
+
+
+class Viewport(QScrollArea):
+    """Gives a screen all of its room, and scrolls only if that is less than the least it can do with."""
+
+    def __init__(self, screen: QWidget) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setWidget(screen)
+        screen.setAutoFillBackground(False)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest) and (screen := self.widget()):
+            screen.resize(self.viewport().size().expandedTo(screen.minimumSizeHint()))
+        return super().viewportEvent(event)
 
 
 def _fill(layout: QBoxLayout, pieces: tuple[Piece, ...], spacing: int, margin: int) -> QBoxLayout:

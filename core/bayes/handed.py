@@ -1,10 +1,9 @@
 """Scenarios made from figures that come from elsewhere: another screen, or another topic."""
 
-import math
 from dataclasses import astuple, replace
 from fractions import Fraction
 
-from core.bayes.entries import YES, Entries, number_entry, rows, share_entry
+from core.bayes.entries import YES, Entries, rows, share_entry
 from core.bayes.scenario import TOPICS, Origin, Scenario, Topic, of_matrix, of_test, starting
 from core.bayes.single import Accuracy
 from core.bayes.topics.pair import CELLS, GROUPS
@@ -23,7 +22,7 @@ def received(handover: Handover, threshold: Fraction | None) -> Scenario:
     entries = {"from": "counts"}
     match handover:
         case ClientEstimate():
-            return _referral(handover, threshold)
+            return _referral(handover)
         case MeasuredTest():
             entries |= zip(COUNTS, map(str, astuple(handover.counts)), strict=True)
             return starting("single", entries, f"{handover.source}. {_A_CASE}", handover.synthetic)
@@ -37,13 +36,11 @@ def received(handover: Handover, threshold: Fraction | None) -> Scenario:
             return replace(starting("cutting", {"kind": "clinic", **cut}), scores=handover)
 
 
-def _referral(estimate: ClientEstimate, threshold: Fraction | None) -> Scenario:
+def _referral(estimate: ClientEstimate) -> Scenario:
     """The estimate is already a probability, so no test is applied to it."""
-    needless = miss = ""
-    if threshold is not None:
-        # Until the clinic types its own, the disutilities are those that the form's threshold implies.
-        points = Fraction(math.floor(threshold * 10_000), 100)
-        needless, miss = number_entry(points), number_entry(100 - points)
+    # Until the clinic types its own, the disutilities are exactly those that the form's threshold implies.
+    threshold = estimate.threshold
+    needless, miss = str(threshold.numerator), str(threshold.denominator - threshold.numerator)
     matrix = of_matrix(
         ("Does well", "Does not"), "Refer", "Do not refer", Clinic=[("0", needless), (miss, "0")]
     )
@@ -54,6 +51,8 @@ def _referral(estimate: ClientEstimate, threshold: Fraction | None) -> Scenario:
     source = f"an assessment: {votes} similar clients did well"
     if limits.low is not None and limits.high is not None:
         source += f" (95% CI {chance(limits.low)}–{chance(limits.high)})"
+    if Fraction(estimate.positive, estimate.voters) == threshold:
+        source += ", just at the threshold, which the form calls positive"
     origin = Origin(source, synthetic=estimate.synthetic, implied=matrix)
     return _deciding(matrix | dict.fromkeys(_TEST_KEYS, ""), votes, origin)
 

@@ -7,12 +7,15 @@ from datetime import date
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from app.assessment import autosave
 from app.ui.tables import Table
 from app.window import Window
 from core.errors import UserError
+from db.assessments import strike_out
+from db.drafts import Content, Draft
 from db.references import publish_default
 from db.timeline import view_client
 from db.worklists import my_drafts
@@ -115,7 +118,7 @@ def test_the_whole_day_by_keyboard_alone(open_window, make_clinic, clinic, refer
         press("Tab")
     press("Down", "Return")
     assert vote(reference, PRESENT) in text_of(window)
-    press("Ctrl+E")
+    press("F2")
     type_in("Mistyped")
     press("Ctrl+Return", "Ctrl+1")
     events = [row[1] for row in named(window, "Timeline").sheet().rows]
@@ -201,6 +204,60 @@ def test_a_failed_save_keeps_the_form_and_says_why(open_window, clinic, monkeypa
     assert my_drafts(clinic, date.today())[0].draft.content.answers == {"h2a": "0", "h2b": "3", "h2c": "5"}
 
 
+def test_keys_typed_ahead_reach_the_right_clients_form(open_window, clinic):
+    new_client(clinic, "A1"), new_client(clinic, "B2")
+    window = open_window(clinic)
+    type_in("A1\n")
+    for text in ("ZZ", "B2"):  # first one that finds nobody
+        window.go_to("Clients")
+        QTest.keyClicks(focused(), text)
+        QTest.keyClick(focused(), Qt.Key.Key_Return)
+        QTest.keyClick(focused(), Qt.Key.Key_N, Qt.ControlModifier)
+        QTest.keyClicks(focused(), "123")
+        settle()
+    press("Ctrl+Return")
+    (entry,) = my_drafts(clinic, date.today())
+    assert (entry.client_id, entry.draft.content.answers) == ("B2", {"h2a": "1", "h2b": "2", "h2c": "3"})
+
+
+def test_a_draft_on_its_way_out_takes_no_more_answers_and_is_still_signed(open_window, clinic, qtbot):
+    first, second = new_client(clinic, "A1"), new_client(clinic, "B2")
+    window = open_window(clinic)
+    type_in("A1\n")
+    press("Ctrl+N")
+    type_in(CODES)
+    with clinic.writing():  # as a long import would
+        QTest.keyClicks(focused(), "1")
+        QTest.keyClick(focused(), Qt.Key.Key_Return, Qt.ControlModifier)
+        window.workspace.show_assessment.emit(Draft(second))
+        QTest.keyClicks(window.go_to("Assessment").form.rows[0], "6")
+        qtbot.waitUntil(lambda: "Saving…" in text_of(window))
+    settle()
+    assert "".join(view_client(clinic, first.id, date.today()).records[0].answers.values()) == CODES
+    assert "B2" in text_of(window)
+
+
+def test_correcting_a_refused_date_leaves_the_answers_alone(open_window, clinic):
+    client = new_client(clinic, "A1")
+    window = open_window(clinic)
+    window.workspace.show_assessment.emit(Draft(client, Content(date="30/12/2020")))
+    type_in(CODES + "1")
+    press("Ctrl+Return")
+    type_in("2020-12-30")
+    press("Ctrl+Return")
+    (record,) = view_client(clinic, client.id, date.today()).records
+    assert ("".join(record.answers.values()), record.date) == (CODES, date(2020, 12, 30))
+
+
+def test_a_record_struck_out_elsewhere_is_not_printed_as_standing(open_window, clinic):
+    record = visit(clinic, new_client(clinic))
+    window = open_window(clinic)
+    window.workspace.show_assessment.emit(record)
+    strike_out(clinic, record, "Wrong client")
+    press("Ctrl+S")
+    assert "This record no longer stands" in text_of(window)
+
+
 def test_a_likely_duplicate_is_shown_before_it_is_added(open_window, clinic):
     new_client(clinic, "1", "Zoé Example")
     window = open_window(clinic)
@@ -243,7 +300,7 @@ def test_all_voters_what_ifs_and_the_basis(open_window, clinic, reference):
 def test_the_form_is_drawn_from_any_instrument(open_window, make_clinic, checks):
     window = open_window(make_clinic(checks / "ist.toml"))
     press("Ctrl+2")
-    type_in("yyNnnnncfpan" + "12\n" + "500\n" + "yn" + "74,5\n")
+    type_in("yyNnnnncfpa\nn" + "12\n" + "500\n" + "yn" + "74,5\n")
     answers = window.go_to("Assessment").autosave.draft.content.answers
     assert list(answers.values()) == [*"YYNNNNNCF", "PACS", "N", "12", "Y", "N", "74.5"]
     assert "✗ Not triggered" in text_of(window)

@@ -37,7 +37,7 @@ def test_three_states(given, fires):
 
 def test_each_condition_gives_its_reason():
     first, second, third = explain({"h2a": "3", "h2b": "0", "c3": "4", "h3": "1"}).conditions
-    assert (first.met, first.counting, first.reason) == (None, ("h2a",), "1 found, 2 needed, 8 unanswered")
+    assert (first.met, first.counting, first.reason) == (None, ("h2a",), "1 of 2, 8 unanswered")
     assert (second.met, second.reason) == (False, "0 found, 1 needed")
     assert (third.met, third.counting) == (True, ("h3",))
 

@@ -6,7 +6,7 @@ import pytest
 from core.dates import parse_date, parse_past_date
 from core.errors import UserError
 from core.identity import fold
-from core.numbers import decimal, parse_number, parse_percent, parse_probability, percent
+from core.numbers import decimal, parse_count, parse_number, parse_percent, parse_probability, percent
 
 
 def test_units_come_from_the_field_and_never_from_the_size():
@@ -19,6 +19,12 @@ def test_units_come_from_the_field_and_never_from_the_size():
 def test_a_bad_percentage_is_refused(text):
     with pytest.raises(UserError):
         parse_percent(text)
+
+
+@pytest.mark.parametrize("text", ["1.000", "1,000", "1.5"])
+def test_a_count_that_could_be_misread_is_refused(text):
+    with pytest.raises(UserError):
+        parse_count(text)
 
 
 def test_only_zero_reads_as_zero_and_undefined_never_does():

@@ -6,7 +6,7 @@ import pytest
 
 from core.errors import UserError
 from core.result import assess
-from db.assessments import previous_answers, sign, strike_out
+from db.assessments import amendment_of, previous_answers, sign, strike_out
 from db.clinic import ChangedElsewhereError
 from db.discharges import record_discharge, strike_out_discharge
 from db.drafts import Content, Draft, discard_draft, save_draft
@@ -97,18 +97,19 @@ def test_a_draft_is_signed_once(clinic, client):
 
 def test_an_amendment_supersedes_and_an_error_is_struck_out(clinic, client):
     original = visit(clinic, client, h2a=2)
-    amendment = changed(original.amendment(), answers=answers(h2a=3))
+    amendment = changed(amendment_of(clinic, original), answers=answers(h2a=3))
     with pytest.raises(UserError, match="reason"):
         sign_draft(clinic, amendment)
     amended = sign_draft(clinic, changed(amendment, reason="Mistyped"))
     with pytest.raises(ChangedElsewhereError):
-        sign_draft(clinic, changed(original.amendment(), reason="From a stale copy"))
+        sign_draft(clinic, changed(amendment_of(clinic, original), reason="From a stale copy"))
     strike_out(clinic, amended, "Wrong client")
 
     timeline = view_client(clinic, client.id, TODAY)
 
     kept = [(record.answers["h2a"], record.ending.kind, record.ending.reason) for record in timeline.records]
     assert kept == [("2", "Superseded", "Mistyped"), ("3", "Struck out", "Wrong client")]
+    assert amended.provenance.endswith("Reason: Mistyped")
     assert timeline.outcomes == {}
 
 

@@ -12,8 +12,10 @@ from app.workspace import Workspace
 from core.bayes.scenario import TOPICS
 from core.confusion import Confusion
 from core.handover import ClientEstimate, JointCounts, MeasuredPair, MeasuredTest
+from db.accounts import add_account
 from db.references import publish_default
-from tests.evaluations import add_history, as_clinician
+from tests.clinics import CLINICIAN
+from tests.evaluations import add_history
 from tests.screens import named, open_dialog, pick_file, settle, text_of
 
 
@@ -23,11 +25,12 @@ def synthetic(make_clinic):
 
 
 @pytest.fixture
-def published(synthetic):
+def published(make_clinic, synthetic):
     """A clinician's workspace, in a synthetic clinic with a reference."""
     add_history(synthetic, 600)
-    publish_default(synthetic, lambda share: None)
-    workspace = Workspace(as_clinician(synthetic))
+    publish_default(synthetic)
+    add_account(synthetic, CLINICIAN.name, "clinician", CLINICIAN.password)
+    workspace = Workspace(make_clinic.open(synthetic, CLINICIAN))
     workspace.reload_reference()
     settle()
     return workspace
@@ -36,7 +39,7 @@ def published(synthetic):
 def test_a_clients_estimate_is_never_multiplied(make_user, published):
     user = make_user(published)
     user.press("Decide whether to test ›")
-    user.screen.receive(ClientEstimate(14, 34))
+    user.screen.receive(ClientEstimate(14, 34, published.reference.threshold))
     assert user.field("State 1 probability").text() == "14 of 34"
     assert "= 41.2%" in text_of(user.screen)
     assert "With “Does well” at 41.2%, the best action is “Refer”" in user.text
@@ -46,10 +49,10 @@ def test_a_clients_estimate_is_never_multiplied(make_user, published):
 
 def test_the_next_client_meets_the_same_disutilities(make_user, published):
     user = make_user(published)
-    user.screen.receive(ClientEstimate(14, 34))
+    user.screen.receive(ClientEstimate(14, 34, published.reference.threshold))
     assert "only restate the form's threshold" in user.text
     user.type({"Action 1, state 2 disutility": "1", "Action 2, state 1 disutility": "1"})
-    user.screen.receive(ClientEstimate(9, 20))
+    user.screen.receive(ClientEstimate(9, 20, published.reference.threshold))
     assert (user.figure("Best action"), user.figure("It flips at")) == ("Do not refer", "50.0%")
     assert "From an assessment: 9 of 20" in user.text
     assert "threshold" not in user.text

@@ -93,6 +93,6 @@ def test_copied_text_runs_no_formula():
 
 @pytest.mark.parametrize(("positive", "best"), [(8, (1,)), (9, (0,))])
 def test_a_clients_estimate_starts_by_agreeing_with_the_form(positive, best):
-    scenario = handed.received(ClientEstimate(positive, 34), F(4100, 15_600))
+    scenario = handed.received(ClientEstimate(positive, 34, F(4100, 15_600)), None)
     result = decision.read(scenario.entries)
     assert (result.choice.probability, result.choice.best, result.trial) == (F(positive, 34), best, None)
