@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import date
+from fractions import Fraction
 
 import numpy as np
 
@@ -33,3 +34,16 @@ def add_history(clinic, rows, seed=1, **columns):
     cohort = replace(sample_cohort(rows, seed, **columns), synthetic=clinic.synthetic)
     import_cohort(clinic, cohort, f"history-{seed}.csv")
     return cohort
+
+
+# Cohorts of 60 that have broken other tools: columns for `sample_cohort`, and settings.
+AWKWARD = {
+    "nobody did well": ({"outcome": 0}, {"sample": 30, "repeats": 2}),
+    "everybody did well": ({"outcome": 1}, {}),
+    "one did well": ({"outcome": [1] + [0] * 59}, {}),
+    "everyone alike": ({"present": 0, "outcome": [0, 1] * 30}, {}),
+    "everyone called": ({}, {"threshold": Fraction(0), "sample": 30, "repeats": 2}),
+    "a region each": ({"region": [f"<b>{n} & (co); " + "long name " * 9 * (n == 7) for n in range(60)]}, {}),
+    "one to learn from": ({"region": ["A"] * 59 + ["B"]}, {"k": 1}),
+    "no region or dates": ({"region": "", "date": "NaT"}, {"folds": 100}),
+}
