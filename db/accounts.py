@@ -11,8 +11,9 @@ from core.errors import UserError
 from db import schema
 from db.clinic import Clinic, Role, User
 from db.engines import write_to
-from db.folders import sync_folder
+from db.folders import file_errors, sync_folder
 from db.keys import (
+    KEY_FILE,
     RECOVERY,
     Keys,
     Login,
@@ -153,8 +154,14 @@ def clinic_key(clinic: Clinic) -> bytes:
 
 def refresh_key_file(clinic: Clinic, connection: Connection) -> None:
     """Make the key file match the database. The caller is writing, so no other change is under way."""
-    if clinic.folder and (keys := stored_keys(connection)) != read_key_file(clinic.folder):
+    if clinic.folder is None:
+        return
+    if (keys := stored_keys(connection)) != read_key_file(clinic.folder):
         write_key_file(clinic.folder, keys)
+    # A kill can leave a half-placed copy, with slots that are no longer in force.
+    with file_errors(clinic.folder):
+        for leftover in clinic.folder.glob(f".{KEY_FILE}.*"):
+            leftover.unlink()
 
 
 @contextmanager

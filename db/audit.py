@@ -60,9 +60,9 @@ def export_audit(clinic: Clinic, wanted: AuditFilter, path: Path) -> int:
     columns, label = ["time", "user", "action", "client_id", "detail", "merged"], [True] * clinic.synthetic
     with clinic.reading("supervisor") as connection:
         rows: list[list[Cell]] = [
-            [at.astimezone().isoformat(timespec="seconds"), *rest, *label]
+            [at.astimezone().isoformat(timespec="seconds"), user, action, client, detail, merged, *label]
             for batch in connection.execute(_events(clinic.id, wanted)).partitions(BATCH)
-            for at, *rest in batch
+            for at, user, action, client, detail, merged in batch
         ]
     # Logged first, so that no file ever exists without its event.
     with clinic.changing(

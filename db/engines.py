@@ -9,7 +9,7 @@ from typing import Any
 import sqlcipher3
 from sqlalchemy import Connection, Engine, QueuePool, create_engine
 
-from db.faults import explained
+from db.faults import DamagedError, explained
 
 PATIENCE = 60  # seconds that a writer waits for its turn
 _PRAGMAS = (
@@ -46,6 +46,7 @@ def sqlite_engine(path: Path, key: bytes | None) -> Engine:
         max_overflow=-1,
         pool_use_lifo=True,
         hide_parameters=True,
+        execution_options={"encrypted": key is not None},
     )
 
 
@@ -67,14 +68,14 @@ def connect_sqlite(path: Path, key: bytes | None) -> Any:
 
 @contextmanager
 def read_from(engine: Engine) -> Iterator[Connection]:
-    with explained(), engine.connect() as connection:
+    with explained(), engine.connect() as connection, _pages_checked(connection):
         connection.exec_driver_sql(_BEGIN[engine.name][0])
         yield connection
 
 
 @contextmanager
 def write_to(engine: Engine) -> Iterator[Connection]:
-    with explained(), engine.begin() as connection:
+    with explained(), engine.begin() as connection, _pages_checked(connection):
         connection.exec_driver_sql(_BEGIN[engine.name][1])
         yield connection
 
@@ -90,3 +91,16 @@ def temporary_engine(path: Path, key: bytes | None) -> Iterator[Engine]:
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
     finally:
         engine.dispose()
+
+
+@contextmanager
+def _pages_checked(connection: Connection) -> Iterator[None]:
+    """SQLCipher reads a damaged page as zeros, and at the end of a long value that raises no error."""
+    driver: Any = connection.connection.driver_connection
+    try:
+        yield
+    finally:
+        encrypted = connection.get_execution_options().get("encrypted") and not connection.invalidated
+        if encrypted and driver.execute("PRAGMA cipher_status").fetchone() == ("0",):
+            connection.invalidate()  # it would refuse all further work, even the saving of a draft
+            raise DamagedError from None

@@ -19,7 +19,7 @@ from db.clinic import Clinic
 from db.engines import write_to
 from db.faults import DamagedError
 from db.folders import DATABASE, claim, file_errors, folder_at, holds_clinic, make_private_folder, sync_folder
-from db.keys import KEY_FILE, RECOVERY, Keys, Login, read_key_file, store_slots, stored_keys, write_key_file
+from db.keys import KEY_FILE, Keys, Login, read_key_file, store_slots, stored_keys, write_key_file
 from db.opening import NoClinicError, unlock_clinic
 from db.server import is_server
 
@@ -76,7 +76,8 @@ def restore(
                     backup = replace(backup, user=present.clinic.user)
                 else:
                     _keep_disabled(connection, backup, folder)
-                backup.log(connection, "Restored a backup", detail=f"{path.name}, of {local_time(as_of)}")
+                action = "Restored a backup" + ("" if login.name else " with the recovery key")
+                backup.log(connection, action, detail=f"{path.name}, of {local_time(as_of)}")
                 keys = stored_keys(connection)
         progress(1)  # the last chance to cancel
         return Restored(backup.name, as_of, same, _swap(folder, Path(scratch), keys))
@@ -105,14 +106,18 @@ def _keep_accounts(connection: Connection, present: _Present) -> None:
 
 def _keep_disabled(connection: Connection, backup: Clinic, folder: Path) -> None:
     """Even a damaged clinic's key file tells who has been disabled since the backup."""
-    with suppress(DamagedError):
+    try:
         keys = read_key_file(folder)
-        if keys.clinic == backup.id:
-            active = {RECOVERY, backup.user.id, *(slot.owner for slot in keys.slots)}
-            connection.execute(
-                update(schema.users).where(schema.users.c.id.not_in(active)).values(disabled=True)
-            )
-            connection.execute(delete(schema.keys).where(schema.keys.c.owner.not_in(active)))
+    except DamagedError:
+        return
+    if keys.clinic != backup.id:
+        return
+    active = {slot.owner for slot in keys.slots}
+    supervisors = {a.id for a in accounts_in(backup, connection) if a.role == "supervisor" and not a.disabled}
+    if not supervisors & active:
+        active.add(backup.user.id)  # or nobody could manage the clinic
+    connection.execute(update(schema.users).where(schema.users.c.id.not_in(active)).values(disabled=True))
+    connection.execute(delete(schema.keys).where(schema.keys.c.owner.not_in(active)))
 
 
 def _swap(folder: Path, scratch: Path, keys: Keys) -> Path | None:

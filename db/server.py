@@ -1,6 +1,7 @@
 """A clinic on a PostgreSQL server."""
 
 import os
+import re
 from contextlib import suppress
 from functools import partial
 from ipaddress import ip_address
@@ -58,7 +59,8 @@ def connection_options(url: str) -> dict[str, Any]:
         options = conninfo.conninfo_to_dict(url.replace("postgresql+psycopg://", "postgresql://", 1))
     except ProgrammingError:
         raise UserError("Write the server's address as postgresql://ROLE@HOST/DATABASE.") from None
-    if any("password" in name for name in options):
+    # The pattern catches a password with a slash in it, which is parsed as a port and a path.
+    if any("password" in name for name in options) or re.search("//[^@]*:[^@]*@", url):
         raise UserError(
             "Take the password out of the URL, where others could read it. RehabLens asks for it, or takes"
             " it from PostgreSQL's password file or PGPASSWORD."

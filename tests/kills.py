@@ -9,6 +9,7 @@ import time
 from collections import Counter
 from contextlib import closing, suppress
 from dataclasses import replace
+from pathlib import Path
 
 from core.instrument import instrument_text
 from db import keys, schema
@@ -79,6 +80,7 @@ def survive(location, kills, chance):
         working = [candidate for candidate in candidates if opens(location, login(candidate))]
         assert len(working) == 1, f"{len(working)} passwords work after kill {number}"
         (password,) = working
+        assert not list(Path(location).glob(".keys*"))
         with closing(unlock_clinic(location, Login("", recovery_key))) as clinic:
             check(clinic, acknowledged)
     return sum(map(len, acknowledged.values()))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QPoint, QRect, Signal
 from PySide6.QtWidgets import QLayout, QWidget
 
 from app.access.pages import Page, SetUpPage, SignInPage
@@ -49,6 +49,7 @@ class Entrance(QWidget):
         self.setLayout(layout)
         self._page: Page | None = None
         self._go_to(location or default_location())
+        self.move(self.screen().availableGeometry().center() - QRect(QPoint(), self.sizeHint()).center())
 
     def perform(self, work: RestoreWanted) -> None:
         self._open_restore(work)

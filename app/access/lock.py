@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QWindow
-from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 from shiboken6 import isValid
 
 from app.access.pages import Page
@@ -137,8 +137,6 @@ class _Cover(QWidget):
             other.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen, False)
             if other.windowType() not in (Qt.WindowType.ToolTip, Qt.WindowType.Popup):
                 self._hidden.append(other)
-                if isinstance(other, QDialog):
-                    other.finished.connect(partial(self._hidden.remove, other))
 
     def _lift(self) -> None:
         _application().removeEventFilter(self)

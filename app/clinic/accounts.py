@@ -21,14 +21,14 @@ _DUTIES = {
     "supervisor": "Assess, and also import, export, evaluate, publish and manage the clinic",
 }
 _COLUMNS: list[Column[Account]] = [
-    Column("User name", lambda account: account.name, stretch=True),
+    Column("User name", lambda account: account.name),
     Column("Role", lambda account: _ROLES[account.role]),
-    Column("May", lambda account: "" if account.disabled else _DUTIES[account.role], stretch=True),
     Column(
         "State",
         lambda account: "Disabled" if account.disabled else "Active",
         tone=lambda account: "muted" if account.disabled else "text",
     ),
+    Column("May", lambda account: "" if account.disabled else _DUTIES[account.role], stretch=True),
 ]
 
 

@@ -48,4 +48,5 @@ class MergeDialog(BackupPrompt):
         self.confirm.setText("Merge")
         self.confirm.setAccessibleName("Merge")
         self.confirm.setEnabled(bool(result.rows))
+        (self.confirm if result.rows else self.cancel).setFocus()
         self.adjustSize()

@@ -13,7 +13,7 @@ from core.evaluation.study import Study
 from core.instrument import instrument_text
 from db import accounts, schema
 from db.archives import BackupLoginError
-from db.assessments import strike_out
+from db.assessments import amendment_of, strike_out
 from db.backups import back_up
 from db.clients import edit_client, search_clients
 from db.clinic import ChangedElsewhereError
@@ -70,7 +70,7 @@ def the_record(clinic):
 
 
 def amend(clinic, **changes):
-    draft = the_record(clinic).amendment()
+    draft = amendment_of(clinic, the_record(clinic))
     content = msgspec.structs.replace(draft.content, decision="refer", reason="Mistyped", **changes)
     sign_draft(clinic, replace(draft, content=content))
 

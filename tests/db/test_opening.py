@@ -10,8 +10,8 @@ from sqlalchemy import text
 
 from core.errors import UserError
 from core.instrument import instrument_text
-from db import accounts, keys, opening
-from db.backups import back_up, back_up_daily
+from db import accounts, keys, opening, schema
+from db.backups import back_up, back_up_daily, list_backups
 from db.drafts import Content, Draft, save_draft
 from db.faults import DamagedError
 from db.integrity import check_integrity
@@ -19,7 +19,7 @@ from db.keys import Keys, Login, NewerFormatError, WrongPasswordError, read_key_
 from db.merging import merge
 from db.restoring import restore
 from tests.clinics import CLINICIAN, PASSWORD, SUPERVISOR
-from tests.records import client_ids, damage, fill
+from tests.records import client_ids, damage, fill, rows_of
 from tests.visits import new_client, visit
 
 MARKER = "Zzmarkername"
@@ -175,6 +175,24 @@ def test_a_large_clinic_opens_unchecked_and_the_later_check_finds_damage(make_cl
     with pytest.raises(DamagedError):
         back_up(make_clinic.open(clinic))
     assert list((clinic.folder / "backups").iterdir()) == []
+
+
+def test_damage_at_the_end_of_a_long_value_is_never_read_or_backed_up(make_clinic, clinic, monkeypatch):
+    with clinic.changing("Kept something long") as change:
+        change.add(schema.runs, title="", body=b"x" * 100_000)
+    clinic.close()
+    damage(clinic.folder / "clinic.db", 0.995)
+    monkeypatch.setattr(opening, "CHECKED_AT_ONCE", 0)
+    opened = make_clinic.open(clinic)
+    for work in (
+        lambda: rows_of(opened, schema.runs),
+        lambda: check_integrity(opened.engine),
+        lambda: back_up(opened),
+    ):
+        with pytest.raises(DamagedError):
+            work()
+    assert list_backups(opened)[1] == []
+    assert save_draft(opened, Draft()).revision == 1
 
 
 @pytest.mark.parametrize("newer", ["database", "key file"])

@@ -63,6 +63,15 @@ def test_restoring_over_a_damaged_clinic(make_clinic, clinic, clinician, backup)
         make_clinic.open(clinic, CLINICIAN)
 
 
+def test_a_backup_whose_only_supervisor_has_since_left_still_gets_one(make_clinic, clinic, backup):
+    accounts.add_account(clinic, "User C", "supervisor", PASSWORD)
+    accounts.disable_account(clinic, clinic.user)
+    clinic.close()
+    damage(clinic.folder / "clinic.db", 0)
+    restore(backup, str(clinic.folder), Login("", make_clinic.recovery_keys[clinic.id]))
+    assert "Restored a backup with the recovery key" in actions(make_clinic.open(clinic))
+
+
 def test_the_recovery_key_restores_on_another_machine(make_clinic, clinic, backup, tmp_path):
     restored = restore(backup, str(tmp_path / "new"), Login("", make_clinic.recovery_keys[clinic.id]))
     assert restored.replaced is None

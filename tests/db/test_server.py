@@ -56,6 +56,7 @@ def test_a_host_from_the_environment_counts_too(monkeypatch):
     ("url", "cause"),
     [
         ("postgresql://role:SECRET@server.invalid/db", "password out of the URL"),
+        ("postgresql://role:SECRET/1@server.invalid/db", "password out of the URL"),
         ("postgresql://localhost/db?password=SECRET", "password out of the URL"),
         ("postgresql://server.invalid/db?sslmode=require", "verified TLS"),
         ("mysql://role:SECRET@server.invalid/db", "postgresql://ROLE"),
