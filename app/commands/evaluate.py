@@ -47,6 +47,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--user", metavar="NAME", help="the supervisor who signs in to the clinic")
     add_instrument_option(parser)
     add_knn_options(parser)
+    add(
+        "--costs",
+        type=option(choices.parse_costs),
+        metavar="FP,FN",
+        help="set the threshold from the costs of a false positive and of a false negative",
+    )
     add("--method", choices=METHODS, action="append", default=[], help="set this beside cap and knn")
     add("--from", dest="start", type=option(parse_date), metavar="DATE", help="the first assessment date")
     add("--to", dest="end", type=option(parse_date), metavar="DATE", help="the last assessment date")
@@ -111,6 +117,8 @@ def _check(args: Namespace) -> None:
     """Refuse what cannot work before the evaluation, which may take a while."""
     if sum(map(bool, (args.cohort, args.demo, args.clinic))) != 1:
         raise UserError("Say what to evaluate: one of a cohort file, --demo or --clinic DIR.")
+    if args.costs and args.threshold is not None:
+        raise UserError("--costs sets the threshold, so give either it or --threshold.")
     if args.instrument and not args.cohort:
         raise UserError("--instrument is for a cohort file. A clinic and the demo have their own.")
     if args.output and _suffix(args) not in (*SUFFIXES, ".pdf"):
@@ -125,9 +133,10 @@ def _check(args: Namespace) -> None:
 
 def _settings(args: Namespace) -> Settings:
     methods = [*DEFAULT_METHODS, *args.method, *(["rule"] if args.export_rule else [])]
-    as_given = ("k", "threshold", "start", "end", "repeats", "folds", "seed")
+    as_given = ("k", "costs", "start", "end", "repeats", "folds", "seed")
     return Settings(
         methods=tuple(dict.fromkeys(methods)),
+        threshold=choices.break_even(args.costs) if args.costs else args.threshold,
         sample=args.sample or (choices.PAPER_SAMPLE if args.paper else None),
         **{name: getattr(args, name) for name in as_given},
     )
@@ -167,6 +176,8 @@ def _describe(result: Run) -> None:
     note(f"Evaluated {clients} in {regions}, of whom {percent(result.base_rate)} did well.")
     if result.left_out:
         note(f"Left out {left_out(result)}.")
+    if result.settings.costs:
+        note(f"These costs give a threshold of {percent(result.threshold, 2)}.")
     if size := result.settings.sample:
         note(f"Trained on random samples of up to {size:,}, with seed {result.settings.seed}.")
     note(headline(result))

@@ -1,7 +1,6 @@
 """The row of settings above the results."""
 
 from collections.abc import Callable
-from fractions import Fraction
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt, Signal
@@ -9,7 +8,6 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from app.ui.inputs import Choice, Field
 from app.ui.widgets import Button, Card, Label, column, panel, row, tooltip
-from core.bayes.decision import Costs
 from core.dates import parse_date
 from core.evaluation import settings as choices
 from core.evaluation.settings import Settings
@@ -77,9 +75,7 @@ class SettingsBar(Card):
         threshold, costs = self.threshold.value() if self.basis.value() == "typed" else None, None
         if self.basis.value() == "costs":
             costs = (self.false_positive.value(), self.false_negative.value())
-            balance = Costs(*costs).threshold
-            assert isinstance(balance, Fraction), "both costs are above 0"
-            threshold = balance
+            threshold = choices.break_even(costs)
         paper = self.paper.value()
         return Settings(
             methods=(*DEFAULT_METHODS, *(name for name, action in self.others.items() if action.isChecked())),

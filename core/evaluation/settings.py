@@ -15,14 +15,14 @@ DEFAULT_FOLDS = 10
 DEFAULT_REPEATS = 20
 DEFAULT_SEED = 1
 
+Costs = tuple[Fraction, Fraction]  # of a false positive and of a false negative, both above 0
+
 
 class Settings(Struct, frozen=True, kw_only=True):
     methods: tuple[str, ...] = DEFAULT_METHODS
     k: int = DEFAULT_K
     threshold: Fraction | None = None  # by default the base rate
-    costs: tuple[Fraction, Fraction] | None = (
-        None  # of a false positive and negative, if they gave the threshold
-    )
+    costs: Costs | None = None  # if they gave the threshold
     start: date | None = None
     end: date | None = None
     sample: int | None = None  # the paper protocol: each training set is a random sample of this size
@@ -42,6 +42,18 @@ def parse_cost(text: str) -> Fraction:
     if not cost:
         raise UserError("A cost must be more than 0.")
     return cost
+
+
+def parse_costs(text: str) -> Costs:
+    parts = text.split(";" if ";" in text else ",")
+    if len(parts) != 2:
+        raise UserError(f"“{text}” is not FP,FN. With decimal commas, put a semicolon between the two.")
+    return parse_cost(parts[0]), parse_cost(parts[1])
+
+
+def break_even(costs: Costs) -> Fraction:
+    """The estimate at which a positive and a negative call are expected to cost the same."""
+    return costs[0] / sum(costs)
 
 
 def parse_size(text: str) -> int:

@@ -121,6 +121,13 @@ def test_every_format_holds_the_same_numbers(cli, cohort, tmp_path):
     assert "0.659 (0.640–0.678)" in cli("evaluate", cohort)[1]
 
 
+@pytest.mark.parametrize("costs", ["2,3", "1; 1,5"])
+def test_costs_set_the_threshold(cli, cohort, costs):
+    _, out, notes = cli("evaluate", cohort, "--costs", costs)
+    assert out == cli("evaluate", cohort, "--threshold", "0.4")[1] != cli("evaluate", cohort)[1]
+    assert "threshold of 40.00%" in notes
+
+
 def test_the_paper_protocol_is_seeded(cli, cohort):
     first, again, other = (cli("evaluate", cohort, "--paper", "--seed", seed)[1] for seed in (7, 7, 8))
     assert first == again != other
@@ -154,6 +161,9 @@ def test_one_region_is_offered_cross_validation(cli, cohort, tmp_path):
         (["--k", "0"], "less than 1"),
         (["--k", "5000"], "1,000 more clients"),
         (["--threshold", "30"], "not between 0 and 1"),
+        (["--costs", "1,3", "--threshold", "0"], "either it or --threshold"),
+        (["--costs", "0,3"], "more than 0"),
+        (["--costs", "1,5,3"], "is not FP,FN"),
         (["--from", "01/02/2020"], "year-month-day"),
         (["--from", "2020-01-01"], "no assessment date: 4,000"),
         (["--method", "oracle"], "invalid choice"),
