@@ -73,6 +73,7 @@ class State(IntEnum):
     OTHER_OUTCOME = 6
     SIGNED_HERE = 7
     OTHER_DISPOSITION = 8
+    LOST_ZEROS = 9
 
 
 # For each state that stops an import: the column to point at, and why.
@@ -85,6 +86,10 @@ CONFLICTS = {
     State.OTHER_OUTCOME: (":outcome", "The clinic has the opposite outcome for this assessment."),
     State.SIGNED_HERE: (":outcome", "This assessment was signed here, so a file cannot give its outcome."),
     State.OTHER_DISPOSITION: (":disposition", "The clinic has another disposition for this discharge."),
+    State.LOST_ZEROS: (
+        ":client_id",
+        "The clinic has this client under the same id with leading zeros, which a spreadsheet has dropped.",
+    ),
 }
 
 
@@ -151,6 +156,7 @@ def compare(cohort: Cohort, held: Held) -> Comparison:
     assessments, twin = _compare_assessments(cohort, keys, held.assessments)
     assessments[table.answered == 0] = State.NO_ANSWERS
     assessments[strangers[table.client]] = State.OTHER_PERSON
+    assessments[_lost_zeros(cohort, ~known, held)[table.client]] = State.LOST_ZEROS
     discharges = _compare_discharges(cohort, keys, held.discharges)
 
     regions, last_day = _latest_regions(cohort)
@@ -218,6 +224,24 @@ def _match_clients(clients: Clients, held: HeldClients) -> tuple[Ints, Bools]:
         else:
             strangers[row] = bool(found) or held.live[same_id].any()
     return match, strangers
+
+
+def _lost_zeros(cohort: Cohort, new: Bools, held: Held) -> Bools:
+    """1017 is not 001017, unless it also has that client's name or, for want of names, their assessment."""
+    clients, table, lost = cohort.clients, cohort.assessments, np.zeros(len(new), bool)
+    ids = held.clients.client_id[held.clients.live].tolist() if new.any() else []
+    padded = {client_id: row for row, client_id in enumerate(ids) if client_id.startswith("0")}
+    if not padded:
+        return lost
+    absent = padded.keys() - set(clients.client_id)
+    bare = {client_id.lstrip("0"): row for client_id, row in padded.items() if client_id in absent}
+    double = np.array([bare.get(client_id, UNKNOWN) for client_id in clients.client_id], int)
+    keys = keys_of(held.clients.client)[double]
+    states, _ = _compare_assessments(cohort, keys, held.assessments)
+    lost[table.client[~np.isin(states, (State.NEW, State.OTHER_ANSWERS))]] = True
+    name = held.clients.name[double]
+    lost = np.where((clients.name != "") & (name != ""), clients.name == name, lost)
+    return np.asarray(lost & new & (double != UNKNOWN))
 
 
 def _compatible(name: str, birth: date | None, other_name: str, other_birth: date | None) -> bool:

@@ -56,6 +56,19 @@ def test_a_cancelled_import_leaves_nothing(clinic, tmp_path, when):
     assert row_counts(clinic) == before
 
 
+@pytest.mark.parametrize(
+    ("change", "wrong"),
+    [({}, 1), ({"name": ""}, 1), ({"h2a": "4"}, 1), ({"name": "Test B"}, 0), ({"name": "", "h2a": "4"}, 0)],
+)
+def test_ids_that_lost_their_zeros_do_not_double_a_client(clinic, tmp_path, change, wrong):
+    bring_in(clinic, tmp_path, A | {"client_id": "001017"}, B)
+    read, tally = preview_import(
+        clinic, reading(saved(tmp_path, extract(A | {"client_id": "1017"} | change)))
+    )
+    assert ["leading zeros" in problem.why for problem in read.problems] == [True] * wrong
+    assert tally.clients == 1 - wrong
+
+
 def test_row_numbers_do_not_match_across_files(clinic, tmp_path):
     rows = [{"h2a": "1"}, {"h2a": "1"}, {"h2a": "2"}]
     assert bring_in(clinic, tmp_path, *rows).clients == 3
