@@ -18,9 +18,10 @@ from app.ui.widgets import Button, Card, ElidedLabel, Label, Notice, column, pan
 from app.workspace import Workspace
 from core.files.choices import Choices
 from core.files.comparing import Tally
-from core.files.grid import WORKBOOKS, Grid
+from core.files.grid import Grid
 from core.files.notes import summary
 from core.files.problems import Problem
+from core.files.sources import WORKBOOKS
 from core.files.writing import KINDS
 from core.progress import Progress
 from core.sheets import save_sheet

@@ -1,22 +1,26 @@
 """Reading one column: each of its distinct values becomes a code, a date or a refusal."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import count
 from typing import TypeVar
 
 import numpy as np
 
 from core.answers import Coded
 from core.errors import UserError
-from core.files.days import ORDER_LABELS, Order, day_in, readings, settle_order
-from core.files.values import MISSING, Vocabulary, plain_words, value_key
+from core.files.days import ORDER_LABELS, Order, day_in, is_blank, misleading, readings, settle_order
+from core.files.values import MISSING, MISSING_TEXT, Vocabulary, plain_words, value_key
 from core.identity import fold
 
 T = TypeVar("T")
 _LONGEST = 200  # characters, in an id, a name or a region
-_ROUNDED_ID = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+")
+_ROUNDED_ID = re.compile(r"[0-9]([.,][0-9]+)?[eE]\+[0-9]+")
+_FORMULA_ID = re.compile(r'^="(.*)"$')  # how some systems keep Excel from dropping leading zeros
+_SPACES = str.maketrans("\xa0\u2007\u202f", "   ", "\xad\u200b\u200e\u200f\u2060\ufeff")
+_TOTALS = ("total", "totals", "total:", "grand total", "subtotal", "average")
 _WHOLE_REGION = re.compile(r"^([0-9]+)[.,]0+$")
 
 
@@ -30,12 +34,26 @@ class Cells:
     vocabulary: Vocabulary | None = None
     local: Mapping[str, str] = field(default_factory=dict)  # the local codes that were applied
     order: Order | None = None  # of dates, where it matters and is known
+    recoded: bool = False  # whether its numbers are not ours, even those that look it
 
 
-def read_ids(values: Sequence[str]) -> Cells:
-    refused = _too_long(values) | ({values.index(""): "The client id is empty."} if "" in values else {})
-    if "E+" in "".join(values):
-        rounded = "A spreadsheet has rounded this id. Export the column again, as text."
+def as_seen(values: Sequence[str]) -> list[str]:
+    """Ids or regions as a spreadsheet shows them: no-break spaces are spaces, and hidden marks nothing."""
+    joined = "".join(values)
+    if joined.isascii() and "=" not in joined:
+        return list(values)
+    return [_FORMULA_ID.sub(r"\1", value.translate(_SPACES).strip()) for value in values]
+
+
+def read_ids(column: Coded) -> Cells:
+    values = column.codes
+    # Rows without an id would pass for one client. NA on a single row may be someone's real id.
+    empty = _places_of(MISSING_TEXT, values) + [
+        place for place in _places_of(MISSING, values) if np.count_nonzero(column.rows == place) > 1
+    ]
+    refused = _too_long(values) | _totals(values) | dict.fromkeys(empty, "The client id is missing.")
+    if "+" in "".join(values):
+        rounded = "This id has been rounded to a number. Export the column again, as text."
         refused |= {place: rounded for place, value in enumerate(values) if _ROUNDED_ID.fullmatch(value)}
     return Cells(values, refused)
 
@@ -46,28 +64,39 @@ def read_names(values: Sequence[str]) -> Cells:
 
 def read_regions(column: Coded) -> Cells:
     """Spellings that differ only in case, accents or spacing are one region, named by the commonest."""
-    names = [" ".join(_WHOLE_REGION.sub(r"\1", value).split()) for value in column.codes]
+    names = [" ".join(_WHOLE_REGION.sub(r"\1", value).split()) for value in as_seen(column.codes)]
+    names = ["" if fold(name) in MISSING_TEXT else name for name in names]
     counts = np.bincount(column.rows, minlength=len(names)).tolist()
     ranked = sorted(zip(counts, names, strict=True), key=lambda n: (-n[0], n[1].isupper(), n[1]))
     spelling = {plain_words(name): name for _, name in reversed(ranked)}
-    return Cells([spelling[plain_words(name)] for name in names], _too_long(names))
+    return Cells([spelling[plain_words(name)] for name in names], _too_long(names) | _totals(names))
 
 
 def read_codes(
-    values: Sequence[str], vocabulary: Vocabulary, chosen: Mapping[str, str], earlier: Mapping[str, str]
+    values: Sequence[str],
+    vocabulary: Vocabulary,
+    chosen: Mapping[str, str],
+    earlier: Mapping[str, str],
+    *,
+    suspect: bool = False,
 ) -> Cells:
+    """`chosen` and `earlier` are local codes. A `suspect` column has no number taken at face value."""
     usual, refused = _each(values, vocabulary.read)
     keys = [value_key(value) for value in values]
     said = {keys[place] for place in range(len(values)) if usual.get(place) != ""}
-    local = {**earlier, **chosen} if any(keys[place] in earlier for place in refused) else chosen
+    wrong = {keys[place] for place in refused}
+    suspect = suspect and all(map(str.isdigit, said))
+    local = {**earlier, **chosen} if suspect or wrong & earlier.keys() else chosen
 
-    def overrides(codes: Mapping[str, str]) -> bool:
-        return any(codes.get(keys[place], code) != code for place, code in usual.items() if code)
+    def overridden(codes: Mapping[str, str]) -> int:
+        return len({keys[p] for p, code in usual.items() if code and codes.get(keys[p], code) != code})
 
-    # In a column coded 1 and 2, the 1 looks like ours and may mean the opposite.
-    ones_and_twos = "2" in (keys[place] for place in refused) and "1" in said and "0" not in said
-    recoded = len(vocabulary.options) == 2 and (ones_and_twos or overrides(local))
-    doubtful = recoded or (not chosen and local is chosen and said <= earlier.keys() and overrides(earlier))
+    # One code of many may be moved by itself, such as 8 to unanswered. More than that is another coding.
+    moved = overridden(local) > (0 if len(vocabulary.options) == 2 else 1)
+    recoded = moved or _counts_from_one(said, wrong, vocabulary)
+    # All that it has could be ours, or could be the earlier file's codes.
+    as_before = not chosen and local is chosen and said <= earlier.keys() and overridden(earlier) > 0
+    doubtful = recoded or as_before or suspect
     if doubtful:
         refused = {place: "Say what this code means." for place, key in enumerate(keys) if key in said}
     refused = {place: why for place, why in refused.items() if keys[place] not in local}
@@ -76,12 +105,20 @@ def read_codes(
     ]
     question = ""
     if doubtful and refused:
-        question = f"is coded in its own way ({', '.join(sorted(said)[:6])}). Say what each code means."
-    return Cells(read, refused, question, vocabulary, {key: local[key] for key in keys if key in local})
+        question = f"is coded in its own way ({', '.join(sorted(said)[:9])}). Say what each code means."
+    applied = {key: local[key] for key in keys if key in local}
+    return Cells(read, refused, question, vocabulary, applied, recoded=recoded)
+
+
+def _counts_from_one(said: set[str], wrong: set[str], vocabulary: Vocabulary) -> bool:
+    """Coded 1 and 2 for our 0 and 1, say, or 1 to 7 for 0 to 6. Its 1 looks like ours, and is not."""
+    options = vocabulary.options
+    last = 2 if len(options) == 2 else next(n for n in count() if str(n) not in options)
+    return str(last) in wrong and "0" not in said and said >= {str(n) for n in range(1, last)}
 
 
 def read_dates(values: Sequence[str], chosen: Order | None, *, birth: bool) -> Cells:
-    found, refused = _each(values, lambda text: {} if fold(text) in MISSING else readings(text, birth=birth))
+    found, refused = _each(values, lambda text: {} if is_blank(text) else readings(text, birth=birth))
     found = {place: days for place, days in found.items() if days}
     open_to_order = {p: days for p, days in found.items() if len(days) < 3 or len(set(days.values())) > 1}
     orders = [chosen] if chosen else settle_order(list(open_to_order.values()))
@@ -93,6 +130,8 @@ def read_dates(values: Sequence[str], chosen: Order | None, *, birth: bool) -> C
             read[place] = day_in(orders[0], values[place], days, today).isoformat()
         except UserError as error:
             refused[place] = str(error)
+    refused |= misleading(values, found, open_to_order)
+    read = ["" if place in refused else day for place, day in enumerate(read)]
     return Cells(read, refused, order=orders[0] if open_to_order else None)
 
 
@@ -114,8 +153,18 @@ def _order_question(
 def _too_long(values: Sequence[str]) -> dict[int, str]:
     if max(map(len, values), default=0) <= _LONGEST:
         return {}
-    why = f"It is longer than {_LONGEST} characters. A stray quotation mark may have run rows together."
+    why = f"It is longer than {_LONGEST} characters."
     return {place: why for place, value in enumerate(values) if len(value) > _LONGEST}
+
+
+def _totals(values: Sequence[str]) -> dict[int, str]:
+    return dict.fromkeys(_places_of(_TOTALS, values), "This is a row of totals, not a client.")
+
+
+def _places_of(words: Iterable[str], values: Sequence[str]) -> list[int]:
+    """In their usual cases. Folding each of a million ids would take longer."""
+    cases = (str.lower, str.upper, str.title, str.capitalize)
+    return [values.index(word) for word in {c(w) for w in words for c in cases}.intersection(values)]
 
 
 def _each(values: Sequence[str], read: Callable[[str], T]) -> tuple[dict[int, T], dict[int, str]]:

@@ -1,7 +1,7 @@
 """Dates as files write them. A column has one order of day, month and year, which is never guessed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from typing import Literal, get_args
@@ -11,6 +11,7 @@ import numpy as np
 from core.columns import Dates, Texts
 from core.dates import EARLIEST
 from core.errors import UserError
+from core.files.values import MISSING
 from core.identity import fold
 
 Order = Literal["dmy", "mdy", "ymd"]
@@ -26,6 +27,8 @@ _TIME = re.compile(r"([ t:]|, | at )[0-9]{1,2}:[0-9]{2}[0-9:.,]* ?([ap]\.?m\.?)?
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _ORDINAL = re.compile(r"(?<=[0-9])(st|nd|rd|th|er)\b")
 _NUMBER = re.compile(r"([0-9]+)([.,][0-9]+)?")
+_SERIAL = re.compile(r"[0-9]{1,5}([.,][0-9]+)?")
+_NO_SERIAL = re.compile(r"-[0-9]{3,5}|[0-3][0-9]{5}")  # as SAS counts days before 1960; or 110503
 _FIELDS = re.compile(r"[0-9a-z][-/., 0-9a-z]*")
 _MONTHS = (
     "january february march april may june july august september october november december",
@@ -34,6 +37,11 @@ _MONTHS = (
 _EXCEL_DAY_ZERO = date(1899, 12, 30)
 # Below these a number is more likely a year, or a count of days from another program's day zero.
 _FIRST_SERIAL, _FIRST_BIRTH_SERIAL = 29_221, 2_200
+# What spreadsheets and databases show for a date that was never entered.
+_PLACEHOLDERS = {_EXCEL_DAY_ZERO, date(1899, 12, 31), date(1900, 1, 1)}
+_EMPTY_MASK = re.compile(r"[-/. 0:]*[-/][-/. 0:]*|0{8}")  # as in 0000-00-00
+_FIRST_YEAR_OF_1900S = 69  # as POSIX reads two digits
+_ENOUGH_CONVERTED = 4  # distinct dates; fewer could all fall so early in their months by chance
 
 
 def iso_dates(days: Dates, missing: str | None = "") -> Texts:
@@ -42,20 +50,38 @@ def iso_dates(days: Dates, missing: str | None = "") -> Texts:
     return np.array(texts, object).take(rows)
 
 
+def is_blank(text: str) -> bool:
+    return fold(text) in MISSING or bool(_EMPTY_MASK.fullmatch(text))
+
+
 def readings(text: str, *, birth: bool = False) -> dict[Order, date]:
     """The day that the text stands for in each order in which it is one."""
-    if _ISO.fullmatch(text):
-        with suppress(ValueError):
-            return dict.fromkeys(ORDERS, date.fromisoformat(text))
-    found = {}
-    for order, (year, month, day) in _fields(text, birth).items():
-        try:
-            found[order] = date(_full_year(year, int(month), int(day), birth), int(month), int(day))
-        except (ValueError, OverflowError):
-            continue
+    found = _days(text, birth)
     if not found:
         raise UserError(f"“{text}” is not a date. Write it as year-month-day, such as 2011-05-03.")
+    if not birth and _PLACEHOLDERS.issuperset(found.values()):
+        raise UserError(f"“{text}” is how some systems write that there is no date. Leave it empty.")
     return found
+
+
+def misleading(
+    values: Sequence[str], found: Mapping[int, dict[Order, date]], open_to_order: Collection[int]
+) -> dict[int, str]:
+    """Values that read as dates, but that the rest of their column gives away; and why."""
+    if any(_NO_SERIAL.fullmatch(text) for place, text in enumerate(values) if place not in found):
+        why = "This column's numbers are not Excel's days. Export them again as year-month-day."
+        return {place: why for place in found if _SERIAL.fullmatch(values[place])}
+    if not open_to_order or any({"dmy", "mdy"} <= found[place].keys() for place in open_to_order):
+        return {}
+    converted = {place: days["ymd"] for place, days in found.items() if _ISO.match(values[place])}
+    swapped = [place for place, day in converted.items() if day.day != day.month]
+    if len(swapped) < _ENOUGH_CONVERTED or any(day.day > 12 for day in converted.values()):
+        return {}
+    why = (
+        "A spreadsheet has converted only the dates up to the 12th of a month, and so has probably "
+        "swapped their day and month. Use the file as it was before the spreadsheet opened it."
+    )
+    return dict.fromkeys(swapped, why)
 
 
 def settle_order(column: Sequence[dict[Order, date]]) -> list[Order]:
@@ -75,6 +101,19 @@ def day_in(order: Order, text: str, days: dict[Order, date], today: date) -> dat
     if days[order] < EARLIEST:
         raise UserError(f"{days[order]} is too long ago.")
     return days[order]
+
+
+def _days(text: str, birth: bool) -> dict[Order, date]:
+    if _ISO.fullmatch(text):
+        with suppress(ValueError):
+            return dict.fromkeys(ORDERS, date.fromisoformat(text))
+    found = {}
+    for order, (year, month, day) in _fields(text, birth).items():
+        try:
+            found[order] = date(_full_year(year, int(month), int(day), birth), int(month), int(day))
+        except (ValueError, OverflowError):
+            continue
+    return found
 
 
 def _fields(text: str, birth: bool) -> dict[Order, Sequence[str]]:
@@ -113,8 +152,8 @@ def _full_year(year: str, month: int, day: int, birth: bool) -> int:
         return int(year)
     if len(year) != 2:
         raise ValueError(year)
-    if date(2000 + int(year), month, day) > date.today():
-        return 1900 + int(year)
-    if birth:
+    if not birth:
+        return int(year) + (1900 if int(year) >= _FIRST_YEAR_OF_1900S else 2000)
+    if date(2000 + int(year), month, day) <= date.today():
         raise UserError(f"The year of birth could be 19{year} or 20{year}. Write it in full.")
-    return 2000 + int(year)
+    return 1900 + int(year)

@@ -13,7 +13,7 @@ SYNTHETIC = "synthetic"
 SAME_DAY = "same_day_record"
 
 _OTHER_NAMES = {
-    "client_id": ("client number", "client no", "patient id"),
+    "client_id": ("client number", "client no", "patient id", "ï..client_id"),  # the last is R's on Windows
     "assessment_date": ("date of assessment",),
     "discharge_date": ("date of discharge",),
     "disposition": ("discharge disposition",),

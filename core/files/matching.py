@@ -1,5 +1,6 @@
 """A grid's columns matched to their targets and read, with whatever must be asked about them."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
@@ -8,7 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from core.answers import Coded
-from core.files.cells import Cells, read_codes, read_dates, read_ids, read_names, read_regions
+from core.files.cells import Cells, as_seen, read_codes, read_dates, read_ids, read_names, read_regions
 from core.files.choices import Choices
 from core.files.grid import Grid, misfit_reason
 from core.files.headings import SYNTHETIC, Headings, name_key
@@ -20,6 +21,7 @@ from core.files.values import (
     outcome_vocabulary,
     read_sex,
     says_no,
+    value_key,
 )
 from core.instrument import Instrument, OutcomeDefinition
 from core.progress import Progress, quiet
@@ -99,12 +101,20 @@ def match_columns(
             text = f"{headings.names[target]} is named more than once: by {which}."
             questions.append(Question("column", text, places[-1]))
 
+    if (ids := columns.get(":client_id")) is not None:
+        grid = grid.respelled(ids, as_seen(grid.columns[ids].codes))
     cells = {}
     for done, (target, place) in enumerate(columns.items()):
         progress(done / len(columns))
-        cells[target] = read = _read(instrument, target, grid.header[place], grid.columns[place], choices)
-        if read.question:
-            text = f"Column {grid.header[place]} {read.question}"
+        cells[target] = _read(instrument, target, grid.header[place], grid.columns[place], choices)
+    for target in _suspects(cells, {target: grid.columns[place] for target, place in columns.items()}):
+        place = columns[target]
+        cells[target] = _read(
+            instrument, target, grid.header[place], grid.columns[place], choices, suspect=True
+        )
+    for target, place in columns.items():
+        if question := cells[target].question:
+            text = f"Column {grid.header[place]} {question}"
             questions.append(Question("dates" if target in DATES else "codes", text, place))
     by_column = {place: target for target, places in claims.items() for place in places}
     return Matched(grid, instrument, columns, by_column, cells, questions)
@@ -120,17 +130,39 @@ def vocabulary_of(instrument: Instrument, target: str, heading: str = "") -> Voc
     return disposition_vocabulary() if target == ":disposition" else None
 
 
-def _read(instrument: Instrument, target: str, heading: str, column: Coded, choices: Choices) -> Cells:
+def _suspects(cells: dict[str, Cells], columns: dict[str, Coded]) -> list[str]:
+    """Where like columns count from 1 and none has a 0, a column of nothing but 1s may be all “no”."""
+    alike = defaultdict(list)
+    for target, read in cells.items():
+        if read.vocabulary and read.vocabulary.options:
+            alike[frozenset(read.vocabulary.options)].append(target)
+    return [
+        target
+        for targets in alike.values()
+        if any(cells[t].recoded for t in targets)
+        and not any("0" in map(value_key, columns[t].codes) for t in targets)
+        for target in targets
+    ]
+
+
+def _read(
+    instrument: Instrument,
+    target: str,
+    heading: str,
+    column: Coded,
+    choices: Choices,
+    *,
+    suspect: bool = False,
+) -> Cells:
     values = column.codes
     if vocabulary := vocabulary_of(instrument, target, heading):
-        return read_codes(
-            values, vocabulary, choices.codes.get(target, {}), choices.earlier_codes.get(target, {})
-        )
+        chosen, earlier = choices.codes.get(target, {}), choices.earlier_codes.get(target, {})
+        return read_codes(values, vocabulary, chosen, earlier, suspect=suspect)
     if target in DATES:
         return read_dates(values, choices.date_orders.get(target), birth=target == ":birth_date")
     match target:
         case ":client_id":
-            return read_ids(values)
+            return read_ids(column)
         case ":name":
             return read_names(values)
         case ":region":

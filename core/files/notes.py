@@ -55,6 +55,8 @@ def row_notes(reading: Reading) -> list[str]:
         }
     )
     notes = [f"{what}: {count:,}." for what, count in found.items() if count]
+    if np.count_nonzero(table.outcome == 1) > 1 and not np.any(table.outcome == 0):
+        notes.append("Every outcome given is positive: check that 1 means so, and that empty means unknown.")
     return notes if cohort.has_ids else [*notes, "There is no client_id column, so each row is a client."]
 
 
@@ -66,7 +68,11 @@ def incomplete(cohort: Cohort) -> int:
 def summary(matched: Matched) -> str:
     grid = matched.grid
     sheet = f", sheet {grid.sheet}" if len(grid.sheets) > 1 else ""
-    return f"{grid.name}{sheet}: {counted(len(grid), 'row')}{' of synthetic data' * matched.synthetic}"
+    # Text in another old code page passes for this one, with the wrong accents.
+    encoding = ", read as Windows-1252" if grid.encoding == "cp1252" else ""
+    return (
+        f"{grid.name}{sheet}{encoding}: {counted(len(grid), 'row')}{' of synthetic data' * matched.synthetic}"
+    )
 
 
 def _listed(texts: list[str]) -> str:

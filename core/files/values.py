@@ -11,6 +11,8 @@ from core.outcomes import DISPOSITION_LABELS
 
 # How spreadsheets, R, SAS, SPSS and databases write that a value is missing.
 MISSING = frozenset({"", ".", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "#null!", "\\n"})
+# Those that cannot be someone's id or the name of a region.
+MISSING_TEXT = MISSING - {"na", "nan", "nat"}
 _YES = ("yes", "y", "true", "t", "oui", "vrai")
 _NO = ("no", "n", "false", "f", "non", "faux")
 # Not 1,000, which may be a thousand.

@@ -5,7 +5,7 @@ from itertools import permutations
 import pytest
 
 from core.errors import CancelledError
-from db.assessments import read_records
+from db.assessments import amendment_of, read_records
 from db.backups import back_up
 from db.clients import edit_client, search_clients
 from db.clinic import ChangedElsewhereError, NotAllowedError
@@ -54,7 +54,7 @@ def test_work_done_since_stays(clinic, tmp_path):
     edit_client(clinic, client := client_called(clinic, "D"), replace(client, name="Test DD, corrected"))
     with clinic.reading() as connection:
         [record] = read_records(clinic, connection, client_called(clinic, "F"))
-    draft = record.amendment()
+    draft = amendment_of(clinic, record)
     answers = draft.content.answers | {"h2a": "3"}
     content = type(draft.content)(
         date="2011-05-03", answers=answers, decision="refer", amends=record.id, reason="x"

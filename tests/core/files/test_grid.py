@@ -8,7 +8,8 @@ import pytest
 import xlsxwriter
 
 from core.errors import CancelledError, UserError
-from core.files import grid
+from core.files import grid, sources
+from core.files.notes import summary
 from tests.extracts import ITEMS, cohort_in, column, contents, extract, matched, reading, saved
 
 ROWS = [
@@ -45,6 +46,7 @@ SAVED_AS = {
     "UTF-16": extract(*ROWS, delimiter="\t").encode("utf-16"),
     "Windows-1252": CLEAN.encode("cp1252"),
     "semicolons, decimal commas": extract(*ROWS, delimiter=";").replace(";0", ";0,0").replace(";3", ";3,0"),
+    "DOS end of file": CLEAN + "\x1a",
     "Windows-1252 after a byte-order mark": b"\xef\xbb\xbf" + CLEAN.encode("cp1252"),
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "title rows": f"Home care extract\nRegion:,all\n\nMade on,2011-05-03,by,someone\n{CLEAN}",
@@ -110,6 +112,24 @@ def test_an_open_quote_does_not_swallow_rows(tmp_path):
         matched(saved(tmp_path, extract({"note": "X"}, {"note": "b"}).replace("X", '"oops')))
 
 
+@pytest.mark.parametrize("name", ["note", "region", "not_read"])
+@pytest.mark.parametrize("between", [0, 6])
+def test_two_stray_quotes_do_not_swallow_the_rows_between(tmp_path, name, between):
+    text = extract({}, {name: "<big"}, *[{}] * between, {name: "5 ft 3>"})
+    with pytest.raises(UserError, match=r"stray quotation mark .* in row 3"):
+        matched(saved(tmp_path, text.replace("<", '"').replace(">", '"')))
+
+
+def test_a_long_note_is_not_taken_for_rows(tmp_path):
+    note = "one, two, three, four\n" * 20 + "end"
+    assert cohort_in(saved(tmp_path, extract({"note": note}))).assessments.note[0] == note
+
+
+def test_a_code_page_that_could_be_another_is_named(tmp_path):
+    assert "read as Windows-1252" in summary(matched(saved(tmp_path, CLEAN.encode("cp850"))))
+    assert "read as" not in summary(matched(saved(tmp_path, CLEAN)))
+
+
 @pytest.mark.parametrize(
     ("content", "name", "cause"),
     [
@@ -124,10 +144,13 @@ def test_what_is_not_a_table(tmp_path, content, name, cause):
         matched(saved(tmp_path, content, name))
 
 
-@pytest.mark.parametrize(("limit", "value"), [("MAX_ROWS", 10), ("MAX_BYTES", 500), ("MAX_COLUMNS", 10)])
-def test_limits(tmp_path, monkeypatch, limit, value):
-    assert grid.MAX_ROWS >= 2_000_000
-    monkeypatch.setattr(grid, limit, value)
+@pytest.mark.parametrize(
+    ("module", "limit", "value"),
+    [(sources, "MAX_ROWS", 10), (sources, "MAX_BYTES", 500), (grid, "MAX_COLUMNS", 10)],
+)
+def test_limits(tmp_path, monkeypatch, module, limit, value):
+    assert sources.MAX_ROWS >= 2_000_000
+    monkeypatch.setattr(module, limit, value)
     with pytest.raises(UserError, match="the limit of"):
         matched(saved(tmp_path, extract(*[{}] * 200)))
 
@@ -163,6 +186,19 @@ def test_an_excel_error_is_not_an_empty_cell(tmp_path):
         sheet.write_row("C4", [0] * 19)
         sheet.write_formula("C4", "=1/0", None, "#DIV/0!")
     assert [(p.row, p.column, p.value) for p in reading(path).problems] == [(4, "h2a", "#DIV/0!")]
+
+
+def test_a_merged_cell_speaks_for_each_of_its_rows(tmp_path):
+    path = tmp_path / "a.xlsx"
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("B2:B3", "region")
+        sheet.merge_range("C2:U2", "Items")
+        sheet.write_row("C3", ITEMS)
+        for row in (3, 4, 6, 7):
+            sheet.write_row(row, 2, [0] * 19)
+        sheet.merge_range("B4:B7", "North")
+    assert cohort_in(path).assessments.region.tolist() == ["North", "North", "North", ""]
 
 
 def test_a_sheet_is_not_picked_silently(tmp_path):

@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from core.files.choices import Choices
+from core.files.notes import row_notes
 from core.instrument import load_instrument
 from tests.extracts import cohort_in, column, extract, matched, reading, saved
 
@@ -54,15 +55,24 @@ def test_ids_are_text(file_of):
     assert cohort_in(file_of("client_id", *ids)).clients.client_id.tolist() == ids
 
 
-def test_an_empty_or_rounded_id_is_refused(file_of):
-    path = file_of("client_id", "1", "", "1.23457E+11")
-    assert problems(path) == [(3, "client_id", ""), (4, "client_id", "1.23457E+11")]
+@pytest.mark.parametrize("text", ["", ".", "NULL", "#N/A", "1.23457E+11", "1e+05", "Total", "Grand Total"])
+def test_what_is_no_id_is_refused(file_of, text):
+    assert problems(file_of("client_id", "1", text)) == [(3, "client_id", text)]
 
 
-def test_rows_that_stray_quotes_ran_together_are_refused(tmp_path):
-    text = extract({"name": "<A"}, *[{"name": "B"}] * 6, {"name": "C>"})
-    [problem] = reading(saved(tmp_path, text.replace("<", '"').replace(">", '"'))).problems
-    assert "stray quotation mark" in problem.why
+def test_rows_without_an_id_do_not_become_one_client(file_of):
+    assert problems(file_of("client_id", "NA", "1", "NA")) == [(2, "client_id", "NA"), (4, "client_id", "NA")]
+
+
+def test_ids_and_regions_that_look_the_same_are_the_same(file_of):
+    texts = ["0 1", "0\xa01", "\u200b0 1", "\ufeff0 1\xa0", '="0 1"']
+    assert cohort_in(file_of("client_id", *texts)).clients.client_id.tolist() == ["0 1"]
+    assert set(cohort_in(file_of("region", *texts)).assessments.region) == {"0 1"}
+
+
+def test_what_is_no_region(file_of):
+    assert cohort_in(file_of("region", ".", "NULL", "#N/A")).assessments.region.tolist() == [""] * 3
+    assert problems(file_of("region", "North", "TOTAL")) == [(3, "region", "TOTAL")]
 
 
 @pytest.mark.parametrize("step", [1, -1])
@@ -94,6 +104,30 @@ def test_ones_and_twos_are_asked_about_until_both_are_given(file_of, name, targe
     assert f"Column {name} is coded in its own way (1, 2)" in asked(path)
     assert asked(path, Choices(codes={target: {"2": "1"}}))
     assert not asked(path, Choices(codes={target: {"1": "0", "2": "1"}}))
+
+
+def test_a_column_of_ones_among_ones_and_twos_is_asked_about(tmp_path):
+    others = ("h3", "k8b", "k8d", "h7a", "h7b", "h7c")
+    rows = [dict.fromkeys(others, code) | {"k8c": "1", "outcome": "1"} for code in "12"]
+    path, coding = saved(tmp_path, extract(*rows)), {"1": "0", "2": "1"}
+    codes = dict.fromkeys(others, coding)
+    assert {q.text.split()[1] for q in matched(path, Choices(codes=codes)).questions} == {"k8c", "outcome"}
+    choices = Choices(codes=codes | {"k8c": coding, ":outcome": coding})
+    for given in (choices, choices.for_next_time()):
+        assert column(cohort_in(path, given), "k8c") == ["0", "0"]
+
+
+def test_outcomes_that_are_all_positive_are_remarked_on(file_of):
+    assert "Every outcome given is positive" in row_notes(reading(file_of("outcome", "1", "1", "")))[-2]
+
+
+@pytest.mark.parametrize(("item", "codes"), [("h2a", "1234567"), ("c3", "12345"), ("p6", "123")])
+def test_a_scale_that_counts_from_one_is_asked_about(file_of, item, codes):
+    assert "coded in its own way" in asked(file_of(item, *codes))
+    choices = Choices(codes={item: {code: str(int(code) - 1) for code in codes}})
+    assert column(cohort_in(file_of(item, *codes), choices), item) == list("0123456"[: len(codes)])
+    # As when `predict` gives one file's codes to the other too.
+    assert asked(file_of(item, "0", "1", "2"), choices)
 
 
 def test_earlier_codes_apply_only_to_a_file_that_is_coded_so(file_of):
@@ -162,6 +196,21 @@ def test_dates_that_could_be_either_are_asked_about(file_of):
     assert "2011-10-20 or 2020-10-11" in asked(file_of("assessment_date", "20/10/11"))
 
 
+def test_empty_date_masks(file_of):
+    dates = cohort_in(file_of("assessment_date", "0000-00-00", "  /  /    ", "00000000")).assessments.date
+    assert dates.tolist() == [None] * 3
+
+
+def test_dates_that_a_spreadsheet_half_converted_are_refused(file_of):
+    early = ["2011-03-05", "2011-12-01", "2012-01-07", "2012-06-11"]
+    assert [value for *_, value in problems(file_of("assessment_date", *early, "20/10/2011"))] == early
+    assert not problems(file_of("assessment_date", *early, "2012-06-25", "20/10/2011"))
+
+
+def test_days_counted_from_1960_are_not_taken_for_excels(file_of):
+    assert [value for *_, value in problems(file_of("birth_date", "3000", "-5000"))] == ["3000", "-5000"]
+
+
 def test_mixed_orders(file_of):
     path = file_of("assessment_date", "20/10/2011", "10/21/2011", "03/05/2011")
     assert "mixes orders of day and month, as in “10/21/2011” and “20/10/2011”" in asked(path)
@@ -176,6 +225,9 @@ def test_mixed_orders(file_of):
         ("assessment_date", "2011-02-30"),
         ("assessment_date", "2999-01-01"),
         ("assessment_date", "18750"),
+        ("assessment_date", "3-May-60"),
+        ("assessment_date", "1899-12-30"),
+        ("discharge_date", "01/01/1900"),
         ("assessment_date", "May 2011"),
         ("assessment_date", "3 jui 2011"),
         ("assessment_date", "1/" + "9" * 30 + "/2011"),
