@@ -31,7 +31,7 @@ class View:
     def fit(self, run: Run) -> None:
         if self.grouping not in run.tables:
             self.grouping = "region"
-        if not set(self.methods) <= set(run.settings.methods):
+        if self.methods not in combinations(run.settings.methods, 2):
             self.methods = DEFAULT_METHODS
 
 

@@ -266,3 +266,13 @@ def test_every_page_draws_and_every_input_has_a_name(open_screen, clinic, name):
         go_to(screen, tab)
         assert screen.grab().size().toTuple() == (1200, 735)
         assert unnamed_inputs(screen) == []
+
+
+def test_a_pair_of_methods_is_dropped_for_a_run_that_has_them_the_other_way_round(open_screen, clinic):
+    add_history(clinic, 200)
+    run_evaluation(clinic, Settings(methods=("cap", "knn", "logistic", "weighted"), folds=2))
+    screen = open_screen()
+    go_to(screen, "Paired tests")
+    choose(screen, "Methods to compare", "Logistic and Weighted KNN")
+    press(screen, "Run")
+    assert "Paired tests of CAP against KNN" in text_of(screen)
