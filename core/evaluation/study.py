@@ -104,9 +104,11 @@ class Study:
     def parts(self) -> Groups:
         """The groups that are held out in turn."""
         count, k = self.settings.folds, self.settings.k
-        if count is None and len(self.regions.labels) == 1:
+        # Clients of no region may well be of the only one, and are often a handful.
+        if count is None and len(set(self.regions.labels) - {NO_REGION}) < 2:
             raise RegionsError(
-                "All of these clients are in one region, so there are no other regions to predict it from."
+                "No more than one region is recorded for these clients, so there are no other regions to"
+                " predict it from."
             )
         parts = self.regions if count is None else self._random_parts(min(count, len(self.cases)))
         sizes = np.bincount(parts.member)

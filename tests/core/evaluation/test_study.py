@@ -162,3 +162,8 @@ def test_progress_rises_and_can_cancel():
 
     with pytest.raises(CancelledError):
         evaluate(study, "", cancel)
+
+
+def test_clients_of_no_region_do_not_make_a_second_one():
+    with pytest.raises(RegionsError, match="one region"):
+        run_of(sample_cohort(300, region=["North"] * 275 + [""] * 25))
