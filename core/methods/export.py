@@ -4,6 +4,7 @@ from pathlib import Path
 
 import msgspec
 
+from core.errors import UserError
 from core.instrument import Instrument
 from core.methods.learned import FoundRule
 from core.sheets import save_bytes
@@ -11,6 +12,8 @@ from core.sheets import save_bytes
 
 def save_instrument(instrument: Instrument, found: FoundRule, path: Path, *, synthetic: bool) -> None:
     """The same items and outcome, with the found rule as the protocol."""
+    if found.rule == instrument.protocol:
+        raise UserError(f"The search found no better rule, so {path.name} was not written.")
     source = "synthetic" if synthetic else "past"
     changed = msgspec.structs.replace(
         instrument,

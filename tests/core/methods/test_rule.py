@@ -7,8 +7,10 @@ from msgspec import structs
 
 from core.cap import cap_calls
 from core.confusion import Confusion
-from core.instrument import load_instrument
+from core.errors import UserError
+from core.instrument import load_instrument, rai_hc
 from core.methods.export import save_instrument
+from core.methods.learned import FoundRule
 from core.methods.rule import RULE
 from core.progress import quiet
 from tests import twins
@@ -76,3 +78,11 @@ def test_the_exported_instrument_loads_and_gives_the_same_calls(name, checks, tm
     assert structs.replace(loaded, **own) == instrument
     calls = cap_calls(loaded, training.pattern, np.full_like(training.pattern, loaded.complete))
     assert (calls == model.predict(training.pattern).call).all()
+
+
+def test_the_current_rule_is_not_exported_as_a_found_one(tmp_path):
+    record = Confusion(1, 1, 1, 1)
+    kept = FoundRule(rai_hc().protocol, record, record)
+    with pytest.raises(UserError, match="no better rule"):
+        save_instrument(rai_hc(), kept, tmp_path / "found.toml", synthetic=False)
+    assert not list(tmp_path.iterdir())
