@@ -11,10 +11,10 @@ import numpy as np
 from msgspec.structs import replace
 from sqlalchemy import select
 
-from core.cases import Cases
 from core.columns import Bits, factorize
 from core.errors import UserError
 from core.evaluation.account import run_title
+from core.evaluation.groups import subgroups
 from core.evaluation.run import Run, evaluate
 from core.evaluation.settings import Settings
 from core.evaluation.study import Study, TooFewError
@@ -57,7 +57,7 @@ def evaluate_and_keep(clinic: Clinic, study: Study, progress: Progress) -> Kept:
     run = evaluate(study, clinic.name, part(progress, 0, 0.95))
     with clinic.reading("supervisor") as connection:
         run = replace(run, practice=read_practice(clinic, connection, part(progress, 0.95, 1)))
-    kept, title = Kept(uuid4(), run, fingerprint(study.cases)), run_title(run)
+    kept, title = Kept(uuid4(), run, fingerprint(study)), run_title(run)
     progress(1)  # the last chance to cancel
     with clinic.changing("Ran an evaluation", role="supervisor", detail=title) as change:
         change.add(runs, id=kept.id, title=title, body=msgspec.msgpack.encode(kept, enc_hook=str))
@@ -95,7 +95,7 @@ def evaluated_study(clinic: Clinic, kept: Kept, progress: Progress = quiet) -> t
         study, keys = load_study(clinic, kept.run.settings, progress)
     except TooFewError:
         return None
-    return (study, keys) if fingerprint(study.cases) == kept.fingerprint else None
+    return (study, keys) if fingerprint(study) == kept.fingerprint else None
 
 
 def record_report(clinic: Clinic, run: Run, file_name: str) -> None:
@@ -104,11 +104,17 @@ def record_report(clinic: Clinic, run: Run, file_name: str) -> None:
         pass
 
 
-def fingerprint(cases: Cases) -> bytes:
+def fingerprint(study: Study) -> bytes:
+    cases = study.cases
     regions, region = factorize(cases.region)
     digest = hashlib.blake2b(msgspec.json.encode(regions), digest_size=16)
     # The answers' width comes from the longest in the clinic, which need not be a case's.
     answers = cases.answers.astype(f"S{np.strings.str_len(cases.answers).max()}", copy=False)
     for column in (answers, cases.outcome, region, cases.date):
         digest.update(column.view(np.uint8).data)
+    # A corrected sex or birth date changes the tables too. As counts, since cases that are otherwise alike
+    # can come in either order.
+    for groups in subgroups(study).values():
+        counts = np.bincount(2 * groups.member + cases.outcome)
+        digest.update(msgspec.json.encode([groups.labels, counts.tolist()]))
     return digest.digest()

@@ -8,6 +8,7 @@ import pytest
 from core.cases import select_cases
 from core.errors import CancelledError, UserError
 from core.evaluation.settings import Settings
+from db.clients import edit_client, search_clients
 from db.clinic import ChangedElsewhereError, NotAllowedError
 from db.history import load_history, uuid_at
 from db.references import (
@@ -19,7 +20,7 @@ from db.references import (
     publish_default,
     versions,
 )
-from db.runs import open_run, past_runs, run_evaluation
+from db.runs import evaluated_study, open_run, past_runs, run_evaluation
 from tests.evaluations import add_history
 
 
@@ -111,6 +112,18 @@ def test_cases_that_were_not_evaluated_are_not_published(clinic):
     add_history(clinic, 1, seed=2)
     with pytest.raises(UserError, match="changed since this run"):
         propose(clinic, kept, "knn")
+
+
+@pytest.mark.parametrize(
+    ("change", "current"),
+    [({"sex": "X"}, False), ({"birth_date": date(2001, 1, 1)}, False), ({"name": "Placeholder"}, True)],
+)
+def test_a_run_is_outdated_by_a_correction_that_changes_its_tables(clinic, change, current):
+    add_history(clinic, 100, date="2021-01-01")
+    client = next(client for client in search_clients(clinic, "SYN") if client.birth_date.year < 1950)
+    kept = run_evaluation(clinic, Settings())
+    edit_client(clinic, client, replace(client, **change))
+    assert (evaluated_study(clinic, kept) is not None) == current
 
 
 def test_a_client_without_an_outcome_does_not_hold_up_publishing(clinic):
