@@ -11,7 +11,7 @@ from app.reports import evaluation_charts as plots
 from app.ui.inputs import Choice
 from app.ui.widgets import Card, Label, Notice, Piece, column, panel, row, scrolling
 from core.evaluation import comparison, details, paper
-from core.evaluation.account import Facts, data_facts, limits, method_facts
+from core.evaluation.account import Facts, data_facts, learned_from, limits, method_facts
 from core.evaluation.findings import findings, headline, introduction
 from core.evaluation.run import Run
 
@@ -93,7 +93,8 @@ class LearnedPage(QWidget):
         super().__init__()
         self._run, self._view = run, LearnedView()
         self._method = Choice("Method", {method: run.label(method) for method in run.learned})
-        self.setLayout(column(row(Label("Method"), self._method, None), (self._view, 1)))
+        source = Label(learned_from(run), "small", "muted", wrap=True)
+        self.setLayout(column(row(Label("Method"), self._method, (source, 1)), (self._view, 1)))
         self._method.currentIndexChanged.connect(self._fill)
         self._fill()
 

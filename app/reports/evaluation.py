@@ -9,7 +9,7 @@ from app.reports import evaluation_charts as plots
 from app.reports.document import Document
 from core.dates import local_time
 from core.evaluation import comparison, details, paper
-from core.evaluation.account import data_facts, limits, method_facts
+from core.evaluation.account import data_facts, learned_from, limits, method_facts
 from core.evaluation.exhibit import AUC, DLR_NEG, DLR_POS, FN, FP, MEASURES, Exhibit
 from core.evaluation.findings import findings, headline, introduction
 from core.evaluation.groups import GROUPINGS, Grouping
@@ -82,11 +82,12 @@ class _Report:
 
     def other_methods(self) -> None:
         run = self.run
-        others = [method for method in run.settings.methods if method not in DEFAULT_METHODS]
-        if others:
+        if run.settings.others:
             self.document.heading("Other methods")
             self._table(comparison.all_methods(run))
-        for method in others:
+            self._table(comparison.against_rivals(run))
+            self.document.paragraph(learned_from(run))
+        for method in run.settings.others:
             title = f"{run.label(method)}, by region"
             self._table(comparison.side_by_side(run, "region", [method], [*MEASURES, AUC], title), total=True)
         for learned in run.learned.values():

@@ -1,17 +1,21 @@
 """What a run was of, how it was done, and what it cannot show."""
 
+from collections.abc import Iterator
+
 from core.evaluation.paper import comparable
 from core.evaluation.run import Run
-from core.methods import DEFAULT_METHODS, METHODS
+from core.methods import METHODS
 from core.numbers import counted, percent, plain
 from core.outcomes import DISPOSITION_LABELS
+
+_UNEVEN_RATES = 0.05
 
 Facts = list[tuple[str, str]]  # each a topic and what there is to say of it
 
 
 def run_title(run: Run) -> str:
     settings = run.settings
-    others = [run.label(method) for method in settings.methods if method not in DEFAULT_METHODS]
+    others = [run.label(method) for method in settings.others]
     parts = [
         counted(run.pooled.clients, "client"),
         f"K = {settings.k:,}",
@@ -53,11 +57,7 @@ def method_facts(run: Run) -> Facts:
     facts = [
         (run.label("cap"), f"Positive when all of these hold: {conditions}"),
         ("KNN", f"The {settings.k:,} most similar past clients vote, with all who tie"),
-        *(
-            (run.label(m), METHODS[m].summary.rstrip("."))
-            for m in settings.methods
-            if m not in DEFAULT_METHODS
-        ),
+        *((run.label(m), METHODS[m].summary.rstrip(".")) for m in settings.others),
         ("Threshold", f"Positive at or above {_threshold(run)}"),
         ("Held out", _held_out(run)),
     ]
@@ -65,8 +65,15 @@ def method_facts(run: Run) -> Facts:
         facts.append(
             ("Dates chosen", f"{settings.start or 'The earliest'} to {settings.end or 'the latest'}")
         )
-    random = settings.sample or settings.folds or settings.methods != DEFAULT_METHODS
+    random = settings.sample or settings.folds or settings.others
     return [*facts, ("Seed", f"{settings.seed}" if random else f"{settings.seed} (nothing here is random)")]
+
+
+def learned_from(run: Run) -> str:
+    return (
+        f"What a method learned is shown from one more fit, on all {counted(run.pooled.clients, 'client')}."
+        " Its held-out results come from separate fits, which can differ from that one."
+    )
 
 
 def limits(run: Run) -> list[str]:
@@ -78,7 +85,8 @@ def limits(run: Run) -> list[str]:
         "This looks back at one set of records. It is not a clinical validation, and results may differ in"
         " other places or later years.",
         "The intervals allow for chance among the clients who were predicted, not for the choice of training"
-        " clients. With many groups, some will differ by chance alone: no test is corrected for that.",
+        " clients or of regions. With many groups, some will differ by chance alone: no test is corrected"
+        " for that.",
         "Choosing K, the threshold or a method after seeing these results makes them look better than they"
         " will prove on new clients.",
         "Fairness was examined only by region and, where they are recorded, by sex and age.",
@@ -90,12 +98,34 @@ def limits(run: Run) -> list[str]:
         )
     if run.settings.folds:
         texts.append("Cross-validation predicts clients from their own region, which can flatter a method.")
+    else:
+        texts += _uneven_training(run)
     if comparable(run):
         texts.append(
             "Some details of the built-in RAI-HC instrument are assumptions: which codes count as present,"
             " how dressing is scored, and the days of the follow-up window."
         )
     return texts
+
+
+def _uneven_training(run: Run) -> Iterator[str]:
+    """Where holding out a region leaves a training set quite unlike the whole."""
+    clients = run.pooled.clients
+    largest = max(run.tables["region"], key=lambda row: row.clients)
+    if 2 * largest.clients > clients:
+        yield (
+            f"{percent(largest.clients / clients, 0)} of the clients are in {largest.label}, which could be"
+            f" predicted from only the other {clients - largest.clients:,}. The form draws on everyone, and"
+            " may do better than measured here."
+        )
+    rates = [(run.pooled.positives - row.positives) / (clients - row.clients) for row in run.tables["region"]]
+    if max(rates) - min(rates) > _UNEVEN_RATES:
+        yield (
+            "The regions differ so much in outcome that the base rate of those left to learn from ran from"
+            f" {percent(min(rates), 0)} to {percent(max(rates), 0)}. A region that does well is predicted"
+            " from ones that do worse, which lowers the AUC of all clients together. The AUC within each"
+            " region is the fairer guide."
+        )
 
 
 def _outcome(run: Run) -> str:

@@ -20,6 +20,7 @@ from core.evaluation.groups import GROUPINGS, Grouping
 from core.evaluation.paired import PairedTests
 from core.evaluation.run import Run
 from core.evaluation.tables import FEWEST, Row
+from core.methods.paper import CAP, KNN
 from core.numbers import decimal
 
 TOO_SMALL = "Too small to say"
@@ -32,6 +33,10 @@ RATIOS_NOTE = (
     "A positive call multiplies the odds of doing well by DLR+, and a negative call by DLR−. A method is"
     " more informative when its DLR+ is higher and its DLR− lower, and uninformative unless DLR+ is above 1"
     f" and DLR− below 1. A group with fewer than {FEWEST} clients of either outcome is too small to say."
+)
+_BEYOND_CHANCE = (
+    "One method is better beyond chance when both ratios of likelihood ratios favour it and neither 95%"
+    " interval includes 1."
 )
 
 
@@ -65,7 +70,10 @@ def side_by_side(
 ) -> Exhibit:
     """As the paper's Tables 3 and 4: under each measure, a column for each method."""
     columns = [(h, m) for h in measures for m in methods if h is not AUC or m in run.pooled.auc]
-    headings = [replace(h, title=f"{h.title}\n{run.label(m)}", key=f"{m}_{h.key}") for h, m in columns]
+    headings = [
+        replace(h, title=f"{h.title}\n{run.label(m)}", key=f"{m}_{h.key}") if len(methods) > 1 else h
+        for h, m in columns
+    ]
     rows: list[list[Value]] = [
         [
             row_name(run, row),
@@ -101,14 +109,14 @@ def paired(run: Run, grouping: Grouping, first: str, second: str) -> Exhibit:
     rows: list[list[Value]] = []
     for row in rows_by(run, grouping):
         positive, negative = row.joint(first, second)
-        tests, better = PairedTests.of(positive, negative), clearly_better(row, first, second)
+        tests = PairedTests.of(positive, negative)
         rows.append(
             [
                 row_name(run, row),
                 *(positive.first_only, positive.second_only, tests.p_among_positive),
                 *(negative.first_only, negative.second_only, tests.p_among_negative),
                 *(tests.dlr_pos_ratio, tests.dlr_neg_ratio),
-                TOO_SMALL if row.too_small else run.label(better) if better else "Neither",
+                _beyond_chance(run, row, first, second),
             ]
         )
     headings = [_group(grouping)]
@@ -125,8 +133,7 @@ def paired(run: Run, grouping: Grouping, first: str, second: str) -> Exhibit:
     ]
     note = (
         "The counts are clients whom only one method called positive, and p is the exact McNemar test of"
-        " the two before it. One method is better beyond chance when both ratios of likelihood ratios"
-        " favour it and neither 95% interval includes 1."
+        f" the two before it. {_BEYOND_CHANCE}"
     )
     return Exhibit(f"Paired tests of {one} against {other}", headings, rows, note)
 
@@ -136,6 +143,29 @@ def clearly_better(row: Row, first: str, second: str) -> str | None:
     better = row.more_informative(first, second)
     clear = better and row.confusion(better).informative and PairedTests.of(*row.joint(first, second)).clear
     return better if clear else None
+
+
+def rival(run: Run, method: str) -> str:
+    """What a method is judged against: another estimate against KNN, and KNN or a rule against the CAP."""
+    return KNN.name if method in run.pooled.auc and method != KNN.name else CAP.name
+
+
+def against_rivals(run: Run) -> Exhibit:
+    """The paired tests behind what the findings say of the other methods."""
+    rows: list[list[Value]] = []
+    for method in run.settings.others:
+        against = rival(run, method)
+        tests = PairedTests.of(*run.pooled.joint(against, method))
+        better = _beyond_chance(run, run.pooled, against, method)
+        rows.append([run.label(method), run.label(against), tests.dlr_pos_ratio, tests.dlr_neg_ratio, better])
+    headings = [
+        METHOD,
+        Heading("Against", "against"),
+        Heading("Ratio of DLR+", "dlr_pos_ratio", decimal, interval=True),
+        Heading("Ratio of DLR−", "dlr_neg_ratio", decimal, interval=True),
+        Heading("Better beyond chance", "better_beyond_chance"),
+    ]
+    return Exhibit("Paired tests of the other methods", headings, rows, _BEYOND_CHANCE)
 
 
 def all_methods(run: Run) -> Exhibit:
@@ -149,6 +179,11 @@ def all_methods(run: Run) -> Exhibit:
     ]
     note = "On all held-out clients, with 95% intervals. A rule gives no estimate, and so has no AUC."
     return Exhibit("Each method overall", [METHOD, *MEASURES, AUC], rows, note)
+
+
+def _beyond_chance(run: Run, row: Row, first: str, second: str) -> str:
+    better = clearly_better(row, first, second)
+    return TOO_SMALL if row.too_small else run.label(better) if better else "Neither"
 
 
 def _group(grouping: Grouping) -> Heading:

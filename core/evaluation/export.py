@@ -18,12 +18,11 @@ from core.sheets import Sheet, as_excel, as_json, as_records, save_bytes
 
 def exhibits(run: Run) -> dict[str, Callable[[], Exhibit]]:
     """The tables that this run has. Each is made only when called."""
-    cap = DEFAULT_METHODS[0]
     found: dict[str, Callable[[], Exhibit]] = {"summary": partial(_summary, run)}
     found |= {grouping: partial(comparison.results, run, grouping) for grouping in run.tables}
     for method in run.settings.methods[1:]:
         name = "paired" if method in DEFAULT_METHODS else f"paired-{method}"
-        found[name] = partial(comparison.paired, run, "region", cap, method)
+        found[name] = partial(comparison.paired, run, "region", comparison.rival(run, method), method)
     found |= {
         "calibration": partial(details.calibration_table, run),
         "net-benefit": partial(details.benefit_table, run),
@@ -35,7 +34,7 @@ def exhibits(run: Run) -> dict[str, Callable[[], Exhibit]]:
     if run.samples:
         found |= {"spread": partial(details.spread, run), "samples": partial(details.samples, run)}
     if run.practice and run.practice.known.size:
-        found["practice"] = partial(practice_record, run.practice, run.label(cap))
+        found["practice"] = partial(practice_record, run.practice, run.instrument.protocol.name)
         found["decisions"] = partial(practice_decisions, run.practice)
     return found | ({"zhu-2007": paper.published} if paper.comparable(run) else {})
 

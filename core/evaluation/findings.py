@@ -1,11 +1,13 @@
 """A run's findings in plain sentences, for readers who will not study the tables."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from core.confusion import Confusion
 from core.evaluation.account import Facts
-from core.evaluation.comparison import clearly_better
+from core.evaluation.comparison import clearly_better, rival
 from core.evaluation.details import middle_and_range
+from core.evaluation.groups import NOT_RECORDED
 from core.evaluation.kcurve import mean_error
 from core.evaluation.run import Run
 from core.evaluation.scores import calibration
@@ -31,19 +33,23 @@ def headline(run: Run) -> str:
             f"Too few to say: {pooled.positives:,} of {counted(pooled.clients, 'client')} did well, and a"
             f" verdict needs at least {FEWEST} of each outcome."
         )
-    if not any(pooled.confusion(method).informative for method in DEFAULT_METHODS):
+    telling = [method for method in DEFAULT_METHODS if pooled.confusion(method).informative]
+    if not telling:
         return f"Neither KNN nor {rule} told clients who did well from those who did not."
     if (better := pooled.more_informative(_CAP, _KNN)) is None:
+        if len(telling) == 1:  # the other's ratios are not defined, so they cannot be compared
+            return _capital(
+                f"{_name(run, _other(telling[0]))} made the same call for everyone, and so told nothing."
+            )
         return f"Neither KNN nor {rule} was more informative than the other on both kinds of call."
     sure = (
         "by more than chance would explain"
         if clearly_better(pooled, _CAP, _KNN)
         else "but that could be chance"
     )
-    sentence = (
-        f"{_name(run, better)} was more informative than {_name(run, _CAP if better == _KNN else _KNN)}"
+    return _capital(
+        f"{_name(run, better)} was more informative than {_name(run, _other(better))} overall, {sure}."
     )
-    return _capital(f"{sentence} overall, {sure}.")
 
 
 def findings(run: Run) -> Facts:
@@ -55,7 +61,7 @@ def findings(run: Run) -> Facts:
         "What a call means": _meaning(run),
         "By region": _regions(run),
         "The estimates": _estimates(run),
-        "Groups of clients": _groups(run),
+        "Groups of clients": chain(_groups(run, _KNN), _groups(run, _CAP)),
         "The choice of K": _choice_of_k(run),
         "Other samples": _samples(run),
         "Other methods": _others(run),
@@ -110,30 +116,27 @@ def _regions(run: Run) -> Iterator[str]:
         return
     judged = [row for row in regions if not row.too_small]
     if judged:
-        winners = [
-            better
-            if (better := row.more_informative(_CAP, _KNN)) and row.confusion(better).informative
-            else None
-            for row in judged
-        ]
-        clear = [clearly_better(row, _CAP, _KNN) for row in judged]
-
-        def won(method: str) -> str:
-            return (
-                f"{winners.count(method)} (beyond chance in {clear.count(method) or 'none'})"
-                if method in winners
-                else "none"
-            )
-
         which = counted(len(judged), "region") + " large enough to judge" * (len(judged) < len(regions))
         yield (
-            f"Of {which}, KNN was the more informative in {won(_KNN)}, and {_name(run, _CAP)} in {won(_CAP)}."
+            f"Of {which}, KNN was the more informative in {_wins(judged, _KNN)},"
+            f" and {_name(run, _CAP)} in {_wins(judged, _CAP)}."
         )
     for method in (_CAP, _KNN):
         if useless := [row for row in judged if not row.confusion(method).informative]:
             yield f"{_name(run, method)} was uninformative in {_listed(useless)}."
     if small := [row for row in regions if row.too_small]:
-        yield f"There were too few clients to say in {_listed(small)}."
+        yield f"In {_listed(small)}, fewer than {FEWEST} clients had one of the two outcomes: too few to say."
+
+
+def _wins(rows: Sequence[Row], method: str) -> str:
+    won = [row for row in rows if _outdoes(row.confusion(method), row.confusion(_other(method)))]
+    clear = sum(clearly_better(row, _CAP, _KNN) == method for row in won)
+    return f"{len(won)} (beyond chance in {clear or 'none'})" if won else "none"
+
+
+def _outdoes(one: Confusion, other: Confusion) -> bool:
+    """To be the less misleading of two uninformative methods is no win."""
+    return one.informative and one.beats(other)
 
 
 def _estimates(run: Run) -> Iterator[str]:
@@ -150,11 +153,12 @@ def _estimates(run: Run) -> Iterator[str]:
     )
 
 
-def _groups(run: Run) -> Iterator[str]:
+def _groups(run: Run, method: str) -> Iterator[str]:
     """Names a gap only where the two intervals do not overlap."""
     gaps, alike = [], []
     for grouping, rows in run.tables.items():
-        missed = {row.label: row.confusion(_KNN).fn_rate for row in rows if not row.too_small}
+        judged = [row for row in rows if not row.too_small and row.label != NOT_RECORDED]
+        missed = {row.label: row.confusion(method).fn_rate for row in judged}
         if grouping == "region" or len(missed) < 2:
             continue
         most = max(missed, key=lambda group: missed[group].low or 0)
@@ -167,24 +171,34 @@ def _groups(run: Run) -> Iterator[str]:
     said = [f"differed {_joined(gaps, 'and')}"] if gaps else []
     said += [f"did not clearly differ by {_joined(alike, 'or')}"] if alike else []
     if said:
-        yield f"Among those who did well, the share that KNN missed {', but '.join(said)}."
+        yield f"The share of those who did well whom {_name(run, method)} missed {', but '.join(said)}."
 
 
 def _choice_of_k(run: Run) -> Iterator[str]:
-    k, error = run.settings.k, mean_error(run.k_curves, majority=True)
-    if k <= len(error):
+    k = run.settings.k
+    calling = {
+        True: f"In training, a majority vote at K = {k:,} was wrong for",
+        False: "At the threshold, as the form calls, it was wrong for",
+    }
+    for majority, lead in calling.items():
+        error = mean_error(run.k_curves, majority=majority)
+        if k > len(error):
+            return
         ours, best = percent(error[k - 1]), percent(error.min())
-        yield f"In training, a majority vote at K = {k} was wrong for {ours} of clients."
-        if ours == best:
-            yield f"No K up to {len(error)} did noticeably better."
-        else:
-            yield f"The best K up to {len(error)} was {error.argmin() + 1}, with {best}."
+        rest = (
+            f", and no K up to {len(error)} did noticeably better"
+            if ours == best
+            else f"; the best K up to {len(error)} was {error.argmin() + 1}, with {best}"
+        )
+        yield f"{lead} {ours} of clients{rest}."
 
 
 def _samples(run: Run) -> Iterator[str]:
     pooled = [sample[-1].confusion(_KNN) for sample in run.samples]
-    if pooled and (spread := middle_and_range([counts.dlr_pos for counts in pooled])).value is not None:
-        wins = sum(counts.beats(run.pooled.confusion(_CAP)) for counts in pooled)
+    if pooled and not run.sampled:
+        yield "The sample size takes in every training client, so all of the samples are the same."
+    elif pooled and (spread := middle_and_range([counts.dlr_pos for counts in pooled])).value is not None:
+        wins = sum(_outdoes(counts, run.pooled.confusion(_CAP)) for counts in pooled)
         yield (
             f"Over {len(pooled)} random samples, KNN's DLR+ ran from {decimal(spread.low)} to"
             f" {decimal(spread.high)}. It was more informative than {_name(run, _CAP)}"
@@ -193,22 +207,23 @@ def _samples(run: Run) -> Iterator[str]:
 
 
 def _others(run: Run) -> Iterator[str]:
-    pooled = run.pooled
-    for method in run.settings.methods:
-        if method in DEFAULT_METHODS:
-            continue
-        rival = _KNN if method in pooled.auc else _CAP
-        better = clearly_better(pooled, rival, method)
-        relation = {method: "more", rival: "less", None: "not clearly more or less"}[better]
-        said = f"{run.label(method)} was {relation} informative than {_name(run, rival)}"
-        if rival == _KNN:
-            ours, theirs = (decimal(pooled.auc[each].value, 3) for each in (method, rival))
-            said += f" (AUC {ours} against {theirs})"
+    for method in run.settings.others:
+        against = rival(run, method)
+        relations = {method: "more", against: "less", None: "not clearly more or less"}
+        relation = relations[clearly_better(run.pooled, against, method)]
+        said = f"{run.label(method)}: its calls were {relation} informative than {_name(run, against)}'s"
+        if against == _KNN:
+            ours, theirs = (decimal(run.pooled.auc[each].value, 3) for each in (method, against))
+            said += f", and its AUC was {ours} against {theirs}"
         yield f"{said}."
 
 
 def _name(run: Run, method: str) -> str:
     return f"the {run.label(method)}" if method == _CAP else run.label(method)
+
+
+def _other(method: str) -> str:
+    return _KNN if method == _CAP else _CAP
 
 
 def _share(part: int, whole: int) -> str:

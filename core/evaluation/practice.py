@@ -15,7 +15,7 @@ from core.numbers import counted, percent
 
 _ASSESSMENTS = Heading("Assessments", "assessments", CLIENTS.style)
 _DECISIONS = {True: "Referred", False: "Did not refer", None: "Deferred"}
-_CALLS = {True: "Likely to do well", False: "Less likely", None: "No estimate"}
+_CALLS = {True: "More likely to do well", False: "Less likely to do well", None: "No estimate"}
 
 
 class Signed(NamedTuple):

@@ -18,7 +18,7 @@ from core.evaluation.study import Study, steps
 from core.evaluation.tables import POOLED, Row, row_of, tabulate
 from core.handover import MeasuredPair, MeasuredScores, MeasuredTest
 from core.instrument import Instrument
-from core.methods import DEFAULT_METHODS, METHODS
+from core.methods import METHODS
 from core.methods.base import Predictions
 from core.methods.learned import Learned
 from core.methods.paper import CAP, KNN
@@ -61,6 +61,12 @@ class Run(Struct, frozen=True, kw_only=True):
     def threshold(self) -> Fraction:
         """The one that a reference published from this run would use."""
         return self.base_rate if self.settings.threshold is None else self.settings.threshold
+
+    @property
+    def sampled(self) -> bool:
+        """Whether the paper protocol left anyone out of a training set."""
+        trained_on = sum(each.clients for each in self.trained)
+        return trained_on < self.pooled.clients * (len(self.trained) - 1)
 
     def label(self, method: str) -> str:
         return method_label(self.instrument, method)
@@ -134,7 +140,7 @@ def _run(study: Study, source: str, predictions: dict[str, Predictions]) -> Run:
 
 
 def _learned(study: Study, progress: Progress) -> dict[str, Learned]:
-    methods = [method for method in study.settings.methods if method not in DEFAULT_METHODS]
+    methods = study.settings.others
     work = zip(methods, steps(progress, len(methods)), strict=True)
     models = {method: METHODS[method].fit(study.whole, step) for method, step in work}
     return {method: model.learned for method, model in models.items() if model.learned is not None}

@@ -36,6 +36,11 @@ class Settings(Struct, frozen=True, kw_only=True):
         if self.sample is not None and self.sample < self.k:
             raise UserError(f"A sample of {self.sample:,} is too small for K = {self.k:,}.")
 
+    @property
+    def others(self) -> list[str]:
+        """The methods set beside the CAP and KNN."""
+        return [method for method in self.methods if method not in DEFAULT_METHODS]
+
 
 def parse_cost(text: str) -> Fraction:
     cost = parse_number(text, low=0)

@@ -59,7 +59,12 @@ def test_the_papers_figures_are_labelled_as_theirs_and_only_for_rai_hc(pages_of)
 def test_other_methods_have_their_tables_and_what_they_learned(pages_of):
     text = " ".join(pages_of(run_of(sample_cohort(400), methods=tuple(METHODS), folds=2)))
     assert all(f"{METHODS[name].label}, by region" in text for name in list(METHODS)[2:])
-    assert "The usual answers" in text
+    for words in (
+        "The usual answers",
+        "Paired tests of the other methods",
+        "one more fit, on all 400 clients",
+    ):
+        assert words in text.replace("ﬁ", "fi")
 
 
 @pytest.mark.parametrize("name", AWKWARD)

@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from core.evaluation.comparison import verdict
+from core.evaluation.account import limits
+from core.evaluation.comparison import against_rivals, verdict
 from core.evaluation.export import exhibits
 from core.evaluation.findings import findings, headline
+from core.evaluation.kcurve import KCurve
 from core.evaluation.tables import Row
 from core.sheets import as_csv
 from tests.evaluations import AWKWARD, run_of, sample_cohort
@@ -28,6 +30,7 @@ CAP_BETTER = row((20, 40, 10, 30), (120, 10, 40, 30))
 CAP_USELESS = row((20, 10, 60, 10), (70, 90, 10, 30))
 TRADE_OFF = row((10, 0, 50, 40), (90, 0, 90, 20))
 BOTH_USELESS = row((80, 0, 0, 20), (100, 0, 0, 100))
+KNN_CALLS_ALL = row((0, 0, 50, 50), (0, 0, 160, 40))
 SMALL = row((0, 0, 9, 0), (500, 0, 0, 0))
 
 
@@ -40,6 +43,7 @@ SMALL = row((0, 0, 9, 0), (500, 0, 0, 0))
         (CAP_USELESS, ["KNN more informative", "CAP uninformative"], "KNN was more informative"),
         (TRADE_OFF, ["Neither more informative"], "Neither KNN nor the CAP was more informative"),
         (BOTH_USELESS, ["Both uninformative"], "Neither KNN nor the CAP told"),
+        (KNN_CALLS_ALL, ["KNN uninformative"], "KNN made the same call for everyone"),
         (SMALL, ["Too small to say"], "Too few to say: 9 of 509"),
     ],
 )
@@ -61,18 +65,57 @@ def test_findings_give_the_counts_in_words(run):
     assert re.findall(r"[0-9]+", said["Who is found"]) == ["100", "70", "40", "200", "20", "35"]
     assert said["By region"] == (
         "Of 4 regions large enough to judge, KNN was the more informative in 3 (beyond chance in 2), and the"
-        " CAP in 1 (beyond chance in 1). The CAP was uninformative in East. There were too few clients to"
-        " say in Isle."
+        " CAP in 1 (beyond chance in 1). The CAP was uninformative in East. In Isle, fewer than 10"
+        " clients had one of the two outcomes: too few to say."
     )
 
 
 def test_a_gap_between_groups_is_named_only_when_it_is_clear(run):
-    def said(other):
-        rows = (replace(KNN_BETTER, label="Female"), replace(other, label="Male"))
+    def said(other, label="Male"):
+        rows = (replace(KNN_BETTER, label="Female"), replace(other, label=label))
         return dict(findings(replace(run, tables=run.tables | {"sex": rows})))["Groups of clients"]
 
-    assert "differed by sex (Female: 30%; Male: 60%)" in said(CAP_BETTER)
-    assert "did not clearly differ by sex" in said(KNN_BARELY)
+    assert "KNN missed differed by sex (Female: 30%; Male: 60%)" in said(CAP_BETTER)
+    assert "the CAP missed differed by sex (Male: 30%; Female: 60%)" in said(CAP_BETTER)
+    assert "KNN missed did not clearly differ by sex" in said(KNN_BARELY)
+    assert "sex" not in said(CAP_BETTER, "Not recorded")
+
+
+def test_k_is_judged_both_by_majority_and_as_the_form_calls(run):
+    curve = KCurve("North", majority=(0.3, 0.2, 0.2), at_threshold=(0.5, 0.4, 0.35))
+    said = dict(findings(replace(run, k_curves=(curve,), settings=replace(run.settings, k=2))))
+    assert said["The choice of K"] == (
+        "In training, a majority vote at K = 2 was wrong for 20.0% of clients, and no K up to 3 did"
+        " noticeably better. At the threshold, as the form calls, it was wrong for 40.0% of clients; the"
+        " best K up to 3 was 3, with 35.0%."
+    )
+
+
+@pytest.mark.parametrize(("size", "words"), [(199, "Over 2 random samples"), (200, "are the same")])
+def test_samples_of_everyone_show_no_spread(size, words):
+    run = run_of(sample_cohort(300, region=["A", "B", "C"] * 100), sample=size, repeats=2)
+    assert words in dict(findings(run))["Other samples"]
+
+
+def test_another_method_is_tested_against_the_one_that_the_findings_name():
+    run = run_of(sample_cohort(300), methods=("cap", "knn", "logistic", "rule"), folds=2)
+    assert re.search(
+        "Logistic: .* than KNN's.* Found rule: .* than the CAP's", dict(findings(run))["Other methods"]
+    )
+    tables = exhibits(run)
+    assert tables["paired-logistic"]().title == "Paired tests of KNN against Logistic"
+    assert tables["paired-rule"]().title == "Paired tests of CAP against Found rule"
+    knn, logistic = (run.pooled.confusion(method) for method in ("knn", "logistic"))
+    ratio = against_rivals(run).rows[0][2]
+    assert ratio.value == pytest.approx((logistic.tp / logistic.fp) / (knn.tp / knn.fp))
+
+
+def test_the_limits_say_when_holding_out_a_region_distorts_the_figures(run):
+    cohort = sample_cohort(300, region=["A"] * 270 + ["B"] * 30, outcome=[0, 1] * 135 + [1, 0, 0] * 10)
+    said = " ".join(limits(run_of(cohort)))
+    assert "90% of the clients are in A, which could be predicted from only the other 30." in said
+    assert "ran from 33% to 50%" in said
+    assert not re.search("only the other|ran from", " ".join(limits(run)))
 
 
 @pytest.mark.parametrize("name", AWKWARD)
