@@ -1,5 +1,6 @@
 """Where a clinic lives on disk, and who has it open."""
 
+import errno
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -80,6 +81,9 @@ def sync_folder(folder: Path) -> None:
             handle = os.open(folder, os.O_RDONLY)
             try:
                 os.fsync(handle)
+            except OSError as error:
+                if error.errno != errno.EINVAL:  # some network drives have none either
+                    raise
             finally:
                 os.close(handle)
 

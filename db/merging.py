@@ -86,7 +86,7 @@ def _unite(
     clinic: Clinic, target: Connection, backup: Clinic, source: Connection, progress: Progress
 ) -> Merged:
     before, repeats = _census(target), count_rows(target, schema.duplicates)
-    origin = f"{backup.name}{' (synthetic)' * backup.synthetic} as of {local_time(last_activity(backup))}"
+    origin = f"{backup.title} as of {local_time(last_activity(backup))}"
     _add_names(clinic, target, source)
     total, done = sum(count_rows(source, table) for table in schema.APPEND_ONLY), 0
 

@@ -66,8 +66,6 @@ def create_clinic(
             return found(engine), code
     with _new_database(folder, key) as engine:
         found(engine)
-        with read_from(engine) as connection:
-            write_key_file(folder, stored_keys(connection))
     return as_user(_folder_engine(folder, key), slots[0], login, folder, key), code
 
 
@@ -183,8 +181,14 @@ def _new_database(folder: Path, key: bytes | None) -> Iterator[Engine]:
     with closing(claim(folder, alone=True)):
         if holds_clinic(folder):
             raise occupied
-        with replacing(folder / DATABASE) as partial, temporary_engine(partial, key) as engine:
-            yield engine
+        with replacing(folder / DATABASE) as partial:
+            with temporary_engine(partial, key) as engine:
+                yield engine
+                with read_from(engine) as connection:
+                    keys = stored_keys(connection)
+            # Last, since a key file alone would pass for a damaged clinic.
+            if key:
+                write_key_file(folder, keys)
     sync_folder(folder)
 
 

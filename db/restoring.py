@@ -80,7 +80,7 @@ def restore(
                 backup.log(connection, action, detail=f"{path.name}, of {local_time(as_of)}")
                 keys = stored_keys(connection)
         progress(1)  # the last chance to cancel
-        return Restored(backup.name, as_of, same, _swap(folder, Path(scratch), keys))
+        return Restored(backup.title, as_of, same, _swap(folder, Path(scratch), keys))
 
 
 def _present(location: str, login: Login) -> _Present | None:

@@ -27,7 +27,6 @@ def run(args: Namespace) -> None:
         lambda login: create_clinic(location, name, toml, login, synthetic=args.synthetic),
     )
     clinic.close()
-    kind = "synthetic clinic" if clinic.synthetic else "clinic"
-    note(f"Created the {kind} {clinic.name}, with {clinic.user.name} as its supervisor.")
+    note(f"Created {clinic.title}, with {clinic.user.name} as its supervisor.")
     note("Print this recovery key and lock it away. It opens every record, and cannot be shown again.")
     print(code)

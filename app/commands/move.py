@@ -20,7 +20,7 @@ def run(args: Namespace) -> None:
             Login("", ""),
             lambda login: move_to_server(clinic, args.url, login.server_password, show_progress),
         )
-    note(f"{clinic.name} is now on the server, with the same accounts and passwords.")
+    note(f"{clinic.title} is now on the server, with the same accounts and passwords.")
     # Or the window would go on opening the folder, and work would part ways with the server.
     if clinic.folder == folder_at(default_location()):
         set_default_location(args.url)
