@@ -188,7 +188,7 @@ def _choice_of_k(run: Run) -> Iterator[str]:
         rest = (
             f", and no K up to {len(error)} did noticeably better"
             if ours == best
-            else f"; the best K up to {len(error)} was {error.argmin() + 1}, with {best}"
+            else f"; the least for any K up to {len(error)} was {best}, at K = {error.argmin() + 1}"
         )
         yield f"{lead} {ours} of clients{rest}."
 

@@ -87,7 +87,7 @@ def test_k_is_judged_both_by_majority_and_as_the_form_calls(run):
     assert said["The choice of K"] == (
         "In training, a majority vote at K = 2 was wrong for 20.0% of clients, and no K up to 3 did"
         " noticeably better. At the threshold, as the form calls, it was wrong for 40.0% of clients; the"
-        " best K up to 3 was 3, with 35.0%."
+        " least for any K up to 3 was 35.0%, at K = 3."
     )
 
 
