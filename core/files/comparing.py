@@ -74,6 +74,7 @@ class State(IntEnum):
     SIGNED_HERE = 7
     OTHER_DISPOSITION = 8
     LOST_ZEROS = 9
+    OTHER_REGION = 10
 
 
 # For each state that stops an import: the column to point at, and why.
@@ -84,6 +85,10 @@ CONFLICTS = {
     ),
     State.OTHER_ANSWERS: (":client_id", "The clinic has other answers for this client on this date."),
     State.OTHER_OUTCOME: (":outcome", "The clinic has the opposite outcome for this assessment."),
+    State.OTHER_REGION: (
+        ":region",
+        "The clinic has this assessment in another region, or none. To change it, withdraw its import.",
+    ),
     State.SIGNED_HERE: (":outcome", "This assessment was signed here, so a file cannot give its outcome."),
     State.OTHER_DISPOSITION: (":disposition", "The clinic has another disposition for this discharge."),
     State.LOST_ZEROS: (
@@ -259,14 +264,23 @@ def _compare_assessments(cohort: Cohort, keys: Bits, held: HeldAssessments) -> t
     twin = find(answer_marks(ours, table.date, table.answers), answer_marks(theirs, held.date, held.answers))
     taken = find(day_marks(ours, table.date), day_marks(theirs, held.date)[held.live]) != UNKNOWN
     news = (table.outcome != UNKNOWN) & (table.outcome != held.outcome[twin]) & held.live[twin]
+    region = held.region[twin]
+    moved = (twin != UNKNOWN) & held.live[twin] & (table.region != "") & (table.region != region)
+    moved[moved] = _spellings(table.region[moved]) != _spellings(region[moved])
     rules = {
         State.OTHER_ANSWERS: (twin == UNKNOWN) & taken,
         State.NEW: twin == UNKNOWN,
+        State.OTHER_REGION: moved,
         State.PRESENT: ~news,
         State.OTHER_OUTCOME: held.outcome[twin] != UNKNOWN,
         State.SIGNED_HERE: held.signed[twin],
     }
     return np.select(list(rules.values()), list(rules), State.GAINS_OUTCOME), twin
+
+
+def _spellings(regions: Texts) -> Texts:
+    names, rows = numbered(regions)
+    return np.array([plain_words(name) for name in names], object)[rows]
 
 
 def _compare_discharges(cohort: Cohort, keys: Bits, held: HeldDischarges) -> Ints:

@@ -69,6 +69,15 @@ def test_ids_that_lost_their_zeros_do_not_double_a_client(clinic, tmp_path, chan
     assert tally.clients == 1 - wrong
 
 
+@pytest.mark.parametrize("before", ["North", ""])
+def test_a_corrected_region_does_not_pass_for_already_present(clinic, tmp_path, before):
+    bring_in(clinic, tmp_path, A | {"region": before})
+    for same in (before.upper(), ""):
+        assert bring_in(clinic, tmp_path, A | {"region": same}).present == 1
+    with pytest.raises(UserError, match="in another region"):
+        bring_in(clinic, tmp_path, A | {"region": "South"})
+
+
 def test_row_numbers_do_not_match_across_files(clinic, tmp_path):
     rows = [{"h2a": "1"}, {"h2a": "1"}, {"h2a": "2"}]
     assert bring_in(clinic, tmp_path, *rows).clients == 3
