@@ -57,10 +57,10 @@ class ColumnsPage(QWidget):
         self._order.currentIndexChanged.connect(self._choose_order)
 
     def show_columns(self, columns: Sequence[FileColumn], choices: Choices) -> None:
-        """The selection stays where it is; at first it is on the first column in trouble."""
+        """The selection stays where it is; at first it is on the column that most needs attention."""
         self._choices = choices
         names, scroll = [c.name for c in columns], self._table.verticalScrollBar().value()
-        first = next((place for place, c in enumerate(columns) if c.trouble), 0)
+        first = max(range(len(columns)), key=lambda place: columns[place].urgency)
         self._table.show_rows(columns)
         self._table.setColumnWidth(1, min(190, self._table.columnWidth(1)))
         self._table.verticalScrollBar().setValue(scroll)

@@ -18,6 +18,7 @@ from core.numbers import counted
 
 _EXAMPLES = 8
 _VALUES = 40
+_ASKING = {"column": "Named twice", "codes": "Choose its codes", "dates": "Choose its order"}
 
 
 class Value(NamedTuple):
@@ -37,6 +38,11 @@ class FileColumn:
     values: Sequence[Value] = ()  # the commonest, with those not understood first
     order: Order | None = None
     needs_order: bool = False
+
+    @property
+    def urgency(self) -> int:
+        """A question holds up the whole file; a wrong value, only its row."""
+        return 2 if self.trouble in _ASKING.values() else bool(self.trouble)
 
     @property
     def fixed(self) -> bool:
@@ -89,16 +95,13 @@ def _column(matched: Matched, place: int) -> FileColumn:
     examples = [" ".join(text[:60].split()) for text in texts[:_EXAMPLES] if text]
     asked = next((question.about for question in matched.questions if question.column == place), None)
     if matched.columns.get(target) != place:
-        return FileColumn(name, target, examples, "Named twice" if target else "")
+        return FileColumn(name, target, examples, _ASKING["column"] if target else "")
 
-    cells, counts = (
-        matched.cells[target],
-        np.bincount(np.delete(rows, list(matched.grid.misfits)), minlength=len(texts)),
-    )
+    cells = matched.cells[target]
+    counts = np.bincount(np.delete(rows, list(matched.grid.misfits)), minlength=len(texts))
     refused = np.isin(np.arange(len(texts)), list(cells.refused))
     wrong = int(counts[refused].sum())
-    trouble = {"codes": "Choose its codes", "dates": "Choose its order"}.get(asked or "", "")
-    trouble = trouble or (counted(wrong, "wrong value") if wrong else "")
+    trouble = _ASKING[asked] if asked else counted(wrong, "wrong value") if wrong else ""
     if cells.vocabulary is None:
         needs_order = asked == "dates" or cells.order is not None
         return FileColumn(name, target, examples, trouble, order=cells.order, needs_order=needs_order)

@@ -128,7 +128,9 @@ def _sheet_rows(
     for number, cells in enumerate(table):
         if number % BATCH == 0:
             progress(number / (sheet.total_height + 1))
-        row = own = [text_of(cell) if type(cell) is float else _cell_text(cell) for cell in cells]
+        row = own = [
+            c if type(c) is str else text_of(c) if type(c) is float else _cell_text(c) for c in cells
+        ]
         if number in continued:
             row = [above[place] if place in continued[number] else text for place, text in enumerate(own)]
         yield row if any(own) else own
@@ -136,8 +138,6 @@ def _sheet_rows(
 
 
 def _cell_text(cell: object) -> str:
-    if isinstance(cell, str):
-        return cell
     if isinstance(cell, date):
         return cell.isoformat()[:10]
     return str(getattr(cell, "value", cell))  # an error such as #REF! must not pass for an empty cell

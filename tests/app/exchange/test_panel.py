@@ -70,6 +70,11 @@ def test_matches_and_codes_are_corrected_once(panel, clinic, tmp_path):
     assert not dialog.confirm.isEnabled()
 
 
+def test_the_dialog_opens_at_a_question_before_a_wrong_value(panel, tmp_path):
+    dialog = begin(panel, saved(tmp_path, extract({"h2a": "7", "h7c": "1"}, {"h7c": "2"})))
+    assert named(dialog, "Columns of the file", QTableView).current().name == "h7c"
+
+
 def test_wrong_rows_are_listed_saved_and_left_out_only_on_request(panel, clinic, tmp_path):
     bring_in(clinic, tmp_path, {"client_id": "A"})
     rows = [{"client_id": "A"}, {"client_id": "B", "h3": ""}, {"client_id": "C", "h2a": "7"}]
