@@ -38,15 +38,23 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add_output_options(parser)
     add_reading_options(parser)
+    parser.add_argument(
+        "--new-code",
+        action="append",
+        default=[],
+        metavar="PARTS:VALUE=CODE",
+        help="read a local code in NEW; --code is for the reference only",
+    )
 
 
 def run(args: Namespace) -> None:
     refuse_to_overwrite(args.output, args.new, args.reference)
     instrument = load_instrument(args.instrument)
-    choices = choices_of(args, instrument)
-    new = read_file(args.new, instrument, args, choices, parts=PARTS_NEEDED)
-    stop_or_skip(new.problems, args)
-    past = read_file(args.reference, instrument, args, choices)
+    # Each file has its own codes: an old system's 1 for “no” must not turn a new client's “yes”.
+    for_new = Namespace(**vars(args) | {"code": args.new_code, "code_option": "--new-code"})
+    new = read_file(args.new, instrument, for_new, choices_of(for_new, instrument), parts=PARTS_NEEDED)
+    stop_or_skip(new.problems, for_new)
+    past = read_file(args.reference, instrument, args, choices_of(args, instrument))
     require_headings(args, new, past)
     sheet, notes = predict_file(
         new,

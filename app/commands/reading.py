@@ -26,7 +26,7 @@ _PROBLEMS_SHOWN = 10
 _REMEDIES = {
     "sheet": "Choose one with --sheet NAME.",
     "column": "Rename the column, or use --column HEADING=PART (HEADING= to ignore one).",
-    "codes": "Use --code once for each, as in --code outcome:1=1 --code outcome:2=0.",
+    "codes": "Give each as {code} PARTS:VALUE=CODE.",
     "dates": "Use --date-order dmy, mdy or ymd, or write the dates as year-month-day.",
 }
 
@@ -50,6 +50,7 @@ def add_reading_options(parser: ArgumentParser) -> None:
         metavar="PARTS:VALUE=CODE",
         help="read a local code, as in outcome:2=0 or h2a,h2b:Indep=0",
     )
+    parser.set_defaults(code_option="--code")  # what messages call it
 
 
 def read_cohort_file(path: Path, instrument: Instrument, args: Namespace) -> Cohort:
@@ -85,7 +86,10 @@ def read_file(
     grid = read_grid(path, Headings(instrument, choices.columns).familiarity, args.sheet, show_progress)
     matched = match_columns(grid, instrument, choices, parts=parts)
     if matched.questions:
-        asked = "".join(f"\n  {question.text} {_REMEDIES[question.about]}" for question in matched.questions)
+        asked = "".join(
+            f"\n  {question.text} {_REMEDIES[question.about].format(code=args.code_option)}"
+            for question in matched.questions
+        )
         raise UserError(f"Cannot read {grid.name} as it is.{asked}")
     if not len(grid):
         raise UserError(f"{grid.name} has a header but no rows.")
@@ -103,7 +107,9 @@ def stop_or_skip(problems: Problems, args: Namespace) -> None:
         lines.append(f"… and {counted(len(problems) - _PROBLEMS_SHOWN, 'more problem')}.")
     wrong, listed = counted(problems.wrong_rows, "wrong row"), "".join(f"\n    {line}" for line in lines)
     if not args.skip_invalid:
-        advice = "Correct the file, map local codes with --code, or leave such rows out with --skip-invalid."
+        advice = (
+            f"Correct the file, map codes with {args.code_option}, or skip such rows with --skip-invalid."
+        )
         raise UserError(f"{problems.grid.name} has {wrong}.{listed}\n{advice}")
     note(f"  Skipped {wrong}.{listed}")
 
@@ -134,7 +140,7 @@ def choices_of(args: Namespace, instrument: Instrument, remembered: Choices | No
         names, _, pair = text.partition(":")
         value, equals, code = pair.rpartition("=")
         if not equals:
-            raise UserError(f"Write --code {text} as PART:VALUE=CODE, such as outcome:2=0.")
+            raise UserError(f"Write {args.code_option} {text} as PART:VALUE=CODE, such as h3:2=0.")
         for name in names.split(","):
             vocabulary = vocabulary_of(instrument, target(name), "outcome")
             if vocabulary is None:

@@ -83,3 +83,19 @@ def test_the_output_cannot_replace_an_input(cli, tmp_path):
     path = saved(tmp_path, extract(*PAST))
     assert cli("predict", path, "--reference", path, "--output", path)[0] == 1
     assert path.read_text() == extract(*PAST)
+
+
+def test_each_file_has_its_own_codes(cli, tmp_path):
+    past = saved(tmp_path, extract({"h3": "1", "outcome": "0"}, {"h3": "2", "outcome": "1"}), "past.csv")
+
+    def run(answers, *options):
+        new = saved(tmp_path, extract(*({"h3": answer} for answer in answers)))
+        codes = ("--code", "h3:1=0", "--code", "h3:2=1")
+        return cli("predict", new, "--reference", past, "--k", 1, "--format", "csv", *codes, *options)
+
+    def calls(out):
+        return [row["knn"] for row in table(out)]
+
+    assert calls(run("1")[1]) == ["1"]
+    assert "--new-code" in run("12")[2]
+    assert calls(run("12", "--new-code", "h3:1=0", "--new-code", "h3:2=1")[1]) == ["0", "1"]

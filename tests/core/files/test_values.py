@@ -126,7 +126,6 @@ def test_a_scale_that_counts_from_one_is_asked_about(file_of, item, codes):
     assert "coded in its own way" in asked(file_of(item, *codes))
     choices = Choices(codes={item: {code: str(int(code) - 1) for code in codes}})
     assert column(cohort_in(file_of(item, *codes), choices), item) == list("0123456"[: len(codes)])
-    # As when `predict` gives one file's codes to the other too.
     assert asked(file_of(item, "0", "1", "2"), choices)
 
 
