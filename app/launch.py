@@ -1,5 +1,6 @@
 """Starting the window: the entrance, then a clinic, and back again."""
 
+import ctypes
 import gc
 import os
 import sys
@@ -24,6 +25,7 @@ from db.clinic import Clinic
 from db.demo import open_demo
 
 _SIZE = QSize(1440, 900)
+_M_ARENA_MAX = -8
 
 
 def open_window(*, demo: bool, location: str | None) -> int:
@@ -47,6 +49,9 @@ def start_application() -> QApplication:
     app.styleHints().colorSchemeChanged.connect(use_preferred_theme)
     sys.excepthook = report_fault
     _keep_responsive(app)
+    if sys.platform == "linux":
+        # Each worker would otherwise keep, in a heap of its own, the most memory that it has ever used.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     return app
 
 

@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Any
 from uuid import UUID
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -18,7 +18,7 @@ from app.clients.screen import ClientsScreen
 from app.help import show_help
 from app.sidebar import SideBar
 from app.ui.dialogs import ask, tell
-from app.ui.jobs import finish_jobs
+from app.ui.jobs import Job, finish_jobs
 from app.ui.widgets import Viewport, panel, row
 from app.workspace import Workspace
 from core.handover import Handover
@@ -67,14 +67,15 @@ class Window(QMainWindow):
         workspace.failed.connect(self._report)
         QShortcut(QKeySequence("Ctrl+K"), self._stack, self._search)
         self.go_to("Clients")
+        QTimer.singleShot(500, self, self._load_screens)
 
     def go_to(self, name: str) -> Any:
         """Show a screen, building it if this is its first use."""
         if name not in self._screens:
-            self._screens[name] = getattr(import_module(f"app.{name.lower()}.screen"), f"{name}Screen")(
-                self.workspace
-            )
-            self._stack.addWidget(Viewport(self._screens[name]))
+            self._screens[name] = _screen_class(name)(self.workspace)
+            # In this order, since Qt styles the whole screen again each time that it gets a new ancestor.
+            self._stack.addWidget(viewport := Viewport())
+            viewport.hold(self._screens[name])
         screen, self._current = self._screens[name], name
         self._stack.setCurrentIndex(list(self._screens).index(name))
         self._bar.mark(list(SCREENS).index(name))
@@ -88,6 +89,10 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self._close_clinic(self.close))
+
+    def _load_screens(self) -> None:
+        """Import them once the window is up, so that neither the launch nor their first use waits."""
+        Job(self).start(lambda progress: list(map(_screen_class, SCREENS)), lambda _: None)
 
     def _choose(self, place: int) -> None:
         self.go_to(list(SCREENS)[place])
@@ -143,3 +148,7 @@ class Window(QMainWindow):
             return False
         self.workspace.clinic.close()
         return True
+
+
+def _screen_class(name: str) -> Any:
+    return getattr(import_module(f"app.{name.lower()}.screen"), f"{name}Screen")

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.cohort import Cohort
-from core.columns import UNKNOWN, Bits, Bools, Columns, Dates, Ints, Texts
+from core.columns import UNKNOWN, Bits, Bools, Columns, Dates, Ints, Texts, factorize
 from core.outcomes import derive_outcomes
 
 
@@ -108,7 +108,7 @@ def _earliest(cohort: Cohort, rows: Ints, outcome: Ints) -> Ints:
 def _blind_order(cohort: Cohort, rows: Ints, outcome: Ints) -> Ints:
     """Shuffle by the answers alone, so that a renumbered export gives the same order as its clinic.
 
-    Cases with the very same answers are told apart by region, date and outcome, and then shuffled too.
+    Cases with the very same answers are told apart by all else that we know, and then shuffled too.
     """
     table = cohort.assessments
     content = digest(table.answers[rows])
@@ -116,7 +116,16 @@ def _blind_order(cohort: Cohort, rows: Ints, outcome: Ints) -> Ints:
     twins = np.flatnonzero(content[order][1:] == content[order][:-1])
     places = np.union1d(twins, twins + 1)
     tied = rows[order[places]]
-    keys = (outcome[tied], table.date[tied], table.region[tied].astype(str), content[order[places]])
+    people = table.client[tied]
+    sex, region = factorize(cohort.clients.sex[people])[1], factorize(table.region[tied])[1]
+    keys = (
+        cohort.clients.birth_date[people],
+        sex,
+        outcome[tied],
+        table.date[tied],
+        region,
+        content[order[places]],
+    )
     order[places] = order[places][np.lexsort(keys)]
     return order[np.argsort(scramble(np.arange(len(rows), dtype=np.uint64) + 1))]
 

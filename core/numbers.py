@@ -60,7 +60,7 @@ def plain(value: Real) -> str:
 def decimal(value: Real | None, places: int = 2) -> str:
     if value is None:
         return UNDEFINED
-    text = "∞" if math.isinf(value) else f"{_rounded(abs(value), places):,.{places}f}"
+    text = "∞" if math.isinf(value) else f"{_rounded(abs(float(value)), places):,.{places}f}"
     return f"−{text}" if value < 0 else text
 
 

@@ -1,5 +1,7 @@
 """The Clinic screen. A clinician sees only their own account."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from app.clinic.accounts import AccountsTab
@@ -8,7 +10,7 @@ from app.clinic.backups import BackupsTab
 from app.clinic.password import PasswordTab
 from app.clinic.workstations import WorkstationsTab
 from app.exchange.panel import DataPanel
-from app.ui.widgets import ElidedLabel, Label, Notice, column, panel, row
+from app.ui.widgets import ElidedLabel, Label, Lazy, Notice, column, panel, row
 from app.workspace import Workspace
 
 # Each tab, and its page of the manual.
@@ -30,12 +32,7 @@ class ClinicScreen(QWidget):
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Clinic")
         for name in _TABS if clinic.user.role == "supervisor" else ["My password"]:
-            tab = _TABS[name][0](workspace)
-            usable = clinic.key is not None or name in ("Data", "Audit log")
-            tab.setEnabled(usable)
-            page = panel(column(Notice("" if usable else _IN_DEMO), (tab, 1), spacing=10))
-            page.setContentsMargins(0, 10, 0, 0)
-            self.tabs.addTab(page, name)
+            self.tabs.addTab(Lazy(partial(_page, name, workspace)), name)
         where = "on a server" if clinic.folder is None else "encrypted" if clinic.key else "not encrypted"
         about = ElidedLabel(f"{clinic.name} · {clinic.instrument.title} · {where}", tone="muted")
         self.setLayout(column(row(Label("Clinic", "title"), (about, 1), spacing=12), self.tabs, margin=12))
@@ -43,3 +40,12 @@ class ClinicScreen(QWidget):
     @property
     def help_page(self) -> str:
         return _TABS[self.tabs.tabText(self.tabs.currentIndex())][1]
+
+
+def _page(name: str, workspace: Workspace) -> QWidget:
+    tab = _TABS[name][0](workspace)
+    usable = workspace.clinic.key is not None or name in ("Data", "Audit log")
+    tab.setEnabled(usable)
+    page = panel(column(Notice("" if usable else _IN_DEMO), (tab, 1), spacing=10))
+    page.setContentsMargins(0, 10, 0, 0)
+    return page

@@ -1,14 +1,16 @@
 """The tabs under the settings."""
 
 from collections.abc import Callable
+from functools import partial
 
+from PySide6.QtCore import Signal, SignalInstance
 from PySide6.QtWidgets import QGraphicsOpacityEffect, QSizePolicy, QTabWidget, QWidget
 
 from app.evaluation import pages
 from app.evaluation.comparing import ForestPage, PairedPage, TablesPage, View
 from app.evaluation.practice import PracticePage
 from app.evaluation.references import ReferencesPage
-from app.ui.widgets import column, panel
+from app.ui.widgets import Lazy, column, panel
 from app.workspace import Workspace
 from core.evaluation.paper import comparable
 from core.evaluation.run import Run
@@ -31,6 +33,8 @@ _PAGES: dict[str, Callable[[Run, View], QWidget]] = {
 class ResultTabs(QTabWidget):
     """A run's page is made only when it is shown, and dropped as soon as another run is."""
 
+    run_wanted = Signal(object)  # as `ReferencesPage` has it
+
     def __init__(self, workspace: Workspace, without_run: QWidget) -> None:
         super().__init__()
         self._workspace, self._without_run = workspace, without_run
@@ -45,9 +49,8 @@ class ResultTabs(QTabWidget):
             holder.setContentsMargins(0, 8, 0, 0)
             self.addTab(holder, name)
         _add(self._holders["Findings"], without_run)
-        self.references = ReferencesPage(workspace)
-        self.addTab(PracticePage(workspace), "In practice")
-        self.addTab(self.references, "References")
+        self.addTab(Lazy(partial(PracticePage, workspace)), "In practice")
+        self.addTab(Lazy(partial(_references_page, workspace, self.run_wanted)), "References")
         self.currentChanged.connect(self._fill)
         self.show_run(None)
 
@@ -97,6 +100,12 @@ class ResultTabs(QTabWidget):
         if isinstance(page, TablesPage):
             page.matrix.handed.connect(self._workspace.show_calculator)
         return page
+
+
+def _references_page(workspace: Workspace, run_wanted: SignalInstance) -> QWidget:
+    page = ReferencesPage(workspace)
+    page.run_wanted.connect(run_wanted)
+    return page
 
 
 def _add(holder: QWidget, page: QWidget) -> None:

@@ -81,7 +81,7 @@ class _Desk(QWidget):
         self._settings.changed.connect(self._show_state)
         self._settings.submitted.connect(self._run)
         self._past.activated.connect(self._open_chosen)
-        self._tabs.references.run_wanted.connect(self._open_published)
+        self._tabs.run_wanted.connect(self._open_published)
         self._running.busy.connect(self._show_state)
         self._running.progressed.connect(self._show_progress)
         for job in (self._running, self._opening, self._listing, self._checking, self._saving):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QShortcut
+from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFormLayout,
@@ -163,12 +163,28 @@ def scrolling(layout: QLayout) -> QScrollArea:
     return area
 
 
+class Lazy(QWidget):
+    """A tab that is built when it is first shown, so that its screen opens at once."""
+
+    def __init__(self, build: Callable[[], QWidget]) -> None:
+        super().__init__()
+        self._build, self._holder = build, column()
+        self.setLayout(self._holder)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self._holder.count():
+            self._holder.addWidget(content := self._build())
+            content.show()
+
+
 class Viewport(QScrollArea):
     """Gives a screen all of its room, and scrolls only if that is less than the least it can do with."""
 
-    def __init__(self, screen: QWidget) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def hold(self, screen: QWidget) -> None:
         self.setWidget(screen)
         screen.setAutoFillBackground(False)
 
