@@ -1,5 +1,6 @@
 """Run the benchmarks, or those named, and print every ratio from this one run."""
 
+import compileall
 import pkgutil
 import platform
 import sys
@@ -36,6 +37,8 @@ def line(result):
 
 
 def main(names):
+    for package in ("app", "core", "db"):
+        compileall.compile_dir(HERE.parents[1] / package, quiet=1)  # as an installation has them
     print(f"Python {platform.python_version()} on {platform.platform()}\n")
     for name in names or [m.name for m in pkgutil.iter_modules([str(HERE)]) if not m.name.startswith("_")]:
         module = import_module(f"tests.benchmarks.{name}")

@@ -1,8 +1,14 @@
 """What the benchmarks share. Each is a module whose `measure(folder)` yields Results."""
 
 import gc
+import os
+import re
+import subprocess
+import tempfile
 import time
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 
 @dataclass(frozen=True)
@@ -32,3 +38,26 @@ def best_of(work, repeats=5, budget=10):
         work()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+class Ran(NamedTuple):
+    seconds: float
+    megabytes: float  # at the peak
+    output: bytes
+
+
+def run_process(command, **environment):
+    """Linux only. The peak is read from the process itself, since `wait4` would count its parent's too."""
+    start, peak = time.perf_counter(), 0
+    with (
+        tempfile.TemporaryFile() as output,
+        subprocess.Popen(list(map(str, command)), stdout=output, env=os.environ | environment) as process,
+    ):
+        while process.poll() is None:
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            peak = max([peak, *map(int, re.findall(r"VmHWM:\s*(\d+)", status))])
+            time.sleep(0.01)
+        seconds = time.perf_counter() - start
+        assert process.returncode == 0, command
+        output.seek(0)
+        return Ran(seconds, peak * 1024 / 1e6, output.read())

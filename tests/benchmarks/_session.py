@@ -1,0 +1,133 @@
+"""Uses the real window on a clinic, in a process of its own, and prints what it timed as JSON."""
+
+import itertools
+import json
+import random
+import sys
+import time
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication, QTabBar
+
+from app.launch import Desk, start_application
+from app.ui import jobs
+from app.ui.widgets import Button
+from db.drafts import Draft
+
+
+def pause(seconds):
+    loop = QEventLoop()
+    QTimer.singleShot(round(seconds * 1000), loop.quit)
+    loop.exec()
+
+
+def until_idle():
+    pause(0.002)
+    while jobs.any_running():
+        pause(0.002)
+
+
+def key(text, code=Qt.Key.Key_A):
+    """Seconds from the press until the window is painted again."""
+    start = time.perf_counter()
+    target = QApplication.focusWidget()
+    QApplication.sendEvent(target, QKeyEvent(QKeyEvent.Type.KeyPress, code, Qt.NoModifier, text))
+    # Layouts first, then the painting that they ask for.
+    QApplication.sendPostedEvents()
+    QApplication.sendPostedEvents()
+    return time.perf_counter() - start
+
+
+def type_assessments(window, count=8):
+    """The 95th percentile over whole assessments, typed at 20 keys a second with the autosave on."""
+    chance, times = random.Random(1), []
+    for _ in range(count):
+        screen = window.go_to("Assessment")
+        screen.open(Draft())
+        until_idle()
+        for item in window.workspace.clinic.instrument.items:
+            times.append(key(chance.choice([*item.codes, *"0" * len(item.codes)])))
+            pause(0.05)
+        assert screen.view.result.similar.call is not None
+    return sorted(times)[round(0.95 * len(times)) - 1]
+
+
+def watched(action):
+    """Seconds until the action's work is done, and the longest that the window was blocked meanwhile."""
+    beats = [time.perf_counter()]
+    heart = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+    heart.timeout.connect(lambda: beats.append(time.perf_counter()))
+    heart.start()
+    action()
+    until_idle()
+    beats.append(time.perf_counter())
+    return beats[-1] - beats[0], max(after - before for before, after in itertools.pairwise(beats))
+
+
+def tour(window):
+    def click(name):
+        next(b for b in window.findChildren(Button) if b.accessibleName() == name and b.isVisible()).click()
+
+    def search(text):
+        finder = window.go_to("Clients").finder
+        finder.box.setText(text)
+        finder.search()
+
+    def every_tab(screen):
+        bar = next(bar for bar in window.go_to(screen).findChildren(QTabBar) if bar.isVisible())
+        for place in (*filter(bar.isTabVisible, range(bar.count())), 0):
+            bar.setCurrentIndex(place)
+            until_idle()
+
+    def list_ties():
+        screen = window.go_to("Assessment")
+        screen.open(Draft())
+        until_idle()
+        key("0")
+        click("Show all")
+        screen.view.neighbours.scrollToBottom()
+
+    steps = {
+        "Search": lambda: search("syn012345"),
+        "Open a client": lambda: key("", Qt.Key.Key_Return),
+        "Worklists": lambda: every_tab("Clients"),
+        "List every tie": list_ties,
+        "What would move it": lambda: every_tab("Assessment"),
+        "Calculator": lambda: every_tab("Calculator"),
+        "Evaluate": lambda: (window.go_to("Evaluation"), until_idle(), click("Run")),
+        "Evaluation's pages": lambda: every_tab("Evaluation"),
+        "Clinic's pages": lambda: every_tab("Clinic"),
+    }
+    search("warm")
+    until_idle()
+    return {name: watched(step) for name, step in steps.items()}
+
+
+def main(location):
+    start_application()
+    desk = Desk(None)
+    if location == "demo":
+        desk.show_demo()
+    else:
+        from db.opening import open_clinic
+        from tests.benchmarks.window import LOGIN
+
+        desk.show_clinic(open_clinic(location, LOGIN))
+    while not (hasattr(desk.window, "workspace") and desk.window.workspace.reference):
+        pause(0.001)
+    screen = desk.window.go_to("Assessment")
+    while QApplication.focusWidget() is None:
+        pause(0.001)
+    key("0")
+    assert screen.view.result.similar
+    report = {"usable": time.time()}
+    if location != "demo":
+        until_idle()
+        report |= {"key": type_assessments(desk.window), "tour": tour(desk.window)}
+    desk.window.close()
+    print(json.dumps(report))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
