@@ -3,8 +3,10 @@
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from uuid import UUID
 
 from sqlalchemy import Engine, func, select
 
@@ -16,8 +18,8 @@ from db.engines import read_from, temporary_engine, write_to
 from db.faults import DamagedError
 from db.folders import DATABASE, file_errors
 from db.integrity import check_integrity
-from db.keys import KEY_FILE, Login, WrongPasswordError, parse_keys
-from db.opening import as_user, load_clinic
+from db.keys import KEY_FILE, Login, WrongPasswordError, parse_keys, stored_keys
+from db.opening import load_clinic
 
 
 class BackupLoginError(UserError):
@@ -30,32 +32,41 @@ class BackupLoginError(UserError):
         )
 
 
+@dataclass(frozen=True)
+class HeldKey:
+    """A clinic's key, which opens that clinic's backups without the passwords of their time."""
+
+    clinic: UUID
+    key: bytes = field(repr=False)
+    # Whose it is, if the backup must show them to be a supervisor because the clinic no longer can.
+    unproven: UUID | None = None
+
+
 @contextmanager
 def open_backup(
-    path: Path, scratch: Path, login: Login, *, signed_in: Clinic | None = None, progress: Progress = quiet
+    path: Path, scratch: Path, login: Login, held: HeldKey | None, progress: Progress = quiet
 ) -> Iterator[Clinic]:
-    """The backup as a clinic in `scratch`, checked and brought up to date.
-
-    A supervisor who is `signed_in` to the very same clinic needs no older password.
-    """
+    """The backup as a clinic in `scratch`, checked and brought up to date, and open as a supervisor."""
     with _reading(path) as archive:
         keys = parse_keys(archive.read(KEY_FILE))
-    own_key = signed_in.key if signed_in and signed_in.id == keys.clinic else None
-    try:
-        slot, key = (None, own_key) if own_key else keys.unlock(login)
-    except WrongPasswordError:
-        raise BackupLoginError from None
+    if held is None or held.clinic != keys.clinic:
+        try:
+            slot, key = keys.unlock(login)
+        except WrongPasswordError:
+            raise BackupLoginError from None
+        held = HeldKey(keys.clinic, key, slot.user)
+    if held.unproven and held.unproven not in {slot.owner for slot in keys.slots}:
+        raise BackupLoginError
     with _reading(path) as archive, file_errors(scratch):
         (scratch / DATABASE).touch(mode=0o600)
         archive.extract(DATABASE, scratch)
-    with temporary_engine(scratch / DATABASE, key) as engine:
+    with temporary_engine(scratch / DATABASE, held.key) as engine:
         try:
             _check(engine, progress)
-            if slot:
-                backup = as_user(engine, slot, login, None, key)
-            else:
-                with read_from(engine) as connection:
-                    backup = load_clinic(connection, None, None, key)
+            with read_from(engine) as connection:
+                if stored_keys(connection) != keys:  # the two are written together
+                    raise DamagedError
+                backup = load_clinic(connection, held.unproven, None, held.key)
         except DamagedError:
             raise _unusable(path) from None
         if backup.user.role != "supervisor":

@@ -85,6 +85,11 @@ class Slot(Struct, frozen=True):
     tag: bytes  # finds the slot from a user's name without showing the name
     box: Box
 
+    @property
+    def user(self) -> UUID | None:
+        """None for the recovery key."""
+        return None if self.owner == RECOVERY else self.owner
+
 
 class Keys(Struct, frozen=True):
     """All that is kept outside the encryption."""

@@ -13,7 +13,7 @@ from core.numbers import counted
 from core.progress import Progress, part, quiet
 from db import schema
 from db.accounts import clinic_key
-from db.archives import last_activity, open_backup
+from db.archives import HeldKey, last_activity, open_backup
 from db.bulk import count_rows, insert_rows, read_rows
 from db.clinic import Change, Clinic
 from db.conflicts import conflicts_in
@@ -61,15 +61,13 @@ def merge(
     clinic: Clinic, path: Path, login: Login, *, preview: bool = False, progress: Progress = quiet
 ) -> Merged:
     """`login` opens the backup. A preview does all of the same work, and rolls it back."""
-    clinic_key(clinic)
+    held = HeldKey(clinic.id, clinic_key(clinic))
     with clinic.reading("supervisor"):
         pass  # refuse a clinician before any long work
     with (
         file_errors(path),
         TemporaryDirectory(prefix="rehablens-") as scratch,
-        open_backup(
-            path, Path(scratch), login, signed_in=clinic, progress=part(progress, 0.1, 0.1)
-        ) as backup,
+        open_backup(path, Path(scratch), login, held, part(progress, 0.1, 0.1)) as backup,
     ):
         check_compatible(clinic, path.name, backup.instrument, synthetic=backup.synthetic)
         with backup.reading() as source, clinic.writing("supervisor") as target:

@@ -66,7 +66,7 @@ def create_clinic(
             return found(engine), code
     with _new_database(folder, key) as engine:
         found(engine)
-    return as_user(_folder_engine(folder, key), slots[0], login, folder, key), code
+    return _as_user(_folder_engine(folder, key), slots[0], login, folder, key), code
 
 
 def open_clinic(location: str, login: Login) -> Clinic:
@@ -95,7 +95,7 @@ def unlock_clinic(location: str, login: Login) -> Clinic:
                 keys = stored_keys(connection)
             slot, key = keys.unlock(login)
             _bring_up_to_date(engine, None, key)
-            return as_user(engine, slot, login, None, key)
+            return _as_user(engine, slot, login, None, key)
     folder = folder_at(location)
     if not holds_clinic(folder):
         raise NoClinicError(f"There is no clinic in {folder}.")
@@ -106,16 +106,16 @@ def unlock_clinic(location: str, login: Login) -> Clinic:
         if (folder / DATABASE).stat().st_size <= CHECKED_AT_ONCE:
             check_integrity(engine)
         _bring_up_to_date(engine, folder, key)
-        return as_user(engine, slot, login, folder, key)
+        return _as_user(engine, slot, login, folder, key)
 
 
-def as_user(engine: Engine, slot: Slot, login: Login, folder: Path | None, key: bytes) -> Clinic:
+def _as_user(engine: Engine, slot: Slot, login: Login, folder: Path | None, key: bytes) -> Clinic:
     """The clinic as the slot's owner. The recovery key stands in for a supervisor."""
     with read_from(engine) as connection:
         # The key file may be behind, after a kill in the middle of a change. The database decides.
         if slot not in stored_keys(connection).slots:
             raise refusal(login)
-        return load_clinic(connection, None if slot.owner == RECOVERY else slot.owner, folder, key)
+        return load_clinic(connection, slot.user, folder, key)
 
 
 def load_clinic(connection: Connection, user: UUID | None, folder: Path | None, key: bytes | None) -> Clinic:

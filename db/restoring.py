@@ -13,13 +13,25 @@ from core.dates import local_time
 from core.errors import UserError
 from core.progress import Progress, quiet
 from db import schema
-from db.accounts import Account, accounts_in
-from db.archives import last_activity, open_backup
+from db.accounts import Account, accounts_in, clinic_key
+from db.archives import HeldKey, last_activity, open_backup
 from db.clinic import Clinic
-from db.engines import write_to
+from db.engines import sqlite_engine, write_to
 from db.faults import DamagedError
 from db.folders import DATABASE, claim, file_errors, folder_at, holds_clinic, make_private_folder, sync_folder
-from db.keys import KEY_FILE, Keys, Login, read_key_file, store_slots, stored_keys, write_key_file
+from db.integrity import check_integrity
+from db.keys import (
+    KEY_FILE,
+    RECOVERY,
+    Keys,
+    Login,
+    WrongPasswordError,
+    read_key_file,
+    store_slots,
+    stored_keys,
+    write_key_file,
+)
+from db.migrations import stored_revision
 from db.opening import NoClinicError, unlock_clinic
 from db.server import is_server
 
@@ -28,15 +40,11 @@ _JOURNAL = f"{DATABASE}-wal"
 
 @dataclass(frozen=True)
 class Restored:
-    name: str
-    as_of: datetime
-    same_passwords: bool
-    replaced: Path | None  # where the files that were there are kept
+    message: str
+    replaced: Path | None = None  # where the files that were there are kept
 
     def __str__(self) -> str:
-        passwords = "are unchanged" if self.same_passwords else "are those of that time"
-        kept = f" What it replaced is kept in {self.replaced}." if self.replaced else ""
-        return f"Restored {self.name} as it was at {local_time(self.as_of)}. Passwords {passwords}.{kept}"
+        return self.message + (f" What it replaced is kept in {self.replaced}." if self.replaced else "")
 
 
 @dataclass(frozen=True)
@@ -58,29 +66,36 @@ def restore(
     if is_server(location):
         raise UserError("A backup is restored to a folder. From there `rehablens move` puts it on a server.")
     folder, present = folder_at(location), _present(location, login)
+    backup_login, keys_here = backup_login or login, _readable_keys(folder)
+    held = (
+        HeldKey(present.clinic.id, clinic_key(present.clinic))
+        if present
+        else _key_in(keys_here, backup_login)
+    )
     make_private_folder(folder)
     with (
         closing(claim(folder, alone=True)),
         file_errors(folder),
         TemporaryDirectory(prefix=".restoring-", dir=folder) as scratch,
     ):
-        signed_in = present.clinic if present else None
-        opening = open_backup(
-            path, Path(scratch), backup_login or login, signed_in=signed_in, progress=progress
-        )
-        with opening as backup:
-            as_of, same = last_activity(backup), present is not None and present.clinic.id == backup.id
+        with open_backup(path, Path(scratch), backup_login, held, progress) as backup:
+            if keys_here is None and _rebuild_key_file(folder, backup):
+                return Restored("Only the key file was damaged. It has been rebuilt, and no work was lost.")
+            as_of, passwords = local_time(last_activity(backup)), "unchanged"
             with write_to(backup.engine) as connection:
-                if present and same:
+                if present and present.clinic.id == backup.id:
                     _keep_accounts(connection, present)
                     backup = replace(backup, user=present.clinic.user)
+                elif keys_here and keys_here.clinic == backup.id:
+                    _keep_passwords(connection, backup, keys_here)
                 else:
-                    _keep_disabled(connection, backup, folder)
-                action = "Restored a backup" + ("" if login.name else " with the recovery key")
-                backup.log(connection, action, detail=f"{path.name}, of {local_time(as_of)}")
+                    passwords = "those of that time"
+                action = "Restored a backup" + ("" if backup_login.name else " with the recovery key")
+                backup.log(connection, action, detail=f"{path.name}, of {as_of}")
                 keys = stored_keys(connection)
         progress(1)  # the last chance to cancel
-        return Restored(backup.title, as_of, same, _swap(folder, Path(scratch), keys))
+        message = f"Restored {backup.title} as it was at {as_of}. Passwords are {passwords}."
+        return Restored(message, _swap(folder, Path(scratch), keys))
 
 
 def _present(location: str, login: Login) -> _Present | None:
@@ -91,6 +106,38 @@ def _present(location: str, login: Login) -> _Present | None:
     ):
         return _Present(clinic, accounts_in(clinic, connection), stored_keys(connection))
     return None
+
+
+def _readable_keys(folder: Path) -> Keys | None:
+    with suppress(DamagedError):
+        return read_key_file(folder)
+    return None
+
+
+def _key_in(keys: Keys | None, login: Login) -> HeldKey | None:
+    """A damaged clinic's key file still opens with today's password, and the older one may be forgotten."""
+    if keys:
+        with suppress(WrongPasswordError):
+            slot, key = keys.unlock(login)
+            return HeldKey(keys.clinic, key, slot.user)
+    return None
+
+
+def _rebuild_key_file(folder: Path, backup: Clinic) -> bool:
+    """If the database here is sound and the backup's key opens it, there is no need to go back in time."""
+    if not (folder / DATABASE).exists():
+        return False
+    with (
+        suppress(DamagedError),
+        closing(replace(backup, engine=sqlite_engine(folder / DATABASE, backup.key))) as here,
+    ):
+        check_integrity(here.engine)
+        with write_to(here.engine) as connection:
+            if stored_revision(connection) and here.user.id in {a.id for a in accounts_in(here, connection)}:
+                here.log(connection, "Rebuilt the key file")
+                write_key_file(folder, stored_keys(connection))
+                return True
+    return False
 
 
 def _keep_accounts(connection: Connection, present: _Present) -> None:
@@ -104,19 +151,15 @@ def _keep_accounts(connection: Connection, present: _Present) -> None:
     store_slots(connection, present.keys.slots)
 
 
-def _keep_disabled(connection: Connection, backup: Clinic, folder: Path) -> None:
-    """Even a damaged clinic's key file tells who has been disabled since the backup."""
-    try:
-        keys = read_key_file(folder)
-    except DamagedError:
-        return
-    if keys.clinic != backup.id:
-        return
-    active = {slot.owner for slot in keys.slots}
-    supervisors = {a.id for a in accounts_in(backup, connection) if a.role == "supervisor" and not a.disabled}
-    if not supervisors & active:
+def _keep_passwords(connection: Connection, backup: Clinic, keys: Keys) -> None:
+    """A damaged clinic's key file still has today's passwords, and none for those who are disabled."""
+    accounts = accounts_in(backup, connection)
+    owners = {RECOVERY, *(account.id for account in accounts)}
+    store_slots(connection, (slot for slot in keys.slots if slot.owner in owners))
+    active = owners & {slot.owner for slot in keys.slots}
+    if not any(account.role == "supervisor" and account.id in active for account in accounts):
         active.add(backup.user.id)  # or nobody could manage the clinic
-    connection.execute(update(schema.users).where(schema.users.c.id.not_in(active)).values(disabled=True))
+    connection.execute(update(schema.users).values(disabled=schema.users.c.id.not_in(active)))
     connection.execute(delete(schema.keys).where(schema.keys.c.owner.not_in(active)))
 
 

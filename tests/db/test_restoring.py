@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from core.errors import UserError
@@ -6,6 +8,7 @@ from db.archives import BackupLoginError
 from db.backups import back_up
 from db.clinic import NotAllowedError
 from db.keys import Login, WrongPasswordError
+from db.opening import recover_clinic
 from db.restoring import restore
 from tests.clinics import CLINICIAN, PASSWORD, SUPERVISOR
 from tests.records import actions, client_ids, damage
@@ -54,13 +57,55 @@ def test_restoring_over_a_damaged_clinic(make_clinic, clinic, clinician, backup)
     accounts.change_password(clinic, PASSWORD, LATER.password)
     clinic.close()
     damage(clinic.folder / "clinic.db", 0)
-    with pytest.raises(BackupLoginError):
-        restore(backup, str(clinic.folder), LATER)
-    restored = restore(backup, str(clinic.folder), LATER, SUPERVISOR)
+    restored = restore(backup, str(clinic.folder), LATER)
     assert (restored.replaced / "clinic.db").read_bytes().startswith(b"damaged!")
-    assert client_ids(make_clinic.open(clinic)) == ["1"]
+    assert client_ids(make_clinic.open(clinic, LATER)) == ["1"]
+    for login in (SUPERVISOR, CLINICIAN):
+        with pytest.raises(WrongPasswordError):
+            make_clinic.open(clinic, login)
+
+
+def test_a_damaged_clinic_keeps_its_present_recovery_key(make_clinic, clinic, backup):
+    old, new = (
+        Login("", make_clinic.recovery_keys[clinic.id]),
+        accounts.replace_recovery_key(clinic, PASSWORD),
+    )
+    clinic.close()
+    damage(clinic.folder / "clinic.db", 0)
+    restore(backup, str(clinic.folder), Login("", new))
     with pytest.raises(WrongPasswordError):
-        make_clinic.open(clinic, CLINICIAN)
+        recover_clinic(str(clinic.folder), old, LATER)
+    recover_clinic(str(clinic.folder), Login("", new), LATER).close()
+
+
+def test_over_a_damaged_clinic_the_backup_must_know_the_supervisor(make_clinic, clinic, backup):
+    newcomer = Login("User C", PASSWORD)
+    accounts.add_account(clinic, newcomer.name, "supervisor", PASSWORD)
+    clinic.close()
+    damage(clinic.folder / "clinic.db", 0)
+    for login in (CLINICIAN, newcomer):
+        with pytest.raises(BackupLoginError):
+            restore(backup, str(clinic.folder), login)
+    restore(backup, str(clinic.folder), newcomer, SUPERVISOR)
+    assert client_ids(make_clinic.open(clinic, CLINICIAN)) == ["1"]
+
+
+@pytest.mark.parametrize("harm", [damage, Path.unlink])
+def test_a_lost_key_file_costs_no_work(make_clinic, clinic, backup, harm):
+    accounts.change_password(clinic, PASSWORD, LATER.password)
+    clinic.close()
+    harm(clinic.folder / "keys.json")
+    assert "no work was lost" in str(restore(backup, str(clinic.folder), SUPERVISOR))
+    assert client_ids(now := make_clinic.open(clinic, LATER)) == ["1", "2"]
+    assert "Rebuilt the key file" in actions(now)
+
+
+def test_with_both_files_damaged_the_backup_takes_their_place(make_clinic, clinic, backup):
+    clinic.close()
+    for name in ("keys.json", "clinic.db"):
+        damage(clinic.folder / name)
+    assert restore(backup, str(clinic.folder), SUPERVISOR).replaced
+    assert client_ids(make_clinic.open(clinic)) == ["1"]
 
 
 def test_a_backup_whose_only_supervisor_has_since_left_still_gets_one(make_clinic, clinic, backup):
