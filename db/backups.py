@@ -12,7 +12,6 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
-from uuid import UUID
 
 from sqlalchemy import Connection, Engine
 
@@ -28,8 +27,8 @@ from db.faults import DamagedError
 from db.folders import (
     DATABASE,
     check_replaceable,
-    data_folder,
     file_errors,
+    home_of,
     make_private_folder,
     read_note,
     sync_folder,
@@ -57,7 +56,7 @@ class Backup:
 
 def back_up(clinic: Clinic, path: Path | None = None, progress: Progress = quiet) -> Path:
     """Write a backup to `path`, or else to the backup folder. It is never pruned."""
-    key, home = clinic_key(clinic), _home(clinic.id, clinic.folder)
+    key, home = clinic_key(clinic), home_of(clinic.id, clinic.folder)
     with clinic.reading("supervisor"):
         path = path or _new_path(backup_folder(home), "manual", home)
     check_replaceable(path, _START, "a backup")
@@ -70,7 +69,7 @@ def back_up_daily(clinic: Clinic, progress: Progress = quiet) -> None:
     """Take today's backup unless it is there. Of a server's clinic, only supervisors' machines keep one."""
     if clinic.key is None or (clinic.folder is None and clinic.user.role != "supervisor"):
         return
-    home = _home(clinic.id, clinic.folder)
+    home = home_of(clinic.id, clinic.folder)
     chosen, spare = backup_folder(home), home / "backups"
     try:
         _take_daily(clinic, chosen, progress)
@@ -83,14 +82,14 @@ def back_up_daily(clinic: Clinic, progress: Progress = quiet) -> None:
 
 def back_up_before_upgrade(engine: Engine, folder: Path | None, key: bytes) -> None:
     with read_from(engine) as connection:
-        home = _home(stored_keys(connection).clinic, folder)
+        home = home_of(stored_keys(connection).clinic, folder)
     _write(engine, key, _new_path(home / "backups", "upgrade", home), quiet)
 
 
 def list_backups(clinic: Clinic) -> tuple[Path, list[Backup]]:
     """The backup folder, and this machine's backups of the clinic, latest first."""
     with clinic.reading("supervisor"):
-        home = _home(clinic.id, clinic.folder)
+        home = home_of(clinic.id, clinic.folder)
     return backup_folder(home), backups_of(home)
 
 
@@ -111,7 +110,7 @@ def choose_backup_folder(clinic: Clinic, folder: Path) -> None:
     with clinic.changing("Chose the backup folder", role="supervisor", detail=str(folder)):
         with file_errors(folder):
             TemporaryFile(dir=folder).close()
-        write_note(_home(clinic.id, clinic.folder) / _CHOSEN_FOLDER, str(folder.absolute()))
+        write_note(home_of(clinic.id, clinic.folder) / _CHOSEN_FOLDER, str(folder.absolute()))
 
 
 def worth_keeping(moments: Iterable[datetime]) -> set[datetime]:
@@ -124,7 +123,7 @@ def worth_keeping(moments: Iterable[datetime]) -> set[datetime]:
 
 
 def _take_daily(clinic: Clinic, folder: Path, progress: Progress) -> None:
-    home = _home(clinic.id, clinic.folder)
+    home = home_of(clinic.id, clinic.folder)
 
     def dailies() -> list[Backup]:
         return [one for one in _found(folder) if (one.kind, one.source) == ("daily", _source(home))]
@@ -187,11 +186,6 @@ def _copy_pages(source: Connection, copy: Engine, progress: Progress) -> None:
         raise UserError(
             f"The backup was not saved ({error}). The temporary folder's disk may be full."
         ) from None
-
-
-def _home(clinic: UUID, folder: Path | None) -> Path:
-    """Where this machine keeps what it has of a clinic."""
-    return folder or data_folder() / "servers" / clinic.hex
 
 
 def _source(home: Path) -> str:

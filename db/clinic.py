@@ -97,11 +97,17 @@ class Clinic:
             yield self.log(connection, action, client=client, detail=detail)
 
     def log(
-        self, connection: Connection, action: str, *, client: UUID | None = None, detail: str = ""
+        self,
+        connection: Connection,
+        action: str,
+        *,
+        client: UUID | None = None,
+        detail: str = "",
+        at: datetime | None = None,
     ) -> Change:
         """Add an audit event within `writing`, for work whose detail is not known at its start."""
         event = uuid4()
-        who = {"clinic": self.id, "at": datetime.now(UTC), "user": self.user.id}
+        who = {"clinic": self.id, "at": at or datetime.now(UTC), "user": self.user.id}
         what = {"action": action, "client": client, "detail": detail}
         connection.execute(insert(schema.audit), {"id": event, **who, **what})
         return Change(connection, event)

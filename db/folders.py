@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from uuid import UUID
 
 import platformdirs
 
@@ -21,6 +22,11 @@ _LAST_LOCATION = "clinic-location.txt"
 def data_folder() -> Path:
     home = os.environ.get("REHABLENS_HOME")
     return Path(home) if home else platformdirs.user_data_path("RehabLens", appauthor=False)
+
+
+def home_of(clinic: UUID, folder: Path | None) -> Path:
+    """Where this machine keeps what it has of a clinic. One on a server has no `folder`."""
+    return folder or data_folder() / "servers" / clinic.hex
 
 
 def default_location() -> str:

@@ -97,12 +97,14 @@ class Keys(Struct, frozen=True):
     clinic: UUID
     slots: tuple[Slot, ...]
 
+    def slots_of(self, name: str) -> list[Slot]:
+        """Two in the middle of a change of password; none for a disabled account."""
+        return [slot for slot in self.slots if slot.tag == _tag(self.clinic, name)]
+
     def unlock(self, login: Login) -> tuple[Slot, bytes]:
         """The slot that the login opens, and the key in it."""
-        for slot in self.slots:
-            if slot.tag == _tag(self.clinic, login.name) and (
-                key := slot.box.open(_secret(login), self.clinic.bytes + slot.owner.bytes)
-            ):
+        for slot in self.slots_of(login.name):
+            if key := slot.box.open(_secret(login), self.clinic.bytes + slot.owner.bytes):
                 return slot, key
         raise refusal(login)
 

@@ -12,6 +12,7 @@ from core.instrument import parse_instrument
 from core.sheets import replacing
 from db import migrations, schema
 from db.accounts import checked_name, recover_account, refresh_key_file
+from db.attempts import log_failures, note_failure
 from db.backups import back_up_before_upgrade
 from db.clinic import Clinic, User
 from db.engines import read_from, sqlite_engine, temporary_engine, write_to
@@ -20,8 +21,10 @@ from db.folders import DATABASE, claim, folder_at, holds_clinic, is_demo, make_p
 from db.integrity import check_integrity
 from db.keys import (
     RECOVERY,
+    Keys,
     Login,
     Slot,
+    WrongPasswordError,
     make_slot,
     new_code,
     new_key,
@@ -75,6 +78,7 @@ def open_clinic(location: str, login: Login) -> Clinic:
     clinic = unlock_clinic(location, login)
     with _closed_on_error(clinic.engine), clinic.changing("Signed in") as change:
         refresh_key_file(clinic, change.connection)
+        log_failures(clinic, change.connection)
     return clinic
 
 
@@ -93,7 +97,7 @@ def unlock_clinic(location: str, login: Login) -> Clinic:
                 if migrations.stored_revision(connection) is None:
                     raise NoClinicError("That database holds no clinic yet.")
                 keys = stored_keys(connection)
-            slot, key = keys.unlock(login)
+            slot, key = _unlock(keys, login, None)
             _bring_up_to_date(engine, None, key)
             return _as_user(engine, slot, login, None, key)
     folder = folder_at(location)
@@ -101,12 +105,20 @@ def unlock_clinic(location: str, login: Login) -> Clinic:
         raise NoClinicError(f"There is no clinic in {folder}.")
     if is_demo(folder):
         raise UserError("That folder holds the demo, which needs no sign-in. Open it with --demo.")
-    slot, key = read_key_file(folder).unlock(login)
+    slot, key = _unlock(read_key_file(folder), login, folder)
     with _closed_on_error(_folder_engine(folder, key)) as engine:
         if (folder / DATABASE).stat().st_size <= CHECKED_AT_ONCE:
             check_integrity(engine)
         _bring_up_to_date(engine, folder, key)
         return _as_user(engine, slot, login, folder, key)
+
+
+def _unlock(keys: Keys, login: Login, folder: Path | None) -> tuple[Slot, bytes]:
+    try:
+        return keys.unlock(login)
+    except WrongPasswordError:
+        note_failure(keys, login, folder)
+        raise
 
 
 def _as_user(engine: Engine, slot: Slot, login: Login, folder: Path | None, key: bytes) -> Clinic:

@@ -33,7 +33,7 @@ def test_only_the_right_name_and_password_sign_in(make_clinic, clinic):
     assert refused(make_clinic, clinic, replace(SUPERVISOR, password=PASSWORD.upper()))
     assert refused(make_clinic, clinic, Login("Nobody", PASSWORD))
     assert make_clinic.open(clinic, Login("  supervisor  a", PASSWORD)).user == clinic.user
-    assert actions(clinic) == ["Created the clinic", "Signed in"]
+    assert actions(clinic) == ["Created the clinic", "Failed to sign in", "Signed in"]
 
 
 def test_an_accented_password_works_however_the_keyboard_spells_it(make_clinic, clinic):

@@ -5,7 +5,10 @@ import pytest
 
 from db import audit
 from db.audit import AuditFilter, export_audit, read_audit
+from db.folders import home_of
+from db.keys import Login, WrongPasswordError
 from db.timeline import view_client
+from tests.clinics import CLINICIAN, SUPERVISOR
 from tests.records import actions
 from tests.visits import new_client, visit
 
@@ -47,3 +50,20 @@ def test_the_export_holds_all_that_match_and_is_itself_logged(clinic, tmp_path, 
     rows = csv.DictReader((tmp_path / "log.csv").read_text().splitlines())
     assert [row["client_id"] for row in rows] == ["'=3", "2", "1"]
     assert actions(clinic)[-1] == "Exported the audit log"
+
+
+def test_failed_sign_ins_are_logged_at_the_next_good_one(make_clinic, clinic, clinician):
+    for name in (CLINICIAN.name, CLINICIAN.name.upper(), "a password in the wrong place"):
+        with pytest.raises(WrongPasswordError):
+            make_clinic.open(clinic, Login(name, "wrong"))
+    waiting = home_of(clinic.id, clinic.folder) / "failed-sign-ins.txt"
+    assert "clinician" not in waiting.read_text().lower()
+    waiting.write_bytes(waiting.read_bytes() + b"\n\xff damaged")
+    for _ in range(2):
+        make_clinic.open(clinic)
+    latest = [(event.user, event.action) for event in read_audit(clinic, AuditFilter()).events[:5]]
+    assert latest == [
+        *[(SUPERVISOR.name, "Signed in")] * 2,
+        *[(CLINICIAN.name, "Failed to sign in")] * 2,
+        (CLINICIAN.name, "Signed in"),
+    ]
