@@ -52,6 +52,7 @@ class Entrance(QWidget):
         self.move(self.screen().availableGeometry().center() - QRect(QPoint(), self.sizeHint()).center())
 
     def perform(self, work: RestoreWanted) -> None:
+        self._go_to(str(work.folder))
         self._open_restore(work)
 
     def _go_to(self, location: str) -> None:
@@ -92,15 +93,15 @@ class Entrance(QWidget):
         self._show(SetUpPage(self._location, self._typed().server_password))
 
     def _offer_restore(self) -> None:
-        self._open_restore(RestoreWanted(user=self._typed().name))
+        self._open_restore(RestoreWanted(folder_at(self._location), user=self._typed().name))
 
     def _report_damage(self, message: str) -> None:
         assert self._page
         self._page.refuse(message)
-        self._open_restore(RestoreWanted(user=self._typed().name, why=message))
+        self._open_restore(RestoreWanted(folder_at(self._location), user=self._typed().name, why=message))
 
     def _open_restore(self, wanted: RestoreWanted) -> None:
-        dialog = RestoreDialog(self, self._location, wanted, self._typed().password)
+        dialog = RestoreDialog(self, wanted, self._typed().password)
         dialog.restored.connect(self._show_restored)
         dialog.open()
 

@@ -16,7 +16,7 @@ from core.dates import local_time
 from core.errors import UserError
 from core.progress import Progress
 from db.backups import SUFFIX, backups_of
-from db.folders import folder_at, holds_clinic
+from db.folders import holds_clinic
 from db.keys import Login
 from db.restoring import Restored, restore
 
@@ -27,6 +27,7 @@ BACKUP_FILES = f"RehabLens backups (*.{SUFFIX})"
 class RestoreWanted:
     """What `Workspace.leave` carries to the entrance."""
 
+    folder: Path  # the entrance might otherwise show another clinic, and replace that
     backup: Path | None = None  # by default the latest
     user: str = ""
     why: str = ""
@@ -35,10 +36,10 @@ class RestoreWanted:
 class RestoreDialog(BackupPrompt):
     restored = Signal(object)  # a Restored
 
-    def __init__(self, parent: QWidget, location: str, wanted: RestoreWanted, password: str = "") -> None:
-        folder = folder_at(location)
+    def __init__(self, parent: QWidget, wanted: RestoreWanted, password: str = "") -> None:
+        folder = wanted.folder
         known = backups_of(folder)
-        self._location, self._times = location, {backup.path: backup.made for backup in known}
+        self._location, self._times = str(folder), {backup.path: backup.made for backup in known}
         self._file = ElidedLabel()
         self._use(wanted.backup or (known[0].path if known else None))
         file = panel(row((self._file, 1), Button("Choose a file…", self._choose, "link")))

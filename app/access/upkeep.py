@@ -41,8 +41,10 @@ class Upkeep(QObject):
             ask(window, "The clinic needs restoring", str(damage), "Close it and restore…", self._restore)
 
     def _restore(self) -> None:
-        user = self._workspace.clinic.user
-        self._workspace.leave.emit(RestoreWanted(user=user.name if user.role == "supervisor" else ""))
+        clinic = self._workspace.clinic
+        assert clinic.folder, "a server looks after its own files"
+        user = clinic.user.name if clinic.user.role == "supervisor" else ""
+        self._workspace.leave.emit(RestoreWanted(clinic.folder, user=user))
 
     def _report(self, message: str) -> None:
         if message != self._last_failure:  # once is enough, though it is tried every hour

@@ -98,5 +98,8 @@ class BackupsTab(Tab):
 
     def _leave_to_restore(self, path: Path) -> None:
         text = "The clinic closes first. Nothing changes until you have given your password."
-        leave = partial(self.workspace.leave.emit, RestoreWanted(path, self.clinic.user.name))
+        assert self.clinic.folder
+        leave = partial(
+            self.workspace.leave.emit, RestoreWanted(self.clinic.folder, path, self.clinic.user.name)
+        )
         ask(self, "Restore this backup?", text, "Close the clinic", leave)

@@ -3,13 +3,14 @@ import re
 from PySide6.QtWidgets import QAbstractButton, QLineEdit
 
 from app.access.entrance import Entrance
+from app.access.restoring import RestoreWanted
 from app.access.upkeep import Upkeep
 from app.window import Window
 from db import opening, schema
 from db.backups import back_up, choose_backup_folder, list_backups
 from db.folders import default_location
 from tests.clinics import PASSWORD, SUPERVISOR
-from tests.records import client_ids, damage
+from tests.records import actions, client_ids, damage
 from tests.screens import named, open_dialog, pick_file, press, settle, text_of, type_in, unnamed_inputs
 from tests.visits import new_client
 
@@ -121,3 +122,16 @@ def test_upkeep_finds_damage_and_leads_to_a_restore(start, clinic, monkeypatch):
     assert isinstance(desk.window, Entrance)
     type_in(f"{PASSWORD}\n")
     assert "Restored Example clinic" in text_of(desk.window)
+
+
+def test_a_restore_goes_to_the_clinic_that_asked_for_it(start, make_clinic, clinic):
+    first = make_clinic(name="The one started with")
+    new_client(first)
+    first.close()
+    backup, desk = back_up(clinic), start(first.folder)
+    desk.show_clinic(clinic)
+    desk.window.workspace.leave.emit(RestoreWanted(clinic.folder, backup, SUPERVISOR.name))
+    settle()
+    type_in(f"{PASSWORD}\n")
+    assert "Restored a backup" in actions(make_clinic.open(clinic))
+    assert client_ids(make_clinic.open(first)) == ["1"]
