@@ -101,14 +101,17 @@ class _Cover(QWidget):
         content = window.centralWidget()
         assert content
         self._content, self._focus = content, QApplication.focusWidget()
+        self._workspace = workspace
         self._hidden: list[QWidget] = []
+        self._newest: QWidget | None = None  # the last dialog to open behind the cover
+        self._let_through: QWidget | None = None
         while popup := QApplication.activePopupWidget():
             popup.close()
         for other in QApplication.topLevelWidgets():
             if other is not window and other.isVisible():
                 self._hide(other)
         self._content.hide()
-        page = _UnlockPage(workspace)
+        page = _UnlockPage(workspace.clinic, self._leave)
         page.unlocked.connect(self._lift)
         self.setLayout(column(None, row(None, page, None), None))
         self.setGeometry(window.rect())
@@ -125,18 +128,31 @@ class _Cover(QWidget):
             and isinstance(watched, QWidget)
             and watched.isWindow()
             and watched.parent() is not None
+            and watched is not self._let_through
         ):
             # Work that ends while the window is locked may open a dialog. It must not appear even briefly.
             watched.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
             QTimer.singleShot(0, self, partial(self._hide, watched))
+            self._newest = watched
         return False
 
     def _hide(self, other: QWidget) -> None:
-        if isValid(other) and other.isVisible():
+        if isValid(other) and other.isVisible() and other is not self._let_through:
             other.hide()
             other.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen, False)
             if other.windowType() not in (Qt.WindowType.ToolTip, Qt.WindowType.Popup):
                 self._hidden.append(other)
+
+    def _leave(self) -> None:
+        self._newest = None
+        self._workspace.leave.emit(None)
+        # A window that stays has just asked whether unsaved answers may be lost. Were the question hidden,
+        # the window of a disabled account could be neither unlocked nor left.
+        if self.isVisible() and (question := self._newest):
+            self._hide(question)
+            self._hidden.remove(question)
+            self._let_through = question
+            question.show()
 
     def _lift(self) -> None:
         _application().removeEventFilter(self)
@@ -154,24 +170,19 @@ class _Cover(QWidget):
 class _UnlockPage(Page):
     unlocked = Signal()
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._password = workspace, TextInput("Password", secret=True)
-        text = f"Signed in as {workspace.clinic.user.name}. Your work is just as you left it."
-        leave = Button("Sign in as someone else", self._leave, "link")
-        super().__init__("RehabLens is locked", text, form(self._password), "Unlock", leave)
+    def __init__(self, clinic: Clinic, leave: Callable[[], None]) -> None:
+        self._clinic, self._password = clinic, TextInput("Password", secret=True)
+        text = f"Signed in as {clinic.user.name}. Your work is just as you left it."
+        other = Button("Sign in as someone else", leave, "link")
+        super().__init__("RehabLens is locked", text, form(self._password), "Unlock", other)
 
     def work(self) -> Callable[[Progress], None]:
-        clinic, password = self._workspace.clinic, self._password.text()
+        clinic, password = self._clinic, self._password.text()
         self._password.clear()
         return lambda progress: unlock_window(clinic, password)
 
     def succeeded(self, result: None) -> None:
         self.unlocked.emit()
-
-    def _leave(self) -> None:
-        self._workspace.leave.emit(None)
-        if self.isVisible():
-            self.refuse("An assessment is not saved yet. Unlock the window to see to it.")
 
 
 def _minutes_allowed(clinic: Clinic, known: int) -> int | None:

@@ -101,3 +101,18 @@ def test_a_disabled_users_window_locks_and_stays_locked(desk, clinic, clinician)
     named(desk.window, "Sign in as someone else", QAbstractButton).click()
     settle()
     assert isinstance(desk.window, Entrance)
+
+
+def test_a_locked_window_that_cannot_save_can_still_be_left(desk, clinic, clinician):
+    accounts.disable_account(clinic, clinician.user)
+    type_in("5")
+    tell(desk.window, NAME, "Opened before")
+    desk.window.findChild(Lock).check()
+    settle()
+    for answer in ("Cancel", "Leave anyway"):
+        named(desk.window, "Sign in as someone else", QAbstractButton).click()
+        settle()
+        assert NAME not in text_of(desk.window)
+        named(open_dialog(desk.window), answer, QAbstractButton).click()
+        settle()
+    assert isinstance(desk.window, Entrance)
