@@ -93,11 +93,12 @@ def receive_reference(clinic: Clinic, path: Path, code: str) -> Received:
 
 def recognise_own_clients(clinic: Clinic) -> None:
     """Call this after an import or a merge, which may bring clients who are in a received reference."""
-    reference = current_reference(clinic)
-    if reference is None or _NO_KEY not in reference.keys:
-        return
-    head = Head.of(reference)
     with clinic.writing("supervisor") as connection:
+        # Read while others wait, or this could undo a publication made meanwhile.
+        reference = current_reference(clinic)
+        if reference is None or _NO_KEY not in reference.keys:
+            return
+        head = Head.of(reference)
         keys = _with_own_clients(clinic, connection, head, reference.cases, reference.keys)
         if (keys != reference.keys).any():
             change = clinic.log(connection, "Recognised own clients in a reference")

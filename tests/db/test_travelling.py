@@ -7,9 +7,10 @@ from core.columns import UNKNOWN
 from core.errors import UserError
 from core.reference import client_key, unpack_cases
 from db import schema
+from db.clinic import Clinic
 from db.imports import import_cohort
 from db.references import current_reference, publish_default
-from db.travelling import _read, receive_reference, send_reference
+from db.travelling import _read, receive_reference, recognise_own_clients, send_reference
 from tests.records import damage, live_rows, made_up_cohort
 from tests.visits import new_client
 
@@ -103,3 +104,19 @@ def test_what_cannot_be_used_is_refused(make_clinic, sent, checks, tmp_path):
         with pytest.raises(UserError, match="damaged"):
             receive_reference(workstation, path, code)
     assert current_reference(workstation) is None
+
+
+def test_recognising_clients_undoes_no_publication_made_meanwhile(make_clinic, cohort, sent, monkeypatch):
+    workstation, writing = make_clinic(), Clinic.writing
+    receive_reference(workstation, *sent)
+    monkeypatch.setattr("db.imports.recognise_own_clients", lambda clinic: None)
+    import_cohort(workstation, cohort, "own.csv")
+
+    def after_someone_else(*arguments):
+        monkeypatch.setattr(Clinic, "writing", writing)
+        publish_default(workstation)
+        return writing(*arguments)
+
+    monkeypatch.setattr(Clinic, "writing", after_someone_else)
+    recognise_own_clients(workstation)
+    assert current_reference(workstation).number == 2
