@@ -76,26 +76,28 @@ class Knn:
         known = np.zeros(0, np.intp) if own is None else np.flatnonzero(own != UNKNOWN)
         need = self.k + (len(known) > 0)
         found = shells(self._tallies.masked(mask), queries, need=need, bits=self.bits, progress=progress)
-        total = _within_kth(found, self.k)[inverse]
+        radius, total = (column[inverse] for column in _within_kth(found, self.k))
         if own is not None and len(known):
-            others, cases = found[inverse[known]], own[known]
-            distance = np.bitwise_count((self.pattern[cases] ^ present[known]) & np.uint64(mask))
-            others[np.arange(len(known)), distance] -= tally_of(self.outcome[cases])
-            total[known] = _within_kth(others, self.k)
+            # A client who is among their own K nearest takes one more, and leaves.
+            distance = np.bitwise_count((self.pattern[own[known]] ^ present[known]) & np.uint64(mask))
+            inside = known[distance <= radius[known]]
+            wider = _within_kth(found, self.k + 1)[1][inverse[inside]]
+            total[inside] = np.where(wider > 0, wider - tally_of(self.outcome[own[inside]]), 0)
         return total
 
 
-def _within_kth(found: Tally, k: int) -> Tally:
-    """Each row's shells added up until they hold K cases; 0 if they never do."""
-    total = np.zeros(len(found), np.int64)
+def _within_kth(found: Tally, k: int) -> tuple[Tally, Tally]:
+    """For each row, the Kth case's distance and the tally out to there, which is 0 without K cases."""
+    radius, total = np.zeros((2, len(found)), np.int64)
     short = np.arange(len(found))
     for distance in range(found.shape[1]):
+        radius[short] = distance
         total[short] += found[short, distance]
         short = short[cases_in(total[short]) < k]
         if not len(short):
             break
     total[short] = 0
-    return total
+    return radius, total
 
 
 def _widening(within: Tally, max_k: int) -> Iterator[Votes]:

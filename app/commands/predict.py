@@ -56,9 +56,11 @@ def run(args: Namespace) -> None:
     stop_or_skip(new.problems, for_new)
     past = read_file(args.reference, instrument, args, choices_of(args, instrument))
     require_headings(args, new, past)
+    reference = sound_cohort(past, args)
+    del past  # its cells take as much memory again as the cohort
     sheet, notes = predict_file(
         new,
-        sound_cohort(past, args),
+        reference,
         METHODS[args.method],
         k=args.k,
         threshold=args.threshold,

@@ -5,11 +5,9 @@ import sys
 from tests.benchmarks.timing import Result, run_process
 
 SMALL, LARGE, HUGE = 25_000, 250_000, 1_000_000
-# One plain table without an index.
-PANDAS = """
-import sqlite3, sys, pandas
-pandas.read_csv(sys.argv[1]).to_sql("cohort", sqlite3.connect(sys.argv[2]), index=False)
-"""
+# One plain table without an index, by each of the two ways in which pandas can reach SQLite.
+PANDAS = "import pandas, {0}; pandas.read_csv({1!r}).to_sql('cohort', {0}.{2}, index=False)"
+WAYS = {"sqlalchemy": "create_engine('sqlite:///{}')", "sqlite3": "connect('{}')"}
 
 
 def rehablens(*args):
@@ -40,10 +38,10 @@ def run_all(folder, rows):
 
 def measure(folder):
     small, large, huge = (run_all(folder / str(rows), rows) for rows in (SMALL, LARGE, HUGE))
-    peer = run_process(
-        [sys.executable, "-c", PANDAS, folder / str(LARGE) / "cohort.csv", folder / "plain.db"]
-    )
-    yield Result(f"import, {LARGE:,}", large["import"].seconds, peer.seconds, "pandas to_sql", at_least=1)
+    for module, way in WAYS.items():
+        script = PANDAS.format(module, str(folder / str(LARGE) / "cohort.csv"), way.format(folder / module))
+        peer = run_process([sys.executable, "-c", script]).seconds
+        yield Result(f"import, {LARGE:,}", large["import"].seconds, peer, f"pandas by {module}", at_least=1)
     linear, times = f"if linear from {SMALL:,}", LARGE / SMALL
     for name, ran in large.items():
         yield Result(f"{name}, {LARGE:,}", ran.seconds, small[name].seconds * times, linear, at_least=1)
