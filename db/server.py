@@ -94,8 +94,8 @@ def _connect(options: dict[str, Any]) -> Any:
     except psycopg.OperationalError as error:
         if error.pgconn and (error.pgconn.needs_password or "password authentication" in str(error)):
             raise ServerPasswordError("The database server needs the right password for its role.") from None
-        cause = str(error).splitlines()[0].removeprefix("connection failed: ")
-        raise UserError(f"The database server cannot be reached, so nothing was done: {cause}") from None
+        cause = str(error).splitlines()[0].removeprefix("connection failed: ").rstrip(".")
+        raise UserError(f"The database server cannot be reached, so nothing was done ({cause}).") from None
     connection.execute(f"SET lock_timeout = '{PATIENCE}s'; {_SESSION}")
     connection.commit()
     return connection
