@@ -100,6 +100,14 @@ def test_a_lost_key_file_costs_no_work(make_clinic, clinic, backup, harm):
     assert "Rebuilt the key file" in actions(now)
 
 
+def test_another_clinics_backup_rebuilds_no_key_file(make_clinic, clinic, backup):
+    other = make_clinic()
+    other.close()
+    (other.folder / "keys.json").unlink()
+    before = (other.folder / "clinic.db").read_bytes()
+    assert (restore(backup, str(other.folder), SUPERVISOR).replaced / "clinic.db").read_bytes() == before
+
+
 def test_with_both_files_damaged_the_backup_takes_their_place(make_clinic, clinic, backup):
     clinic.close()
     for name in ("keys.json", "clinic.db"):
