@@ -9,7 +9,7 @@ from collections.abc import Callable
 from types import TracebackType
 from typing import Any
 
-from PySide6.QtCore import QObject, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from app.access.entrance import Entrance
@@ -41,6 +41,8 @@ def open_window(*, demo: bool, location: str | None) -> int:
 
 def start_application() -> QApplication:
     os.umask(0o077)
+    # Qt's file dialog would note, in the clear, the folders visited. One may bear a client's name.
+    QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, os.devnull)
     app = QApplication(["rehablens"])
     app.setApplicationName("RehabLens")
     app.setDesktopFileName("rehablens")
@@ -121,6 +123,8 @@ class Desk(QObject):
     def _replace(self, window: QWidget) -> None:
         old, self.window = self.window, window
         window.show()
+        if isinstance(old, Entrance):
+            self._location = old.location  # signing out leads back to the same clinic
         if old is not None:
             old.hide()
             old.deleteLater()

@@ -10,7 +10,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
-from app.access.lock import Lock
+from app.access.lock import Lock, forget_clipboard
 from app.access.upkeep import Upkeep
 from app.appearance import switch_theme
 from app.assessment.screen import AssessmentScreen
@@ -131,6 +131,7 @@ class Window(QMainWindow):
 
     def _leave(self, work: object) -> None:
         if self._close_clinic(partial(self._leave, work)):
+            forget_clipboard()
             self.left.emit(work)
 
     def _close_clinic(self, again: Callable[[], object]) -> bool:

@@ -22,7 +22,7 @@ _REGIONS = {
     "South": 0.11,
     "Lakes": 0.10,
     "Coast": 0.08,
-    "Highlands": 0.05,
+    "Hills": 0.05,
 }
 _FIRST_DAY, _DAYS = np.datetime64("2021-01-01"), 3 * 365
 

@@ -16,7 +16,7 @@ from core.instrument import Answers
 from core.numbers import counted
 from core.result import Result
 from db import schema
-from db.clients import Client, read_client
+from db.clients import VIEWED, Client, read_client
 from db.clinic import ChangedElsewhereError, Clinic
 from db.drafts import Content, Decision, Draft, read_drafts, remove_draft
 from db.schema import assessments, discharges, signatures
@@ -106,9 +106,11 @@ def sign(clinic: Clinic, draft: Draft, shown: Result) -> Record:
         return _read_record(clinic, change.connection, client, draft.id)
 
 
-def reread(clinic: Clinic, record: Record) -> Record:
-    with clinic.reading() as connection:
-        return _read_record(clinic, connection, read_client(connection, record.client.id), record.id)
+def reread(clinic: Clinic, record: Record, action: str = VIEWED) -> Record:
+    """The record as it stands now. `action` tells the audit log what it was read for."""
+    with clinic.changing(action, client=record.client.id) as change:
+        client = read_client(change.connection, record.client.id)
+        return _read_record(clinic, change.connection, client, record.id)
 
 
 def amendment_of(clinic: Clinic, record: Record) -> Draft:

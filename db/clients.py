@@ -14,6 +14,7 @@ from db import schema
 from db.clinic import Change, Clinic
 
 FOUND_AT_MOST = 200
+VIEWED = "Viewed a client"
 _clients = schema.clients.c
 
 
@@ -61,8 +62,8 @@ def read_client(connection: Connection, client: UUID) -> Client:
 
 
 def find_client(clinic: Clinic, client: UUID) -> Client:
-    with clinic.reading() as connection:
-        return read_client(connection, client)
+    with clinic.changing(VIEWED, client=client) as change:
+        return read_client(change.connection, client)
 
 
 def search_clients(clinic: Clinic, text: str) -> list[Client]:

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from core.outcomes import derive_outcomes, explain_outcome, outcome_label
 from db.assessments import Record, read_records
-from db.clients import Client, read_client
+from db.clients import VIEWED, Client, read_client
 from db.clinic import Clinic
 from db.discharges import Discharge, read_discharges
 from db.drafts import Draft, read_drafts
@@ -43,7 +43,7 @@ class Timeline:
 
 
 def view_client(clinic: Clinic, client_id: UUID, today: date) -> Timeline:
-    with clinic.changing("Viewed a client", client=client_id) as change:
+    with clinic.changing(VIEWED, client=client_id) as change:
         connection = change.connection
         client = read_client(connection, client_id)
         history = load_history(clinic, connection, only=[client.id])

@@ -64,6 +64,11 @@ def named(parent, name, kind=QWidget):
     return found[0]
 
 
+def click(parent, name):
+    named(parent, name, QAbstractButton).click()
+    settle()
+
+
 def text_of(parent):
     """All that the visible labels say."""
     return "\n".join(label.text() for label in parent.findChildren(QLabel) if label.isVisible())

@@ -8,9 +8,9 @@ from PySide6.QtCore import QPoint, QRect, Signal
 from PySide6.QtWidgets import QLayout, QWidget
 
 from app.access.pages import Page, SetUpPage, SignInPage
-from app.access.prompts import NewPassword, Prompt
+from app.access.prompts import NewPassword
 from app.access.restoring import RestoreDialog, RestoreWanted
-from app.ui.dialogs import Dialog, choose_folder
+from app.ui.dialogs import Dialog, Prompt, choose_folder
 from app.ui.inputs import TextInput
 from app.ui.theme import icon
 from app.ui.widgets import Button, ElidedLabel, Label, column, form, row
@@ -56,7 +56,7 @@ class Entrance(QWidget):
         self._open_restore(work)
 
     def _go_to(self, location: str) -> None:
-        self._location, server = location, is_server(location)
+        self.location, server = location, is_server(location)
         self._restore.setHidden(server)
         try:
             _check(location)
@@ -90,15 +90,15 @@ class Entrance(QWidget):
         self.demo_wanted.emit()
 
     def _set_up(self) -> None:
-        self._show(SetUpPage(self._location, self._typed().server_password))
+        self._show(SetUpPage(self.location, self._typed().server_password))
 
     def _offer_restore(self) -> None:
-        self._open_restore(RestoreWanted(folder_at(self._location), user=self._typed().name))
+        self._open_restore(RestoreWanted(folder_at(self.location), user=self._typed().name))
 
     def _report_damage(self, message: str) -> None:
         assert self._page
         self._page.refuse(message)
-        self._open_restore(RestoreWanted(folder_at(self._location), user=self._typed().name, why=message))
+        self._open_restore(RestoreWanted(folder_at(self.location), user=self._typed().name, why=message))
 
     def _open_restore(self, wanted: RestoreWanted) -> None:
         dialog = RestoreDialog(self, wanted, self._typed().password)
@@ -106,12 +106,12 @@ class Entrance(QWidget):
         dialog.open()
 
     def _show_restored(self, restored: Restored) -> None:
-        self._go_to(self._location)
+        self._go_to(self.location)
         assert self._page
         self._page.notice.say(str(restored), "good")
 
     def _recover(self) -> None:
-        location, typed = self._location, self._typed()
+        location, typed = self.location, self._typed()
         code, user, password = TextInput("Recovery key"), TextInput("User name", typed.name), NewPassword()
 
         def prepare() -> Callable[[Progress], Clinic]:

@@ -50,8 +50,7 @@ class Lock(QObject):
         self.locking.emit()
         self._cover = _Cover(window, self._workspace)
         self._cover.lifted.connect(self._unlocked)
-        if QApplication.clipboard().ownsClipboard():
-            QApplication.clipboard().clear()
+        forget_clipboard()
 
     def check(self) -> None:
         """Lock if idle. Also learn of a new time limit, or that the account has been disabled."""
@@ -183,6 +182,12 @@ class _UnlockPage(Page):
 
     def succeeded(self, result: None) -> None:
         self.unlocked.emit()
+
+
+def forget_clipboard() -> None:
+    """What was copied here is not for whoever comes next."""
+    if QApplication.clipboard().ownsClipboard():
+        QApplication.clipboard().clear()
 
 
 def _minutes_allowed(clinic: Clinic, known: int) -> int | None:

@@ -1,7 +1,7 @@
 """Dialogs and inputs that ask for secrets or show them."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase
@@ -14,8 +14,6 @@ from core.errors import UserError
 from core.progress import Progress
 from db.archives import BackupLoginError
 from db.keys import MIN_PASSWORD, Login
-
-T = TypeVar("T")
 
 
 class NewPassword:
@@ -30,29 +28,6 @@ class NewPassword:
         if first != second:
             raise UserError("The two passwords differ.")
         return first
-
-
-class Prompt(Dialog, Generic[T]):
-    """`prepare` reads the inputs and returns the work; `then` takes its result once the dialog has closed."""
-
-    def __init__(
-        self,
-        parent: QWidget,
-        title: str,
-        *pieces: Piece,
-        action: str,
-        prepare: Callable[[], Callable[[Progress], T]],
-        then: Callable[[T], object],
-    ) -> None:
-        super().__init__(parent, title, *pieces, action=action)
-        self._prepare, self._then = prepare, then
-
-    def work(self) -> Callable[[Progress], T]:
-        return self._prepare()
-
-    def succeeded(self, result: T) -> None:
-        self.accept()
-        self._then(result)
 
 
 class BackupPrompt(Dialog):

@@ -23,9 +23,10 @@ from app.ui.widgets import Notice, column, row
 from app.workspace import Workspace
 from core.errors import UserError
 from db.assessments import Record, amendment_of, check_signable, previous_answers, reread, sign
-from db.clients import Client, find_client
+from db.clients import VIEWED, Client, find_client
 from db.drafts import Draft, discard_draft
 
+_SUMMARISED = "Made a summary to print or save"
 _FORKED = "Another window changed this draft. Both versions are kept, under My drafts."
 
 
@@ -87,7 +88,7 @@ class AssessmentScreen(QWidget):
         """The record or the client may have changed on another screen."""
         clinic, client = self._clinic, self._subject.client
         if self.record:
-            self._with_fresh_record(lambda record: None)
+            self._with_fresh_record(VIEWED, lambda record: None)
         elif client:
             self._reading.start(lambda _: find_client(clinic, client.id), self._renamed)
 
@@ -244,7 +245,7 @@ class AssessmentScreen(QWidget):
             clinic = self._clinic
             self._reading.start(lambda _: amendment_of(clinic, record), self._show)
 
-    def _with_fresh_record(self, then: Callable[[Record], None]) -> None:
+    def _with_fresh_record(self, action: str, then: Callable[[Record], None]) -> None:
         """Read the record again, since someone may have amended it or struck it out."""
 
         def done(fresh: Record) -> None:
@@ -254,14 +255,14 @@ class AssessmentScreen(QWidget):
 
         if record := self.record:
             clinic = self._clinic
-            self._reading.start(lambda _: reread(clinic, record), done)
+            self._reading.start(lambda _: reread(clinic, record, action), done)
 
     def _print(self) -> None:
-        self._with_fresh_record(lambda record: print_document(self, self._summary(record)))
+        self._with_fresh_record(_SUMMARISED, lambda record: print_document(self, self._summary(record)))
 
     def _save_pdf(self) -> None:
         name = f"Assessment summary {self._subject.content.date}".strip()
-        self._with_fresh_record(lambda record: save_document(self, self._summary(record), name))
+        self._with_fresh_record(_SUMMARISED, lambda record: save_document(self, self._summary(record), name))
 
     def _summary(self, record: Record) -> Document:
         assert self.view.result is not None

@@ -134,10 +134,9 @@ class ClientsScreen(QWidget):
         self.page.open_client(None)  # or Ctrl+N would go to whoever was open before
 
     def _open(self, entry: Entry) -> None:
+        self.page.open_client(entry.client)
         if entry.draft:
             self._workspace.show_assessment.emit(entry.draft)
-        elif entry.client:
-            self.page.open_client(entry.client)
 
     def _add(self) -> None:
         dialog = ClientDialog(self, self._workspace)

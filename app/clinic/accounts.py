@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from app.access.prompts import NewPassword, Prompt, recovery_key_dialog
+from app.access.prompts import NewPassword, recovery_key_dialog
 from app.clinic.tab import Tab, topic
+from app.ui.dialogs import Prompt
 from app.ui.inputs import Choice, TextInput
 from app.ui.tables import Column, Table
 from app.ui.widgets import Button, Card, Label, Piece, column, form, panel, row

@@ -4,10 +4,9 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
-from app.access.prompts import Prompt
 from app.access.restoring import BACKUP_FILES, RestoreWanted
 from app.clinic.tab import Tab, topic
-from app.ui.dialogs import ask, choose_file, choose_folder, choose_target
+from app.ui.dialogs import Prompt, ask, choose_file, choose_folder, choose_target
 from app.ui.tables import Column, Table
 from app.ui.widgets import Button, Card, ElidedLabel, Label, column, panel, row
 from app.workspace import Workspace

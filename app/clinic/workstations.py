@@ -6,11 +6,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from app.access.prompts import CodeDialog, Prompt
+from app.access.prompts import CodeDialog
 from app.access.restoring import BACKUP_FILES
 from app.clinic.merging import MergeDialog
 from app.clinic.tab import Tab, topic
-from app.ui.dialogs import choose_file, choose_target
+from app.ui.dialogs import Prompt, choose_file, choose_target
 from app.ui.inputs import Choice, TextInput
 from app.ui.tables import Column, Table
 from app.ui.widgets import Button, Card, Label, column, form, panel, row

@@ -1,16 +1,12 @@
 """The Data tab: import, past imports and their withdrawal, export, and a blank template."""
 
-from collections.abc import Callable
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import Generic, TypeVar
-
-from PySide6.QtWidgets import QWidget
 
 from app.clinic.tab import Tab, topic
 from app.exchange.importing import start_import
-from app.ui.dialogs import Dialog, ask, choose_target
+from app.ui.dialogs import Prompt, ask, choose_target
 from app.ui.tables import Column, Table
 from app.ui.widgets import Button, Card, Label, column, panel, row
 from app.workspace import Workspace
@@ -21,8 +17,6 @@ from core.numbers import counted
 from core.progress import Progress
 from db.exports import export_cohort
 from db.withdrawals import Kept, PastImport, past_imports, withdraw_import
-
-T = TypeVar("T")
 
 _COLUMNS: list[Column[PastImport]] = [
     Column("When", lambda past: local_time(past.at)),
@@ -93,7 +87,14 @@ class DataPanel(Tab):
             "exports. Work done since on its clients stays, as does all that another imported file holds."
         )
         work = partial(withdraw_import, self.clinic, past)
-        _Task(self, "Withdraw this import?", text, "Withdraw", work, self._withdrawn).open()
+        Prompt(
+            self,
+            "Withdraw this import?",
+            Label(text, wrap=True),
+            action="Withdraw",
+            prepare=lambda: work,
+            then=self._withdrawn,
+        ).open()
 
     def _withdrawn(self, kept: Kept) -> None:
         self.workspace.records_changed.emit()
@@ -128,9 +129,8 @@ class DataPanel(Tab):
                 rows = export_cohort(clinic, path, identified=identified, progress=progress)
                 return f"Wrote {counted(rows, f'{kind} row')} to {path}. The file is not encrypted."
 
-            task = _Task(
-                self, "Export", f"The {kind} records go to {path.name}.", "Export", work, self.report
-            )
+            text = Label(f"The {kind} records go to {path.name}.", wrap=True)
+            task = Prompt(self, "Export", text, action="Export", prepare=lambda: work, then=self.report)
             task.open()
             task.submit()
 
@@ -145,26 +145,3 @@ class DataPanel(Tab):
             lambda progress: save_template(instrument, path),
             lambda _: self.report(f"Wrote a blank cohort file to {path}."),
         )
-
-
-class _Task(Dialog, Generic[T]):
-    """Long work, with progress and Cancel."""
-
-    def __init__(
-        self,
-        parent: QWidget,
-        title: str,
-        text: str,
-        action: str,
-        work: Callable[[Progress], T],
-        then: Callable[[T], None],
-    ) -> None:
-        super().__init__(parent, title, Label(text, wrap=True), action=action)
-        self._work, self._then = work, then
-
-    def work(self) -> Callable[[Progress], T]:
-        return self._work
-
-    def succeeded(self, result: T) -> None:
-        self.accept()
-        self._then(result)

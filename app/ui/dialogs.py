@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QProgressBar, QWidget
@@ -11,6 +11,8 @@ from app.ui.jobs import Job
 from app.ui.widgets import Button, Label, Notice, Piece, column, row
 from core.errors import UserError
 from core.progress import Progress
+
+T = TypeVar("T")
 
 
 class Dialog(QDialog):
@@ -85,6 +87,29 @@ class Dialog(QDialog):
     def _show_progress(self, share: float) -> None:
         self.bar.setRange(0, 100)
         self.bar.setValue(round(share * 100))
+
+
+class Prompt(Dialog, Generic[T]):
+    """`prepare` reads the inputs and returns the work; `then` takes its result once the dialog has closed."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        *pieces: Piece,
+        action: str,
+        prepare: Callable[[], Callable[[Progress], T]],
+        then: Callable[[T], object],
+    ) -> None:
+        super().__init__(parent, title, *pieces, action=action)
+        self._prepare, self._then = prepare, then
+
+    def work(self) -> Callable[[Progress], T]:
+        return self._prepare()
+
+    def succeeded(self, result: T) -> None:
+        self.accept()
+        self._then(result)
 
 
 def tell(parent: QWidget | None, title: str, text: str) -> None:

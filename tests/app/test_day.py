@@ -9,6 +9,8 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
+from shiboken6 import delete
+from sqlalchemy import select
 
 from app.assessment import autosave
 from app.ui.tables import Table
@@ -17,6 +19,7 @@ from core.errors import UserError
 from db.assessments import strike_out
 from db.drafts import Content, Draft
 from db.references import publish_default
+from db.schema import audit
 from db.timeline import view_client
 from db.worklists import my_drafts
 from tests import twins
@@ -40,7 +43,8 @@ PRESENT = 0b011_1001_1111_1010_1010
 
 
 @pytest.fixture
-def open_window(qtbot):
+def open_window(qtbot, make_clinic):
+    """It asks for `make_clinic` so that the windows are gone before their clinics are."""
     windows = []
 
     def show(clinic):
@@ -54,9 +58,9 @@ def open_window(qtbot):
 
     yield show
     for window in windows:
-        window.hide()
+        window.close()
         settle()
-        window.deleteLater()
+        delete(window)
 
 
 @pytest.fixture
@@ -103,6 +107,8 @@ def test_the_whole_day_by_keyboard_alone(open_window, make_clinic, clinic, refer
     press("Ctrl+S")
     pick_file(window, tmp_path / "summary.pdf")
     assert (tmp_path / "summary.pdf").read_bytes().count(b"/Type /Page\n") == 1
+    with clinic.reading() as connection:
+        assert "Made a summary to print or save" in connection.scalars(select(audit.c.action)).all()
 
     window.close()
     window = open_window(make_clinic.open(clinic))

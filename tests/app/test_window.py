@@ -7,6 +7,7 @@ from datetime import date
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QLabel, QTabBar
+from shiboken6 import delete
 
 from app.help import MANUAL, PAGES, Help
 from app.launch import Desk, report_fault
@@ -32,11 +33,12 @@ def clipped(window):
 
 
 @pytest.fixture
-def desk(qtbot):
+def desk(qtbot, make_clinic):
     desk = Desk(None)
     yield desk
     desk.window.close()
-    desk.window.deleteLater()
+    settle()
+    delete(desk.window)
 
 
 def test_the_demo_opens_says_synthetic_and_fits_a_small_screen(desk):

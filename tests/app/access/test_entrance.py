@@ -1,6 +1,6 @@
 import re
 
-from PySide6.QtWidgets import QAbstractButton, QLineEdit
+from PySide6.QtWidgets import QLineEdit
 
 from app.access.entrance import Entrance
 from app.access.restoring import RestoreWanted
@@ -11,15 +11,20 @@ from db.backups import back_up, choose_backup_folder, list_backups
 from db.folders import default_location
 from tests.clinics import PASSWORD, SUPERVISOR
 from tests.records import actions, client_ids, damage
-from tests.screens import named, open_dialog, pick_file, press, settle, text_of, type_in, unnamed_inputs
+from tests.screens import (
+    click,
+    named,
+    open_dialog,
+    pick_file,
+    press,
+    settle,
+    text_of,
+    type_in,
+    unnamed_inputs,
+)
 from tests.visits import new_client
 
 SIGN_IN = f"{SUPERVISOR.name}\t{PASSWORD}\n"
-
-
-def click(parent, name):
-    named(parent, name, QAbstractButton).click()
-    settle()
 
 
 def test_first_run_from_nothing_to_a_clinic_and_back_in_by_the_recovery_key(start, checks):

@@ -2,7 +2,7 @@ import re
 from dataclasses import replace
 
 import pytest
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QTableView
+from PySide6.QtWidgets import QComboBox, QLineEdit, QTableView
 
 from app.clinic.screen import ClinicScreen
 from app.workspace import Workspace
@@ -13,7 +13,7 @@ from db.keys import Login
 from db.references import publish_default
 from tests.clinics import CLINICIAN, PASSWORD
 from tests.records import fill
-from tests.screens import named, open_dialog, pick_file, settle, text_of, type_in, unnamed_inputs
+from tests.screens import click, named, open_dialog, pick_file, settle, text_of, type_in, unnamed_inputs
 from tests.visits import new_client
 
 NEW = "another placeholder"
@@ -38,11 +38,6 @@ def show(qtbot):
         return screen, workspace
 
     return show
-
-
-def click(parent, name):
-    named(parent, name, QAbstractButton).click()
-    settle()
 
 
 def choose(parent, name, text):

@@ -1,11 +1,11 @@
 """The Data tab and the import dialog, used as a supervisor would."""
 
 import pytest
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QTableView, QTabWidget
+from PySide6.QtWidgets import QComboBox, QTableView, QTabWidget
 
 from app.exchange.panel import DataPanel
 from tests.extracts import bring_in, cohort_in, column, contents, extract, held, matched, saved
-from tests.screens import named, open_dialog, pick_file, settle, text_of, unnamed_inputs
+from tests.screens import click, named, open_dialog, pick_file, settle, text_of, unnamed_inputs
 
 
 @pytest.fixture
@@ -14,11 +14,6 @@ def panel(qtbot, workspace):
     widget.show()
     settle()
     return widget
-
-
-def click(parent, name):
-    named(parent, name, QAbstractButton).click()
-    settle()
 
 
 def begin(panel, path):
