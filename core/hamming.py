@@ -25,7 +25,7 @@ _POSITIVE = 1 << 32
 _MAX_TABLE_BITS = 22
 _CACHE_WORDS = 1 << 16  # temporaries of this size stay in the processor's cache
 _BLOCK_PAIRS = 1 << 21
-_PAIRS_WORTH_THREADS = 1 << 23
+_PAIRS_WORTH_THREADS = 1 << 22
 # Costs relative to scanning one pair. They steer speed only, never the result.
 _PROBE_COST, _SPREAD_COST, _TABLE_COST = 3, 5, 1
 
