@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any
 from uuid import UUID, uuid4
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, and_, false, or_, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, and_, func, or_, select
 
 from core.errors import UserError
 from core.identity import client_uuid, fold, search_text
@@ -92,7 +92,11 @@ def recent_clients(clinic: Clinic) -> list[Client]:
         latest = list(
             dict.fromkeys(connection.scalars(events.order_by(audit.at.desc()).limit(FOUND_AT_MOST)))
         )
-        query = select_clients().where(_clients.client.in_(latest)) if latest else select_clients()
+        query = (
+            select_clients().where(_clients.client.in_(latest))
+            if latest
+            else select_clients().order_by(_clients.client_id)
+        )
         found = {row.client: as_client(row) for row in connection.execute(query.limit(FOUND_AT_MOST))}
     return [found[client] for client in latest or found if client in found]
 
@@ -100,13 +104,13 @@ def recent_clients(clinic: Clinic) -> list[Client]:
 def likely_duplicates(clinic: Clinic, details: Details, other_than: UUID | None = None) -> list[Client]:
     """Those with the same name in any order, the same birth date and part of the name, or a like id."""
     words, number = _name_words(details.name), _plain_id(details.client_id)
-    candidates = [_holds(number)] if number else []
+    candidates = [func.ltrim(func.lower(_clients.client_id), "0") == number]
     if words:
         candidates.append(and_(*map(_holds, words)))
     if words and details.birth_date:
         candidates.append(_clients.birth_date == details.birth_date)
     with clinic.reading() as connection:
-        found = list(map(as_client, connection.execute(select_clients().where(or_(false(), *candidates)))))
+        found = list(map(as_client, connection.execute(select_clients().where(or_(*candidates)))))
 
     def alike(client: Client) -> bool:
         theirs = _name_words(client.name)

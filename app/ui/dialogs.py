@@ -120,6 +120,7 @@ def ask(parent: QWidget, title: str, text: str, action: str, then: Callable[[], 
     dialog = Dialog(parent, title, Label(text, wrap=True), action=action)
     dialog.accepted.connect(then)
     dialog.open()
+    dialog.cancel.setFocus()  # so that a stray Enter loses nothing
 
 
 def choose_file(parent: QWidget, title: str, kinds: str, then: Callable[[Path], object]) -> None:

@@ -1,5 +1,7 @@
+import os
+
 import pytest
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QSettings
 
 from app.ui.jobs import finish_jobs
 from app.ui.theme import LIGHT, apply_theme
@@ -8,6 +10,7 @@ from app.workspace import Workspace
 
 @pytest.fixture(scope="session")
 def themed(qapp):
+    QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, os.devnull)
     apply_theme(qapp, LIGHT)
     return qapp
 

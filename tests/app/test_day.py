@@ -25,6 +25,7 @@ from db.worklists import my_drafts
 from tests import twins
 from tests.evaluations import add_history
 from tests.screens import (
+    click,
     focused,
     named,
     open_dialog,
@@ -72,6 +73,11 @@ def reference(clinic):
 def vote(reference, present, answered=2**19 - 1, own=None):
     rows = twins.nearest(reference.cases.pattern.tolist(), present, answered, 20, own)
     return f"{reference.cases.outcome[rows].sum()} of {len(rows)} similar clients did well"
+
+
+def until_saved(window):
+    while not window.findChild(autosave.Autosave).safe:
+        settle()
 
 
 def listed(window):
@@ -175,6 +181,7 @@ def test_a_form_begun_without_a_client_is_kept_and_can_be_given_one(open_window,
     first = open_window(clinic)
     press("Ctrl+2")
     type_in(CODES + "3")
+    until_saved(first)
     first.hide()  # never closed, as if the process had been killed
 
     window = open_window(make_clinic.open(clinic))
@@ -262,6 +269,17 @@ def test_a_record_struck_out_elsewhere_is_not_printed_as_standing(open_window, c
     strike_out(clinic, record, "Wrong client")
     press("Ctrl+S")
     assert "This record no longer stands" in text_of(window)
+
+
+def test_a_draft_is_discarded_only_on_purpose(open_window, clinic):
+    window = open_window(clinic)
+    press("Ctrl+2")
+    type_in("03")
+    until_saved(window)
+    for keys, left in ((["Return"], 1), (["Tab", "Return"], 0)):
+        click(window, "Discard")
+        press(*keys)
+        assert len(my_drafts(clinic, date.today())) == left
 
 
 def test_a_likely_duplicate_is_shown_before_it_is_added(open_window, clinic):

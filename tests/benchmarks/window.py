@@ -30,11 +30,11 @@ def build(folder, rows):
     return location
 
 
-def session(folder, location):
+def take_tour(folder, location):
     headless = sys.platform == "linux" and "DISPLAY" not in os.environ
     started = time.time()
     ran = run_process(
-        [sys.executable, "-m", "tests.benchmarks._session", location],
+        [sys.executable, "-m", "tests.benchmarks._tour", location],
         REHABLENS_HOME=str(folder),
         **({"QT_QPA_PLATFORM": "offscreen"} if headless else {}),
     )
@@ -43,13 +43,13 @@ def session(folder, location):
 
 
 def measure(folder):
-    session(folder, "demo")  # builds it
-    launch = min(session(folder, "demo")["launch"] for _ in range(5))
+    take_tour(folder, "demo")  # builds it
+    launch = min(take_tour(folder, "demo")["launch"] for _ in range(5))
     imports = [sys.executable, "-c", "import os, PySide6.QtWidgets, pandas, sqlalchemy; os._exit(0)"]
     peer = best_of(lambda: subprocess.run(imports, check=True))
     yield Result("Launch to a first estimate", launch, peer, "three imports", at_least=1 / 1.5)
 
-    reports = {rows: session(folder, build(folder, rows)) for rows in (SMALL, LARGE, HUGE)}
+    reports = {rows: take_tour(folder, build(folder, rows)) for rows in (SMALL, LARGE, HUGE)}
     for rows, report in reports.items():
         yield Result(f"Key press, 95th percentile, {rows:,}", report["key"], at_most=0.016)
     for step, (took, stall) in reports[LARGE]["tour"].items():
