@@ -25,7 +25,9 @@ class CapCard(Card):
         for condition, (mark, reason) in zip(instrument.protocol.conditions, self._lines, strict=True):
             mark.setFixedWidth(14)
             mark.setAlignment(Qt.AlignmentFlag.AlignTop)
-            pieces.append(row(mark, (column(ElidedLabel(condition.label), reason, spacing=0), 1), spacing=4))
+            pieces.append(
+                row(mark, (column(Label(condition.label, wrap=True), reason, spacing=0), 1), spacing=4)
+            )
         super().__init__(instrument.protocol.name, self._verdict, *pieces, None)
         self.body.setSpacing(2)
 
