@@ -15,7 +15,7 @@ PAGES = {
     "clinician": "For the clinician",
     "calculator": "The calculator",
     "supervisor": "For the supervisor",
-    "files": "Import and export",
+    "files": "Cohort files",
     "method": "The method",
     "other-methods": "Other methods",
     "instruments": "Instruments",
@@ -65,7 +65,8 @@ def _give_air(document: QTextDocument) -> None:
     for table in document.rootFrame().childFrames():
         if isinstance(table, QTextTable):
             look = table.format()
-            look.setBorderBrush(colors().qt("outline"))
+            look.setBorderStyle(look.BorderStyle.BorderStyle_Solid)
+            look.setBorderBrush(colors().qt("border"))
             look.setTopMargin(8)
             look.setBottomMargin(8)
             table.setFormat(look)
