@@ -32,6 +32,7 @@ class NeighbourTable(Table[Neighbour]):
             ],
             empty="Past clients appear here, without name or id.",
         )
+        self.copyable = False
         self.pitch = max(3, min(8, 190 // len(self.items)))
         self.setSelectionMode(Table.SelectionMode.SingleSelection)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)

@@ -84,7 +84,7 @@ class Table(QTableView, Generic[T]):
     def __init__(self, name: str, columns: Sequence[Column[T]] = (), *, empty: str = "") -> None:
         super().__init__()
         self.empty = empty
-        self.copyable = True  # not a list of clients: copying one would be an export that nobody audits
+        self.copyable = True  # but no list of clients, or copying would be an export that nobody audits
         self.source = RowsModel(columns, self)
         self.setModel(self.source)
         self.setAccessibleName(name)
