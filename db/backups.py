@@ -77,7 +77,9 @@ def back_up_daily(clinic: Clinic, progress: Progress = quiet) -> None:
         if chosen == spare or isinstance(error, DamagedError):
             raise
         _take_daily(clinic, spare, progress)
-        raise UserError(f"{error} Today's backup went to {spare} instead.") from None
+        # Not the error itself: it names a new file each time, and so would be told again every hour.
+        why = f"Cannot write to {chosen}: its drive may be missing, full or read-only."
+        raise UserError(f"{why} Today's backup went to {spare} instead.") from None
 
 
 def back_up_before_upgrade(engine: Engine, folder: Path | None, key: bytes) -> None:
