@@ -4,7 +4,6 @@ from datetime import date
 from uuid import UUID
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QTabWidget, QWidget
 
 from app.assessment.cards import CapCard, EstimateCard
@@ -49,11 +48,9 @@ class ResultView(QWidget):
             panel(column(self._what_ifs, Label(association, "small", "muted", wrap=True))),
             "What would move it",
         )
-        details = Card("", self._tabs)
-        details.setMinimumHeight(90)
+        self._details = details = Card("", self._tabs)
         details.body.setContentsMargins(10, 2, 10, 4)
         self._cards = row((self._cap, 4), (self._estimate, 5))
-        self.setMinimumWidth(280)
         self.setLayout(column(self._cards, self._cautions, (details, 1)))
 
         self._exploring, self._counting = Job(self), Job(self)
@@ -93,9 +90,11 @@ class ResultView(QWidget):
             self._show_what_ifs([], "")
             self._pause.start()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        side_by_side, way = self.width() >= 500, QBoxLayout.Direction
-        self._cards.setDirection(way.LeftToRight if side_by_side else way.BottomToTop)
+    def fit(self, width: int) -> None:
+        """Where there is no room side by side, one below another, to be scrolled."""
+        wide, way = width >= 520, QBoxLayout.Direction
+        self._cards.setDirection(way.LeftToRight if wide else way.BottomToTop)
+        self._details.setMinimumHeight(120 if wide else 500)
 
     @property
     def _similar(self) -> Similar | None:

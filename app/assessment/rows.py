@@ -32,14 +32,19 @@ class Grid:
         small, normal = QFontMetrics(font(11)), QFontMetrics(font())
         label = min(70, max(small.horizontalAdvance(item.id) for item in items)) + 2 * _GAP
         codes = label + min(220, max(normal.horizontalAdvance(item.label) for item in items)) + _GAP
-        meaning = codes + max(sum(_chip_widths(list(item.codes))) or _NUMBER_WIDTH for item in items) + _GAP
+        meaning = codes + max(map(_codes_width, items)) + _GAP
         longest = max((normal.horizontalAdvance(m) for item in items for m in item.codes.values()), default=0)
         return cls(label, codes, meaning, meaning + min(120, max(70, longest)) + _BESIDE)
 
-    def within(self, width: int) -> "Grid":
-        """In a narrow window the labels give way."""
+    def within(self, width: int, codes_width: int = 0) -> "Grid":
+        """In a narrow window the labels give way, as far as a row's own codes need it."""
         short = max(0, min(self.width - width, self.codes - self.label - 130))
-        return Grid(self.label, self.codes - short, self.meaning - short, self.width - short)
+        codes = max(self.codes - short, min(self.codes, self.meaning - short - codes_width - _GAP))
+        return Grid(self.label, codes, self.meaning - short, self.width - short)
+
+
+def _codes_width(item: Item) -> int:
+    return sum(_chip_widths(list(item.codes))) or _NUMBER_WIDTH
 
 
 def _chip_widths(texts: Sequence[str]) -> list[int]:
@@ -57,6 +62,7 @@ class ItemRow(QWidget):
     def __init__(self, item: Item, grid: Grid) -> None:
         super().__init__()
         self.item, self._widest = item, grid
+        self._codes_width = _codes_width(item)
         self.code: str | None = None
         self.read_only = False
         self._refused = False
@@ -66,7 +72,7 @@ class ItemRow(QWidget):
 
     @property
     def grid(self) -> Grid:
-        return self._widest.within(self.width())
+        return self._widest.within(self.width(), self._codes_width)
 
     def set_code(self, code: str | None) -> None:
         self.code, self._refused = code, False

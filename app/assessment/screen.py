@@ -6,7 +6,7 @@ from datetime import date
 from functools import partial
 
 import msgspec
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.assessment.autosave import Autosave
@@ -19,7 +19,7 @@ from app.reports.summary import summary
 from app.ui.dialogs import ask
 from app.ui.jobs import Job
 from app.ui.printing import print_document, save_document
-from app.ui.widgets import Notice, column, row
+from app.ui.widgets import Notice, Viewport, column, row
 from app.workspace import Workspace
 from core.errors import UserError
 from db.assessments import Record, amendment_of, check_signable, previous_answers, reread, sign
@@ -43,7 +43,10 @@ class AssessmentScreen(QWidget):
         self._heading = heading = Heading()
         self.form, self.view = Form(self._clinic.instrument), ResultView(workspace)
         self._problem, self._warning = Notice(tone="bad"), Notice(tone="warn")
-        layout = column(heading, self._problem, self._warning, (row((self.form, 54), (self.view, 46)), 1))
+        self._results = Viewport()
+        self._results.hold(self.view)
+        self._results.setMinimumWidth(300)
+        layout = column(heading, self._problem, self._warning, (row((self.form, 54), (self._results, 46)), 1))
         layout.setContentsMargins(12, 10, 12, 12)
         self.setLayout(layout)
 
@@ -83,6 +86,9 @@ class AssessmentScreen(QWidget):
 
     def take_focus(self) -> None:
         self.form.focus_first_gap()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.view.fit(self._results.width())
 
     def showEvent(self, event: QShowEvent) -> None:
         """The record or the client may have changed on another screen."""

@@ -53,7 +53,7 @@ class Events:
             of_record(self._instrument.protocol.name, lambda _, result: result.cap.verdict),
             of_record("Estimate", lambda _, result: _estimate(result), number=True),
             of_record("Decision", lambda record, _: DECISIONS[record.decision] if record.decision else ""),
-            Column("Outcome", self._outcome, stretch=True),
+            Column("Outcome", self._outcome),
         ]
 
     def explain(self, event: Event) -> str:

@@ -44,11 +44,12 @@ class ClientPage(QStackedWidget):
             shortcut(Button("Discharge", self._discharge), "Ctrl+D", "Record a discharge"),
             self._assess,
         )
-        self._scores, self._estimates = ChartView(height=120), ChartView(height=120)
+        self._scores, self._estimates = ChartView(height=100), ChartView(height=100)
         trends = [Card(f"{scale.label} (lower is better)", self._scores)] if scale else []
         trends.append(Card("Estimate, against the threshold", self._estimates))
         self.table = Table[Event]("Timeline", empty="No assessments yet.")
         self.table.copyable = False
+        self.table.horizontalHeader().setStretchLastSection(True)
         self.table.setSelectionMode(Table.SelectionMode.SingleSelection)
         self._detail = Label(wrap=True)
         self._open = Button("Open", self._open_selected, "link")
