@@ -16,6 +16,11 @@ def fold(text: str) -> str:
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_PLAIN)
 
 
+def plain_words(text: str) -> str:
+    """The text without regard to case, accents or spacing. Key files find a user's name by it."""
+    return " ".join(fold(text).split())
+
+
 def search_text(client_id: str, name: str) -> str:
     return fold(f"{client_id} {name}")
 

@@ -52,6 +52,14 @@ def parse_percent(text: str) -> Fraction:
     return parse_number(text.strip().removesuffix("%"), low=0, high=100) / 100
 
 
+def split_as(text: str, form: str) -> list[str]:
+    """The parts of an option that has a `form` such as FP,FN."""
+    parts = [part.strip() for part in text.split(";" if ";" in text else ",")]
+    if len(parts) != len(form.split(",")):
+        raise UserError(f"“{text}” is not {form}. With decimal commas, put semicolons between the parts.")
+    return parts
+
+
 def plain(value: Real) -> str:
     """The number as one would type it: 3, not 3.0."""
     return f"{float(value):.15g}"

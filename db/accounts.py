@@ -8,6 +8,7 @@ from uuid import UUID, uuid4
 from sqlalchemy import Connection, delete, insert, select, update
 
 from core.errors import UserError
+from core.identity import plain_words
 from db import schema
 from db.clinic import Clinic, Role, User
 from db.engines import write_to
@@ -20,7 +21,6 @@ from db.keys import (
     Slot,
     WrongPasswordError,
     make_slot,
-    name_key,
     new_code,
     read_key_file,
     store_slots,
@@ -46,14 +46,14 @@ def accounts_in(clinic: Clinic, connection: Connection) -> list[Account]:
     """The clinic's own, without the names that merging brought in."""
     rows = connection.execute(select(schema.users).filter_by(clinic=clinic.id))
     accounts = [Account(row.id, row.name, row.role, row.disabled) for row in rows]
-    return sorted(accounts, key=lambda account: (account.disabled, name_key(account.name)))
+    return sorted(accounts, key=lambda account: (account.disabled, plain_words(account.name)))
 
 
 def add_account(clinic: Clinic, name: str, role: Role, password: str) -> User:
     user = User(uuid4(), checked_name(name), role)
     slot = _slot(clinic, user.id, Login(user.name, password))
     with _changing_keys(clinic, "Added an account", f"{user.name}, {role}", slot) as connection:
-        if name_key(name) in {name_key(account.name) for account in accounts_in(clinic, connection)}:
+        if plain_words(name) in {plain_words(account.name) for account in accounts_in(clinic, connection)}:
             raise UserError(f"There is already an account called {user.name}.")
         connection.execute(insert(schema.users), {**vars(user), "clinic": clinic.id, "disabled": False})
     return user
@@ -100,7 +100,7 @@ def recover_account(clinic: Clinic, login: Login) -> None:
     """Set a password, in a clinic that the recovery key has unlocked. It is logged as that user's doing."""
     with clinic.reading("supervisor") as connection:
         active = [account for account in accounts_in(clinic, connection) if not account.disabled]
-    user = next((account for account in active if name_key(account.name) == name_key(login.name)), None)
+    user = next((account for account in active if plain_words(account.name) == plain_words(login.name)), None)
     if user is None:
         supervisors = ", ".join(account.name for account in active if account.role == "supervisor")
         raise UserError(f"No active account is called {login.name}. The supervisors are: {supervisors}.")
@@ -141,7 +141,7 @@ def set_idle_minutes(clinic: Clinic, minutes: int) -> None:
 
 def checked_name(name: str) -> str:
     name = " ".join(name.split())
-    if not name_key(name) or not name.isprintable() or len(name) > 64:
+    if not plain_words(name) or not name.isprintable() or len(name) > 64:
         raise UserError("Give a user name of 1 to 64 ordinary characters.")
     return name
 

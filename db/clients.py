@@ -9,7 +9,7 @@ from uuid import UUID, uuid4
 from sqlalchemy import ColumnElement, Connection, Row, Select, and_, func, or_, select
 
 from core.errors import UserError
-from core.identity import client_uuid, fold, search_text
+from core.identity import client_uuid, fold, plain_words, search_text
 from db import schema
 from db.clinic import Change, Clinic
 
@@ -151,9 +151,9 @@ def _add_version(change: Change, client: UUID, details: Details) -> Client:
     if not details.client_id or not details.region:
         raise UserError("A client needs an id and a region.")
     # One spelling for each region, or the evaluation would split it in two.
-    spellings = {fold(region): region for region in _regions(change.connection)}
+    spellings = {plain_words(region): region for region in _regions(change.connection)}
     values = {field.name: getattr(details, field.name) for field in fields(Details)}
-    values["region"] = spellings.get(fold(details.region), details.region)
+    values["region"] = spellings.get(plain_words(details.region), details.region)
     search = search_text(details.client_id, details.name)
     return Client(
         **values, id=client, version=change.add(schema.clients, client=client, search=search, **values)

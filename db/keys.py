@@ -21,7 +21,7 @@ from msgspec import Meta, Struct
 from sqlalchemy import Connection, delete, insert, select
 
 from core.errors import UserError
-from core.identity import fold
+from core.identity import plain_words
 from core.sheets import save_bytes
 from db import schema
 from db.faults import DamagedError
@@ -136,11 +136,6 @@ def make_slot(clinic: UUID, owner: UUID, login: Login, key: bytes) -> Slot:
     return Slot(owner, _tag(clinic, login.name), Box.seal(key, _secret(login), clinic.bytes + owner.bytes))
 
 
-def name_key(name: str) -> str:
-    """Names that differ only in case, accents or spacing are one name."""
-    return " ".join(fold(name).split())
-
-
 def stored_keys(connection: Connection) -> Keys:
     texts = connection.scalars(select(schema.keys.c.slot).order_by(schema.keys.c.owner))
     slots = tuple(msgspec.json.decode(text, type=Slot) for text in texts)
@@ -192,7 +187,7 @@ class _KeyFile(_Format):
 
 
 def _tag(clinic: UUID, name: str) -> bytes:
-    return hashlib.sha256(clinic.bytes + os.fsencode(name_key(name))).digest()
+    return hashlib.sha256(clinic.bytes + os.fsencode(plain_words(name))).digest()
 
 
 def _secret(login: Login) -> str:

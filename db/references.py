@@ -23,8 +23,8 @@ from core.progress import Progress, part, quiet
 from core.reference import Reference, pack_cases, unpack_cases
 from db.clinic import Change, ChangedElsewhereError, Clinic
 from db.runs import Kept, evaluate_and_keep, evaluated_study, load_study
-from db.schema import audit, publications, reference_sets, users
-from db.stamps import Stamp
+from db.schema import publications, reference_sets
+from db.stamps import Stamp, as_stamp, with_stamp
 
 
 class Head(msgspec.Struct, frozen=True, kw_only=True):
@@ -74,16 +74,11 @@ def current_reference(clinic: Clinic, known: Reference | None = None) -> Referen
 
 def versions(clinic: Clinic) -> list[Version]:
     """The one in use first, then the others by when they were last in use."""
-    chosen = (
-        select(publications.c.reference, users.c.name, audit.c.at)
-        .select_from(publications.join(audit).join(users))
-        .where(publications.c.clinic == clinic.id)
-        .order_by(publications.c.sequence)
-    )
+    chosen = with_stamp(publications, publications.c.reference).where(publications.c.clinic == clinic.id)
     with clinic.reading("supervisor") as connection:
         stamps: dict[UUID, Stamp] = {}
-        for reference, by, at in reversed(connection.execute(chosen).all()):
-            stamps.setdefault(reference, Stamp(by, at))
+        for choice in connection.execute(chosen.order_by(publications.c.sequence.desc())):
+            stamps.setdefault(choice.reference, as_stamp(choice))
         query = select(*reference_sets.c["id", "number", "run", "head"]).where(
             reference_sets.c.id.in_(stamps)
         )

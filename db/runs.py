@@ -22,8 +22,8 @@ from core.progress import Progress, part, quiet
 from db.clinic import Clinic
 from db.history import load_history
 from db.practice import read_practice
-from db.schema import assessments, audit, live, runs, users
-from db.stamps import Stamp
+from db.schema import assessments, audit, live, runs
+from db.stamps import Stamp, as_stamp, with_stamp
 
 
 class Kept(msgspec.Struct, frozen=True):
@@ -66,14 +66,10 @@ def evaluate_and_keep(clinic: Clinic, study: Study, progress: Progress) -> Kept:
 
 def past_runs(clinic: Clinic) -> list[PastRun]:
     """The newest first. Those that a merge brought in were of other clinics' cases, and are left out."""
-    query = (
-        select(runs.c.id, runs.c.title, users.c.name, audit.c.at)
-        .select_from(runs.join(audit).join(users))
-        .where(audit.c.clinic == clinic.id)
-        .order_by(audit.c.at.desc())
-    )
+    query = with_stamp(runs, runs.c.id, runs.c.title).where(audit.c.clinic == clinic.id)
+    query = query.order_by(audit.c.at.desc())
     with clinic.reading("supervisor") as connection:
-        return [PastRun(row.id, row.title, Stamp(row.name, row.at)) for row in connection.execute(query)]
+        return [PastRun(row.id, row.title, as_stamp(row)) for row in connection.execute(query)]
 
 
 def has_assessments(clinic: Clinic) -> bool:

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import Connection, Row, Select, Table, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, Table, select
 
 from core.dates import local_time
 from db.schema import audit, duplicates, retirements, users
@@ -32,9 +32,10 @@ class Ending:
         return f"{self.kind} {self.made}" + (f": {self.reason}" if self.reason else ".")
 
 
-def with_stamp(table: Table) -> Select[Any]:
-    """A query for the table's rows, which `as_stamp` can read."""
-    query = select(table, users.c.name.label("made_by"), audit.c.at.label("made_at")).select_from(table)
+def with_stamp(table: Table, *columns: ColumnElement[Any]) -> Select[Any]:
+    """A query for the table's rows, or only these columns of them, which `as_stamp` can read."""
+    stamp = users.c.name.label("made_by"), audit.c.at.label("made_at")
+    query = select(*(columns or table.c), *stamp).select_from(table)
     return query.join(audit, audit.c.id == table.c.event).join(users, users.c.id == audit.c.user)
 
 

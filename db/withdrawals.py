@@ -6,7 +6,6 @@ whom someone has worked on since, under the withdrawal itself.
 """
 
 from dataclasses import dataclass
-from datetime import datetime
 from uuid import UUID
 
 import msgspec
@@ -23,6 +22,7 @@ from db.arrays import Arrays, add_records, load_columns
 from db.bulk import count_rows
 from db.clinic import Change, Clinic
 from db.duplicates import refresh_duplicates
+from db.stamps import Stamp, as_stamp, with_stamp
 
 # A standing import, and the marks of all that its file said.
 _Heir = tuple[Change, Bits]
@@ -31,8 +31,7 @@ _Heir = tuple[Change, Bits]
 @dataclass(frozen=True)
 class PastImport:
     event: UUID
-    at: datetime
-    user: str
+    made: Stamp
     file_name: str
     added: Tally
     withdrawn: bool
@@ -48,19 +47,20 @@ class Kept:
 
 def past_imports(clinic: Clinic) -> list[PastImport]:
     """The latest first."""
-    imports, audit, users = schema.imports, schema.audit, schema.users
-    query = (
-        select(
-            audit.c.id, audit.c.at, users.c.name, imports.c.file_name, imports.c.summary, schema.live(imports)
-        )
-        .join_from(imports, audit)
-        .join(users)
-        .order_by(audit.c.at.desc())
+    imports = schema.imports
+    query = with_stamp(
+        imports, *imports.c["event", "file_name", "summary"], schema.live(imports).label("live")
     )
     with clinic.reading("supervisor") as connection:
         return [
-            PastImport(event, at, user, file_name, msgspec.json.decode(summary, type=Tally), not standing)
-            for event, at, user, file_name, summary, standing in connection.execute(query)
+            PastImport(
+                row.event,
+                as_stamp(row),
+                row.file_name,
+                msgspec.json.decode(row.summary, type=Tally),
+                not row.live,
+            )
+            for row in connection.execute(query.order_by(schema.audit.c.at.desc()))
         ]
 
 

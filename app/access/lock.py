@@ -12,7 +12,7 @@ from shiboken6 import isValid
 from app.access.pages import Page
 from app.ui.inputs import TextInput
 from app.ui.jobs import Job
-from app.ui.widgets import Button, column, form, row
+from app.ui.widgets import Button, application, column, form, row
 from app.workspace import Workspace
 from core.errors import UserError
 from core.progress import Progress
@@ -33,7 +33,7 @@ class Lock(QObject):
         self._last_used, self._minutes = time.time(), DEFAULT_IDLE_MINUTES
         self._asking = Job(self)
         if workspace.clinic.key is not None:
-            _application().focusWindowChanged.connect(self._watch)
+            application().focusWindowChanged.connect(self._watch)
             timer = QTimer(self, interval=10_000)
             timer.timeout.connect(self.check)
             timer.start()
@@ -117,7 +117,7 @@ class _Cover(QWidget):
         self.show()
         window.activateWindow()
         page.setFocus()
-        _application().installEventFilter(self)
+        application().installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize and watched is self.parent():
@@ -154,7 +154,7 @@ class _Cover(QWidget):
             question.show()
 
     def _lift(self) -> None:
-        _application().removeEventFilter(self)
+        application().removeEventFilter(self)
         self.hide()
         self._content.show()
         # Parents first, so that a dialog's own dialog ends up on top.
@@ -202,9 +202,3 @@ def _minutes_allowed(clinic: Clinic, known: int) -> int | None:
 
 def _depth(widget: QWidget | None) -> int:
     return 1 + _depth(widget.parentWidget()) if widget else 0
-
-
-def _application() -> QApplication:
-    app = QApplication.instance()
-    assert isinstance(app, QApplication)
-    return app

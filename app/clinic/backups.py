@@ -8,7 +8,7 @@ from app.access.restoring import BACKUP_FILES, RestoreWanted
 from app.clinic.tab import Tab, topic
 from app.ui.dialogs import Prompt, ask, choose_file, choose_folder, choose_target
 from app.ui.tables import Column, Table
-from app.ui.widgets import Button, Card, ElidedLabel, Label, column, panel, row
+from app.ui.widgets import Button, Card, ElidedLabel, Label, row
 from app.workspace import Workspace
 from core.dates import local_time
 from db.backups import SUFFIX, Backup, back_up, choose_backup_folder, list_backups
@@ -46,7 +46,7 @@ class BackupsTab(Tab):
             spacing=10,
         )
         listed = Card("Backups", self._table, self._folder, extras=(from_file, self._restore))
-        self.setLayout(column(panel(cards), self.notice, (listed, 1), spacing=10))
+        self.lay_out(cards, listed)
         for button in (from_file, self._restore):
             button.setHidden(self.clinic.folder is None)  # a backup is restored to a folder
         self._table.selected.connect(self._select)

@@ -1,10 +1,10 @@
 """What the Clinic screen's tabs share."""
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
 from app.ui.jobs import Job
-from app.ui.widgets import Card, Label, Notice, Piece, row
+from app.ui.widgets import Card, Label, Notice, Piece, column, panel, row
 from app.workspace import Workspace
 
 
@@ -18,6 +18,9 @@ class Tab(QWidget):
         self.loading, self.saving = Job(self), Job(self)
         self.loading.failed.connect(self.fail)
         self.saving.failed.connect(self.fail)
+
+    def lay_out(self, topics: QLayout, listed: Card) -> None:
+        self.setLayout(column(panel(topics), self.notice, (listed, 1), spacing=10))
 
     def load(self) -> None:
         raise NotImplementedError

@@ -13,7 +13,7 @@ from app.clinic.tab import Tab, topic
 from app.ui.dialogs import Prompt, choose_file, choose_target
 from app.ui.inputs import Choice, TextInput
 from app.ui.tables import Column, Table
-from app.ui.widgets import Button, Card, Label, column, form, panel, row
+from app.ui.widgets import Button, Card, Label, form, row
 from app.workspace import Workspace
 from core.errors import UserError
 from core.progress import Progress
@@ -53,7 +53,7 @@ class WorkstationsTab(Tab):
             spacing=10,
         )
         listed = Card(self._table.accessibleName(), self._table, extras=(self._compare,))
-        self.setLayout(column(panel(cards), self.notice, (listed, 1), spacing=10))
+        self.lay_out(cards, listed)
         self._table.selected.connect(self._select)
         self._table.opened.connect(self._view)
         self._select(None)

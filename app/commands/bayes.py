@@ -10,7 +10,7 @@ from core.bayes.single import Accuracy
 from core.bayes.topics.series import revision, verdict
 from core.bayes.values import Undefined, as_float
 from core.errors import UserError
-from core.numbers import parse_number, parse_probability
+from core.numbers import parse_number, parse_probability, split_as
 from core.sheets import Cell, Sheet, as_json, as_records, save_bytes
 
 _RESULTS = {"pos": True, "positive": True, "+": True, "neg": False, "negative": False, "-": False}
@@ -66,18 +66,11 @@ def _emit(sheet: Sheet, args: Namespace) -> None:
 
 
 def _parse_test(text: str) -> tuple[Accuracy, bool]:
-    sensitivity, specificity, result = _parts(text, _TEST)
+    sensitivity, specificity, result = split_as(text, _TEST)
     if result.lower() not in _RESULTS:
         raise UserError(f"The result is “{result}”. Write pos or neg.")
     return Accuracy(parse_probability(sensitivity), parse_probability(specificity)), _RESULTS[result.lower()]
 
 
 def _parse_costs(text: str) -> Costs:
-    return Costs(*(parse_number(part, low=0) for part in _parts(text, _COSTS)))
-
-
-def _parts(text: str, form: str) -> list[str]:
-    parts = [part.strip() for part in text.split(";" if ";" in text else ",")]
-    if len(parts) != len(form.split(",")):
-        raise UserError(f"“{text}” is not {form}. With decimal commas, put semicolons between the parts.")
-    return parts
+    return Costs(*(parse_number(part, low=0) for part in split_as(text, _COSTS)))

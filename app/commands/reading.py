@@ -17,8 +17,8 @@ from core.files.matching import DATES, match_columns, vocabulary_of
 from core.files.notes import column_notes, row_notes, summary
 from core.files.problems import Problems
 from core.files.reading import Reading, read_rows
-from core.files.values import plain_words, value_key
-from core.identity import fold
+from core.files.values import value_key
+from core.identity import fold, plain_words
 from core.instrument import Instrument
 from core.numbers import counted
 

@@ -8,7 +8,7 @@ from app.clinic.tab import Tab, topic
 from app.exchange.importing import start_import
 from app.ui.dialogs import Prompt, ask, choose_target
 from app.ui.tables import Column, Table
-from app.ui.widgets import Button, Card, Label, column, panel, row
+from app.ui.widgets import Button, Card, Label, row
 from app.workspace import Workspace
 from core.dates import local_time
 from core.files.template import save_template
@@ -19,9 +19,9 @@ from db.exports import export_cohort
 from db.withdrawals import Kept, PastImport, past_imports, withdraw_import
 
 _COLUMNS: list[Column[PastImport]] = [
-    Column("When", lambda past: local_time(past.at)),
+    Column("When", lambda past: local_time(past.made.at)),
     Column("File", lambda past: past.file_name, stretch=True),
-    Column("By", lambda past: past.user[:24]),
+    Column("By", lambda past: past.made.by[:24]),
     Column("Clients", lambda past: f"{past.added.clients:,}", number=True),
     Column("Assessments", lambda past: f"{past.added.assessments:,}", number=True),
     Column("Discharges", lambda past: f"{past.added.discharges:,}", number=True),
@@ -59,7 +59,7 @@ class DataPanel(Tab):
             spacing=10,
         )
         history = Card("Past imports", self._imports, extras=(self._withdraw,))
-        self.setLayout(column(panel(cards), self.notice, (history, 1), spacing=10))
+        self.lay_out(cards, history)
 
         self._imports.selected.connect(self._select)
         workspace.records_changed.connect(self._refresh)

@@ -7,6 +7,7 @@ from typing import Literal
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QBoxLayout,
     QFormLayout,
     QFrame,
@@ -25,6 +26,12 @@ from app.ui.theme import Tone
 TextKind = Literal["body", "title", "figure", "heading", "strong", "small"]
 # In a row or column: a widget or layout, either with a stretch factor, or None for empty stretch.
 Piece = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+
+
+def application() -> QApplication:
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    return app
 
 
 def restyle(widget: QWidget, name: str, value: object) -> None:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from core.errors import UserError
 from core.methods import DEFAULT_METHODS
-from core.numbers import parse_count, parse_number
+from core.numbers import parse_count, parse_number, split_as
 from core.votes import DEFAULT_K
 
 PAPER_SAMPLE = 2_500
@@ -50,10 +50,8 @@ def parse_cost(text: str) -> Fraction:
 
 
 def parse_costs(text: str) -> Costs:
-    parts = text.split(";" if ";" in text else ",")
-    if len(parts) != 2:
-        raise UserError(f"“{text}” is not FP,FN. With decimal commas, put a semicolon between the two.")
-    return parse_cost(parts[0]), parse_cost(parts[1])
+    false_positive, false_negative = split_as(text, "FP,FN")
+    return parse_cost(false_positive), parse_cost(false_negative)
 
 
 def break_even(costs: Costs) -> Fraction:

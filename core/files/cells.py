@@ -12,8 +12,8 @@ import numpy as np
 from core.answers import Coded
 from core.errors import UserError
 from core.files.days import ORDER_LABELS, Order, day_in, is_blank, misleading, readings, settle_order
-from core.files.values import MISSING, MISSING_TEXT, Vocabulary, plain_words, value_key
-from core.identity import fold
+from core.files.values import MISSING, MISSING_TEXT, Vocabulary, value_key
+from core.identity import fold, plain_words
 
 T = TypeVar("T")
 _LONGEST = 200  # characters, in an id, a name or a region

@@ -20,7 +20,7 @@ from core.files.marks import (
     numbered,
     text_marks,
 )
-from core.files.values import plain_words
+from core.identity import plain_words
 from core.numbers import counted
 
 

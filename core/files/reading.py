@@ -14,7 +14,7 @@ from core.files.headings import SAME_DAY, SYNTHETIC
 from core.files.marks import answer_marks, day_marks, discharge_marks, find, mixed, numbered
 from core.files.matching import Matched
 from core.files.problems import Fault, Problems
-from core.files.values import plain_words
+from core.identity import plain_words
 
 
 @dataclass(frozen=True, eq=False)

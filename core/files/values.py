@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from core.errors import UserError
-from core.identity import fold
+from core.identity import fold, plain_words
 from core.instrument import Item, OutcomeDefinition
 from core.outcomes import DISPOSITION_LABELS
 
@@ -18,11 +18,6 @@ _NO = ("no", "n", "false", "f", "non", "faux")
 # Not 1,000, which may be a thousand.
 _NUMBER = re.compile(r"[+-]?[0-9]{1,15}(\.[0-9]*|,[0-9]{1,2})?([eE][+-]?[0-9]{1,2})?")
 _SEXES = {"f": "F", "female": "F", "m": "M", "male": "M"}
-
-
-def plain_words(text: str) -> str:
-    """The text without regard to case, accents or spacing."""
-    return " ".join(fold(text).split())
 
 
 def value_key(text: str) -> str:
