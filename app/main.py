@@ -8,7 +8,7 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
 
-from app.commands import COMMANDS
+from app.cli import COMMANDS
 from core import VERSION
 from core.errors import UserError
 
@@ -22,7 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = _parser(argv).parse_args(argv)
     try:
         if args.command is None:
-            from app.launch import open_window  # Qt is loaded only for the window
+            from app.gui.launch import open_window  # Qt is loaded only for the window
 
             return open_window(demo=args.demo, location=args.clinic)
         args.run(args)
@@ -54,7 +54,7 @@ def _parser(argv: Sequence[str]) -> ArgumentParser:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if name in argv:
-            module = import_module(f"app.commands.{name.replace('-', '_')}{'_' * keyword.iskeyword(name)}")
+            module = import_module(f"app.cli.{name.replace('-', '_')}{'_' * keyword.iskeyword(name)}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     return parser

@@ -11,9 +11,9 @@ from uuid import UUID, uuid4
 from sqlalchemy import Connection, Engine, Table, insert, select
 
 from core.errors import UserError
-from core.instrument import Instrument
+from core.instruments.instrument import Instrument
 from db import schema
-from db.engines import read_from, write_to
+from db.engine.connections import read_from, write_to
 
 Role = Literal["clinician", "supervisor"]
 

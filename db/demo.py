@@ -5,19 +5,19 @@ from contextlib import closing
 from datetime import date, timedelta
 from pathlib import Path
 
-from core.answers import split
 from core.errors import UserError
-from core.instrument import DISPOSITIONS, instrument_text
+from core.instruments.answers import split
+from core.instruments.instrument import DISPOSITIONS, instrument_text
+from core.prediction.reference import Reference
+from core.prediction.result import assess
 from core.progress import Progress, part, quiet
-from core.reference import Reference
-from core.result import assess
-from db.assessments import sign
-from db.clients import Details, add_client
+from db.access.opening import create_demo_clinic, open_demo_clinic
 from db.clinic import Clinic
-from db.discharges import record_discharge
-from db.drafts import Content, Decision, Draft, save_draft
-from db.folders import data_folder
-from db.opening import create_demo_clinic, open_demo_clinic
+from db.engine.folders import data_folder
+from db.records.assessments import sign
+from db.records.clients import Details, add_client
+from db.records.discharges import record_discharge
+from db.records.drafts import Content, Decision, Draft, save_draft
 
 # By name, events as (days ago, answers or a disposition, decision). Answers without a decision are a draft.
 # None has a settled outcome yet, so the demo's cases are just the synthetic cohort's.
@@ -55,9 +55,9 @@ def open_demo(progress: Progress = quiet) -> Clinic:
 
 def _build(folder: Path, progress: Progress) -> None:
     # Not needed again, so kept off the way to the first window.
-    from core.synthetic import synthetic_cohort
-    from db.imports import import_cohort
-    from db.references import publish_default
+    from core.records.synthetic import synthetic_cohort
+    from db.analysis.references import publish_default
+    from db.transfer.imports import import_cohort
 
     try:
         folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -121,10 +121,10 @@ clients = _records(
     Column("birth_date", Date),
     _required("sex", Text),
     _required("region", Text),
-    _required("search", Text),  # `core.identity.search_text`
+    _required("search", Text),  # `core.records.identity.search_text`
 )
 
-# The columns from `answers` to `score` are `core.answers.Packed`; the bits are stored as signed.
+# The columns from `answers` to `score` are `core.instruments.answers.Packed`; the bits are stored as signed.
 assessments = _records(
     "assessments",
     _required("client", Id, index=True),
@@ -158,7 +158,7 @@ discharges = _records(
     _required("disposition", Text),
 )
 
-# `marks` has a digest of each of the file's rows, by which `db.withdrawals` knows what it also held.
+# `marks` has a digest of each of the file's rows, by which `db.transfer.withdrawals` knows what it also held.
 imports = _records(
     "imports", _required("file_name", Text), _required("summary", Text), Column("marks", LargeBinary)
 )
@@ -195,7 +195,7 @@ drafts = Table(
     _required("body", Text),
 )
 
-# Records that merging brought in more than once. `db.duplicates` works it out afresh from the other tables.
+# Records that merging brought in more than once. It is worked out afresh from the other tables.
 duplicates = Table(
     "duplicates", metadata, Column("record", Id, primary_key=True), _required("original", Id, index=True)
 )

@@ -6,11 +6,11 @@ from uuid import uuid4
 
 import pytest
 
-from core.instrument import instrument_text
-from db import keys
-from db.accounts import add_account
-from db.keys import Login
-from db.opening import create_clinic, open_clinic
+from core.instruments.instrument import instrument_text
+from db.access.accounts import add_account
+from db.access.opening import create_clinic, open_clinic
+from db.engine import keys
+from db.engine.keys import Login
 
 SERVER = os.environ.get("REHABLENS_TEST_POSTGRESQL")
 PASSWORD = "placeholder password"

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from core.answers import Coded, pack
-from core.cohort import Assessments, Clients, Cohort, Discharges
-from core.instrument import rai_hc
+from core.instruments.answers import Coded, pack
+from core.instruments.instrument import rai_hc
+from core.records.cohort import Assessments, Clients, Cohort, Discharges
 
 DAY_ZERO = np.datetime64("2020-01-01")
 

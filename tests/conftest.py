@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from app.main import main
-from core.instrument import instrument_text
+from core.instruments.instrument import instrument_text
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)

@@ -9,8 +9,8 @@ import numpy as np
 from core.evaluation.run import evaluate
 from core.evaluation.settings import Settings
 from core.evaluation.study import Study
-from core.synthetic import synthetic_cohort
-from db.imports import import_cohort
+from core.records.synthetic import synthetic_cohort
+from db.transfer.imports import import_cohort
 
 
 def sample_cohort(rows, seed=1, **columns):

@@ -4,16 +4,16 @@ import csv
 import io
 from datetime import date
 
-from core.answers import split
-from core.cases import select_cases
 from core.files.choices import Choices
 from core.files.grid import read_grid
 from core.files.headings import Headings
 from core.files.matching import match_columns
 from core.files.reading import read_rows
-from core.instrument import rai_hc
-from db.history import load_history
-from db.imports import import_cohort
+from core.instruments.answers import split
+from core.instruments.instrument import rai_hc
+from core.records.cases import select_cases
+from db.records.history import load_history
+from db.transfer.imports import import_cohort
 
 ITEMS = list(rai_hc().position)
 

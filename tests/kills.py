@@ -11,13 +11,14 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from core.instrument import instrument_text
-from db import keys, schema
-from db.accounts import change_password
-from db.imports import import_cohort
-from db.integrity import check_integrity
-from db.keys import Login, WrongPasswordError
-from db.opening import create_clinic, open_clinic, unlock_clinic
+from core.instruments.instrument import instrument_text
+from db import schema
+from db.access.accounts import change_password
+from db.access.opening import create_clinic, open_clinic, unlock_clinic
+from db.engine import keys
+from db.engine.integrity import check_integrity
+from db.engine.keys import Login, WrongPasswordError
+from db.transfer.imports import import_cohort
 from tests.records import live_rows, made_up_cohort, rows_of
 from tests.visits import complete_draft, new_client, sign_draft
 

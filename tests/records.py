@@ -6,9 +6,9 @@ from uuid import uuid4
 
 from sqlalchemy import select
 
-from core.synthetic import synthetic_cohort
+from core.records.synthetic import synthetic_cohort
 from db import schema
-from db.imports import import_cohort
+from db.transfer.imports import import_cohort
 
 
 def filler(table):

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.ui.jobs import finish_jobs
+from app.gui.widgets.jobs import finish_jobs
 
 
 def settle():

@@ -5,9 +5,9 @@ from fractions import Fraction
 import numpy as np
 from scipy.stats import mannwhitneyu
 
-from core.instrument import Condition, Instrument, Item, OutcomeDefinition, Rule
-from core.methods import METHODS
-from core.methods.base import Training
+from core.instruments.instrument import Condition, Instrument, Item, OutcomeDefinition, Rule
+from core.prediction.methods import METHODS
+from core.prediction.methods.base import Training
 from core.progress import quiet
 
 

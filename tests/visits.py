@@ -2,10 +2,10 @@
 
 from datetime import date, timedelta
 
-from core.result import assess
-from db.assessments import sign
-from db.clients import Details, add_client
-from db.drafts import Content, Draft
+from core.prediction.result import assess
+from db.records.assessments import sign
+from db.records.clients import Details, add_client
+from db.records.drafts import Content, Draft
 from tests.cohorts import answers
 
 

@@ -6,13 +6,13 @@ from functools import partial
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from app.calculator.icons import IconArray
-from app.calculator.nomogram import Nomogram
-from app.calculator.page import Shown
 from app.charts.painting import paint_chart
 from app.charts.spec import Chart
+from app.gui.screens.calculator.icons import IconArray
+from app.gui.screens.calculator.nomogram import Nomogram
+from app.gui.screens.calculator.page import Shown
+from app.gui.widgets.theme import LIGHT
 from app.reports.document import Document
-from app.ui.theme import LIGHT
 from core.bayes.scenario import TOPICS
 from core.sheets import Sheet
 

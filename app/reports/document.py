@@ -22,9 +22,9 @@ from PySide6.QtWidgets import QApplication
 
 from app.charts.painting import paint_chart
 from app.charts.spec import Chart
+from app.gui.widgets.theme import LIGHT, font
 from app.reports.flow import Block, Slice, paginate
 from app.reports.markup import STYLE, escaped, table_markup
-from app.ui.theme import LIGHT, font
 from core.sheets import Sheet, save_bytes
 
 WIDTH = 700  # of the text, in the document's own pixels

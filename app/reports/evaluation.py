@@ -4,18 +4,18 @@ from dataclasses import replace
 from itertools import count
 
 from app.charts.spec import Chart
-from app.methods.report import add_learned
 from app.reports import evaluation_charts as plots
 from app.reports.document import Document
+from app.reports.learned import add_learned
 from core.dates import local_time
 from core.evaluation import comparison, details, paper
 from core.evaluation.account import data_facts, learned_from, limits, method_facts
-from core.evaluation.exhibit import AUC, DLR_NEG, DLR_POS, FN, FP, MEASURES, Exhibit
+from core.evaluation.exhibit import AUC, DLR_NEG, DLR_POS, FN, FP, MEASURES, ResultTable
 from core.evaluation.findings import findings, headline, introduction
 from core.evaluation.groups import GROUPINGS, Grouping
 from core.evaluation.practice import practice_decisions, practice_record, practice_summary
 from core.evaluation.run import Run
-from core.methods import DEFAULT_METHODS
+from core.prediction.methods import DEFAULT_METHODS
 
 _FOREST_ROWS = 38  # on one page
 
@@ -134,7 +134,7 @@ class _Report:
         self._table(rates, total=True)
         self._table(comparison.with_verdicts(ratios, run, grouping, *DEFAULT_METHODS), total=True)
 
-    def _table(self, exhibit: Exhibit, *, total: bool = False) -> None:
+    def _table(self, exhibit: ResultTable, *, total: bool = False) -> None:
         self.document.table(
             exhibit.shown(),
             numbers=[place for place, heading in enumerate(exhibit.headings) if heading.style],

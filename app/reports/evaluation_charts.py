@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from app.charts.spec import Axis, Bars, Chart, Dash, Guide, Layer, Line, Marker, Points
-from app.ui.theme import Tone
+from app.gui.widgets.theme import Tone
 from core.columns import Floats
 from core.evaluation.comparison import row_name, rows_by
 from core.evaluation.details import benefits
@@ -15,12 +15,12 @@ from core.evaluation.exhibit import AUC, DLR_NEG, DLR_POS, FN, FP, Heading, meas
 from core.evaluation.groups import Grouping
 from core.evaluation.kcurve import KCurve, mean_error
 from core.evaluation.run import Run
-from core.evaluation.scores import CUTS, calibration, histogram, roc
 from core.evaluation.tables import POOLED, Row
-from core.intervals import Estimate
-from core.methods import METHODS
-from core.methods.paper import CAP, KNN
 from core.numbers import percent
+from core.prediction.methods import METHODS
+from core.prediction.methods.paper import CAP, KNN
+from core.stats.intervals import Estimate
+from core.stats.roc import CUTS, calibration, histogram, roc
 
 _BINS = 20
 _WIDEST_RATIO = 20.0

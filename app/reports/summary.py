@@ -1,13 +1,13 @@
 """One assessment on one page, for the chart."""
 
 from app.reports.document import Document
-from core.instrument import Instrument, Item
+from core.instruments.instrument import Instrument, Item
 from core.numbers import percent
-from core.result import Result
+from core.prediction.result import Result
 from core.sheets import Sheet
-from db.assessments import Record
 from db.clinic import Clinic
-from db.drafts import DECISIONS
+from db.records.assessments import Record
+from db.records.drafts import DECISIONS
 
 
 def summary(clinic: Clinic, record: Record, result: Result) -> Document:

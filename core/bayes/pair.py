@@ -8,8 +8,8 @@ from functools import cached_property
 from core.bayes.single import Accuracy
 from core.bayes.values import Evidence, Undefined, Value, as_float
 from core.errors import UserError
-from core.handover import JointCounts
 from core.numbers import Real, decimal
+from core.stats.measured import JointCounts
 
 RESULTS = ((True, True), (True, False), (False, True), (False, False))
 _CONSTANT = Undefined("one of the tests always gives the same result in this group")

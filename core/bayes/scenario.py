@@ -5,8 +5,8 @@ from typing import Literal
 
 from core.bayes.entries import YES, Entries
 from core.bayes.findings import Findings
-from core.handover import MeasuredScores
 from core.sheets import as_csv, guard
+from core.stats.measured import MeasuredScores
 
 Topic = Literal["single", "betting", "series", "pair", "cutting", "decision"]
 TOPICS: dict[Topic, str] = {

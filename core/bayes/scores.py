@@ -19,8 +19,8 @@ from core.bayes.single import Accuracy
 from core.bayes.values import Evidence, Undefined, Value
 from core.columns import Floats
 from core.errors import UserError
-from core.handover import MeasuredScores
 from core.numbers import Real
+from core.stats.measured import MeasuredScores
 
 BANDS = 20  # estimates are too sparse to compare one value at a time
 _POINTS = 120  # on a curve

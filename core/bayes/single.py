@@ -9,10 +9,10 @@ import numpy as np
 
 from core.bayes.values import Evidence, Undefined, Value, quotient
 from core.columns import Floats
-from core.confusion import Confusion
 from core.errors import UserError
-from core.intervals import Estimate, proportion, ratio
 from core.numbers import Real
+from core.stats.confusion import Confusion
+from core.stats.intervals import Estimate, proportion, ratio
 
 Interval = tuple[Real, Real]
 

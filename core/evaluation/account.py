@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from core.evaluation.paper import comparable
 from core.evaluation.run import Run
-from core.methods import METHODS
 from core.numbers import counted, percent, plain
-from core.outcomes import DISPOSITION_LABELS
+from core.prediction.methods import METHODS
+from core.records.outcomes import DISPOSITION_LABELS
 
 _UNEVEN_RATES = 0.05
 

@@ -9,19 +9,19 @@ from core.evaluation.exhibit import (
     COUNTS,
     MEASURES,
     METHOD,
-    Exhibit,
     Heading,
+    ResultTable,
     Value,
     measure,
     p_value,
     record,
 )
 from core.evaluation.groups import GROUPINGS, Grouping
-from core.evaluation.paired import PairedTests
 from core.evaluation.run import Run
 from core.evaluation.tables import FEWEST, Row
-from core.methods.paper import CAP, KNN
 from core.numbers import decimal
+from core.prediction.methods.paper import CAP, KNN
+from core.stats.paired import PairedTests
 
 TOO_SMALL = "Too small to say"
 UNINFORMATIVE = "uninformative"
@@ -49,7 +49,7 @@ def row_name(run: Run, row: Row) -> str:
     return "All clients" if row is run.pooled else row.label
 
 
-def results(run: Run, grouping: Grouping) -> Exhibit:
+def results(run: Run, grouping: Grouping) -> ResultTable:
     """A row for each group and method: what the command prints."""
     rows = [
         [row.label, method, *record(row.confusion(method)), row.auc.get(method)]
@@ -57,7 +57,7 @@ def results(run: Run, grouping: Grouping) -> Exhibit:
         for method in row.methods
     ]
     headings = [_group(grouping), METHOD, *COUNTS, *MEASURES, AUC]
-    return Exhibit(f"By {GROUPINGS[grouping].lower()}", headings, rows, f"{RATES_NOTE} {RATIOS_NOTE}")
+    return ResultTable(f"By {GROUPINGS[grouping].lower()}", headings, rows, f"{RATES_NOTE} {RATIOS_NOTE}")
 
 
 def side_by_side(
@@ -67,7 +67,7 @@ def side_by_side(
     measures: Sequence[Heading],
     title: str,
     note: str = "",
-) -> Exhibit:
+) -> ResultTable:
     """As the paper's Tables 3 and 4: under each measure, a column for each method."""
     columns = [(h, m) for h in measures for m in methods if h is not AUC or m in run.pooled.auc]
     headings = [
@@ -82,10 +82,10 @@ def side_by_side(
         ]
         for row in rows_by(run, grouping)
     ]
-    return Exhibit(title, [_group(grouping), CLIENTS, *headings], rows, note)
+    return ResultTable(title, [_group(grouping), CLIENTS, *headings], rows, note)
 
 
-def with_verdicts(table: Exhibit, run: Run, grouping: Grouping, first: str, second: str) -> Exhibit:
+def with_verdicts(table: ResultTable, run: Run, grouping: Grouping, first: str, second: str) -> ResultTable:
     marks = ("; ".join(verdict(run, row, first, second)) for row in rows_by(run, grouping))
     rows = [[*row, mark] for row, mark in zip(table.rows, marks, strict=True)]
     return replace(table, headings=[*table.headings, Heading("Verdict", "verdict")], rows=rows)
@@ -104,7 +104,7 @@ def verdict(run: Run, row: Row, first: str, second: str) -> list[str]:
     ]
 
 
-def paired(run: Run, grouping: Grouping, first: str, second: str) -> Exhibit:
+def paired(run: Run, grouping: Grouping, first: str, second: str) -> ResultTable:
     one, other = run.label(first), run.label(second)
     rows: list[list[Value]] = []
     for row in rows_by(run, grouping):
@@ -135,7 +135,7 @@ def paired(run: Run, grouping: Grouping, first: str, second: str) -> Exhibit:
         "The counts are clients whom only one method called positive, and p is the exact McNemar test of"
         f" the two before it. {_BEYOND_CHANCE}"
     )
-    return Exhibit(f"Paired tests of {one} against {other}", headings, rows, note)
+    return ResultTable(f"Paired tests of {one} against {other}", headings, rows, note)
 
 
 def clearly_better(row: Row, first: str, second: str) -> str | None:
@@ -150,7 +150,7 @@ def rival(run: Run, method: str) -> str:
     return KNN.name if method in run.pooled.auc and method != KNN.name else CAP.name
 
 
-def against_rivals(run: Run) -> Exhibit:
+def against_rivals(run: Run) -> ResultTable:
     """The paired tests behind what the findings say of the other methods."""
     rows: list[list[Value]] = []
     for method in run.settings.others:
@@ -165,10 +165,10 @@ def against_rivals(run: Run) -> Exhibit:
         Heading("Ratio of DLR−", "dlr_neg_ratio", decimal, interval=True),
         Heading("Better beyond chance", "better_beyond_chance"),
     ]
-    return Exhibit("Paired tests of the other methods", headings, rows, _BEYOND_CHANCE)
+    return ResultTable("Paired tests of the other methods", headings, rows, _BEYOND_CHANCE)
 
 
-def all_methods(run: Run) -> Exhibit:
+def all_methods(run: Run) -> ResultTable:
     rows: list[list[Value]] = [
         [
             run.label(method),
@@ -178,7 +178,7 @@ def all_methods(run: Run) -> Exhibit:
         for method in run.settings.methods
     ]
     note = "On all held-out clients, with 95% intervals. A rule gives no estimate, and so has no AUC."
-    return Exhibit("Each method overall", [METHOD, *MEASURES, AUC], rows, note)
+    return ResultTable("Each method overall", [METHOD, *MEASURES, AUC], rows, note)
 
 
 def _beyond_chance(run: Run, row: Row, first: str, second: str) -> str:

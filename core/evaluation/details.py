@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from statistics import median
 
 from core.columns import Floats
-from core.confusion import Confusion
 from core.evaluation.comparison import row_name, rows_by
 from core.evaluation.exhibit import (
     CLIENTS,
     COUNTS,
     MEASURES,
     METHOD,
-    Exhibit,
     Heading,
+    ResultTable,
     Value,
     count,
     measure,
@@ -20,17 +19,18 @@ from core.evaluation.exhibit import (
     thousandths,
 )
 from core.evaluation.run import Run
-from core.evaluation.scores import CUTS, calibration, net_benefit
-from core.intervals import Estimate, proportion
-from core.methods import DEFAULT_METHODS
-from core.methods.paper import KNN
 from core.numbers import percent
+from core.prediction.methods import DEFAULT_METHODS
+from core.prediction.methods.paper import KNN
+from core.stats.confusion import Confusion
+from core.stats.intervals import Estimate, proportion
+from core.stats.roc import CUTS, calibration, net_benefit
 
 _REGION = Heading("Region", "region")
 _DID_WELL = Heading("Did well", "positive", count)
 
 
-def counts(run: Run) -> Exhibit:
+def counts(run: Run) -> ResultTable:
     headings = [_REGION, CLIENTS, Heading("Base rate", "base_rate", percent)]
     headings += [
         Heading(
@@ -57,19 +57,21 @@ def counts(run: Run) -> Exhibit:
         " than one who did not."
     )
     headings.append(Heading("KNN\nAUC", "knn_auc", thousandths, interval=True))
-    return Exhibit("Counts and AUC", headings, rows, note)
+    return ResultTable("Counts and AUC", headings, rows, note)
 
 
-def training(run: Run) -> Exhibit:
+def training(run: Run) -> ResultTable:
     headings = [
         Heading("Held out", "held_out"),
         Heading("Predicted from", "training_clients", count),
         Heading("Threshold", "threshold", percent),
     ]
-    return Exhibit("Training sets", headings, [[t.label, t.clients, float(t.threshold)] for t in run.trained])
+    return ResultTable(
+        "Training sets", headings, [[t.label, t.clients, float(t.threshold)] for t in run.trained]
+    )
 
 
-def items(run: Run) -> Exhibit:
+def items(run: Run) -> ResultTable:
     headings = [
         Heading("Item", "item"),
         Heading("Counts as present", "present"),
@@ -87,12 +89,12 @@ def items(run: Run) -> Exhibit:
         ]
         for item, found in zip(run.instrument.items, run.items, strict=True)
     ]
-    return Exhibit(
+    return ResultTable(
         "The items, by outcome", headings, rows, "The share of clients in whom each item was present."
     )
 
 
-def calibration_table(run: Run) -> Exhibit:
+def calibration_table(run: Run) -> ResultTable:
     headings = [
         METHOD,
         CLIENTS,
@@ -105,10 +107,10 @@ def calibration_table(run: Run) -> Exhibit:
         for method, scores in run.scores.items()
         for band in calibration(scores)
     ]
-    return Exhibit("Calibration", headings, rows)
+    return ResultTable("Calibration", headings, rows)
 
 
-def estimates(run: Run) -> Exhibit:
+def estimates(run: Run) -> ResultTable:
     headings = [
         METHOD,
         Heading("Estimate", "estimate", percent),
@@ -120,7 +122,7 @@ def estimates(run: Run) -> Exhibit:
         for method, scores in run.scores.items()
         for row in zip(scores.estimates, scores.positive, scores.negative, strict=True)
     ]
-    return Exhibit("Estimates", headings, rows)
+    return ResultTable("Estimates", headings, rows)
 
 
 def benefits(run: Run) -> dict[str, Floats]:
@@ -130,7 +132,7 @@ def benefits(run: Run) -> dict[str, Floats]:
     return found | {"treat_all": net_benefit(Confusion(pooled.positives, sum(pooled.negative), 0, 0))}
 
 
-def benefit_table(run: Run) -> Exhibit:
+def benefit_table(run: Run) -> ResultTable:
     curves = {name: curve.tolist() for name, curve in benefits(run).items()} | {
         "treat_none": [0.0] * len(CUTS)
     }
@@ -138,10 +140,10 @@ def benefit_table(run: Run) -> Exhibit:
         Heading("Threshold", "threshold", percent),
         *(Heading(name, name, thousandths) for name in curves),
     ]
-    return Exhibit("Net benefit", headings, list(zip(CUTS.tolist(), *curves.values(), strict=True)))
+    return ResultTable("Net benefit", headings, list(zip(CUTS.tolist(), *curves.values(), strict=True)))
 
 
-def k_table(run: Run) -> Exhibit:
+def k_table(run: Run) -> ResultTable:
     headings = [
         Heading("Held out", "held_out"),
         Heading("K", "k", count),
@@ -153,19 +155,19 @@ def k_table(run: Run) -> Exhibit:
         for curve in run.k_curves
         for k, errors in enumerate(zip(curve.majority, curve.at_threshold, strict=True), start=1)
     ]
-    return Exhibit("Error against K", headings, rows)
+    return ResultTable("Error against K", headings, rows)
 
 
-def samples(run: Run) -> Exhibit:
+def samples(run: Run) -> ResultTable:
     rows: list[list[Value]] = [
         [number, row.label, *record(row.confusion(KNN.name))]
         for number, sample in enumerate(run.samples, start=1)
         for row in sample
     ]
-    return Exhibit("Samples", [Heading("Sample", "sample", count), _REGION, *COUNTS, *MEASURES], rows)
+    return ResultTable("Samples", [Heading("Sample", "sample", count), _REGION, *COUNTS, *MEASURES], rows)
 
 
-def spread(run: Run) -> Exhibit:
+def spread(run: Run) -> ResultTable:
     by_region = list(zip(*run.samples, strict=True))
     rows: list[list[Value]] = [
         [row_name(run, row)]
@@ -176,7 +178,7 @@ def spread(run: Run) -> Exhibit:
         f"The median over {len(run.samples)} random samples and, in brackets, the lowest and the highest."
         " The other tables show the first sample."
     )
-    return Exhibit("KNN over repeated samples", [_REGION, *MEASURES], rows, note)
+    return ResultTable("KNN over repeated samples", [_REGION, *MEASURES], rows, note)
 
 
 def middle_and_range(found: Sequence[Estimate]) -> Estimate:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from core.confusion import Confusion
-from core.intervals import Estimate
 from core.numbers import UNDEFINED, decimal, percent
 from core.sheets import Cell, Sheet
+from core.stats.confusion import Confusion
+from core.stats.intervals import Estimate
 
 Value = str | float | Estimate | None  # None where the column does not apply
 Style = Callable[[float], str]
@@ -49,7 +49,7 @@ class Heading:
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class ResultTable:
     title: str
     headings: Sequence[Heading]
     rows: Sequence[Sequence[Value]]

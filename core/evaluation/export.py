@@ -8,17 +8,17 @@ from core.dates import local_time
 from core.errors import UserError
 from core.evaluation import comparison, details, paper
 from core.evaluation.account import data_facts, limits, method_facts
-from core.evaluation.exhibit import Exhibit, Heading
+from core.evaluation.exhibit import Heading, ResultTable
 from core.evaluation.findings import findings, headline
 from core.evaluation.practice import practice_decisions, practice_record
 from core.evaluation.run import Run
-from core.methods import DEFAULT_METHODS
+from core.prediction.methods import DEFAULT_METHODS
 from core.sheets import Sheet, as_excel, as_json, as_records, save_bytes
 
 
-def exhibits(run: Run) -> dict[str, Callable[[], Exhibit]]:
+def exhibits(run: Run) -> dict[str, Callable[[], ResultTable]]:
     """The tables that this run has. Each is made only when called."""
-    found: dict[str, Callable[[], Exhibit]] = {"summary": partial(_summary, run)}
+    found: dict[str, Callable[[], ResultTable]] = {"summary": partial(_summary, run)}
     found |= {grouping: partial(comparison.results, run, grouping) for grouping in run.tables}
     for method in run.settings.methods[1:]:
         name = "paired" if method in DEFAULT_METHODS else f"paired-{method}"
@@ -39,7 +39,7 @@ def exhibits(run: Run) -> dict[str, Callable[[], Exhibit]]:
     return found | ({"zhu-2007": paper.published} if paper.comparable(run) else {})
 
 
-def exhibit(run: Run, name: str) -> Exhibit:
+def exhibit(run: Run, name: str) -> ResultTable:
     found = exhibits(run)
     if name not in found:
         raise UserError(f"This evaluation has no table “{name}”. It has: {', '.join(found)}.")
@@ -69,7 +69,7 @@ def save_whole(run: Run, path: Path) -> None:
             raise UserError(f"{path.name} cannot hold every table. End it in .pdf, .xlsx or .json.")
 
 
-def _summary(run: Run) -> Exhibit:
+def _summary(run: Run) -> ResultTable:
     facts = [
         ("Finding", headline(run)),
         *findings(run),
@@ -80,4 +80,4 @@ def _summary(run: Run) -> Exhibit:
     ]
     if paper.comparable(run):
         facts.append(("zhu-2007", paper.published().note))
-    return Exhibit("Summary", [Heading("Topic", "topic"), Heading("Text", "text")], facts)
+    return ResultTable("Summary", [Heading("Topic", "topic"), Heading("Text", "text")], facts)

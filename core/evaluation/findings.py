@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from core.confusion import Confusion
 from core.evaluation.account import Facts
 from core.evaluation.comparison import clearly_better, rival
 from core.evaluation.details import middle_and_range
 from core.evaluation.groups import NOT_RECORDED
 from core.evaluation.kcurve import mean_error
 from core.evaluation.run import Run
-from core.evaluation.scores import calibration
 from core.evaluation.tables import FEWEST, Row
-from core.methods import DEFAULT_METHODS
 from core.numbers import counted, decimal, percent
+from core.prediction.methods import DEFAULT_METHODS
+from core.stats.confusion import Confusion
+from core.stats.roc import calibration
 
 _CAP, _KNN = DEFAULT_METHODS
 _MOST_NAMED = 4

@@ -4,9 +4,9 @@ from typing import Literal
 
 import numpy as np
 
-from core.cohort import SEXES
 from core.columns import Dates, Ints, Texts
 from core.evaluation.study import Groups, Study
+from core.records.cohort import SEXES
 
 Grouping = Literal["region", "sex", "age", "year"]
 GROUPINGS: dict[Grouping, str] = {"region": "Region", "sex": "Sex", "age": "Age band", "year": "Year"}

@@ -6,9 +6,9 @@ import numpy as np
 from msgspec import Struct
 
 from core.columns import Floats
-from core.hamming import cases_in, positives_in
-from core.knn import Knn
-from core.methods.base import Training
+from core.prediction.hamming import cases_in, positives_in
+from core.prediction.knn import Knn
+from core.prediction.methods.base import Training
 from core.progress import Progress, quiet
 
 MAX_K = 100

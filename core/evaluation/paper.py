@@ -3,12 +3,12 @@
 from functools import partial
 
 from core.evaluation.details import middle_and_range
-from core.evaluation.exhibit import MEASURES, Exhibit, Heading, Value, measure
+from core.evaluation.exhibit import MEASURES, Heading, ResultTable, Value, measure
 from core.evaluation.run import Run
-from core.instrument import rai_hc
-from core.intervals import Estimate
-from core.methods import DEFAULT_METHODS
+from core.instruments.instrument import rai_hc
 from core.numbers import decimal
+from core.prediction.methods import DEFAULT_METHODS
+from core.stats.intervals import Estimate
 
 CITATION = "Zhu et al. 2007"
 _THEIRS = (
@@ -35,13 +35,13 @@ def comparable(run: Run) -> bool:
     return run.instrument.id == rai_hc().id
 
 
-def published() -> Exhibit:
+def published() -> ResultTable:
     headings = [
         Heading(f"{h.title}\n{method.upper()}", f"{method}_{h.key}", partial(decimal, places=4))
         for h, method in _COLUMNS
     ]
     rows: list[list[Value]] = [[f"Ontario {n}", *row] for n, row in enumerate(PUBLISHED, start=1)]
-    return Exhibit(
+    return ResultTable(
         f"As published by {CITATION}",
         [Heading("Their region", "region"), *headings],
         rows,
@@ -50,7 +50,7 @@ def published() -> Exhibit:
     )
 
 
-def beside_the_paper(run: Run) -> Exhibit:
+def beside_the_paper(run: Run) -> ResultTable:
     regions = [row for row in run.tables["region"] if not row.too_small] or [run.pooled]
     rows: list[list[Value]] = []
     for side, method in enumerate(DEFAULT_METHODS):
@@ -58,4 +58,4 @@ def beside_the_paper(run: Run) -> Exhibit:
         theirs = (middle_and_range([Estimate(row[2 * n + side]) for row in PUBLISHED]) for n in range(4))
         rows += [[f"{run.label(method)}, these data", *ours], [f"{method.upper()}, {CITATION}", *theirs]]
     note = "The median over regions and, in brackets, the lowest and the highest. Tiny regions are left out."
-    return Exhibit("Beside the paper", [Heading("Method and source", "source"), *MEASURES], rows, note)
+    return ResultTable("Beside the paper", [Heading("Method and source", "source"), *MEASURES], rows, note)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from core.confusion import Confusion
-from core.evaluation.exhibit import CLIENTS, COUNTS, MEASURES, Exhibit, Heading, Value, record
+from core.evaluation.exhibit import CLIENTS, COUNTS, MEASURES, Heading, ResultTable, Value, record
 from core.evaluation.tables import FEWEST
-from core.intervals import proportion
 from core.numbers import counted, percent
+from core.stats.confusion import Confusion
+from core.stats.intervals import proportion
 
 _ASSESSMENTS = Heading("Assessments", "assessments", CLIENTS.style)
 _DECISIONS = {True: "Referred", False: "Did not refer", None: "Deferred"}
@@ -69,7 +69,7 @@ def practice_summary(practice: Practice) -> str:
     return text
 
 
-def practice_record(practice: Practice, rule: str) -> Exhibit:
+def practice_record(practice: Practice, rule: str) -> ResultTable:
     calls: dict[str, Callable[[Signed], bool | None]] = {
         f"{rule}, as shown": lambda kind: kind.cap,
         "Similar clients, as shown": lambda kind: kind.call,
@@ -82,10 +82,10 @@ def practice_record(practice: Practice, rule: str) -> Exhibit:
         "A referral counts as a positive call, and a deferred decision as none. A referral can itself change"
         " the outcome, so the clinicians' row is not a fair contest. A client can count more than once."
     )
-    return Exhibit("How signed assessments turned out", headings, rows, note)
+    return ResultTable("How signed assessments turned out", headings, rows, note)
 
 
-def practice_decisions(practice: Practice) -> Exhibit:
+def practice_decisions(practice: Practice) -> ResultTable:
     outcomes: Counter[tuple[bool | None, ...]] = Counter()
     for kind, count in practice.kinds:
         outcomes[kind.call, kind.referred, kind.outcome] += count
@@ -100,4 +100,4 @@ def practice_decisions(practice: Practice) -> Exhibit:
         _ASSESSMENTS,
         Heading("Did well", "did_well", percent, interval=True),
     ]
-    return Exhibit("Predictions against decisions", headings, rows)
+    return ResultTable("Predictions against decisions", headings, rows)

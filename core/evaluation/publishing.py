@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.columns import UNKNOWN, Bits, Bools
-from core.evaluation.exhibit import AUC, MEASURES, Exhibit, Heading, measure
+from core.evaluation.exhibit import AUC, MEASURES, Heading, ResultTable, measure
 from core.evaluation.run import Run, method_label
-from core.evaluation.scores import auc
-from core.methods.paper import CAP
 from core.numbers import counted, percent
+from core.prediction.methods.paper import CAP
+from core.prediction.reference import Reference
 from core.progress import Progress, part, quiet
-from core.reference import Reference
+from core.stats.roc import auc
 
 # Enough to know the share that would change to within a point, however large the clinic.
 _MOST_COMPARED = 25_000
@@ -44,7 +44,7 @@ def why_unpublishable(run: Run) -> str:
     )
 
 
-def beside(old: Reference | None, new: Reference) -> Exhibit:
+def beside(old: Reference | None, new: Reference) -> ResultTable:
     titles = [
         "Clients",
         "Did well",
@@ -57,7 +57,7 @@ def beside(old: Reference | None, new: Reference) -> Exhibit:
     sides[f"Reference {new.number}" if new.number else "New"] = new
     headings = [Heading("", "measure"), *(Heading(title, title) for title in sides)]
     rows = list(zip(titles, *map(_profile, sides.values()), strict=True))
-    return Exhibit("References compared", headings, rows)
+    return ResultTable("References compared", headings, rows)
 
 
 def caution(old: Reference | None, new: Reference) -> str:

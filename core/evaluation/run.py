@@ -8,21 +8,21 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from core import VERSION
-from core.confusion import Confusion
 from core.evaluation.groups import Grouping, subgroups
 from core.evaluation.kcurve import KCurve, k_curve
 from core.evaluation.practice import Practice
-from core.evaluation.scores import measured_scores
 from core.evaluation.settings import Settings
 from core.evaluation.study import Study, steps
 from core.evaluation.tables import POOLED, Row, row_of, tabulate
-from core.handover import MeasuredPair, MeasuredScores, MeasuredTest
-from core.instrument import Instrument
-from core.methods import METHODS
-from core.methods.base import Predictions
-from core.methods.learned import Learned
-from core.methods.paper import CAP, KNN
+from core.instruments.instrument import Instrument
+from core.prediction.methods import METHODS
+from core.prediction.methods.base import Predictions
+from core.prediction.methods.learned import Learned
+from core.prediction.methods.paper import CAP, KNN
 from core.progress import Progress, part, quiet
+from core.stats.confusion import Confusion
+from core.stats.measured import MeasuredPair, MeasuredScores, MeasuredTest
+from core.stats.roc import measured_scores
 
 
 class Trained(Struct, frozen=True):

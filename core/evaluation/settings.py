@@ -6,9 +6,9 @@ from fractions import Fraction
 from msgspec import Struct
 
 from core.errors import UserError
-from core.methods import DEFAULT_METHODS
 from core.numbers import parse_count, parse_number, split_as
-from core.votes import DEFAULT_K
+from core.prediction.methods import DEFAULT_METHODS
+from core.prediction.votes import DEFAULT_K
 
 PAPER_SAMPLE = 2_500
 DEFAULT_FOLDS = 10

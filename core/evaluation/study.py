@@ -9,15 +9,15 @@ from functools import cached_property
 
 import numpy as np
 
-from core.cases import Cases, scramble, select_cases
-from core.cohort import Cohort
 from core.columns import Bits, Ints, Texts, factorize
 from core.errors import UserError
 from core.evaluation.settings import Settings
-from core.methods import METHODS
-from core.methods.base import Predictions, Training
 from core.numbers import counted
+from core.prediction.methods import METHODS
+from core.prediction.methods.base import Predictions, Training
 from core.progress import Progress, part
+from core.records.cases import Cases, scramble, select_cases
+from core.records.cohort import Cohort
 
 NO_REGION = "(no region)"
 

@@ -6,12 +6,12 @@ import numpy as np
 from msgspec import Struct
 
 from core.columns import Bools, Ints
-from core.confusion import Confusion
-from core.evaluation.scores import auc, tally
 from core.evaluation.study import Groups
-from core.handover import JointCounts
-from core.intervals import Estimate
-from core.methods.base import Predictions
+from core.prediction.methods.base import Predictions
+from core.stats.confusion import Confusion
+from core.stats.intervals import Estimate
+from core.stats.measured import JointCounts
+from core.stats.roc import auc, tally
 
 POOLED = "(all)"
 FEWEST = 10  # clients of each outcome, below which a group gets no verdict

@@ -9,11 +9,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from core.answers import Coded
 from core.errors import UserError
-from core.files.days import ORDER_LABELS, Order, day_in, is_blank, misleading, readings, settle_order
-from core.files.values import MISSING, MISSING_TEXT, Vocabulary, value_key
-from core.identity import fold, plain_words
+from core.files.code_parsing import MISSING, MISSING_TEXT, Vocabulary, value_key
+from core.files.date_parsing import ORDER_LABELS, Order, day_in, is_blank, misleading, readings, settle_order
+from core.instruments.answers import Coded
+from core.records.identity import fold, plain_words
 
 T = TypeVar("T")
 _LONGEST = 200  # characters, in an id, a name or a region

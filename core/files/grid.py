@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from core.answers import Coded
 from core.columns import Bools, Ints
 from core.errors import UserError
-from core.files.marks import numbered
+from core.files.hashing import numbered
 from core.files.sources import BATCH, DELIMITERS, HEADER_WITHIN, QuoteError, Row, Source, sources_of
+from core.instruments.answers import Coded
 from core.progress import Progress, quiet
 from core.sheets import unguard
 

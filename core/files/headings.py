@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from core.identity import fold
-from core.instrument import PARTS, Instrument
+from core.instruments.instrument import PARTS, Instrument
+from core.records.identity import fold
 
 # Every row of a synthetic file says so in this column.
 SYNTHETIC = "synthetic"

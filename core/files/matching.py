@@ -8,13 +8,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from core.answers import Coded
 from core.files.cells import Cells, as_seen, read_codes, read_dates, read_ids, read_names, read_regions
 from core.files.choices import Choices
-from core.files.grid import Grid, misfit_reason
-from core.files.headings import SYNTHETIC, Headings, name_key
-from core.files.problems import Fault
-from core.files.values import (
+from core.files.code_parsing import (
     Vocabulary,
     disposition_vocabulary,
     item_vocabulary,
@@ -23,7 +19,11 @@ from core.files.values import (
     says_no,
     value_key,
 )
-from core.instrument import Instrument, OutcomeDefinition
+from core.files.grid import Grid, misfit_reason
+from core.files.headings import SYNTHETIC, Headings, name_key
+from core.files.problems import Fault
+from core.instruments.answers import Coded
+from core.instruments.instrument import Instrument, OutcomeDefinition
 from core.progress import Progress, quiet
 
 DATES = (":assessment_date", ":discharge_date", ":birth_date")

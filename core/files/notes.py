@@ -4,13 +4,13 @@ from datetime import date
 
 import numpy as np
 
-from core.cohort import Cohort
 from core.columns import UNKNOWN
 from core.files.headings import Headings, name_key
 from core.files.matching import Matched
 from core.files.reading import Reading
 from core.numbers import counted
-from core.outcomes import derive_outcomes
+from core.records.cohort import Cohort
+from core.records.outcomes import derive_outcomes
 
 _LISTED = 8
 

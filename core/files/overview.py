@@ -8,13 +8,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from core.files.choices import Choices
-from core.files.days import Order
+from core.files.code_parsing import value_key
+from core.files.date_parsing import Order
 from core.files.headings import SYNTHETIC, Headings
 from core.files.matching import Matched
-from core.files.values import value_key
-from core.identity import fold
-from core.instrument import Instrument
+from core.instruments.instrument import Instrument
 from core.numbers import counted
+from core.records.identity import fold
 
 _EXAMPLES = 8
 _VALUES = 40

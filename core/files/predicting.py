@@ -5,15 +5,15 @@ from fractions import Fraction
 
 import numpy as np
 
-from core.cap import cap_calls
-from core.cases import Cases, select_cases
-from core.cohort import Cohort
 from core.columns import UNKNOWN, Bools, Floats, Ints
 from core.files.headings import SYNTHETIC
 from core.files.reading import Reading
-from core.methods.base import Method, Training
+from core.instruments.cap import cap_calls
 from core.numbers import counted, percent
+from core.prediction.methods.base import Method, Training
 from core.progress import Progress, part, quiet
+from core.records.cases import Cases, select_cases
+from core.records.cohort import Cohort
 from core.sheets import Cell, Sheet
 
 # Nothing else in a row bears on its prediction, so nothing else can be wrong with it.

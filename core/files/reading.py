@@ -6,15 +6,15 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from core.answers import Coded, pack
-from core.cohort import Assessments, Clients, Cohort, Discharges
 from core.columns import UNKNOWN, Bits, Bools, Dates, Ints, Texts
-from core.files.comparing import CONFLICTS, Comparison
+from core.files.hashing import answer_marks, day_marks, discharge_marks, find, mixed, numbered
 from core.files.headings import SAME_DAY, SYNTHETIC
-from core.files.marks import answer_marks, day_marks, discharge_marks, find, mixed, numbered
+from core.files.import_plan import CONFLICTS, Comparison
 from core.files.matching import Matched
 from core.files.problems import Fault, Problems
-from core.identity import plain_words
+from core.instruments.answers import Coded, pack
+from core.records.cohort import Assessments, Clients, Cohort, Discharges
+from core.records.identity import plain_words
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from core.files.headings import SAME_DAY, SYNTHETIC
 from core.files.writing import in_file_order, kind_of
-from core.instrument import DISPOSITIONS, Instrument
+from core.instruments.instrument import DISPOSITIONS, Instrument
 from core.sheets import Sheet, as_excel, save_bytes, save_sheet
 
 

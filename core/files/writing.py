@@ -14,14 +14,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.cohort import Clients, Cohort
 from core.columns import UNKNOWN, Bools, Ints, Texts
 from core.errors import UserError
-from core.files.days import iso_dates
+from core.files.date_parsing import iso_dates
+from core.files.hashing import day_marks, find
 from core.files.headings import SAME_DAY, SYNTHETIC, Headings
-from core.files.marks import day_marks, find
-from core.instrument import SEPARATOR, Instrument
+from core.instruments.instrument import SEPARATOR, Instrument
 from core.progress import Progress, quiet
+from core.records.cohort import Clients, Cohort
 from core.sheets import Cell, Sheet, for_spreadsheets, guard, stream_excel
 
 KINDS = {"csv": "CSV", "xlsx": "Excel", "tsv": "Tab-separated text"}

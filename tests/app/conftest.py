@@ -3,9 +3,9 @@ import os
 import pytest
 from PySide6.QtCore import QEvent, QSettings
 
-from app.ui.jobs import finish_jobs
-from app.ui.theme import LIGHT, apply_theme
-from app.workspace import Workspace
+from app.gui.widgets.jobs import finish_jobs
+from app.gui.widgets.theme import LIGHT, apply_theme
+from app.gui.workspace import Workspace
 
 
 @pytest.fixture(scope="session")

@@ -10,10 +10,10 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QTabBar
 
-from app.launch import Desk, start_application
-from app.ui import jobs
-from app.ui.widgets import Button
-from db.drafts import Draft
+from app.gui.launch import WindowManager, start_application
+from app.gui.widgets import jobs
+from app.gui.widgets.basics import Button
+from db.records.drafts import Draft
 
 
 def pause(seconds):
@@ -106,11 +106,11 @@ def tour(window):
 
 def main(location):
     start_application()
-    desk = Desk(None)
+    desk = WindowManager(None)
     if location == "demo":
         desk.show_demo()
     else:
-        from db.opening import open_clinic
+        from db.access.opening import open_clinic
         from tests.benchmarks.window import LOGIN
 
         desk.show_clinic(open_clinic(location, LOGIN))

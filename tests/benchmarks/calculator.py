@@ -5,13 +5,13 @@ import time
 import numpy as np
 from PySide6.QtWidgets import QApplication
 
-from app.calculator.screen import CalculatorScreen
+from app.gui.screens.calculator.screen import CalculatorScreen
+from app.gui.widgets.theme import LIGHT, apply_theme
+from app.gui.workspace import Workspace
 from app.reports.document import ensure_application
-from app.ui.theme import LIGHT, apply_theme
-from app.workspace import Workspace
 from core.bayes.scenario import TOPICS, of_test, starting
-from core.instrument import instrument_text
-from db.opening import create_demo_clinic
+from core.instruments.instrument import instrument_text
+from db.access.opening import create_demo_clinic
 from tests.benchmarks.timing import Result
 
 FRAME = 0.016

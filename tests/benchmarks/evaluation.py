@@ -10,8 +10,8 @@ import numpy as np
 
 import resources
 from core.evaluation.kcurve import k_curve
-from core.reference import pack_cases, unpack_cases
-from core.synthetic import DEMO_ROWS, synthetic_cohort
+from core.prediction.reference import pack_cases, unpack_cases
+from core.records.synthetic import DEMO_ROWS, synthetic_cohort
 from tests.benchmarks.timing import Result, best_of
 from tests.evaluations import study_of
 
@@ -39,7 +39,11 @@ def measure(folder):
     yield Result(
         f"rehablens evaluate, whole process, {DEMO_ROWS:,} clients",
         best_of(partial(python, "-m", "app", "evaluate", cohort, "--format", "csv")),
-        best_of(partial(python, HERE / "_evaluate_peer.py", cohort, resources.FOLDER / "rai-hc.toml")),
+        best_of(
+            partial(
+                python, HERE / "_evaluate_peer.py", cohort, resources.FOLDER / "instruments" / "rai-hc.toml"
+            )
+        ),
         "pandas and scikit-learn",
         at_least=3,
     )

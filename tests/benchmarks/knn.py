@@ -12,8 +12,8 @@ import faiss
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
-from core.knn import Knn
-from core.synthetic import synthetic_cohort
+from core.prediction.knn import Knn
+from core.records.synthetic import synthetic_cohort
 from tests.benchmarks.timing import Result, best_of
 
 K = 20

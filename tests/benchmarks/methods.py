@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from core.answers import Pattern
-from core.methods import METHODS
-from core.methods.base import Training
+from core.instruments.answers import Pattern
+from core.prediction.methods import METHODS
+from core.prediction.methods.base import Training
 from core.progress import quiet
-from core.synthetic import synthetic_cohort
+from core.records.synthetic import synthetic_cohort
 from tests.benchmarks.timing import Result, best_of
 from tests.trainings import auc, held_out, simulated, subset
 

@@ -10,12 +10,12 @@ import sys
 import time
 from contextlib import closing
 
-from core.instrument import instrument_text
-from core.synthetic import synthetic_cohort
-from db.imports import import_cohort
-from db.keys import Login
-from db.opening import create_clinic
-from db.references import publish_default
+from core.instruments.instrument import instrument_text
+from core.records.synthetic import synthetic_cohort
+from db.access.opening import create_clinic
+from db.analysis.references import publish_default
+from db.engine.keys import Login
+from db.transfer.imports import import_cohort
 from tests.benchmarks.timing import Result, best_of, run_process
 
 LOGIN = Login("benchmark", "placeholder password")

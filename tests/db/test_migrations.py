@@ -8,8 +8,8 @@ from sqlalchemy import delete, inspect, update
 from sqlalchemy.exc import DBAPIError
 
 from db import migrations, schema
-from db.backups import list_backups
-from db.restoring import restore
+from db.backup.restore import restore
+from db.backup.write import list_backups
 from tests.clinics import SUPERVISOR
 from tests.records import client_ids, filler
 from tests.visits import new_client

@@ -13,9 +13,9 @@ from core.bayes.scores import Estimates, NormalScores, Scores, binomial, estimat
 from core.bayes.single import Accuracy, betting_hit_rate
 from core.bayes.values import Undefined, chance, figure
 from core.errors import UserError
-from core.handover import MeasuredScores
 from core.numbers import Real, counted, decimal
 from core.sheets import Sheet
+from core.stats.measured import MeasuredScores
 
 MOST_ITEMS = 200
 _WIDEST = 10**6

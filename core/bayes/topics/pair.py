@@ -8,9 +8,9 @@ from core.bayes.findings import Figure, Findings, as_typed, rates, signs, why_un
 from core.bayes.pair import RESULTS, Joint, Pair, bounds_text
 from core.bayes.values import Undefined, Value, chance, figure, points
 from core.errors import UserError
-from core.handover import JointCounts
 from core.numbers import UNDEFINED, decimal
 from core.sheets import Sheet
+from core.stats.measured import JointCounts
 
 GROUPS = {"cases": "cases", "non_cases": "non-cases"}
 CELLS = tuple(field.name for field in fields(JointCounts))  # in the order of RESULTS

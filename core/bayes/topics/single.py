@@ -8,9 +8,9 @@ from core.bayes.entries import Entries, Reader
 from core.bayes.findings import MARK, Figure, Findings, as_typed, rates, stretch, why_undefined
 from core.bayes.single import Accuracy, OneTest, beats_betting, betting_hit_rate, from_counts, from_rates
 from core.bayes.values import Undefined, Value, chance, figure, odds_of, points, told_apart
-from core.confusion import Confusion
 from core.numbers import Real, counted
 from core.sheets import Sheet
+from core.stats.confusion import Confusion
 
 COUNTS = ("tp", "fp", "fn", "tn")
 

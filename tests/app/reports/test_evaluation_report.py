@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from app.reports.evaluation import evaluation_report
-from core.methods import METHODS
+from core.prediction.methods import METHODS
 from tests.evaluations import AWKWARD, run_of, sample_cohort
 
 pytestmark = pytest.mark.skipif(not shutil.which("pdftotext"), reason="reading a PDF needs pdftotext")

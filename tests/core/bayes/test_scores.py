@@ -12,7 +12,7 @@ from scipy.stats import binom, mannwhitneyu, norm
 
 from core.bayes.scores import NormalScores, binomial, estimates
 from core.errors import UserError
-from core.handover import MeasuredScores
+from core.stats.measured import MeasuredScores
 
 shares = st.fractions(0, 1, max_denominator=20)
 normals = st.builds(NormalDist, st.integers(-5, 5), st.sampled_from([0.5, 1, 1.000001, 2, 5]))

@@ -14,7 +14,7 @@ from core.bayes.series import Series, Taken
 from core.bayes.single import Accuracy
 from core.bayes.values import Undefined
 from core.errors import UserError
-from core.handover import JointCounts
+from core.stats.measured import JointCounts
 
 shares = st.fractions(0, 1, max_denominator=12)
 inner = shares.filter(lambda share: 0 < share < 1)

@@ -13,8 +13,8 @@ from scipy.stats import binomtest, norm
 
 from core.bayes.single import Accuracy, beats_betting, betting_hit_rate, from_counts, from_rates
 from core.bayes.values import Undefined, odds_of
-from core.confusion import Confusion
 from core.errors import UserError
+from core.stats.confusion import Confusion
 
 shares = st.fractions(0, 1, max_denominator=20)
 STUDY = Confusion(670, 202, 74, 640)

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.bayes import handed
+from core.bayes import prefill
 from core.bayes.entries import RefusedError, parse_share, share_entry
 from core.bayes.scenario import as_plain_text, starting
 from core.bayes.topics import cutting, decision, pair, series, single
 from core.bayes.values import chance, figure
 from core.errors import UserError
-from core.handover import ClientEstimate
+from core.stats.measured import ClientEstimate
 
 
 @pytest.mark.parametrize(
@@ -93,6 +93,6 @@ def test_copied_text_runs_no_formula():
 
 @pytest.mark.parametrize(("positive", "best"), [(8, (1,)), (9, (0,))])
 def test_a_clients_estimate_starts_by_agreeing_with_the_form(positive, best):
-    scenario = handed.received(ClientEstimate(positive, 34, F(4100, 15_600)), None)
+    scenario = prefill.received(ClientEstimate(positive, 34, F(4100, 15_600)), None)
     result = decision.read(scenario.entries)
     assert (result.choice.probability, result.choice.best, result.trial) == (F(positive, 34), best, None)

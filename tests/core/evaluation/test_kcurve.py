@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.evaluation.kcurve import k_curve
-from core.instrument import rai_hc
-from core.methods.base import Training
+from core.instruments.instrument import rai_hc
+from core.prediction.methods.base import Training
 from tests import twins
 from tests.evaluations import run_of, sample_cohort
 

@@ -6,10 +6,10 @@ from uuid import uuid4
 import numpy as np
 import pytest
 
-from core.confusion import Confusion
 from core.evaluation.publishing import caution, changed_calls
-from core.instrument import rai_hc
-from core.reference import Reference, pack_cases, unpack_cases
+from core.instruments.instrument import rai_hc
+from core.prediction.reference import Reference, pack_cases, unpack_cases
+from core.stats.confusion import Confusion
 from tests import twins
 from tests.evaluations import sample_cohort, study_of
 

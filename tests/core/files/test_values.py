@@ -6,7 +6,7 @@ import pytest
 
 from core.files.choices import Choices
 from core.files.notes import row_notes
-from core.instrument import load_instrument
+from core.instruments.instrument import load_instrument
 from tests.extracts import cohort_in, column, extract, matched, reading, saved
 
 

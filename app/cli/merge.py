@@ -1,0 +1,29 @@
+"""`rehablens merge`"""
+
+from argparse import ArgumentParser, Namespace
+from contextlib import closing
+from functools import partial
+
+from app.cli.console import note, show_progress
+from app.cli.signin import add_backup_options, login_from, sign_in, with_backup_login
+from db.transfer.merging import merge
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_backup_options(parser)
+    parser.add_argument("--preview", action="store_true", help="say what it would add, and add nothing")
+
+
+def run(args: Namespace) -> None:
+    login = login_from(args)
+    with closing(sign_in(args, login)) as clinic:
+        work = partial(merge, clinic, args.file, preview=args.preview, progress=show_progress)
+        merged = with_backup_login(args, login, work)
+    if merged.rows:
+        note(f"{'Would merge' if args.preview else 'Merged'} {merged.origin}: {merged.changes}.")
+    else:
+        note(f"The clinic already holds all of {merged.origin}.")
+    for remark in merged.remarks:
+        note(remark)
+    if merged.conflicts and not args.preview:
+        note("Choose in the window, under Clinic, Workstations.")

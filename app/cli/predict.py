@@ -1,0 +1,72 @@
+"""`rehablens predict`: the CAP and an estimate for each row of a file."""
+
+from argparse import ArgumentParser, Namespace
+from datetime import date
+from pathlib import Path
+
+from app.cli.console import (
+    add_instrument_option,
+    add_knn_options,
+    add_output_options,
+    emit,
+    note,
+    show_progress,
+)
+from app.cli.reading import (
+    add_reading_options,
+    choices_of,
+    read_file,
+    refuse_to_overwrite,
+    require_headings,
+    sound_cohort,
+    stop_or_skip,
+)
+from core.files.predicting import PARTS_NEEDED, predict_file
+from core.instruments.instrument import load_instrument
+from core.prediction.methods import METHODS
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("new", type=Path, metavar="NEW", help="a cohort file of the clients to predict for")
+    parser.add_argument(
+        "--reference", type=Path, required=True, metavar="COHORT", help="a cohort file of past clients"
+    )
+    add_instrument_option(parser)
+    add_knn_options(parser)
+    parser.add_argument(
+        "--method", choices=METHODS, default="knn", help="what fills the knn columns (default: %(default)s)"
+    )
+    add_output_options(parser)
+    add_reading_options(parser)
+    parser.add_argument(
+        "--new-code",
+        action="append",
+        default=[],
+        metavar="PARTS:VALUE=CODE",
+        help="read a local code in NEW; --code is for the reference only",
+    )
+
+
+def run(args: Namespace) -> None:
+    refuse_to_overwrite(args.output, args.new, args.reference)
+    instrument = load_instrument(args.instrument)
+    # Each file has its own codes: an old system's 1 for “no” must not turn a new client's “yes”.
+    for_new = Namespace(**vars(args) | {"code": args.new_code, "code_option": "--new-code"})
+    new = read_file(args.new, instrument, for_new, choices_of(for_new, instrument), parts=PARTS_NEEDED)
+    stop_or_skip(new.problems, for_new)
+    past = read_file(args.reference, instrument, args, choices_of(args, instrument))
+    require_headings(args, new, past)
+    reference = sound_cohort(past, args)
+    del past  # its cells take as much memory again as the cohort
+    sheet, notes = predict_file(
+        new,
+        reference,
+        METHODS[args.method],
+        k=args.k,
+        threshold=args.threshold,
+        today=date.today(),
+        progress=show_progress,
+    )
+    for text in notes:
+        note(text)
+    emit(sheet, args)

@@ -1,0 +1,150 @@
+"""How the commands read a cohort file: their options, and what they say about it."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Collection
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from app.cli.console import note, show_progress
+from core.errors import UserError
+from core.files.choices import Choices
+from core.files.code_parsing import value_key
+from core.files.date_parsing import ORDERS
+from core.files.grid import read_grid
+from core.files.headings import Headings
+from core.files.matching import DATES, match_columns, vocabulary_of
+from core.files.notes import column_notes, row_notes, summary
+from core.files.problems import Problems
+from core.files.reading import Reading, read_rows
+from core.instruments.instrument import Instrument
+from core.numbers import counted
+from core.records.cohort import Cohort
+from core.records.identity import fold, plain_words
+
+_PROBLEMS_SHOWN = 10
+_REMEDIES = {
+    "sheet": "Choose one with --sheet NAME.",
+    "column": "Rename the column, or use --column HEADING=PART (HEADING= to ignore one).",
+    "codes": "Give each as {code} PARTS:VALUE=CODE.",
+    "dates": "Use --date-order dmy, mdy or ymd, or write the dates as year-month-day.",
+}
+
+
+def add_reading_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("reading cohort files")
+    group.add_argument("--skip-invalid", action="store_true", help="leave out rows with a wrong value")
+    group.add_argument("--date-order", choices=ORDERS, help="the order of dates such as 03/05/2011")
+    group.add_argument("--sheet", default="", metavar="NAME", help="the sheet of a workbook")
+    group.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        metavar="HEADING=PART",
+        help="read a column as an item or another part, as in Site=region",
+    )
+    group.add_argument(
+        "--code",
+        action="append",
+        default=[],
+        metavar="PARTS:VALUE=CODE",
+        help="read a local code, as in outcome:2=0 or h2a,h2b:Indep=0",
+    )
+    parser.set_defaults(code_option="--code")  # what messages call it
+
+
+def read_cohort_file(path: Path, instrument: Instrument, args: Namespace) -> Cohort:
+    reading = read_file(path, instrument, args, choices_of(args, instrument))
+    require_headings(args, reading)
+    return sound_cohort(reading, args)
+
+
+def require_headings(args: Namespace, *readings: Reading) -> None:
+    """A misspelt --column would otherwise leave its column ignored."""
+    known = {fold(name) for reading in readings for name in reading.matched.grid.header}
+    for heading in (text.rpartition("=")[0] for text in args.column):
+        if plain_words(heading) not in known:
+            raise UserError(f"There is no column “{heading}”, which --column names.")
+
+
+def sound_cohort(reading: Reading, args: Namespace) -> Cohort:
+    stop_or_skip(reading.problems, args)
+    for text in row_notes(reading):
+        note(f"  {text}")
+    return reading.cohort
+
+
+def read_file(
+    path: Path,
+    instrument: Instrument,
+    args: Namespace,
+    choices: Choices,
+    *,
+    parts: Collection[str] | None = None,
+) -> Reading:
+    """Stops at an open question, but not yet at wrong rows. With only some `parts`, rows stand alone."""
+    grid = read_grid(path, Headings(instrument, choices.columns).familiarity, args.sheet, show_progress)
+    matched = match_columns(grid, instrument, choices, parts=parts)
+    if matched.questions:
+        asked = "".join(
+            f"\n  {question.text} {_REMEDIES[question.about].format(code=args.code_option)}"
+            for question in matched.questions
+        )
+        raise UserError(f"Cannot read {grid.name} as it is.{asked}")
+    if not len(grid):
+        raise UserError(f"{grid.name} has a header but no rows.")
+    note(f"{summary(matched)}.")
+    for text in column_notes(matched, ignored=parts is None):
+        note(f"  {text}")
+    return read_rows(matched, as_history=parts is None)
+
+
+def stop_or_skip(problems: Problems, args: Namespace) -> None:
+    if not problems:
+        return
+    lines = [str(problem) for problem in problems[:_PROBLEMS_SHOWN]]
+    if len(problems) > _PROBLEMS_SHOWN:
+        lines.append(f"… and {counted(len(problems) - _PROBLEMS_SHOWN, 'more problem')}.")
+    wrong, listed = counted(problems.wrong_rows, "wrong row"), "".join(f"\n    {line}" for line in lines)
+    if not args.skip_invalid:
+        advice = (
+            f"Correct the file, map codes with {args.code_option}, or skip such rows with --skip-invalid."
+        )
+        raise UserError(f"{problems.grid.name} has {wrong}.{listed}\n{advice}")
+    note(f"  Skipped {wrong}.{listed}")
+
+
+def refuse_to_overwrite(output: Path | None, *inputs: Path) -> None:
+    if output and output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise UserError(f"{output} is being read, so it cannot be written too. Choose another name.")
+
+
+def choices_of(args: Namespace, instrument: Instrument, remembered: Choices | None = None) -> Choices:
+    headings, remembered = Headings(instrument), remembered or Choices()
+
+    def target(name: str) -> str:
+        found = f":{name}" if f":{name}" in headings.names else headings.target(name.strip())
+        if found is None:
+            raise UserError(f"“{name}” is neither an item of {instrument.title} nor a part of a cohort file.")
+        return found
+
+    columns = dict(remembered.columns)
+    for text in args.column:
+        heading, equals, part = text.rpartition("=")
+        if not equals:
+            raise UserError(f"Write --column {text} as HEADING=PART, such as Site=region.")
+        columns[plain_words(heading)] = part and target(part)
+
+    codes: dict[str, dict[str, str]] = {}
+    for text in args.code:
+        names, _, pair = text.partition(":")
+        value, equals, code = pair.rpartition("=")
+        if not equals:
+            raise UserError(f"Write {args.code_option} {text} as PART:VALUE=CODE, such as h3:2=0.")
+        for name in names.split(","):
+            vocabulary = vocabulary_of(instrument, target(name), "outcome")
+            if vocabulary is None:
+                raise UserError(f"{name} has no codes to map.")
+            codes.setdefault(target(name), {})[value_key(value.strip())] = vocabulary.read(code.strip())
+    orders = dict.fromkeys(DATES, args.date_order) if args.date_order else {}
+    return replace(remembered, columns=columns, codes=codes, date_orders=orders)

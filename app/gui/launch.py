@@ -1,0 +1,143 @@
+"""Starting the window: the entrance, then a clinic, and back again."""
+
+import ctypes
+import gc
+import os
+import sys
+import traceback
+from collections.abc import Callable
+from types import TracebackType
+from typing import Any
+
+from PySide6.QtCore import QObject, QSettings, QSize, Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QWidget
+
+from app.gui.appearance import use_preferred_theme
+from app.gui.screens.access.entrance import Entrance
+from app.gui.widgets.basics import Label
+from app.gui.widgets.dialogs import Dialog, tell
+from app.gui.widgets.jobs import finish_jobs
+from app.gui.widgets.theme import icon
+from app.gui.window import Window
+from core.errors import UserError
+from core.progress import Progress
+from db.clinic import Clinic
+from db.demo import open_demo
+
+_SIZE = QSize(1440, 900)
+_M_ARENA_MAX = -8
+
+
+def open_window(*, demo: bool, location: str | None) -> int:
+    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & set(os.environ):
+        raise UserError("There is no display for the window. The commands need none: see rehablens --help.")
+    app = start_application()
+    desk = WindowManager(location, app)
+    desk.show_demo() if demo else desk.show_entrance()
+    code = app.exec()
+    finish_jobs(cancel=True)
+    return code
+
+
+def start_application() -> QApplication:
+    os.umask(0o077)
+    # Qt's file dialog would note, in the clear, the folders visited. One may bear a client's name.
+    QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, os.devnull)
+    app = QApplication(["rehablens"])
+    app.setApplicationName("RehabLens")
+    app.setDesktopFileName("rehablens")
+    use_preferred_theme()
+    app.setWindowIcon(icon("rehablens"))
+    app.styleHints().colorSchemeChanged.connect(use_preferred_theme)
+    sys.excepthook = report_fault
+    _keep_responsive(app)
+    if sys.platform == "linux":
+        # Each worker would otherwise keep, in a heap of its own, the most memory that it has ever used.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    return app
+
+
+def _keep_responsive(parent: QObject) -> None:
+    # Qt lets go of the interpreter at every call. Beside a busy worker, each would otherwise wait 5 ms.
+    sys.setswitchinterval(0.0001)
+    # Left to itself, the collector could finalise a widget on a worker thread.
+    gc.disable()
+    gc.freeze()
+    timer = QTimer(parent, interval=2_000)
+    timer.timeout.connect(_collect)
+    timer.start()
+
+
+def _collect() -> None:
+    young, _, passes = gc.get_count()
+    if young > 1_000:
+        gc.collect(2 if passes > 30 else 1)
+
+
+def report_fault(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    """Say where it happened, and never the exception's message, which could quote a client's data."""
+    print(f"{''.join(traceback.format_tb(trace))}{kind.__name__}", file=sys.stderr)
+    window = QApplication.activeWindow()
+    if window and not isinstance(window, Dialog):
+        frames = traceback.extract_tb(trace)
+        where = f" in {frames[-1].name}" if frames else ""
+        tell(
+            window,
+            "Something went wrong",
+            f"That was not finished, because of a fault in RehabLens "
+            f"({kind.__name__}{where}). What was saved is safe.",
+        )
+
+
+class WindowManager(QObject):
+    """Shows one window at a time."""
+
+    def __init__(self, location: str | None, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._location = location
+        self.window: QWidget | None = None
+
+    def show_entrance(self, work: Any = None) -> None:
+        entrance = Entrance(self._location)
+        entrance.opened.connect(self.show_clinic)
+        entrance.demo_wanted.connect(self.show_demo)
+        self._replace(entrance)
+        if work:
+            entrance.perform(work)
+
+    def show_demo(self) -> None:
+        waiting = _OpeningDemo()
+        waiting.opened.connect(self.show_clinic)
+        self._replace(waiting)
+        waiting.submit()
+
+    def show_clinic(self, clinic: Clinic) -> None:
+        window = Window(clinic)
+        window.left.connect(self.show_entrance)
+        room = window.screen().availableSize()
+        window.resize(_SIZE.boundedTo(room))
+        if _SIZE.boundedTo(room) != _SIZE:
+            window.setWindowState(Qt.WindowState.WindowMaximized)
+        self._replace(window)
+
+    def _replace(self, window: QWidget) -> None:
+        old, self.window = self.window, window
+        window.show()
+        if isinstance(old, Entrance):
+            self._location = old.location  # signing out leads back to the same clinic
+        if old is not None:
+            old.hide()
+            old.deleteLater()
+
+
+class _OpeningDemo(Dialog):
+    opened = Signal(object)  # a Clinic
+
+    def __init__(self) -> None:
+        super().__init__(None, "Opening the synthetic demo clinic", Label("Its clients are made up."))
+
+    def work(self) -> Callable[[Progress], Clinic]:
+        return open_demo
+
+    def succeeded(self, result: Clinic) -> None:
+        self.opened.emit(result)

@@ -1,0 +1,148 @@
+"""The forms for getting in: setting a clinic up, and signing in."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFormLayout, QLineEdit
+
+from app.gui.screens.access.prompts import NewPassword, recovery_key_dialog
+from app.gui.widgets.basics import Button, Card, ElidedLabel, Label, Notice, Piece, form, panel, row
+from app.gui.widgets.dialogs import choose_file
+from app.gui.widgets.inputs import TextInput
+from app.gui.widgets.jobs import Job
+from core.errors import UserError
+from core.instruments.instrument import instrument_text, parse_instrument
+from core.progress import Progress
+from db.access.opening import NoClinicError, create_clinic, open_clinic
+from db.clinic import Clinic
+from db.engine.errors import DamagedError
+from db.engine.keys import Login
+from db.engine.server import is_server
+
+
+class Page(Card):
+    """Inputs, a place for a message, and one button, which Enter presses."""
+
+    def __init__(self, title: str, text: str, inputs: QFormLayout, action: str, *links: Piece) -> None:
+        self.notice, self._button = Notice(), Button(action, self.submit, "primary")
+        about = Label(text, tone="muted", wrap=True)
+        super().__init__(title, about, inputs, self.notice, row(*links, None, self._button))
+        self.body.setContentsMargins(20, 18, 20, 18)
+        self.body.setSpacing(12)
+        self.setFixedWidth(460)
+        self._job = Job(self)
+        self._job.failed.connect(self.refuse)
+        self._job.busy.connect(self._button.setDisabled)
+        for field in self.findChildren(QLineEdit):
+            field.returnPressed.connect(self.submit)
+        self.setFocusProxy(self.findChildren(QLineEdit)[0])
+
+    def work(self) -> Callable[[Progress], Any]:
+        """Read the inputs, raising UserError if they will not do, and return what the worker is to run."""
+        raise NotImplementedError
+
+    def succeeded(self, result: Any) -> None:
+        raise NotImplementedError
+
+    def submit(self) -> None:
+        if not self._job.running:
+            self.notice.say("")
+            try:
+                self._job.start(self.work(), self.succeeded)
+            except UserError as error:
+                self.refuse(str(error))
+
+    def refuse(self, message: str) -> None:
+        self.notice.say(message, "bad")
+
+
+class SetUpPage(Page):
+    opened = Signal(object)  # a Clinic
+
+    def __init__(self, location: str, server_password: str = "") -> None:
+        self._location, self._server_password = location, server_password
+        self._name, self._user = TextInput("Clinic's name"), TextInput("Your user name")
+        self._password = NewPassword("Password")
+        self._toml = instrument_text()
+        self._instrument = ElidedLabel(parse_instrument(self._toml).title)
+        instrument = panel(row((self._instrument, 1), Button("Use another…", self._choose, "link")))
+        instrument.setAccessibleName("Instrument")
+        where = "are kept on the server" if is_server(location) else "stay on this computer, encrypted"
+        text = f"Its records {where}. You will be its first supervisor, and can add others later."
+        inputs = form(self._name, self._user, *self._password.inputs, instrument)
+        super().__init__("Set up your clinic", text, inputs, "Create the clinic")
+
+    def work(self) -> Callable[[Progress], tuple[Clinic, str]]:
+        login = Login(self._user.text(), self._password.value(), self._server_password)
+        location, name, toml = self._location, self._name.text(), self._toml
+        return lambda progress: create_clinic(location, name, toml, login)
+
+    def succeeded(self, result: tuple[Clinic, str]) -> None:
+        self._clinic, code = result
+        dialog = recovery_key_dialog(self, self._clinic.name, code)
+        dialog.accepted.connect(self._enter)
+        dialog.open()
+
+    def _enter(self) -> None:
+        self.opened.emit(self._clinic)
+
+    def _choose(self) -> None:
+        choose_file(self, "Choose an instrument", "Instruments (*.toml)", self._use_instrument)
+
+    def _use_instrument(self, path: Path) -> None:
+        try:
+            toml = instrument_text(path)
+            self._instrument.setText(parse_instrument(toml).title)
+        except UserError as error:
+            self.refuse(str(error))
+        else:
+            self._toml = toml
+            self.notice.say("")
+
+
+class SignInPage(Page):
+    opened = Signal(object)  # a Clinic
+    forgotten = Signal()
+    damaged = Signal(str)
+    empty = Signal()  # the location holds no clinic yet
+
+    def __init__(self, location: str) -> None:
+        self._location = location
+        self._user, self._password = TextInput("User name"), TextInput("Password", secret=True)
+        self._server = TextInput("Server's password", hint="If the server asks for one", secret=True)
+        inputs = form(self._user, self._password, *([self._server] if is_server(location) else []))
+        forgotten = Button("Forgot your password?", self.forgotten_password, "link")
+        super().__init__(
+            "Sign in", "Use the account that your supervisor gave you.", inputs, "Sign in", forgotten
+        )
+
+    def login(self) -> Login:
+        return Login(self._user.text().strip(), self._password.text(), self._server.text())
+
+    def forgotten_password(self) -> None:
+        self.forgotten.emit()
+
+    def work(self) -> Callable[[Progress], Clinic | UserError]:
+        location, login = self._location, self.login()
+
+        def sign_in(progress: Progress) -> Clinic | UserError:
+            try:
+                return open_clinic(location, login)
+            except (DamagedError, NoClinicError) as error:  # the entrance has a way on from these
+                return error
+
+        return sign_in
+
+    def succeeded(self, result: Clinic | UserError) -> None:
+        if isinstance(result, Clinic):
+            self.opened.emit(result)
+        elif isinstance(result, DamagedError):
+            self.damaged.emit(str(result))
+        else:
+            self.empty.emit()
+
+    def refuse(self, message: str) -> None:
+        super().refuse(message)
+        self._password.selectAll()

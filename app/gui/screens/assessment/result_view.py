@@ -1,0 +1,175 @@
+"""The right-hand side of the form: both predictions, the cautions, and who voted."""
+
+from datetime import date
+from uuid import UUID
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QBoxLayout, QTabWidget, QWidget
+
+from app.gui.screens.assessment.cards import CapCard, EstimateCard
+from app.gui.screens.assessment.neighbours import NeighbourTable
+from app.gui.widgets.basics import Button, Card, ElidedLabel, Label, Notice, column, panel, row, shortcut
+from app.gui.widgets.jobs import Job
+from app.gui.widgets.tables import Column, Table
+from app.gui.workspace import Workspace
+from core.columns import UNKNOWN
+from core.instruments.answers import pattern
+from core.instruments.instrument import Answers
+from core.numbers import percent
+from core.prediction.reference import Reference
+from core.prediction.result import Result, Similar, Voters, WhatIf, assess, before_publishing, what_ifs
+from core.stats.measured import ClientEstimate
+from db.records.worklists import count_cases
+
+
+class ResultView(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.result: Result | None = None
+        self._workspace, self._instrument = workspace, workspace.clinic.instrument
+        self._own, self._stored = UNKNOWN, False
+        self._still_needed = ""
+
+        self._basis = shortcut(Button("Basis", self._show_basis, "link"), "Ctrl+B", "What it rests on")
+        self._calculator = Button("Calculator", self._calculate, "link")
+        self._cap, self._estimate = CapCard(self._instrument), EstimateCard(self._basis, self._calculator)
+        self._cautions = Notice(tone="warn")
+        self.neighbours = NeighbourTable(self._instrument)
+        self._count = ElidedLabel("", "small", "muted")
+        self._show_all = Button("Show all", self._list_all, "link")
+        self._what_ifs = Table("What would move the estimate", self._what_if_columns())
+        association = "How the estimate would read with one answer different. It is association, not cause."
+        self._tabs = QTabWidget()
+        self._tabs.tabBar().setAccessibleName("Details of the estimate")
+        self._tabs.addTab(
+            panel(column(self.neighbours, row((self._count, 1), self._show_all), spacing=2)), "The nearest"
+        )
+        self._tabs.addTab(
+            panel(column(self._what_ifs, Label(association, "small", "muted", wrap=True))),
+            "What would move it",
+        )
+        self._details = details = Card("", self._tabs)
+        details.body.setContentsMargins(10, 2, 10, 4)
+        self._cards = row((self._cap, 4), (self._estimate, 5))
+        self.setLayout(column(self._cards, self._cautions, (details, 1)))
+
+        self._exploring, self._counting = Job(self), Job(self)
+        self._pause = QTimer(self, singleShot=True, interval=120)
+        self._pause.timeout.connect(self._explore)
+        self._tabs.currentChanged.connect(self._explore)
+        workspace.records_changed.connect(self._count_cases)
+
+    def set_client(self, client: UUID | None) -> None:
+        """Whose result this is, so that they do not vote on themselves. Call again for a new reference."""
+        reference = self._workspace.reference
+        self._own = reference.own_row(client) if reference and client else UNKNOWN
+        if not self._still_needed:
+            self._count_cases()
+
+    def predict(self, answers: Answers) -> None:
+        result = None
+        try:
+            result = assess(self._instrument, answers, self._workspace.reference, self._own)
+        finally:  # whatever goes wrong, the last answers' result must not stay on the screen
+            self.show_result(result, stored=False)
+
+    def show_result(self, result: Result | None, *, stored: bool) -> None:
+        self.result, self._stored = result, stored
+        similar = self._similar
+        self._cap.show_cap(result.cap if result else None)
+        self._estimate.show_estimate(result, self._why_no_estimate())
+        self._cautions.say("\n".join(result.cautions) if result else "")
+        answered = self._instrument.bits(result.answers) if result else 0
+        self.neighbours.show_neighbours(similar.nearest if similar else (), answered)
+        self._count.setText(similar.listing if similar else "")
+        self._show_all.setVisible(bool(similar and self._reference and similar.voters > len(similar.nearest)))
+        self._basis.setEnabled(similar is not None)
+        self._calculator.setEnabled(similar is not None and similar.call is not None)
+        self._exploring.abandon()
+        if self._what_ifs.isVisible():
+            self._show_what_ifs([], "")
+            self._pause.start()
+
+    def fit(self, width: int) -> None:
+        """Where there is no room side by side, one below another, to be scrolled."""
+        wide, way = width >= 520, QBoxLayout.Direction
+        self._cards.setDirection(way.LeftToRight if wide else way.BottomToTop)
+        self._details.setMinimumHeight(120 if wide else 500)
+
+    @property
+    def _similar(self) -> Similar | None:
+        return self.result.similar if self.result else None
+
+    @property
+    def _reference(self) -> Reference | None:
+        """The reference behind the estimate on the screen, if it is the one in use."""
+        reference, similar = self._workspace.reference, self._similar
+        return reference if reference and similar and reference.id == similar.basis.reference else None
+
+    def _why_no_estimate(self) -> str:
+        if self.result is None:
+            return ""
+        if self._stored or self._workspace.reference:
+            return self.result.why_no_estimate
+        if not self._workspace.reference_loaded:
+            return "Loading the past clients…"
+        return self._still_needed or self.result.why_no_estimate
+
+    def _count_cases(self) -> None:
+        clinic = self._workspace.clinic
+        if self._workspace.reference_loaded and self._workspace.reference is None:
+            self._counting.start(
+                lambda progress: count_cases(clinic, date.today(), progress), self._say_needed
+            )
+
+    def _say_needed(self, cases: int) -> None:
+        self._still_needed = before_publishing(cases)
+        self._estimate.show_estimate(self.result, self._why_no_estimate())
+
+    def _list_all(self) -> None:
+        if self.result and self._reference:
+            client = pattern(self._instrument, self.result.answers)
+            voters = Voters.of(self._reference, client, self._own)
+            self.neighbours.show_neighbours(voters, client.answered)
+            self.neighbours.setFocus()
+            self._count.setText(f"All {len(voters):,} who vote")
+            self._show_all.hide()
+
+    def _explore(self) -> None:
+        result, reference, own = self.result, self._reference, self._own
+        if not self._what_ifs.isVisible():
+            return
+        if result and reference:
+            self._show_what_ifs([], "")
+            self._exploring.start(lambda progress: what_ifs(result, reference, own), self._show_what_ifs)
+        else:
+            self._show_what_ifs([], "It needs an estimate from the reference now in use.")
+
+    def _show_what_ifs(self, found: list[WhatIf], empty: str = "No single answer would change it.") -> None:
+        self._what_ifs.empty = empty
+        self._what_ifs.show_rows(found)
+
+    def _what_if_columns(self) -> list[Column[WhatIf]]:
+        item = self._instrument.item
+        return [
+            Column("If this item", lambda w: item(w.item).label, stretch=True),
+            Column("were", lambda w: item(w.item).describe(w.present)),
+            Column("Estimate", lambda w: percent(w.positive / w.voters, 0), number=True),
+            Column(
+                "Points",
+                lambda w: f"{'▲' if w.change > 0 else '▼'} {abs(float(w.change)) * 100:.1f}",
+                number=True,
+            ),
+            Column("Voters", lambda w: f"{w.voters:,}", number=True),
+        ]
+
+    def _show_basis(self) -> None:
+        from app.gui.screens.assessment.basis import show_basis  # it brings in the methods' views
+
+        if self._similar:
+            show_basis(self, self._workspace, self._similar.basis)
+
+    def _calculate(self) -> None:
+        if similar := self._similar:
+            estimate = ClientEstimate(similar.positive, similar.voters, similar.basis.threshold)
+            self._workspace.show_calculator.emit(estimate)

@@ -1,0 +1,275 @@
+"""A draft to fill in and sign, or a record to read."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date
+from functools import partial
+
+import msgspec
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from app.gui.screens.assessment.autosave import Autosave
+from app.gui.screens.assessment.form import Form
+from app.gui.screens.assessment.heading import Heading
+from app.gui.screens.assessment.result_view import ResultView
+from app.gui.screens.clients.picker import ClientPicker
+from app.gui.widgets.basics import Notice, Viewport, column, row
+from app.gui.widgets.dialogs import ask
+from app.gui.widgets.jobs import Job
+from app.gui.widgets.printing import print_document, save_document
+from app.gui.workspace import Workspace
+from app.reports.document import Document
+from app.reports.summary import summary
+from core.errors import UserError
+from db.records.assessments import Record, amendment_of, check_signable, previous_answers, reread, sign
+from db.records.clients import VIEWED, Client, find_client
+from db.records.drafts import Draft, discard_draft
+
+_SUMMARISED = "Made a summary to print or save"
+_FORKED = "Another window changed this draft. Both versions are kept, under My drafts."
+
+
+class AssessmentScreen(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace, self._clinic = workspace, workspace.clinic
+        self.record: Record | None = None
+        self.autosave = Autosave(self._clinic, self)
+        # While the draft is being signed, discarded or put away, it is held still and takes no answers.
+        self._held = False
+        self._wanted: Draft | Record | None = None  # to be shown after that
+
+        self._heading = heading = Heading()
+        self.form, self.view = Form(self._clinic.instrument), ResultView(workspace)
+        self._problem, self._warning = Notice(tone="bad"), Notice(tone="warn")
+        self._results = Viewport()
+        self._results.hold(self.view)
+        self._results.setMinimumWidth(300)
+        layout = column(heading, self._problem, self._warning, (row((self.form, 54), (self._results, 46)), 1))
+        layout.setContentsMargins(12, 10, 12, 12)
+        self.setLayout(layout)
+
+        self._finishing, self._looking_back, self._reading = Job(self), Job(self), Job(self)
+        self._finishing.failed.connect(self._stop)
+        self._reading.failed.connect(self._problem.say)
+        for button, action in {
+            heading.choose: self._choose_client,
+            heading.change: self._choose_client,
+            heading.page: self._show_client,
+            heading.discard: self._ask_to_discard,
+            heading.sign: self._sign,
+            heading.amend: self._amend,
+            heading.print: self._print,
+            heading.pdf: self._save_pdf,
+            heading.new: self._begin_blank,
+        }.items():
+            button.clicked.connect(action)
+        heading.date.edit.textEdited.connect(self._redated)
+        self.form.changed.connect(self._edited)
+        self.view.neighbours.selected.connect(self.form.compare_with)
+        self.autosave.saved.connect(self._saved)
+        self.autosave.slow.connect(self._still_saving)
+        self.autosave.failed.connect(self._not_saved)
+        workspace.reference_changed.connect(self._show_result)
+        self._show(Draft())
+
+    def open(self, subject: Draft | Record) -> None:
+        """Show it, once the draft on the screen is safely stored."""
+        draft = self.autosave.draft
+        if isinstance(subject, Draft) and subject.id == draft.id and subject.revision <= draft.revision:
+            self.take_focus()  # the form's own content is the newer
+        elif self._held:
+            self._wanted = subject
+        else:
+            self._after_saving(partial(self._show, subject))
+
+    def take_focus(self) -> None:
+        self.form.focus_first_gap()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.view.fit(self._results.width())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """The record or the client may have changed on another screen."""
+        clinic, client = self._clinic, self._subject.client
+        if self.record:
+            self._with_fresh_record(VIEWED, lambda record: None)
+        elif client:
+            self._reading.start(lambda _: find_client(clinic, client.id), self._renamed)
+
+    @property
+    def _subject(self) -> Draft | Record:
+        return self.record or self.autosave.draft
+
+    def _show(self, subject: Draft | Record) -> None:
+        self._reading.abandon()
+        subject, self._wanted = self._wanted or subject, None
+        self.record = record = subject if isinstance(subject, Record) else None
+        self.autosave.draft = subject if isinstance(subject, Draft) else Draft()
+        self.form.show_content(subject.content, record.provenance if record else "")
+        self._heading.date.set_text(subject.content.date)
+        self._heading.show_subject(subject)
+        self._hold(False)
+        self._problem.say(record.warning if record else "")
+        self._warning.say("")
+        self._show_result()
+        self._look_back()
+        if self.isVisible():
+            self.take_focus()
+
+    def _show_result(self) -> None:
+        client = self._subject.client
+        if self._held:
+            return  # what is being signed stays on the screen
+        self.view.set_client(client.id if client else None)
+        if self.record and self.record.result:
+            self.view.show_result(self.record.result, stored=True)
+        else:
+            self._predict()
+
+    def _predict(self) -> None:
+        answers = self._subject.content.answers
+        self._heading.progress.setText(f"{len(answers)} of {len(self.form.rows)}")
+        self.view.predict(answers)
+
+    def _look_back(self) -> None:
+        self._looking_back.abandon()
+        try:
+            day = self._heading.date.value()
+        except UserError:
+            day = date.today()
+        clinic, client, amends = self._clinic, self._subject.client, self._subject.content.amends
+        if client:
+            self._looking_back.start(
+                lambda _: previous_answers(clinic, client.id, day, amends), self.form.show_previous
+            )
+
+    def _edited(self) -> None:
+        before = self.autosave.draft.content
+        content = msgspec.structs.replace(self.form.read_into(before), date=self._heading.date.text())
+        self.autosave.change(replace(self.autosave.draft, content=content))
+        if content.answers != before.answers:
+            self._predict()
+
+    def _redated(self) -> None:
+        self._edited()
+        self._look_back()
+
+    def _renamed(self, client: Client) -> None:
+        if client != self.autosave.draft.client:
+            self.autosave.draft = replace(self.autosave.draft, client=client)
+            self._heading.show_subject(self._subject)
+
+    def _saved(self, forked: bool) -> None:
+        if self.autosave.safe:
+            self._heading.show_subject(self._subject)
+            self._problem.say("")
+        if forked:
+            self._warning.say(_FORKED)
+
+    def _still_saving(self) -> None:
+        self._heading.status.say("Saving…", "warn")
+        if self._held:
+            self._problem.say("The database is busy. This draft must be saved before anything else.")
+
+    def _not_saved(self, why: str) -> None:
+        self._heading.status.say("Not saved", "bad")
+        self._stop(f"{why} Your answers are still here, and RehabLens keeps trying to save them.")
+
+    def _after_saving(self, action: Callable[[], None]) -> None:
+        self._hold(True)
+        self.autosave.when_safe(action)
+
+    def _hold(self, held: bool) -> None:
+        self._held = held
+        self.form.set_read_only(held or self.record is not None)
+        self._heading.date.edit.setReadOnly(held or self.record is not None)
+        self._heading.setEnabled(not held)
+
+    def _stop(self, why: str) -> None:
+        self._wanted = None
+        self._hold(False)
+        self._show_result()
+        self._problem.say(why)
+
+    def _choose_client(self) -> None:
+        picker = ClientPicker(self, self._workspace)
+        picker.chosen.connect(self._attach)
+        picker.open()
+
+    def _attach(self, client: Client) -> None:
+        self.autosave.change(replace(self.autosave.draft, client=client))
+        self._show(self.autosave.draft)
+
+    def _show_client(self) -> None:
+        if client := self._subject.client:
+            self._workspace.show_client.emit(client.id)
+
+    def _sign(self) -> None:
+        try:
+            check_signable(self._clinic, self.autosave.draft)
+        except UserError as error:
+            # Once it is saved, since saving clears the message.
+            self.autosave.when_safe(partial(self._refuse_to_sign, str(error)))
+        else:
+            self._after_saving(self._sign_now)
+
+    def _refuse_to_sign(self, why: str) -> None:
+        self._problem.say(why)
+        # The next keys must land on what is wrong, and never on an answer already given.
+        if self._heading.date.error.isVisible() or not self._heading.date.text().strip():
+            self._heading.date.setFocus()
+            self._heading.date.edit.selectAll()
+        else:
+            self.take_focus()
+
+    def _sign_now(self) -> None:
+        clinic, draft, shown = self._clinic, self.autosave.draft, self.view.result
+        if shown is None or not self._workspace.reference_loaded:
+            self._stop("The result was not ready yet, so nothing was signed.")
+        else:
+            self._finishing.start(lambda _: sign(clinic, draft, shown), self._signed)
+
+    def _signed(self, record: Record) -> None:
+        self._show(record)
+        self._workspace.records_changed.emit()
+
+    def _begin_blank(self) -> None:
+        self._show(Draft())
+
+    def _ask_to_discard(self) -> None:
+        then = partial(self._after_saving, self._discard)
+        ask(self, "Discard this draft?", "Its answers and note will be gone for good.", "Discard", then)
+
+    def _discard(self) -> None:
+        clinic, draft = self._clinic, self.autosave.draft
+        self._finishing.start(lambda _: discard_draft(clinic, draft), lambda _: self._begin_blank())
+
+    def _amend(self) -> None:
+        if record := self.record:
+            clinic = self._clinic
+            self._reading.start(lambda _: amendment_of(clinic, record), self._show)
+
+    def _with_fresh_record(self, action: str, then: Callable[[Record], None]) -> None:
+        """Read the record again, since someone may have amended it or struck it out."""
+
+        def done(fresh: Record) -> None:
+            if fresh != self.record:
+                self._show(fresh)
+            then(fresh)
+
+        if record := self.record:
+            clinic = self._clinic
+            self._reading.start(lambda _: reread(clinic, record, action), done)
+
+    def _print(self) -> None:
+        self._with_fresh_record(_SUMMARISED, lambda record: print_document(self, self._summary(record)))
+
+    def _save_pdf(self) -> None:
+        name = f"Assessment summary {self._subject.content.date}".strip()
+        self._with_fresh_record(_SUMMARISED, lambda record: save_document(self, self._summary(record), name))
+
+    def _summary(self, record: Record) -> Document:
+        assert self.view.result is not None
+        return summary(self._clinic, record, self.view.result)

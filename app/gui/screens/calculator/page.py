@@ -1,0 +1,116 @@
+"""One topic of the calculator: a form, and its result, which follows every keystroke."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import ClassVar, Generic, TypeVar
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from app.gui.screens.calculator.form import Form
+from app.gui.screens.calculator.plots import Picture
+from app.gui.screens.calculator.table import TableCard
+from app.gui.screens.calculator.views import PictureCard, Summary
+from app.gui.widgets.basics import Button, Card, Piece, column, row, scrolling
+from core.bayes.entries import RefusedError
+from core.bayes.findings import Findings
+from core.bayes.scenario import Scenario, Topic, starting
+from core.errors import UserError
+
+R = TypeVar("R")
+GAP = 10
+
+
+@dataclass(frozen=True)
+class Shown:
+    """All that a page shows at one moment. It is also what is printed and copied."""
+
+    scenario: Scenario
+    findings: Findings
+    pictures: Sequence[Picture]
+
+
+class Page(QWidget, Generic[R]):
+    """R is core's result. A subclass says how to get it, describe it and draw it, and lays out the cards."""
+
+    updated = Signal()
+    carried = Signal(object)  # a Scenario for another page
+    topic: ClassVar[Topic]
+
+    def __init__(self, form: Form, tables: Sequence[TableCard], pictures: int) -> None:
+        super().__init__()
+        self.form, self.summary, self.tables = form, Summary(), tables
+        self.pictures = [PictureCard() for _ in range(pictures)]
+        self.scenario = starting(self.topic)
+        self.result: R | None = None
+        self.shown: Shown | None = None
+        self._links: list[tuple[Button, Callable[[R], object]]] = []
+        form.changed.connect(self.refresh)
+
+    def read(self, scenario: Scenario) -> R:
+        raise NotImplementedError
+
+    def present(self, result: R) -> tuple[Findings, list[Picture]]:
+        raise NotImplementedError
+
+    def arrange(self, width: int, links: Sequence[Piece], left: Sequence[Piece], *right: Piece) -> None:
+        """The form, its `links` and the `left` cards make a column of that width, beside the results."""
+        inputs = Card("", self.form, column(*links, spacing=2), None)
+        self.side = side = scrolling(column((inputs, 1), *left, spacing=GAP))
+        side.setFixedWidth(width)
+        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        results = scrolling(column(self.summary, *right, spacing=GAP))
+        layout = row(side, (results, 1), spacing=GAP)
+        layout.setContentsMargins(0, GAP, 0, 0)
+        self.setLayout(layout)
+
+    def link(self, text: str, target: Callable[[R], Scenario | None]) -> Piece:
+        """A button that opens another scenario, made from the result. It is off while there is none."""
+        button = Button(text, partial(self._follow, len(self._links)), "link")
+        self._links.append((button, target))
+        return row(button, None)
+
+    def load(self, scenario: Scenario) -> None:
+        self.scenario = replace(scenario, topic=self.topic)
+        self.form.load(scenario.entries)
+
+    def refresh(self) -> None:
+        self.scenario = scenario = replace(self.scenario, entries=dict(self.form.entries))
+        self.result = self.shown = None
+        problem = "Something went wrong in RehabLens, so there is no result."
+        try:
+            result = self.read(scenario)
+            self.result, self.shown = result, Shown(scenario, *self.present(result))
+            self.form.refuse({})
+        except UserError as error:
+            problem = self.form.refuse(error.reasons if isinstance(error, RefusedError) else {}) or str(error)
+        finally:  # whatever happened, the last result must not stay on the screen
+            if self.shown:
+                self._show(self.shown)
+            else:
+                self._clear(problem)
+            for button, target in self._links:
+                button.setEnabled(self.result is not None and target(self.result) is not None)
+            self.updated.emit()
+
+    def _show(self, shown: Shown) -> None:
+        self.summary.show_findings(shown.scenario, shown.findings)
+        for card, sheet in zip(self.tables, shown.findings.tables, strict=False):
+            card.show_sheet(sheet, shown.scenario.synthetic)
+        for frame, picture in zip(self.pictures, shown.pictures, strict=False):
+            frame.show_picture(picture)
+        for cards, used in ((self.tables, shown.findings.tables), (self.pictures, shown.pictures)):
+            for place, each in enumerate(cards):
+                each.setHidden(place >= len(used))
+
+    def _clear(self, problem: str) -> None:
+        self.summary.show_problem(self.scenario, problem)
+        for card in self.tables:
+            card.clear()
+        for frame in self.pictures:
+            frame.show_picture("No result")
+
+    def _follow(self, place: int, _checked: bool = False) -> None:
+        if self.result is not None:
+            self.carried.emit(self._links[place][1](self.result))

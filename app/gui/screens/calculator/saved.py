@@ -1,0 +1,101 @@
+"""Saving, opening and removing named scenarios."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from app.gui.widgets.basics import Button, Label
+from app.gui.widgets.dialogs import Dialog, ask
+from app.gui.widgets.inputs import TextInput
+from app.gui.widgets.tables import Column, Table
+from core.bayes.scenario import TOPICS, Scenario
+from core.errors import UserError
+from core.progress import Progress
+from db.analysis.scenarios import Saved, remove_scenario, save_scenario, saved_scenarios
+from db.clinic import Clinic
+
+
+class SaveDialog(Dialog):
+    """Its button reads Replace while the name is that of a saved scenario."""
+
+    saved = Signal(str)
+
+    def __init__(self, parent: QWidget, clinic: Clinic, scenario: Scenario, name: str) -> None:
+        self._name = TextInput("Name", name, hint="Name")
+        note = Label("Everyone in this clinic can open it, so name no client.", tone="muted", wrap=True)
+        super().__init__(parent, "Save this scenario", self._name, note, action="Save")
+        self._clinic, self._scenario = clinic, scenario
+        self._others: Sequence[Saved] = ()
+        self._name.setMaxLength(80)
+        self._name.selectAll()
+        self._name.textChanged.connect(self._label_button)
+        self.job.start(lambda progress: saved_scenarios(clinic), self._listed)
+
+    def work(self) -> Callable[[Progress], None]:
+        old = self._namesake()
+        save = partial(
+            save_scenario, self._clinic, self._name.text(), self._scenario, replacing=old.id if old else None
+        )
+        return lambda progress: save()
+
+    def succeeded(self, result: None) -> None:
+        self.saved.emit(self._name.text().strip())
+        self.accept()
+
+    def _listed(self, saved: Sequence[Saved]) -> None:
+        self._others = saved
+        self._label_button()
+
+    def _namesake(self) -> Saved | None:
+        name = self._name.text().strip().casefold()
+        return next((each for each in self._others if each.name.casefold() == name), None)
+
+    def _label_button(self) -> None:
+        text = "Replace" if self._namesake() else "Save"
+        self.confirm.setText(text)
+        self.confirm.setAccessibleName(text)
+
+
+class OpenDialog(Dialog):
+    chosen = Signal(object)  # a Saved
+
+    def __init__(self, parent: QWidget, clinic: Clinic) -> None:
+        columns = [
+            Column[Saved]("Name", lambda each: each.name, stretch=True),
+            Column[Saved]("Topic", lambda each: TOPICS[each.scenario.topic]),
+        ]
+        self._table = Table("Saved scenarios", columns)
+        self._table.setMinimumHeight(240)
+        self._table.setSelectionMode(Table.SelectionMode.SingleSelection)
+        super().__init__(parent, "Saved scenarios", (self._table, 1), action="Open", width=520)
+        self._clinic = clinic
+        self._remove = Button("Remove", self._ask_to_remove, "danger")
+        self.buttons.insertWidget(0, self._remove)
+        self._table.opened.connect(self.submit)
+        self._list()
+
+    def work(self) -> None:
+        if not (saved := self._table.current()):
+            raise UserError("Choose a scenario first.")
+        self.chosen.emit(saved)
+
+    def _list(self, _removed: None = None) -> None:
+        clinic = self._clinic
+        self.job.start(lambda progress: saved_scenarios(clinic), self._listed)
+
+    def _listed(self, saved: Sequence[Saved]) -> None:
+        self._table.empty = "Nothing is saved yet."
+        self._table.show_rows(saved)
+        self._table.selectRow(0)
+        self._remove.setEnabled(bool(saved))
+
+    def _ask_to_remove(self) -> None:
+        if saved := self._table.current():
+            text = f"“{saved.name}” will go from this list, for everyone in the clinic."
+            ask(self, "Remove this scenario?", text, "Remove", partial(self._remove_now, saved))
+
+    def _remove_now(self, saved: Saved) -> None:
+        clinic = self._clinic
+        self.job.start(lambda progress: remove_scenario(clinic, saved), self._list)

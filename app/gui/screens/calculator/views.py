@@ -1,0 +1,117 @@
+"""The parts of a page that show a result."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy
+
+from app.charts.spec import Chart
+from app.gui.screens.calculator.icons import IconArray
+from app.gui.screens.calculator.nomogram import Nomogram
+from app.gui.screens.calculator.plots import Picture
+from app.gui.widgets.basics import Card, ElidedLabel, Label, Notice, column, panel, row
+from app.gui.widgets.chart_view import ChartView
+from app.gui.widgets.theme import colors
+from core.bayes.findings import Figure, Findings
+from core.bayes.scenario import Scenario
+
+_MOST_FIGURES = 6
+
+
+class _Tile:
+    def __init__(self) -> None:
+        self._labels = (
+            ElidedLabel("", "small", "muted"),
+            ElidedLabel("", "figure"),
+            ElidedLabel("", "small", "muted"),
+        )
+        self.widget = panel(column(*self._labels, spacing=0))
+        # An equal share of the width whatever the text, so that nothing shifts as the user types.
+        self.widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def show(self, figure: Figure | None) -> None:
+        self.widget.setVisible(figure is not None)
+        for label, text in zip(
+            self._labels, (figure.label, figure.text, figure.detail) if figure else (), strict=False
+        ):
+            label.setText(text)
+
+
+class Summary(Card):
+    """The headline figures, the result in words, and where its inputs came from."""
+
+    def __init__(self) -> None:
+        self._tiles = [_Tile() for _ in range(_MOST_FIGURES)]
+        self._words, self._problem = Label(wrap=True), Notice()
+        self._words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._source, self._synthetic = (
+            Label("", "small", "muted", wrap=True),
+            Label("Synthetic data", "strong", "warn"),
+        )
+        figures = row(*((tile.widget, 1) for tile in self._tiles), spacing=12)
+        super().__init__(
+            "", figures, self._words, self._problem, None, row((self._source, 1), self._synthetic)
+        )
+        self.body.setSpacing(6)
+        self.body.setContentsMargins(12, 9, 12, 9)
+
+    def show_findings(self, scenario: Scenario, findings: Findings) -> None:
+        self.setMinimumHeight(0)
+        self._show(scenario, findings.figures, "\n".join(findings.sentences))
+        self._problem.say("")
+
+    def show_problem(self, scenario: Scenario, problem: str) -> None:
+        # It keeps its height, or the page would jump whenever a field is emptied to be typed anew.
+        self.setMinimumHeight(self.height() if self.isVisible() else 0)
+        self._show(scenario, (), "")
+        self._problem.say(problem)
+
+    def _show(self, scenario: Scenario, figures: Sequence[Figure], words: str) -> None:
+        for n, tile in enumerate(self._tiles):
+            tile.show(figures[n] if n < len(figures) else None)
+        for label, text in ((self._words, words), (self._source, scenario.provenance)):
+            label.setText(text)
+            label.setVisible(bool(text))
+        self._synthetic.setVisible(scenario.synthetic)
+
+
+class _PictureView(ChartView):
+    def __init__(self) -> None:
+        super().__init__(height=130)
+        self.drawing: Nomogram | IconArray | None = None
+
+    def show_picture(self, picture: Picture) -> None:
+        self.drawing = picture if isinstance(picture, Nomogram | IconArray) else None
+        self.show_chart(
+            picture if isinstance(picture, Chart) else None, picture if isinstance(picture, str) else ""
+        )
+        if self.drawing:
+            self.setAccessibleName(self.drawing.title)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.drawing:
+            with QPainter(self) as painter:
+                self.drawing.paint(painter, QRectF(self.rect()), colors())
+        else:
+            super().paintEvent(event)
+
+
+class PictureCard(Card):
+    def __init__(self) -> None:
+        self.view, self._title = _PictureView(), ElidedLabel("", "heading")
+        self._hint = Label("", "small", "muted")
+        super().__init__("", row((self._title, 1), self._hint), (self.view, 1))
+        self.body.setSpacing(4)
+        self.body.setContentsMargins(12, 9, 12, 6)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setMinimumHeight(175)
+
+    def invite_dragging(self, hint: str) -> None:
+        self._hint.setText(hint)
+        self.view.setCursor(Qt.CursorShape.SizeHorCursor)
+
+    def show_picture(self, picture: Picture) -> None:
+        self.view.show_picture(picture)
+        if not isinstance(picture, str):
+            self._title.setText(picture.title)

@@ -1,0 +1,111 @@
+"""A timeline as rows to list and sentences to read."""
+
+from collections.abc import Callable
+
+from app.gui.screens.assessment.cards import MARKS
+from app.gui.widgets.tables import Column
+from app.gui.widgets.theme import Tone
+from core.columns import UNKNOWN
+from core.instruments.cap import as_call
+from core.instruments.instrument import Instrument
+from core.numbers import percent
+from core.prediction.reference import Reference
+from core.prediction.result import Result, assess
+from core.records.outcomes import DISPOSITION_LABELS
+from db.records.assessments import Record
+from db.records.discharges import Discharge
+from db.records.drafts import DECISIONS, Draft
+from db.records.timeline import Timeline
+
+Event = Record | Discharge | Draft
+
+
+class Events:
+    def __init__(self, instrument: Instrument, timeline: Timeline, reference: Reference | None) -> None:
+        self._instrument, self._timeline = instrument, timeline
+        own = reference.own_row(timeline.client.id) if reference else UNKNOWN
+        # A signed record keeps the result that was shown. An imported one never had one, and gets today's.
+        self._results = {
+            r.id: r.result or assess(instrument, r.answers, reference, own) for r in timeline.records
+        }
+        similar = ((record, self._results[record.id].similar) for record in timeline.live_records)
+        self.votes = [(record, vote) for record, vote in similar if vote and vote.call is not None]
+        past: list[Event] = [*timeline.records, *timeline.discharges]
+        self.rows: list[Event] = [*timeline.drafts, *sorted(past, key=_day)[::-1]]
+
+    @property
+    def columns(self) -> list[Column[Event]]:
+        def of_record(
+            title: str, text: Callable[[Record, Result], str], *, number: bool = False
+        ) -> Column[Event]:
+            def cell(event: Event) -> str:
+                return text(event, self._results[event.id]) if isinstance(event, Record) else ""
+
+            return Column(title, cell, number=number, tone=_tone)
+
+        score = of_record(
+            "Score", lambda record, _: "–" if record.score is None else str(record.score), number=True
+        )
+        return [
+            Column("Date", lambda event: _day(event) or "No date", tone=_tone),
+            Column("Event", _kind, tone=_tone),
+            *([score] if self._instrument.scale else []),
+            of_record(self._instrument.protocol.name, lambda _, result: result.cap.verdict),
+            of_record("Estimate", lambda _, result: _estimate(result), number=True),
+            of_record("Decision", lambda record, _: DECISIONS[record.decision] if record.decision else ""),
+            Column("Outcome", self._outcome),
+        ]
+
+    def explain(self, event: Event) -> str:
+        if isinstance(event, Draft):
+            return f"Your draft: {len(event.content.answers)} of {len(self._instrument.items)} answered."
+        lines = [event.provenance if isinstance(event, Record) else f"Recorded {event.made}."]
+        if event.ending:
+            lines.append(str(event.ending))
+        if isinstance(event, Record):
+            if outcome := self._timeline.outcomes.get(event.id):
+                lines.append(outcome.why)
+            if event.note:
+                lines.append(f"Note: {event.note}")
+            if before := self._timeline.previous(event):
+                lines.append(self._changes(before, event))
+        return "\n".join(lines)
+
+    def _outcome(self, event: Event) -> str:
+        outcome = self._timeline.outcomes.get(event.id)
+        return f"{MARKS[as_call(outcome.value)]} {outcome.label}" if outcome else ""
+
+    def _changes(self, before: Record, after: Record) -> str:
+        changes = []
+        for item in self._instrument.items:
+            was, now = (item.meaning(record.answers.get(item.id, "unanswered")) for record in (before, after))
+            if was != now:
+                changes.append(f"    {item.label}: {was} → {now}")
+        return (
+            "\n".join([f"Changed since {before.date}:", *changes])
+            if changes
+            else f"No change since {before.date}."
+        )
+
+
+def _day(event: Event) -> str:
+    return event.content.date if isinstance(event, Draft) else str(event.date or "")
+
+
+def _kind(event: Event) -> str:
+    if isinstance(event, Draft):
+        return "Draft amendment" if event.content.amends else "Draft"
+    if isinstance(event, Discharge):
+        return DISPOSITION_LABELS[event.disposition] + (
+            f" ({event.ending.kind.lower()})" if event.ending else ""
+        )
+    return event.state
+
+
+def _tone(event: Event) -> Tone:
+    return "muted" if isinstance(event, Draft) or event.ending else "text"
+
+
+def _estimate(result: Result) -> str:
+    vote = result.similar
+    return "–" if vote is None or vote.call is None else f"{MARKS[vote.call]} {percent(vote.share, 0)}"

@@ -1,0 +1,133 @@
+"""One client: their timeline, their trends, and why each outcome is what it is."""
+
+from datetime import date
+from uuid import UUID
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QStackedWidget
+
+from app.gui.screens.clients.dialogs import ClientDialog, DischargeDialog, StrikeOutDialog
+from app.gui.screens.clients.events import Event, Events
+from app.gui.screens.clients.trends import estimate_chart, score_chart
+from app.gui.widgets.basics import Button, Card, ElidedLabel, Label, column, panel, row, scrolling, shortcut
+from app.gui.widgets.chart_view import ChartView
+from app.gui.widgets.jobs import Job
+from app.gui.widgets.tables import Table
+from app.gui.workspace import Workspace
+from core.records.cohort import SEXES
+from db.records.assessments import Record
+from db.records.discharges import Discharge
+from db.records.drafts import Draft
+from db.records.timeline import Timeline, view_client
+
+_WELCOME = "Find a client by id or name, and press Enter.\nCtrl+N then begins their assessment."
+
+
+class ClientPage(QStackedWidget):
+    settled = Signal()  # the client has been shown, or could not be
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.timeline: Timeline | None = None
+        self._workspace = workspace
+        self._client: UUID | None = None
+        self._events: Events | None = None
+        scale = workspace.clinic.instrument.scale
+
+        self._message = Label(_WELCOME, tone="muted", wrap=True)
+        self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._name, self._about = ElidedLabel("", "title"), ElidedLabel(tone="muted")
+        self._assess = Button("Assess", self.assess, "primary")
+        self._assess.setToolTip("Begin or continue an assessment (Ctrl+N)")
+        actions = (
+            shortcut(Button("Edit", self._edit), "F2", "Edit the client's details"),
+            shortcut(Button("Discharge", self._discharge), "Ctrl+D", "Record a discharge"),
+            self._assess,
+        )
+        self._scores, self._estimates = ChartView(height=100), ChartView(height=100)
+        trends = [Card(f"{scale.label} (lower is better)", self._scores)] if scale else []
+        trends.append(Card("Estimate, against the threshold", self._estimates))
+        self.table = Table[Event]("Timeline", empty="No assessments yet.")
+        self.table.copyable = False
+        self.table.horizontalHeader().setStretchLastSection(True)
+        self.table.setSelectionMode(Table.SelectionMode.SingleSelection)
+        self._detail = Label(wrap=True)
+        self._open = Button("Open", self._open_selected, "link")
+        self._strike = Button("Strike out", self._strike_out, "link")
+        history = Card(
+            "Timeline",
+            self.table,
+            (scrolling(column(self._detail, None, margin=8)), 1),
+            extras=(self._open, self._strike),
+        )
+        head = Card("", row((column(self._name, self._about, spacing=0), 1), *actions))
+        self.addWidget(Card("", self._message))
+        self.addWidget(panel(column(head, (row(*((card, 1) for card in trends)), 2), (history, 4))))
+
+        self._job = Job(self)
+        self._job.failed.connect(self._say)
+        self._job.failed.connect(self.settled)
+        self.table.selected.connect(self._explain)
+        self.table.opened.connect(self._open_selected)
+
+    @property
+    def loading(self) -> bool:
+        return self._job.running
+
+    def open_client(self, client: UUID | None) -> None:
+        # Cleared at once, so that a quick key cannot act on the client before.
+        self._client = client
+        self._job.abandon()
+        self._say("" if client else _WELCOME)
+        self.refresh()
+
+    def refresh(self) -> None:
+        clinic, client = self._workspace.clinic, self._client
+        if client:
+            self._job.start(lambda progress: view_client(clinic, client, date.today()), self._show)
+
+    def assess(self) -> None:
+        if self.timeline:
+            self._workspace.show_assessment.emit(self.timeline.next_draft())
+
+    def _say(self, message: str) -> None:
+        self.timeline = None
+        self._message.setText(message)
+        self.setCurrentIndex(0)
+
+    def _show(self, timeline: Timeline) -> None:
+        self.timeline, client, scale = timeline, timeline.client, self._workspace.clinic.instrument.scale
+        self._events = events = Events(self._workspace.clinic.instrument, timeline, self._workspace.reference)
+        self._name.setText(client.title)
+        self._about.setText(client.about + f" · {SEXES.get(client.sex, client.sex)}" * bool(client.sex))
+        self._assess.setText("Continue draft" if timeline.next_draft().revision else "Assess")
+        records = timeline.live_records
+        if scale:
+            self._scores.show_chart(score_chart(scale, records), "No score yet.")
+        self._estimates.show_chart(estimate_chart(events.votes, records), "No estimate yet.")
+        self.setCurrentIndex(1)
+        self.table.show_rows(events.rows, events.columns)
+        self.table.fit_height(most=6)
+        self.table.selectRow(0)
+        self.settled.emit()
+
+    def _explain(self, event: Event | None) -> None:
+        self._detail.setText(self._events.explain(event) if event and self._events else "")
+        self._open.setEnabled(isinstance(event, Record | Draft))
+        self._strike.setEnabled(isinstance(event, Record | Discharge) and event.ending is None)
+
+    def _open_selected(self) -> None:
+        if isinstance(event := self.table.current(), Record | Draft):
+            self._workspace.show_assessment.emit(event)
+
+    def _strike_out(self) -> None:
+        if isinstance(event := self.table.current(), Record | Discharge):
+            StrikeOutDialog(self, self._workspace, event).open()
+
+    def _edit(self) -> None:
+        if self.timeline:
+            ClientDialog(self, self._workspace, self.timeline.client).open()
+
+    def _discharge(self) -> None:
+        if self.timeline:
+            DischargeDialog(self, self._workspace, self.timeline.client).open()

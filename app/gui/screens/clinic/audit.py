@@ -1,0 +1,100 @@
+"""The Audit log tab: who did what, and when."""
+
+from datetime import date
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+
+from app.gui.screens.clinic.tab import Tab
+from app.gui.widgets.basics import Button, Card, Label, column, row
+from app.gui.widgets.dialogs import choose_target
+from app.gui.widgets.inputs import Choice, Field, TextInput
+from app.gui.widgets.tables import Column, Table
+from app.gui.workspace import Workspace
+from core.dates import local_time, parse_date
+from core.errors import UserError
+from core.numbers import counted
+from db.access.audit import AuditFilter, AuditPage, Event, export_audit, read_audit
+
+_COLUMNS: list[Column[Event]] = [
+    Column("When", lambda event: local_time(event.at)),
+    Column("User", lambda event: event.user + " (merged)" * event.merged),
+    Column("Action", lambda event: event.action),
+    Column("Client", lambda event: event.client_id),
+    Column("Detail", lambda event: event.detail, stretch=True),
+]
+
+
+class AuditTab(Tab):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._user, self._action = Choice("User", {"": "All users"}), Choice("Action", {"": "All actions"})
+        self._client = TextInput("Client", hint="Client's id or name")
+        self._first = Field("From", parse_date, hint="From yyyy-mm-dd", width=140)
+        self._last = Field("To", parse_date, hint="To yyyy-mm-dd", width=140)
+        self._table = Table("Audit log", _COLUMNS, empty="No event matches.")
+        self._table.copyable = False
+        self._count = Label("", "small", "muted")
+        inputs = self._user, self._action, self._client, self._first, self._last
+        filters = row(*inputs[:2], (self._client, 1), *inputs[3:])
+        for each in inputs:
+            filters.setAlignment(each, Qt.AlignmentFlag.AlignTop)
+        export = Button("Export…", self._choose_export)
+        self.setLayout(
+            column(
+                self.notice, Card("Audit log", filters, self._table, extras=(self._count, export)), spacing=10
+            )
+        )
+
+        self._pause = QTimer(self, interval=200, singleShot=True)
+        self._pause.timeout.connect(self.load)
+        self._client.textChanged.connect(self._load_after_typing)
+        for field in (self._first, self._last):
+            field.changed.connect(self.load)
+        for choice, width in ((self._user, 180), (self._action, 240)):
+            choice.setFixedWidth(width)
+            choice.activated.connect(self.load)
+
+    def load(self) -> None:
+        try:
+            clinic, wanted = self.clinic, self._wanted()
+        except UserError:  # the field says why
+            self.loading.abandon()
+            self._table.show_rows([])
+            self._count.setText("")
+        else:
+            self.loading.start(lambda progress: read_audit(clinic, wanted), self._show)
+
+    def _load_after_typing(self) -> None:
+        self._pause.start()
+
+    def _wanted(self) -> AuditFilter:
+        days = self._first.optional(), self._last.optional()
+        return AuditFilter(self._user.value(), self._action.value(), self._client.text(), *days)
+
+    def _show(self, page: AuditPage) -> None:
+        self._table.show_rows(page.events)
+        latest = f"The latest {len(page.events):,} of " if len(page.events) < page.matching else ""
+        self._count.setText(latest + counted(page.matching, "event"))
+        for choice, names in ((self._user, page.users), (self._action, page.actions)):
+            if len(names) + 1 != choice.count():  # the log only grows
+                chosen = choice.value()
+                choice.set_options({"": choice.itemText(0)} | {name: name for name in names})
+                choice.set_value(chosen)
+
+    def _choose_export(self) -> None:
+        name = f"Audit log {date.today()}{' synthetic' * self.clinic.synthetic}"
+        choose_target(self, name, {"csv": "CSV", "xlsx": "Excel"}, self._export)
+
+    def _export(self, path: Path) -> None:
+        def said(count: int) -> None:
+            self.report(
+                f"Wrote {counted(count, 'event')} to {path}. It holds client ids and is not encrypted."
+            )
+
+        try:
+            clinic, wanted = self.clinic, self._wanted()
+        except UserError as error:
+            self.fail(str(error))
+        else:
+            self.saving.start(lambda progress: export_audit(clinic, wanted, path), said)

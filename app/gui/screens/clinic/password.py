@@ -1,0 +1,40 @@
+"""The tab on which anyone changes their own password."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from app.gui.screens.access.pages import Page
+from app.gui.screens.access.prompts import NewPassword
+from app.gui.widgets.basics import column, form, row
+from app.gui.widgets.inputs import TextInput
+from app.gui.workspace import Workspace
+from core.progress import Progress
+from db.access.accounts import change_password
+from db.clinic import Clinic
+
+
+class PasswordTab(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.setLayout(column(row(_PasswordPage(workspace.clinic), None), None))
+
+
+class _PasswordPage(Page):
+    def __init__(self, clinic: Clinic) -> None:
+        self._clinic = clinic
+        self._present, self._new = TextInput("Present password", secret=True), NewPassword()
+        text = (
+            f"You are {clinic.user.name}, a {clinic.user.role}. Your password is what protects the records if"
+            " this computer is stolen. Four unrelated words make a good one."
+        )
+        super().__init__("Change your password", text, form(self._present, *self._new.inputs), "Change it")
+
+    def work(self) -> Callable[[Progress], None]:
+        clinic, present, new = self._clinic, self._present.text(), self._new.value()
+        return lambda progress: change_password(clinic, present, new)
+
+    def succeeded(self, result: None) -> None:
+        for field in (self._present, *self._new.inputs):
+            field.clear()
+        self.notice.say("Your password is changed.", "good")

@@ -1,0 +1,171 @@
+"""The Workstations tab: merging backups, choosing between versions, and the reference as a file."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from app.gui.screens.access.prompts import CodeDialog
+from app.gui.screens.access.restoring import BACKUP_FILES
+from app.gui.screens.clinic.merging import MergeDialog
+from app.gui.screens.clinic.tab import Tab, topic
+from app.gui.widgets.basics import Button, Card, Label, form, row
+from app.gui.widgets.dialogs import Prompt, choose_file, choose_target
+from app.gui.widgets.inputs import Choice, TextInput
+from app.gui.widgets.tables import Column, Table
+from app.gui.workspace import Workspace
+from core.errors import UserError
+from core.progress import Progress
+from db.transfer.conflicts import Conflict, Version, choose_version, list_conflicts, view_conflict
+from db.transfer.merging import Merged
+from db.transfer.reference_file import SUFFIX, Received, receive_reference, send_reference
+
+_COLUMNS: list[Column[Conflict]] = [
+    Column("Client", lambda conflict: conflict.client_id),
+    Column("Record", lambda conflict: conflict.subject),
+    Column("Versions differ in", lambda conflict: ", ".join(conflict.differences), stretch=True),
+    Column("Made by", lambda conflict: " and ".join(v.made.by for v in conflict.versions), stretch=True),
+]
+
+
+class WorkstationsTab(Tab):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        empty = "Nothing to choose. If two workstations change one record differently, it is listed here."
+        self._table = Table("Records with differing versions", _COLUMNS, empty=empty)
+        self._table.copyable = False
+        self._compare = Button("Compare and choose…", self._view)
+        cards = row(
+            topic(
+                "Bring work in",
+                "Add a workstation's records from its backup. Nothing is overwritten, the order does not"
+                " matter, and merging the same backup again does no harm.",
+                Button("Merge a backup…", self._choose_backup, "primary"),
+            ),
+            topic(
+                "Share the reference",
+                "The reference in use travels as one encrypted file without names, ids or dates, so that a"
+                " new workstation predicts from its first day.",
+                Button("Send the reference…", self._choose_target),
+                Button("Receive one…", self._choose_reference),
+            ),
+            spacing=10,
+        )
+        listed = Card(self._table.accessibleName(), self._table, extras=(self._compare,))
+        self.lay_out(cards, listed)
+        self._table.selected.connect(self._select)
+        self._table.opened.connect(self._view)
+        self._select(None)
+
+    def load(self) -> None:
+        clinic = self.clinic
+        self.loading.start(lambda progress: list_conflicts(clinic), self._table.show_rows)
+
+    def _select(self, conflict: Conflict | None) -> None:
+        self._compare.setEnabled(conflict is not None)
+
+    def _choose_backup(self) -> None:
+        choose_file(self, "Choose a workstation's backup", BACKUP_FILES, self._merge)
+
+    def _merge(self, path: Path) -> None:
+        dialog = MergeDialog(self, self.clinic, path)
+        dialog.merged.connect(self._merged)
+        dialog.open()
+
+    def _merged(self, merged: Merged) -> None:
+        self.workspace.records_changed.emit()
+        self.workspace.reload_reference()
+        self.report(f"Merged {merged.origin}: {merged.changes}. The published reference is unchanged.")
+
+    def _view(self) -> None:
+        if conflict := self._table.current():
+            clinic = self.clinic
+            self.saving.start(
+                lambda progress: view_conflict(clinic, conflict), lambda _: self._choose(conflict)
+            )
+
+    def _choose(self, conflict: Conflict) -> None:
+        clinic, versions = self.clinic, conflict.versions
+        names = {number: f"Version {number}, {version.made}" for number, version in enumerate(versions, 1)}
+        choice = Choice("Keep", {0: "Choose…", **names})
+
+        def prepare() -> Callable[[Progress], None]:
+            if not (number := choice.value()):
+                raise UserError("Choose the version to keep.")
+            return lambda progress: choose_version(clinic, conflict, versions[number - 1])
+
+        text = Label("Only the differences are shown. What you do not keep stays in the history.", wrap=True)
+        title = f"{conflict.subject}, client {conflict.client_id}"
+        prompt = Prompt(
+            self,
+            title,
+            text,
+            _side_by_side(conflict),
+            form(choice),
+            action="Keep it",
+            prepare=prepare,
+            then=self._chosen,
+        )
+        prompt.setMinimumWidth(720)
+        prompt.open()
+
+    def _chosen(self, result: None) -> None:
+        self.workspace.records_changed.emit()
+        self.report("The chosen version now stands alone.")
+
+    def _choose_target(self) -> None:
+        if reference := self.workspace.reference:
+            choose_target(self, f"Reference {reference.number}", {SUFFIX: "RehabLens reference"}, self._send)
+        else:
+            self.fail("No reference is in use yet. Publish one under Evaluation first.")
+
+    def _send(self, path: Path) -> None:
+        clinic = self.clinic
+        self.saving.start(lambda progress: send_reference(clinic, path), partial(self._show_code, path))
+
+    def _show_code(self, path: Path, code: str) -> None:
+        self.report(f"Wrote {path}.")
+        advice = f"The workstation needs this code to open {path.name}. Send the two by different routes."
+        CodeDialog(self, "Transfer code", self.clinic.name, code, advice).open()
+
+    def _choose_reference(self) -> None:
+        choose_file(self, "Choose a reference file", f"RehabLens references (*.{SUFFIX})", self._receive)
+
+    def _receive(self, path: Path) -> None:
+        clinic, code = self.clinic, TextInput("Transfer code")
+
+        def prepare() -> Callable[[Progress], Received]:
+            typed = code.text()
+            return lambda progress: receive_reference(clinic, path, typed)
+
+        text = Label(f"The form will predict from {path.name}. Under Evaluation you can go back.", wrap=True)
+        Prompt(
+            self,
+            "Receive a reference",
+            text,
+            form(code),
+            action="Use it",
+            prepare=prepare,
+            then=self._received,
+        ).open()
+
+    def _received(self, received: Received) -> None:
+        self.workspace.reload_reference()
+        self.report(str(received))
+
+
+def _side_by_side(conflict: Conflict) -> QWidget:
+    def fact(version: Version, label: str) -> str:
+        return version.facts[label] or "–"
+
+    columns = [Column[str]("", str, tone=lambda label: "muted")]
+    columns += [
+        Column(f"Version {number}", partial(fact, version), stretch=True)
+        for number, version in enumerate(conflict.versions, start=1)
+    ]
+    table = Table("Differences", columns)
+    table.copyable = False
+    table.show_rows(conflict.differences)
+    table.fit_height(12)
+    return table

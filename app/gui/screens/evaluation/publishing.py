@@ -1,0 +1,167 @@
+"""Putting a reference in use, always after seeing how it compares with the one in use now."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from app.gui.screens.evaluation.exhibits import ExhibitTable
+from app.gui.widgets.basics import Label, Notice, form, panel
+from app.gui.widgets.dialogs import Dialog, tell
+from app.gui.widgets.inputs import Choice
+from app.gui.widgets.jobs import Job
+from app.gui.widgets.tables import ROW_HEIGHT
+from app.gui.workspace import Workspace
+from core.errors import UserError
+from core.evaluation.exhibit import ResultTable
+from core.evaluation.publishing import beside, caution, changed_calls
+from core.prediction.methods import METHODS
+from core.prediction.reference import Reference
+from core.prediction.votes import DEFAULT_K
+from core.progress import Progress, part
+from db.analysis.references import (
+    Version,
+    current_reference,
+    go_back,
+    load_version,
+    propose,
+    publish,
+    publish_default,
+)
+from db.analysis.runs import SavedRun
+from db.clinic import Clinic
+
+_MEASURED = "Each reference was measured on its own clients, held out in turn. In brackets, 95% intervals."
+_TABLE_HEIGHT = 11 * ROW_HEIGHT + 6  # fixed, so that the dialog does not jump when the comparison arrives
+
+
+@dataclass(frozen=True)
+class _Comparison:
+    old: Reference | None
+    new: Reference
+    table: ResultTable
+    changes: str
+
+
+def _compare(
+    clinic: Clinic, known: Reference | None, load: Callable[[Progress], Reference], progress: Progress
+) -> _Comparison:
+    new, old = load(part(progress, 0, 0.7)), current_reference(clinic, known)
+    changes = str(changed_calls(old, new, part(progress, 0.7, 1))) if old else "No reference is in use yet."
+    return _Comparison(old, new, beside(old, new), changes)
+
+
+class _SwitchDialog(Dialog):
+    """Its action waits until the comparison is on the screen."""
+
+    def __init__(
+        self, parent: QWidget, workspace: Workspace, title: str, action: str, *inputs: QWidget
+    ) -> None:
+        table = ExhibitTable("References compared", synthetic=workspace.clinic.synthetic)
+        table.setFixedHeight(_TABLE_HEIGHT)
+        note, changes, warning = Label(_MEASURED, "small", "muted", wrap=True), Notice(), Notice(tone="warn")
+        effect = Label(
+            "The form will predict from it at once. Signed assessments stay as they are.", wrap=True
+        )
+        super().__init__(
+            parent, title, effect, *inputs, table, note, changes, warning, action=action, width=600
+        )
+        self._workspace = workspace
+        self._comparison: _Comparison | None = None
+        self._table, self._changes, self._warning = table, changes, warning
+        self._comparing = Job(self)
+        self._comparing.failed.connect(self._refuse)
+        self.finished.connect(self._comparing.abandon)
+
+    def compare(self, load: Callable[[Progress], Reference]) -> None:
+        self._comparison = None
+        self.confirm.setEnabled(False)
+        for notice in (self.error, self._warning):
+            notice.say("")
+        self._table.show_exhibit(ResultTable("", (), ()))
+        self._changes.say("Comparing…")
+        self._comparing.start(
+            partial(_compare, self._workspace.clinic, self._workspace.reference, load), self._show
+        )
+
+    def work(self) -> Callable[[Progress], Any]:
+        if self._comparison is None:
+            raise UserError("Wait for the comparison.")
+        clinic, new, old = self._workspace.clinic, self._comparison.new, self._comparison.old
+        switch = go_back if new.number else publish
+        return lambda progress: switch(clinic, new, replacing=old.id if old else None)
+
+    def succeeded(self, result: object) -> None:
+        self._workspace.reload_reference()
+        self.accept()
+
+    def _show(self, comparison: _Comparison) -> None:
+        self._comparison = comparison
+        self._table.show_exhibit(comparison.table)
+        self._changes.say(comparison.changes)
+        self._warning.say(caution(comparison.old, comparison.new))
+        self.confirm.setEnabled(True)
+
+    def _refuse(self, message: str) -> None:
+        self._changes.say("")
+        self.error.say(message)
+
+
+class PublishDialog(_SwitchDialog):
+    def __init__(self, parent: QWidget, workspace: Workspace, kept: SavedRun) -> None:
+        methods = {m: kept.run.label(m) for m in kept.run.settings.methods if METHODS[m].voting}
+        method = Choice("Method", methods)
+        line = panel(form(method))
+        super().__init__(parent, workspace, "Publish a new reference", "Publish", line)
+        line.setVisible(len(methods) > 1)
+        self._kept, self._method = kept, method
+        method.currentIndexChanged.connect(self._propose)
+        self._propose()
+
+    def _propose(self) -> None:
+        self.compare(partial(propose, self._workspace.clinic, self._kept, self._method.value()))
+
+
+class GoBackDialog(_SwitchDialog):
+    def __init__(self, parent: QWidget, workspace: Workspace, version: Version) -> None:
+        super().__init__(parent, workspace, f"Go back to reference {version.number}", "Go back")
+        clinic = workspace.clinic
+        self.compare(lambda progress: load_version(clinic, version))
+
+
+class _FirstReferenceDialog(Dialog):
+    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+        text = (
+            "The form shows similar past clients only once a reference is published. This evaluates the"
+            f" clinic's clients with the standard settings (K = {DEFAULT_K}, the base rate as threshold) and"
+            " publishes them. You can read the results, and publish another, under Evaluation."
+        )
+        super().__init__(
+            parent, "Start predicting from these clients?", Label(text, wrap=True), action="Publish"
+        )
+        self.cancel.setText("Not now")
+        self._workspace = workspace
+
+    def work(self) -> Callable[[Progress], Any]:
+        return partial(publish_default, self._workspace.clinic)
+
+    def succeeded(self, result: Reference) -> None:
+        self._workspace.reload_reference()
+        if warning := caution(None, result):
+            tell(self.parentWidget(), f"Reference {result.number} is in use", f"{warning} See Evaluation.")
+        self.accept()
+
+
+def offer_first_reference(parent: QWidget, workspace: Workspace) -> None:
+    """After an import, so that a new clinic is not left without predictions."""
+    clinic, known, job = workspace.clinic, workspace.reference, Job(parent)
+
+    def offer(reference: Reference | None) -> None:
+        job.deleteLater()
+        if reference is None:
+            _FirstReferenceDialog(parent, workspace).open()
+
+    job.failed.connect(workspace.failed)
+    job.start(lambda progress: current_reference(clinic, known), offer)

@@ -1,0 +1,92 @@
+"""The references that this clinic has used."""
+
+from fractions import Fraction
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from app.gui.screens.evaluation.publishing import GoBackDialog
+from app.gui.widgets.basics import Button, Card, Label, Notice, column
+from app.gui.widgets.jobs import Job
+from app.gui.widgets.tables import Column, Table
+from app.gui.workspace import Workspace
+from core.dates import local_time
+from core.evaluation.exhibit import MEASURES, Heading, measure
+from core.numbers import percent
+from core.prediction.methods import METHODS
+from db.analysis.references import Version, versions
+
+_NOTE = (
+    "A reference is a frozen set of past clients, with its method, K, threshold and evaluation. The form"
+    " predicts from the one in use, and each signed assessment names the one that it used."
+)
+
+
+class ReferencesPage(QWidget):
+    run_wanted = Signal(object)  # a run's UUID
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        columns: list[Column[Version]] = [
+            Column("Reference", _name, tone=lambda version: "good" if version.in_use else "text"),
+            Column("Published", lambda version: local_time(version.head.created)),
+            Column("Clients of", lambda version: version.head.source, stretch=True),
+            Column("Clients", lambda version: f"{version.head.size:,}", number=True),
+            Column("Method", lambda version: METHODS[version.head.method].label),
+            Column("K", lambda version: f"{version.head.k:,}", number=True),
+            Column("Threshold", lambda version: percent(Fraction(*version.head.threshold)), number=True),
+            *(Column(heading.title, partial(_measured, heading), number=True) for heading in MEASURES),
+            Column("Last put in use", lambda version: str(version.last_chosen), stretch=True),
+        ]
+        empty = (
+            "None is published yet, so the form shows no similar clients. Run an evaluation, then publish it."
+        )
+        self._table = Table("References", columns, empty=empty)
+        self._open = Button("Open its evaluation", self._open_run)
+        self._back = Button("Go back to it…", self._go_back)
+        error, note = Notice(tone="bad"), Label(_NOTE, "small", "muted", wrap=True)
+        layout = column(
+            error, (Card("Published references", (self._table, 1), note, extras=(self._open, self._back)), 1)
+        )
+        layout.setContentsMargins(0, 8, 0, 0)
+        self.setLayout(layout)
+        self._job = Job(self)
+        self._job.failed.connect(error.say)
+        self._table.selected.connect(self._select)
+        workspace.reference_changed.connect(self._load)
+        self._select(None)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._load()
+
+    def _load(self) -> None:
+        clinic = self._workspace.clinic
+        self._job.start(lambda progress: versions(clinic), self._show)
+
+    def _show(self, found: list[Version]) -> None:
+        self._table.show_rows(found)
+        self._table.selectRow(0)
+
+    def _select(self, version: Version | None) -> None:
+        self._open.setEnabled(version is not None and version.run is not None)
+        self._back.setEnabled(version is not None and not version.in_use)
+
+    def _open_run(self) -> None:
+        if version := self._table.current():
+            self.run_wanted.emit(version.run)
+
+    def _go_back(self) -> None:
+        if version := self._table.current():
+            GoBackDialog(self, self._workspace, version).open()
+
+
+def _name(version: Version) -> str:
+    return f"{version.number}" + " ✓ in use" * version.in_use
+
+
+def _measured(heading: Heading, version: Version) -> str:
+    record = version.head.accuracy.get(version.head.method)
+    return heading.parts(measure(heading, record) if record else None)[0]

@@ -1,0 +1,225 @@
+"""The Evaluation screen: settings, a run's results, and what can be done with them."""
+
+from functools import partial
+from pathlib import Path
+from uuid import UUID
+
+from PySide6.QtWidgets import QComboBox, QProgressBar, QWidget
+
+from app.gui.screens.evaluation import work
+from app.gui.screens.evaluation.blank import FOR_SUPERVISORS, NO_RECORDS, NO_RUN, Blank
+from app.gui.screens.evaluation.publishing import PublishDialog
+from app.gui.screens.evaluation.results import ResultTabs
+from app.gui.screens.evaluation.settings import SettingsBar
+from app.gui.widgets.basics import Button, Label, Notice, column, panel, row, scrolling, shortcut
+from app.gui.widgets.dialogs import choose_target, tell
+from app.gui.widgets.inputs import Choice
+from app.gui.widgets.jobs import Job
+from app.gui.widgets.theme import Tone
+from app.gui.workspace import Workspace
+from core.dates import local_time
+from core.errors import UserError
+from core.evaluation.publishing import why_unpublishable
+from core.evaluation.run import Run
+from core.evaluation.settings import Settings
+from core.evaluation.study import RegionsError
+from db.analysis.runs import SavedRun, open_run
+
+
+class EvaluationScreen(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        if workspace.clinic.user.role == "supervisor":
+            self.setLayout(column(scrolling(column(_Desk(workspace), margin=12))))
+            return
+        blank = Blank()
+        blank.say(*FOR_SUPERVISORS)
+        self.setLayout(column(Label("Evaluation", "title"), (blank, 1), margin=12))
+
+
+class _Desk(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace, self._clinic = workspace, workspace.clinic
+        self._kept: SavedRun | None = None
+        self._ran_with: Settings | None = None  # the shown run's settings, as the inputs read them
+        self._outdated = self._changed_meanwhile = False
+        self._running, self._opening, self._listing, self._checking, self._saving = (
+            Job(self) for _ in range(5)
+        )
+
+        self._in_use = Label(tone="muted")
+        self._past: Choice[UUID] = Choice("Past runs", {})
+        self._past.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._past.setMinimumContentsLength(20)
+        self._past.setMaximumWidth(640)
+        self._save = Button("Save report…", self._choose_report)
+        self._publish = Button("Publish…", self._offer)
+        self._go = shortcut(Button("Run", self._run, "primary"), "F5")
+        self._stop = Button("Cancel", self._running.cancel)
+        self._settings = SettingsBar(self._go, self._stop)
+        self._status, self._bar = Notice(), QProgressBar()
+        self._bar.setFixedWidth(240)
+        self._instead = Button("Cross-validate instead", self._cross_validate)
+        self._import = Button("Import history…", kind="primary")
+        self._blank = Blank(self._import)
+        self._tabs = ResultTabs(workspace, self._blank)
+        self._status_row = panel(row((self._status, 1), self._bar, self._instead))
+        title = row(
+            Label("Evaluation", "title"),
+            self._in_use,
+            None,
+            (self._past, 100),
+            self._save,
+            self._publish,
+            spacing=10,
+        )
+        self.setLayout(column(title, self._settings, self._status_row, (self._tabs, 1), spacing=6))
+        self._import.hide()
+
+        self._import.clicked.connect(workspace.show_import)
+        self._settings.changed.connect(self._show_state)
+        self._settings.submitted.connect(self._run)
+        self._past.activated.connect(self._open_chosen)
+        self._tabs.run_wanted.connect(self._open_published)
+        self._running.busy.connect(self._show_state)
+        self._running.progressed.connect(self._show_progress)
+        for job in (self._running, self._opening, self._listing, self._checking, self._saving):
+            job.failed.connect(self._say)
+        workspace.records_changed.connect(self._records_changed)
+        workspace.reference_changed.connect(self._reference_changed)
+        self._reference_changed()
+
+    def _run(self) -> None:
+        try:
+            settings = self._settings.settings()
+        except UserError as error:
+            self._say(str(error))
+            return
+        self._opening.abandon()
+        self._changed_meanwhile = False
+        self._bar.setValue(0)
+        self._running.start(partial(work.evaluate, self._clinic, settings), self._ran)
+
+    def _ran(self, result: SavedRun | RegionsError) -> None:
+        if isinstance(result, RegionsError):
+            self._say(f"{result} Cross-validation holds out random groups of clients instead.", "warn")
+            self._instead.show()
+            return
+        self._show(result, result.run.settings, outdated=self._changed_meanwhile)
+
+    def _cross_validate(self) -> None:
+        self._settings.design.set_value(True)
+        self._run()
+
+    def _open_chosen(self) -> None:
+        self._open(self._past.value())
+
+    def _open_published(self, run: UUID) -> None:
+        self._tabs.setCurrentIndex(0)
+        self._open(run)
+
+    def _open(self, run: UUID) -> None:
+        clinic = self._clinic
+        self._running.abandon()
+        self._opening.start(lambda progress: open_run(clinic, run), self._opened)
+
+    def _opened(self, kept: SavedRun) -> None:
+        self._settings.show_settings(kept.run.settings)
+        self._show(kept, self._settings.settings(), outdated=False)
+        self._checking.start(partial(work.is_outdated, self._clinic, kept), self._checked)
+
+    def _checked(self, outdated: bool) -> None:
+        if outdated:
+            self._outdated = True
+            self._show_state()
+
+    def _show(self, kept: SavedRun, settings: Settings, *, outdated: bool) -> None:
+        self._checking.abandon()
+        self._kept, self._ran_with, self._outdated = kept, settings, outdated
+        self._tabs.show_run(kept.run)
+        self._show_state()
+        self._list()
+
+    def _list(self) -> None:
+        self._listing.start(partial(work.overview, self._clinic), self._listed)
+
+    def _listed(self, overview: work.Overview) -> None:
+        runs = {run.id: f"{local_time(run.made.at)} · {run.title}" for run in overview.runs}
+        self._past.set_options(runs)
+        self._past.setVisible(bool(runs))
+        self._blank.say(*(NO_RUN if overview.has_assessments else NO_RECORDS))
+        self._import.setHidden(overview.has_assessments)
+        if self._kept:
+            self._past.setCurrentIndex(list(runs).index(self._kept.id) if self._kept.id in runs else -1)
+        elif runs and not self._running.running:
+            self._open(overview.runs[0].id)
+
+    def _records_changed(self) -> None:
+        self._outdated = self._changed_meanwhile = True
+        self._show_state()
+        self._list()
+
+    def _reference_changed(self) -> None:
+        reference = self._workspace.reference
+        in_use = f"Reference {reference.number} is in use" if reference else "No reference is in use"
+        self._in_use.setText(in_use if self._workspace.reference_loaded else "")
+        self._show_state()
+        self._list()
+
+    def _show_state(self) -> None:
+        running, kept = self._running.running, self._kept
+        stale = self._why_stale()
+        if running:
+            self._say("Evaluating…" + " Until it is done, the last run is shown." * bool(kept), "accent")
+        else:
+            self._say(stale, "warn")
+        self._tabs.set_stale(running or self._settings_differ())
+        self._go.setHidden(running)
+        self._stop.setVisible(running)
+        self._bar.setVisible(running)
+        self._save.setEnabled(kept is not None)
+        self._publish.setEnabled(kept is not None and not running and not stale)
+
+    def _why_stale(self) -> str:
+        if self._kept is None:
+            return ""
+        if self._settings_differ():
+            return "Stale: this run was made with other settings. Press Run to bring it up to date."
+        if self._outdated:
+            return "Stale: the records have changed since this run. Press Run to bring it up to date."
+        return ""
+
+    def _settings_differ(self) -> bool:
+        try:
+            return self._settings.settings() != self._ran_with
+        except UserError:
+            return True
+
+    def _say(self, text: str, tone: Tone = "bad") -> None:
+        self._status.say(text, tone)
+        self._status_row.setHidden(not text)
+        self._instead.hide()
+
+    def _show_progress(self, share: float) -> None:
+        self._bar.setValue(round(share * 100))
+
+    def _offer(self) -> None:
+        if self._kept is None:
+            return
+        if why := why_unpublishable(self._kept.run):
+            tell(self, "This run cannot be published", why)
+        else:
+            PublishDialog(self, self._workspace, self._kept).open()
+
+    def _choose_report(self) -> None:
+        if self._kept:
+            run = self._kept.run
+            name = f"{'synthetic-' * run.synthetic}evaluation-{run.created.astimezone():%Y-%m-%d}"
+            choose_target(self, name, work.REPORT_KINDS, partial(self._save_report, run))
+
+    def _save_report(self, run: Run, path: Path) -> None:
+        self._saving.start(partial(work.save_report, self._clinic, run, path), self._saved)
+
+    def _saved(self, path: Path) -> None:
+        self._say(f"Saved {path}. {self._why_stale()}", "warn" if self._why_stale() else "good")

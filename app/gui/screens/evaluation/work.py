@@ -1,0 +1,64 @@
+"""What the screen has done in the background."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from app.reports.evaluation import evaluation_report
+from core.evaluation.comparison import results
+from core.evaluation.export import save_whole
+from core.evaluation.run import Run
+from core.evaluation.settings import Settings
+from core.evaluation.study import RegionsError
+from core.progress import Progress
+from core.sheets import save_sheet
+from db.analysis.runs import (
+    PastRun,
+    SavedRun,
+    evaluated_study,
+    has_assessments,
+    past_runs,
+    record_report,
+    run_evaluation,
+)
+from db.clinic import Clinic
+
+REPORT_KINDS = {
+    "pdf": "PDF report",
+    "xlsx": "Excel, every table",
+    "csv": "CSV, the table of regions",
+    "json": "JSON, every table",
+}
+
+
+@dataclass(frozen=True)
+class Overview:
+    runs: list[PastRun]
+    has_assessments: bool
+
+
+def overview(clinic: Clinic, progress: Progress) -> Overview:
+    return Overview(past_runs(clinic), has_assessments(clinic))
+
+
+def evaluate(clinic: Clinic, settings: Settings, progress: Progress) -> SavedRun | RegionsError:
+    """That error is returned and not raised, because the screen has a remedy to offer for it."""
+    try:
+        return run_evaluation(clinic, settings, progress)
+    except RegionsError as error:
+        return error.with_traceback(None)  # which would keep the whole cohort in memory
+
+
+def is_outdated(clinic: Clinic, kept: SavedRun, progress: Progress) -> bool:
+    return evaluated_study(clinic, kept, progress) is None
+
+
+def save_report(clinic: Clinic, run: Run, path: Path, progress: Progress) -> Path:
+    record_report(clinic, run, path.name)
+    match path.suffix.lower():
+        case ".pdf":
+            evaluation_report(run).save_pdf(path)
+        case ".csv":
+            save_sheet(results(run, "region").sheet(synthetic=run.synthetic), path)
+        case _:
+            save_whole(run, path)
+    return path

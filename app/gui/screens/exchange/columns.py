@@ -1,0 +1,151 @@
+"""The import dialog's page of columns: what each is read as, and what its codes mean."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from app.gui.widgets.basics import Card, ElidedLabel, Label, column, panel, row, scrolling
+from app.gui.widgets.inputs import Choice
+from app.gui.widgets.tables import Column, Table
+from app.gui.widgets.theme import Tone
+from core.files.choices import Choices
+from core.files.date_parsing import ORDER_LABELS, Order
+from core.files.headings import SYNTHETIC
+from core.files.overview import FileColumn, Value, target_labels, with_code, with_order, with_target
+from core.instruments.instrument import Instrument
+from core.numbers import counted
+
+_UNCHOSEN = "Choose…"
+
+
+class ColumnsPage(QWidget):
+    changed = Signal(object)  # the new Choices
+
+    def __init__(self, instrument: Instrument) -> None:
+        super().__init__()
+        self._labels = labels = target_labels(instrument)
+        self._choices = Choices()
+        self._table = Table[FileColumn](
+            "Columns of the file",
+            [
+                Column("In the file", lambda c: c.name[:32], tip=lambda c: c.name),
+                Column("Read as", lambda c: labels[c.target], tone=lambda c: "text" if c.target else "muted"),
+                Column("Check", _check, tone=_tone),
+                Column("Values", lambda c: ", ".join(c.examples), stretch=True, tone=lambda c: "muted"),
+            ],
+        )
+        self._table.copyable = False
+        self._name = ElidedLabel("", "heading")
+        self._target = Choice("Read as", {t: label for t, label in labels.items() if t != f":{SYNTHETIC}"})
+        self._target.setMaxVisibleItems(20)
+        self._order = Choice[Order]("Order of dates", ORDER_LABELS)
+        self._order.setPlaceholderText(_UNCHOSEN)
+        self._order_row = panel(row(Label("Order"), (self._order, 1)))
+        self._hint = Label("", "small", "muted", wrap=True)
+        self._codes = scrolling(column())
+        self._meanings: dict[str, Choice[str]] = {}
+        self._shown: FileColumn | None = None
+
+        read_as = row(Label("Read as"), (self._target, 1))
+        detail = Card("", self._name, read_as, self._order_row, self._hint, (self._codes, 1))
+        detail.setFixedWidth(390)
+        self.setLayout(row((Card("", self._table), 1), detail, spacing=10))
+        self._table.selected.connect(self._show_column)
+        self._target.currentIndexChanged.connect(self._choose_target)
+        self._order.currentIndexChanged.connect(self._choose_order)
+
+    def show_columns(self, columns: Sequence[FileColumn], choices: Choices) -> None:
+        """The selection stays where it is; at first it is on the column that most needs attention."""
+        self._choices = choices
+        names, scroll = [c.name for c in columns], self._table.verticalScrollBar().value()
+        first = max(range(len(columns)), key=lambda place: columns[place].urgency)
+        self._table.show_rows(columns)
+        self._table.setColumnWidth(1, min(190, self._table.columnWidth(1)))
+        self._table.verticalScrollBar().setValue(scroll)
+        self._table.selectRow(
+            names.index(self._shown.name) if self._shown and self._shown.name in names else first
+        )
+
+    def _show_column(self, chosen: FileColumn | None) -> None:
+        if chosen is None:
+            return
+        before, self._shown = self._shown, chosen
+        self._name.setText(chosen.name)
+        with QSignalBlocker(self._target), QSignalBlocker(self._order):
+            self._target.set_value("" if chosen.fixed else chosen.target)
+            self._order.setCurrentIndex(list(ORDER_LABELS).index(chosen.order) if chosen.order else -1)
+        self._target.setEnabled(not chosen.fixed)
+        self._order_row.setVisible(chosen.needs_order)
+        self._hint.say(_hint(chosen))
+        # The same inputs stay while their column does, so that the keyboard keeps its place.
+        if before is None or _layout_key(before) != _layout_key(chosen):
+            self._build_codes(chosen)
+        for value in chosen.values:
+            with QSignalBlocker(meaning := self._meanings[value.text]):
+                meaning.setCurrentIndex(-1) if value.code is None else meaning.set_value(value.code)
+
+    def _build_codes(self, chosen: FileColumn) -> None:
+        grid = QGridLayout()
+        grid.setSpacing(6)
+        grid.setContentsMargins(0, 0, 4, 0)
+        grid.setColumnStretch(0, 1)
+        self._meanings = {}
+        for place, value in enumerate(sorted(chosen.values, key=lambda v: (v.code is not None, v.text))):
+            self._meanings[value.text] = meaning = Choice(f"Meaning of {value.text}", chosen.options or {})
+            meaning.setPlaceholderText(_UNCHOSEN)
+            meaning.setFixedWidth(190)
+            meaning.currentIndexChanged.connect(partial(self._choose_code, value.text))
+            grid.addWidget(ElidedLabel(value.text, "strong"), place, 0)
+            grid.addWidget(
+                Label(counted(value.rows, "row"), "small", "muted"), place, 1, Qt.AlignmentFlag.AlignRight
+            )
+            grid.addWidget(meaning, place, 2)
+        content = panel(column(grid, None))
+        content.setObjectName("content")
+        self._codes.setWidget(content)
+
+    def _choose_target(self) -> None:
+        assert self._shown
+        self._choose(with_target(self._choices, self._shown, self._target.value()))
+
+    def _choose_order(self) -> None:
+        assert self._shown
+        self._choose(with_order(self._choices, self._shown, self._order.value()))
+
+    def _choose_code(self, text: str, index: int) -> None:
+        assert self._shown
+        value: Value = next(value for value in self._shown.values if value.text == text)
+        code = self._meanings[text].value()
+        self._choose(with_code(self._choices, self._table.rows, self._shown, value, code))
+
+    def _choose(self, choices: Choices) -> None:
+        self._choices = choices
+        self.changed.emit(choices)
+
+
+def _check(column: FileColumn) -> str:
+    if column.trouble:
+        return f"✗ {column.trouble}"
+    if any(value.local for value in column.values):
+        return "✓ Local codes"
+    return "✓" if column.target else ""
+
+
+def _tone(column: FileColumn) -> Tone:
+    return "bad" if column.trouble else "good"
+
+
+def _hint(column: FileColumn) -> str:
+    if column.fixed:
+        return "This column marks the rows as synthetic. It is always read."
+    if column.values:
+        return (
+            "What each value means. A meaning given to a local code also goes to like columns that have it."
+        )
+    return "For example:\n" + "\n".join(column.examples) if column.examples else "This column is empty."
+
+
+def _layout_key(column: FileColumn) -> tuple[str, str, set[str]]:
+    return column.name, column.target, {value.text for value in column.values}

@@ -1,0 +1,214 @@
+"""The import dialog. Nothing is written until the user has seen what would be."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
+
+from app.gui.screens.evaluation.publishing import offer_first_reference
+from app.gui.screens.exchange.checking import Checked, Outlook, check_grid, open_file
+from app.gui.screens.exchange.columns import ColumnsPage
+from app.gui.widgets.basics import Button, Card, ElidedLabel, Label, Notice, column, panel, row
+from app.gui.widgets.dialogs import Dialog, choose_file, choose_target, tell
+from app.gui.widgets.inputs import Check, Choice
+from app.gui.widgets.jobs import Job
+from app.gui.widgets.tables import Column, Table
+from app.gui.workspace import Workspace
+from core.files.choices import Choices
+from core.files.grid import Grid
+from core.files.import_plan import ImportCounts
+from core.files.notes import summary
+from core.files.problems import Problem
+from core.files.sources import WORKBOOKS
+from core.files.writing import KINDS
+from core.progress import Progress
+from core.sheets import save_sheet
+from db.transfer.imports import import_cohort, remember_choices
+
+_FILES = f"Cohort files (*.csv *.tsv *.txt *{' *'.join(WORKBOOKS)})"
+_PREVIEW_ROWS, _PREVIEW_COLUMNS = 100, 60
+_FIGURES = ("New assessments", "Already present", "Incomplete", "Wrong rows")
+_PROBLEM_COLUMNS: list[Column[Problem]] = [
+    Column("Row", lambda problem: str(problem.row), number=True),
+    Column("Column", lambda problem: problem.column[:32]),
+    Column("Value", lambda problem: problem.value[:32], tip=lambda problem: problem.value),
+    Column("Problem", lambda problem: problem.why, stretch=True),
+]
+
+
+def start_import(parent: QWidget, workspace: Workspace) -> None:
+    choose_file(parent, "Import", _FILES, lambda path: ImportDialog(parent, workspace, path).open())
+
+
+class ImportDialog(Dialog):
+    def __init__(self, parent: QWidget, workspace: Workspace, path: Path) -> None:
+        self._workspace, self._path = workspace, path
+        self._checked: Checked | None = None
+        self._about = ElidedLabel(f"Reading {path.name}…", tone="muted")
+        self._sheet = Choice[str]("Sheet", {})
+        self._sheet.setPlaceholderText("Choose a sheet…")
+        self._figures = [Label("–", "figure") for _ in _FIGURES]
+        self._verdict = Notice()
+        self._columns = ColumnsPage(workspace.clinic.instrument)
+        self._preview = Table[int]("First rows of the file", empty="The file has no rows.")
+        self._problems = Table("Problems", _PROBLEM_COLUMNS)
+        self._preview.copyable = self._problems.copyable = False
+        self._notes = Label("", "small", "muted", wrap=True)
+        self._skip = Check("Leave out the wrong rows")
+        self._tabs = QTabWidget()
+        self._tabs.setAccessibleName("Pages")
+        # It gives way to long notices, so that the dialog never outgrows a small screen.
+        self._tabs.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        pages = {"Columns and codes": self._columns, "First rows": Card("", self._preview)}
+        for title, page in (pages | {"Problems": Card("", self._problems)}).items():
+            spaced = panel(column(page))
+            spaced.setContentsMargins(0, 8, 0, 0)
+            self._tabs.addTab(spaced, title)
+        figures = (row(f, Label(name, tone="muted")) for f, name in zip(self._figures, _FIGURES, strict=True))
+        top = row((self._about, 1), self._sheet, *figures, spacing=24)
+        self._body = panel(column(top, self._verdict, (self._tabs, 1), self._notes))
+        super().__init__(parent, "Import history", (self._body, 1), action="Import", width=960)
+        self.resize(1140, 640)
+
+        self._save = Button("Save problem rows…", self._choose_problem_file)
+        self._forget = Button("Forget my matches", self._forget_choices, "link")
+        for place, widget in enumerate((self._skip, self._save, self._forget)):
+            self.buttons.insertWidget(place, widget)
+        self._checking = Job(self)
+        self._checking.failed.connect(self._refuse)
+        self._checking.busy.connect(self._show_busy)
+        self._checking.progressed.connect(self._show_progress)
+        self.finished.connect(self._checking.cancel)
+        self._columns.changed.connect(self._recheck)
+        self._sheet.currentIndexChanged.connect(self._open_sheet)
+        self._skip.toggled.connect(self._enable)
+        self._checking.busy.connect(self._enable)
+        self.job.busy.connect(self._enable)
+        self._sheet.hide()
+        self._check(partial(open_file, workspace.clinic, path, "", None))
+
+    def work(self) -> Callable[[Progress], ImportCounts]:
+        assert self._checked
+        assert self._checked.outlook
+        clinic, name = self._workspace.clinic, self._path.name
+        cohort, choices = self._checked.outlook.reading.cohort, self._checked.choices
+
+        def bring_in(progress: Progress) -> ImportCounts:
+            remember_choices(clinic, choices)  # first, so that they outlast a failure
+            return import_cohort(clinic, cohort, name, progress)
+
+        return bring_in
+
+    def succeeded(self, result: ImportCounts) -> None:
+        parent, workspace = self.parentWidget(), self._workspace
+        assert parent
+        self.accept()
+        workspace.records_changed.emit()
+        workspace.reload_reference()
+        done = Dialog(parent, "Import complete", Label(f"Added {result or 'nothing'}.", wrap=True))
+        done.finished.connect(lambda: offer_first_reference(parent, workspace))
+        done.open()
+
+    @property
+    def _outlook(self) -> Outlook | None:
+        return self._checked.outlook if self._checked and not self._stale else None
+
+    def _check(self, work: Callable[[Progress], Checked]) -> None:
+        self._stale = True
+        self.error.say("")
+        self._show_outlook()
+        self._checking.start(work, self._show)
+
+    def _recheck(self, choices: Choices) -> None:
+        assert self._checked
+        self._check(partial(check_grid, self._workspace.clinic, self._checked.matched.grid, choices))
+
+    def _forget_choices(self) -> None:
+        self._recheck(Choices())
+
+    def _open_sheet(self) -> None:
+        assert self._checked
+        choices = self._checked.choices.for_next_time()
+        self._check(partial(open_file, self._workspace.clinic, self._path, self._sheet.value(), choices))
+
+    def _refuse(self, message: str) -> None:
+        if self._checked is None:
+            self.reject()
+            tell(self.parentWidget(), "This file cannot be imported", message)
+        else:
+            self.error.say(message)
+
+    def _show(self, checked: Checked) -> None:
+        grid = checked.matched.grid
+        if self._checked is None or self._checked.matched.grid is not grid:
+            self._show_grid(grid)
+        self._checked, self._stale = checked, False
+        self._about.setText(summary(checked.matched))
+        self._columns.show_columns(checked.columns, checked.choices)
+        self._show_outlook()
+        self._enable()
+
+    def _show_grid(self, grid: Grid) -> None:
+        with QSignalBlocker(self._sheet):
+            self._sheet.set_options({sheet: sheet for sheet in grid.sheets})
+            self._sheet.setCurrentIndex(
+                -1 if grid.rivals or not grid.sheets else grid.sheets.index(grid.sheet)
+            )
+        self._sheet.setVisible(len(grid.sheets) > 1)
+        cells = [
+            Column(name, partial(_cell, grid, n)) for n, name in enumerate(grid.header[:_PREVIEW_COLUMNS])
+        ]
+        number = Column[int]("Row", lambda row: str(grid.numbers[row]), number=True, tone=lambda row: "muted")
+        self._preview.show_rows(range(min(len(grid), _PREVIEW_ROWS)), [number, *cells])
+
+    def _show_outlook(self) -> None:
+        outlook = self._outlook
+        problems = outlook.reading.problems if outlook else None
+        wrong = problems.wrong_rows if problems else 0
+        counts = outlook and (outlook.tally.assessments, outlook.tally.present, outlook.incomplete, wrong)
+        for place, figure in enumerate(self._figures):
+            figure.say(f"{counts[place]:,}" if counts else "–")
+        self._figures[-1].say(self._figures[-1].text(), "bad" if wrong else "text")
+        self._problems.empty = (
+            "No row has a problem." if outlook else "Rows are checked once the columns are settled."
+        )
+        self._problems.show_rows(problems or ())
+        self._tabs.setTabText(2, f"Problems ({len(problems):,})" if problems else "Problems")
+        self._skip.setChecked(False)
+        self._notes.say("  ".join(outlook.notes) if outlook else "")
+        if self._checked is None or self._stale:
+            self._verdict.say("Checking the file…", "accent")
+        else:
+            self._verdict.say(self._checked.verdict, "accent" if self._checked.clean else "warn")
+
+    def _enable(self) -> None:
+        outlook, idle = self._outlook, not self.job.running
+        wrong = bool(outlook and outlook.reading.problems)
+        self._body.setEnabled(idle and self._checked is not None)
+        self._forget.setVisible(idle and bool(self._checked and self._checked.choices != Choices()))
+        for widget in (self._skip, self._save):
+            widget.setVisible(wrong and idle)
+        self.confirm.setEnabled(
+            idle and bool(outlook and outlook.tally) and (self._skip.isChecked() or not wrong)
+        )
+
+    def _choose_problem_file(self) -> None:
+        choose_target(self, f"{self._path.stem} problems".replace(".", " "), KINDS, self._save_problems)
+
+    def _save_problems(self, path: Path) -> None:
+        assert self._outlook
+        problems = self._outlook.reading.problems
+        if path == self._path:
+            self.error.say("That is the file being imported. Choose another name.")
+            return
+        self.job.start(
+            lambda progress: save_sheet(problems.sheet(progress), path),
+            lambda _: self._notes.say(f"Saved the problem rows to {path}. The file is not encrypted."),
+        )
+
+
+def _cell(grid: Grid, column: int, row: int) -> str:
+    cells = grid.misfits.get(row)
+    return (grid.cell(row, column) if cells is None else "".join(cells[column : column + 1]))[:40]

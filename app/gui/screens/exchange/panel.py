@@ -1,0 +1,147 @@
+"""The Data tab: import, past imports and their withdrawal, export, and a blank template."""
+
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from app.gui.screens.clinic.tab import Tab, topic
+from app.gui.screens.exchange.importing import start_import
+from app.gui.widgets.basics import Button, Card, Label, row
+from app.gui.widgets.dialogs import Prompt, ask, choose_target
+from app.gui.widgets.tables import Column, Table
+from app.gui.workspace import Workspace
+from core.dates import local_time
+from core.files.template import save_template
+from core.files.writing import KINDS
+from core.numbers import counted
+from core.progress import Progress
+from db.transfer.exports import export_cohort
+from db.transfer.withdrawals import PastImport, WithdrawalResult, past_imports, withdraw_import
+
+_COLUMNS: list[Column[PastImport]] = [
+    Column("When", lambda past: local_time(past.made.at)),
+    Column("File", lambda past: past.file_name, stretch=True),
+    Column("By", lambda past: past.made.by[:24]),
+    Column("Clients", lambda past: f"{past.added.clients:,}", number=True),
+    Column("Assessments", lambda past: f"{past.added.assessments:,}", number=True),
+    Column("Discharges", lambda past: f"{past.added.discharges:,}", number=True),
+    Column("Later outcomes", lambda past: f"{past.added.outcomes:,}", number=True),
+    Column(
+        "State",
+        lambda past: "Withdrawn" if past.withdrawn else "In use",
+        tone=lambda past: "muted" if past.withdrawn else "text",
+    ),
+]
+
+
+class DataPanel(Tab):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._imports = Table("Past imports", _COLUMNS, empty="Nothing has been imported yet.")
+        self._withdraw = Button("Withdraw…", self._ask_to_withdraw, "danger")
+        self._withdraw.setEnabled(False)
+
+        cards = row(
+            topic(
+                "Import",
+                "Bring in history from a CSV, TSV or Excel file with one row for each assessment. "
+                "You see what it would add before anything is written.",
+                Button("Import a file…", self._import, "primary"),
+                Button("Save a blank template…", self._choose_template),
+            ),
+            topic(
+                "Export",
+                "A de-identified file has no names, birth dates, notes or real ids. It keeps dates, regions "
+                "and sex. Every export is recorded in the audit log.",
+                Button("Export de-identified…", self._choose_export),
+                Button("Export identified…", self._ask_to_identify),
+            ),
+            spacing=10,
+        )
+        history = Card("Past imports", self._imports, extras=(self._withdraw,))
+        self.lay_out(cards, history)
+
+        self._imports.selected.connect(self._select)
+        workspace.records_changed.connect(self._refresh)
+
+    def load(self) -> None:
+        clinic = self.clinic
+        self.loading.start(lambda progress: past_imports(clinic), self._imports.show_rows)
+
+    def _refresh(self) -> None:
+        if self.isVisible():
+            self.notice.say("")
+            self.load()
+
+    def _select(self, past: PastImport | None) -> None:
+        self._withdraw.setEnabled(past is not None and not past.withdrawn)
+
+    def _import(self) -> None:
+        start_import(self, self.workspace)
+
+    def _ask_to_withdraw(self) -> None:
+        past = self._imports.current()
+        assert past
+        text = (
+            f"{past.file_name} added {past.added}. They will leave the clinic's lists, evaluations and "
+            "exports. Work done since on its clients stays, as does all that another imported file holds."
+        )
+        work = partial(withdraw_import, self.clinic, past)
+        Prompt(
+            self,
+            "Withdraw this import?",
+            Label(text, wrap=True),
+            action="Withdraw",
+            prepare=lambda: work,
+            then=self._withdrawn,
+        ).open()
+
+    def _withdrawn(self, kept: WithdrawalResult) -> None:
+        self.workspace.records_changed.emit()
+        said = ["The import is withdrawn."]
+        if kept.in_other_imports:
+            said.append(f"Kept {counted(kept.in_other_imports, 'assessment')} that another file holds.")
+        if kept.clients_worked_on:
+            said.append(f"Kept {counted(kept.clients_worked_on, 'client')} worked on since.")
+        if self.workspace.reference:
+            said.append("The published reference is unchanged: publish a new one under Evaluation.")
+        self.report(" ".join(said))
+
+    def _ask_to_identify(self) -> None:
+        text = (
+            "The file will hold real ids, names, birth dates and notes, and will not be encrypted. "
+            "The audit log will record that you exported it."
+        )
+        ask(self, "Export identified records?", text, "Choose a file…", self._choose_identified)
+
+    def _choose_identified(self) -> None:
+        self._choose_file(identified=True)
+
+    def _choose_export(self) -> None:
+        self._choose_file(identified=False)
+
+    def _choose_file(self, *, identified: bool) -> None:
+        clinic = self.clinic
+        kind = "synthetic " * clinic.synthetic + ("identified" if identified else "de-identified")
+
+        def export(path: Path) -> None:
+            def work(progress: Progress) -> str:
+                rows = export_cohort(clinic, path, identified=identified, progress=progress)
+                return f"Wrote {counted(rows, f'{kind} row')} to {path}. The file is not encrypted."
+
+            text = Label(f"The {kind} records go to {path.name}.", wrap=True)
+            task = Prompt(self, "Export", text, action="Export", prepare=lambda: work, then=self.report)
+            task.open()
+            task.submit()
+
+        choose_target(self, f"Cohort {date.today()} {kind}", KINDS, export)
+
+    def _choose_template(self) -> None:
+        choose_target(self, "Cohort template", {"xlsx": KINDS["xlsx"]} | KINDS, self._save_template)
+
+    def _save_template(self, path: Path) -> None:
+        instrument = self.clinic.instrument
+        self.saving.start(
+            lambda progress: save_template(instrument, path),
+            lambda _: self.report(f"Wrote a blank cohort file to {path}."),
+        )

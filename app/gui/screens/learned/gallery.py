@@ -1,0 +1,63 @@
+"""The typical profiles, a card for each."""
+
+import math
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QGridLayout, QProgressBar, QWidget
+
+from app.gui.widgets.basics import Card, Label, column, row, scrolling
+from app.text import learned as learned_text
+from core.instruments.instrument import Instrument
+from core.numbers import percent
+from core.prediction.methods.learned import Gallery
+
+_COLUMNS = 3
+
+
+class GalleryPanel(QWidget):
+    def __init__(self, instrument: Instrument, gallery: Gallery) -> None:
+        super().__init__()
+        self._instrument, self._gallery = instrument, gallery
+        self._grid = QGridLayout()
+        for place in range(_COLUMNS):
+            self._grid.setColumnStretch(place, 1)
+        area = scrolling(column(_usual_card(learned_text.usual_lines(instrument, gallery)), self._grid, None))
+        area.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # nothing inside takes the keys that scroll
+        area.setAccessibleName("Gallery of profiles")
+        self.setLayout(column(area))
+        self._add_row()
+
+    def _add_row(self) -> None:
+        """A row at a time: forty cards at once would hold the window up."""
+        shown, total = self._grid.count(), len(self._gallery.profiles)
+        for place in range(shown, min(shown + _COLUMNS, total)):
+            self._grid.addWidget(self._card(place), *divmod(place, _COLUMNS))
+        if self._grid.count() < total:
+            QTimer.singleShot(0, self, self._add_row)
+
+    def _card(self, place: int) -> Card:
+        profile = self._gallery.profiles[place]
+        bar = QProgressBar(maximum=profile.size, value=profile.positive)
+        bar.setAccessibleName(f"Share of profile {place + 1} who did well")
+        counts = f"{profile.positive:,} of {profile.size:,} clients"
+        return Card(
+            f"Profile {place + 1}",
+            bar,
+            Label(
+                f"{counts} · 95% interval {learned_text.rate_interval(profile)}", "small", "muted", wrap=True
+            ),
+            Label(
+                learned_text.bulleted(learned_text.trait_lines(self._instrument, self._gallery, profile)),
+                wrap=True,
+            ),
+            None,
+            extras=(Label(f"{percent(profile.rate.value, 0)} did well", "heading", "accent"),),
+        )
+
+
+def _usual_card(lines: list[str]) -> Card:
+    step = math.ceil(len(lines) / _COLUMNS)
+    texts = [learned_text.bulleted(lines[start : start + step]) for start in range(0, len(lines), step)]
+    return Card(
+        "The usual answers", row(*((column(Label(text, wrap=True), None), 1) for text in texts), spacing=32)
+    )

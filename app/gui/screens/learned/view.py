@@ -1,0 +1,115 @@
+"""What one method learned: its weights, its gallery, its rule or its odds ratios."""
+
+from functools import partial
+from operator import itemgetter
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from app.gui.screens.learned.gallery import GalleryPanel
+from app.gui.widgets.basics import Button, Card, Label, Notice, column, panel, row, scrolling
+from app.gui.widgets.dialogs import choose_target
+from app.gui.widgets.tables import Column, Table
+from app.gui.widgets.theme import Tone
+from app.text import learned as learned_text
+from core.errors import UserError
+from core.instruments.instrument import Instrument, Rule
+from core.prediction.methods.export import save_instrument
+from core.prediction.methods.learned import Coefficients, FoundRule, Gallery, Learned, Weights
+
+
+class LearnedView(QWidget):
+    """It scrolls by itself, so give it the room and no scroll area."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._page: QWidget = Label()
+        self._pages = column(self._page)
+        self.setLayout(self._pages)
+
+    def show_learned(
+        self, instrument: Instrument, learned: Learned | None, *, synthetic: bool = False
+    ) -> None:
+        self._page.hide()
+        self._page.deleteLater()
+        self._page = _page(instrument, learned, synthetic)
+        self._pages.addWidget(self._page)
+
+
+class RulePanel(QWidget):
+    def __init__(self, instrument: Instrument, learned: FoundRule, synthetic: bool) -> None:
+        super().__init__()
+        self._name = f"{instrument.id}-found-rule"
+        self._save = partial(save_instrument, instrument, learned, synthetic=synthetic)
+        self.notice = Notice()
+        accuracy = _table(learned_text.accuracy_listing(instrument, learned))
+        accuracy.fit_height()
+        export = Button("Export as an instrument…", self._choose_target)
+        cards = [
+            (_rule_card(instrument, rule, title, None if rule == instrument.protocol else export), 1)
+            for rule, title in learned_text.rule_titles(instrument, learned).items()
+        ]
+        self.setLayout(column(self.notice, scrolling(column(Card("", accuracy), row(*cards), None))))
+
+    def _choose_target(self) -> None:
+        choose_target(self, self._name, {"toml": "Instrument"}, self._export)
+
+    def _export(self, path: Path) -> None:
+        try:
+            self._save(path)
+        except UserError as error:
+            self.notice.say(str(error), "bad")
+        else:
+            self.notice.say(f"Saved as {path.name}. This clinic keeps its current rule.", "good")
+
+
+def _page(instrument: Instrument, learned: Learned | None, synthetic: bool) -> QWidget:
+    body: QWidget
+    match learned:
+        case None:
+            body = Label("This method learns nothing that could be shown.", tone="muted")
+            body.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            return body
+        case Weights():
+            body = Card("", _table(learned_text.weight_listing(instrument, learned)))
+        case Coefficients():
+            body = Card("", _table(learned_text.odds_listing(instrument, learned)))
+        case Gallery():
+            body = GalleryPanel(instrument, learned)
+        case FoundRule():
+            body = RulePanel(instrument, learned, synthetic)
+    title, text = learned_text.introduction(instrument, learned)
+    return panel(column(Label(title, "heading"), Label(text, tone="muted", wrap=True), (body, 1)))
+
+
+def _table(listing: learned_text.Listing) -> Table[list[str]]:
+    sheet, numbers = listing
+    columns: list[Column[list[str]]] = [
+        Column(
+            title,
+            itemgetter(place),
+            number=place in numbers,
+            stretch=place < numbers.start,
+            tone=_bar_tone if place >= numbers.stop else None,
+        )
+        for place, title in enumerate(sheet.columns)
+    ]
+    table = Table(sheet.title, columns)
+    table.show_rows([[*map(str, cells)] for cells in sheet.rows])
+    return table
+
+
+def _bar_tone(cells: list[str]) -> Tone:
+    return "accent"
+
+
+def _rule_card(instrument: Instrument, rule: Rule, title: str, export: Button | None) -> Card:
+    card = Card(title, extras=(export,))
+    card.heading.setMinimumHeight(30)  # level with a neighbour that has the button
+    for needs, answers in learned_text.clauses(instrument, rule):
+        card.body.addLayout(
+            column(Label(needs, "strong"), Label(learned_text.bulleted(answers), wrap=True), spacing=2)
+        )
+    card.body.addStretch(1)
+    return card

@@ -1,0 +1,77 @@
+"""The way from screen to screen."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtWidgets import QButtonGroup, QFrame, QWidget
+
+from app.gui.widgets.basics import Button, ElidedLabel, Label, Notice, column, panel, restyle, shortcut
+from app.gui.widgets.theme import icon
+from db.clinic import Clinic
+
+
+class SideBar(QFrame):
+    chosen = Signal(int)  # a screen's place
+
+    def __init__(self, clinic: Clinic, screens: Sequence[str]) -> None:
+        super().__init__()
+        self._icons: dict[Button, str] = {}
+        self._screens = QButtonGroup(self)
+        for place, name in enumerate(screens):
+            button = shortcut(self._button(name, name.lower()), f"Ctrl+{place + 1}")
+            button.setCheckable(True)
+            self._screens.addButton(button, place)
+        self._screens.idClicked.connect(self.chosen)
+        self.help = shortcut(self._button("Help", "help"), "F1")
+        self.theme = self._button("Light or dark", "theme")
+        self.lock = shortcut(self._button("Lock", "lock"), "Ctrl+L")
+        self.leave = self._button("Leave demo" if clinic.key is None else "Sign out", "leave")
+
+        self._badge = Notice("Synthetic data: nobody here is real.", "warn")
+        self._badge.setProperty("kind", "small")
+        self._small_badge = Label("Synthetic", "small", "warn")
+        self._small_badge.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._synthetic = clinic.synthetic
+        self._head = _pair(Label("RehabLens", "title", "accent"), ElidedLabel(clinic.name, "small", "muted"))
+        self._user = _pair(
+            ElidedLabel(clinic.user.name, "strong"), Label(clinic.user.role.title(), "small", "muted")
+        )
+        foot = (self._badge, self._small_badge, self._user, self.help, self.theme, self.lock, self.leave)
+        self.setLayout(column(self._head, *self._screens.buttons(), None, *foot, spacing=2, margin=6))
+        if clinic.key is None:
+            self.lock.hide()
+        self.set_narrow(False)
+        self._tint()
+
+    def set_narrow(self, narrow: bool) -> None:
+        """With icons only, to leave a small screen to the work."""
+        self.setFixedWidth(72 if narrow else 148)
+        self._head.setHidden(narrow)
+        self._user.setHidden(narrow)
+        self._badge.setHidden(narrow or not self._synthetic)
+        self._small_badge.setHidden(not narrow or not self._synthetic)
+        for button in self._icons:
+            button.setText("" if narrow else f" {button.accessibleName()}")
+            restyle(button, "narrow", narrow)
+
+    def mark(self, place: int) -> None:
+        self._screens.button(place).setChecked(True)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._tint()
+
+    def _button(self, name: str, picture: str) -> Button:
+        button = Button(name)
+        button.setToolTip(name)
+        button.setIconSize(QSize(18, 18))
+        self._icons[button] = picture
+        return button
+
+    def _tint(self) -> None:
+        for button, picture in self._icons.items():
+            button.setIcon(icon(picture))
+
+
+def _pair(above: Label, below: Label) -> QWidget:
+    return panel(column(above, below, spacing=0, margin=8))

@@ -1,0 +1,158 @@
+"""Dialogs. They are shown with `open`, never `exec`, so that locking the window can hide them."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QProgressBar, QWidget
+
+from app.gui.widgets.basics import Button, Label, Notice, Piece, column, row
+from app.gui.widgets.jobs import Job
+from core.errors import UserError
+from core.progress import Progress
+
+T = TypeVar("T")
+
+
+class Dialog(QDialog):
+    """A title, some content, a place for an error, and buttons. Without an `action` it only closes.
+
+    Override `work` to do the action in the background, and `succeeded` to take its result. If it fails
+    the dialog stays open, keeps what was typed and says why.
+    """
+
+    def __init__(
+        self, parent: QWidget | None, title: str, *pieces: Piece, action: str = "", width: int = 440
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("RehabLens")  # other programs can read a title, so it never names a client
+        self.setAccessibleName(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(width)
+        self.error = Notice(tone="bad")
+        self.bar = QProgressBar()
+        self.bar.hide()
+        self.cancel = Button("Cancel" if action else "Close", self.reject)
+        self.buttons = row((self.bar, 3), None, self.cancel)
+        self.confirm = Button(action, self.submit, "primary")
+        self.buttons.addWidget(self.confirm)
+        heading = Label(title, "heading", wrap=True)
+        self.setLayout(column(heading, *pieces, self.error, self.buttons, spacing=12, margin=18))
+        self.confirm.setVisible(bool(action))
+        self.confirm.setDefault(True)
+        self.job = Job(self)
+        self.job.failed.connect(self.error.say)
+        self.job.busy.connect(self._show_busy)
+        self.job.progressed.connect(self._show_progress)
+
+    def sizeHint(self) -> QSize:
+        # Qt would work out the height of wrapped text at a narrower width than the dialog has.
+        size = super().sizeHint().expandedTo(self.minimumSize())
+        return QSize(size.width(), self.heightForWidth(size.width())) if self.hasHeightForWidth() else size
+
+    def work(self) -> Callable[[Progress], Any] | None:
+        """Read the inputs, raising UserError if they will not do, and return what the worker is to run."""
+        return None
+
+    def succeeded(self, result: Any) -> None:
+        self.accept()
+
+    def submit(self) -> None:
+        if self.job.running:
+            return
+        self.error.say("")
+        try:
+            work = self.work()
+        except UserError as error:
+            self.error.say(str(error))
+            return
+        if work is None:
+            self.accept()
+        else:
+            self.job.start(work, self.succeeded)
+
+    def reject(self) -> None:
+        # Stay until the work has stopped, so that the user learns whether it was done.
+        if self.job.running:
+            self.job.cancel()
+        else:
+            super().reject()
+
+    def _show_busy(self, busy: bool) -> None:
+        self.bar.setRange(0, 0)
+        self.bar.setVisible(busy)
+        self.confirm.setEnabled(not busy)
+
+    def _show_progress(self, share: float) -> None:
+        self.bar.setRange(0, 100)
+        self.bar.setValue(round(share * 100))
+
+
+class Prompt(Dialog, Generic[T]):
+    """`prepare` reads the inputs and returns the work; `then` takes its result once the dialog has closed."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        *pieces: Piece,
+        action: str,
+        prepare: Callable[[], Callable[[Progress], T]],
+        then: Callable[[T], object],
+    ) -> None:
+        super().__init__(parent, title, *pieces, action=action)
+        self._prepare, self._then = prepare, then
+
+    def work(self) -> Callable[[Progress], T]:
+        return self._prepare()
+
+    def succeeded(self, result: T) -> None:
+        self.accept()
+        self._then(result)
+
+
+def tell(parent: QWidget | None, title: str, text: str) -> None:
+    Dialog(parent, title, Label(text, wrap=True)).open()
+
+
+def ask(parent: QWidget, title: str, text: str, action: str, then: Callable[[], object]) -> None:
+    dialog = Dialog(parent, title, Label(text, wrap=True), action=action)
+    dialog.accepted.connect(then)
+    dialog.open()
+    dialog.cancel.setFocus()  # so that a stray Enter loses nothing
+
+
+def choose_file(parent: QWidget, title: str, kinds: str, then: Callable[[Path], object]) -> None:
+    """`kinds` is a filter such as "Cohort files (*.csv *.xlsx)"."""
+    dialog = _file_dialog(parent, title, then)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    dialog.setNameFilters([kinds, "All files (*)"])
+    dialog.open()
+
+
+def choose_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
+    dialog = _file_dialog(parent, title, then)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.open()
+
+
+def choose_target(
+    parent: QWidget, name: str, kinds: Mapping[str, str], then: Callable[[Path], object]
+) -> None:
+    """Ask where to save. `name` has no extension; `kinds` gives each one's label, as {"pdf": "PDF"}."""
+    suffixes = {f"{label} (*.{suffix})": suffix for suffix, label in kinds.items()}
+    dialog = _file_dialog(parent, "Save as", then)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setNameFilters(list(suffixes))
+    dialog.setDefaultSuffix(next(iter(kinds)))
+    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes[kind]))
+    dialog.selectFile(name)
+    dialog.open()
+
+
+def _file_dialog(parent: QWidget, title: str, then: Callable[[Path], object]) -> QFileDialog:
+    dialog = QFileDialog(parent, title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
+    return dialog

@@ -1,0 +1,155 @@
+"""The window on one open clinic."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from typing import Any
+from uuid import UUID
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from app.gui.appearance import switch_theme
+from app.gui.help import show_help
+from app.gui.screens.access.lock import Lock, forget_clipboard
+from app.gui.screens.access.upkeep import Upkeep
+from app.gui.screens.assessment.screen import AssessmentScreen
+from app.gui.screens.clients.screen import ClientsScreen
+from app.gui.sidebar import SideBar
+from app.gui.widgets.basics import Viewport, panel, row
+from app.gui.widgets.dialogs import ask, tell
+from app.gui.widgets.jobs import Job, finish_jobs
+from app.gui.workspace import Workspace
+from core.stats.measured import Handover
+from db.clinic import Clinic
+from db.records.assessments import Record
+from db.records.drafts import Draft
+
+# Each screen, and its page of the manual. The Clinic screen names one for each tab.
+SCREENS = {
+    "Clients": "clinician",
+    "Assessment": "clinician",
+    "Calculator": "calculator",
+    "Evaluation": "supervisor",
+    "Clinic": None,
+}
+_NARROW = 1340
+
+
+class Window(QMainWindow):
+    # The clinic is closed, and the user wants the entrance. It carries what `Workspace.leave` did.
+    left = Signal(object)
+
+    def __init__(self, clinic: Clinic) -> None:
+        super().__init__()
+        self.setWindowTitle("RehabLens · Synthetic data" if clinic.synthetic else "RehabLens")
+        self.workspace = workspace = Workspace(clinic, self)
+        workspace.reload_reference()
+        self._screens: dict[str, Any] = {}
+        self._stack, self._bar = QStackedWidget(), SideBar(clinic, list(SCREENS))
+        self._current = ""
+        self.setCentralWidget(panel(row(self._bar, (self._stack, 1), spacing=0)))
+        self._lock = Lock(self, workspace)
+        Upkeep(workspace, self)
+
+        self._bar.chosen.connect(self._choose)
+        self._bar.help.clicked.connect(self._help)
+        self._bar.theme.clicked.connect(switch_theme)
+        self._bar.lock.clicked.connect(self._lock.lock)
+        self._bar.leave.clicked.connect(self._sign_out)
+        self._lock.locking.connect(self._save_draft)
+        workspace.show_client.connect(self._show_client)
+        workspace.show_assessment.connect(self._show_assessment)
+        workspace.show_calculator.connect(self._show_calculator)
+        workspace.show_import.connect(self._show_import)
+        workspace.leave.connect(self._leave)
+        workspace.failed.connect(self._report)
+        QShortcut(QKeySequence("Ctrl+K"), self._stack, self._search)
+        self.go_to("Clients")
+        QTimer.singleShot(500, self, self._load_screens)
+
+    def go_to(self, name: str) -> Any:
+        """Show a screen, building it if this is its first use."""
+        if name not in self._screens:
+            self._screens[name] = _screen_class(name)(self.workspace)
+            # In this order, since Qt styles the whole screen again each time that it gets a new ancestor.
+            self._stack.addWidget(viewport := Viewport())
+            viewport.hold(self._screens[name])
+        screen, self._current = self._screens[name], name
+        self._stack.setCurrentIndex(list(self._screens).index(name))
+        self._bar.mark(list(SCREENS).index(name))
+        if isinstance(screen, ClientsScreen | AssessmentScreen):
+            screen.take_focus()
+        return screen
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if (event.oldSize().width() < _NARROW) != (self.width() < _NARROW) or not event.oldSize().isValid():
+            self._bar.set_narrow(self.width() < _NARROW)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.setAccepted(self._close_clinic(self.close))
+
+    def _load_screens(self) -> None:
+        """Import them once the window is up, so that neither the launch nor their first use waits."""
+        Job(self).start(lambda progress: list(map(_screen_class, SCREENS)), lambda _: None)
+
+    def _choose(self, place: int) -> None:
+        self.go_to(list(SCREENS)[place])
+
+    def _search(self) -> None:
+        self.go_to("Clients")
+
+    def _show_client(self, client: UUID) -> None:
+        self.go_to("Clients").page.open_client(client)
+
+    def _show_assessment(self, subject: Draft | Record) -> None:
+        # Another workstation may have published since.
+        self.workspace.reload_reference()
+        self.go_to("Assessment").open(subject)
+
+    def _show_calculator(self, handover: Handover) -> None:
+        self.go_to("Calculator").receive(handover)
+
+    def _show_import(self) -> None:
+        from app.gui.screens.exchange.importing import start_import  # it brings in the file reader
+
+        start_import(self, self.workspace)
+
+    def _help(self) -> None:
+        show_help(self, SCREENS[self._current] or self._screens[self._current].help_page)
+
+    def _report(self, message: str) -> None:
+        tell(self, "Something needs your attention", message)
+
+    def _save_draft(self) -> None:
+        if "Assessment" in self._screens:
+            self._screens["Assessment"].autosave.save_now()
+
+    def _sign_out(self) -> None:
+        self._leave(None)
+
+    def _leave(self, work: object) -> None:
+        if self._close_clinic(partial(self._leave, work)):
+            forget_clipboard()
+            self.left.emit(work)
+
+    def _close_clinic(self, again: Callable[[], object]) -> bool:
+        """Close it. If that would lose a draft, ask first, and call `again` once the user agrees."""
+        self._save_draft()
+        finish_jobs(cancel=True)
+        if "Assessment" in self._screens and not (autosave := self._screens["Assessment"].autosave).safe:
+
+            def lose_draft() -> None:
+                autosave.give_up()
+                again()
+
+            why = "The assessment could not be saved. If you leave now, its latest answers are lost."
+            ask(self, "Leave without saving?", why, "Leave anyway", lose_draft)
+            return False
+        self.workspace.clinic.close()
+        return True
+
+
+def _screen_class(name: str) -> Any:
+    return getattr(import_module(f"app.gui.screens.{name.lower()}.screen"), f"{name}Screen")

@@ -1,0 +1,48 @@
+"""What the screens of one window share, and how they reach each other."""
+
+from PySide6.QtCore import QObject, Signal
+
+from app.gui.widgets.jobs import Job
+from core.instruments.answers import Pattern
+from core.prediction.reference import Reference
+from db.analysis.references import current_reference
+from db.clinic import Clinic
+
+
+class Workspace(QObject):
+    records_changed = Signal()  # clients, assessments or discharges were added or retired
+    reference_changed = Signal()
+    failed = Signal(str)  # for the window to show, where no screen is the right place
+
+    # Requests to show another screen.
+    show_client = Signal(object)  # a client's UUID
+    show_assessment = Signal(object)  # a db.records.drafts.Draft or a db.records.assessments.Record
+    show_calculator = Signal(object)  # a core.stats.measured.Handover
+    show_import = Signal()
+    # Close the clinic and go back to the entrance. It carries work that needs the clinic closed, or None.
+    leave = Signal(object)
+
+    def __init__(self, clinic: Clinic, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.clinic = clinic
+        self.reference: Reference | None = None
+        self.reference_loaded = False
+        self._loading = Job(self)
+        self._loading.failed.connect(self.failed)
+
+    def reload_reference(self) -> None:
+        """Call this after publishing, or after anything else that may change the reference in use."""
+        clinic, known = self.clinic, self.reference
+        self._loading.start(lambda progress: _warmed(current_reference(clinic, known)), self._use)
+
+    def _use(self, reference: Reference | None) -> None:
+        if reference is not self.reference or not self.reference_loaded:
+            self.reference, self.reference_loaded = reference, True
+            self.reference_changed.emit()
+
+
+def _warmed(reference: Reference | None) -> Reference | None:
+    """Have the voter build its tables here, and not at the first key press."""
+    if reference:
+        reference.voter.neighbours(Pattern(0, reference.instrument.complete))
+    return reference

@@ -1,0 +1,1 @@
+"""Every sentence, caption and table layout. No Qt."""

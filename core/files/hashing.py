@@ -1,0 +1,67 @@
+"""Marks: 64-bit digests by which the same record is known in a file and in a clinic.
+
+Clinics store them, so they must not change.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.columns import UNKNOWN, Bits, Dates, Ints, Texts
+from core.instruments.answers import Coded
+from core.records.cases import digest, scramble
+
+# Those of a client that an import may fill in or change.
+DETAILS = ("name", "birth_date", "sex", "region")
+
+
+def keys_of(uuids: NDArray[np.bytes_]) -> Bits:
+    """`core.prediction.reference.client_key` of each UUID."""
+    return uuids.view(">u8")[1::2].astype(np.uint64)
+
+
+def day_marks(client: Bits | Ints, day: Dates) -> Bits:
+    return mixed(mixed(np.uint64(1), client), day.view(np.int64))
+
+
+def answer_marks(client: Bits | Ints, day: Dates, answers: NDArray[np.bytes_]) -> Bits:
+    return mixed(day_marks(client, day), digest(answers))
+
+
+def discharge_marks(client: Bits | Ints, day: Dates, disposition: Texts) -> Bits:
+    return mixed(day_marks(client, day), text_marks(disposition))
+
+
+def detail_marks(client: Bits, name: str, values: Texts | Dates) -> Bits:
+    """Of one of a client's details, such as the birth date."""
+    return mixed(client, text_marks(np.array([f"{name} {value}" for value in values], object)))
+
+
+def text_marks(texts: Texts) -> Bits:
+    names, rows = numbered(texts)
+    return digest(np.array([name.encode() for name in names], np.bytes_))[rows]
+
+
+def numbered(texts: Iterable[str]) -> Coded:
+    """The distinct texts as they first occur, and each one's place among them.
+
+    Unlike sorting, this lets the window's thread in between texts.
+    """
+    place: dict[str, int] = {}
+    rows = np.array([place.setdefault(text, len(place)) for text in texts], np.int32)
+    return Coded(list(place), rows)
+
+
+def mixed(marks: Bits | np.uint64, values: Bits | Ints) -> Bits:
+    """The marks with one more column taken into account."""
+    return scramble(scramble(values.astype(np.uint64) + np.uint64(2)) + marks)
+
+
+def find(marks: Bits, among: Bits) -> Ints:
+    """For each mark, the first place in `among` that has it, or UNKNOWN."""
+    if not len(among):
+        return np.full(len(marks), UNKNOWN)
+    order = np.argsort(among, kind="stable")
+    first = order[np.searchsorted(among[order], marks).clip(max=len(among) - 1)]
+    return np.where(among[first] == marks, first, UNKNOWN)

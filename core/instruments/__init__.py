@@ -1,0 +1,1 @@
+"""Instruments: their items, scales and rule, and the answers given on them."""

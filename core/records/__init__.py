@@ -1,0 +1,1 @@
+"""Clients' histories: their types, validity, identity, episodes and outcomes."""

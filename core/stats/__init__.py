@@ -1,0 +1,1 @@
+"""2×2 tables, intervals, paired tests, ROC and costs."""

@@ -1,0 +1,68 @@
+"""The 2×2 table of calls against outcomes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.columns import Bools
+from core.stats.intervals import Estimate, proportion, ratio
+
+
+@dataclass(frozen=True)
+class Confusion:
+    tp: int
+    fp: int
+    fn: int
+    tn: int
+
+    @classmethod
+    def of(cls, call: Bools, outcome: Bools) -> "Confusion":
+        tp, called, cases = (int(np.count_nonzero(rows)) for rows in (call & outcome, call, outcome))
+        return cls(tp, called - tp, cases - tp, len(call) - called - cases + tp)
+
+    @property
+    def positives(self) -> int:
+        return self.tp + self.fn
+
+    @property
+    def negatives(self) -> int:
+        return self.fp + self.tn
+
+    @property
+    def total(self) -> int:
+        return self.positives + self.negatives
+
+    @property
+    def fp_rate(self) -> Estimate:
+        """fp/(fp+tn): of those who did not do well, the share called positive."""
+        return proportion(self.fp, self.negatives, why_undefined="nobody had a negative outcome")
+
+    @property
+    def fn_rate(self) -> Estimate:
+        """fn/(tp+fn): of those who did well, the share called negative."""
+        return proportion(self.fn, self.positives, why_undefined="nobody had a positive outcome")
+
+    @property
+    def dlr_pos(self) -> Estimate:
+        """(1−FN)/FP: by how much a positive call multiplies the odds of doing well."""
+        return self._likelihood_ratio(self.tp, self.fp, "positive")
+
+    @property
+    def dlr_neg(self) -> Estimate:
+        """FN/(1−FP): by how much a negative call multiplies them."""
+        return self._likelihood_ratio(self.fn, self.tn, "negative")
+
+    @property
+    def informative(self) -> bool:
+        """Whether DLR+ > 1 and DLR− < 1. Either implies the other."""
+        return self.tp * self.tn > self.fp * self.fn
+
+    def beats(self, other: "Confusion") -> bool:
+        """Whether its DLR+ is higher and its DLR− lower. Not if any of them is undefined."""
+        ours, theirs = self.negatives * other.positives, other.negatives * self.positives
+        higher = self.tp * other.fp * ours > other.tp * self.fp * theirs
+        return higher and self.fn * other.tn * ours < other.fn * self.tn * theirs
+
+    def _likelihood_ratio(self, positive: int, negative: int, call: str) -> Estimate:
+        why = self.fn_rate.why_undefined or self.fp_rate.why_undefined or f"nobody was called {call}"
+        return ratio(positive, self.positives, negative, self.negatives, why_undefined=why)

@@ -1,0 +1,101 @@
+"""What can be said of a method that gives an estimate, and not only a call."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.columns import Bools, Floats, Ints
+from core.stats.confusion import Confusion
+from core.stats.intervals import Estimate, Z, proportion
+from core.stats.measured import MeasuredScores, MeasuredTest
+
+CUTS = np.arange(1, 100) / 100
+_MOST_VALUES = 10_000
+
+
+@dataclass(frozen=True)
+class Band:
+    """Clients with similar estimates."""
+
+    clients: int
+    positive: int
+    mean_estimate: float
+
+    @property
+    def observed(self) -> Estimate:
+        return proportion(self.positive, self.clients)
+
+
+def auc(positive: Ints, negative: Ints) -> Estimate:
+    """The chance that a positive client has the higher estimate, ties counting half (DeLong's interval).
+
+    It takes the counts of `tally`. The direction is fixed, so it can be under 0.5.
+    There is no interval where the variance is 0 or unknown.
+    """
+    m, n = int(positive.sum()), int(negative.sum())
+    if not m or not n:
+        return Estimate(None, why_undefined="everyone had the same outcome")
+    beats = (negative.cumsum() - negative / 2) / n
+    beaten = (m - positive.cumsum() + positive / 2) / m
+    area = min(1.0, float((positive * beats).sum()) / m)
+    if m == 1 or n == 1:
+        return Estimate(area)
+    variance = (positive * (beats - area) ** 2).sum() / (m * (m - 1))
+    variance += (negative * (beaten - area) ** 2).sum() / (n * (n - 1))
+    half = Z * math.sqrt(variance)
+    return Estimate(area, max(0.0, area - half), min(1.0, area + half)) if half > 1e-12 else Estimate(area)
+
+
+def measured_scores(test: MeasuredTest, estimate: Floats, outcome: Bools) -> MeasuredScores:
+    values, positive, negative = tally(estimate, outcome)
+    if len(values) > _MOST_VALUES:
+        # Rounded down, so that each stays on its side of any cut with four decimals.
+        steps = np.arange(_MOST_VALUES + 1) / _MOST_VALUES
+        values, positive, negative = tally(steps[np.searchsorted(steps, estimate, "right") - 1], outcome)
+    columns = (tuple(values.tolist()), tuple(positive.tolist()), tuple(negative.tolist()))
+    return MeasuredScores(test.source, *columns, test.synthetic)
+
+
+def roc(scores: MeasuredScores) -> tuple[Floats, Floats]:
+    """The false and true positive rates at every cut, from calling everyone to calling nobody."""
+    false, true = _at_or_above(scores.negative), _at_or_above(scores.positive)
+    return false / false[0], true / true[0]
+
+
+def calibration(scores: MeasuredScores, bands: int = 10) -> list[Band]:
+    """Bands of about equally many clients, rising. Equal estimates are never split."""
+    clients = np.add(scores.positive, scores.negative)
+    band = (2 * clients.cumsum() - clients) * bands // (2 * clients.sum())
+    sums = (np.bincount(band, each) for each in (clients, scores.positive, clients * scores.estimates))
+    return [Band(int(n), int(good), float(total / n)) for n, good, total in zip(*sums, strict=True) if n]
+
+
+def net_benefit(record: MeasuredScores | Confusion) -> Floats:
+    """tp/n − fp/n × t/(1−t) at each t in CUTS. Estimates are cut at t; a rule's calls stay as they are."""
+    odds = CUTS / (1 - CUTS)
+    if isinstance(record, Confusion):
+        return (record.tp - record.fp * odds) / record.total
+    true, false = _at_or_above(record.positive), _at_or_above(record.negative)
+    first = np.searchsorted(record.estimates, CUTS)
+    benefit: Floats = (true[first] - false[first] * odds) / (true[0] + false[0])
+    return benefit
+
+
+def histogram(scores: MeasuredScores, bins: int) -> tuple[Floats, Floats]:
+    """The shares of the positive and of the negative clients in equal bins from 0 to 1."""
+    place = np.searchsorted(np.arange(bins) / bins, scores.estimates, "right") - 1
+    positive, negative = (np.bincount(place, each, bins) for each in (scores.positive, scores.negative))
+    return positive / max(1, positive.sum()), negative / max(1, negative.sum())
+
+
+def tally(estimate: Floats, outcome: Bools) -> tuple[Floats, Ints, Ints]:
+    """The distinct estimates, rising, and how many positive and negative clients got each."""
+    values, place = np.unique(estimate, return_inverse=True)
+    negative, positive = np.bincount(2 * place + outcome, minlength=2 * len(values)).reshape(-1, 2).T
+    return values, positive, negative
+
+
+def _at_or_above(counts: tuple[int, ...]) -> Ints:
+    """With a last entry of 0, for a cut above every estimate."""
+    return np.cumsum((0, *counts[::-1]))[::-1]

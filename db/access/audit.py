@@ -1,0 +1,101 @@
+"""Reading and exporting the audit log. `Clinic.changing` writes it."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from pathlib import Path
+from uuid import UUID
+
+from sqlalchemy import Select, func, select
+
+from core.numbers import counted
+from core.records.identity import fold
+from core.sheets import Cell, Sheet, save_sheet
+from db.clinic import Clinic
+from db.engine.bulk import BATCH
+from db.schema import audit, clients, users
+
+SHOWN_AT_MOST = 1_000
+
+
+@dataclass(frozen=True)
+class AuditFilter:
+    user: str = ""
+    action: str = ""
+    client: str = ""  # words of an id or a name
+    first_day: date | None = None  # both in local time, and both included
+    last_day: date | None = None
+
+
+@dataclass(frozen=True)
+class Event:
+    at: datetime
+    user: str
+    action: str
+    client_id: str
+    detail: str
+    merged: bool  # it happened on another workstation
+
+
+@dataclass(frozen=True)
+class AuditPage:
+    events: list[Event]  # the latest that match
+    matching: int
+    users: list[str]  # these two are all that the log holds, for the filter to offer
+    actions: list[str]
+
+
+def read_audit(clinic: Clinic, wanted: AuditFilter) -> AuditPage:
+    query = _events(clinic.id, wanted)
+    with clinic.reading("supervisor") as connection:
+        return AuditPage(
+            [Event(*row) for row in connection.execute(query.limit(SHOWN_AT_MOST))],
+            connection.execute(query.with_only_columns(func.count()).order_by(None)).scalar_one(),
+            sorted(connection.scalars(select(users.c.name).distinct()), key=fold),
+            sorted(connection.scalars(select(audit.c.action).distinct())),
+        )
+
+
+def export_audit(clinic: Clinic, wanted: AuditFilter, path: Path) -> int:
+    """Write every event that matches, and return how many."""
+    columns, label = ["time", "user", "action", "client_id", "detail", "merged"], [True] * clinic.synthetic
+    with clinic.reading("supervisor") as connection:
+        rows: list[list[Cell]] = [
+            [at.astimezone().isoformat(timespec="seconds"), user, action, client, detail, merged, *label]
+            for batch in connection.execute(_events(clinic.id, wanted)).partitions(BATCH)
+            for at, user, action, client, detail, merged in batch
+        ]
+    # Logged first, so that no file ever exists without its event.
+    with clinic.changing(
+        "Exported the audit log", role="supervisor", detail=f"{path.name}: {counted(len(rows), 'event')}"
+    ):
+        pass
+    save_sheet(Sheet("Audit log", columns + ["synthetic"] * clinic.synthetic, rows), path)
+    return len(rows)
+
+
+def _events(here: UUID, wanted: AuditFilter) -> Select[datetime, str, str, str, str, bool]:
+    made = audit.alias()
+    latest_id = select(clients.c.client_id).join(made).where(clients.c.client == audit.c.client)
+    client_id = func.coalesce(latest_id.order_by(made.c.at.desc()).limit(1).scalar_subquery(), "")
+    query = select(
+        audit.c.at, users.c.name, audit.c.action, client_id, audit.c.detail, audit.c.clinic != here
+    )
+    query = query.join_from(audit, users).order_by(audit.c.at.desc())
+    if wanted.user:
+        query = query.where(users.c.name == wanted.user)
+    if wanted.action:
+        query = query.where(audit.c.action == wanted.action)
+    if words := fold(wanted.client).split():
+        # Any version counts, so that a former name finds the client too.
+        named = (clients.c.search.contains(word, autoescape=True) for word in words)
+        query = query.where(audit.c.client.in_(select(clients.c.client).where(*named)))
+    if wanted.first_day:
+        query = query.where(audit.c.at >= _local(wanted.first_day, time.min))
+    if wanted.last_day:
+        query = query.where(audit.c.at <= _local(wanted.last_day, time.max))
+    return query
+
+
+def _local(day: date, moment: time) -> datetime:
+    # Not every system can place a day before 1970 or after 3000 in its time zone.
+    return datetime.combine(min(max(day, date(1971, 1, 1)), date(2999, 1, 1)), moment).astimezone()

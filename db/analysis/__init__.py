@@ -1,0 +1,1 @@
+"""Evaluation runs, published references and saved calculations."""

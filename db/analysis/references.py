@@ -1,0 +1,214 @@
+"""Published references: which one the form uses, and how another takes its place."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from fractions import Fraction
+from typing import Any
+from uuid import UUID, uuid4
+
+import msgspec
+from sqlalchemy import Connection, func, select
+
+from core.columns import Bits
+from core.errors import UserError
+from core.evaluation.publishing import why_unpublishable
+from core.evaluation.settings import DEFAULT_FOLDS, Settings
+from core.evaluation.study import RegionsError, Study, TooFewError
+from core.prediction.methods import METHODS
+from core.prediction.methods.paper import CAP, KNN
+from core.prediction.reference import Reference, pack_cases, unpack_cases
+from core.progress import Progress, part, quiet
+from core.stats.confusion import Confusion
+from core.stats.measured import MeasuredPair, MeasuredScores
+from db.analysis.runs import SavedRun, evaluate_and_keep, evaluated_study, load_study
+from db.clinic import Change, ChangedElsewhereError, Clinic
+from db.records.provenance import Stamp, as_stamp, with_stamp
+from db.schema import publications, reference_sets
+
+
+class ReferenceMetadata(msgspec.Struct, frozen=True, kw_only=True):
+    """All of a reference but its cases. See `Reference` for the fields that they share."""
+
+    created: datetime
+    source: str
+    synthetic: bool
+    size: int
+    method: str
+    k: int
+    threshold: tuple[int, int]
+    learned: bytes
+    accuracy: dict[str, Confusion]
+    scores: MeasuredScores | None
+    pair: MeasuredPair | None
+
+    @classmethod
+    def of(cls, reference: Reference) -> "ReferenceMetadata":
+        values: dict[str, Any] = vars(reference) | {
+            "size": len(reference.cases),
+            "threshold": reference.threshold.as_integer_ratio(),
+        }
+        return cls(**{name: values[name] for name in cls.__struct_fields__})
+
+
+@dataclass(frozen=True)
+class Version:
+    """A reference that this clinic has used."""
+
+    id: UUID
+    number: int
+    run: UUID | None
+    head: ReferenceMetadata
+    last_chosen: Stamp
+    in_use: bool
+
+
+def current_reference(clinic: Clinic, known: Reference | None = None) -> Reference | None:
+    """The reference that the form uses. If that is still `known`, it is returned without loading again."""
+    with clinic.reading() as connection:
+        in_use = _in_use(clinic, connection)
+        if in_use is None:
+            return None
+        return known if known and known.id == in_use else _read(clinic, connection, in_use)
+
+
+def versions(clinic: Clinic) -> list[Version]:
+    """The one in use first, then the others by when they were last in use."""
+    chosen = with_stamp(publications, publications.c.reference).where(publications.c.clinic == clinic.id)
+    with clinic.reading("supervisor") as connection:
+        stamps: dict[UUID, Stamp] = {}
+        for choice in connection.execute(chosen.order_by(publications.c.sequence.desc())):
+            stamps.setdefault(choice.reference, as_stamp(choice))
+        query = select(*reference_sets.c["id", "number", "run", "head"]).where(
+            reference_sets.c.id.in_(stamps)
+        )
+        rows = {row.id: row for row in connection.execute(query)}
+    return [
+        Version(
+            id,
+            rows[id].number,
+            rows[id].run,
+            msgspec.json.decode(rows[id].head, type=ReferenceMetadata),
+            stamp,
+            place == 0,
+        )
+        for place, (id, stamp) in enumerate(stamps.items())
+    ]
+
+
+def propose(clinic: Clinic, kept: SavedRun, method: str, progress: Progress = quiet) -> Reference:
+    """The reference that a run measured, to look at before `publish`. It has no number yet."""
+    if why := why_unpublishable(kept.run):
+        raise UserError(why)
+    evaluated = evaluated_study(clinic, kept, part(progress, 0, 0.7))
+    if evaluated is None:
+        raise UserError("The clinic's cases have changed since this run. Run the evaluation again.")
+    return _measured(_unmeasured(clinic, *evaluated, method, part(progress, 0.7, 1)), kept)
+
+
+def publish(clinic: Clinic, proposal: Reference, *, replacing: UUID | None) -> Reference:
+    """Number a proposal and put it in use. `replacing` is the reference that the supervisor saw in use."""
+    reference = replace(proposal, created=datetime.now(UTC))
+    head = ReferenceMetadata.of(reference)
+    row = {"head": msgspec.json.encode(head).decode(), "cases": pack_cases(reference.cases, reference.keys)}
+    ours = select(publications.c.reference).filter_by(clinic=clinic.id)
+    with clinic.reading("supervisor") as connection:
+        last = connection.scalar(
+            select(func.max(reference_sets.c.number)).where(reference_sets.c.id.in_(ours))
+        )
+    number = (last or 0) + 1
+    with clinic.changing("Published a reference", role="supervisor", detail=f"Reference {number}") as change:
+        _check_in_use(clinic, change, replacing)
+        change.add(reference_sets, id=reference.id, number=number, run=reference.run, **row)
+        put_in_use(clinic, change, reference.id)
+    return replace(reference, number=number)
+
+
+def publish_default(clinic: Clinic, progress: Progress = quiet) -> Reference:
+    """Evaluate all of the cases with the default settings, keep the run, and publish KNN.
+
+    Where regions cannot be held out it cross-validates, and with too few cases for that it measures nothing.
+    """
+    with clinic.reading("supervisor") as connection:
+        in_use = _in_use(clinic, connection)
+    study, keys = load_study(clinic, Settings(), part(progress, 0, 0.3))
+    proposal = _unmeasured(clinic, study, keys, KNN.name, quiet)
+    for settings in (study.settings, Settings(folds=DEFAULT_FOLDS)):
+        with suppress(RegionsError, TooFewError):
+            kept = evaluate_and_keep(clinic, replace(study, settings=settings), part(progress, 0.3, 1))
+            proposal = _measured(proposal, kept)
+            break
+    return publish(clinic, proposal, replacing=in_use)
+
+
+def load_version(clinic: Clinic, version: Version) -> Reference:
+    with clinic.reading("supervisor") as connection:
+        return _read(clinic, connection, version.id)
+
+
+def go_back(clinic: Clinic, reference: Reference, *, replacing: UUID | None) -> None:
+    """Put an earlier reference in use again, under its own number."""
+    detail = f"Reference {reference.number}"
+    with clinic.changing("Went back to a reference", role="supervisor", detail=detail) as change:
+        _check_in_use(clinic, change, replacing)
+        put_in_use(clinic, change, reference.id)
+
+
+def put_in_use(clinic: Clinic, change: Change, reference: UUID) -> None:
+    last = change.connection.scalar(select(func.max(publications.c.sequence)).filter_by(clinic=clinic.id))
+    change.add(publications, clinic=clinic.id, sequence=(last or 0) + 1, reference=reference)
+
+
+def _in_use(clinic: Clinic, connection: Connection) -> UUID | None:
+    query = select(publications.c.reference).filter_by(clinic=clinic.id)
+    in_use: UUID | None = connection.scalar(query.order_by(publications.c.sequence.desc()).limit(1))
+    return in_use
+
+
+def _check_in_use(clinic: Clinic, change: Change, expected: UUID | None) -> None:
+    if _in_use(clinic, change.connection) != expected:
+        raise ChangedElsewhereError("Someone else has just changed the reference in use. Compare again.")
+
+
+def _read(clinic: Clinic, connection: Connection, reference: UUID) -> Reference:
+    row = connection.execute(select(reference_sets).filter_by(id=reference)).one()
+    head = msgspec.structs.asdict(msgspec.json.decode(row.head, type=ReferenceMetadata))
+    del head["size"]
+    head["threshold"] = Fraction(*head["threshold"])
+    cases, keys = unpack_cases(row.cases)
+    return Reference(
+        row.id, row.number, instrument=clinic.instrument, cases=cases, keys=keys, run=row.run, **head
+    )
+
+
+def _unmeasured(clinic: Clinic, study: Study, keys: Bits, method: str, progress: Progress) -> Reference:
+    voting, training = METHODS[method].voting, study.whole
+    if voting is None:
+        raise UserError(f"{METHODS[method].label} has no similar clients to show, so the form cannot use it.")
+    if study.cases.base_rate in (0, 1):
+        raise UserError("Every one of these clients had the same outcome, so they cannot tell clients apart.")
+    learned = voting.learn(training, progress)
+    return Reference(
+        id=uuid4(),
+        number=0,
+        created=datetime.now(UTC),
+        source=clinic.name,
+        synthetic=clinic.synthetic,
+        instrument=clinic.instrument,
+        cases=study.cases,
+        keys=keys,
+        method=method,
+        k=voting.build(training, learned).k,
+        threshold=training.threshold,
+        learned=learned,
+        accuracy={},
+    )
+
+
+def _measured(reference: Reference, kept: SavedRun) -> Reference:
+    run, method = kept.run, reference.method
+    if method not in run.settings.methods:
+        raise UserError(f"This run did not evaluate {METHODS[method].label}.")
+    accuracy = {name: run.pooled.confusion(name) for name in (CAP.name, method)}
+    pair = run.pair(run.pooled, CAP.name, method)
+    return replace(reference, accuracy=accuracy, scores=run.scores[method], pair=pair, run=kept.id)

@@ -1,0 +1,116 @@
+"""Evaluating a clinic, and the runs that it keeps."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import date
+from fractions import Fraction
+from uuid import UUID, uuid4
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+from sqlalchemy import select
+
+from core.columns import Bits, factorize
+from core.errors import UserError
+from core.evaluation.account import run_title
+from core.evaluation.groups import subgroups
+from core.evaluation.run import Run, evaluate
+from core.evaluation.settings import Settings
+from core.evaluation.study import Study, TooFewError
+from core.progress import Progress, part, quiet
+from db.analysis.practice import read_practice
+from db.clinic import Clinic
+from db.records.history import load_history
+from db.records.provenance import Stamp, as_stamp, with_stamp
+from db.schema import assessments, audit, live, runs
+
+
+class SavedRun(msgspec.Struct, frozen=True):
+    id: UUID
+    run: Run
+    fingerprint: bytes  # of the cases that it evaluated
+
+
+@dataclass(frozen=True)
+class PastRun:
+    id: UUID
+    title: str
+    made: Stamp
+
+
+def run_evaluation(clinic: Clinic, settings: Settings, progress: Progress = quiet) -> SavedRun:
+    """Evaluate the clinic's cases, and keep the run."""
+    study, _ = load_study(clinic, settings, part(progress, 0, 0.3))
+    return evaluate_and_keep(clinic, study, part(progress, 0.3, 1))
+
+
+def load_study(clinic: Clinic, settings: Settings, progress: Progress) -> tuple[Study, Bits]:
+    """Also the `client_key` of each case."""
+    with clinic.reading("supervisor") as connection:
+        history = load_history(clinic, connection, progress=progress)
+    study = Study.of(history.cohort, settings, date.today())
+    return study, history.client_keys[study.cases.client]
+
+
+def evaluate_and_keep(clinic: Clinic, study: Study, progress: Progress) -> SavedRun:
+    run = evaluate(study, clinic.name, part(progress, 0, 0.95))
+    with clinic.reading("supervisor") as connection:
+        run = replace(run, practice=read_practice(clinic, connection, part(progress, 0.95, 1)))
+    kept, title = SavedRun(uuid4(), run, fingerprint(study)), run_title(run)
+    progress(1)  # the last chance to cancel
+    with clinic.changing("Ran an evaluation", role="supervisor", detail=title) as change:
+        change.add(runs, id=kept.id, title=title, body=msgspec.msgpack.encode(kept, enc_hook=str))
+    return kept
+
+
+def past_runs(clinic: Clinic) -> list[PastRun]:
+    """The newest first. Those that a merge brought in were of other clinics' cases, and are left out."""
+    query = with_stamp(runs, runs.c.id, runs.c.title).where(audit.c.clinic == clinic.id)
+    query = query.order_by(audit.c.at.desc())
+    with clinic.reading("supervisor") as connection:
+        return [PastRun(row.id, row.title, as_stamp(row)) for row in connection.execute(query)]
+
+
+def has_assessments(clinic: Clinic) -> bool:
+    with clinic.reading("supervisor") as connection:
+        return connection.scalar(select(assessments.c.id).where(live(assessments)).limit(1)) is not None
+
+
+def open_run(clinic: Clinic, run: UUID) -> SavedRun:
+    with clinic.reading("supervisor") as connection:
+        body = connection.scalar(select(runs.c.body).filter_by(id=run))
+    if body is None:
+        raise UserError("That evaluation is kept at the clinic that ran it, not here.")
+    return msgspec.msgpack.decode(body, type=SavedRun, dec_hook=lambda kind, text: Fraction(text))
+
+
+def evaluated_study(clinic: Clinic, kept: SavedRun, progress: Progress = quiet) -> tuple[Study, Bits] | None:
+    """The cases that a run evaluated, or None if the clinic's records now give others."""
+    try:
+        study, keys = load_study(clinic, kept.run.settings, progress)
+    except TooFewError:
+        return None
+    return (study, keys) if fingerprint(study) == kept.fingerprint else None
+
+
+def record_report(clinic: Clinic, run: Run, file_name: str) -> None:
+    detail = f"{file_name}: {run_title(run)}"
+    with clinic.changing("Saved an evaluation report", role="supervisor", detail=detail):
+        pass
+
+
+def fingerprint(study: Study) -> bytes:
+    cases = study.cases
+    regions, region = factorize(cases.region)
+    digest = hashlib.blake2b(msgspec.json.encode(regions), digest_size=16)
+    # The answers' width comes from the longest in the clinic, which need not be a case's.
+    answers = cases.answers.astype(f"S{np.strings.str_len(cases.answers).max()}", copy=False)
+    for column in (answers, cases.outcome, region, cases.date):
+        digest.update(column.view(np.uint8).data)
+    # A corrected sex or birth date changes the tables too. As counts, since cases that are otherwise alike
+    # can come in either order.
+    for groups in subgroups(study).values():
+        counts = np.bincount(2 * groups.member + cases.outcome)
+        digest.update(msgspec.json.encode([groups.labels, counts.tolist()]))
+    return digest.digest()

@@ -1,0 +1,119 @@
+"""Records as numpy columns, to and from the database by the hundred thousand."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection, Date, Select, Table, Text, cast
+
+from core.files.date_parsing import iso_dates
+from core.progress import Progress, quiet
+from db.clinic import Change
+from db.engine.bulk import BATCH, insert_rows
+
+Uuids = NDArray[np.bytes_]  # of 16 bytes each
+Arrays = Mapping[str, NDArray[Any]]
+_Convert = Callable[[Sequence[Any]], NDArray[Any]]
+
+
+def add_records(change: Change, table: Table, columns: Arrays, progress: Progress = quiet) -> Uuids:
+    """Add a record for each row of the columns, and return their ids."""
+    ids = _new_ids(len(next(iter(columns.values()))))
+    columns = {**columns, "id": ids}
+    # A column without any date is left to its default, since the driver is slow to bind None.
+    columns = {n: c for n, c in columns.items() if c.dtype.kind != "M" or not np.isnat(c).all()}
+    columns |= {name: iso_dates(c, None) for name, c in columns.items() if c.dtype.kind == "M"}
+    event = repeat(bytearray(change.event.bytes))
+    for start in range(0, len(ids), BATCH):
+        values = [_plain(name, column[start : start + BATCH]) for name, column in columns.items()]
+        insert_rows(change.connection, table, ["event", *columns], zip(event, *values, strict=False))
+        progress(min(1, (start + BATCH) / len(ids)))
+    return ids
+
+
+def load_columns(
+    connection: Connection, query: Select[Any], progress: Progress = quiet, size: int = 0
+) -> dict[str, NDArray[Any]]:
+    """The result as an array for each column. `size` is about how many rows to expect."""
+    names = query.selected_columns.keys()
+    columns: dict[str, _Convert] = {name: _CONVERTERS.get(name, _texts) for name in names}
+    # Dates come as text, which numpy reads far more quickly than date objects.
+    chosen = [cast(c, Text) if isinstance(c.type, Date) else c for c in query.selected_columns]
+    parts = {name: [convert(())] for name, convert in columns.items()}
+    done = 0
+    with connection.execute(query.with_only_columns(*chosen)) as result:
+        # The driver's own rows: making a Row and UUIDs of each would take several times as long.
+        while rows := result.cursor.fetchmany(BATCH):
+            for (name, convert), values in zip(columns.items(), zip(*rows, strict=True), strict=True):
+                parts[name].append(convert(values))
+            done += len(rows)
+            progress(min(1, done / max(1, size)))
+    return {name: np.concatenate(parts.pop(name)) for name in columns}
+
+
+def _new_ids(count: int) -> Uuids:
+    """From a random start, in sequence, so that they fill their index from one end."""
+    words = np.empty((count, 2), ">u8")
+    words[:] = np.frombuffer(os.urandom(16), ">u8")
+    words[:, 1] = words[:, 1] // 2 + np.arange(count, dtype=np.uint64)
+    return words.view("S16").ravel()
+
+
+def _plain(name: str, column: NDArray[Any]) -> list[Any]:
+    """The column as values that a driver takes."""
+    if name == "answers":
+        return list(map(bytes.decode, column.tolist()))
+    if column.dtype.kind == "S":
+        # As V, or they would lose their trailing zeros. The driver binds a bytearray far sooner than bytes.
+        return list(map(bytearray, column.view("V16").tolist()))
+    values: list[Any] = (column.view(np.int64) if column.dtype == np.uint64 else column).tolist()
+    return values
+
+
+def _uuids(values: Sequence[bytes]) -> Uuids:
+    return np.frombuffer(b"".join(values), "S16")
+
+
+def _texts(values: Sequence[str]) -> NDArray[Any]:
+    return np.array(values, object)
+
+
+def _labels(values: Sequence[str]) -> NDArray[Any]:
+    """Texts with few distinct values, each held once."""
+    seen: dict[str, str] = {}
+    return _texts(list(map(seen.setdefault, values, values)))
+
+
+def _encoded(values: Sequence[str]) -> NDArray[Any]:
+    return np.array(list(map(str.encode, values)), np.bytes_)
+
+
+def _dates(values: Sequence[str | None]) -> NDArray[Any]:
+    return np.array(values, "M8[D]")
+
+
+def _bits(values: Sequence[int]) -> NDArray[Any]:
+    return np.array(values, np.int64).view(np.uint64)
+
+
+def _small(values: Sequence[int]) -> NDArray[Any]:
+    return np.array(values, np.int16)
+
+
+def _flags(values: Sequence[int]) -> NDArray[Any]:
+    return np.array(values, bool)
+
+
+_KINDS: list[tuple[_Convert, tuple[str, ...]]] = [
+    (_uuids, ("id", "client")),
+    (_dates, ("date", "birth_date")),
+    (_labels, ("region", "sex", "disposition")),
+    (_encoded, ("answers",)),
+    (_bits, ("present", "answered")),
+    (_small, ("score", "outcome")),
+    (_flags, ("live", "signed")),
+]
+_CONVERTERS: dict[str, _Convert] = {name: convert for convert, names in _KINDS for name in names}

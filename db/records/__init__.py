@@ -1,0 +1,1 @@
+"""Clients and what is recorded of them."""

@@ -1,0 +1,198 @@
+"""Signed and imported assessments. None ever changes: it is superseded or struck out."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+from uuid import UUID
+
+import msgspec
+from sqlalchemy import Connection, select
+
+from core.columns import UNKNOWN
+from core.dates import parse_past_date
+from core.errors import UserError
+from core.instruments.answers import join, pattern, score, split
+from core.instruments.instrument import Answers
+from core.numbers import counted
+from core.prediction.result import Result
+from db import schema
+from db.clinic import ChangedElsewhereError, Clinic
+from db.records.clients import VIEWED, Client, read_client
+from db.records.drafts import Content, Decision, Draft, read_drafts, remove_draft
+from db.records.provenance import Ending, Stamp, as_stamp, read_endings, with_stamp
+from db.schema import assessments, discharges, signatures
+
+
+@dataclass(frozen=True)
+class Record:
+    id: UUID
+    client: Client
+    date: date | None
+    region: str
+    answers: dict[str, str]
+    score: int | None
+    note: str
+    decision: Decision | None  # an imported assessment has neither this
+    result: Result | None  # nor this
+    made: Stamp
+    ending: Ending | None
+    amends: str = ""  # which record it superseded, and why
+
+    @property
+    def content(self) -> Content:
+        day = self.date.isoformat() if self.date else ""
+        return Content(date=day, answers=self.answers, decision=self.decision, note=self.note)
+
+    @property
+    def state(self) -> str:
+        return self.ending.kind if self.ending else "Signed" if self.result else "Imported"
+
+    @property
+    def provenance(self) -> str:
+        if self.result is None:
+            return "Imported, and shown with today's estimate."
+        return f"Signed {self.made}. {self.amends}".strip()
+
+    @property
+    def warning(self) -> str:
+        return f"This record no longer stands. {self.ending}" if self.ending else ""
+
+
+def check_signable(clinic: Clinic, draft: Draft) -> tuple[Client, date]:
+    """The draft's client and date, or else a UserError that says what it still lacks."""
+    content = draft.content
+    if unanswered := len(clinic.instrument.items) - len(content.answers):
+        raise UserError(f"Signing needs every item: {counted(unanswered, 'is', 'are')} unanswered.")
+    if content.decision is None:
+        raise UserError("Signing needs your own decision: refer, do not refer or defer.")
+    if draft.client is None:
+        raise UserError("Choose the client before signing.")
+    if content.amends and not content.reason.strip():
+        raise UserError("An amendment needs a reason.")
+    return draft.client, parse_past_date(content.date)
+
+
+def sign(clinic: Clinic, draft: Draft, shown: Result) -> Record:
+    """Turn the draft into a record, with the result exactly as it was shown."""
+    (client, day), content, similar = check_signable(clinic, draft), draft.content, shown.similar
+    if shown.answers != content.answers:
+        raise UserError("The result on the screen is not that of these answers. Nothing was signed.")
+    action = "Amended an assessment" if content.amends else "Signed an assessment"
+    with clinic.changing(action, client=client.id) as change:
+        client = read_client(change.connection, client.id)
+        # The record takes the draft's id, so that no retry or second window can sign it twice.
+        if change.connection.scalar(select(assessments.c.id).filter_by(id=draft.id)):
+            raise ChangedElsewhereError("This draft is already signed. It is on the client's page.")
+        kept = {"region": client.region, "outcome": UNKNOWN}
+        if content.amends:
+            change.retire(content.amends, successor=draft.id, reason=content.reason.strip())
+            old = select(assessments.c.region, assessments.c.outcome).filter_by(id=content.amends)
+            kept = change.connection.execute(old).one()._asdict()
+        _check_day(change.connection, client, day)
+        packed = _packed(clinic, content.answers)
+        change.add(assessments, id=draft.id, client=client.id, date=day, note=content.note, **kept, **packed)
+        change.add(
+            signatures,
+            assessment=draft.id,
+            decision=content.decision,
+            cap=shown.cap.fires,
+            call=similar and similar.call,
+            positive_voters=similar and similar.positive,
+            voters=similar and similar.voters,
+            reference=similar and similar.basis.reference,
+            shown=msgspec.json.encode(shown).decode(),
+        )
+        remove_draft(clinic, change.connection, draft)
+        return _read_record(clinic, change.connection, client, draft.id)
+
+
+def reread(clinic: Clinic, record: Record, action: str = VIEWED) -> Record:
+    """The record as it stands now. `action` tells the audit log what it was read for."""
+    with clinic.changing(action, client=record.client.id) as change:
+        client = read_client(change.connection, record.client.id)
+        return _read_record(clinic, change.connection, client, record.id)
+
+
+def amendment_of(clinic: Clinic, record: Record) -> Draft:
+    """The amendment that this user has begun, or else a new one."""
+    with clinic.reading() as connection:
+        drafts = read_drafts(clinic, connection, record.client.id)
+    new = Draft(record.client, msgspec.structs.replace(record.content, amends=record.id))
+    return next((draft for draft in drafts if draft.content.amends == record.id), new)
+
+
+def strike_out(clinic: Clinic, record: Record, reason: str) -> None:
+    with clinic.changing("Struck out an assessment", client=record.client.id) as change:
+        change.retire(record.id, reason=reason)
+
+
+def previous_answers(clinic: Clinic, client: UUID, before: date, other_than: UUID | None) -> Answers:
+    """The answers at the client's latest assessment before a day; empty if there was none."""
+    query = (
+        select(assessments.c.answers)
+        .where(assessments.c.client == client, assessments.c.date < before, assessments.c.id != other_than)
+        .where(schema.live(assessments))
+        .order_by(assessments.c.date.desc())
+    )
+    with clinic.reading() as connection:
+        joined = connection.scalar(query.limit(1))
+    return split(clinic.instrument, joined) if joined else {}
+
+
+def read_records(clinic: Clinic, connection: Connection, client: Client) -> list[Record]:
+    """All of a client's assessments, superseded and struck-out ones too, oldest first."""
+    query = with_stamp(assessments).add_columns(signatures.c.decision, signatures.c.shown)
+    query = query.outerjoin(signatures, signatures.c.assessment == assessments.c.id)
+    rows = connection.execute(query.where(assessments.c.client == client.id)).all()
+    endings = read_endings(connection, rows)
+    amends = {
+        ending.successor: f"It amends the record entered {as_stamp(row)}. Reason: {ending.reason}"
+        for row in rows
+        if (ending := endings.get(row.id))
+    }
+    records = [
+        Record(
+            id=row.id,
+            client=client,
+            date=row.date,
+            region=row.region,
+            answers=split(clinic.instrument, row.answers),
+            score=None if row.score == UNKNOWN else row.score,
+            note=row.note,
+            decision=row.decision,
+            result=row.shown and msgspec.json.decode(row.shown, type=Result),
+            made=as_stamp(row),
+            ending=endings.get(row.id),
+            amends=amends.get(row.id, ""),
+        )
+        for row in rows
+    ]
+    return sorted(records, key=lambda record: (record.date or date.min, record.made.at))
+
+
+def _read_record(clinic: Clinic, connection: Connection, client: Client, record: UUID) -> Record:
+    return next(each for each in read_records(clinic, connection, client) if each.id == record)
+
+
+def _check_day(connection: Connection, client: Client, day: date) -> None:
+    if client.birth_date and day < client.birth_date:
+        raise UserError(f"{day} is before the client was born.")
+    same_day = select(assessments.c.id).filter_by(client=client.id, date=day).where(schema.live(assessments))
+    if connection.scalar(same_day):
+        raise UserError(
+            f"This client already has an assessment dated {day}. Amend that one, or change the date."
+        )
+    death = select(discharges.c.date).filter_by(client=client.id, disposition="died")
+    if died := connection.scalar(death.where(discharges.c.date < day, schema.live(discharges))):
+        raise UserError(f"This client is recorded as having died on {died}. Check the client and the date.")
+
+
+def _packed(clinic: Clinic, answers: Answers) -> dict[str, Any]:
+    present, answered = (bits - (bits >> 63 << 64) for bits in pattern(clinic.instrument, answers))  # signed
+    points = score(clinic.instrument, answers)
+    return {
+        "answers": join(clinic.instrument, answers),
+        "present": present,
+        "answered": answered,
+        "score": UNKNOWN if points is None else points,
+    }

@@ -1,0 +1,186 @@
+"""Finding, adding and editing clients."""
+
+import re
+from dataclasses import dataclass, fields
+from datetime import date
+from typing import Any
+from uuid import UUID, uuid4
+
+from sqlalchemy import ColumnElement, Connection, Row, Select, and_, func, or_, select
+
+from core.errors import UserError
+from core.records.identity import client_uuid, fold, plain_words, search_text
+from db import schema
+from db.clinic import Change, Clinic
+
+FOUND_AT_MOST = 200
+VIEWED = "Viewed a client"
+_clients = schema.clients.c
+
+
+@dataclass(frozen=True)
+class Details:
+    client_id: str
+    name: str
+    birth_date: date | None
+    sex: str
+    region: str
+
+
+@dataclass(frozen=True)
+class Client(Details):
+    id: UUID  # the same for good
+    version: UUID  # of these details
+
+    @property
+    def title(self) -> str:
+        return self.name or self.client_id
+
+    @property
+    def about(self) -> str:
+        """What tells this client from a namesake."""
+        born = f"born {self.birth_date}" if self.birth_date else ""
+        return " · ".join(filter(None, (self.client_id if self.name else "", born, self.region)))
+
+
+def select_clients(*more: ColumnElement[Any]) -> Select[Any]:
+    """A query for live clients, whose rows `as_client` reads."""
+    details = (_clients.client_id, _clients.name, _clients.birth_date, _clients.sex, _clients.region)
+    return select(*details, _clients.client, _clients.id, *more).where(schema.live(schema.clients))
+
+
+def as_client(row: Row[Any]) -> Client:
+    return Client(row.client_id, row.name, row.birth_date, row.sex, row.region, row.client, row.id)
+
+
+def read_client(connection: Connection, client: UUID) -> Client:
+    # A merge can leave two versions until someone chooses. This is the one that `history` takes too.
+    row = connection.execute(select_clients().where(_clients.client == client).order_by(_clients.id)).first()
+    if row is None:
+        raise UserError("This client is no longer on file: the import that brought them was withdrawn.")
+    return as_client(row)
+
+
+def find_client(clinic: Clinic, client: UUID) -> Client:
+    with clinic.changing(VIEWED, client=client) as change:
+        return read_client(change.connection, client)
+
+
+def search_clients(clinic: Clinic, text: str) -> list[Client]:
+    """Clients whose id or name holds every word typed. An exact id comes first."""
+    words = fold(text).replace(",", " ").split()
+    if not words:
+        return []
+    typed = fold(text.strip())
+    query = select_clients().where(*map(_holds, words)).limit(FOUND_AT_MOST)
+    with clinic.reading() as connection:
+        # Unsorted, so that the scan can stop early; the exact id is then looked for apart.
+        rows = list(connection.execute(query))
+        if len(rows) == FOUND_AT_MOST:
+            rows += connection.execute(query.where(_has_id(typed)))
+    found = {client.id: client for client in map(as_client, rows)}.values()
+    return sorted(found, key=lambda c: (fold(c.client_id) != typed, fold(c.title), c.client_id))[
+        :FOUND_AT_MOST
+    ]
+
+
+def recent_clients(clinic: Clinic) -> list[Client]:
+    """Those whom this user last worked on, latest first; or, before there are any, some of the clinic's."""
+    audit = schema.audit.c
+    events = select(audit.client).where(audit.user == clinic.user.id, audit.client.is_not(None))
+    with clinic.reading() as connection:
+        latest = list(
+            dict.fromkeys(connection.scalars(events.order_by(audit.at.desc()).limit(FOUND_AT_MOST)))
+        )
+        query = (
+            select_clients().where(_clients.client.in_(latest))
+            if latest
+            else select_clients().order_by(_clients.client_id)
+        )
+        found = {row.client: as_client(row) for row in connection.execute(query.limit(FOUND_AT_MOST))}
+    return [found[client] for client in latest or found if client in found]
+
+
+def likely_duplicates(clinic: Clinic, details: Details, other_than: UUID | None = None) -> list[Client]:
+    """Those with the same name in any order, the same birth date and part of the name, or a like id."""
+    words, number = _name_words(details.name), _plain_id(details.client_id)
+    candidates = [func.ltrim(func.lower(_clients.client_id), "0") == number]
+    if words:
+        candidates.append(and_(*map(_holds, words)))
+    if words and details.birth_date:
+        candidates.append(_clients.birth_date == details.birth_date)
+    with clinic.reading() as connection:
+        found = list(map(as_client, connection.execute(select_clients().where(or_(*candidates)))))
+
+    def alike(client: Client) -> bool:
+        theirs = _name_words(client.name)
+        same_birth = details.birth_date is not None and client.birth_date == details.birth_date
+        same_name = bool(words) and words == theirs
+        return same_name or (same_birth and bool(words & theirs)) or _plain_id(client.client_id) == number
+
+    return [client for client in found if client.id != other_than and alike(client)]
+
+
+def known_regions(clinic: Clinic) -> list[str]:
+    with clinic.reading() as connection:
+        return _regions(connection)
+
+
+def add_client(clinic: Clinic, details: Details) -> Client:
+    born = details.birth_date.isoformat() if details.birth_date else ""
+    client = UUID(bytes=client_uuid(details.client_id, details.name, born))
+    with clinic.reading() as connection:
+        # These were once the details of somebody else, since corrected.
+        if connection.execute(select_clients().where(_clients.client == client)).first():
+            client = uuid4()
+    with clinic.changing("Added a client", client=client) as change:
+        _require_free_id(change.connection, details.client_id)
+        return _add_version(change, client, details)
+
+
+def edit_client(clinic: Clinic, client: Client, details: Details) -> Client:
+    with clinic.changing("Edited a client", client=client.id) as change:
+        if details.client_id != client.client_id:
+            _require_free_id(change.connection, details.client_id)
+        edited = _add_version(change, client.id, details)
+        change.retire(client.version, successor=edited.version)
+        return edited
+
+
+def _add_version(change: Change, client: UUID, details: Details) -> Client:
+    if not details.client_id or not details.region:
+        raise UserError("A client needs an id and a region.")
+    # One spelling for each region, or the evaluation would split it in two.
+    spellings = {plain_words(region): region for region in _regions(change.connection)}
+    values = {field.name: getattr(details, field.name) for field in fields(Details)}
+    values["region"] = spellings.get(plain_words(details.region), details.region)
+    search = search_text(details.client_id, details.name)
+    return Client(
+        **values, id=client, version=change.add(schema.clients, client=client, search=search, **values)
+    )
+
+
+def _require_free_id(connection: Connection, client_id: str) -> None:
+    if row := connection.execute(select_clients().where(_clients.client_id == client_id)).first():
+        raise UserError(f"The id {client_id} is taken{f' by {row.name}' if row.name else ''}.")
+
+
+def _regions(connection: Connection) -> list[str]:
+    query = select(_clients.region).where(schema.live(schema.clients), _clients.region != "").distinct()
+    return sorted(connection.scalars(query))
+
+
+def _holds(word: str) -> ColumnElement[bool]:
+    return _clients.search.contains(word, autoescape=True)
+
+
+def _has_id(folded: str) -> ColumnElement[bool]:
+    return _clients.search.startswith(f"{folded} ", autoescape=True)
+
+
+def _name_words(name: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", fold(name)))
+
+
+def _plain_id(client_id: str) -> str:
+    return fold(client_id).lstrip("0")

@@ -1,0 +1,60 @@
+"""All that is on file about one client."""
+
+from dataclasses import dataclass
+from datetime import date
+from uuid import UUID
+
+from core.records.outcomes import derive_outcomes, explain_outcome, outcome_label
+from db.clinic import Clinic
+from db.records.assessments import Record, read_records
+from db.records.clients import VIEWED, Client, read_client
+from db.records.discharges import Discharge, read_discharges
+from db.records.drafts import Draft, read_drafts
+from db.records.history import load_history, uuid_at
+
+
+@dataclass(frozen=True)
+class Outcome:
+    value: int  # 1, 0 or UNKNOWN
+    label: str
+    why: str
+
+
+@dataclass(frozen=True)
+class Timeline:
+    client: Client
+    records: list[Record]  # oldest first
+    discharges: list[Discharge]
+    drafts: list[Draft]  # this user's
+    outcomes: dict[UUID, Outcome]  # of each live record
+
+    @property
+    def live_records(self) -> list[Record]:
+        return [record for record in self.records if record.ending is None]
+
+    def previous(self, record: Record) -> Record | None:
+        """The latest live assessment before this one's day."""
+        earlier = [r for r in self.live_records if r.date and record.date and r.date < record.date]
+        return earlier[-1] if earlier else None
+
+    def next_draft(self) -> Draft:
+        """The assessment that this user has begun, or else a new one."""
+        return next((draft for draft in self.drafts if not draft.content.amends), Draft(self.client))
+
+
+def view_client(clinic: Clinic, client_id: UUID, today: date) -> Timeline:
+    with clinic.changing(VIEWED, client=client_id) as change:
+        connection = change.connection
+        client = read_client(connection, client_id)
+        history = load_history(clinic, connection, only=[client.id])
+        derived = derive_outcomes(history.cohort, today)
+        outcomes = {
+            uuid_at(history.assessments, row): Outcome(
+                int(derived.outcome[row]),
+                outcome_label(derived.outcome[row], derived.reason[row]),
+                explain_outcome(history.cohort, derived, row, today),
+            )
+            for row in range(len(derived))
+        }
+        records, discharges = read_records(clinic, connection, client), read_discharges(connection, client)
+        return Timeline(client, records, discharges, read_drafts(clinic, connection, client.id), outcomes)

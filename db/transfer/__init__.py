@@ -1,0 +1,1 @@
+"""Records on their way into a clinic or out of it."""

@@ -1,0 +1,156 @@
+"""Records that two workstations left in different states. All of them stand until a supervisor chooses."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID, uuid5
+
+from sqlalchemy import Connection, Row, Table, func, insert, select, union
+
+from core.columns import UNKNOWN
+from core.instruments.answers import split
+from core.records.outcomes import DISPOSITION_LABELS, Reason, outcome_label
+from db.clinic import ChangedElsewhereError, Clinic
+from db.records.drafts import DECISIONS
+from db.records.provenance import Stamp, as_stamp, with_stamp
+from db.schema import assessments, clients, discharges, duplicates, live, metadata, retirements, signatures
+from db.transfer.duplicates import CLINICAL
+
+_SUBJECTS = {clients: "Client's details", assessments: "Assessment", discharges: "Discharge"}
+
+
+@dataclass(frozen=True)
+class Version:
+    id: UUID
+    made: Stamp
+    facts: dict[str, str]  # by label, in words
+
+
+@dataclass(frozen=True)
+class Conflict:
+    table: str
+    subject: str
+    client: UUID
+    client_id: str
+    versions: list[Version]  # oldest first
+
+    @property
+    def differences(self) -> list[str]:
+        """The labels of the facts on which the versions disagree."""
+        return [label for label in self.versions[0].facts if len({v.facts[label] for v in self.versions}) > 1]
+
+
+def list_conflicts(clinic: Clinic) -> list[Conflict]:
+    with clinic.reading("supervisor") as connection:
+        return conflicts_in(clinic, connection)
+
+
+def conflicts_in(clinic: Clinic, connection: Connection) -> list[Conflict]:
+    found = [
+        Conflict(
+            table.name,
+            _SUBJECTS[table],
+            rivals[0].client,
+            rivals[0].known_as,
+            [Version(row.id, as_stamp(row), _facts(clinic, table, row)) for row in rivals],
+        )
+        for table in CLINICAL
+        for rivals in _rivals(connection, table)
+    ]
+    return sorted(found, key=lambda conflict: (conflict.client_id, conflict.table, conflict.versions[0].id))
+
+
+def view_conflict(clinic: Clinic, conflict: Conflict) -> None:
+    with clinic.changing("Viewed a client", role="supervisor", client=conflict.client, detail="Two versions"):
+        pass
+
+
+def choose_version(clinic: Clinic, conflict: Conflict, chosen: Version) -> None:
+    """Supersede every version by a copy of the chosen one, which keeps its author and time.
+
+    Were the others merely retired, opposite choices on two workstations would leave no version at all.
+    """
+    table, ids = metadata.tables[conflict.table], sorted(version.id for version in conflict.versions)
+    copy = uuid5(chosen.id, str(ids))
+    action = "Chose between two versions"
+    with clinic.changing(
+        action, role="supervisor", client=conflict.client, detail=conflict.subject
+    ) as change:
+        connection = change.connection
+        standing = {
+            row.id: row for row in connection.execute(select(table).where(table.c.id.in_(ids), live(table)))
+        }
+        if len(standing) < len(ids):
+            raise ChangedElsewhereError("Someone else has just changed one of these versions. Look again.")
+        for record in ids:
+            change.retire(record, successor=copy, reason="One version was chosen after a merge")
+        connection.execute(insert(table), standing[chosen.id]._asdict() | {"id": copy})
+        for row in connection.execute(select(signatures).filter_by(assessment=chosen.id)).all():
+            connection.execute(
+                insert(signatures), row._asdict() | {"id": uuid5(copy, "signature"), "assessment": copy}
+            )
+
+
+def _rivals(connection: Connection, table: Table) -> Iterator[list[Row[Any]]]:
+    """Live records that claim one place: a client's details, one day's record, or one record's amendment."""
+    place = [table.c.client] if table is clients else [table.c.client, table.c.date]
+    crowded = select(table.c.client).where(live(table), place[-1].is_not(None))
+    crowded = crowded.group_by(*place).having(func.count() > 1)
+    amended = select(table.c.client).where(table.c.id.in_(select(retirements.c.successor)), live(table))
+    suspects = union(crowded, amended.group_by(table.c.client).having(func.count() > 1)).subquery()
+    of_suspects = table.c.client.in_(select(suspects.c.client))
+
+    versions = clients.alias()
+    known_as = select(func.min(versions.c.client_id)).where(versions.c.client == table.c.client)
+    decision = select(signatures.c.decision).filter_by(assessment=table.c.id).limit(1)
+    query = with_stamp(table).add_columns(known_as.label("known_as"), decision.label("decision"))
+    rows = connection.execute(query.where(of_suspects, live(table))).all()
+    if not rows:
+        return
+    ids = select(table.c.id).where(of_suspects)
+    descent = select(*retirements.c["record", "successor"]).where(retirements.c.successor.in_(ids))
+    links: list[tuple[Hashable, Hashable]] = [
+        *connection.execute(descent),
+        *connection.execute(select(duplicates).where(duplicates.c.record.in_(ids))),
+        *((row.id, tuple(key)) for row in rows if all(key := [row._mapping[column] for column in place])),
+    ]
+    family, groups = _families(links), defaultdict(list)
+    for row in sorted(rows, key=lambda row: (row.made_at, row.id)):
+        groups[family.get(row.id, row.id)].append(row)
+    yield from (group for group in groups.values() if len(group) > 1)
+
+
+def _families(links: Iterable[tuple[Hashable, Hashable]]) -> dict[Hashable, Hashable]:
+    """For each thing linked, one that stands for all that it is connected to."""
+    parent: dict[Hashable, Hashable] = {}
+
+    def root(node: Hashable) -> Hashable:
+        while parent.setdefault(node, node) != node:
+            node = parent[node]
+        return node
+
+    for one, other in links:
+        parent[root(one)] = root(other)
+    return {node: root(node) for node in parent}
+
+
+def _facts(clinic: Clinic, table: Table, row: Row[Any]) -> dict[str, str]:
+    if table is clients:
+        facts = {
+            "Id": row.client_id,
+            "Name": row.name,
+            "Birth date": row.birth_date,
+            "Sex": row.sex,
+            "Region": row.region,
+        }
+    elif table is discharges:
+        facts = {"Date": row.date, "Disposition": DISPOSITION_LABELS[row.disposition]}
+    else:
+        answers = split(clinic.instrument, row.answers)
+        facts = {"Date": row.date, "Region": row.region}
+        for item in clinic.instrument.items:
+            facts[f"{item.id} {item.label}"] = item.id in answers and item.meaning(answers[item.id])
+        facts["Outcome"] = row.outcome != UNKNOWN and outcome_label(row.outcome, Reason.GIVEN)
+        facts |= {"Decision": DECISIONS.get(row.decision), "Note": row.note}
+    return {label: str(value or "") for label, value in facts.items()}

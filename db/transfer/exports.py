@@ -1,0 +1,34 @@
+"""Writing a clinic's records as a cohort file."""
+
+from pathlib import Path
+
+from sqlalchemy import select
+
+from core.files.hashing import find, keys_of
+from core.files.writing import kind_of, write_cohort
+from core.numbers import counted
+from core.progress import Progress, part, quiet
+from core.sheets import replacing
+from db import schema
+from db.clinic import Clinic
+from db.engine.arrays import load_columns
+from db.records.history import load_history
+
+
+def export_cohort(clinic: Clinic, path: Path, *, identified: bool = False, progress: Progress = quiet) -> int:
+    """Returns the number of rows. Unless `identified`, they hold no name, birth date, note or real id."""
+    kind, clients = kind_of(path), schema.clients
+    with clinic.reading("supervisor") as connection:
+        history = load_history(clinic, connection, progress=part(progress, 0, 0.3))
+        now = load_columns(connection, select(clients.c.client, clients.c.region).where(schema.live(clients)))
+    regions = now["region"][find(history.client_keys, keys_of(now["client"]))]
+    with replacing(path) as partial:
+        step = part(progress, 0.3, 1)
+        rows = write_cohort(
+            history.cohort, partial, kind, identified=identified, regions=regions, progress=step
+        )
+        # Before the file takes its name, so that no export goes unrecorded.
+        action = f"Exported {'identified' if identified else 'de-identified'} records"
+        with clinic.writing("supervisor") as connection:
+            clinic.log(connection, action, detail=f"{path.name}: {counted(rows, 'row')}")
+    return rows

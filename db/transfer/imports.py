@@ -1,0 +1,188 @@
+"""Bringing a cohort into a clinic. An import only adds, in one transaction."""
+
+from dataclasses import fields
+from typing import TypeVar
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import ColumnElement, Connection, Table, select
+
+from core.columns import UNKNOWN, Bits
+from core.errors import UserError
+from core.files.choices import Choices
+from core.files.date_parsing import iso_dates
+from core.files.hashing import DETAILS, answer_marks, detail_marks, discharge_marks, keys_of, mixed
+from core.files.import_plan import (
+    CONFLICTS,
+    Comparison,
+    ExistingRecords,
+    HeldAssessments,
+    HeldClients,
+    HeldDischarges,
+    ImportCounts,
+    Records,
+    State,
+    compare,
+)
+from core.files.reading import Reading
+from core.progress import Progress, part, quiet
+from core.records.cohort import Cohort
+from core.records.identity import client_uuid, search_text
+from db import schema
+from db.clinic import Change, Clinic
+from db.engine.arrays import Uuids, add_records, load_columns
+from db.engine.bulk import count_rows
+from db.engine.settings import read_setting, write_setting
+from db.transfer.reference_file import recognise_own_clients
+
+R = TypeVar("R", bound=Records)
+_CHOICES = "import_choices"
+
+
+def import_cohort(clinic: Clinic, cohort: Cohort, file_name: str, progress: Progress = quiet) -> ImportCounts:
+    """Add what the clinic lacks. If anything disagrees with what it holds, nothing is added."""
+    check_kind(clinic, synthetic=cohort.synthetic)
+    with clinic.writing("supervisor") as connection:
+        held = load_held(connection, part(progress, 0, 0.15))
+        found = compare(cohort, held)
+        if found.conflicts:
+            raise UserError(f"Nothing was imported. {CONFLICTS[found.conflicts[0]][1]}")
+        if tally := found.tally:
+            change = clinic.log(connection, "Imported a file", detail=f"{file_name}: {tally}")
+            uuids = _add_clients(change, found, held, part(progress, 0.15, 0.55))
+            _add_assessments(change, found, held, uuids, part(progress, 0.55, 0.95))
+            _add_discharges(change, found, uuids, part(progress, 0.95, 1))
+            summary, marks = msgspec.json.encode(tally).decode(), _marks(cohort, found, uuids).tobytes()
+            change.add(schema.imports, file_name=file_name, summary=summary, marks=marks)
+        progress(1)  # the last chance to cancel
+    if tally:
+        recognise_own_clients(clinic)
+    return tally
+
+
+def check_kind(clinic: Clinic, *, synthetic: bool) -> None:
+    if synthetic and not clinic.synthetic:
+        raise UserError("This file holds synthetic data, which never go into a real clinic. Use the demo.")
+    if clinic.synthetic and not synthetic:
+        raise UserError(
+            "The demo clinic is not encrypted and takes only synthetic files, such as those that "
+            "`rehablens demo-cohort` writes. Create a clinic for real records."
+        )
+
+
+def preview_import(
+    clinic: Clinic, reading: Reading, progress: Progress = quiet
+) -> tuple[Reading, ImportCounts]:
+    """The reading, with the rows that disagree with the clinic as problems; and what the others would add."""
+    check_kind(clinic, synthetic=reading.matched.synthetic)
+    with clinic.reading("supervisor") as connection:
+        held = load_held(connection, part(progress, 0, 0.7))
+    while (found := compare(reading.cohort, held)).conflicts:
+        progress(0.9)
+        reading = reading.with_conflicts(found)
+    return reading, found.tally
+
+
+def remembered_choices(clinic: Clinic) -> Choices:
+    with clinic.reading("supervisor") as connection:
+        return read_setting(connection, _CHOICES, Choices) or Choices()
+
+
+def remember_choices(clinic: Clinic, choices: Choices) -> None:
+    with clinic.writing("supervisor") as connection:
+        write_setting(connection, _CHOICES, choices.for_next_time())
+
+
+def load_held(connection: Connection, progress: Progress = quiet) -> ExistingRecords:
+    """Every record but those of withdrawn imports. What a person corrected or struck out stays known."""
+    retired = select(schema.retirements.c.record)
+    withdrawn = select(schema.imports.c.event).where(schema.imports.c.event.in_(retired))
+    by_hand = retired.where(schema.retirements.c.event.not_in(select(schema.imports.c.event)))
+
+    def load(table: Table, kind: type[R], step: Progress, **derived: ColumnElement[bool]) -> R:
+        derived["live"] = schema.live(table)
+        names = [field.name for field in fields(kind)]
+        query = select(*(derived[n].label(n) if n in derived else table.c[n] for n in names))
+        query = query.where(table.c.event.not_in(withdrawn) | table.c.id.in_(by_hand))
+        records = kind(**load_columns(connection, query, step, count_rows(connection, table)))
+        return records.take(np.argsort(~records.live, kind="stable"))
+
+    signed = schema.assessments.c.id.in_(select(schema.signatures.c.assessment))
+    return ExistingRecords(
+        load(schema.clients, HeldClients, part(progress, 0, 0.4)),
+        load(schema.assessments, HeldAssessments, part(progress, 0.4, 0.95), signed=signed),
+        load(schema.discharges, HeldDischarges, part(progress, 0.95, 1)),
+    )
+
+
+def _add_clients(change: Change, found: Comparison, held: ExistingRecords, progress: Progress) -> Uuids:
+    """Returns the UUID of each of the cohort's clients, new or not."""
+    clients, new = found.cohort.clients, found.client == UNKNOWN
+    uuids = np.empty(len(clients), "S16")
+    uuids[~new] = held.clients.client[found.client[~new]]
+    fresh = clients.take(new)
+    births = iso_dates(fresh.birth_date)
+    uuids[new] = np.frombuffer(b"".join(map(client_uuid, fresh.client_id, fresh.name, births)), "S16")
+
+    rows = _in_index_order(new | found.updated, uuids)
+    columns = vars(clients.take(rows)) | {"client": uuids[rows], "region": found.regions[rows]}
+    columns["search"] = np.array(list(map(search_text, columns["client_id"], columns["name"])), object)
+    ids = add_records(change, schema.clients, columns, progress)
+    old = held.clients.take(found.client[rows[~new[rows]]])
+    _supersede(change, old.id[old.live], ids[~new[rows]][old.live])
+    return uuids
+
+
+def _add_assessments(
+    change: Change, found: Comparison, held: ExistingRecords, uuids: Uuids, progress: Progress
+) -> None:
+    table = found.cohort.assessments
+    gaining = found.assessments == State.GAINS_OUTCOME
+    rows = _in_index_order(gaining | (found.assessments == State.NEW), uuids[table.client])
+    columns = vars(table.take(rows)) | {"client": uuids[table.client[rows]]}
+    gaining = gaining[rows]
+    old = held.assessments.take(found.twin[rows[gaining]])
+    # Only the outcome is news.
+    columns["region"][gaining], columns["note"][gaining] = old.region, old.note
+    _supersede(
+        change,
+        old.id,
+        add_records(change, schema.assessments, columns, progress)[gaining],
+    )
+
+
+def _add_discharges(change: Change, found: Comparison, uuids: Uuids, progress: Progress) -> None:
+    table = found.cohort.discharges
+    table = table.take(_in_index_order(found.discharges == State.NEW, uuids[table.client]))
+    add_records(
+        change,
+        schema.discharges,
+        vars(table) | {"client": uuids[table.client]},
+        progress,
+    )
+
+
+def _in_index_order(chosen: NDArray[np.bool_], uuids: Uuids) -> NDArray[np.intp]:
+    """The chosen rows by client, so that the index on it is written from end to end."""
+    rows = np.flatnonzero(chosen)
+    return rows[np.argsort(uuids.view(">u8")[::2][rows].astype(np.uint64))]
+
+
+def _supersede(change: Change, old: Uuids, new: Uuids) -> None:
+    reason = np.full(len(old), "Completed by an import", object)
+    add_records(
+        change,
+        schema.retirements,
+        {"record": old, "successor": new, "reason": reason},
+    )
+
+
+def _marks(cohort: Cohort, found: Comparison, uuids: Uuids) -> Bits:
+    """All that the file says, new or not, so that withdrawing another import leaves it standing."""
+    keys, table, discharges = keys_of(uuids), cohort.assessments, cohort.discharges
+    assessments = mixed(answer_marks(keys[table.client], table.date, table.answers), table.outcome)
+    ended = discharge_marks(keys[discharges.client], discharges.date, discharges.disposition)
+    known, given = found.client != UNKNOWN, vars(cohort.clients) | {"region": found.regions}
+    details = [detail_marks(keys[known], name, given[name][known]) for name in DETAILS]
+    return np.concatenate([keys, assessments, ended, *details]).astype("<u8")

@@ -1,0 +1,172 @@
+"""Merging a workstation's backup into a clinic: a union of rows, in one transaction."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from uuid import UUID
+
+from sqlalchemy import Connection, Table, distinct, exists, func, insert, select, union
+
+from core.dates import local_time
+from core.numbers import counted
+from core.progress import Progress, part, quiet
+from db import schema
+from db.access.accounts import clinic_key
+from db.backup.read import HeldKey, last_activity, open_backup
+from db.clinic import Change, Clinic
+from db.engine.bulk import count_rows, insert_rows, read_rows
+from db.engine.folders import file_errors
+from db.engine.keys import Login
+from db.transfer.conflicts import conflicts_in
+from db.transfer.duplicates import CLINICAL, find_duplicates
+from db.transfer.reference_file import check_compatible, recognise_own_clients
+
+_ELSEWHERE = UUID(int=0)  # the home of an account made on a restored copy of this very clinic
+
+
+@dataclass(frozen=True)
+class Merged:
+    """What a merge did, or would do."""
+
+    origin: str  # which clinic, as of when
+    rows: int  # new rows of any kind, the audit log's included
+    clients: int  # these three are the changes in what counts, and so can be negative
+    assessments: int
+    discharges: int
+    corrections: int
+    repeats: int
+    conflicts: int  # all that then await a choice
+    shared_ids: int
+    drafts: int
+
+    @property
+    def changes(self) -> str:
+        counts = {"client": self.clients, "assessment": self.assessments, "discharge": self.discharges}
+        return ", ".join(f"{'−' if n < 0 else '+'}{counted(abs(n), noun)}" for noun, n in counts.items())
+
+    @property
+    def remarks(self) -> list[str]:
+        remarks = {
+            "Amendments, strike-outs and withdrawals brought in": self.corrections,
+            "Records held on both sides, which count once": self.repeats,
+            "Records with differing versions, for you to choose between": self.conflicts,
+            "Ids shared by clients whose names or birth dates differ, who stay apart": self.shared_ids,
+            "Unsigned drafts, which stay on the workstation": self.drafts,
+        }
+        return [f"{text}: {count:,}." for text, count in remarks.items() if count > 0]
+
+
+def merge(
+    clinic: Clinic, path: Path, login: Login, *, preview: bool = False, progress: Progress = quiet
+) -> Merged:
+    """`login` opens the backup. A preview does all of the same work, and rolls it back."""
+    held = HeldKey(clinic.id, clinic_key(clinic))
+    with clinic.reading("supervisor"):
+        pass  # refuse a clinician before any long work
+    with (
+        file_errors(path),
+        TemporaryDirectory(prefix="rehablens-") as scratch,
+        open_backup(path, Path(scratch), login, held, part(progress, 0.1, 0.1)) as backup,
+    ):
+        check_compatible(clinic, path.name, backup.instrument, synthetic=backup.synthetic)
+        with backup.reading() as source, clinic.writing("supervisor") as target:
+            merged = _unite(clinic, target, backup, source, part(progress, 0.1, 1))
+            progress(1)  # the last chance to cancel
+            if preview:
+                target.rollback()
+    if merged.rows and not preview:
+        recognise_own_clients(clinic)
+    return merged
+
+
+def _unite(
+    clinic: Clinic, target: Connection, backup: Clinic, source: Connection, progress: Progress
+) -> Merged:
+    before, repeats = _census(target), count_rows(target, schema.duplicates)
+    origin = f"{backup.title} as of {local_time(last_activity(backup))}"
+    _add_names(clinic, target, source)
+    total, done = sum(count_rows(source, table) for table in schema.APPEND_ONLY), 0
+
+    def advance(rows: int) -> None:
+        nonlocal done
+        done += rows
+        progress(0.7 * done / total)
+
+    added = {table: _add_missing(clinic, target, source, table, advance) for table in schema.APPEND_ONLY}
+    if any(added.values()):
+        find_duplicates(target, part(progress, 0.7, 0.9))
+        _keep_clients_in_use(clinic.log(target, "Merged a backup", detail=origin))
+    clients, assessments, discharges = (now - then for now, then in zip(_census(target), before, strict=True))
+    return Merged(
+        origin=origin,
+        rows=sum(added.values()),
+        clients=clients,
+        assessments=assessments,
+        discharges=discharges,
+        corrections=added[schema.retirements],
+        repeats=count_rows(target, schema.duplicates) - repeats,
+        conflicts=len(conflicts_in(clinic, target)),
+        shared_ids=_shared_ids(target),
+        drafts=count_rows(source, schema.drafts),
+    )
+
+
+def _add_names(clinic: Clinic, target: Connection, source: Connection) -> None:
+    """Other clinics' users sign records and appear in the audit log, but cannot sign in here."""
+    known = set(target.scalars(select(schema.users.c.id)))
+    for user in source.execute(select(schema.users)):
+        if user.id not in known:
+            home = _ELSEWHERE if user.clinic == clinic.id else user.clinic
+            target.execute(insert(schema.users), user._asdict() | {"clinic": home, "disabled": True})
+
+
+def _add_missing(
+    clinic: Clinic, target: Connection, source: Connection, table: Table, advance: Callable[[int], None]
+) -> int:
+    held, added = {row[0] for rows in read_rows(target, [table.c.id]) for row in rows}, 0
+    # A restored copy publishes under this clinic's id, and must not change the reference in use here.
+    wanted = [table.c.clinic != clinic.id] if table is schema.publications else []
+    for rows in read_rows(source, table.c, *wanted):
+        new = [row for row in rows if row[0] not in held]
+        insert_rows(target, table, table.c.keys(), new)
+        added += len(new)
+        advance(len(rows))
+    return added
+
+
+def _keep_clients_in_use(change: Change) -> None:
+    """One side may have withdrawn the import that brought a client whom the other side has since seen."""
+    clients, other = schema.clients, schema.clients.alias()
+    in_use = union(
+        *(
+            select(table.c.client).where(schema.live(table))
+            for table in (schema.assessments, schema.discharges)
+        ),
+        select(schema.drafts.c.client),
+    ).subquery()
+    query = (
+        select(*(column for column in clients.c if column.name not in ("id", "event")))
+        .join(schema.audit)
+        .where(clients.c.event.in_(select(schema.retirements.c.record)))
+        .where(~exists().where(other.c.client == clients.c.client, schema.live(other)))
+        .where(clients.c.client.in_(select(in_use.c.client)))
+        .order_by(schema.audit.c.at)
+    )
+    for latest in {row.client: row for row in change.connection.execute(query)}.values():
+        change.add(clients, **latest._asdict())
+
+
+def _census(connection: Connection) -> list[int]:
+    def count(table: Table) -> int:
+        what = func.count(distinct(table.c.client)) if table is schema.clients else func.count()
+        return connection.execute(select(what).select_from(table).where(schema.live(table))).scalar_one()
+
+    return list(map(count, CLINICAL))
+
+
+def _shared_ids(connection: Connection) -> int:
+    clients = schema.clients
+    shared = select(clients.c.client_id).where(schema.live(clients)).group_by(clients.c.client_id)
+    shared = shared.having(func.count(distinct(clients.c.client)) > 1)
+    return connection.execute(select(func.count()).select_from(shared.subquery())).scalar_one()

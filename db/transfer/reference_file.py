@@ -1,0 +1,185 @@
+"""A published reference as one encrypted file, for a workstation that has no history of its own.
+
+The file has each case's answers, region and outcome, and no id, name or date. So that nobody votes on
+themselves, a case keeps its client's key where that takes the id, the name and the birth date together to
+work out. A key made from less could be found by trying ids, so it is left out, and the workstation
+recognises those cases among its own records.
+"""
+
+import hashlib
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from uuid import UUID, uuid5
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+from sqlalchemy import Connection, select
+
+from core.columns import Bits
+from core.errors import UserError
+from core.instruments.instrument import Instrument, parse_instrument
+from core.prediction.methods import METHODS
+from core.prediction.reference import client_key, pack_cases, unpack_cases
+from core.records.cases import Cases, select_cases
+from core.records.identity import client_uuid
+from core.sheets import save_bytes
+from db import schema
+from db.analysis.references import ReferenceMetadata, current_reference, put_in_use
+from db.clinic import Change, Clinic
+from db.engine.bulk import read_rows
+from db.engine.folders import check_replaceable, file_errors
+from db.engine.keys import Box, NewerFormatError, new_code, tidy_code
+from db.records.history import load_history
+
+SUFFIX = "rlreference"
+_KIND, _FORMAT = b"RehabLens reference, format ", b"1\n"
+_NO_KEY = 0
+
+
+class _Content(Struct):
+    id: UUID
+    number: int
+    instrument: str
+    head: ReferenceMetadata
+    cases: bytes
+
+
+@dataclass(frozen=True)
+class Received:
+    number: int
+    head: ReferenceMetadata
+
+    def __str__(self) -> str:
+        cases = f"{self.head.size:,} {'synthetic ' * self.head.synthetic}cases"
+        return f"The form now uses reference {self.number} of {self.head.source}, with {cases}."
+
+
+def send_reference(clinic: Clinic, path: Path) -> str:
+    """Write the reference in use, and return the new code that opens the file."""
+    with clinic.reading("supervisor") as connection:
+        reference = current_reference(clinic)
+        if reference is None:
+            raise UserError("No reference is in use yet. Publish one under Evaluation first.")
+        keys = np.where(
+            np.isin(reference.keys, _hard_to_guess(connection)), reference.keys, np.uint64(_NO_KEY)
+        )
+        instrument = connection.execute(select(schema.clinic.c.instrument)).scalar_one()
+    check_replaceable(path, _KIND, "a reference file")
+    cases, code = pack_cases(reference.cases, keys), new_code()
+    content = _Content(reference.id, reference.number, instrument, ReferenceMetadata.of(reference), cases)
+    box = Box.seal(msgspec.json.encode(content), tidy_code(code), _KIND)
+    with clinic.changing(
+        "Sent a reference", role="supervisor", detail=f"Reference {reference.number}: {path.name}"
+    ):
+        save_bytes(_KIND + _FORMAT + msgspec.msgpack.encode(box), path)
+    return code
+
+
+def receive_reference(clinic: Clinic, path: Path, code: str) -> Received:
+    content = _read(path, code)
+    head = content.head
+    check_compatible(clinic, path.name, parse_instrument(content.instrument), synthetic=head.synthetic)
+    if head.method not in METHODS:
+        raise NewerFormatError
+    detail = f"Reference {content.number} of {head.source}"
+    with clinic.changing("Received a reference", role="supervisor", detail=detail) as change:
+        cases, keys = unpack_cases(content.cases)
+        keys = _with_own_clients(clinic, change.connection, head, cases, keys)
+        _use(clinic, change, content.id, content.number, head, pack_cases(cases, keys))
+    return Received(content.number, head)
+
+
+def recognise_own_clients(clinic: Clinic) -> None:
+    """Call this after an import or a merge, which may bring clients who are in a received reference."""
+    with clinic.writing("supervisor") as connection:
+        # Read while others wait, or this could undo a publication made meanwhile.
+        reference = current_reference(clinic)
+        if reference is None or _NO_KEY not in reference.keys:
+            return
+        head = ReferenceMetadata.of(reference)
+        keys = _with_own_clients(clinic, connection, head, reference.cases, reference.keys)
+        if (keys != reference.keys).any():
+            change = clinic.log(connection, "Recognised own clients in a reference")
+            _use(clinic, change, reference.id, reference.number, head, pack_cases(reference.cases, keys))
+
+
+def check_compatible(clinic: Clinic, file_name: str, instrument: Instrument, *, synthetic: bool) -> None:
+    if synthetic != clinic.synthetic:
+        theirs, ours = ("synthetic", "real") if synthetic else ("real", "synthetic")
+        raise UserError(f"{file_name} holds {theirs} data, and this clinic {ours} data. The two never mix.")
+    if _meaning(instrument) != _meaning(clinic.instrument):
+        raise UserError(
+            f"{file_name} was made with an instrument ({instrument.title}) whose items, codes, rule or"
+            " outcome differ from this clinic's, so its answers would be misread."
+        )
+
+
+def _meaning(instrument: Instrument) -> object:
+    """All that bears on a stored record or a result. Wording may differ."""
+    scale, outcome = instrument.scale, instrument.outcome
+    return (
+        instrument.id,
+        [(i.id, set(i.codes), set(i.present), i.range, i.present_range) for i in instrument.items],
+        [(c.at_least, set(c.of), set(c.of_absent)) for c in instrument.protocol.conditions],
+        scale and (scale.points, scale.terms),
+        (outcome.column, set(outcome.positive), set(outcome.negative), outcome.follow_up),
+    )
+
+
+def _read(path: Path, code: str) -> _Content:
+    with file_errors(path):
+        raw = path.read_bytes()
+    try:
+        if not raw.startswith(_KIND):
+            raise ValueError
+        if not raw.startswith(_KIND + _FORMAT):
+            raise NewerFormatError
+        box = msgspec.msgpack.decode(raw.removeprefix(_KIND + _FORMAT), type=Box)
+    except ValueError:
+        raise UserError(f"{path.name} is not a reference file, or it is damaged.") from None
+    if (content := box.open(tidy_code(code), _KIND)) is None:
+        raise UserError(f"That code does not open {path.name}. The code is wrong, or the file is damaged.")
+    try:
+        return msgspec.json.decode(content, type=_Content)
+    except msgspec.ValidationError:
+        raise NewerFormatError from None
+
+
+def _use(
+    clinic: Clinic, change: Change, origin: UUID, number: int, head: ReferenceMetadata, cases: bytes
+) -> None:
+    # Its keys are not the original's, so it needs an id of its own.
+    table, copy = schema.reference_sets, uuid5(origin, hashlib.sha256(cases).hexdigest())
+    if not change.connection.scalar(select(table.c.id).filter_by(id=copy)):
+        change.add(table, id=copy, number=number, head=msgspec.json.encode(head).decode(), cases=cases)
+    put_in_use(clinic, change, copy)
+
+
+def _hard_to_guess(connection: Connection) -> Bits:
+    """The keys that were made from an id, a name and a birth date, all three."""
+    columns = schema.clients.c["client", "client_id", "name", "birth_date"]
+    keys = [
+        client_key(UUID(bytes=client))
+        for rows in read_rows(connection, columns)
+        for client, client_id, name, born in rows
+        if name and born and client == client_uuid(client_id, name, born)
+    ]
+    return np.array(keys, np.uint64)
+
+
+def _with_own_clients(
+    clinic: Clinic, connection: Connection, head: ReferenceMetadata, cases: Cases, keys: Bits
+) -> Bits:
+    """Give a case without a key that of a client here whose own case is the same in every respect."""
+    history = load_history(clinic, connection)
+    own, _ = select_cases(history.cohort, head.created.astimezone().date())
+    own_keys, keys = history.client_keys[own.client], keys.copy()
+    waiting = defaultdict(list)
+    for row in np.flatnonzero(~np.isin(own_keys, keys)):
+        waiting[own.answers[row], own.region[row], own.outcome[row]].append(own_keys[row])
+    for row in np.flatnonzero(keys == _NO_KEY) if waiting else ():
+        if same := waiting.get((cases.answers[row], cases.region[row], cases.outcome[row])):
+            keys[row] = same.pop()
+    return keys

@@ -1,0 +1,97 @@
+"""The window as a whole: its screens, its manual, and the way in and out."""
+
+import re
+from contextlib import closing
+from datetime import date
+
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QLabel, QTabBar
+from shiboken6 import delete
+
+from app.gui.help import MANUAL, PAGES, Help
+from app.gui.launch import WindowManager, report_fault
+from app.gui.widgets.basics import ElidedLabel
+from app.gui.window import SCREENS, Window
+from db.demo import open_demo
+from db.records.worklists import due_for_follow_up, lacking_outcome, likely_but_not_referred, my_drafts
+from tests.screens import named, press, settle, text_of, type_in, unnamed_inputs
+
+
+def clipped(window):
+    labels = [label for label in window.findChildren(QLabel) if label.isVisible() and label.text()]
+    return [
+        label.text()
+        for label in labels
+        if not isinstance(label, ElidedLabel)
+        and (
+            label.heightForWidth(label.width()) > label.height()
+            if label.wordWrap()
+            else label.sizeHint().width() > label.width()
+        )
+    ]
+
+
+@pytest.fixture
+def desk(qtbot, make_clinic):
+    desk = WindowManager(None)
+    yield desk
+    desk.window.close()
+    settle()
+    delete(desk.window)
+
+
+def test_the_demo_opens_says_synthetic_and_fits_a_small_screen(desk):
+    desk.show_demo()
+    settle()
+    window = desk.window
+    assert isinstance(window, Window)
+    window.showNormal()
+    window.resize(1366, 700)
+    type_in("begun\n")
+    press("Ctrl+N")
+    assert "2 answers left before a call" in text_of(window)
+    for name in SCREENS:
+        screen = window.go_to(name)
+        settle()
+        bar = next(bar for bar in screen.findChildren(QTabBar) if bar.isVisible())
+        for place in filter(bar.isTabVisible, range(bar.count())):
+            bar.setCurrentIndex(place)
+            settle()
+            where = name, bar.tabText(place)
+            assert "Synthetic data" in text_of(window), where
+            assert window.rect().contains(screen.rect().translated(screen.mapTo(window, QPoint()))), where
+            assert (clipped(window), unnamed_inputs(window)) == ([], []), where
+
+    named(window, "Leave demo").click()
+    settle()
+    assert not isinstance(desk.window, Window)
+
+
+def test_the_demo_has_something_on_every_worklist():
+    with closing(open_demo()) as clinic:
+        for worklist in (my_drafts, due_for_follow_up, lacking_outcome, likely_but_not_referred):
+            assert len(worklist(clinic, date.today())) > 0, worklist.__name__
+
+
+def test_f1_opens_the_screens_page_of_the_manual(desk, clinic):
+    desk.show_clinic(clinic)
+    press("Ctrl+3", "F1")
+    assert "calculator" in desk.window.findChild(Help).page.toPlainText().splitlines()[0].lower()
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_every_link_of_the_manual_leads_to_a_page(name):
+    links = re.findall(r"\]\(([^)#]+)", (MANUAL / f"{name}.md").read_text(encoding="utf-8"))
+    assert [link for link in links if link.removesuffix(".md") not in PAGES] == []
+
+
+def test_a_fault_is_logged_without_its_message(capsys):
+    name = "marker name".upper()
+    try:
+        raise KeyError(name)
+    except KeyError as error:
+        report_fault(KeyError, error, error.__traceback__)
+    log = capsys.readouterr().err
+    assert "KeyError" in log
+    assert name not in log

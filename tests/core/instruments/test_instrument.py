@@ -1,0 +1,53 @@
+import pytest
+
+from core.errors import UserError
+from core.instruments.instrument import instrument_text, load_instrument, parse_instrument, rai_hc
+
+
+def test_the_stroke_trials_instrument_loads_as_it_is(checks):
+    instrument = load_instrument(checks / "ist.toml")
+    age = instrument.item("AGE")
+    assert (len(instrument.items), instrument.columns) == (19, {"region": "COUNTRY"})
+    assert [age.is_present(code) for code in ("16", "74", "74.5")] == [True, True, False]
+    assert (age.read(" 74,0"), instrument.item("STYPE").read("lacs")) == ("74", "LACS")
+    with pytest.raises(UserError, match="not between 16 and 110"):
+        age.read("150")
+
+
+def test_eight_is_an_answer_nine_is_none_and_seven_is_refused():
+    item = rai_hc().item("h2a")
+    assert [item.read(text) for text in ("8", "9", "")] == ["8", None, None]
+    with pytest.raises(UserError, match="h2a has no code “7”"):
+        item.read("7")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('id = "rai-hc"', "id = ", "line"),
+        ("at_least = 2", "at_lest = 2", "at_lest"),
+        ("at_least = 2", "at_least = 11", "more items than it lists"),
+        ('of = ["c3"]', 'of = ["c4"]', "unknown item: c4"),
+        ('id = "h2b"', 'id = "H2A"', "used twice"),
+        ('present = ["2"]', 'present = ["3"]', "p6 counts as present a code that it lacks: 3"),
+        ('missing = ["9"]', 'missing = ["8"]', "also `missing`"),
+        ("latest = 460", "latest = 300", "earliest ≤ target ≤ latest"),
+        (", 8 = 4 }", " }", "no points for a code of h2a: 8"),
+    ],
+)
+def test_a_bad_file_is_refused_with_the_cause(old, new, cause):
+    with pytest.raises(UserError, match=cause):
+        parse_instrument(instrument_text().replace(old, new, 1))
+
+
+def test_at_most_64_items():
+    extra = '[[items]]\nid = "x{}"\nlabel = "X"\nrange = [0, 1]\npresent_range = [1, 1]\n'
+    full = instrument_text() + "".join(extra.format(n) for n in range(45))
+    assert parse_instrument(full).complete == 2**64 - 1
+    with pytest.raises(UserError, match="<= 64"):
+        parse_instrument(full + extra.format("last"))
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(UserError, match=r"Cannot read .*none\.toml"):
+        load_instrument(tmp_path / "none.toml")

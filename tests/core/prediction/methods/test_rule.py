@@ -1,0 +1,88 @@
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+from msgspec import structs
+
+from core.errors import UserError
+from core.instruments.cap import cap_calls
+from core.instruments.instrument import load_instrument, rai_hc
+from core.prediction.methods.export import save_instrument
+from core.prediction.methods.learned import FoundRule
+from core.prediction.methods.rule import RULE
+from core.progress import quiet
+from core.stats.confusion import Confusion
+from tests import twins
+from tests.trainings import packed, simulated, training_of
+
+EVERY_CLIENT = np.array(list(product([False, True], repeat=10)))
+
+
+def test_a_planted_rule_is_found_through_noise():
+    def planted(present):
+        return (present[:, [2, 3, 4]].sum(axis=1) + ~present[:, 5] >= 2) & (present[:, 7] | ~present[:, 8])
+
+    random = np.random.default_rng(0)
+    present = random.random((4000, 10)) < 0.5
+    model = RULE.fit(training_of(present, planted(present) ^ (random.random(4000) < 0.15)), quiet)
+
+    conditions = {(c.at_least, c.of, c.of_absent) for c in model.learned.rule.conditions}
+    assert conditions == {(2, ("q2", "q3", "q4"), ("q5",)), (1, ("q7",), ("q8",))}
+    assert (model.predict(packed(EVERY_CLIENT)).call == planted(EVERY_CLIENT)).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_rule_is_short_and_its_counts_are_true(seed):
+    training = simulated(800, 30, seed)
+    learned = RULE.fit(training, quiet).learned
+
+    items = [item for condition in learned.rule.conditions for item in condition.items]
+    assert len(learned.rule.conditions) <= 3
+    assert max(len(condition.items) for condition in learned.rule.conditions) <= 8
+    assert len(items) == len(set(items))
+    clients = [{f"q{n}": bool(case >> n & 1) for n in range(30)} for case in training.pattern.tolist()]
+    for rule, table in ((learned.rule, learned.found), (training.instrument.protocol, learned.current)):
+        assert table == Confusion.of(np.array([twins.cap(rule, c) for c in clients]), training.outcome)
+
+
+def test_a_rule_that_cannot_be_bettered_is_kept():
+    training = training_of(EVERY_CLIENT, EVERY_CLIENT[:, 0])
+    assert RULE.fit(training, quiet).learned.rule == training.instrument.protocol
+
+
+def test_a_more_informative_rule_is_preferred_to_one_that_only_trades_errors():
+    # Item 0, the current rule, has FP 10% and FN 70%. Item 1 has 45% and 5%: the best sum, but a lower DLR+.
+    # Item 2 has 10% and 45%, and is better on both DLRs.
+    cases = np.arange(1000)[:, None]
+    present = np.concatenate([cases < [300, 950, 550], cases < [100, 450, 100]])
+    learned = RULE.fit(training_of(present, np.arange(2000) < 1000), quiet).learned
+
+    assert learned.found == Confusion(tp=550, fp=100, fn=450, tn=900)
+
+
+@pytest.mark.parametrize("name", [None, "ist.toml"])
+def test_the_exported_instrument_loads_and_gives_the_same_calls(name, checks, tmp_path):
+    instrument = load_instrument(name and checks / name)
+    odd = structs.replace(instrument.items[0], label='Hb <7 & "é"\n\\')
+    instrument = structs.replace(instrument, items=(odd, *instrument.items[1:]))
+    training = replace(simulated(2000, 19), instrument=instrument)
+    model = RULE.fit(training, quiet)
+
+    save_instrument(instrument, model.learned, tmp_path / "found.toml", synthetic=False)
+
+    loaded = load_instrument(tmp_path / "found.toml")
+    assert loaded.protocol != instrument.protocol
+    assert loaded.id != instrument.id
+    own = {field: getattr(instrument, field) for field in ("id", "title", "protocol")}
+    assert structs.replace(loaded, **own) == instrument
+    calls = cap_calls(loaded, training.pattern, np.full_like(training.pattern, loaded.complete))
+    assert (calls == model.predict(training.pattern).call).all()
+
+
+def test_the_current_rule_is_not_exported_as_a_found_one(tmp_path):
+    record = Confusion(1, 1, 1, 1)
+    kept = FoundRule(rai_hc().protocol, record, record)
+    with pytest.raises(UserError, match="no better rule"):
+        save_instrument(rai_hc(), kept, tmp_path / "found.toml", synthetic=False)
+    assert not list(tmp_path.iterdir())
