@@ -13,6 +13,7 @@ from sqlalchemy import Connection, Engine, Table, insert, select
 from core.errors import UserError
 from core.instruments.instrument import Instrument
 from db import schema
+from db.actions import Action
 from db.engine.connections import read_from, write_to
 
 Role = Literal["clinician", "supervisor"]
@@ -90,16 +91,16 @@ class Clinic:
 
     @contextmanager
     def changing(
-        self, action: str, *, role: Role = "clinician", client: UUID | None = None, detail: str = ""
+        self, action: Action, *, role: Role = "clinician", client: UUID | None = None, detail: str = ""
     ) -> Iterator[Change]:
-        """An audited transaction. `action` reads in the log as it is: "Signed an assessment"."""
+        """An audited transaction."""
         with self.writing(role) as connection:
             yield self.log(connection, action, client=client, detail=detail)
 
     def log(
         self,
         connection: Connection,
-        action: str,
+        action: Action,
         *,
         client: UUID | None = None,
         detail: str = "",

@@ -102,12 +102,12 @@ def check(clinic, acknowledged):
     events = Counter(row.action for row in rows_of(clinic, schema.audit))
     signed = {name for name in assessed if "/" not in name}
     assert signed >= acknowledged["signing"]
-    assert len(signed) == len(rows_of(clinic, schema.signatures)) == events["Signed an assessment"]
+    assert len(signed) == len(rows_of(clinic, schema.signatures)) == events["assessment_signed"]
     imports = Counter(name.split("/")[0] for name in assessed - signed)
     assert set(imports) >= acknowledged["importing"]
     assert set(imports.values()) <= {IMPORTED}
-    assert len(imports) == events["Imported a file"] == (len(ids) - events["Added a client"]) / IMPORTED
-    assert events["Changed their password"] >= len(acknowledged["changing a password"])
+    assert len(imports) == events["file_imported"] == (len(ids) - events["client_added"]) / IMPORTED
+    assert events["password_changed"] >= len(acknowledged["changing a password"])
 
 
 def main(kills):

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 from core.errors import UserError
 from core.records.identity import plain_words
 from db import schema
+from db.actions import Action
 from db.clinic import Clinic, Role, User
 from db.engine.connections import write_to
 from db.engine.folders import file_errors, sync_folder
@@ -52,7 +53,7 @@ def accounts_in(clinic: Clinic, connection: Connection) -> list[Account]:
 def add_account(clinic: Clinic, name: str, role: Role, password: str) -> User:
     user = User(uuid4(), checked_name(name), role)
     slot = _slot(clinic, user.id, Login(user.name, password))
-    with _changing_keys(clinic, "Added an account", f"{user.name}, {role}", slot) as connection:
+    with _changing_keys(clinic, "account_added", f"{user.name}, {role}", slot) as connection:
         if plain_words(name) in {plain_words(account.name) for account in accounts_in(clinic, connection)}:
             raise UserError(f"There is already an account called {user.name}.")
         connection.execute(insert(schema.users), {**vars(user), "clinic": clinic.id, "disabled": False})
@@ -62,7 +63,7 @@ def add_account(clinic: Clinic, name: str, role: Role, password: str) -> User:
 def change_password(clinic: Clinic, present: str, new: str) -> None:
     slot = _slot(clinic, clinic.user.id, Login(clinic.user.name, new))
     check_password(clinic, present)
-    with _changing_keys(clinic, "Changed their password", "", slot, role="clinician"):
+    with _changing_keys(clinic, "password_changed", "", slot, role="clinician"):
         pass
 
 
@@ -71,19 +72,19 @@ def reset_password(clinic: Clinic, user: User, password: str) -> None:
     if user.id == clinic.user.id:
         raise UserError("To change your own password, give the present one under My password.")
     slot = _slot(clinic, user.id, Login(user.name, password))
-    with _changing_keys(clinic, "Reset a password", user.name, slot) as connection:
+    with _changing_keys(clinic, "password_reset", user.name, slot) as connection:
         if _update(clinic, connection, user, disabled=False).disabled:
-            clinic.log(connection, "Enabled an account", detail=user.name)
+            clinic.log(connection, "account_enabled", detail=user.name)
 
 
 def disable_account(clinic: Clinic, user: User) -> None:
-    with _changing_keys(clinic, "Disabled an account", user.name, None) as connection:
+    with _changing_keys(clinic, "account_disabled", user.name, None) as connection:
         _update(clinic, connection, user, disabled=True)
         connection.execute(delete(schema.keys).filter_by(owner=user.id))
 
 
 def set_role(clinic: Clinic, user: User, role: Role) -> None:
-    with clinic.changing("Changed a role", role="supervisor", detail=f"{user.name}, {role}") as change:
+    with clinic.changing("role_changed", role="supervisor", detail=f"{user.name}, {role}") as change:
         _update(clinic, change.connection, user, role=role)
 
 
@@ -92,7 +93,7 @@ def replace_recovery_key(clinic: Clinic, password: str) -> str:
     code = new_code()
     slot = _slot(clinic, RECOVERY, Login("", code))
     check_password(clinic, password)
-    with _changing_keys(clinic, "Replaced the recovery key", "", slot):
+    with _changing_keys(clinic, "recovery_key_replaced", "", slot):
         return code
 
 
@@ -104,8 +105,8 @@ def recover_account(clinic: Clinic, login: Login) -> None:
     if user is None:
         supervisors = ", ".join(account.name for account in active if account.role == "supervisor")
         raise UserError(f"No active account is called {login.name}. The supervisors are: {supervisors}.")
-    slot, action = _slot(clinic, user.id, login), "Set their password with the recovery key"
-    with _changing_keys(replace(clinic, user=user), action, "", slot, role="clinician"):
+    slot = _slot(clinic, user.id, login)
+    with _changing_keys(replace(clinic, user=user), "password_recovered", "", slot, role="clinician"):
         pass
 
 
@@ -116,7 +117,7 @@ def check_password(clinic: Clinic, password: str) -> None:
     try:
         keys.unlock(Login(clinic.user.name, password))
     except WrongPasswordError:
-        with clinic.changing("Gave a wrong password"):
+        with clinic.changing("wrong_password"):
             pass
         raise WrongPasswordError("That password is wrong.") from None
 
@@ -124,7 +125,7 @@ def check_password(clinic: Clinic, password: str) -> None:
 def unlock_window(clinic: Clinic, password: str) -> None:
     check_password(clinic, password)
     # A full disk must not keep someone from the form that they have yet to save.
-    with suppress(UserError), clinic.changing("Unlocked the window"):
+    with suppress(UserError), clinic.changing("window_unlocked"):
         pass
 
 
@@ -135,7 +136,7 @@ def idle_minutes(clinic: Clinic) -> int:
 
 
 def set_idle_minutes(clinic: Clinic, minutes: int) -> None:
-    with clinic.changing("Set the idle lock", role="supervisor", detail=f"{minutes} min") as change:
+    with clinic.changing("idle_lock_set", role="supervisor", detail=f"{minutes} min") as change:
         write_setting(change.connection, "idle_minutes", minutes)
 
 
@@ -166,7 +167,7 @@ def refresh_key_file(clinic: Clinic, connection: Connection) -> None:
 
 @contextmanager
 def _changing_keys(
-    clinic: Clinic, action: str, detail: str, slot: Slot | None, role: Role = "supervisor"
+    clinic: Clinic, action: Action, detail: str, slot: Slot | None, role: Role = "supervisor"
 ) -> Iterator[Connection]:
     """An audited change that adds or replaces a slot, or in which the caller removes one.
 

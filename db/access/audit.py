@@ -1,5 +1,6 @@
 """Reading and exporting the audit log. `Clinic.changing` writes it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from pathlib import Path
@@ -10,6 +11,7 @@ from sqlalchemy import Select, func, select
 from core.numbers import counted
 from core.records.identity import fold
 from core.sheets import Cell, Sheet, save_sheet
+from db.actions import Action
 from db.clinic import Clinic
 from db.engine.bulk import BATCH
 from db.schema import audit, clients, users
@@ -20,7 +22,7 @@ SHOWN_AT_MOST = 1_000
 @dataclass(frozen=True)
 class AuditFilter:
     user: str = ""
-    action: str = ""
+    action: Action | None = None
     client: str = ""  # words of an id or a name
     first_day: date | None = None  # both in local time, and both included
     last_day: date | None = None
@@ -30,7 +32,7 @@ class AuditFilter:
 class Event:
     at: datetime
     user: str
-    action: str
+    action: Action
     client_id: str
     detail: str
     merged: bool  # it happened on another workstation
@@ -41,7 +43,7 @@ class AuditPage:
     events: list[Event]  # the latest that match
     matching: int
     users: list[str]  # these two are all that the log holds, for the filter to offer
-    actions: list[str]
+    actions: list[Action]
 
 
 def read_audit(clinic: Clinic, wanted: AuditFilter) -> AuditPage:
@@ -51,29 +53,29 @@ def read_audit(clinic: Clinic, wanted: AuditFilter) -> AuditPage:
             [Event(*row) for row in connection.execute(query.limit(SHOWN_AT_MOST))],
             connection.execute(query.with_only_columns(func.count()).order_by(None)).scalar_one(),
             sorted(connection.scalars(select(users.c.name).distinct()), key=fold),
-            sorted(connection.scalars(select(audit.c.action).distinct())),
+            list(connection.scalars(select(audit.c.action).distinct())),
         )
 
 
-def export_audit(clinic: Clinic, wanted: AuditFilter, path: Path) -> int:
+def export_audit(clinic: Clinic, wanted: AuditFilter, path: Path, wording: Mapping[Action, str]) -> int:
     """Write every event that matches, and return how many."""
     columns, label = ["time", "user", "action", "client_id", "detail", "merged"], [True] * clinic.synthetic
     with clinic.reading("supervisor") as connection:
         rows: list[list[Cell]] = [
-            [at.astimezone().isoformat(timespec="seconds"), user, action, client, detail, merged, *label]
+            [_stamp(at), user, wording[action], client, detail, merged, *label]
             for batch in connection.execute(_events(clinic.id, wanted)).partitions(BATCH)
             for at, user, action, client, detail, merged in batch
         ]
     # Logged first, so that no file ever exists without its event.
     with clinic.changing(
-        "Exported the audit log", role="supervisor", detail=f"{path.name}: {counted(len(rows), 'event')}"
+        "audit_exported", role="supervisor", detail=f"{path.name}: {counted(len(rows), 'event')}"
     ):
         pass
     save_sheet(Sheet("Audit log", columns + ["synthetic"] * clinic.synthetic, rows), path)
     return len(rows)
 
 
-def _events(here: UUID, wanted: AuditFilter) -> Select[datetime, str, str, str, str, bool]:
+def _events(here: UUID, wanted: AuditFilter) -> Select[datetime, str, Action, str, str, bool]:
     made = audit.alias()
     latest_id = select(clients.c.client_id).join(made).where(clients.c.client == audit.c.client)
     client_id = func.coalesce(latest_id.order_by(made.c.at.desc()).limit(1).scalar_subquery(), "")
@@ -94,6 +96,10 @@ def _events(here: UUID, wanted: AuditFilter) -> Select[datetime, str, str, str, 
     if wanted.last_day:
         query = query.where(audit.c.at <= _local(wanted.last_day, time.max))
     return query
+
+
+def _stamp(at: datetime) -> str:
+    return at.astimezone().isoformat(timespec="seconds")
 
 
 def _local(day: date, moment: time) -> datetime:

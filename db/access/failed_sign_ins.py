@@ -37,4 +37,4 @@ def log_failures(clinic: Clinic, connection: Connection) -> None:
             with suppress(ValueError, KeyError):
                 at, user = line.split()
                 theirs = replace(clinic, user=accounts[UUID(user)])
-                theirs.log(connection, "Failed to sign in", at=datetime.fromisoformat(at))
+                theirs.log(connection, "sign_in_failed", at=datetime.fromisoformat(at))

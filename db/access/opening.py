@@ -69,7 +69,7 @@ def create_clinic(
             create_tables(connection)
             _add_first_rows(connection, clinic, instrument_toml)
             store_slots(connection, slots)
-            clinic.log(connection, "Created the clinic")
+            clinic.log(connection, "clinic_created")
         return clinic
 
     if folder is None:
@@ -84,7 +84,7 @@ def open_clinic(location: str, login: Login) -> Clinic:
     if not login.name.strip():
         raise UserError("Give a user name.")
     clinic = unlock_clinic(location, login)
-    with _closed_on_error(clinic.engine), clinic.changing("Signed in") as change:
+    with _closed_on_error(clinic.engine), clinic.changing("signed_in") as change:
         refresh_key_file(clinic, change.connection)
         log_failures(clinic, change.connection)
     return clinic

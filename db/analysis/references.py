@@ -117,7 +117,7 @@ def publish(clinic: Clinic, proposal: Reference, *, replacing: UUID | None) -> R
             select(func.max(reference_sets.c.number)).where(reference_sets.c.id.in_(ours))
         )
     number = (last or 0) + 1
-    with clinic.changing("Published a reference", role="supervisor", detail=f"Reference {number}") as change:
+    with clinic.changing("reference_published", role="supervisor", detail=f"Reference {number}") as change:
         _check_in_use(clinic, change, replacing)
         change.add(reference_sets, id=reference.id, number=number, run=reference.run, **row)
         put_in_use(clinic, change, reference.id)
@@ -149,7 +149,7 @@ def load_version(clinic: Clinic, version: Version) -> Reference:
 def go_back(clinic: Clinic, reference: Reference, *, replacing: UUID | None) -> None:
     """Put an earlier reference in use again, under its own number."""
     detail = f"Reference {reference.number}"
-    with clinic.changing("Went back to a reference", role="supervisor", detail=detail) as change:
+    with clinic.changing("reference_reverted", role="supervisor", detail=detail) as change:
         _check_in_use(clinic, change, replacing)
         put_in_use(clinic, change, reference.id)
 

@@ -59,7 +59,7 @@ def evaluate_and_keep(clinic: Clinic, study: Study, progress: Progress) -> Saved
         run = replace(run, practice=read_practice(clinic, connection, part(progress, 0.95, 1)))
     kept, title = SavedRun(uuid4(), run, fingerprint(study)), run_title(run)
     progress(1)  # the last chance to cancel
-    with clinic.changing("Ran an evaluation", role="supervisor", detail=title) as change:
+    with clinic.changing("evaluation_run", role="supervisor", detail=title) as change:
         change.add(runs, id=kept.id, title=title, body=msgspec.msgpack.encode(kept, enc_hook=str))
     return kept
 
@@ -96,7 +96,7 @@ def evaluated_study(clinic: Clinic, kept: SavedRun, progress: Progress = quiet) 
 
 def record_report(clinic: Clinic, run: Run, file_name: str) -> None:
     detail = f"{file_name}: {run_title(run)}"
-    with clinic.changing("Saved an evaluation report", role="supervisor", detail=detail):
+    with clinic.changing("report_saved", role="supervisor", detail=detail):
         pass
 
 

@@ -32,7 +32,7 @@ def save_scenario(clinic: Clinic, name: str, scenario: Scenario, *, replacing: U
     name, table = name.strip(), schema.scenarios
     if not name:
         raise UserError("Give the scenario a name.")
-    with clinic.changing("Saved a scenario", detail=name) as change:
+    with clinic.changing("scenario_saved", detail=name) as change:
         rows = change.connection.execute(select(table.c.id, table.c.name).where(schema.live(table)))
         namesakes = [row.id for row in rows if row.name.casefold() == name.casefold()]
         if namesakes and replacing not in namesakes:
@@ -43,5 +43,5 @@ def save_scenario(clinic: Clinic, name: str, scenario: Scenario, *, replacing: U
 
 
 def remove_scenario(clinic: Clinic, saved: Saved) -> None:
-    with clinic.changing("Removed a scenario", detail=saved.name) as change:
+    with clinic.changing("scenario_removed", detail=saved.name) as change:
         change.retire(saved.id)

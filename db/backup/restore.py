@@ -15,6 +15,7 @@ from core.progress import Progress, quiet
 from db import schema
 from db.access.accounts import Account, accounts_in, clinic_key
 from db.access.opening import NoClinicError, unlock_clinic
+from db.actions import Action
 from db.backup.read import HeldKey, last_activity, open_backup
 from db.clinic import Clinic
 from db.engine.connections import sqlite_engine, write_to
@@ -98,7 +99,7 @@ def restore(
                     _keep_passwords(connection, backup, keys_here)
                 else:
                     passwords = "those of that time"
-                action = "Restored a backup" + ("" if backup_login.name else " with the recovery key")
+                action: Action = "backup_restored" if backup_login.name else "backup_recovered"
                 backup.log(connection, action, detail=f"{path.name}, of {as_of}")
                 keys = stored_keys(connection)
         progress(1)  # the last chance to cancel
@@ -142,7 +143,7 @@ def _rebuild_key_file(folder: Path, backup: Clinic) -> bool:
         check_integrity(here.engine)
         with write_to(here.engine) as connection:
             if stored_revision(connection) and here.user.id in {a.id for a in accounts_in(here, connection)}:
-                here.log(connection, "Rebuilt the key file")
+                here.log(connection, "key_file_rebuilt")
                 write_key_file(folder, stored_keys(connection))
                 return True
     return False

@@ -61,7 +61,7 @@ def back_up(clinic: Clinic, path: Path | None = None, progress: Progress = quiet
         path = path or _new_path(backup_folder(home), "manual", home)
     check_replaceable(path, _START, "a backup")
     _write(clinic.engine, key, path, progress)
-    with clinic.changing("Made a backup", role="supervisor", detail=str(path)):
+    with clinic.changing("backup_made", role="supervisor", detail=str(path)):
         return path
 
 
@@ -109,7 +109,7 @@ def backup_folder(home: Path) -> Path:
 
 def choose_backup_folder(clinic: Clinic, folder: Path) -> None:
     clinic_key(clinic)
-    with clinic.changing("Chose the backup folder", role="supervisor", detail=str(folder)):
+    with clinic.changing("backup_folder_chosen", role="supervisor", detail=str(folder)):
         with file_errors(folder):
             TemporaryFile(dir=folder).close()
         write_note(home_of(clinic.id, clinic.folder) / _CHOSEN_FOLDER, str(folder.absolute()))
@@ -134,7 +134,7 @@ def _take_daily(clinic: Clinic, folder: Path, progress: Progress) -> None:
         return
     path = _new_path(folder, "daily", home)
     _write(clinic.engine, clinic_key(clinic), path, progress)
-    with clinic.changing("Made the daily backup", detail=str(path)), file_errors(folder):
+    with clinic.changing("daily_backup_made", detail=str(path)), file_errors(folder):
         # Only now, with a new one verified.
         kept = worth_keeping(one.made for one in dailies())
         for old in dailies():

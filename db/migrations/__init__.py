@@ -7,7 +7,7 @@ from sqlalchemy import Connection, inspect, text
 from db.engine.keys import NewerFormatError
 
 # Known without Alembic, which is slow to import. Revisions are numbered in order.
-HEAD = "0001"
+HEAD = "0002"
 FOLDER = Path(__file__).parent
 
 

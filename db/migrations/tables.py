@@ -1,5 +1,7 @@
 """What the migrations share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import sqlalchemy as sa
@@ -28,3 +30,15 @@ def forbid_changes(table: str) -> None:
             f"CREATE TRIGGER {table}_no_{verb} BEFORE {verb} ON {table}"
             " BEGIN SELECT RAISE(ABORT, 'records are append-only'); END"
         )
+
+
+@contextmanager
+def rewriting(table: str) -> Iterator[None]:
+    """Let a migration change the rows of an append-only table."""
+    if op.get_bind().dialect.name == "postgresql":
+        op.execute(f"DROP TRIGGER append_only ON {table}")
+    else:
+        for verb in ("update", "delete"):
+            op.execute(f"DROP TRIGGER {table}_no_{verb}")
+    yield
+    forbid_changes(table)

@@ -16,8 +16,9 @@ from core.instruments.instrument import Answers
 from core.numbers import counted
 from core.prediction.result import Result
 from db import schema
+from db.actions import Action
 from db.clinic import ChangedElsewhereError, Clinic
-from db.records.clients import VIEWED, Client, read_client
+from db.records.clients import Client, read_client
 from db.records.drafts import Content, Decision, Draft, read_drafts, remove_draft
 from db.records.provenance import Ending, Stamp, as_stamp, read_endings, with_stamp
 from db.schema import assessments, discharges, signatures
@@ -77,7 +78,7 @@ def sign(clinic: Clinic, draft: Draft, shown: Result) -> Record:
     (client, day), content, similar = check_signable(clinic, draft), draft.content, shown.similar
     if shown.answers != content.answers:
         raise UserError("The result on the screen is not that of these answers. Nothing was signed.")
-    action = "Amended an assessment" if content.amends else "Signed an assessment"
+    action: Action = "assessment_amended" if content.amends else "assessment_signed"
     with clinic.changing(action, client=client.id) as change:
         client = read_client(change.connection, client.id)
         # The record takes the draft's id, so that no retry or second window can sign it twice.
@@ -106,7 +107,7 @@ def sign(clinic: Clinic, draft: Draft, shown: Result) -> Record:
         return _read_record(clinic, change.connection, client, draft.id)
 
 
-def reread(clinic: Clinic, record: Record, action: str = VIEWED) -> Record:
+def reread(clinic: Clinic, record: Record, action: Action = "client_viewed") -> Record:
     """The record as it stands now. `action` tells the audit log what it was read for."""
     with clinic.changing(action, client=record.client.id) as change:
         client = read_client(change.connection, record.client.id)
@@ -122,7 +123,7 @@ def amendment_of(clinic: Clinic, record: Record) -> Draft:
 
 
 def strike_out(clinic: Clinic, record: Record, reason: str) -> None:
-    with clinic.changing("Struck out an assessment", client=record.client.id) as change:
+    with clinic.changing("assessment_struck_out", client=record.client.id) as change:
         change.retire(record.id, reason=reason)
 
 

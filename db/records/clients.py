@@ -14,7 +14,6 @@ from db import schema
 from db.clinic import Change, Clinic
 
 FOUND_AT_MOST = 200
-VIEWED = "Viewed a client"
 _clients = schema.clients.c
 
 
@@ -62,7 +61,7 @@ def read_client(connection: Connection, client: UUID) -> Client:
 
 
 def find_client(clinic: Clinic, client: UUID) -> Client:
-    with clinic.changing(VIEWED, client=client) as change:
+    with clinic.changing("client_viewed", client=client) as change:
         return read_client(change.connection, client)
 
 
@@ -133,13 +132,13 @@ def add_client(clinic: Clinic, details: Details) -> Client:
         # These were once the details of somebody else, since corrected.
         if connection.execute(select_clients().where(_clients.client == client)).first():
             client = uuid4()
-    with clinic.changing("Added a client", client=client) as change:
+    with clinic.changing("client_added", client=client) as change:
         _require_free_id(change.connection, details.client_id)
         return _add_version(change, client, details)
 
 
 def edit_client(clinic: Clinic, client: Client, details: Details) -> Client:
-    with clinic.changing("Edited a client", client=client.id) as change:
+    with clinic.changing("client_edited", client=client.id) as change:
         if details.client_id != client.client_id:
             _require_free_id(change.connection, details.client_id)
         edited = _add_version(change, client.id, details)

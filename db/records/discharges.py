@@ -25,7 +25,7 @@ class Discharge:
 
 
 def record_discharge(clinic: Clinic, client: UUID, day: date, disposition: Disposition) -> None:
-    with clinic.changing("Recorded a discharge", client=client) as change:
+    with clinic.changing("discharge_recorded", client=client) as change:
         connection = change.connection
         born = read_client(connection, client).birth_date
         if born and day < born:
@@ -43,7 +43,7 @@ def record_discharge(clinic: Clinic, client: UUID, day: date, disposition: Dispo
 
 
 def strike_out_discharge(clinic: Clinic, discharge: Discharge, reason: str) -> None:
-    with clinic.changing("Struck out a discharge", client=discharge.client.id) as change:
+    with clinic.changing("discharge_struck_out", client=discharge.client.id) as change:
         change.retire(discharge.id, reason=reason)
 
 

@@ -55,7 +55,7 @@ def save_draft(clinic: Clinic, draft: Draft) -> Draft:
 
 
 def discard_draft(clinic: Clinic, draft: Draft) -> None:
-    with clinic.changing("Discarded a draft", client=draft.client.id if draft.client else None) as change:
+    with clinic.changing("draft_discarded", client=draft.client.id if draft.client else None) as change:
         remove_draft(clinic, change.connection, draft)
         if change.connection.scalar(select(drafts.c.id).filter_by(id=draft.id)):
             raise ChangedElsewhereError(

@@ -7,7 +7,7 @@ from uuid import UUID
 from core.records.outcomes import derive_outcomes, explain_outcome, outcome_label
 from db.clinic import Clinic
 from db.records.assessments import Record, read_records
-from db.records.clients import VIEWED, Client, read_client
+from db.records.clients import Client, read_client
 from db.records.discharges import Discharge, read_discharges
 from db.records.drafts import Draft, read_drafts
 from db.records.history import load_history, uuid_at
@@ -43,7 +43,7 @@ class Timeline:
 
 
 def view_client(clinic: Clinic, client_id: UUID, today: date) -> Timeline:
-    with clinic.changing(VIEWED, client=client_id) as change:
+    with clinic.changing("client_viewed", client=client_id) as change:
         connection = change.connection
         client = read_client(connection, client_id)
         history = load_history(clinic, connection, only=[client.id])

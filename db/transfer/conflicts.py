@@ -62,7 +62,7 @@ def conflicts_in(clinic: Clinic, connection: Connection) -> list[Conflict]:
 
 
 def view_conflict(clinic: Clinic, conflict: Conflict) -> None:
-    with clinic.changing("Viewed a client", role="supervisor", client=conflict.client, detail="Two versions"):
+    with clinic.changing("client_viewed", role="supervisor", client=conflict.client, detail="Two versions"):
         pass
 
 
@@ -73,9 +73,8 @@ def choose_version(clinic: Clinic, conflict: Conflict, chosen: Version) -> None:
     """
     table, ids = metadata.tables[conflict.table], sorted(version.id for version in conflict.versions)
     copy = uuid5(chosen.id, str(ids))
-    action = "Chose between two versions"
     with clinic.changing(
-        action, role="supervisor", client=conflict.client, detail=conflict.subject
+        "version_chosen", role="supervisor", client=conflict.client, detail=conflict.subject
     ) as change:
         connection = change.connection
         standing = {

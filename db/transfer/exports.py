@@ -10,6 +10,7 @@ from core.numbers import counted
 from core.progress import Progress, part, quiet
 from core.sheets import replacing
 from db import schema
+from db.actions import Action
 from db.clinic import Clinic
 from db.engine.arrays import load_columns
 from db.records.history import load_history
@@ -28,7 +29,7 @@ def export_cohort(clinic: Clinic, path: Path, *, identified: bool = False, progr
             history.cohort, partial, kind, identified=identified, regions=regions, progress=step
         )
         # Before the file takes its name, so that no export goes unrecorded.
-        action = f"Exported {'identified' if identified else 'de-identified'} records"
+        action: Action = "exported_identified" if identified else "exported_deidentified"
         with clinic.writing("supervisor") as connection:
             clinic.log(connection, action, detail=f"{path.name}: {counted(rows, 'row')}")
     return rows

@@ -49,7 +49,7 @@ def import_cohort(clinic: Clinic, cohort: Cohort, file_name: str, progress: Prog
         if found.conflicts:
             raise UserError(f"Nothing was imported. {CONFLICTS[found.conflicts[0]][1]}")
         if tally := found.tally:
-            change = clinic.log(connection, "Imported a file", detail=f"{file_name}: {tally}")
+            change = clinic.log(connection, "file_imported", detail=f"{file_name}: {tally}")
             uuids = _add_clients(change, found, held, part(progress, 0.15, 0.55))
             _add_assessments(change, found, held, uuids, part(progress, 0.55, 0.95))
             _add_discharges(change, found, uuids, part(progress, 0.95, 1))

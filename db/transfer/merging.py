@@ -96,7 +96,7 @@ def _unite(
     added = {table: _add_missing(clinic, target, source, table, advance) for table in schema.APPEND_ONLY}
     if any(added.values()):
         find_duplicates(target, part(progress, 0.7, 0.9))
-        _keep_clients_in_use(clinic.log(target, "Merged a backup", detail=origin))
+        _keep_clients_in_use(clinic.log(target, "backup_merged", detail=origin))
     clients, assessments, discharges = (now - then for now, then in zip(_census(target), before, strict=True))
     return Merged(
         origin=origin,

@@ -19,7 +19,7 @@ def move_to_server(clinic: Clinic, url: str, server_password: str = "", progress
     try:
         # As a change, so that nobody writes meanwhile and both copies record the move.
         with (
-            clinic.changing("Moved the clinic to a server", role="supervisor") as change,
+            clinic.changing("clinic_moved", role="supervisor") as change,
             write_to(server) as target,
         ):
             create_tables(target)

@@ -71,7 +71,7 @@ def send_reference(clinic: Clinic, path: Path) -> str:
     content = _Content(reference.id, reference.number, instrument, ReferenceMetadata.of(reference), cases)
     box = Box.seal(msgspec.json.encode(content), tidy_code(code), _KIND)
     with clinic.changing(
-        "Sent a reference", role="supervisor", detail=f"Reference {reference.number}: {path.name}"
+        "reference_sent", role="supervisor", detail=f"Reference {reference.number}: {path.name}"
     ):
         save_bytes(_KIND + _FORMAT + msgspec.msgpack.encode(box), path)
     return code
@@ -84,7 +84,7 @@ def receive_reference(clinic: Clinic, path: Path, code: str) -> Received:
     if head.method not in METHODS:
         raise NewerFormatError
     detail = f"Reference {content.number} of {head.source}"
-    with clinic.changing("Received a reference", role="supervisor", detail=detail) as change:
+    with clinic.changing("reference_received", role="supervisor", detail=detail) as change:
         cases, keys = unpack_cases(content.cases)
         keys = _with_own_clients(clinic, change.connection, head, cases, keys)
         _use(clinic, change, content.id, content.number, head, pack_cases(cases, keys))
@@ -101,7 +101,7 @@ def recognise_own_clients(clinic: Clinic) -> None:
         head = ReferenceMetadata.of(reference)
         keys = _with_own_clients(clinic, connection, head, reference.cases, reference.keys)
         if (keys != reference.keys).any():
-            change = clinic.log(connection, "Recognised own clients in a reference")
+            change = clinic.log(connection, "own_clients_recognised")
             _use(clinic, change, reference.id, reference.number, head, pack_cases(reference.cases, keys))
 
 

@@ -65,7 +65,7 @@ def past_imports(clinic: Clinic) -> list[PastImport]:
 
 
 def withdraw_import(clinic: Clinic, past: PastImport, progress: Progress = quiet) -> WithdrawalResult:
-    with clinic.changing("Withdrew an import", role="supervisor", detail=past.file_name) as change:
+    with clinic.changing("import_withdrawn", role="supervisor", detail=past.file_name) as change:
         connection = change.connection
         clients, assessments, discharges = (
             _records(

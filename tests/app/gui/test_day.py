@@ -114,7 +114,7 @@ def test_the_whole_day_by_keyboard_alone(open_window, make_clinic, clinic, refer
     pick_file(window, tmp_path / "summary.pdf")
     assert (tmp_path / "summary.pdf").read_bytes().count(b"/Type /Page\n") == 1
     with clinic.reading() as connection:
-        assert "Made a summary to print or save" in connection.scalars(select(audit.c.action)).all()
+        assert "summary_made" in connection.scalars(select(audit.c.action)).all()
 
     window.close()
     window = open_window(make_clinic.open(clinic))

@@ -34,7 +34,7 @@ def test_only_the_right_name_and_password_sign_in(make_clinic, clinic):
     assert refused(make_clinic, clinic, replace(SUPERVISOR, password=PASSWORD.upper()))
     assert refused(make_clinic, clinic, Login("Nobody", PASSWORD))
     assert make_clinic.open(clinic, Login("  supervisor  a", PASSWORD)).user == clinic.user
-    assert actions(clinic) == ["Created the clinic", "Failed to sign in", "Signed in"]
+    assert actions(clinic) == ["clinic_created", "sign_in_failed", "signed_in"]
 
 
 def test_an_accented_password_works_however_the_keyboard_spells_it(make_clinic, clinic):
@@ -49,7 +49,7 @@ def test_an_accented_password_works_however_the_keyboard_spells_it(make_clinic, 
 def test_a_bad_new_account_is_refused_and_leaves_no_trace(make_clinic, clinic, name, password, cause):
     with pytest.raises(UserError, match=cause):
         accounts.add_account(clinic, name, "clinician", password)
-    assert actions(clinic) == ["Created the clinic"]
+    assert actions(clinic) == ["clinic_created"]
     assert len(rows_of(clinic, schema.keys)) == 2
 
 
@@ -66,7 +66,7 @@ def test_a_clinician_is_refused_every_supervisors_action(clinic, clinician, tmp_
         (accounts.recover_account, Login(SUPERVISOR.name, NEW)),
         (accounts.set_idle_minutes, 60),
         (read_audit, AuditFilter()),
-        (export_audit, AuditFilter(), target),
+        (export_audit, AuditFilter(), target, {}),
         (back_up, target),
         (list_backups,),
         (choose_backup_folder, tmp_path),
@@ -116,7 +116,7 @@ def test_changing_a_password_needs_the_present_one(make_clinic, clinic, clinicia
     with pytest.raises(UserError, match="your own password"):
         accounts.reset_password(clinic, clinic.user, NEW)
     accounts.change_password(clinician, PASSWORD, NEW)
-    assert actions(clinic)[-2:] == ["Gave a wrong password", "Changed their password"]
+    assert actions(clinic)[-2:] == ["wrong_password", "password_changed"]
     assert refused(make_clinic, clinic, CLINICIAN)
     assert not refused(make_clinic, clinic, Login(CLINICIAN.name, NEW))
     assert not refused(make_clinic, clinic, SUPERVISOR)
@@ -130,7 +130,7 @@ def test_the_recovery_key_sets_a_password_however_it_is_typed(make_clinic, clini
     with pytest.raises(UserError, match="user name"):
         make_clinic.open(clinic, sloppy)
     recover_clinic(location, sloppy, Login(SUPERVISOR.name, NEW)).close()
-    assert "Set their password with the recovery key" in actions(clinic)
+    assert "password_recovered" in actions(clinic)
     assert refused(make_clinic, clinic, SUPERVISOR)
     assert not refused(make_clinic, clinic, Login(SUPERVISOR.name, NEW))
 

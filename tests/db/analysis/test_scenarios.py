@@ -43,4 +43,4 @@ def test_removing_is_audited_and_happens_once(clinic):
         remove_scenario(clinic, saved)
     with clinic.reading() as connection:
         actions = connection.scalars(select(schema.audit.c.action).filter_by(detail="Falls"))
-        assert sorted(actions) == ["Removed a scenario", "Saved a scenario"]
+        assert sorted(actions) == ["scenario_removed", "scenario_saved"]

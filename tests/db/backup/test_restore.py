@@ -36,7 +36,7 @@ def test_restoring_keeps_what_it_replaces(make_clinic, clinic, backup):
     clinic.close()
     restored = restore(backup, str(clinic.folder), SUPERVISOR)
     assert client_ids(now := make_clinic.open(clinic)) == ["1"]
-    assert actions(now)[-2:] == ["Restored a backup", "Signed in"]
+    assert actions(now)[-2:] == ["backup_restored", "signed_in"]
     assert client_ids(make_clinic.open(restored.replaced)) == ["1", "2"]
 
 
@@ -97,7 +97,7 @@ def test_a_lost_key_file_costs_no_work(make_clinic, clinic, backup, harm):
     harm(clinic.folder / "keys.json")
     assert "no work was lost" in str(restore(backup, str(clinic.folder), SUPERVISOR))
     assert client_ids(now := make_clinic.open(clinic, LATER)) == ["1", "2"]
-    assert "Rebuilt the key file" in actions(now)
+    assert "key_file_rebuilt" in actions(now)
 
 
 def test_another_clinics_backup_rebuilds_no_key_file(make_clinic, clinic, backup):
@@ -122,7 +122,7 @@ def test_a_backup_whose_only_supervisor_has_since_left_still_gets_one(make_clini
     clinic.close()
     damage(clinic.folder / "clinic.db", 0)
     restore(backup, str(clinic.folder), Login("", make_clinic.recovery_keys[clinic.id]))
-    assert "Restored a backup with the recovery key" in actions(make_clinic.open(clinic))
+    assert "backup_recovered" in actions(make_clinic.open(clinic))
 
 
 def test_the_recovery_key_restores_on_another_machine(make_clinic, clinic, backup, tmp_path):

@@ -51,7 +51,7 @@ def test_twenty_writers_lose_nothing(make_clinic, clinic):
     assert len(client_ids(clinic)) == WRITERS + 1
     assert len(live_rows(clinic, schema.signatures)) == 3 * WRITERS
     events = Counter(actions(clinic))
-    assert (events["Signed an assessment"], events["Edited a client"]) == (3 * WRITERS, WRITERS)
+    assert (events["assessment_signed"], events["client_edited"]) == (3 * WRITERS, WRITERS)
 
 
 def test_passwords_changed_at_once_all_hold(make_clinic, clinic):

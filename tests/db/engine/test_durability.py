@@ -33,7 +33,7 @@ def test_a_full_disk_is_said_plainly_and_loses_nothing(clinic):
     )
     with pytest.raises(UserError, match="The disk is full"):
         fill(clinic, 2_000)
-    assert (client_ids(clinic), actions(clinic)[-1]) == (["1"], "Added a client")
+    assert (client_ids(clinic), actions(clinic)[-1]) == (["1"], "client_added")
     limit[0] *= 100
     fill(clinic, 2_000)
     assert len(rows_of(clinic, schema.clients)) == 2_001

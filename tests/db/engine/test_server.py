@@ -127,6 +127,6 @@ def test_a_clinic_moves_whole(new_server_location, make_clinic, clinic, clinicia
     moved = make_clinic.open(url, CLINICIAN)
     assert moved.engine.name == "postgresql"
     for table in schema.metadata.sorted_tables:
-        signing_in = [table.c.action != "Signed in"] if table is schema.audit else []
+        signing_in = [table.c.action != "signed_in"] if table is schema.audit else []
         assert rows_of(moved, table, *signing_in) == rows_of(clinic, table, *signing_in)
     assert current_reference(moved).id == reference.id

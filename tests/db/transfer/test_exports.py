@@ -123,9 +123,9 @@ def test_an_export_is_audited_and_a_cancelled_one_leaves_no_file(clinic, clinici
         export_cohort(clinician, folder / "forbidden.csv")
     with clinic.reading() as connection:
         log = connection.execute(select(schema.audit).order_by(schema.audit.c.at)).all()
-    assert [(event.action, event.detail) for event in log if "Export" in event.action] == [
-        ("Exported de-identified records", "empty.csv: 0 rows"),
-        ("Exported identified records", "named.csv: 1 row"),
+    assert [(event.action, event.detail) for event in log if "export" in event.action] == [
+        ("exported_deidentified", "empty.csv: 0 rows"),
+        ("exported_identified", "named.csv: 1 row"),
     ]
     assert sorted(path.name for path in folder.iterdir()) == ["empty.csv", "named.csv"]
 

@@ -111,7 +111,7 @@ def test_a_preview_tells_what_the_merge_then_does_and_repeating_it_does_nothing(
     path = back_up(other, tmp_path / "b")
     preview = merge(clinic, path, SUPERVISOR, preview=True)
     assert preview.changes == "+1 client, +1 assessment, +0 discharges"
-    assert (counts(clinic), actions(clinic)) == ([0, 0, 0], ["Created the clinic"])
+    assert (counts(clinic), actions(clinic)) == ([0, 0, 0], ["clinic_created"])
     assert merge(clinic, path, SUPERVISOR) == preview
     before = [rows_of(clinic, table) for table in schema.metadata.sorted_tables]
     assert merge(clinic, path, SUPERVISOR).rows == 0

@@ -22,11 +22,11 @@ from app.gui.workspace import Workspace
 from app.reports.document import Document
 from app.reports.summary import summary
 from core.errors import UserError
+from db.actions import Action
 from db.records.assessments import Record, amendment_of, check_signable, previous_answers, reread, sign
-from db.records.clients import VIEWED, Client, find_client
+from db.records.clients import Client, find_client
 from db.records.drafts import Draft, discard_draft
 
-_SUMMARISED = "Made a summary to print or save"
 _FORKED = "Another window changed this draft. Both versions are kept, under My drafts."
 
 
@@ -94,7 +94,7 @@ class AssessmentScreen(QWidget):
         """The record or the client may have changed on another screen."""
         clinic, client = self._clinic, self._subject.client
         if self.record:
-            self._with_fresh_record(VIEWED, lambda record: None)
+            self._with_fresh_record("client_viewed", lambda record: None)
         elif client:
             self._reading.start(lambda _: find_client(clinic, client.id), self._renamed)
 
@@ -251,7 +251,7 @@ class AssessmentScreen(QWidget):
             clinic = self._clinic
             self._reading.start(lambda _: amendment_of(clinic, record), self._show)
 
-    def _with_fresh_record(self, action: str, then: Callable[[Record], None]) -> None:
+    def _with_fresh_record(self, action: Action, then: Callable[[Record], None]) -> None:
         """Read the record again, since someone may have amended it or struck it out."""
 
         def done(fresh: Record) -> None:
@@ -264,11 +264,13 @@ class AssessmentScreen(QWidget):
             self._reading.start(lambda _: reread(clinic, record, action), done)
 
     def _print(self) -> None:
-        self._with_fresh_record(_SUMMARISED, lambda record: print_document(self, self._summary(record)))
+        self._with_fresh_record("summary_made", lambda record: print_document(self, self._summary(record)))
 
     def _save_pdf(self) -> None:
         name = f"Assessment summary {self._subject.content.date}".strip()
-        self._with_fresh_record(_SUMMARISED, lambda record: save_document(self, self._summary(record), name))
+        self._with_fresh_record(
+            "summary_made", lambda record: save_document(self, self._summary(record), name)
+        )
 
     def _summary(self, record: Record) -> Document:
         assert self.view.result is not None

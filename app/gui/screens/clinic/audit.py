@@ -2,6 +2,7 @@
 
 from datetime import date
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import Qt, QTimer
 
@@ -11,24 +12,36 @@ from app.gui.widgets.dialogs import choose_target
 from app.gui.widgets.inputs import Choice, Field, TextInput
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
+from app.text.audit import ACTIONS
 from core.dates import local_time, parse_date
 from core.errors import UserError
 from core.numbers import counted
 from db.access.audit import AuditFilter, AuditPage, Event, export_audit, read_audit
+from db.actions import Action
 
 _COLUMNS: list[Column[Event]] = [
     Column("When", lambda event: local_time(event.at)),
     Column("User", lambda event: event.user + " (merged)" * event.merged),
-    Column("Action", lambda event: event.action),
+    Column("Action", lambda event: ACTIONS[event.action]),
     Column("Client", lambda event: event.client_id),
     Column("Detail", lambda event: event.detail, stretch=True),
 ]
+_ALL_USERS = {"": "All users"}
+_ALL_ACTIONS: dict[Action | None, str] = {None: "All actions"}
+_Option = TypeVar("_Option")
+
+
+def _offer(choice: Choice[_Option], options: dict[_Option, str]) -> None:
+    if len(options) != choice.count():  # the log only grows
+        chosen = choice.value()
+        choice.set_options(options)
+        choice.set_value(chosen)
 
 
 class AuditTab(Tab):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._user, self._action = Choice("User", {"": "All users"}), Choice("Action", {"": "All actions"})
+        self._user, self._action = Choice("User", _ALL_USERS), Choice("Action", _ALL_ACTIONS)
         self._client = TextInput("Client", hint="Client's id or name")
         self._first = Field("From", parse_date, hint="From yyyy-mm-dd", width=140)
         self._last = Field("To", parse_date, hint="To yyyy-mm-dd", width=140)
@@ -76,11 +89,9 @@ class AuditTab(Tab):
         self._table.show_rows(page.events)
         latest = f"The latest {len(page.events):,} of " if len(page.events) < page.matching else ""
         self._count.setText(latest + counted(page.matching, "event"))
-        for choice, names in ((self._user, page.users), (self._action, page.actions)):
-            if len(names) + 1 != choice.count():  # the log only grows
-                chosen = choice.value()
-                choice.set_options({"": choice.itemText(0)} | {name: name for name in names})
-                choice.set_value(chosen)
+        _offer(self._user, _ALL_USERS | {name: name for name in page.users})
+        actions = sorted(page.actions, key=ACTIONS.__getitem__)
+        _offer(self._action, _ALL_ACTIONS | {action: ACTIONS[action] for action in actions})
 
     def _choose_export(self) -> None:
         name = f"Audit log {date.today()}{' synthetic' * self.clinic.synthetic}"
@@ -97,4 +108,4 @@ class AuditTab(Tab):
         except UserError as error:
             self.fail(str(error))
         else:
-            self.saving.start(lambda progress: export_audit(clinic, wanted, path), said)
+            self.saving.start(lambda progress: export_audit(clinic, wanted, path, ACTIONS), said)

@@ -139,5 +139,5 @@ def test_a_restore_goes_to_the_clinic_that_asked_for_it(start, make_clinic, clin
     desk.window.workspace.leave.emit(RestoreWanted(clinic.folder, backup, SUPERVISOR.name))
     settle()
     type_in(f"{PASSWORD}\n")
-    assert "Restored a backup" in actions(make_clinic.open(clinic))
+    assert "backup_restored" in actions(make_clinic.open(clinic))
     assert client_ids(make_clinic.open(first)) == ["1"]

@@ -53,7 +53,7 @@ def test_locking_hides_everything_and_unlocking_brings_it_back(desk, clinic):
     assert "password is wrong" in text_of(window)
     type_in(f"{PASSWORD}\n")
     assert all(text in text_of(window) for text in (NAME, "Opened before", "Opened while locked"))
-    assert actions(clinic)[-3:] == ["Gave a wrong password", "Unlocked the window", "Viewed a client"]
+    assert actions(clinic)[-3:] == ["wrong_password", "window_unlocked", "client_viewed"]
     assert open_dialog(window).isModal()
     press("Escape", "Escape")
     assert "Opened" not in text_of(window)

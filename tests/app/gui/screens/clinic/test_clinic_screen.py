@@ -93,7 +93,7 @@ def test_the_audit_log_is_filtered_and_exported(show, clinic, clinician, tmp_pat
     screen, _ = show(clinic, "Audit log")
     table = named(screen, "Audit log", QTableView)
     choose(screen, "User", CLINICIAN.name)
-    assert [event.action for event in table.rows] == ["Added a client", "Signed in"]
+    assert [event.action for event in table.rows] == ["client_added", "signed_in"]
     click(screen, "Export…")
     pick_file(screen, tmp_path / "log.csv")
     assert len((tmp_path / "log.csv").read_text().splitlines()) == 3

@@ -1,0 +1,58 @@
+"""The audit log, in words."""
+
+from db.actions import Action
+
+ACTIONS: dict[Action, str] = {
+    # Signing in and accounts
+    "clinic_created": "Created the clinic",
+    "signed_in": "Signed in",
+    "sign_in_failed": "Failed to sign in",
+    "wrong_password": "Gave a wrong password",
+    "window_unlocked": "Unlocked the window",
+    "account_added": "Added an account",
+    "account_disabled": "Disabled an account",
+    "account_enabled": "Enabled an account",
+    "role_changed": "Changed a role",
+    "password_changed": "Changed their password",
+    "password_reset": "Reset a password",
+    "password_recovered": "Set their password with the recovery key",
+    "recovery_key_replaced": "Replaced the recovery key",
+    "idle_lock_set": "Set the idle lock",
+    "key_file_rebuilt": "Rebuilt the key file",
+    "audit_exported": "Exported the audit log",
+    # Records
+    "client_added": "Added a client",
+    "client_edited": "Edited a client",
+    "client_viewed": "Viewed a client",
+    "assessment_signed": "Signed an assessment",
+    "assessment_amended": "Amended an assessment",
+    "assessment_struck_out": "Struck out an assessment",
+    "summary_made": "Made a summary to print or save",
+    "draft_discarded": "Discarded a draft",
+    "discharge_recorded": "Recorded a discharge",
+    "discharge_struck_out": "Struck out a discharge",
+    # Backups
+    "backup_made": "Made a backup",
+    "daily_backup_made": "Made the daily backup",
+    "backup_folder_chosen": "Chose the backup folder",
+    "backup_restored": "Restored a backup",
+    "backup_recovered": "Restored a backup with the recovery key",
+    # Analysis
+    "evaluation_run": "Ran an evaluation",
+    "report_saved": "Saved an evaluation report",
+    "reference_published": "Published a reference",
+    "reference_reverted": "Went back to a reference",
+    "scenario_saved": "Saved a scenario",
+    "scenario_removed": "Removed a scenario",
+    # Transfer
+    "file_imported": "Imported a file",
+    "import_withdrawn": "Withdrew an import",
+    "exported_identified": "Exported identified records",
+    "exported_deidentified": "Exported de-identified records",
+    "backup_merged": "Merged a backup",
+    "version_chosen": "Chose between two versions",
+    "reference_sent": "Sent a reference",
+    "reference_received": "Received a reference",
+    "own_clients_recognised": "Recognised own clients in a reference",
+    "clinic_moved": "Moved the clinic to a server",
+}
