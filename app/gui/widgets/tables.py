@@ -2,30 +2,33 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, QRect, Qt, Signal
+from PySide6.QtGui import (
+    QFontMetrics,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QStaticText,
+)
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from app.gui.widgets.basics import tooltip
-from app.gui.widgets.theme import Tone, colors
+from app.gui.widgets.theme import Tone, colors, font
 from core.sheets import Sheet, as_csv
 
 T = TypeVar("T")
 Index = QModelIndex | QPersistentModelIndex
 ROW_HEIGHT = 26
+_PADDING = 8  # at each side of a cell
+_MEASURED = 40  # rows, to fit a column's width
+_SMALL = 11  # pixels, of a cell's second line
 _ROOT = QModelIndex()
-# As plain numbers: Qt asks for seven roles of every cell at each paint, and enums are slow to compare.
-_TEXT, _ALIGN, _COLOR, _TIP = (
-    int(role)
-    for role in (
-        Qt.ItemDataRole.DisplayRole,
-        Qt.ItemDataRole.TextAlignmentRole,
-        Qt.ItemDataRole.ForegroundRole,
-        Qt.ItemDataRole.ToolTipRole,
-    )
-)
+_Role = Qt.ItemDataRole
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -38,6 +41,14 @@ class Column(Generic[T]):
     stretch: bool = False  # takes spare width; otherwise it fits its content
     tone: Callable[[T], Tone] | None = None
     tip: Callable[[T], str] | None = None
+    strong: Callable[[T], bool] | None = None
+    beneath: "Column[T] | None" = None  # a second, smaller line, such as an interval
+    draw: Callable[[QPainter, QRect, T], None] | None = None  # in place of the text, which is still read out
+
+    def whole(self, row: T) -> str:
+        """Both lines as one."""
+        more = self.beneath.text(row) if self.beneath else ""
+        return f"{self.text(row)} ({more})" if more else self.text(row)
 
 
 class RowsModel(QAbstractTableModel, Generic[T]):
@@ -57,22 +68,20 @@ class RowsModel(QAbstractTableModel, Generic[T]):
     def columnCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.columns)
 
-    def data(self, index: Index, role: int = _TEXT) -> Any:
-        if role not in (_TEXT, _ALIGN, _COLOR, _TIP) or not index.isValid():
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+        """For screen readers and tooltips. The view paints from the rows themselves."""
+        if role not in (_Role.DisplayRole, _Role.ToolTipRole) or not index.isValid():
             return None
-        column = self.columns[index.column()]
-        if role == _ALIGN:
-            return _RIGHT if column.number else _LEFT
-        if role == _COLOR:
-            return colors().qt(column.tone(self.rows[index.row()])) if column.tone else None
-        row = self.rows[index.row()]
-        return column.text(row) if role == _TEXT else tooltip((column.tip or column.text)(row))
+        column, row = self.columns[index.column()], self.rows[index.row()]
+        return column.whole(row) if role == _Role.DisplayRole else tooltip((column.tip or column.whole)(row))
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _TEXT) -> Any:
-        if role not in (_TEXT, _ALIGN) or orientation != Qt.Orientation.Horizontal:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
+        if orientation != Qt.Orientation.Horizontal or section >= len(self.columns):
             return None
         column = self.columns[section]
-        return column.title if role == _TEXT else (_RIGHT if column.number else _LEFT)
+        if role == _Role.TextAlignmentRole:
+            return _RIGHT if column.number else _LEFT
+        return column.title if role == _Role.DisplayRole else None
 
 
 class Table(QTableView, Generic[T]):
@@ -85,7 +94,11 @@ class Table(QTableView, Generic[T]):
         super().__init__()
         self.empty = empty
         self.copyable = True  # but no list of clients, or copying would be an export that nobody audits
+        self.spreads = False  # whether all columns share any spare width
         self.source = RowsModel(columns, self)
+        self._widths: list[int] = []
+        # The same few words fill most cells, and laying them out is most of the cost of drawing them.
+        self._laid_out = lru_cache(maxsize=2048)(_lay_out)
         self.setModel(self.source)
         self.setAccessibleName(name)
         self.setShowGrid(False)
@@ -97,7 +110,6 @@ class Table(QTableView, Generic[T]):
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
         self.horizontalHeader().setHighlightSections(False)
-        self.horizontalHeader().setResizeContentsPrecision(30)
         self.doubleClicked.connect(self._open)
         self.selectionModel().selectionChanged.connect(self._select)
         self._fit_columns()
@@ -105,6 +117,10 @@ class Table(QTableView, Generic[T]):
     @property
     def rows(self) -> Sequence[T]:
         return self.source.rows
+
+    @property
+    def row_height(self) -> int:
+        return self.verticalHeader().defaultSectionSize()
 
     def show_rows(self, rows: Sequence[T], columns: Sequence[Column[T]] | None = None) -> None:
         self.source.replace(rows, self.source.columns if columns is None else columns)
@@ -118,12 +134,12 @@ class Table(QTableView, Generic[T]):
     def fit_height(self, most: int = 1_000) -> None:
         """Be just as tall as the rows, for a short table on a page that scrolls."""
         rows = max(1, min(most, len(self.rows)))
-        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows * ROW_HEIGHT + 12)
+        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows * self.row_height + 12)
 
     def sheet(self, rows: Sequence[T] | None = None) -> Sheet:
         """The table as shown."""
         columns = self.source.columns
-        cells = [[column.text(row) for column in columns] for row in (self.rows if rows is None else rows)]
+        cells = [[column.whole(row) for column in columns] for row in (self.rows if rows is None else rows)]
         return Sheet(self.accessibleName(), [column.title for column in columns], cells)
 
     def copy(self) -> None:
@@ -140,23 +156,100 @@ class Table(QTableView, Generic[T]):
         else:
             super().keyPressEvent(event)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._spread()
+
+    def sizeHintForColumn(self, place: int) -> int:
+        rows = [self.rows[number] for number in range(min(_MEASURED, len(self.rows)))]
+        column = self.source.columns[place]
+        lines = [(column, False), *([(column.beneath, True)] if column.beneath else [])]
+        texts = {(line.text(row), small, _strong(line, row)) for line, small in lines for row in rows}
+        return max((self._laid_out(*text, None)[1] for text in texts), default=0) + 2 * _PADDING + 1
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        if not len(self.rows):
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(colors().qt("muted"))
+        """All cells in one pass. Qt would ask Python for seven roles of each, and miss the frame."""
+        theme, height, area = colors(), self.row_height, self.viewport().rect()
+        first = max(0, self.rowAt(0))
+        numbers = range(first, min(len(self.rows), first + area.height() // height + 2))
+        shown = [(self.rowViewportPosition(number), self.rows[number]) for number in numbers]
+        by_cell = self.selectionBehavior() == QTableView.SelectionBehavior.SelectItems
+        with QPainter(self.viewport()) as painter:
+            for chosen in self.selectionModel().selection().toList():
+                cells = self.visualRect(chosen.topLeft()).united(self.visualRect(chosen.bottomRight()))
+                painter.fillRect(cells & area, theme.qt("accent_soft"))
+            rule = theme.qt("sunken")
+            for top, _ in shown:
+                painter.fillRect(0, top + height - 1, area.width(), 1, rule)
+            for place, column in enumerate(self.source.columns):
+                left, width = self.columnViewportPosition(place), self.columnWidth(place)
+                if width and -width < left < area.width():
+                    self._paint_column(painter, column, left + _PADDING, width - 2 * _PADDING, shown)
+            if by_cell and self.hasFocus():
+                painter.setPen(theme.qt("accent"))
+                painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -2))
+            if not shown:
+                painter.setPen(theme.qt("muted"))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.viewport().rect().adjusted(16, 0, -16, 0), flags, self.empty)
+                painter.drawText(area.adjusted(16, 0, -16, 0), flags, self.empty)
+
+    def _paint_column(
+        self, painter: QPainter, column: Column[T], left: int, room: int, shown: Sequence[tuple[int, T]]
+    ) -> None:
+        height, theme, line_height = self.row_height, colors(), self.fontMetrics().height()
+        pen: tuple[Tone, bool, bool] | None = None
+
+        def write(line: Column[T], row: T, top: int, small: bool) -> None:
+            nonlocal pen
+            tone: Tone = line.tone(row) if line.tone else "muted" if small else "text"
+            bold = _strong(line, row)
+            if pen != (tone, small, bold):
+                pen = tone, small, bold
+                painter.setPen(theme.qt(tone))
+                painter.setFont(font(_SMALL) if small else font(bold=bold))
+            text, width = self._laid_out(line.text(row), small, bold, room)
+            painter.drawStaticText(left + room - width if column.number else left, top, text)
+
+        for top, row in shown:
+            if column.draw:
+                column.draw(painter, QRect(left, top, room, height), row)
+            elif column.beneath and column.beneath.text(row):
+                write(column, row, top + height // 2 - line_height + 1, False)
+                write(column.beneath, row, top + height // 2 + 1, True)
+            else:
+                write(column, row, top + (height - line_height) // 2, False)
 
     def _fit_columns(self) -> None:
         header, mode = self.horizontalHeader(), QHeaderView.ResizeMode
+        self._widths = []
         for place, column in enumerate(self.source.columns):
             header.setSectionResizeMode(place, mode.Stretch if column.stretch else mode.Interactive)
             if not column.stretch:
                 self.resizeColumnToContents(place)
+            self._widths.append(self.columnWidth(place))
+        self._spread()
+
+    def _spread(self) -> None:
+        spare = max(0, self.viewport().width() - sum(self._widths))
+        for place, width in enumerate(self._widths if self.spreads else ()):
+            self.setColumnWidth(place, width + (spare + place) // len(self._widths))
 
     def _open(self, index: QModelIndex) -> None:
         self.opened.emit(self.rows[index.row()])
 
     def _select(self) -> None:
         self.selected.emit(self.current())
+
+
+def _strong(column: Column[T], row: T) -> bool:
+    return bool(column.strong and column.strong(row))
+
+
+def _lay_out(text: str, small: bool, bold: bool, room: int | None) -> tuple[QStaticText, int]:
+    """One line, cut short to fit the room, and its width."""
+    metrics, text = QFontMetrics(font(_SMALL) if small else font(bold=bold)), " ".join(text.splitlines())
+    if room is not None and metrics.horizontalAdvance(text) > room:
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
+    laid_out = QStaticText(text)
+    laid_out.setTextFormat(Qt.TextFormat.PlainText)
+    return laid_out, metrics.horizontalAdvance(text)

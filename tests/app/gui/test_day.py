@@ -332,6 +332,6 @@ def test_the_form_is_drawn_from_any_instrument(open_window, make_clinic, checks)
 
 
 def test_slow_libraries_stay_off_the_way_to_the_window():
-    code = "import sys, app.launch; print(*sys.modules)"
+    code = "import sys, app.gui.launch; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"PySide6", "alembic", "pandas", "psycopg", "scipy", "xlsxwriter"} & set(loaded) == {"PySide6"}

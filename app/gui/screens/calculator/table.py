@@ -72,10 +72,10 @@ class _SheetTable(Table[_Row]):
     def _fit(self, rows: Sequence[_Row]) -> None:
         """Share spare width evenly. Where there is too little, the headings take two lines."""
         room, titles = self.viewport().width(), list(self._titles)
-        widths = self._widths(titles, rows)
+        widths = self._measured(titles, rows)
         if sum(widths) > room:
             titles = [_two_lines(title) for title in titles]
-            widths = self._widths(titles, rows)
+            widths = self._measured(titles, rows)
         if len(rows) == len(self.rows) and titles == [column.title for column in self.source.columns]:
             self.source.rows = rows  # without a reset, which would lose the scroll position
             self.viewport().update()
@@ -91,7 +91,7 @@ class _SheetTable(Table[_Row]):
             bar = self.horizontalScrollBar().sizeHint().height() * (sum(widths) > room)
             self.setFixedHeight(self.horizontalHeader().sizeHint().height() + len(rows) * _ROW_HEIGHT + bar)
 
-    def _widths(self, titles: Sequence[str], rows: Sequence[_Row]) -> list[int]:
+    def _measured(self, titles: Sequence[str], rows: Sequence[_Row]) -> list[int]:
         cell, head = self.fontMetrics().horizontalAdvance, QFontMetrics(font(12)).horizontalAdvance
         sample = list(islice(rows, _SAMPLE))
         return [

@@ -2,18 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFontMetrics, QPainter, QResizeEvent
-from PySide6.QtWidgets import QApplication, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QApplication
 
 from app.gui.widgets.basics import Button, Card, Label, Piece
-from app.gui.widgets.tables import Column, Index, Table
-from app.gui.widgets.theme import Tone, colors, font
-from core.evaluation.comparison import TOO_SMALL, UNINFORMATIVE
+from app.gui.widgets.tables import Column, Table
 from core.evaluation.exhibit import Heading, ResultTable, Value
-from core.numbers import UNDEFINED
 from core.sheets import as_csv
 
 _Row = Sequence[Value]
@@ -26,22 +20,15 @@ class ExhibitTable(Table[_Row]):
     def __init__(self, name: str, *, synthetic: bool, stacked: bool = False) -> None:
         super().__init__(name)
         self._synthetic = synthetic
-        self._natural: list[int] = []
+        self._stacked, self.spreads = stacked, True
         self.exhibit = ResultTable(name, (), ())
-        self.horizontalHeader().setResizeContentsPrecision(60)
         if stacked:
-            self.setItemDelegate(_Stacked(self))
             self.verticalHeader().setDefaultSectionSize(_TALL_ROW)
 
     def show_exhibit(self, exhibit: ResultTable) -> None:
         self.exhibit = exhibit
-        columns = [
-            Column(heading.title, partial(_text, heading, place), number=heading.style is not None)
-            for place, heading in enumerate(exhibit.headings)
-        ]
-        self.show_rows(exhibit.rows, columns)
-        self._natural = [self.columnWidth(place) for place in range(len(columns))]
-        self._spread()
+        total = exhibit.rows[0] if self._stacked and exhibit.rows else None
+        self.show_rows(exhibit.rows, [_column(h, place, total) for place, h in enumerate(exhibit.headings)])
 
     def copy(self) -> None:
         """The selected rows if there are several, or else all."""
@@ -50,16 +37,6 @@ class ExhibitTable(Table[_Row]):
         if len(chosen) > 1:
             sheet = replace(sheet, rows=[sheet.rows[n] for n in chosen])
         QApplication.clipboard().setText(as_csv(sheet, "\t"))
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self._spread()
-
-    def _spread(self) -> None:
-        """Share spare width among the columns, so that the table fills its card."""
-        spare = max(0, self.viewport().width() - sum(self._natural))
-        for place, width in enumerate(self._natural):
-            self.setColumnWidth(place, width + (spare + place) // len(self._natural))
 
 
 class ExhibitCard(Card):
@@ -81,47 +58,15 @@ class ExhibitCard(Card):
         self.note.setHidden(not exhibit.footnote)
 
 
-class _Stacked(QStyledItemDelegate):
-    """Puts an interval beneath its number, and a second mark beneath the first."""
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        option.widget.style().drawPrimitive(
-            QStyle.PrimitiveElement.PE_PanelItemViewItem, option, painter, option.widget
-        )
-        top, beneath = self._lines(index)
-        rect, align = option.rect.adjusted(8, 1, -8, -2), Qt.AlignmentFlag
-        side = index.data(Qt.ItemDataRole.TextAlignmentRole) & align.AlignHorizontal_Mask
-        painter.save()
-        if option.state & QStyle.StateFlag.State_Selected and option.state & QStyle.StateFlag.State_HasFocus:
-            painter.setPen(colors().qt("accent"))
-            painter.drawRect(option.rect.adjusted(0, 0, -1, -2))
-        painter.setPen(colors().qt(_tone(top, "text") if index.column() else "text"))
-        painter.setFont(font(bold=index.row() == 0))
-        painter.drawText(rect, side | (align.AlignTop if beneath else align.AlignVCenter), top)
-        painter.setPen(colors().qt(_tone(beneath, "muted")))
-        painter.setFont(font(11))
-        painter.drawText(rect, side | align.AlignBottom, beneath)
-        painter.restore()
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        top, beneath = self._lines(index)
-        widths = (
-            QFontMetrics(font(bold=index.row() == 0)).horizontalAdvance(top),
-            QFontMetrics(font(11)).horizontalAdvance(beneath),
-        )
-        return QSize(max(widths) + 18, _TALL_ROW)
-
-    def _lines(self, index: Index) -> tuple[str, str]:
-        text = index.data()
-        if index.column() == 0:  # a group's name, in the user's own words
-            return text, ""
-        top, _, beneath = text.replace("; ", " (").partition(" (")
-        return top, beneath.removesuffix(")")
-
-
-def _tone(text: str, usual: Tone) -> Tone:
-    return "warn" if text.endswith(UNINFORMATIVE) else "muted" if text in (TOO_SMALL, UNDEFINED) else usual
-
-
-def _text(heading: Heading, place: int, row: _Row) -> str:
-    return heading.text(row[place])
+def _column(heading: Heading, place: int, total: _Row | None) -> Column[_Row]:
+    """With a `total` row, that stands out, and each interval goes beneath its number."""
+    number = heading.style is not None
+    if total is None:
+        return Column(heading.title, lambda row: heading.text(row[place]), number)
+    return Column(
+        heading.title,
+        lambda row: heading.parts(row[place])[0],
+        number,
+        strong=lambda row: row is total,
+        beneath=Column("", lambda row: heading.parts(row[place])[1]),
+    )
