@@ -1,27 +1,26 @@
 """The way from screen to screen."""
 
-from collections.abc import Sequence
-
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QFrame, QWidget
 
+from app.gui.navigation import Screen
 from app.gui.widgets.basics import Button, ElidedLabel, Label, Notice, column, panel, restyle, shortcut
 from app.gui.widgets.theme import icon
 from db.clinic import Clinic
 
 
 class SideBar(QFrame):
-    chosen = Signal(int)  # a screen's place
+    chosen = Signal(object)  # a Screen
 
-    def __init__(self, clinic: Clinic, screens: Sequence[str]) -> None:
+    def __init__(self, clinic: Clinic) -> None:
         super().__init__()
         self._icons: dict[Button, str] = {}
         self._screens = QButtonGroup(self)
-        for place, name in enumerate(screens):
-            button = shortcut(self._button(name, name.lower()), f"Ctrl+{place + 1}")
+        for place, screen in enumerate(Screen):
+            button = shortcut(self._button(screen.caption, screen.icon), f"Ctrl+{place + 1}")
             button.setCheckable(True)
             self._screens.addButton(button, place)
-        self._screens.idClicked.connect(self.chosen)
+        self._screens.idClicked.connect(self._choose)
         self.help = shortcut(self._button("Help", "help"), "F1")
         self.theme = self._button("Light or dark", "theme")
         self.lock = shortcut(self._button("Lock", "lock"), "Ctrl+L")
@@ -54,12 +53,15 @@ class SideBar(QFrame):
             button.setText("" if narrow else f" {button.accessibleName()}")
             restyle(button, "narrow", narrow)
 
-    def mark(self, place: int) -> None:
-        self._screens.button(place).setChecked(True)
+    def mark(self, screen: Screen) -> None:
+        self._screens.button(list(Screen).index(screen)).setChecked(True)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
             self._tint()
+
+    def _choose(self, place: int) -> None:
+        self.chosen.emit(list(Screen)[place])
 
     def _button(self, name: str, picture: str) -> Button:
         button = Button(name)

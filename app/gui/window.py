@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from typing import Any
 from uuid import UUID
 
@@ -12,6 +11,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from app.gui.appearance import switch_theme
 from app.gui.help import show_help
+from app.gui.navigation import Screen
 from app.gui.screens.access.lock import Lock, forget_clipboard
 from app.gui.screens.access.upkeep import Upkeep
 from app.gui.screens.assessment.screen import AssessmentScreen
@@ -26,14 +26,6 @@ from db.clinic import Clinic
 from db.records.assessments import Record
 from db.records.drafts import Draft
 
-# Each screen, and its page of the manual. The Clinic screen names one for each tab.
-SCREENS = {
-    "Clients": "clinician",
-    "Assessment": "clinician",
-    "Calculator": "calculator",
-    "Evaluation": "supervisor",
-    "Clinic": None,
-}
 _NARROW = 1340
 
 
@@ -46,14 +38,14 @@ class Window(QMainWindow):
         self.setWindowTitle("RehabLens · Synthetic data" if clinic.synthetic else "RehabLens")
         self.workspace = workspace = Workspace(clinic, self)
         workspace.reload_reference()
-        self._screens: dict[str, Any] = {}
-        self._stack, self._bar = QStackedWidget(), SideBar(clinic, list(SCREENS))
-        self._current = ""
+        self._screens: dict[Screen, Any] = {}
+        self._stack, self._bar = QStackedWidget(), SideBar(clinic)
+        self._current = Screen.CLIENTS
         self.setCentralWidget(panel(row(self._bar, (self._stack, 1), spacing=0)))
         self._lock = Lock(self, workspace)
         Upkeep(workspace, self)
 
-        self._bar.chosen.connect(self._choose)
+        self._bar.chosen.connect(self.go_to)
         self._bar.help.clicked.connect(self._help)
         self._bar.theme.clicked.connect(switch_theme)
         self._bar.lock.clicked.connect(self._lock.lock)
@@ -66,19 +58,19 @@ class Window(QMainWindow):
         workspace.leave.connect(self._leave)
         workspace.failed.connect(self._report)
         QShortcut(QKeySequence("Ctrl+K"), self._stack, self._search)
-        self.go_to("Clients")
+        self.go_to(Screen.CLIENTS)
         QTimer.singleShot(500, self, self._load_screens)
 
-    def go_to(self, name: str) -> Any:
+    def go_to(self, name: Screen) -> Any:
         """Show a screen, building it if this is its first use."""
         if name not in self._screens:
-            self._screens[name] = _screen_class(name)(self.workspace)
+            self._screens[name] = name.load()(self.workspace)
             # In this order, since Qt styles the whole screen again each time that it gets a new ancestor.
             self._stack.addWidget(viewport := Viewport())
             viewport.hold(self._screens[name])
         screen, self._current = self._screens[name], name
         self._stack.setCurrentIndex(list(self._screens).index(name))
-        self._bar.mark(list(SCREENS).index(name))
+        self._bar.mark(name)
         if isinstance(screen, ClientsScreen | AssessmentScreen):
             screen.take_focus()
         return screen
@@ -92,24 +84,21 @@ class Window(QMainWindow):
 
     def _load_screens(self) -> None:
         """Import them once the window is up, so that neither the launch nor their first use waits."""
-        Job(self).start(lambda progress: list(map(_screen_class, SCREENS)), lambda _: None)
-
-    def _choose(self, place: int) -> None:
-        self.go_to(list(SCREENS)[place])
+        Job(self).start(lambda progress: [screen.load() for screen in Screen], lambda _: None)
 
     def _search(self) -> None:
-        self.go_to("Clients")
+        self.go_to(Screen.CLIENTS)
 
     def _show_client(self, client: UUID) -> None:
-        self.go_to("Clients").page.open_client(client)
+        self.go_to(Screen.CLIENTS).open_client(client)
 
     def _show_assessment(self, subject: Draft | Record) -> None:
         # Another workstation may have published since.
         self.workspace.reload_reference()
-        self.go_to("Assessment").open(subject)
+        self.go_to(Screen.ASSESSMENT).open(subject)
 
     def _show_calculator(self, handover: Handover) -> None:
-        self.go_to("Calculator").receive(handover)
+        self.go_to(Screen.CALCULATOR).receive(handover)
 
     def _show_import(self) -> None:
         from app.gui.screens.exchange.importing import start_import  # it brings in the file reader
@@ -117,14 +106,14 @@ class Window(QMainWindow):
         start_import(self, self.workspace)
 
     def _help(self) -> None:
-        show_help(self, SCREENS[self._current] or self._screens[self._current].help_page)
+        show_help(self, self._current.help_page or self._screens[self._current].help_page)
 
     def _report(self, message: str) -> None:
         tell(self, "Something needs your attention", message)
 
     def _save_draft(self) -> None:
-        if "Assessment" in self._screens:
-            self._screens["Assessment"].autosave.save_now()
+        if Screen.ASSESSMENT in self._screens:
+            self._screens[Screen.ASSESSMENT].autosave.save_now()
 
     def _sign_out(self) -> None:
         self._leave(None)
@@ -138,7 +127,10 @@ class Window(QMainWindow):
         """Close it. If that would lose a draft, ask first, and call `again` once the user agrees."""
         self._save_draft()
         finish_jobs(cancel=True)
-        if "Assessment" in self._screens and not (autosave := self._screens["Assessment"].autosave).safe:
+        if (
+            Screen.ASSESSMENT in self._screens
+            and not (autosave := self._screens[Screen.ASSESSMENT].autosave).safe
+        ):
 
             def lose_draft() -> None:
                 autosave.give_up()
@@ -149,7 +141,3 @@ class Window(QMainWindow):
             return False
         self.workspace.clinic.close()
         return True
-
-
-def _screen_class(name: str) -> Any:
-    return getattr(import_module(f"app.gui.screens.{name.lower()}.screen"), f"{name}Screen")

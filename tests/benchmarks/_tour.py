@@ -11,6 +11,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QTabBar
 
 from app.gui.launch import WindowManager, start_application
+from app.gui.navigation import Screen
 from app.gui.widgets import jobs
 from app.gui.widgets.basics import Button
 from db.records.drafts import Draft
@@ -43,7 +44,7 @@ def type_assessments(window, count=8):
     """The 95th percentile over whole assessments, typed at 20 keys a second with the autosave on."""
     chance, times = random.Random(1), []
     for _ in range(count):
-        screen = window.go_to("Assessment")
+        screen = window.go_to(Screen.ASSESSMENT)
         screen.open(Draft())
         until_idle()
         for item in window.workspace.clinic.instrument.items:
@@ -70,7 +71,7 @@ def tour(window):
         next(b for b in window.findChildren(Button) if b.accessibleName() == name and b.isVisible()).click()
 
     def search(text):
-        finder = window.go_to("Clients").finder
+        finder = window.go_to(Screen.CLIENTS).finder
         finder.box.setText(text)
         finder.search()
 
@@ -81,7 +82,7 @@ def tour(window):
             until_idle()
 
     def list_ties():
-        screen = window.go_to("Assessment")
+        screen = window.go_to(Screen.ASSESSMENT)
         screen.open(Draft())
         until_idle()
         key("0")
@@ -91,13 +92,13 @@ def tour(window):
     steps = {
         "Search": lambda: search("syn012345"),
         "Open a client": lambda: key("", Qt.Key.Key_Return),
-        "Worklists": lambda: every_tab("Clients"),
+        "Worklists": lambda: every_tab(Screen.CLIENTS),
         "List every tie": list_ties,
-        "What would move it": lambda: every_tab("Assessment"),
-        "Calculator": lambda: every_tab("Calculator"),
-        "Evaluate": lambda: (window.go_to("Evaluation"), until_idle(), click("Run")),
-        "Evaluation's pages": lambda: every_tab("Evaluation"),
-        "Clinic's pages": lambda: every_tab("Clinic"),
+        "What would move it": lambda: every_tab(Screen.ASSESSMENT),
+        "Calculator": lambda: every_tab(Screen.CALCULATOR),
+        "Evaluate": lambda: (window.go_to(Screen.EVALUATION), until_idle(), click("Run")),
+        "Evaluation's pages": lambda: every_tab(Screen.EVALUATION),
+        "Clinic's pages": lambda: every_tab(Screen.CLINIC),
     }
     search("warm")
     until_idle()
@@ -116,7 +117,7 @@ def main(location):
         desk.show_clinic(open_clinic(location, LOGIN))
     while not (hasattr(desk.window, "workspace") and desk.window.workspace.reference):
         pause(0.001)
-    screen = desk.window.go_to("Assessment")
+    screen = desk.window.go_to(Screen.ASSESSMENT)
     while QApplication.focusWidget() is None:
         pause(0.001)
     key("0")

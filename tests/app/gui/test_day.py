@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 from shiboken6 import delete
 from sqlalchemy import select
 
+from app.gui.navigation import Screen
 from app.gui.screens.assessment import autosave
 from app.gui.widgets.tables import Table
 from app.gui.window import Window
@@ -140,7 +141,7 @@ def test_the_whole_day_by_keyboard_alone(open_window, make_clinic, clinic, refer
 def test_keys_that_must_not_answer(open_window, clinic):
     window = open_window(clinic)
     press("Ctrl+2")
-    form = window.go_to("Assessment").form
+    form = window.go_to(Screen.ASSESSMENT).form
     type_in("7")
     assert "There is no code “7”" in text_of(window)
     wheel = QWheelEvent(
@@ -222,7 +223,7 @@ def test_keys_typed_ahead_reach_the_right_clients_form(open_window, clinic):
     window = open_window(clinic)
     type_in("A1\n")
     for text in ("ZZ", "B2"):  # first one that finds nobody
-        window.go_to("Clients")
+        window.go_to(Screen.CLIENTS)
         QTest.keyClicks(focused(), text)
         QTest.keyClick(focused(), Qt.Key.Key_Return)
         QTest.keyClick(focused(), Qt.Key.Key_N, Qt.ControlModifier)
@@ -231,6 +232,23 @@ def test_keys_typed_ahead_reach_the_right_clients_form(open_window, clinic):
     press("Ctrl+Return")
     (entry,) = my_drafts(clinic, date.today())
     assert (entry.client_id, entry.draft.content.answers) == ("B2", {"h2a": "1", "h2b": "2", "h2c": "3"})
+
+
+def test_ctrl_n_goes_to_whoever_is_highlighted(open_window, clinic):
+    new_client(clinic, "A1"), new_client(clinic, "A2")
+    visit(clinic, new_client(clinic, "B3"), 300)
+    window = open_window(clinic)
+    type_in("A1\n")
+    named(window, "Lists of clients").setCurrentIndex(2)
+    press("Ctrl+N")
+    assert window.go_to(Screen.ASSESSMENT).autosave.draft.client.client_id == "B3"
+
+    press("Ctrl+1")
+    type_in("A\n")
+    press("Down", "Ctrl+D")
+    assert "Discharge A1" not in text_of(window)
+    press("Ctrl+N")
+    assert window.go_to(Screen.ASSESSMENT).autosave.draft.client.client_id == "A2"
 
 
 def test_a_draft_on_its_way_out_takes_no_more_answers_and_is_still_signed(open_window, clinic, qtbot):
@@ -243,7 +261,7 @@ def test_a_draft_on_its_way_out_takes_no_more_answers_and_is_still_signed(open_w
         QTest.keyClicks(focused(), "1")
         QTest.keyClick(focused(), Qt.Key.Key_Return, Qt.ControlModifier)
         window.workspace.show_assessment.emit(Draft(second))
-        QTest.keyClicks(window.go_to("Assessment").form.rows[0], "6")
+        QTest.keyClicks(window.go_to(Screen.ASSESSMENT).form.rows[0], "6")
         qtbot.waitUntil(lambda: "Saving…" in text_of(window))
     settle()
     assert "".join(view_client(clinic, first.id, date.today()).records[0].answers.values()) == CODES
@@ -325,7 +343,7 @@ def test_the_form_is_drawn_from_any_instrument(open_window, make_clinic, checks)
     window = open_window(make_clinic(checks / "ist.toml"))
     press("Ctrl+2")
     type_in("yyNnnnncfpa\nn" + "12\n" + "500\n" + "yn" + "74,5\n")
-    answers = window.go_to("Assessment").autosave.draft.content.answers
+    answers = window.go_to(Screen.ASSESSMENT).autosave.draft.content.answers
     assert list(answers.values()) == [*"YYNNNNNCF", "PACS", "N", "12", "Y", "N", "74.5"]
     assert "✗ Not triggered" in text_of(window)
     assert unnamed_inputs(window) == []

@@ -11,8 +11,9 @@ from shiboken6 import delete
 
 from app.gui.help import MANUAL, PAGES, Help
 from app.gui.launch import WindowManager, report_fault
+from app.gui.navigation import Screen
 from app.gui.widgets.basics import ElidedLabel
-from app.gui.window import SCREENS, Window
+from app.gui.window import Window
 from db.demo import open_demo
 from db.records.worklists import due_for_follow_up, lacking_outcome, likely_but_not_referred, my_drafts
 from tests.screens import named, press, settle, text_of, type_in, unnamed_inputs
@@ -51,7 +52,7 @@ def test_the_demo_opens_says_synthetic_and_fits_a_small_screen(desk):
     type_in("begun\n")
     press("Ctrl+N")
     assert "2 answers left before a call" in text_of(window)
-    for name in SCREENS:
+    for name in Screen:
         screen = window.go_to(name)
         settle()
         bar = next(bar for bar in screen.findChildren(QTabBar) if bar.isVisible())

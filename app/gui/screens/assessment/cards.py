@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QWidget
 
 from app.gui.widgets.basics import Card, ElidedLabel, Label, Piece, column, row, tooltip
 from app.gui.widgets.theme import Tone, colors, font
+from app.text.marks import MARKS
 from core.instruments.cap import CapResult
 from core.instruments.instrument import Instrument
 from core.numbers import counted, percent
 from core.prediction.result import Result, Similar
 
-MARKS = {True: "✓", False: "✗", None: "○"}
 # A negative call is no error, so it is not red.
 _TONES: dict[bool | None, Tone] = {True: "good", False: "text", None: "muted"}
 

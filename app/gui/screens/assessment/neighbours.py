@@ -6,9 +6,9 @@ from PySide6.QtCore import QRect
 from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView
 
-from app.gui.screens.assessment.cards import MARKS
 from app.gui.widgets.tables import Column, Table
 from app.gui.widgets.theme import colors
+from app.text.marks import MARKS
 from core.instruments.instrument import Instrument
 from core.prediction.result import LISTED, Neighbour
 from core.records.outcomes import outcome_label

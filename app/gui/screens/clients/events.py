@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from app.gui.screens.assessment.cards import MARKS
 from app.gui.widgets.tables import Column
 from app.gui.widgets.theme import Tone
+from app.text.marks import MARKS
 from core.columns import UNKNOWN
 from core.instruments.cap import as_call
 from core.instruments.instrument import Instrument

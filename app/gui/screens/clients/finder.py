@@ -1,6 +1,7 @@
 """A search box over a list of clients."""
 
 from collections.abc import Callable, Sequence
+from uuid import UUID
 
 from PySide6.QtCore import QEvent, QModelIndex, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
@@ -21,11 +22,13 @@ class Finder(QWidget):
     """The arrow keys and Enter work on the list while the typing goes on in the box."""
 
     chosen = Signal(object)  # an Entry
+    highlighted = Signal(object)  # an Entry
     settled = Signal()  # the list has been filled, or could not be
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
         self._clinic = clinic
+        self._kept: UUID | None = None
         self.choosing = False  # Enter was pressed, and waits for the list
         self.box = TextInput("Search clients", hint="Search by id or name")
         self.table = Table[Entry]("Clients")
@@ -39,6 +42,19 @@ class Finder(QWidget):
         self.box.textEdited.connect(self.search)
         self.table.opened.connect(self.chosen)
         self.table.clicked.connect(self._click)
+        self.table.selected.connect(self._highlight)
+
+    def keep_on(self, client: UUID | None) -> None:
+        """While a client's page is open, nobody else is highlighted."""
+        self._kept = client
+        if client and (entry := self.table.current()) and entry.client != client:
+            self.table.clearSelection()
+
+    def choose(self) -> None:
+        # The list may still be that of the letters before, and its first row somebody else.
+        self.choosing = self._job.running
+        if not self._job.running and (entry := self.table.current()):
+            self.chosen.emit(entry)
 
     def search(self) -> None:
         clinic, text = self._clinic, self.box.text().strip()
@@ -72,10 +88,7 @@ class Finder(QWidget):
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
             return False
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            # The list may still be that of the letters before, and its first row somebody else.
-            self.choosing = self._job.running
-            if not self._job.running and (entry := self.table.current()):
-                self.chosen.emit(entry)
+            self.choose()
             return True
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
             return QApplication.sendEvent(self.table, event)
@@ -96,7 +109,8 @@ class Finder(QWidget):
             ]
             self.table.empty = empty
             self.table.show_rows(entries, columns)
-            self.table.selectRow(0)
+            if entries and self._kept in (None, entries[0].client):
+                self.table.selectRow(0)
             self._summary.say(summary(len(entries)), "muted")
             if self.choosing and entries:
                 self.chosen.emit(entries[0])
@@ -105,6 +119,10 @@ class Finder(QWidget):
 
         self.choosing = False
         self._job.start(work, show)
+
+    def _highlight(self, entry: Entry | None) -> None:
+        if entry:
+            self.highlighted.emit(entry)
 
     def _click(self, index: QModelIndex) -> None:
         self.chosen.emit(self.table.rows[index.row()])

@@ -1,16 +1,28 @@
 """One client: their timeline, their trends, and why each outcome is what it is."""
 
 from datetime import date
+from functools import partial
 from uuid import UUID
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QMenu, QStackedWidget
 
-from app.gui.screens.clients.dialogs import ClientDialog, DischargeDialog, StrikeOutDialog
+from app.gui.screens.clients.actions import ACTIONS, Action
+from app.gui.screens.clients.dialogs import StrikeOutDialog
 from app.gui.screens.clients.events import Event, Events
-from app.gui.screens.clients.trends import estimate_chart, score_chart
-from app.gui.widgets.basics import Button, Card, ElidedLabel, Label, column, panel, row, scrolling, shortcut
-from app.gui.widgets.chart_view import ChartView
+from app.gui.screens.clients.panels import PANELS
+from app.gui.widgets.basics import (
+    Button,
+    Card,
+    ElidedLabel,
+    Label,
+    caption,
+    column,
+    panel,
+    row,
+    scrolling,
+    shortcut,
+)
 from app.gui.widgets.jobs import Job
 from app.gui.widgets.tables import Table
 from app.gui.workspace import Workspace
@@ -30,23 +42,29 @@ class ClientPage(QStackedWidget):
         super().__init__()
         self.timeline: Timeline | None = None
         self._workspace = workspace
-        self._client: UUID | None = None
+        self.client: UUID | None = None
         self._events: Events | None = None
-        scale = workspace.clinic.instrument.scale
 
         self._message = Label(_WELCOME, tone="muted", wrap=True)
         self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._name, self._about = ElidedLabel("", "title"), ElidedLabel(tone="muted")
         self._assess = Button("Assess", self.assess, "primary")
         self._assess.setToolTip("Begin or continue an assessment (Ctrl+N)")
-        actions = (
-            shortcut(Button("Edit", self._edit), "F2", "Edit the client's details"),
-            shortcut(Button("Discharge", self._discharge), "Ctrl+D", "Record a discharge"),
-            self._assess,
-        )
-        self._scores, self._estimates = ChartView(height=100), ChartView(height=100)
-        trends = [Card(f"{scale.label} (lower is better)", self._scores)] if scale else []
-        trends.append(Card("Estimate, against the threshold", self._estimates))
+        allowed = [action for action in ACTIONS if workspace.clinic.user.role in (action.role, "supervisor")]
+        self._buttons = {
+            action: shortcut(Button(action.caption, partial(self._run, action)), action.keys)
+            for action in allowed
+            if action.keys
+        }
+        self._more, self.menu = Button("More", self._show_menu), QMenu(self)
+        shortcut(self._more, "Ctrl+M")
+        self._items = {
+            action: self.menu.addAction(caption(action.caption), partial(self._run, action))
+            for action in allowed
+            if not action.keys
+        }
+        actions = (*self._buttons.values(), self._more, self._assess)
+        self._panels = [kind(workspace) for kind in PANELS]
         self.table = Table[Event]("Timeline", empty="No assessments yet.")
         self.table.copyable = False
         self.table.horizontalHeader().setStretchLastSection(True)
@@ -62,7 +80,7 @@ class ClientPage(QStackedWidget):
         )
         head = Card("", row((column(self._name, self._about, spacing=0), 1), *actions))
         self.addWidget(Card("", self._message))
-        self.addWidget(panel(column(head, (row(*((card, 1) for card in trends)), 2), (history, 4))))
+        self.addWidget(panel(column(head, (row(*((card, 1) for card in self._panels)), 2), (history, 4))))
 
         self._job = Job(self)
         self._job.failed.connect(self._say)
@@ -76,13 +94,14 @@ class ClientPage(QStackedWidget):
 
     def open_client(self, client: UUID | None) -> None:
         # Cleared at once, so that a quick key cannot act on the client before.
-        self._client = client
+        self.client = client
         self._job.abandon()
+        self.menu.close()
         self._say("" if client else _WELCOME)
         self.refresh()
 
     def refresh(self) -> None:
-        clinic, client = self._workspace.clinic, self._client
+        clinic, client = self._workspace.clinic, self.client
         if client:
             self._job.start(lambda progress: view_client(clinic, client, date.today()), self._show)
 
@@ -96,15 +115,16 @@ class ClientPage(QStackedWidget):
         self.setCurrentIndex(0)
 
     def _show(self, timeline: Timeline) -> None:
-        self.timeline, client, scale = timeline, timeline.client, self._workspace.clinic.instrument.scale
+        self.timeline, client = timeline, timeline.client
         self._events = events = Events(self._workspace.clinic.instrument, timeline, self._workspace.reference)
         self._name.setText(client.title)
         self._about.setText(client.about + f" · {SEXES.get(client.sex, client.sex)}" * bool(client.sex))
         self._assess.setText("Continue draft" if timeline.next_draft().revision else "Assess")
-        records = timeline.live_records
-        if scale:
-            self._scores.show_chart(score_chart(scale, records), "No score yet.")
-        self._estimates.show_chart(estimate_chart(events.votes, records), "No estimate yet.")
+        for action, control in (self._buttons | self._items).items():
+            control.setVisible(action.offered(self._workspace, timeline))
+        self._more.setHidden(self.menu.isEmpty())
+        for each in self._panels:
+            each.show_client(timeline, events)
         self.setCurrentIndex(1)
         self.table.show_rows(events.rows, events.columns)
         self.table.fit_height(most=6)
@@ -124,10 +144,9 @@ class ClientPage(QStackedWidget):
         if isinstance(event := self.table.current(), Record | Discharge):
             StrikeOutDialog(self, self._workspace, event).open()
 
-    def _edit(self) -> None:
-        if self.timeline:
-            ClientDialog(self, self._workspace, self.timeline.client).open()
+    def _show_menu(self) -> None:
+        self.menu.popup(self._more.mapToGlobal(self._more.rect().bottomLeft()))
 
-    def _discharge(self) -> None:
+    def _run(self, action: Action) -> None:
         if self.timeline:
-            DischargeDialog(self, self._workspace, self.timeline.client).open()
+            action.run(self, self._workspace, self.timeline)

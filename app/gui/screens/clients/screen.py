@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
 from typing import NamedTuple
+from uuid import UUID
 
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QApplication, QTabBar, QWidget
@@ -68,14 +69,19 @@ class ClientsScreen(QWidget):
         found.setMinimumWidth(280)
         self.setLayout(column(head, (row((found, 34), (self.page, 66)), 1), margin=12))
 
-        self._tabs.currentChanged.connect(self._list)
+        self._tabs.currentChanged.connect(self._turn)
         self.finder.box.textEdited.connect(self._back_to_search)
         self.finder.chosen.connect(self._open)
+        self.finder.highlighted.connect(self._close_other)
         workspace.records_changed.connect(self._refresh)
         workspace.reference_changed.connect(self._use_reference)
         QShortcut(QKeySequence("Ctrl+N"), self, self._assess)
         self.finder.settled.connect(self._assess_if_wanted)
         self.page.settled.connect(self._assess_if_wanted)
+
+    def open_client(self, client: UUID | None) -> None:
+        self.page.open_client(client)
+        self.finder.keep_on(client)
 
     def take_focus(self) -> None:
         self._typed_ahead = None
@@ -95,6 +101,8 @@ class ClientsScreen(QWidget):
     def _assess(self) -> None:
         self._typed_ahead = []
         self.setFocus()
+        if self.page.client is None:
+            self.finder.choose()
         self._assess_if_wanted()
 
     def _assess_if_wanted(self) -> None:
@@ -122,6 +130,15 @@ class ClientsScreen(QWidget):
         if self.isVisible():
             self.page.refresh()
 
+    def _turn(self) -> None:
+        self.open_client(None)
+        self._list()
+
+    def _close_other(self, entry: Entry) -> None:
+        """A key must never act on one client while another is highlighted."""
+        if entry.client != self.page.client:
+            self.open_client(None)
+
     def _list(self) -> None:
         if self._tabs.currentIndex() == 0:
             self.finder.search()
@@ -131,10 +148,10 @@ class ClientsScreen(QWidget):
 
     def _back_to_search(self) -> None:
         self._tabs.setCurrentIndex(0)
-        self.page.open_client(None)  # or Ctrl+N would go to whoever was open before
+        self.open_client(None)  # or Ctrl+N would go to whoever was open before
 
     def _open(self, entry: Entry) -> None:
-        self.page.open_client(entry.client)
+        self.open_client(entry.client)
         if entry.draft:
             self._workspace.show_assessment.emit(entry.draft)
 
@@ -144,4 +161,4 @@ class ClientsScreen(QWidget):
         dialog.open()
 
     def _added(self, client: Client) -> None:
-        self.page.open_client(client.id)
+        self.open_client(client.id)

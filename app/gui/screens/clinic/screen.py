@@ -1,6 +1,8 @@
 """The Clinic screen. A clinician sees only their own account."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
@@ -13,15 +15,23 @@ from app.gui.screens.exchange.panel import DataPanel
 from app.gui.widgets.basics import ElidedLabel, Label, Lazy, Notice, column, panel, row
 from app.gui.workspace import Workspace
 
-# Each tab, and its page of the manual.
-_TABS = {
-    "Data": (DataPanel, "files"),
-    "Accounts": (AccountsTab, "security"),
-    "Audit log": (AuditTab, "security"),
-    "Backups": (BackupsTab, "security"),
-    "Workstations": (WorkstationsTab, "workstations"),
-    "My password": (PasswordTab, "security"),
-}
+
+class _Tab(NamedTuple):
+    caption: str
+    build: Callable[[Workspace], QWidget]
+    help_page: str
+    for_clinicians: bool = False
+    in_demo: bool = False
+
+
+_TABS = (
+    _Tab("Data", DataPanel, "files", in_demo=True),
+    _Tab("Accounts", AccountsTab, "security"),
+    _Tab("Audit log", AuditTab, "security", in_demo=True),
+    _Tab("Backups", BackupsTab, "security"),
+    _Tab("Workstations", WorkstationsTab, "workstations"),
+    _Tab("My password", PasswordTab, "security", for_clinicians=True),
+)
 _IN_DEMO = "The demo is not encrypted and has no passwords. This tab works in a clinic of your own."
 
 
@@ -31,20 +41,21 @@ class ClinicScreen(QWidget):
         clinic = workspace.clinic
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Clinic")
-        for name in _TABS if clinic.user.role == "supervisor" else ["My password"]:
-            self.tabs.addTab(Lazy(partial(_page, name, workspace)), name)
+        self._offered = [tab for tab in _TABS if tab.for_clinicians or clinic.user.role == "supervisor"]
+        for tab in self._offered:
+            self.tabs.addTab(Lazy(partial(_page, tab, workspace)), tab.caption)
         where = "on a server" if clinic.folder is None else "encrypted" if clinic.key else "not encrypted"
         about = ElidedLabel(f"{clinic.name} · {clinic.instrument.title} · {where}", tone="muted")
         self.setLayout(column(row(Label("Clinic", "title"), (about, 1), spacing=12), self.tabs, margin=12))
 
     @property
     def help_page(self) -> str:
-        return _TABS[self.tabs.tabText(self.tabs.currentIndex())][1]
+        return self._offered[self.tabs.currentIndex()].help_page
 
 
-def _page(name: str, workspace: Workspace) -> QWidget:
-    tab = _TABS[name][0](workspace)
-    usable = workspace.clinic.key is not None or name in ("Data", "Audit log")
+def _page(kind: _Tab, workspace: Workspace) -> QWidget:
+    tab = kind.build(workspace)
+    usable = workspace.clinic.key is not None or kind.in_demo
     tab.setEnabled(usable)
     page = panel(column(Notice("" if usable else _IN_DEMO), (tab, 1), spacing=10))
     page.setContentsMargins(0, 10, 0, 0)

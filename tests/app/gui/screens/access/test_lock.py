@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication
 
+from app.gui.navigation import Screen
 from app.gui.screens.access.entrance import Entrance
 from app.gui.screens.access.lock import Lock
 from app.gui.widgets.dialogs import tell
@@ -92,7 +93,7 @@ def test_after_sleep_the_first_key_locks_and_is_not_typed(desk, clinic, monkeypa
 
 
 def test_a_disabled_users_window_locks_and_stays_locked(desk, clinic, clinician):
-    desk.window.go_to("Assessment").autosave.save_now()
+    desk.window.go_to(Screen.ASSESSMENT).autosave.save_now()
     settle()
     accounts.disable_account(clinic, clinician.user)
     desk.window.findChild(Lock).check()
