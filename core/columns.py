@@ -37,3 +37,9 @@ def factorize(texts: Texts) -> tuple[list[str], Ints]:
     names = sorted(set(rows))
     place = {name: number for number, name in enumerate(names)}
     return names, np.fromiter(map(place.__getitem__, rows), np.int32, len(rows))
+
+
+def iso_dates(days: Dates, missing: str | None = "") -> Texts:
+    distinct, rows = np.unique(days.view(np.int64), return_inverse=True)
+    texts = [day.isoformat() if day else missing for day in distinct.view("M8[D]").tolist()]
+    return np.array(texts, object).take(rows)

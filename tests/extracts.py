@@ -5,10 +5,10 @@ import io
 from datetime import date
 
 from core.files.choices import Choices
-from core.files.grid import read_grid
 from core.files.headings import Headings
 from core.files.matching import match_columns
 from core.files.reading import read_rows
+from core.files.tables.grid import read_grid
 from core.instruments.answers import split
 from core.instruments.instrument import rai_hc
 from core.records.cases import select_cases

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from app.cli.console import note, show_progress
 from app.cli.signin import add_clinic_options, signed_in
-from core.files.writing import kind_of
+from core.files.export.writing import kind_of
 from core.numbers import counted
 from db.transfer.exports import export_cohort
 

@@ -9,14 +9,15 @@ from msgspec.structs import replace
 from app.cli.console import note, show_progress
 from core.errors import UserError
 from core.files.choices import Choices
-from core.files.code_parsing import value_key
-from core.files.date_parsing import ORDERS
-from core.files.grid import read_grid
 from core.files.headings import Headings
-from core.files.matching import DATES, match_columns, vocabulary_of
+from core.files.matching import match_columns, vocabulary_of
 from core.files.notes import column_notes, row_notes, summary
+from core.files.parts import DATES, Part, Target
 from core.files.problems import Problems
 from core.files.reading import Reading, read_rows
+from core.files.tables.grid import read_grid
+from core.files.values.code_parsing import value_key
+from core.files.values.date_parsing import ORDERS, Order
 from core.instruments.instrument import Instrument
 from core.numbers import counted
 from core.records.cohort import Cohort
@@ -80,7 +81,7 @@ def read_file(
     args: Namespace,
     choices: Choices,
     *,
-    parts: Collection[str] | None = None,
+    parts: Collection[Part] | None = None,
 ) -> Reading:
     """Stops at an open question, but not yet at wrong rows. With only some `parts`, rows stand alone."""
     grid = read_grid(path, Headings(instrument, choices.columns).familiarity, args.sheet, show_progress)
@@ -122,8 +123,8 @@ def refuse_to_overwrite(output: Path | None, *inputs: Path) -> None:
 def choices_of(args: Namespace, instrument: Instrument, remembered: Choices | None = None) -> Choices:
     headings, remembered = Headings(instrument), remembered or Choices()
 
-    def target(name: str) -> str:
-        found = f":{name}" if f":{name}" in headings.names else headings.target(name.strip())
+    def target(name: str) -> Target:
+        found = headings.target(name.strip())
         if found is None:
             raise UserError(f"“{name}” is neither an item of {instrument.title} nor a part of a cohort file.")
         return found
@@ -146,5 +147,5 @@ def choices_of(args: Namespace, instrument: Instrument, remembered: Choices | No
             if vocabulary is None:
                 raise UserError(f"{name} has no codes to map.")
             codes.setdefault(target(name), {})[value_key(value.strip())] = vocabulary.read(code.strip())
-    orders = dict.fromkeys(DATES, args.date_order) if args.date_order else {}
+    orders: dict[Target, Order] = dict.fromkeys(DATES, args.date_order) if args.date_order else {}
     return replace(remembered, columns=columns, codes=codes, date_orders=orders)

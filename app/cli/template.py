@@ -5,7 +5,7 @@ from pathlib import Path
 
 from app.cli.console import add_instrument_option, note
 from core.errors import UserError
-from core.files.template import save_template
+from core.files.export.template import save_template
 from core.instruments.instrument import load_instrument
 
 

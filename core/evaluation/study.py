@@ -16,8 +16,9 @@ from core.numbers import counted
 from core.prediction.methods import METHODS
 from core.prediction.methods.base import Predictions, Training
 from core.progress import Progress, part
-from core.records.cases import Cases, scramble, select_cases
+from core.records.cases import Cases, select_cases
 from core.records.cohort import Cohort
+from core.records.hashing import scramble
 
 NO_REGION = "(no region)"
 

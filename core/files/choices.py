@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from core.files.date_parsing import Order
+from core.files.values.date_parsing import Order
 
 # By target, from a value's `value_key` to its code; "" is unanswered or unknown.
 LocalCodes = dict[str, dict[str, str]]

@@ -9,7 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.columns import UNKNOWN, Bits, Bools, Columns, Dates, Ints, Texts
-from core.files.hashing import (
+from core.files.parts import Part
+from core.numbers import counted
+from core.records.cohort import Clients, Cohort
+from core.records.hashing import (
     answer_marks,
     day_marks,
     discharge_marks,
@@ -19,8 +22,6 @@ from core.files.hashing import (
     numbered,
     text_marks,
 )
-from core.numbers import counted
-from core.records.cohort import Clients, Cohort
 from core.records.identity import plain_words
 
 
@@ -80,19 +81,19 @@ class State(IntEnum):
 # For each state that stops an import: the column to point at, and why.
 CONFLICTS = {
     State.OTHER_PERSON: (
-        ":client_id",
+        Part.CLIENT_ID,
         "The clinic has this id under another name or birth date.",
     ),
-    State.OTHER_ANSWERS: (":client_id", "The clinic has other answers for this client on this date."),
-    State.OTHER_OUTCOME: (":outcome", "The clinic has the opposite outcome for this assessment."),
+    State.OTHER_ANSWERS: (Part.CLIENT_ID, "The clinic has other answers for this client on this date."),
+    State.OTHER_OUTCOME: (Part.OUTCOME, "The clinic has the opposite outcome for this assessment."),
     State.OTHER_REGION: (
-        ":region",
+        Part.REGION,
         "The clinic has this assessment in another region, or none. To change it, withdraw its import.",
     ),
-    State.SIGNED_HERE: (":outcome", "This assessment was signed here, so a file cannot give its outcome."),
-    State.OTHER_DISPOSITION: (":disposition", "The clinic has another disposition for this discharge."),
+    State.SIGNED_HERE: (Part.OUTCOME, "This assessment was signed here, so a file cannot give its outcome."),
+    State.OTHER_DISPOSITION: (Part.DISPOSITION, "The clinic has another disposition for this discharge."),
     State.LOST_ZEROS: (
-        ":client_id",
+        Part.CLIENT_ID,
         "The clinic has this client under the same id with leading zeros, which a spreadsheet has dropped.",
     ),
 }

@@ -1,16 +1,22 @@
 """A grid's columns matched to their targets and read, with whatever must be asked about them."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from core.files.cells import Cells, as_seen, read_codes, read_dates, read_ids, read_names, read_regions
+from core.columns import UNKNOWN, Bools
 from core.files.choices import Choices
-from core.files.code_parsing import (
+from core.files.headings import Headings, name_key
+from core.files.parts import DATES, Kind, Part, Target
+from core.files.problems import Fault
+from core.files.tables.grid import Grid, misfit_reason
+from core.files.values.cells import Cells, as_seen, read_codes, read_dates, read_ids, read_names, read_regions
+from core.files.values.code_parsing import (
     Vocabulary,
     disposition_vocabulary,
     item_vocabulary,
@@ -19,14 +25,9 @@ from core.files.code_parsing import (
     says_no,
     value_key,
 )
-from core.files.grid import Grid, misfit_reason
-from core.files.headings import SYNTHETIC, Headings, name_key
-from core.files.problems import Fault
 from core.instruments.answers import Coded
 from core.instruments.instrument import Instrument, OutcomeDefinition
 from core.progress import Progress, quiet
-
-DATES = (":assessment_date", ":discharge_date", ":birth_date")
 
 
 class Question(NamedTuple):
@@ -41,20 +42,29 @@ class Question(NamedTuple):
 class Matched:
     grid: Grid
     instrument: Instrument
-    columns: dict[str, int]  # by target
-    claims: dict[int, str]  # by column; two columns may claim one target
-    cells: dict[str, Cells]  # by target
+    columns: dict[Target, int]  # by target
+    claims: dict[int, Target]  # by column; two columns may claim one target
+    cells: dict[Target, Cells]  # by target
     questions: list[Question]
 
-    def coded(self, target: str) -> Coded:
+    def coded(self, target: Target) -> Coded:
         """The target's values as read; all empty if the file lacks it."""
         if target not in self.columns:
             return Coded([""], np.zeros(len(self.grid), np.uint8))
         return Coded(self.cells[target].read or [""], self.grid.columns[self.columns[target]].rows)
 
+    def array(self, part: Part) -> NDArray[Any]:
+        """Each row's value, as a cohort keeps it."""
+        codes, rows = self.coded(part)
+        return as_array(part, codes)[rows]
+
+    def given(self, target: Target) -> Bools:
+        codes, rows = self.coded(target)
+        return np.fromiter(map(bool, codes), bool, len(codes))[rows]
+
     @property
     def synthetic(self) -> bool:
-        return "1" in self.coded(f":{SYNTHETIC}").codes
+        return "1" in self.coded(Part.SYNTHETIC).codes
 
     def faults(self) -> list[Fault]:
         """Rows that do not line up, and values that were refused."""
@@ -67,7 +77,7 @@ class Matched:
                 faults.append(Fault(np.flatnonzero(wrong), column, partial(self._refusal, target)))
         return faults
 
-    def _refusal(self, target: str, row: int) -> str:
+    def _refusal(self, target: Target, row: int) -> str:
         return self.cells[target].refused[int(self.coded(target).rows[row])]
 
 
@@ -76,7 +86,7 @@ def match_columns(
     instrument: Instrument,
     choices: Choices,
     *,
-    parts: Collection[str] | None = None,
+    parts: Collection[Part] | None = None,
     progress: Progress = quiet,
 ) -> Matched:
     """Match and read the items, and either all the other parts or only `parts`."""
@@ -87,8 +97,8 @@ def match_columns(
     columns = {target: places[0] for target, places in claims.items() if len(places) == 1}
     if parts is None:
         # An instrument may ask about the sex, say, as one of its items.
-        shared = {f":{name_key(item)}": columns[item] for item in instrument.position if item in columns}
-        columns |= {t: place for t, place in shared.items() if t in headings.names and t not in claims}
+        items = {name_key(item): columns[item] for item in instrument.position if item in columns}
+        columns |= {p: items[p.heading] for p in Part if p.heading in items and p not in claims}
 
     questions = []
     if grid.rivals:
@@ -101,7 +111,7 @@ def match_columns(
             text = f"{headings.names[target]} is named more than once: by {which}."
             questions.append(Question("column", text, places[-1]))
 
-    if (ids := columns.get(":client_id")) is not None:
+    if (ids := columns.get(Part.CLIENT_ID)) is not None:
         grid = grid.respelled(ids, as_seen(grid.columns[ids].codes))
     cells = {}
     for done, (target, place) in enumerate(columns.items()):
@@ -120,17 +130,17 @@ def match_columns(
     return Matched(grid, instrument, columns, by_column, cells, questions)
 
 
-def vocabulary_of(instrument: Instrument, target: str, heading: str = "") -> Vocabulary | None:
+def vocabulary_of(instrument: Instrument, target: Target, heading: str = "") -> Vocabulary | None:
     if target in instrument.position:
         return item_vocabulary(instrument.item(target))
-    if target == ":outcome":
+    if target == Part.OUTCOME:
         # A column that is plainly called `outcome` has 1 and 0, whatever the instrument's own column has.
         plain = name_key(heading) == "outcome" != name_key(Headings(instrument).names[target])
         return outcome_vocabulary(OutcomeDefinition(label=heading) if plain else instrument.outcome)
-    return disposition_vocabulary() if target == ":disposition" else None
+    return disposition_vocabulary() if target == Part.DISPOSITION else None
 
 
-def _suspects(cells: dict[str, Cells], columns: dict[str, Coded]) -> list[str]:
+def _suspects(cells: dict[Target, Cells], columns: dict[Target, Coded]) -> list[Target]:
     """Where like columns count from 1 and none has a 0, a column of nothing but 1s may be all “no”."""
     alike = defaultdict(list)
     for target, read in cells.items():
@@ -147,7 +157,7 @@ def _suspects(cells: dict[str, Cells], columns: dict[str, Coded]) -> list[str]:
 
 def _read(
     instrument: Instrument,
-    target: str,
+    target: Target,
     heading: str,
     column: Coded,
     choices: Choices,
@@ -158,18 +168,25 @@ def _read(
     if vocabulary := vocabulary_of(instrument, target, heading):
         chosen, earlier = choices.codes.get(target, {}), choices.earlier_codes.get(target, {})
         return read_codes(values, vocabulary, chosen, earlier, suspect=suspect)
-    if target in DATES:
-        return read_dates(values, choices.date_orders.get(target), birth=target == ":birth_date")
-    match target:
-        case ":client_id":
+    assert isinstance(target, Part)
+    match target.kind:
+        case Kind.DATE:
+            return read_dates(values, choices.date_orders.get(target), birth=target is Part.BIRTH_DATE)
+        case Kind.ID:
             return read_ids(column)
-        case ":name":
+        case Kind.NAME:
             return read_names(values)
-        case ":region":
+        case Kind.REGION:
             return read_regions(column)
-        case ":sex":
+        case Kind.SEX:
             return Cells([read_sex(value) for value in values])
-        case ":synthetic":
+        case Kind.FLAG:
             return Cells(["" if says_no(value) else "1" for value in values])
         case _:
             return Cells(values)
+
+
+def as_array(part: Part, codes: Sequence[str]) -> NDArray[Any]:
+    if part.kind is Kind.OUTCOME:
+        return np.array([int(code or UNKNOWN) for code in codes], np.int8)
+    return np.array(codes, "M8[D]" if part.kind is Kind.DATE else object)

@@ -8,10 +8,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from core.files.choices import Choices
-from core.files.code_parsing import value_key
-from core.files.date_parsing import Order
-from core.files.headings import SYNTHETIC, Headings
 from core.files.matching import Matched
+from core.files.parts import Part, Target
+from core.files.values.code_parsing import value_key
+from core.files.values.date_parsing import Order
 from core.instruments.instrument import Instrument
 from core.numbers import counted
 from core.records.identity import fold
@@ -31,7 +31,7 @@ class Value(NamedTuple):
 @dataclass(frozen=True)
 class FileColumn:
     name: str
-    target: str  # "" if it is ignored
+    target: Target  # "" if it is ignored
     examples: Sequence[str]
     trouble: str = ""
     options: Mapping[str, str] | None = None  # for a column of codes, those that a value may be given
@@ -46,11 +46,11 @@ class FileColumn:
 
     @property
     def fixed(self) -> bool:
-        return self.target == f":{SYNTHETIC}"
+        return self.target == Part.SYNTHETIC
 
 
 def target_labels(instrument: Instrument) -> dict[str, str]:
-    parts = {t: t[1:].replace("_", " ").capitalize() for t in Headings(instrument).names if t.startswith(":")}
+    parts: dict[Target, str] = {part: part.heading.replace("_", " ").capitalize() for part in Part}
     return {"": "Ignored"} | parts | {item.id: f"{item.id} {item.label}" for item in instrument.items}
 
 
@@ -58,7 +58,7 @@ def overview(matched: Matched) -> list[FileColumn]:
     return [_column(matched, place) for place in range(len(matched.grid.header))]
 
 
-def with_target(choices: Choices, column: FileColumn, target: str) -> Choices:
+def with_target(choices: Choices, column: FileColumn, target: Target) -> Choices:
     """No other column keeps that target, and codes given for another column do not carry over."""
     columns = {name: t for name, t in choices.columns.items() if t != target or not t}
     changed = (target, column.target)

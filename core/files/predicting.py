@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from core.columns import UNKNOWN, Bools, Floats, Ints
-from core.files.headings import SYNTHETIC
+from core.files.parts import Part
 from core.files.reading import Reading
 from core.instruments.cap import cap_calls
 from core.numbers import counted, percent
@@ -17,7 +17,7 @@ from core.records.cohort import Cohort
 from core.sheets import Cell, Sheet
 
 # Nothing else in a row bears on its prediction, so nothing else can be wrong with it.
-PARTS_NEEDED = (":client_id", f":{SYNTHETIC}")
+PARTS_NEEDED = (Part.CLIENT_ID, Part.SYNTHETIC)
 
 
 def predict_file(
@@ -80,7 +80,7 @@ def predict_file(
         "unanswered": _where(sound, len(instrument.items) - np.bitwise_count(answered)),
     }
     if reference.synthetic or new.matched.synthetic:
-        columns[SYNTHETIC] = [True] * size
+        columns[Part.SYNTHETIC.heading] = [True] * size
         notes.append("These predictions rest on synthetic data, and say nothing about any real client.")
     return Sheet("Predictions", list(columns), list(zip(*columns.values(), strict=True))), notes
 

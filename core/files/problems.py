@@ -8,7 +8,7 @@ from typing import NamedTuple, overload
 import numpy as np
 
 from core.columns import Bools, Ints
-from core.files.grid import Grid
+from core.files.tables.grid import Grid
 from core.progress import Progress, quiet
 from core.sheets import Cell, Sheet
 

@@ -6,14 +6,14 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from core.columns import UNKNOWN, Bits, Bools, Dates, Ints, Texts
-from core.files.hashing import answer_marks, day_marks, discharge_marks, find, mixed, numbered
-from core.files.headings import SAME_DAY, SYNTHETIC
+from core.columns import UNKNOWN, Bits, Bools, Ints, Texts
 from core.files.import_plan import CONFLICTS, Comparison
-from core.files.matching import Matched
+from core.files.matching import Matched, as_array
+from core.files.parts import Part, parts_of
 from core.files.problems import Fault, Problems
 from core.instruments.answers import Coded, pack
 from core.records.cohort import Assessments, Clients, Cohort, Discharges
+from core.records.hashing import answer_marks, day_marks, discharge_marks, find, mixed, numbered
 from core.records.identity import plain_words
 
 
@@ -25,7 +25,7 @@ class Reading:
 
     @property
     def has_ids(self) -> bool:
-        return ":client_id" in self.matched.columns
+        return Part.CLIENT_ID in self.matched.columns
 
     @cached_property
     def client_ids(self) -> Texts:
@@ -52,20 +52,19 @@ class Reading:
         used = np.bincount(self.rows.client[sound], minlength=len(_ids(matched).codes)) > 0
         client = np.cumsum(used) - 1
 
-        def detail(target: str, dtype: str) -> np.ndarray:
+        def detail(part: Part) -> np.ndarray:
             """From each client's first row that gives it."""
-            coded, first = matched.coded(target), np.full(np.count_nonzero(used), UNKNOWN)
-            rows = sound[_given(coded)[sound]][::-1]
+            coded, first = matched.coded(part), np.full(np.count_nonzero(used), UNKNOWN)
+            rows = sound[matched.given(part)[sound]][::-1]
             first[client[self.rows.client[rows]]] = coded.rows[rows]
-            return np.array([*coded.codes, ""], dtype).take(first)
+            return as_array(part, [*coded.codes, ""]).take(first)
 
-        ids = np.array(_ids(matched).codes, object)[used]
-        clients = Clients(ids, detail(":name", "O"), detail(":birth_date", "M8[D]"), detail(":sex", "O"))
+        details = {part.field: detail(part) for part in parts_of(Clients) if part is not Part.CLIENT_ID}
+        clients = Clients(client_id=np.array(_ids(matched).codes, object)[used], **details)
         table, ended = self._merged_repeats(), self.discharge_rows
         discharges = Discharges(
-            client[self.rows.client[ended]],
-            _dates(matched, ":discharge_date")[ended],
-            _texts(matched, ":disposition")[ended],
+            client=client[self.rows.client[ended]],
+            **{part.field: matched.array(part)[ended] for part in parts_of(Discharges)},
         )
         assessments = replace(table, client=client[table.client])
         return Cohort(matched.instrument, clients, assessments, discharges, matched.synthetic, self.has_ids)
@@ -78,7 +77,7 @@ class Reading:
 
     @cached_property
     def discharge_rows(self) -> Ints:
-        day, disposition = _dates(self.matched, ":discharge_date"), _texts(self.matched, ":disposition")
+        day, disposition = self.matched.array(Part.DISCHARGE_DATE), self.matched.array(Part.DISPOSITION)
         rows = np.flatnonzero(~self.problems.wrong & ~np.isnat(day) & (disposition != ""))
         marks = discharge_marks(self.rows.client[rows], day[rows], disposition[rows])
         return rows[np.sort(np.unique(marks, return_index=True)[1])]
@@ -91,7 +90,7 @@ class Reading:
     @property
     def half_discharges(self) -> int:
         """How many rows have a discharge date or a disposition, but not both."""
-        day, disposition = (_given(self.matched.coded(t)) for t in (":discharge_date", ":disposition"))
+        day, disposition = (self.matched.given(t) for t in (Part.DISCHARGE_DATE, Part.DISPOSITION))
         return int(np.count_nonzero((day != disposition) & ~self.problems.wrong))
 
     @cached_property
@@ -120,14 +119,11 @@ class Reading:
 
 def read_rows(matched: Matched, *, as_history: bool = True) -> Reading:
     """Unless they are a history, rows stand alone and may contradict each other."""
-    instrument, outcome = matched.instrument, matched.coded(":outcome")
+    instrument = matched.instrument
     rows = Assessments(
         **vars(pack(instrument, [matched.coded(item.id) for item in instrument.items])),
         client=_ids(matched).rows.astype(np.int32),
-        region=_texts(matched, ":region"),
-        date=_dates(matched, ":assessment_date"),
-        outcome=np.array([int(code or UNKNOWN) for code in outcome.codes], np.int8)[outcome.rows],
-        note=_texts(matched, ":note"),
+        **{part.field: matched.array(part) for part in parts_of(Assessments)},
     )
     reading = Reading(matched, rows, Problems(matched.grid, matched.faults()))
     if as_history:
@@ -137,18 +133,20 @@ def read_rows(matched: Matched, *, as_history: bool = True) -> Reading:
 
 
 def _contradictions_within_rows(matched: Matched, table: Assessments, sound: Bools) -> Iterator[Fault]:
-    def fault(wrong: Bools, target: str, why: str) -> Fault:
+    def fault(wrong: Bools, target: Part, why: str) -> Fault:
         return Fault(np.flatnonzero(wrong & sound), matched.columns.get(target), why)
 
-    unborn = _dates(matched, ":birth_date") > table.date
-    yield fault(unborn, ":birth_date", "The birth date is after the assessment.")
+    unborn = matched.array(Part.BIRTH_DATE) > table.date
+    yield fault(unborn, Part.BIRTH_DATE, "The birth date is after the assessment.")
     # Without its date, a discharge that should decide the outcome could not.
-    undated = _given(matched.coded(":disposition")) & ~_given(matched.coded(":discharge_date"))
-    yield fault(undated & (table.outcome == UNKNOWN), ":disposition", "The discharge has no discharge_date.")
+    undated = matched.given(Part.DISPOSITION) & ~matched.given(Part.DISCHARGE_DATE)
+    yield fault(
+        undated & (table.outcome == UNKNOWN), Part.DISPOSITION, "The discharge has no discharge_date."
+    )
     if matched.synthetic:
-        unmarked = ~_given(matched.coded(f":{SYNTHETIC}"))
+        unmarked = ~matched.given(Part.SYNTHETIC)
         yield fault(
-            unmarked, f":{SYNTHETIC}", "This row is not marked synthetic, as others are. Keep them apart."
+            unmarked, Part.SYNTHETIC, "This row is not marked synthetic, as others are. Keep them apart."
         )
 
 
@@ -158,7 +156,7 @@ def _contradictions_between_rows(matched: Matched, table: Assessments, sound: Bo
     if not sound.any():
         return
 
-    def differing(rows: Bools, groups: Bits, values: Bits | Ints, target: str, why: str) -> Fault:
+    def differing(rows: Bools, groups: Bits, values: Bits | Ints, target: Part, why: str) -> Fault:
         some = np.flatnonzero(rows & sound)
         groups, values = groups[some], values[some]
         first = find(groups, groups)
@@ -172,25 +170,25 @@ def _contradictions_between_rows(matched: Matched, table: Assessments, sound: Bo
         return Fault(some[wrong], matched.columns.get(target), describe)
 
     client, owner = table.client.astype(np.uint64), _owners(matched, table)
-    for target, what in ((":name", "name"), (":birth_date", "birth date")):
+    for target, what in ((Part.NAME, "name"), (Part.BIRTH_DATE, "birth date")):
         coded = matched.coded(target)
         spellings, rows = np.unique(coded.rows[sound], return_inverse=True)
         values = np.zeros(len(table), np.int32)
         values[sound] = numbered(plain_words(coded.codes[place]) for place in spellings.tolist()).rows[rows]
-        yield differing(_given(coded), client, values, target, f"another {what} for this client id")
+        yield differing(matched.given(target), client, values, target, f"another {what} for this client id")
 
     assessed, day = table.answered != 0, day_marks(owner, table.date)
     answers = answer_marks(owner, table.date, table.answers)
     dated = assessed & ~np.isnat(table.date)
-    yield differing(dated, day, answers, ":client_id", "other answers for this client on the same date")
+    yield differing(dated, day, answers, Part.CLIENT_ID, "other answers for this client on the same date")
     given = assessed & (table.outcome != UNKNOWN)
-    yield differing(given, answers, table.outcome, ":outcome", "this assessment with the opposite outcome")
+    yield differing(given, answers, table.outcome, Part.OUTCOME, "this assessment with the opposite outcome")
     placed, regions = assessed & (table.region != ""), numbered(table.region).rows
-    yield differing(placed, answers, regions, ":region", "this assessment in another region")
-    left, disposition = _dates(matched, ":discharge_date"), _texts(matched, ":disposition")
+    yield differing(placed, answers, regions, Part.REGION, "this assessment in another region")
+    left, disposition = matched.array(Part.DISCHARGE_DATE), matched.array(Part.DISPOSITION)
     ended, how = ~np.isnat(left) & (disposition != ""), numbered(disposition).rows
     yield differing(
-        ended, day_marks(owner, left), how, ":disposition", "this discharge with another disposition"
+        ended, day_marks(owner, left), how, Part.DISPOSITION, "this discharge with another disposition"
     )
 
 
@@ -199,29 +197,15 @@ def _contradiction(what: str, rows: Ints, others: Ints, row: int) -> str:
 
 
 def _ids(matched: Matched) -> Coded:
-    if ":client_id" in matched.columns:
-        return matched.coded(":client_id")
+    if Part.CLIENT_ID in matched.columns:
+        return matched.coded(Part.CLIENT_ID)
     return Coded([str(row) for row in range(1, len(matched.grid) + 1)], np.arange(len(matched.grid)))
 
 
 def _owners(matched: Matched, table: Assessments) -> Bits:
     """Rows are compared with each other only where these are equal."""
-    return mixed(table.client.astype(np.uint64), matched.coded(f":{SAME_DAY}").rows)
+    return mixed(table.client.astype(np.uint64), matched.coded(Part.SAME_DAY).rows)
 
 
 def _shared(client: Ints) -> Bools:
     return np.asarray(np.bincount(client)[client] > 1)
-
-
-def _given(coded: Coded) -> Bools:
-    return np.fromiter(map(bool, coded.codes), bool, len(coded.codes))[coded.rows]
-
-
-def _texts(matched: Matched, target: str) -> Texts:
-    codes, rows = matched.coded(target)
-    return np.array(codes, object)[rows]
-
-
-def _dates(matched: Matched, target: str) -> Dates:
-    codes, rows = matched.coded(target)
-    return np.array(codes, "M8[D]")[rows]

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from core.columns import UNKNOWN, Bits, Bools, Columns, Dates, Ints, Texts, factorize
 from core.records.cohort import Cohort
+from core.records.hashing import digest, scramble
 from core.records.outcomes import derive_outcomes
 
 
@@ -89,13 +90,6 @@ def select_cases(cohort: Cohort, today: date) -> tuple[Cases, Census]:
     )
 
 
-def scramble(words: Bits) -> Bits:
-    """Map each word to another, one to one, so that near words land far apart (SplitMix64's finaliser)."""
-    words = (words ^ words >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    words = (words ^ words >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return words ^ words >> np.uint64(31)
-
-
 def _earliest(cohort: Cohort, rows: Ints, outcome: Ints) -> Ints:
     """Each client's earliest among `rows`. Undated ones come last, and content settles a tie."""
     table = cohort.assessments
@@ -128,13 +122,3 @@ def _blind_order(cohort: Cohort, rows: Ints, outcome: Ints) -> Ints:
     )
     order[places] = order[places][np.lexsort(keys)]
     return order[np.argsort(scramble(np.arange(len(rows), dtype=np.uint64) + 1))]
-
-
-def digest(texts: NDArray[np.bytes_]) -> Bits:
-    """A 64-bit digest of each text that does not depend on the array's width."""
-    width = -(-texts.itemsize // 8)
-    words = texts.astype(f"S{width * 8}").view("<u8").reshape(len(texts), width)
-    total = np.zeros(len(texts), np.uint64)
-    for place in range(width):
-        total += scramble(words[:, place] * np.uint64(2 * place + 1))
-    return total

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, Date, Select, Table, Text, cast
 
-from core.files.date_parsing import iso_dates
+from core.columns import iso_dates
 from core.progress import Progress, quiet
 from db.clinic import Change
 from db.engine.bulk import BATCH, insert_rows

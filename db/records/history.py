@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, Select, Table, select
 
 from core.columns import Bits, Columns
-from core.files.hashing import keys_of
 from core.progress import Progress, part, quiet
 from core.records.cohort import Assessments, Clients, Cohort, Discharges
+from core.records.hashing import keys_of
 from db import schema
 from db.clinic import Clinic
 from db.engine.arrays import Uuids, load_columns

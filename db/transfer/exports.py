@@ -4,10 +4,10 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from core.files.hashing import find, keys_of
-from core.files.writing import kind_of, write_cohort
+from core.files.export.writing import kind_of, write_cohort
 from core.numbers import counted
 from core.progress import Progress, part, quiet
+from core.records.hashing import find, keys_of
 from core.sheets import replacing
 from db import schema
 from db.actions import Action

@@ -8,11 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Connection, Table, select
 
-from core.columns import UNKNOWN, Bits
+from core.columns import UNKNOWN, Bits, iso_dates
 from core.errors import UserError
 from core.files.choices import Choices
-from core.files.date_parsing import iso_dates
-from core.files.hashing import DETAILS, answer_marks, detail_marks, discharge_marks, keys_of, mixed
 from core.files.import_plan import (
     CONFLICTS,
     Comparison,
@@ -28,6 +26,7 @@ from core.files.import_plan import (
 from core.files.reading import Reading
 from core.progress import Progress, part, quiet
 from core.records.cohort import Cohort
+from core.records.hashing import DETAILS, answer_marks, detail_marks, discharge_marks, keys_of, mixed
 from core.records.identity import client_uuid, search_text
 from db import schema
 from db.clinic import Change, Clinic

@@ -13,9 +13,9 @@ import numpy as np
 from sqlalchemy import ColumnElement, Connection, Table, select, union
 
 from core.columns import UNKNOWN, Bits, Bools
-from core.files.hashing import DETAILS, answer_marks, detail_marks, discharge_marks, find, keys_of, mixed
 from core.files.import_plan import ImportCounts
 from core.progress import Progress, part, quiet
+from core.records.hashing import DETAILS, answer_marks, detail_marks, discharge_marks, find, keys_of, mixed
 from core.records.identity import search_text
 from db import schema
 from db.clinic import Change, Clinic

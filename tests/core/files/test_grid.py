@@ -8,8 +8,8 @@ import pytest
 import xlsxwriter
 
 from core.errors import CancelledError, UserError
-from core.files import grid, sources
 from core.files.notes import summary
+from core.files.tables import grid, sources
 from tests.extracts import ITEMS, cohort_in, column, contents, extract, matched, reading, saved
 
 ROWS = [

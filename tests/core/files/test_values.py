@@ -6,6 +6,7 @@ import pytest
 
 from core.files.choices import Choices
 from core.files.notes import row_notes
+from core.files.parts import Part
 from core.instruments.instrument import load_instrument
 from tests.extracts import cohort_in, column, extract, matched, reading, saved
 
@@ -98,7 +99,7 @@ def test_yes_and_no(file_of):
     assert cohort_in(file_of("outcome", *words)).assessments.outcome.tolist() == [1, 0, 1, 0, 1, 1, -1]
 
 
-@pytest.mark.parametrize(("name", "target"), [("outcome", ":outcome"), ("h3", "h3")])
+@pytest.mark.parametrize(("name", "target"), [("outcome", Part.OUTCOME), ("h3", "h3")])
 def test_ones_and_twos_are_asked_about_until_both_are_given(file_of, name, target):
     path = file_of(name, "1", "2", "")
     assert f"Column {name} is coded in its own way (1, 2)" in asked(path)
@@ -112,7 +113,7 @@ def test_a_column_of_ones_among_ones_and_twos_is_asked_about(tmp_path):
     path, coding = saved(tmp_path, extract(*rows)), {"1": "0", "2": "1"}
     codes = dict.fromkeys(others, coding)
     assert {q.text.split()[1] for q in matched(path, Choices(codes=codes)).questions} == {"k8c", "outcome"}
-    choices = Choices(codes=codes | {"k8c": coding, ":outcome": coding})
+    choices = Choices(codes=codes | {"k8c": coding, Part.OUTCOME: coding})
     for given in (choices, choices.for_next_time()):
         assert column(cohort_in(path, given), "k8c") == ["0", "0"]
 
@@ -130,7 +131,7 @@ def test_a_scale_that_counts_from_one_is_asked_about(file_of, item, codes):
 
 
 def test_earlier_codes_apply_only_to_a_file_that_is_coded_so(file_of):
-    earlier = Choices(codes={":outcome": {"1": "0", "2": "1"}}).for_next_time()
+    earlier = Choices(codes={Part.OUTCOME: {"1": "0", "2": "1"}}).for_next_time()
     assert cohort_in(file_of("outcome", "1", "2"), earlier).assessments.outcome.tolist() == [0, 1]
     assert cohort_in(file_of("outcome", "1", "0"), earlier).assessments.outcome.tolist() == [1, 0]
     assert asked(file_of("outcome", "1", "1"), earlier)
@@ -141,7 +142,7 @@ def test_dispositions(tmp_path):
     words = ["home", "Long-term care", "DIED", "LTC"]
     path = saved(tmp_path, extract(*({"discharge_date": "2011-05-03", "disposition": w} for w in words)))
     assert problems(path) == [(5, "disposition", "LTC")]
-    cohort = cohort_in(path, Choices(codes={":disposition": {"ltc": "long_term_care"}}))
+    cohort = cohort_in(path, Choices(codes={Part.DISPOSITION: {"ltc": "long_term_care"}}))
     assert cohort.discharges.disposition.tolist() == ["home", "long_term_care", "died", "long_term_care"]
 
 
@@ -190,7 +191,7 @@ def test_one_date_settles_its_columns_order(tmp_path):
 def test_dates_that_could_be_either_are_asked_about(file_of):
     path = file_of("assessment_date", "01/01/2011", "03/05/2011", "2011-10-20")
     assert "“03/05/2011” is 2011-05-03 or 2011-03-05" in asked(path)
-    cohort = cohort_in(path, Choices(date_orders={":assessment_date": "mdy"}))
+    cohort = cohort_in(path, Choices(date_orders={Part.ASSESSMENT_DATE: "mdy"}))
     assert cohort.assessments.date[1].item() == date(2011, 3, 5)
     assert "2011-10-20 or 2020-10-11" in asked(file_of("assessment_date", "20/10/11"))
 
@@ -213,7 +214,7 @@ def test_days_counted_from_1960_are_not_taken_for_excels(file_of):
 def test_mixed_orders(file_of):
     path = file_of("assessment_date", "20/10/2011", "10/21/2011", "03/05/2011")
     assert "mixes orders of day and month, as in “10/21/2011” and “20/10/2011”" in asked(path)
-    assert problems(path, Choices(date_orders={":assessment_date": "dmy"})) == [
+    assert problems(path, Choices(date_orders={Part.ASSESSMENT_DATE: "dmy"})) == [
         (3, "assessment_date", "10/21/2011")
     ]
 

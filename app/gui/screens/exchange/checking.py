@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core.files.choices import Choices
-from core.files.grid import Grid, read_grid
 from core.files.headings import Headings
 from core.files.import_plan import ImportCounts
 from core.files.matching import Matched, match_columns
 from core.files.notes import incomplete, row_notes
 from core.files.overview import FileColumn, overview
 from core.files.reading import Reading, read_rows
+from core.files.tables.grid import Grid, read_grid
 from core.numbers import counted
 from core.progress import Progress, part
 from db.clinic import Clinic

@@ -11,9 +11,9 @@ from app.gui.widgets.inputs import Choice
 from app.gui.widgets.tables import Column, Table
 from app.gui.widgets.theme import Tone
 from core.files.choices import Choices
-from core.files.date_parsing import ORDER_LABELS, Order
-from core.files.headings import SYNTHETIC
 from core.files.overview import FileColumn, Value, target_labels, with_code, with_order, with_target
+from core.files.parts import Part
+from core.files.values.date_parsing import ORDER_LABELS, Order
 from core.instruments.instrument import Instrument
 from core.numbers import counted
 
@@ -38,7 +38,7 @@ class ColumnsPage(QWidget):
         )
         self._table.copyable = False
         self._name = ElidedLabel("", "heading")
-        self._target = Choice("Read as", {t: label for t, label in labels.items() if t != f":{SYNTHETIC}"})
+        self._target = Choice("Read as", {t: label for t, label in labels.items() if t != Part.SYNTHETIC})
         self._target.setMaxVisibleItems(20)
         self._order = Choice[Order]("Order of dates", ORDER_LABELS)
         self._order.setPlaceholderText(_UNCHOSEN)

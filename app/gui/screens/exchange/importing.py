@@ -17,12 +17,12 @@ from app.gui.widgets.jobs import Job
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
 from core.files.choices import Choices
-from core.files.grid import Grid
+from core.files.export.writing import KINDS
 from core.files.import_plan import ImportCounts
 from core.files.notes import summary
 from core.files.problems import Problem
-from core.files.sources import WORKBOOKS
-from core.files.writing import KINDS
+from core.files.tables.grid import Grid
+from core.files.tables.sources import WORKBOOKS
 from core.progress import Progress
 from core.sheets import save_sheet
 from db.transfer.imports import import_cohort, remember_choices

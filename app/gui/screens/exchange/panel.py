@@ -11,8 +11,8 @@ from app.gui.widgets.dialogs import Prompt, ask, choose_target
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
 from core.dates import local_time
-from core.files.template import save_template
-from core.files.writing import KINDS
+from core.files.export.template import save_template
+from core.files.export.writing import KINDS
 from core.numbers import counted
 from core.progress import Progress
 from db.transfer.exports import export_cohort

@@ -10,8 +10,16 @@ from typing import TypeVar
 import numpy as np
 
 from core.errors import UserError
-from core.files.code_parsing import MISSING, MISSING_TEXT, Vocabulary, value_key
-from core.files.date_parsing import ORDER_LABELS, Order, day_in, is_blank, misleading, readings, settle_order
+from core.files.values.code_parsing import MISSING, MISSING_TEXT, Vocabulary, value_key
+from core.files.values.date_parsing import (
+    ORDER_LABELS,
+    Order,
+    day_in,
+    is_blank,
+    misleading,
+    readings,
+    settle_order,
+)
 from core.instruments.answers import Coded
 from core.records.identity import fold, plain_words
 

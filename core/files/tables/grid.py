@@ -12,10 +12,10 @@ import numpy as np
 
 from core.columns import Bools, Ints
 from core.errors import UserError
-from core.files.hashing import numbered
-from core.files.sources import BATCH, DELIMITERS, HEADER_WITHIN, QuoteError, Row, Source, sources_of
+from core.files.tables.sources import BATCH, DELIMITERS, HEADER_WITHIN, QuoteError, Row, Source, sources_of
 from core.instruments.answers import Coded
 from core.progress import Progress, quiet
+from core.records.hashing import numbered
 from core.sheets import unguard
 
 MAX_COLUMNS = 2_000

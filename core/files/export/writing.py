@@ -14,18 +14,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.columns import UNKNOWN, Bools, Ints, Texts
+from core.columns import UNKNOWN, Bools, Ints, Texts, iso_dates
 from core.errors import UserError
-from core.files.date_parsing import iso_dates
-from core.files.hashing import day_marks, find
-from core.files.headings import SAME_DAY, SYNTHETIC, Headings
+from core.files.headings import Headings
+from core.files.parts import DATES, Part, Target, parts_of
 from core.instruments.instrument import SEPARATOR, Instrument
 from core.progress import Progress, quiet
 from core.records.cohort import Clients, Cohort
+from core.records.hashing import day_marks, find
 from core.sheets import Cell, Sheet, for_spreadsheets, guard, stream_excel
 
 KINDS = {"csv": "CSV", "xlsx": "Excel", "tsv": "Tab-separated text"}
-_IDENTIFYING = (":name", ":birth_date", ":note")
 _BATCH = 2_000
 # Not 01 or 1.10, which a number would not keep.
 _PLAIN_NUMBER = re.compile(r"0|-?([1-9][0-9]{0,6}|0(?=\.))(\.[0-9]{0,7}[1-9])?")
@@ -62,9 +61,9 @@ def write_cohort(
     cohort = replace(cohort, clients=clients)
     layout = _lay_out(cohort)
     left_out = {
-        *(() if identified else _IDENTIFYING),
-        *(() if cohort.synthetic else [f":{SYNTHETIC}"]),
-        *(() if layout.same_day.any() else [f":{SAME_DAY}"]),
+        *(() if identified else [part for part in Part if part.identifying]),
+        *(() if cohort.synthetic else [Part.SYNTHETIC]),
+        *(() if layout.same_day.any() else [Part.SAME_DAY]),
     }
     names = {
         target: name for target, name in in_file_order(cohort.instrument).items() if target not in left_out
@@ -89,13 +88,10 @@ def write_cohort(
     return len(layout.client)
 
 
-def in_file_order(instrument: Instrument) -> dict[str, str]:
-    before = ("client_id", "name", "birth_date", "sex", "region", "assessment_date")
-    after = ("outcome", "discharge_date", "disposition", "note", SAME_DAY, SYNTHETIC)
-    names = Headings(instrument).names
-    return {
-        t: names[t] for t in (*(f":{p}" for p in before), *instrument.position, *(f":{p}" for p in after))
-    }
+def in_file_order(instrument: Instrument) -> dict[Target, str]:
+    parts, names = list(Part), Headings(instrument).names
+    items = parts.index(Part.ASSESSMENT_DATE) + 1
+    return {target: names[target] for target in (*parts[:items], *instrument.position, *parts[items:])}
 
 
 def _with_pseudonyms(clients: Clients) -> Clients:
@@ -139,7 +135,7 @@ def _lay_out(cohort: Cohort) -> _Layout:
     return _Layout(client, assessment, discharge, np.cumsum(crowded[client]) * crowded[client])
 
 
-def _columns(cohort: Cohort, layout: _Layout, rows: slice, regions: Texts | None) -> dict[str, list[str]]:
+def _columns(cohort: Cohort, layout: _Layout, rows: slice, regions: Texts | None) -> dict[Target, list[str]]:
     instrument, clients = cohort.instrument, cohort.clients.take(layout.client[rows])
     assessed, left = layout.assessment[rows] != UNKNOWN, layout.discharge[rows] != UNKNOWN
     table = cohort.assessments.take(layout.assessment[rows][assessed])
@@ -150,27 +146,21 @@ def _columns(cohort: Cohort, layout: _Layout, rows: slice, regions: Texts | None
         column[where] = iso_dates(values) if values.dtype.kind == "M" else values
         return column
 
-    outcome = np.array([instrument.outcome.negative[0], instrument.outcome.positive[0], ""], object)
-    region = spread(table.region, assessed)
+    everyone = np.ones(len(clients), bool)
+    columns: dict[Target, NDArray[Any]] = {
+        part: spread(getattr(records, part.field), where)
+        for records, where in ((clients, everyone), (table, assessed), (ended, left))
+        for part in parts_of(type(records))
+    }
     if regions is not None:
-        region[~assessed] = regions[layout.client[rows][~assessed]]
+        columns[Part.REGION][~assessed] = regions[layout.client[rows][~assessed]]
     codes = SEPARATOR.encode().join(table.answers.tolist()).decode().split(SEPARATOR) if len(table) else []
     answers = spread(np.array(codes, object).reshape(-1, len(instrument.items)), assessed)
-    columns = {
-        ":client_id": clients.client_id,
-        ":name": clients.name,
-        ":birth_date": iso_dates(clients.birth_date),
-        ":sex": clients.sex,
-        ":region": region,
-        ":assessment_date": spread(table.date, assessed),
-        **dict(zip(instrument.position, answers.T, strict=True)),
-        ":outcome": spread(outcome[table.outcome], assessed),
-        ":discharge_date": spread(ended.date, left),
-        ":disposition": spread(ended.disposition, left),
-        ":note": spread(table.note, assessed),
-        f":{SAME_DAY}": np.where(layout.same_day[rows], layout.same_day[rows].astype(str), ""),
-        f":{SYNTHETIC}": np.full(len(clients), "yes"),
-    }
+    columns |= dict(zip(instrument.position, answers.T, strict=True))
+    outcome = np.array([instrument.outcome.negative[0], instrument.outcome.positive[0], ""], object)
+    columns[Part.OUTCOME] = spread(outcome[table.outcome], assessed)
+    columns[Part.SAME_DAY] = np.where(layout.same_day[rows], layout.same_day[rows].astype(str), "")
+    columns[Part.SYNTHETIC] = np.full(len(clients), "yes")
     return {target: column.tolist() for target, column in columns.items()}
 
 
@@ -179,11 +169,11 @@ def _guarded(column: list[str]) -> list[str]:
     return list(map(risky.get, column, column)) if risky else column
 
 
-def _for_excel(target: str, column: list[str]) -> list[Cell]:
+def _for_excel(target: Target, column: list[str]) -> list[Cell]:
     """Dates as dates and codes as numbers. All else stays text."""
-    if target.startswith(":") and target.endswith("_date"):
+    if target in DATES:
         return [date.fromisoformat(text) if text else None for text in column]
-    if target.startswith(":") and target != ":outcome":
+    if isinstance(target, Part) and target is not Part.OUTCOME:
         return list(column)
     numbers = {text: float(text) for text in set(column) if _PLAIN_NUMBER.fullmatch(text)}
     return [numbers.get(text, text) for text in column]

@@ -6,12 +6,9 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import Literal, get_args
 
-import numpy as np
-
-from core.columns import Dates, Texts
 from core.dates import EARLIEST
 from core.errors import UserError
-from core.files.code_parsing import MISSING
+from core.files.values.code_parsing import MISSING
 from core.records.identity import fold
 
 Order = Literal["dmy", "mdy", "ymd"]
@@ -42,12 +39,6 @@ _PLACEHOLDERS = {_EXCEL_DAY_ZERO, date(1899, 12, 31), date(1900, 1, 1)}
 _EMPTY_MASK = re.compile(r"[-/. 0:]*[-/][-/. 0:]*|0{8}")  # as in 0000-00-00
 _FIRST_YEAR_OF_1900S = 69  # as POSIX reads two digits
 _ENOUGH_CONVERTED = 4  # distinct dates; fewer could all fall so early in their months by chance
-
-
-def iso_dates(days: Dates, missing: str | None = "") -> Texts:
-    distinct, rows = np.unique(days.view(np.int64), return_inverse=True)
-    texts = [day.isoformat() if day else missing for day in distinct.view("M8[D]").tolist()]
-    return np.array(texts, object).take(rows)
 
 
 def is_blank(text: str) -> bool:

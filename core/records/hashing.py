@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from core.columns import UNKNOWN, Bits, Dates, Ints, Texts
 from core.instruments.answers import Coded
-from core.records.cases import digest, scramble
 
 # Those of a client that an import may fill in or change.
 DETAILS = ("name", "birth_date", "sex", "region")
@@ -65,3 +64,20 @@ def find(marks: Bits, among: Bits) -> Ints:
     order = np.argsort(among, kind="stable")
     first = order[np.searchsorted(among[order], marks).clip(max=len(among) - 1)]
     return np.where(among[first] == marks, first, UNKNOWN)
+
+
+def scramble(words: Bits) -> Bits:
+    """Map each word to another, one to one, so that near words land far apart (SplitMix64's finaliser)."""
+    words = (words ^ words >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    words = (words ^ words >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return words ^ words >> np.uint64(31)
+
+
+def digest(texts: NDArray[np.bytes_]) -> Bits:
+    """A 64-bit digest of each text that does not depend on the array's width."""
+    width = -(-texts.itemsize // 8)
+    words = texts.astype(f"S{width * 8}").view("<u8").reshape(len(texts), width)
+    total = np.zeros(len(texts), np.uint64)
+    for place in range(width):
+        total += scramble(words[:, place] * np.uint64(2 * place + 1))
+    return total

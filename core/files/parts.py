@@ -1,0 +1,77 @@
+"""The columns of a cohort file besides the instrument's items.
+
+To add one, give it a line in `Part`, a field in `core.records.cohort` and its words in `app.text.files`.
+It is then matched, read, exported and put in the template.
+"""
+
+from enum import Enum, StrEnum, auto
+from typing import NamedTuple, Self
+
+from core.columns import Columns
+from core.records.cohort import Assessments, Clients, Discharges
+
+
+class Kind(Enum):
+    """How a column's cells are read."""
+
+    ID = auto()
+    NAME = auto()
+    REGION = auto()
+    SEX = auto()
+    DATE = auto()
+    OUTCOME = auto()
+    DISPOSITION = auto()
+    TEXT = auto()
+    FLAG = auto()
+
+
+class _Column(NamedTuple):
+    heading: str
+    kind: Kind
+    table: type[Columns] | None = None  # of a cohort, where it is kept
+    field: str = ""  # of that table, if it is not named as the heading is
+    also: str = ""  # other headings that it is known by
+    identifying: bool = False
+
+
+class Part(StrEnum):
+    """In the order of an export, where the items follow the assessment's date."""
+
+    # R on Windows makes ï..client_id of a byte-order mark.
+    CLIENT_ID = _Column(
+        "client_id", Kind.ID, Clients, also="client number, client no, patient id, ï..client_id"
+    )
+    NAME = _Column("name", Kind.NAME, Clients, also="client name", identifying=True)
+    BIRTH_DATE = _Column("birth_date", Kind.DATE, Clients, also="date of birth, dob", identifying=True)
+    SEX = _Column("sex", Kind.SEX, Clients, also="gender")
+    REGION = _Column("region", Kind.REGION, Assessments)
+    ASSESSMENT_DATE = _Column("assessment_date", Kind.DATE, Assessments, "date", "date of assessment")
+    OUTCOME = _Column("outcome", Kind.OUTCOME, Assessments)
+    DISCHARGE_DATE = _Column("discharge_date", Kind.DATE, Discharges, "date", "date of discharge")
+    DISPOSITION = _Column("disposition", Kind.DISPOSITION, Discharges, also="discharge disposition")
+    NOTE = _Column("note", Kind.TEXT, Assessments, also="notes", identifying=True)
+    # Tells apart a client's records of one date, where an exported clinic really holds several.
+    SAME_DAY = _Column("same_day_record", Kind.TEXT)
+    # Every row of a synthetic file says so.
+    SYNTHETIC = _Column("synthetic", Kind.FLAG)
+
+    def __new__(cls, heading: str, *rest: object) -> Self:
+        # The colon keeps it apart from an item of the same name. Clinics store it so, in their Choices.
+        part = str.__new__(cls, f":{heading}")
+        part._value_ = f":{heading}"
+        return part
+
+    def __init__(
+        self, heading: str, kind: Kind, table: type[Columns] | None, field: str, also: str, identifying: bool
+    ) -> None:
+        self.heading, self.kind, self.table, self.field = heading, kind, table, field or heading
+        self.other_names, self.identifying = also.split(", ") if also else [], identifying
+
+
+# What a column is read as: a Part, or an item's id.
+Target = Part | str
+DATES = tuple(part for part in Part if part.kind is Kind.DATE)
+
+
+def parts_of(table: type[Columns]) -> list[Part]:
+    return [part for part in Part if part.table is table]

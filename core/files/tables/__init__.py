@@ -1,0 +1,1 @@
+"""Every format becomes the same table of text here, before anything is made of what it says."""

@@ -1,0 +1,1 @@
+"""What the text in a column stands for: ids, codes and dates."""
