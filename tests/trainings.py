@@ -6,6 +6,7 @@ import numpy as np
 from scipy.stats import mannwhitneyu
 
 from core.instruments.instrument import Condition, Instrument, Item, OutcomeDefinition, Rule
+from core.prediction.features import Features
 from core.prediction.methods import METHODS
 from core.prediction.methods.base import Training
 from core.progress import quiet
@@ -31,10 +32,24 @@ def packed(present):
     return (present << np.arange(present.shape[1], dtype=np.uint64)).sum(axis=1, dtype=np.uint64)
 
 
+def features_of(present, answered=None):
+    """Rows of yes and no as clients of a `yes_no_instrument`."""
+    present = np.asarray(present, bool)
+    answered = np.ones_like(present) if answered is None else np.asarray(answered, bool)
+    codes = np.where(answered, np.where(present, b"1", b"0"), b"").tolist()
+    answers, unknown = np.array([b"|".join(row) for row in codes], np.bytes_), np.full(len(present), -1)
+    return Features(packed(present & answered), packed(answered), answers, unknown, unknown)
+
+
+def every_client(items):
+    return features_of(np.arange(2**items)[:, None] >> np.arange(items) & 1)
+
+
 def training_of(present, outcome, instrument=None):
     outcome = np.asarray(outcome, bool)
     instrument = instrument or yes_no_instrument(np.shape(present)[1])
-    return Training(instrument, packed(present), outcome, Fraction(int(outcome.sum()), len(outcome)))
+    rate = Fraction(int(outcome.sum()), len(outcome))
+    return Training(instrument, features_of(present), outcome, np.full(len(outcome), -1), rate)
 
 
 def simulated(rows, items, seed=0):
@@ -48,15 +63,11 @@ def simulated(rows, items, seed=0):
     return training_of(present, promise > np.quantile(promise, 0.7))
 
 
-def subset(training, rows):
-    return Training(training.instrument, training.pattern[rows], training.outcome[rows], training.threshold)
-
-
 def held_out(method, training, region):
     """Each case's estimate from the other regions. A rule's call stands in for its estimate."""
     estimate = np.zeros(len(region))
     for held in (region == number for number in np.unique(region)):
-        predicted = METHODS[method].fit(subset(training, ~held), quiet).predict(training.pattern[held])
+        predicted = METHODS[method].fit(training.take(~held), quiet).predict(training.features.take(held))
         estimate[held] = predicted.call if predicted.probability is None else predicted.probability
     return estimate
 

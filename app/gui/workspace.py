@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from app.gui.widgets.jobs import Job
-from core.instruments.answers import Pattern
+from core.prediction.features import Features
 from core.prediction.reference import Reference
 from db.analysis.references import current_reference
 from db.clinic import Clinic
@@ -44,5 +44,5 @@ class Workspace(QObject):
 def _warmed(reference: Reference | None) -> Reference | None:
     """Have the voter build its tables here, and not at the first key press."""
     if reference:
-        reference.voter.neighbours(Pattern(0, reference.instrument.complete))
+        reference.voter.neighbours(Features.of(reference.instrument, reference.cases.take(slice(1))))
     return reference

@@ -8,6 +8,7 @@ from core.columns import UNKNOWN, Bits, Bools
 from core.evaluation.exhibit import AUC, MEASURES, Heading, ResultTable, measure
 from core.evaluation.run import Run, method_label
 from core.numbers import counted, percent
+from core.prediction.features import Features
 from core.prediction.methods.paper import CAP
 from core.prediction.reference import Reference
 from core.progress import Progress, part, quiet
@@ -77,9 +78,12 @@ def caution(old: Reference | None, new: Reference) -> str:
 def changed_calls(old: Reference, new: Reference, progress: Progress = quiet) -> Changes:
     """Both references' calls on the new one's clients, none of whom votes on themselves."""
     # Cases are in a shuffled order, so the first ones are a fair sample.
-    pattern, keys = new.cases.pattern[:_MOST_COMPARED], new.keys[:_MOST_COMPARED]
-    before = _calls(old, pattern, keys, part(progress, 0, 0.5))
-    after = _calls(new, pattern, keys, part(progress, 0.5, 1))
+    clients, keys = (
+        Features.of(new.instrument, new.cases.take(slice(_MOST_COMPARED))),
+        new.keys[:_MOST_COMPARED],
+    )
+    before = _calls(old, clients, keys, part(progress, 0, 0.5))
+    after = _calls(new, clients, keys, part(progress, 0.5, 1))
     return Changes(len(keys), int(np.count_nonzero(after & ~before)), int(np.count_nonzero(before & ~after)))
 
 
@@ -98,8 +102,8 @@ def _profile(reference: Reference) -> list[str]:
     return [*settings, *(h.text(measure(h, record)) for h in MEASURES), AUC.text(area)]
 
 
-def _calls(reference: Reference, pattern: Bits, keys: Bits, progress: Progress) -> Bools:
+def _calls(reference: Reference, clients: Features, keys: Bits, progress: Progress) -> Bools:
     order = np.argsort(reference.keys)
     rows = order[np.searchsorted(reference.keys, keys, sorter=order).clip(max=len(order) - 1)]
     own = np.where(reference.keys[rows] == keys, rows, UNKNOWN)
-    return reference.voter.vote(pattern, own=own, progress=progress).reach(reference.threshold)
+    return reference.voter.vote(clients, own=own, progress=progress).reach(reference.threshold)

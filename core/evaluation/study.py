@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from fractions import Fraction
 from functools import cached_property
@@ -126,7 +126,7 @@ class Study:
         call, probability = np.zeros(len(self.cases), bool), None
         for fold, step in zip(self.folds(repeat), steps(progress, len(self.parts.labels)), strict=True):
             model = METHODS[method].fit(fold.training, part(step, 0, 0.8))
-            predicted = model.predict(self.cases.pattern[fold.held_out], part(step, 0.8, 1))
+            predicted = model.predict(self._everyone.features.take(fold.held_out), part(step, 0.8, 1))
             call[fold.held_out] = predicted.call
             if predicted.probability is not None:
                 probability = np.zeros(len(call)) if probability is None else probability
@@ -139,8 +139,14 @@ class Study:
         if threshold is None:
             own = Fraction(int(np.count_nonzero(outcome)), len(outcome))
             threshold = own if settings.sample is None else self.cases.base_rate
-        pattern = self.cases.pattern[rows]
-        return Training(self.cohort.instrument, pattern, outcome, threshold, settings.k, settings.seed)
+        return replace(self._everyone.take(rows), threshold=threshold)
+
+    @cached_property
+    def _everyone(self) -> Training:
+        settings = self.settings
+        return Training.of(
+            self.cohort.instrument, self.cases, self.cases.base_rate, settings.k, settings.seed
+        )
 
     def _random_parts(self, count: int) -> Groups:
         """Dealt out like cards, one outcome after the other, so that every fold has the same base rate."""

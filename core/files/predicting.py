@@ -10,6 +10,7 @@ from core.files.parts import Part
 from core.files.reading import Reading
 from core.instruments.cap import cap_calls
 from core.numbers import counted, percent
+from core.prediction.features import Features
 from core.prediction.methods.base import Method, Training
 from core.progress import Progress, part, quiet
 from core.records.cases import Cases, select_cases
@@ -34,6 +35,7 @@ def predict_file(
     instrument, size, sound = reference.instrument, len(new.rows), ~new.problems.wrong
     present, answered = new.rows.present, np.where(sound, new.rows.answered, np.uint64(0))
     present = present & answered
+    clients = Features(present, answered, new.rows.answers, np.full(size, UNKNOWN), new.rows.score)
     complete = answered == instrument.complete
     cases, census = select_cases(reference, today)
     notes = [
@@ -49,7 +51,7 @@ def predict_file(
         )
     else:
         threshold = cases.base_rate if threshold is None else threshold
-        training = Training(instrument, cases.pattern, cases.outcome, threshold, k)
+        training = Training.of(instrument, cases, threshold, k)
         notes.append(
             f"{method.label} from {counted(len(cases), 'client')}, of whom {percent(cases.base_rate, 2)} "
             f"did well. The threshold is {percent(threshold, 2)}."
@@ -57,13 +59,13 @@ def predict_file(
         if method.voting:
             own = _own_rows(new, reference, cases)
             voter = method.voting.build(training, method.voting.learn(training, part(progress, 0, 0.5)))
-            votes = voter.vote(present, answered, own, part(progress, 0.5, 1))
+            votes = voter.vote(clients, own, part(progress, 0.5, 1))
             voters, positive, probability = votes.voters, votes.positive, votes.probability
             call, called = votes.reach(threshold), complete & (voters > 0)
             notes += _count("Rows whose client is in the reference, and does not vote", own != UNKNOWN)
             notes += _count("Rows left with too few voters without their own", complete & ~called)
         else:
-            predictions = method.fit(training, progress).predict(present[complete])
+            predictions = method.fit(training, progress).predict(clients.take(complete))
             call[complete] = predictions.call
             probability[complete] = np.nan if predictions.probability is None else predictions.probability
     partial = "a provisional estimate at most and no call" if method.voting else "no estimate and no call"

@@ -43,7 +43,7 @@ class Reference:
     def voter(self) -> Voter:
         voting = METHODS[self.method].voting
         assert voting is not None, "only a method that votes can be published"
-        training = Training(self.instrument, self.cases.pattern, self.cases.outcome, self.threshold, self.k)
+        training = Training.of(self.instrument, self.cases, self.threshold, self.k)
         return voting.build(training, self.learned)
 
     def own_row(self, client: UUID) -> int:

@@ -1,7 +1,7 @@
 """What the CAP and the similar clients say of one assessment. It is stored, as shown, with a signature."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from core.instruments.answers import Pattern, pattern
 from core.instruments.cap import CapResult, explain_cap
 from core.instruments.instrument import Answers, Instrument
 from core.numbers import counted, percent
+from core.prediction.features import Features
 from core.prediction.methods import METHODS
 from core.prediction.methods.paper import KNN
 from core.prediction.methods.prototypes import PROTOTYPES
@@ -153,8 +154,8 @@ class Voters(Sequence[Neighbour]):
     client: Pattern
 
     @classmethod
-    def of(cls, reference: Reference, client: Pattern, own: int) -> "Voters":
-        return cls(reference.cases, reference.voter.neighbours(client, own), client)
+    def of(cls, reference: Reference, client: Features, own: int) -> "Voters":
+        return cls(reference.cases, reference.voter.neighbours(client, own), client.pattern)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -175,8 +176,8 @@ def assess(
     instrument: Instrument, answers: Answers, reference: Reference | None, own: int = UNKNOWN
 ) -> Result:
     """`own` is the client's own row among the reference's cases, which does not vote."""
-    client = pattern(instrument, answers)
-    cap, unanswered = explain_cap(instrument, client), len(instrument.items) - len(answers)
+    client = Features.typed(instrument, [answers])
+    cap, unanswered = explain_cap(instrument, client.pattern), len(instrument.items) - len(answers)
     if reference is None:
         return Result(dict(answers), unanswered, cap, None, "No reference is published yet.", ())
     voters = Voters.of(reference, client, own)
@@ -251,7 +252,10 @@ def what_ifs(result: Result, reference: Reference, own: int = UNKNOWN) -> list[W
             if other != client and item.describe(present):
                 asked.append((item.id, present, other))
     patterns = np.array([other for _, _, other in asked], np.uint64).reshape(-1, 2)
-    votes = reference.voter.vote(patterns[:, 0], patterns[:, 1], np.full(len(asked), own))
+    clients = Features.typed(reference.instrument, [result.answers] * len(asked))
+    votes = reference.voter.vote(
+        replace(clients, present=patterns[:, 0], answered=patterns[:, 1]), np.full(len(asked), own)
+    )
     found = [
         WhatIf(item, present, voters, positive, Fraction(positive, voters) - result.similar.share)
         for (item, present, _), voters, positive in zip(

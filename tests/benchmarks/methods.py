@@ -11,7 +11,7 @@ from core.prediction.methods.base import Training
 from core.progress import quiet
 from core.records.synthetic import synthetic_cohort
 from tests.benchmarks.timing import Result, best_of
-from tests.trainings import auc, held_out, simulated, subset
+from tests.trainings import auc, held_out, simulated
 
 
 def measure(folder):
@@ -37,7 +37,7 @@ def _key_presses(training):
 def _growth(training):
     for method in ("weighted", "prototypes", "rule", "logistic"):
         small, large = (
-            best_of(partial(held_out, method, subset(training, slice(rows)), np.arange(rows) % 8), repeats=2)
+            best_of(partial(held_out, method, training.take(slice(rows)), np.arange(rows) % 8), repeats=2)
             for rows in (25_000, 250_000)
         )
         yield Result(f"{method}: 8 regions of 250,000 clients in all", large)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.columns import Bits
+from core.prediction.features import Features
 from core.prediction.methods.base import Method, Predictions, Training
 from core.prediction.methods.learned import Coefficients
 from core.prediction.methods.patterns import Patterns, unpack
@@ -63,7 +63,8 @@ class Logistic:
     learned: Coefficients
     threshold: float
 
-    def predict(self, pattern: Bits, progress: Progress = quiet) -> Predictions:
+    def predict(self, clients: Features, progress: Progress = quiet) -> Predictions:
+        pattern = clients.present
         # Item by item, so that equal answers add up in one order and tie exactly.
         log_odds = np.full(len(pattern), self.learned.intercept)
         for slope, present in zip(

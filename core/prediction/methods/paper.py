@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from core.columns import Bits
 from core.instruments.answers import Pattern
 from core.instruments.cap import cap_calls
 from core.instruments.instrument import Instrument, Rule
+from core.prediction.features import Features
 from core.prediction.knn import Knn
-from core.prediction.methods.base import Method, Predictions, Training, Voting
+from core.prediction.methods.base import ByPattern, Method, Predictions, Training, Voting
 from core.prediction.methods.learned import FoundRule
 from core.progress import Progress, quiet
 
@@ -20,9 +18,8 @@ class RuleModel:
     rule: Rule
     learned: FoundRule | None = None
 
-    def predict(self, pattern: Bits, progress: Progress = quiet) -> Predictions:
-        answered = np.full_like(pattern, self.instrument.complete)
-        return Predictions(cap_calls(self.instrument, pattern, answered, self.rule) == 1)
+    def predict(self, clients: Features, progress: Progress = quiet) -> Predictions:
+        return Predictions(cap_calls(self.instrument, clients.present, clients.answered, self.rule) == 1)
 
 
 class PlainKnn(Knn):
@@ -38,8 +35,8 @@ def _fit_cap(training: Training, progress: Progress) -> RuleModel:
     return RuleModel(training.instrument, training.instrument.protocol)
 
 
-def _build_knn(training: Training, learned: bytes) -> PlainKnn:
-    return PlainKnn(training.pattern, training.outcome, len(training.instrument.items), training.k)
+def _build_knn(training: Training, learned: bytes) -> ByPattern:
+    return ByPattern(PlainKnn(training.pattern, training.outcome, len(training.instrument.items), training.k))
 
 
 _KNN = Voting(learn=lambda training, progress: b"", build=_build_knn)

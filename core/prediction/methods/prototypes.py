@@ -9,7 +9,7 @@ import numpy as np
 from core.columns import UNKNOWN, Bits, Bools, Ints
 from core.errors import UserError
 from core.instruments.answers import Pattern
-from core.prediction.methods.base import Method, Training, Voting
+from core.prediction.methods.base import ByPattern, Method, Training, Voting
 from core.prediction.methods.learned import Gallery, Profile, Weights
 from core.prediction.methods.patterns import Patterns, unpack
 from core.prediction.methods.weighted import WeightedKnn
@@ -136,8 +136,8 @@ def _learn(training: Training, progress: Progress) -> bytes:
     return msgspec.json.encode(learn_gallery(training, progress))
 
 
-def _build(training: Training, learned: bytes) -> Prototypes:
-    return Prototypes(msgspec.json.decode(learned, type=Gallery), training)
+def _build(training: Training, learned: bytes) -> ByPattern:
+    return ByPattern(Prototypes(msgspec.json.decode(learned, type=Gallery), training))
 
 
 _VOTING = Voting(_learn, _build)

@@ -138,7 +138,7 @@ def _fit(training: Training, progress: Progress) -> RuleModel:
     instrument = training.instrument
 
     def judge(rule: Rule) -> Confusion:
-        return Confusion.of(RuleModel(instrument, rule).predict(training.pattern).call, training.outcome)
+        return Confusion.of(RuleModel(instrument, rule).predict(training.features).call, training.outcome)
 
     current = judge(instrument.protocol)
     draft = None

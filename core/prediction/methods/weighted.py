@@ -8,7 +8,7 @@ import numpy as np
 from core.columns import UNKNOWN, Bits, Bools, Ints
 from core.instruments.answers import Pattern
 from core.prediction.hamming import PackedCounts, cases_in, positives_in, tally_of
-from core.prediction.methods.base import Method, Training, Voting
+from core.prediction.methods.base import ByPattern, Method, Training, Voting
 from core.prediction.methods.learned import Weights
 from core.prediction.methods.patterns import Patterns
 from core.prediction.methods.weighted_distance import Nearness, learn_weights, nearest_first
@@ -126,8 +126,10 @@ def _learn(training: Training, progress: Progress) -> bytes:
     return msgspec.json.encode(Weights(weights, choose_k(training, weights, part(progress, 0.3, 1))))
 
 
-def _build(training: Training, learned: bytes) -> WeightedKnn:
-    return WeightedKnn(msgspec.json.decode(learned, type=Weights), training.pattern, training.outcome)
+def _build(training: Training, learned: bytes) -> ByPattern:
+    return ByPattern(
+        WeightedKnn(msgspec.json.decode(learned, type=Weights), training.pattern, training.outcome)
+    )
 
 
 _VOTING = Voting(_learn, _build)

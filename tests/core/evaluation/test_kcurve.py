@@ -1,3 +1,4 @@
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -6,10 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.evaluation.kcurve import k_curve
-from core.instruments.instrument import rai_hc
-from core.prediction.methods.base import Training
 from tests import twins
 from tests.evaluations import run_of, sample_cohort
+from tests.trainings import training_of
 
 
 def brute_force(patterns, outcomes, threshold, k):
@@ -31,7 +31,8 @@ def brute_force(patterns, outcomes, threshold, k):
 )
 def test_the_curve_matches_brute_force_at_every_k(cases, threshold):
     patterns, outcomes = zip(*cases, strict=True)
-    curve = k_curve("", Training(rai_hc(), np.array(patterns, np.uint64), np.array(outcomes), threshold))
+    training = training_of(np.array(patterns)[:, None] >> np.arange(19) & 1, outcomes)
+    curve = k_curve("", replace(training, threshold=threshold))
     expected = [brute_force(patterns, outcomes, threshold, k) for k in range(1, len(cases))]
     assert list(zip(curve.majority, curve.at_threshold, strict=True)) == expected
 

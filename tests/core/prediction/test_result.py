@@ -7,6 +7,7 @@ import pytest
 
 from core.instruments.answers import pattern
 from core.instruments.instrument import rai_hc
+from core.prediction.features import Features
 from core.prediction.reference import Reference
 from core.prediction.result import Voters, assess, what_ifs
 from core.records.cases import select_cases
@@ -78,7 +79,7 @@ def test_an_estimate_just_under_the_threshold_never_reads_as_equal_to_it():
 
 def test_every_voter_can_be_listed():
     reference = alike(14, 34)
-    voters = list(Voters.of(reference, pattern(rai_hc(), answers(h2a=3, h3=1)), -1))
+    voters = list(Voters.of(reference, Features.typed(rai_hc(), [answers(h2a=3, h3=1)]), -1))
     assert [voter.rank for voter in voters] == list(range(1, 35))
     assert (sum(voter.outcome for voter in voters), {voter.differs for voter in voters}) == (14, {0b10})
 

@@ -5,6 +5,7 @@ import pytest
 
 from core.columns import UNKNOWN
 from core.errors import UserError
+from core.prediction.features import Features
 from core.prediction.reference import client_key, unpack_cases
 from db import schema
 from db.analysis.references import current_reference, publish_default
@@ -42,7 +43,9 @@ def test_a_new_workstation_predicts_as_the_main_clinic_does(make_clinic, clinic,
         receive_reference(workstation, sent[0], sent[1].lower())
     ours, theirs = current_reference(clinic), current_reference(workstation)
     assert (theirs.number, theirs.threshold, theirs.accuracy) == (1, ours.threshold, ours.accuracy)
-    one, other = (reference.voter.vote(ours.cases.pattern) for reference in (ours, theirs))
+    one, other = (
+        reference.voter.vote(Features.of(ours.instrument, ours.cases)) for reference in (ours, theirs)
+    )
     assert np.array_equal(one.probability, other.probability)
     assert live_rows(workstation, schema.clients) == []
 

@@ -13,9 +13,9 @@ from app.gui.widgets.jobs import Job
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
 from core.columns import UNKNOWN
-from core.instruments.answers import pattern
 from core.instruments.instrument import Answers
 from core.numbers import percent
+from core.prediction.features import Features
 from core.prediction.reference import Reference
 from core.prediction.result import Result, Similar, Voters, WhatIf, assess, before_publishing, what_ifs
 from core.stats.measured import ClientEstimate
@@ -128,9 +128,9 @@ class ResultView(QWidget):
 
     def _list_all(self) -> None:
         if self.result and self._reference:
-            client = pattern(self._instrument, self.result.answers)
+            client = Features.typed(self._instrument, [self.result.answers])
             voters = Voters.of(self._reference, client, self._own)
-            self.neighbours.show_neighbours(voters, client.answered)
+            self.neighbours.show_neighbours(voters, client.pattern.answered)
             self.neighbours.setFocus()
             self._count.setText(f"All {len(voters):,} who vote")
             self._show_all.hide()

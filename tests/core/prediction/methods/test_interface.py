@@ -12,7 +12,7 @@ from core.errors import CancelledError
 from core.prediction.methods import METHODS
 from core.prediction.methods.learned import Learned
 from core.progress import quiet
-from tests.trainings import auc, held_out, simulated, subset, training_of
+from tests.trainings import auc, every_client, held_out, simulated, training_of
 
 LEARNERS = ["weighted", "prototypes", "rule", "logistic"]
 
@@ -35,12 +35,12 @@ def test_shuffled_outcomes_give_an_auc_near_one_half_within_regions(method):
 @pytest.mark.parametrize("method", LEARNERS)
 def test_row_order_changes_nothing(method):
     training = simulated(5000, 14)  # more than are sampled
-    reordered = subset(training, np.random.default_rng(1).permutation(5000))
+    reordered = training.take(np.random.default_rng(1).permutation(5000))
 
     one, other = (METHODS[method].fit(cases, quiet) for cases in (training, reordered))
 
     assert one.learned == other.learned
-    queries = simulated(200, 14, seed=1).pattern
+    queries = simulated(200, 14, seed=1).features
     np.testing.assert_equal(vars(one.predict(queries)), vars(other.predict(queries)))
 
 
@@ -69,13 +69,15 @@ def test_degenerate_cases_give_usable_predictions(method, present, outcome):
     training = training_of(present, outcome)
     model = METHODS[method].fit(training, quiet)
 
-    predicted = model.predict(np.arange(8, dtype=np.uint64))
+    predicted = model.predict(every_client(3))
 
     assert len(predicted.call) == 8
-    assert len(model.predict(np.zeros(0, np.uint64)).call) == 0
+    assert len(model.predict(training.features.take(slice(0))).call) == 0
     if method != "rule":
         assert ((predicted.probability >= 0) & (predicted.probability <= 1)).all()
-        assert model.predict(training.pattern).probability.mean() == pytest.approx(np.mean(outcome), abs=0.03)
+        assert model.predict(training.features).probability.mean() == pytest.approx(
+            np.mean(outcome), abs=0.03
+        )
 
 
 @pytest.mark.parametrize("method", LEARNERS)
@@ -93,6 +95,8 @@ def test_learning_reports_progress_and_can_be_cancelled(method):
 
 
 def test_importing_the_methods_loads_no_heavy_library(request):
-    script = "import sys, core.methods; print(*{'pandas', 'scipy', 'statsmodels'} & set(sys.modules))"
+    script = (
+        "import sys, core.prediction.methods; print(*{'pandas', 'scipy', 'statsmodels'} & set(sys.modules))"
+    )
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=request.config.rootpath, text=True)
     assert loaded.split() == []

@@ -5,7 +5,7 @@ import pytest
 
 from core.prediction.methods.logistic import LOGISTIC, regress
 from core.progress import quiet
-from tests.trainings import packed, training_of
+from tests.trainings import features_of, training_of
 
 
 def test_it_agrees_with_r():
@@ -15,7 +15,7 @@ def test_it_agrees_with_r():
     outcome = np.concatenate([np.arange(n) < positive for n, positive in zip(sizes, positives, strict=True)])
     model = LOGISTIC.fit(training_of(np.repeat(groups, sizes, axis=0), outcome), quiet)
 
-    learned, predicted = model.learned, model.predict(packed(groups))
+    learned, predicted = model.learned, model.predict(features_of(groups))
     assert (learned.intercept, *learned.slopes) == pytest.approx((-1.301874489, 1.260291419, 0, -0.931210684))
     assert learned.errors == pytest.approx((0.350418447, None, 0.347188729))
     assert astuple(learned.odds_ratio(0))[1:3] == pytest.approx((1.77443823, 7.008326588))

@@ -14,7 +14,7 @@ from core.prediction.methods.rule import RULE
 from core.progress import quiet
 from core.stats.confusion import Confusion
 from tests import twins
-from tests.trainings import packed, simulated, training_of
+from tests.trainings import features_of, simulated, training_of
 
 EVERY_CLIENT = np.array(list(product([False, True], repeat=10)))
 
@@ -29,7 +29,7 @@ def test_a_planted_rule_is_found_through_noise():
 
     conditions = {(c.at_least, c.of, c.of_absent) for c in model.learned.rule.conditions}
     assert conditions == {(2, ("q2", "q3", "q4"), ("q5",)), (1, ("q7",), ("q8",))}
-    assert (model.predict(packed(EVERY_CLIENT)).call == planted(EVERY_CLIENT)).all()
+    assert (model.predict(features_of(EVERY_CLIENT)).call == planted(EVERY_CLIENT)).all()
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -77,7 +77,7 @@ def test_the_exported_instrument_loads_and_gives_the_same_calls(name, checks, tm
     own = {field: getattr(instrument, field) for field in ("id", "title", "protocol")}
     assert structs.replace(loaded, **own) == instrument
     calls = cap_calls(loaded, training.pattern, np.full_like(training.pattern, loaded.complete))
-    assert (calls == model.predict(training.pattern).call).all()
+    assert (calls == model.predict(training.features).call).all()
 
 
 def test_the_current_rule_is_not_exported_as_a_found_one(tmp_path):
