@@ -8,8 +8,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPen, QPolygonF
 
+from app.charts.palette import Colors, font
 from app.charts.spec import Axis, Bars, Chart, Dash, Guide, Layer, Line, Marker, Points, Shade
-from app.gui.widgets.theme import Colors, font
 
 _DASHES: dict[Dash, list[float]] = {
     "solid": [],

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
-from app.gui.widgets.theme import Tone
+from app.charts.palette import Tone
 from core.columns import Floats
 from core.numbers import plain
 

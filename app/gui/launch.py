@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from app.gui.appearance import use_preferred_theme
 from app.gui.screens.access.entrance import Entrance
 from app.gui.widgets.basics import Label
+from app.gui.widgets.clipboard import forget_clipboard, watch_clipboard
 from app.gui.widgets.dialogs import Dialog, tell
 from app.gui.widgets.jobs import finish_jobs
 from app.gui.widgets.theme import icon
@@ -35,13 +36,14 @@ def open_window(*, demo: bool, location: str | None) -> int:
     desk = WindowManager(location, app)
     desk.show_demo() if demo else desk.show_entrance()
     code = app.exec()
+    forget_clipboard()
     finish_jobs(cancel=True)
     return code
 
 
 def start_application() -> QApplication:
     os.umask(0o077)
-    # Qt's file dialog would note, in the clear, the folders visited. One may bear a client's name.
+    # Where it can be, Qt's file dialog is kept from saving anything at all.
     QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, os.devnull)
     app = QApplication(["rehablens"])
     app.setApplicationName("RehabLens")
@@ -94,6 +96,7 @@ class WindowManager(QObject):
 
     def __init__(self, location: str | None, parent: QObject | None = None) -> None:
         super().__init__(parent)
+        watch_clipboard()
         self._location = location
         self.window: QWidget | None = None
 

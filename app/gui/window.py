@@ -12,12 +12,13 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 from app.gui.appearance import switch_theme
 from app.gui.help import show_help
 from app.gui.navigation import Screen
-from app.gui.screens.access.lock import Lock, forget_clipboard
+from app.gui.screens.access.lock import Lock
 from app.gui.screens.access.upkeep import Upkeep
 from app.gui.screens.assessment.screen import AssessmentScreen
 from app.gui.screens.clients.screen import ClientsScreen
 from app.gui.sidebar import SideBar
 from app.gui.widgets.basics import Viewport, panel, row
+from app.gui.widgets.clipboard import forget_clipboard
 from app.gui.widgets.dialogs import ask, tell
 from app.gui.widgets.jobs import Job, finish_jobs
 from app.gui.workspace import Workspace

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, Qt
+from PySide6.QtCore import QBuffer, QLocale, QMarginsF, QRectF, Qt
 from PySide6.QtGui import (
     QGuiApplication,
     QPagedPaintDevice,
@@ -21,16 +21,20 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication
 
 from app.charts.painting import paint_chart
+from app.charts.palette import LIGHT, font
 from app.charts.spec import Chart
-from app.gui.widgets.theme import LIGHT, font
 from app.reports.flow import Block, Slice, paginate
 from app.reports.markup import STYLE, escaped, table_markup
+from core.errors import UserError
 from core.sheets import Sheet, save_bytes
 
 WIDTH = 700  # of the text, in the document's own pixels
 _FOOTER = 26
 _SMALLEST = 0.7  # of the usual size
 _GAP = 16  # between figures
+
+# Where Letter is the usual paper, by the Unicode CLDR.
+_LETTER = {"BZ", "CA", "CL", "CO", "CR", "GT", "MX", "NI", "PA", "PH", "PR", "SV", "US", "VE"}
 
 _Draw = Callable[[QPainter, QRectF], object]
 
@@ -40,6 +44,11 @@ def ensure_application() -> None:
     if QGuiApplication.instance() is None:
         # Windows always has its own platform, and the offscreen one finds no fonts there.
         QApplication(["rehablens"] if os.name == "nt" else ["rehablens", "-platform", "offscreen"])
+
+
+def local_paper() -> QPageSize:
+    letter = QLocale.territoryToCode(QLocale().territory()) in _LETTER
+    return QPageSize(QPageSize.PageSizeId.Letter if letter else QPageSize.PageSizeId.A4)
 
 
 class Document:
@@ -122,12 +131,12 @@ class Document:
         writer = QPdfWriter(content)
         writer.setTitle(self.title)
         writer.setCreator("RehabLens")
-        writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-        writer.setPageMargins(QMarginsF(15, 14, 15, 10), QPageLayout.Unit.Millimeter)
         self.print(writer)
         save_bytes(bytes(content.data().data()), path)
 
     def print(self, device: QPagedPaintDevice) -> None:
+        device.setPageSize(local_paper())
+        device.setPageMargins(QMarginsF(15, 14, 15, 10), QPageLayout.Unit.Millimeter)
         scale = device.width() / WIDTH
         blocks = [lay_out() for lay_out in self._blocks]
         fitting = device.height() / (sum(block.space + block.height for block in blocks) + _FOOTER + 1)
@@ -136,6 +145,8 @@ class Document:
         height = device.height() / scale - _FOOTER
         pages = paginate(blocks, height)
         with QPainter(device) as painter:
+            if not painter.isActive():
+                raise UserError("The printer did not take the document. Check that it is on and connected.")
             painter.scale(scale, scale)
             for number, page in enumerate(pages, start=1):
                 if number > 1:

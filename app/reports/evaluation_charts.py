@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from app.charts.palette import Tone
 from app.charts.spec import Axis, Bars, Chart, Dash, Guide, Layer, Line, Marker, Points
-from app.gui.widgets.theme import Tone
 from core.columns import Floats
 from core.evaluation.comparison import row_name, rows_by
 from core.evaluation.details import benefits

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from PySide6.QtGui import QFontMetricsF
 
-from app.gui.widgets.theme import LIGHT, font
+from app.charts.palette import LIGHT, font
 from core.sheets import Sheet
 
 _TABLE_PIXELS = 10

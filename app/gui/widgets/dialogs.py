@@ -1,10 +1,11 @@
-"""Dialogs. They are shown with `open`, never `exec`, so that locking the window can hide them."""
+"""Dialogs. None is the system's, and each is shown with `open`, never `exec`, so the lock can hide them."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, QStandardPaths, Qt, QUrl
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QProgressBar, QWidget
 
 from app.gui.widgets.basics import Button, Label, Notice, Piece, column, row
@@ -125,14 +126,14 @@ def ask(parent: QWidget, title: str, text: str, action: str, then: Callable[[], 
 
 def choose_file(parent: QWidget, title: str, kinds: str, then: Callable[[Path], object]) -> None:
     """`kinds` is a filter such as "Cohort files (*.csv *.xlsx)"."""
-    dialog = _file_dialog(parent, title, then)
+    dialog = _FileDialog(parent, title, then)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     dialog.setNameFilters([kinds, "All files (*)"])
     dialog.open()
 
 
 def choose_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
-    dialog = _file_dialog(parent, title, then)
+    dialog = _FileDialog(parent, title, then)
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     dialog.open()
 
@@ -142,7 +143,7 @@ def choose_target(
 ) -> None:
     """Ask where to save. `name` has no extension; `kinds` gives each one's label, as {"pdf": "PDF"}."""
     suffixes = {f"{label} (*.{suffix})": suffix for suffix, label in kinds.items()}
-    dialog = _file_dialog(parent, "Save as", then)
+    dialog = _FileDialog(parent, "Save as", then)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setNameFilters(list(suffixes))
     dialog.setDefaultSuffix(next(iter(kinds)))
@@ -151,8 +152,49 @@ def choose_target(
     dialog.open()
 
 
-def _file_dialog(parent: QWidget, title: str, then: Callable[[Path], object]) -> QFileDialog:
-    dialog = QFileDialog(parent, title)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
-    return dialog
+class _FileDialog(QFileDialog):
+    """Qt's own. The system's cannot be hidden by the lock, and notes every folder that was visited."""
+
+    _folder = ""  # the last one shown, for as long as the program runs
+
+    def __init__(self, parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
+        super().__init__(parent, options=QFileDialog.Option.DontUseNativeDialog)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(760, 460)
+        self.setDirectory(self._folder or _usual_folders()[0].toLocalFile())
+        self._then, self._chosen = then, Path()
+        self.fileSelected.connect(self._note)
+        self.accepted.connect(self._hand_over)
+
+    def accept(self) -> None:
+        if self.isVisible():
+            super().accept()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not event.spontaneous():
+            self.setSidebarUrls([*_usual_folders(), QUrl("file:")])  # the last is this computer's drives
+            if self._folder:
+                self.setDirectory(self._folder)
+        super().showEvent(event)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        # Qt saves all three in the clear as the dialog ends, and a folder may bear a client's name.
+        if not event.spontaneous():
+            _FileDialog._folder = self.directory().absolutePath()
+            self.setDirectory(Path.home().as_posix())
+            self.setHistory([])
+            self.setSidebarUrls(_usual_folders())
+
+    def _note(self, chosen: str) -> None:
+        self._chosen = Path(chosen)
+
+    def _hand_over(self) -> None:
+        self._then(self._chosen)
+
+
+def _usual_folders() -> list[QUrl]:
+    place = QStandardPaths.StandardLocation
+    places = place.DocumentsLocation, place.DesktopLocation, place.DownloadLocation, place.HomeLocation
+    folders = dict.fromkeys(map(QStandardPaths.writableLocation, places))
+    return [QUrl.fromLocalFile(folder) for folder in folders if folder and Path(folder).is_dir()]

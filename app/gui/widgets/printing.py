@@ -1,14 +1,21 @@
 """Sending a Document to a printer or a PDF file."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from app.gui.widgets.dialogs import choose_target, tell
+from app.gui.widgets.basics import Button, form, panel, row
+from app.gui.widgets.dialogs import Dialog, choose_target, tell
+from app.gui.widgets.inputs import Choice
 from app.gui.widgets.jobs import Job
 from app.reports.document import Document
+from core.errors import UserError
+from core.progress import Progress
+
+# These open a Save dialog of Windows' own, which the lock cannot hide.
+_NOT_PRINTERS = ("Microsoft Print to PDF", "Microsoft XPS Document Writer")
 
 
 def save_document(parent: QWidget, document: Document, name: str) -> None:
@@ -21,10 +28,56 @@ def save_document(parent: QWidget, document: Document, name: str) -> None:
 
 
 def print_document(parent: QWidget, document: Document) -> None:
-    from PySide6.QtPrintSupport import QPrintDialog, QPrinter  # it looks for printers, which can be slow
+    _PrintDialog(parent, document).open()
 
-    printer = QPrinter(QPrinter.PrinterMode.HighResolution)
-    dialog = QPrintDialog(printer, parent)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.accepted.connect(lambda: document.print(printer))
-    dialog.show()
+
+class _PrintDialog(Dialog):
+    """Ours, because the lock cannot hide the system's."""
+
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        self._parent, self._document = parent, document
+        self._printer: Choice[str] = Choice("Printer", {})
+        self._copies = Choice("Copies", {n: str(n) for n in range(1, 11)})
+        self._choices = panel(row(form(self._printer, self._copies)))
+        super().__init__(parent, "Print", self._choices, action="Print")
+        self.buttons.insertWidget(0, Button("Save as PDF…", self._save))
+        self.job.start(lambda progress: _printers(), self._offer)  # looking for them can be slow
+
+    def work(self) -> Callable[[Progress], None]:
+        document, printer, copies = self._document, self._printer.value(), self._copies.value()
+        return lambda progress: _print(document, printer, copies)
+
+    def _offer(self, printers: list[str]) -> None:
+        self._printer.set_options({name: name for name in printers})
+        self.confirm.setFocus()
+        if not printers:
+            self._choices.hide()
+            self.confirm.setEnabled(False)
+            self.error.say(
+                "No printer is set up on this computer. Add one, or print a PDF elsewhere.", "warn"
+            )
+
+    def _save(self) -> None:
+        self.accept()
+        save_document(self._parent, self._document, self._document.title)
+
+
+def _printers() -> list[str]:
+    """The default one first."""
+    from PySide6.QtPrintSupport import QPrinterInfo
+
+    names = [name for name in QPrinterInfo.availablePrinterNames() if name not in _NOT_PRINTERS]
+    return sorted(names, key=QPrinterInfo.defaultPrinterName().__ne__)
+
+
+def _print(document: Document, name: str, copies: int) -> None:
+    from PySide6.QtPrintSupport import QPrinter, QPrinterInfo
+
+    found = QPrinterInfo.printerInfo(name)
+    if found.isNull():
+        raise UserError(f"The printer {name} is no longer there.")
+    printer = QPrinter(found, QPrinter.PrinterMode.HighResolution)
+    printer.setDocName("RehabLens")  # everyone who shares the printer can read its queue
+    # Not every driver can make copies itself.
+    for _ in range(copies):
+        document.print(printer)

@@ -11,6 +11,7 @@ from shiboken6 import isValid
 
 from app.gui.screens.access.pages import Page
 from app.gui.widgets.basics import Button, application, column, form, row
+from app.gui.widgets.clipboard import forget_clipboard
 from app.gui.widgets.inputs import TextInput
 from app.gui.widgets.jobs import Job
 from app.gui.workspace import Workspace
@@ -182,12 +183,6 @@ class _UnlockPage(Page):
 
     def succeeded(self, result: None) -> None:
         self.unlocked.emit()
-
-
-def forget_clipboard() -> None:
-    """What was copied here is not for whoever comes next."""
-    if QApplication.clipboard().ownsClipboard():
-        QApplication.clipboard().clear()
 
 
 def _minutes_allowed(clinic: Clinic, known: int) -> int | None:
