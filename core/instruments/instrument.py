@@ -1,25 +1,30 @@
-"""An instrument: the items asked, how each reads as present or absent, the rule and the outcome."""
+"""An instrument: the items asked, the scales and the rule that read them, and the outcome."""
 
 import tomllib
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
 import msgspec
-from msgspec import Meta, Struct
+import numpy as np
+from msgspec import Meta
 
 import resources
+from core.columns import UNKNOWN, Bools, Ints
 from core.errors import UserError
-from core.numbers import parse_number, plain
+from core.instruments.item import SEPARATOR as SEPARATOR
+from core.instruments.item import Item as Item
+from core.instruments.rule import Condition as Condition
+from core.instruments.rule import Rule as Rule
+from core.instruments.scale import Scale as Scale
+from core.instruments.sections import Section, Text, refuse, repeated, require
 
 MAX_ITEMS = 64
-SEPARATOR = "|"
 
 # Item id to code. An unanswered item has no entry.
 Answers = Mapping[str, str]
-Disposition = Literal["home", "long_term_care", "died", "other"]
+Disposition = Literal["home", "long_term_care", "died", "other", "hospital"]
 Part = Literal[
     "client_id",
     "region",
@@ -31,193 +36,155 @@ Part = Literal[
     "birth_date",
     "sex",
     "note",
+    "assessor",
+    "age",
 ]
 DISPOSITIONS: tuple[Disposition, ...] = get_args(Disposition)
 PARTS: tuple[Part, ...] = get_args(Part)
 
-_Text = Annotated[str, Meta(min_length=1)]
 _Days = Annotated[int, Meta(ge=1, le=36_500)]
 
 
-class _Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
-    """A table of the TOML file. A misspelt key is an error, because ignoring it would change results."""
-
-
-class Item(_Section, frozen=True, kw_only=True):
-    id: _Text
-    label: _Text
-    section: str = ""
-    codes: dict[str, str] = {}
-    present: tuple[str, ...] = ()
-    present_label: str = ""  # a few words for all the codes that count as present
-    range: tuple[float, float] | None = None
-    present_range: tuple[float, float] | None = None
-    missing: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        name = f"item {self.id}"
-        _require(bool(self.codes) != bool(self.range), f"{name} needs either `codes` or `range`")
-        if self.range is None:
-            _require(bool(self.present) and not self.present_range, f"{name} has codes, so needs `present`")
-            _refuse(set(self.present) - set(self.codes), f"{name} counts as present a code that it lacks")
-            _refuse(set(self.missing) & set(self.codes), f"{name} has a code that is also `missing`")
-            _refuse(_repeated(self.codes), f"{name} has codes that differ only in case")
-            bad = [code for code in self.codes if not code or SEPARATOR in code or code != code.strip()]
-            _refuse(map(repr, bad), f"{name} has a code that is blank, padded or holds {SEPARATOR}")
-            return
-        if self.present_range is None or self.present:
-            raise ValueError(f"{name} has a range, so needs `present_range`")
-        _require(
-            self.range[0] <= self.present_range[0] <= self.present_range[1] <= self.range[1],
-            f"{name} needs a `present_range` that runs from low to high within its `range`",
-        )
-
-    def read(self, text: str) -> str | None:
-        """The code that typed text stands for, or None if it is blank or a missing-value code."""
-        text = text.strip()
-        if not text or text in self.missing:
-            return None
-        if self.range:
-            low, high = (parse_number(plain(end)) for end in self.range)
-            return plain(parse_number(text, low=low, high=high))
-        for code in self.codes:
-            if code.casefold() == text.casefold():
-                return code
-        raise UserError(f"{self.id} has no code “{text}”. Its codes are {', '.join(self.codes)}.")
-
-    def is_present(self, code: str) -> bool:
-        if self.present_range:
-            return self.present_range[0] <= float(code) <= self.present_range[1]
-        return code in self.present
-
-    def meaning(self, code: str) -> str:
-        return self.codes.get(code, code)
-
-    def describe(self, present: bool) -> str:
-        """The answers that read as present, or as absent, in a few words. Empty if there are none."""
-        if present and self.present_label:
-            return self.present_label
-        if self.range and self.present_range:
-            low, high = map(plain, self.present_range)
-            below, above = self.range[0] < self.present_range[0], self.present_range[1] < self.range[1]
-            outside = [f"under {low}"] * below + [f"over {high}"] * above
-            return f"{low} to {high}" if present else " or ".join(outside)
-        these, others = (
-            [meaning for code, meaning in self.codes.items() if self.is_present(code) == side]
-            for side in (present, not present)
-        )
-        return f"Other than {_either(others)}" if len(these) > 3 > len(others) > 0 else _either(these)
-
-
-class Condition(_Section, frozen=True, kw_only=True):
-    """Holds when `at_least` of these are so: an item in `of` is present, one in `of_absent` is absent."""
-
-    label: _Text
-    at_least: Annotated[int, Meta(ge=1)]
-    of: tuple[str, ...] = ()
-    of_absent: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        name = f"condition “{self.label}”"
-        _refuse(_repeated(self.items), f"{name} names an item twice")
-        _require(self.at_least <= len(self.items), f"{name} asks for more items than it lists")
-
-    @property
-    def items(self) -> tuple[str, ...]:
-        return self.of + self.of_absent
-
-
-class Rule(_Section, frozen=True, kw_only=True):
-    """The CAP. It fires when every condition holds."""
-
-    name: _Text
-    conditions: Annotated[tuple[Condition, ...], Meta(min_length=1)]
-
-
-class Scale(_Section, frozen=True, kw_only=True):
-    """A sum of terms, each the most points among its items. Lower is better."""
-
-    label: _Text
-    points: dict[str, Annotated[int, Meta(ge=0, le=100)]]
-    terms: Annotated[
-        tuple[Annotated[tuple[str, ...], Meta(min_length=1)], ...], Meta(min_length=1, max_length=MAX_ITEMS)
-    ]
-
-    @property
-    def maximum(self) -> int:
-        return len(self.terms) * max(self.points.values())
-
-
-class FollowUp(_Section, frozen=True, kw_only=True):
+class FollowUp(Section, frozen=True, kw_only=True):
     """How later assessments and discharges decide an outcome. Days count from the assessment."""
 
     earliest: _Days
     target: _Days
     latest: _Days
+    least_change: Annotated[int, Meta(ge=1)] = 1  # the smallest gain on the scale that counts as improved
     positive_dispositions: tuple[Disposition, ...] = ()
     negative_dispositions: tuple[Disposition, ...] = ()
 
     def __post_init__(self) -> None:
-        _require(self.earliest <= self.target <= self.latest, "days must run earliest ≤ target ≤ latest")
-        _refuse(
-            _repeated(self.positive_dispositions + self.negative_dispositions),
+        require(self.earliest <= self.target <= self.latest, "days must run earliest ≤ target ≤ latest")
+        refuse(
+            repeated(self.positive_dispositions + self.negative_dispositions),
             "a disposition is listed twice",
         )
 
 
-class OutcomeDefinition(_Section, frozen=True, kw_only=True):
-    label: _Text
-    column: _Text = "outcome"
+class OutcomeDefinition(Section, frozen=True, kw_only=True):
+    label: Text
+    positive_label: str = ""  # two or three words for a client who met it, such as "Did well"
+    negative_label: str = ""
+    column: Text = "outcome"
     positive: Annotated[tuple[str, ...], Meta(min_length=1)] = ("1",)
     negative: Annotated[tuple[str, ...], Meta(min_length=1)] = ("0",)
     unknown: tuple[str, ...] = ()
     follow_up: FollowUp | None = None
 
     def __post_init__(self) -> None:
-        _refuse(_repeated(self.positive + self.negative + self.unknown), "an outcome code is listed twice")
+        refuse(repeated(self.positive + self.negative + self.unknown), "an outcome code is listed twice")
 
 
-class Instrument(_Section, frozen=True, kw_only=True, dict=True):
-    id: _Text
-    title: _Text
-    columns: dict[Part, _Text] = {}
+class Instrument(Section, frozen=True, kw_only=True, dict=True):
+    id: Text
+    title: Text
+    columns: dict[Part, Text] = {}
     outcome: OutcomeDefinition
     protocol: Rule
-    scale: Scale | None = None
+    scale: Scale | None = None  # the one that a follow-up compares
+    scales: tuple[Scale, ...] = ()  # any others
     items: Annotated[tuple[Item, ...], Meta(min_length=1, max_length=MAX_ITEMS)]
 
     def __post_init__(self) -> None:
-        _refuse(_repeated(item.id for item in self.items), "an item id is used twice")
-        _refuse(
+        results = filter(None, (self.protocol.id, *(scale.id for scale in self.all_scales)))
+        refuse(repeated([*(item.id for item in self.items), *results]), "an id is used twice")
+        refuse(
             {item.id for item in self.items if item.id.casefold() == self.outcome.column.casefold()},
             "the outcome column is also an item",
         )
-        for condition in self.protocol.conditions:
-            _refuse(set(condition.items) - set(self.position), f"“{condition.label}” names an unknown item")
-        if self.scale is None:
-            _require(self.outcome.follow_up is None, "`outcome.follow_up` needs a `scale` to compare")
-            return
-        for item_id in (item_id for term in self.scale.terms for item_id in term):
-            _require(item_id in self.position, f"the scale names an unknown item: {item_id}")
-            codes = self.item(item_id).codes
-            _require(bool(codes), f"the scale names an item without codes: {item_id}")
-            _refuse(set(codes) - set(self.scale.points), f"the scale has no points for a code of {item_id}")
+        require(bool(self.predictors), "no item counts towards the similarity")
+        require(
+            bool(self.scale) or not self.outcome.follow_up, "`outcome.follow_up` needs a `scale` to compare"
+        )
+        for item in self.items:
+            self._check_codes(f"`skip_if` of {item.id}", item.skip_if)
+            chained = (other for other in item.skip_if if self.item(other).skip_if)
+            refuse(chained, f"{item.id} is skipped after an item that can itself be skipped")
+        for scale in self.all_scales:
+            self._check_scale(scale)
+        for condition in self.protocol.walk():
+            self._check_condition(condition)
 
     @cached_property
     def position(self) -> dict[str, int]:
-        """Each item's place in the instrument, which is also its bit in a pattern."""
+        """Each item's place among `items`, and so among an assessment's joined answers."""
         return {item.id: place for place, item in enumerate(self.items)}
+
+    @cached_property
+    def predictors(self) -> tuple[Item, ...]:
+        """The items that make up the similarity. Each one's place here is its bit in a pattern."""
+        return tuple(item for item in self.items if item.similarity)
+
+    @cached_property
+    def bit(self) -> dict[str, int]:
+        return {item.id: place for place, item in enumerate(self.predictors)}
 
     @property
     def complete(self) -> int:
-        """The `answered` bits of an assessment with every item answered."""
-        return (1 << len(self.items)) - 1
+        """The `answered` bits of an assessment with every predictor answered or skipped."""
+        return (1 << len(self.predictors)) - 1
+
+    @property
+    def all_scales(self) -> tuple[Scale, ...]:
+        return (self.scale, *self.scales) if self.scale else self.scales
+
+    @cached_property
+    def scale_by_id(self) -> dict[str, Scale]:
+        return {scale.id: scale for scale in self.all_scales if scale.id}
 
     def item(self, item_id: str) -> Item:
         return self.items[self.position[item_id]]
 
     def bits(self, item_ids: Iterable[str]) -> int:
-        return sum(1 << self.position[item_id] for item_id in item_ids)
+        """The bits of those of the items that are predictors."""
+        return sum(1 << self.bit[item_id] for item_id in item_ids if item_id in self.bit)
+
+    def points(self, scale: Scale, item_id: str) -> list[int]:
+        """The points that an item can add to a scale."""
+        return [scale.points[code] for code in self.item(item_id).codes]
+
+    def score_range(self, scale: Scale) -> tuple[int, int]:
+        """The lowest and the highest score that any answers give."""
+        points = {item_id: sorted(self.points(scale, item_id)) for item_id in scale.items}
+        low, high = scale.total({item_id: np.array([p[0], p[-1]]) for item_id, p in points.items()})
+        return int(low), int(high)
+
+    def improved(self, before: Ints | int, after: Ints | int) -> Bools:
+        """Whether the later score is better by `least_change`. False where either is UNKNOWN."""
+        known: Bools = np.not_equal(before, UNKNOWN) & np.not_equal(after, UNKNOWN)
+        least = self.outcome.follow_up.least_change if self.outcome.follow_up else 1
+        return known & (self.scale.gain(before, after) >= least if self.scale else False)
+
+    def at_best(self, score: Ints | int) -> Bools:
+        """Whether the score is already the best that the scale has. False where it is UNKNOWN."""
+        if self.scale is None:
+            return np.zeros_like(score, bool)
+        low, high = self.score_range(self.scale)
+        best: Bools = np.equal(score, high if self.scale.better == "higher" else low)
+        return best
+
+    def _check_codes(self, name: str, codes: Mapping[str, tuple[str, ...]]) -> None:
+        refuse(set(codes) - set(self.position), f"{name} names an unknown item")
+        for item_id, listed in codes.items():
+            refuse(set(listed) - set(self.item(item_id).codes), f"{name} names a code that {item_id} lacks")
+
+    def _check_scale(self, scale: Scale) -> None:
+        name = f"scale “{scale.label}”"
+        refuse(set(scale.items) - set(self.position), f"{name} names an unknown item")
+        for item in map(self.item, scale.items):
+            require(bool(item.codes), f"{name} names an item without codes: {item.id}")
+            refuse(set(item.codes) - set(scale.points), f"{name} has no points for a code of {item.id}")
+
+    def _check_condition(self, condition: Condition) -> None:
+        name = f"“{condition.label}”"
+        cut, numbers = {*condition.of, *condition.of_absent}, set(condition.ranges) - set(self.scale_by_id)
+        refuse((cut | numbers) - set(self.position), f"{name} names an unknown item")
+        self._check_codes(name, condition.codes)
+        uncut = (item.id for item in map(self.item, cut) if not (item.present or item.present_range))
+        refuse(uncut, f"{name} asks whether an item is present, which does not say when it is")
+        refuse((i for i in numbers if self.item(i).codes), f"{name} gives a range for an item that has codes")
 
 
 def parse_instrument(text: str) -> Instrument:
@@ -245,21 +212,3 @@ def load_instrument(path: Path | None = None) -> Instrument:
 @cache
 def rai_hc() -> Instrument:
     return parse_instrument(instrument_text())
-
-
-def _either(words: list[str]) -> str:
-    return " or ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
-
-
-def _require(holds: bool, message: str) -> None:
-    if not holds:
-        raise ValueError(message)
-
-
-def _refuse(offenders: Iterable[str], message: str) -> None:
-    names = sorted(offenders)
-    _require(not names, f"{message}: {', '.join(names)}")
-
-
-def _repeated(names: Iterable[str]) -> list[str]:
-    return [name for name, times in Counter(name.casefold() for name in names).items() if times > 1]

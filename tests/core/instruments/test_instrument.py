@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from core.errors import UserError
@@ -51,3 +52,14 @@ def test_at_most_64_items():
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(UserError, match=r"Cannot read .*none\.toml"):
         load_instrument(tmp_path / "none.toml")
+
+
+def test_better_may_be_higher_and_by_a_least_change():
+    text = instrument_text().replace("latest = 460", "latest = 460\nleast_change = 3")
+    lower = parse_instrument(text)
+    higher = parse_instrument(text.replace("[scale]", '[scale]\nbetter = "higher"'))
+    before, after = np.array([10, 10, 10, 10, -1, 10]), np.array([7, 8, 12, 13, 20, -1])
+    assert lower.improved(before, after).tolist() == [True, False, False, False, False, False]
+    assert higher.improved(before, after).tolist() == [False, False, False, True, False, False]
+    assert lower.at_best(np.array([0, 28, -1])).tolist() == [True, False, False]
+    assert higher.at_best(np.array([0, 28, -1])).tolist() == [False, True, False]

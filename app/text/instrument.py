@@ -1,0 +1,38 @@
+"""What an instrument's rule and outcome are called. Every label that names either takes it from here."""
+
+from core.instruments.instrument import Instrument
+
+# The most letters of an outcome's own label that a column heading or a list has room for.
+_SHORT = 30
+
+
+def rule_name(instrument: Instrument) -> str:
+    """For a heading, a legend or a row: "CAP", or "ADL CAP (reconstruction)". Never change its case."""
+    rule = instrument.protocol
+    return f"{rule.name} (reconstruction)" if rule.reconstruction else rule.name
+
+
+def reconstruction_note(instrument: Instrument) -> str:
+    """For a report's method or a tooltip. Empty unless the rule is a reconstruction."""
+    if not instrument.protocol.reconstruction:
+        return ""
+    return (
+        f"The {instrument.protocol.name} here is a reconstruction from published descriptions, not its "
+        "owner's own code. It may differ from the result in your assessment software."
+    )
+
+
+def outcome_name(instrument: Instrument, positive: bool = True) -> str:
+    """A few words for a client who met the outcome, or who did not: "Did well", "Died", "Outcome met".
+
+    It may be a verb or a noun, and good news or bad. So use it as a label, as in "Did well: 7%", and in a
+    sentence say "met the outcome".
+    """
+    outcome = instrument.outcome
+    if own := outcome.positive_label if positive else outcome.negative_label:
+        return own
+    if outcome.follow_up:
+        return "Did well" if positive else "Did not do well"
+    if positive:
+        return outcome.label if len(outcome.label) <= _SHORT else "Outcome met"
+    return "Outcome not met"

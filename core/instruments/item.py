@@ -1,0 +1,84 @@
+"""An item: what is asked, its codes, and which of them count as present."""
+
+from core.errors import UserError
+from core.instruments.sections import Section, Text, refuse, repeated, require
+from core.numbers import parse_number, plain
+
+# Between the codes of an assessment, where they are held as one text.
+SEPARATOR = "|"
+
+
+class Item(Section, frozen=True, kw_only=True):
+    id: Text
+    label: Text
+    section: str = ""
+    codes: dict[str, str] = {}
+    present: tuple[str, ...] = ()
+    present_label: str = ""  # a few words for all the codes that count as present
+    range: tuple[float, float] | None = None
+    present_range: tuple[float, float] | None = None
+    missing: tuple[str, ...] = ()
+    similarity: bool = True  # False for an item that only the rule or a scale reads
+    skip_if: dict[str, tuple[str, ...]] = {}  # it is not asked after any of these answers to other items
+    guidance: str = ""
+    look_back: str = ""
+
+    def __post_init__(self) -> None:
+        name = f"item {self.id}"
+        require(bool(self.codes) != bool(self.range), f"{name} needs either `codes` or `range`")
+        if self.range is None:
+            cut = bool(self.present) or not self.similarity
+            require(cut and not self.present_range, f"{name} has codes, so needs `present`")
+            refuse(set(self.present) - set(self.codes), f"{name} counts as present a code that it lacks")
+            refuse(set(self.missing) & set(self.codes), f"{name} has a code that is also `missing`")
+            refuse(repeated(self.codes), f"{name} has codes that differ only in case")
+            bad = [code for code in self.codes if not code or SEPARATOR in code or code != code.strip()]
+            refuse(map(repr, bad), f"{name} has a code that is blank, padded or holds {SEPARATOR}")
+            return
+        cut = bool(self.present_range) or not self.similarity
+        require(cut and not self.present, f"{name} has a range, so needs `present_range`")
+        low, high = self.present_range or self.range
+        require(
+            self.range[0] <= low <= high <= self.range[1],
+            f"{name} needs a `present_range` that runs from low to high within its `range`",
+        )
+
+    def read(self, text: str) -> str | None:
+        """The code that typed text stands for, or None if it is blank or a missing-value code."""
+        text = text.strip()
+        if not text or text in self.missing:
+            return None
+        if self.range:
+            low, high = (parse_number(plain(end)) for end in self.range)
+            return plain(parse_number(text, low=low, high=high))
+        for code in self.codes:
+            if code.casefold() == text.casefold():
+                return code
+        raise UserError(f"{self.id} has no code “{text}”. Its codes are {', '.join(self.codes)}.")
+
+    def is_present(self, code: str) -> bool:
+        if self.present_range:
+            return self.present_range[0] <= float(code) <= self.present_range[1]
+        return code in self.present
+
+    def meaning(self, code: str) -> str:
+        return self.codes.get(code, code)
+
+    def describe(self, present: bool) -> str:
+        """The answers that read as present, or as absent, in a few words. Empty if there are none."""
+        if present and self.present_label:
+            return self.present_label
+        if self.range and self.present_range:
+            low, high = map(plain, self.present_range)
+            below, above = self.range[0] < self.present_range[0], self.present_range[1] < self.range[1]
+            outside = [f"under {low}"] * below + [f"over {high}"] * above
+            return f"{low} to {high}" if present else " or ".join(outside)
+        these, others = (
+            [meaning for code, meaning in self.codes.items() if self.is_present(code) == side]
+            for side in (present, not present)
+        )
+        return f"Other than {_either(others)}" if len(these) > 3 > len(others) > 0 else _either(these)
+
+
+def _either(words: list[str]) -> str:
+    return " or ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
