@@ -31,8 +31,7 @@ class Judge:
 
     def holds(self, condition: Condition) -> Truth:
         parts = [truth for _, truth in self.parts(condition)]
-        surely, possibly = (sum(side, np.int16(0)) >= condition.at_least for side in zip(*parts, strict=True))
-        return Truth(surely, possibly)
+        return Truth(*(np.sum(parts, axis=0, dtype=np.int16) >= condition.at_least))
 
     def parts(self, condition: Condition) -> Iterator[tuple[str | Condition, Truth]]:
         """Each item's or scale's id, and each inner condition, with whether it counts."""

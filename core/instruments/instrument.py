@@ -40,7 +40,6 @@ Part = Literal[
     "age",
 ]
 DISPOSITIONS: tuple[Disposition, ...] = get_args(Disposition)
-PARTS: tuple[Part, ...] = get_args(Part)
 
 _Days = Annotated[int, Meta(ge=1, le=36_500)]
 

@@ -15,6 +15,7 @@ DISPOSITION_LABELS: dict[Disposition, str] = {
     "long_term_care": "Long-term care",
     "died": "Died",
     "other": "Other discharge",
+    "hospital": "Hospital",
 }
 
 
@@ -29,6 +30,7 @@ class Reason(IntEnum):
     LONG_TERM_CARE = 5
     DIED = 6
     OTHER = 7
+    HOSPITAL = 8
 
 
 @dataclass(frozen=True, eq=False)
