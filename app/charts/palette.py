@@ -1,11 +1,11 @@
 """The colours and type that the window, charts and reports share."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from PySide6.QtGui import QColor, QFont, QGuiApplication
 
-Tone = Literal["text", "muted", "accent", "good", "bad", "warn", "second", "third", "fourth"]
+from app.text.table import Tone as Tone
+
 FONT_PIXELS = 13
 
 

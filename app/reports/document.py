@@ -25,6 +25,7 @@ from app.charts.palette import LIGHT, font
 from app.charts.spec import Chart
 from app.reports.flow import Block, Slice, paginate
 from app.reports.markup import STYLE, escaped, table_markup
+from app.text.table import COUNT, Heading, ResultTable
 from core.errors import UserError
 from core.sheets import Sheet, save_bytes
 
@@ -99,22 +100,22 @@ class Document:
             cells = f"<td width='116'><b>{escaped(topic)}</b></td><td><p>{escaped(text)}</p></td>"
             self._add(f"<table width='100%' cellspacing='0'><tr>{cells}</tr></table>")
 
-    def table(
-        self,
-        sheet: Sheet,
-        *,
-        numbers: Collection[int] = (),
-        title: str = "",
-        note: str = "",
-        total: bool = False,
-    ) -> None:
-        """Cells are shown as they are, so format them first. `numbers` are the columns to align right.
-
-        With `total`, the first row stands out.
-        """
-        above = f"<p style='margin-bottom: 3px'><b>{escaped(title)}</b></p>" * bool(title)
-        below = f"<p class='small' style='margin-top: 4px'>{escaped(note)}</p>" * bool(note)
-        self._add(above + table_markup(sheet, numbers, WIDTH, total=total) + below, space=12 if title else 5)
+    def table(self, table: ResultTable | Sheet, *, numbers: Collection[int] = (), title: str = "") -> None:
+        """Under `title`, if one is given, and above its own note. `numbers` are a Sheet's columns of them."""
+        if isinstance(table, Sheet):
+            headings = [
+                Heading(name, style=COUNT if n in numbers else None) for n, name in enumerate(table.columns)
+            ]
+            table = ResultTable(
+                table.title, headings, [[str(cell or "") for cell in row] for row in table.rows]
+            )
+        above = f"<p style='margin-bottom: 3px'><b>{escaped(title)}</b></p>" if title else ""
+        below = (
+            f"<p class='small' style='margin-top: 4px'>{escaped(table.footnote)}</p>"
+            if table.footnote
+            else ""
+        )
+        self._add(above + table_markup(table, WIDTH) + below, space=12 if title else 5)
 
     def charts(self, *charts: Chart, height: int = 260) -> None:
         """Side by side, each with its title beneath."""

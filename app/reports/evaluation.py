@@ -135,13 +135,7 @@ class _Report:
         self._table(comparison.with_verdicts(ratios, run, grouping, *DEFAULT_METHODS), total=True)
 
     def _table(self, exhibit: ResultTable, *, total: bool = False) -> None:
-        self.document.table(
-            exhibit.shown(),
-            numbers=[place for place, heading in enumerate(exhibit.headings) if heading.style],
-            title=f"Table {next(self._tables)}. {exhibit.title}",
-            note=exhibit.footnote,
-            total=total,
-        )
+        self.document.table(exhibit.shown(), title=f"Table {next(self._tables)}. {exhibit.title}")
 
     def _figure(self, *charts: Chart, height: int = 250) -> None:
         numbered = (replace(chart, title=f"Figure {next(self._figures)}. {chart.title}") for chart in charts)

@@ -1,13 +1,13 @@
 """The HTML behind a Document. Every piece of a user's text passes through `escaped`."""
 
 import html
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 
 from PySide6.QtGui import QFontMetricsF
 
 from app.charts.palette import LIGHT, font
-from core.sheets import Sheet
+from app.text.table import Heading, ResultTable, Value
 
 _TABLE_PIXELS = 10
 STYLE = f"""
@@ -30,22 +30,23 @@ def escaped(value: object) -> str:
     return "" if value is None else html.escape(str(value))
 
 
-def table_markup(sheet: Sheet, numbers: Collection[int], width: int, *, total: bool) -> str:
-    """A title of two lines puts its first line above it, shared with neighbours that have the same."""
-    above, _, titles = zip(*(title.rpartition("\n") for title in sheet.columns), strict=True)
-    indents = [_INDENT * (n not in numbers and n - 1 in numbers) for n in range(len(titles))]
-    alone = [top * (above.count(top) == 1) for top in above]
-    widths = _widths([alone, titles, *sheet.rows], numbers, indents, width)
+def table_markup(table: ResultTable, width: int) -> str:
+    headings = table.headings
+    above, titles = [h.group for h in headings], [h.title for h in headings]
+    numbers = {n for n, heading in enumerate(headings) if heading.style}
+    indents = [_INDENT if n not in numbers and n - 1 in numbers else 0 for n in range(len(titles))]
+    alone = [top if above.count(top) == 1 else "" for top in above]
+    widths = _widths([alone, titles, *table.shown().rows], numbers, indents, width)
 
-    def cell(tag: str, n: int, value: object, attributes: str) -> str:
+    def cell(tag: str, n: int, markup: str, attributes: str) -> str:
         if n in numbers:
-            return f"<{tag} {attributes} align='right'>{_figure(value)}</{tag}>"
+            return f"<{tag} {attributes} align='right'>{markup}</{tag}>"
         # A margin, because Qt drops the border of a cell that has padding of its own.
-        text = f"<div align='left' style='margin-left: {indents[n]}px'>{escaped(value)}</div>"
+        text = f"<div align='left' style='margin-left: {indents[n]}px'>{markup}</div>"
         return f"<{tag} {attributes}>{text}</{tag}>"
 
-    def line(tag: str, row: Sequence[object], attributes: str = "") -> str:
-        cells = (cell(tag, n, value, f"class='cell' width='{widths[n]}'") for n, value in enumerate(row))
+    def line(tag: str, row: Iterable[str], attributes: str = "") -> str:
+        cells = (cell(tag, n, markup, f"class='cell' width='{widths[n]}'") for n, markup in enumerate(row))
         return f"<tr {attributes}>{''.join(cells)}</tr>"
 
     spans = ""
@@ -56,13 +57,13 @@ def table_markup(sheet: Sheet, numbers: Collection[int], width: int, *, total: b
                 f"<th class='span' colspan='{1 + len(rest)}' bgcolor='{LIGHT.sunken}'>{escaped(text)}</th>"
             )
         else:
-            spans += cell("th", first, text, f"colspan='{1 + len(rest)}'")
-    tint = f"bgcolor='{LIGHT.sunken}'"
-    body = "".join(line("td", row, tint * (total and not n)) for n, row in enumerate(sheet.rows))
-    return (
-        f"<table class='data' width='100%' cellpadding='2'>"
-        f"<thead>{f'<tr>{spans}</tr>' * any(above)}{line('th', titles)}</thead>{body}</table>"
+            spans += cell("th", first, escaped(text), f"colspan='{1 + len(rest)}'")
+    body = "".join(
+        line("td", map(_toned, headings, row), f"bgcolor='{LIGHT.sunken}'" if table.total and not n else "")
+        for n, row in enumerate(table.rows)
     )
+    head = (f"<tr>{spans}</tr>" if any(above) else "") + line("th", map(escaped, titles))
+    return f"<table class='data' width='100%' cellpadding='2'><thead>{head}</thead>{body}</table>"
 
 
 def _widths(
@@ -80,7 +81,6 @@ def _widths(
     return [int(need * width / sum(needs)) for need in needs]
 
 
-def _figure(value: object) -> str:
-    """Any interval after the number is set paler."""
-    number, bracket, interval = escaped(value).partition(" (")
-    return f"{number}<span class='muted'>{bracket}{interval}</span>"
+def _toned(heading: Heading, value: Value) -> str:
+    marks = heading.inline(value)
+    return "".join(f"<span style='color: {getattr(LIGHT, m.tone)}'>{escaped(m.text)}</span>" for m in marks)

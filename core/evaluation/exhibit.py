@@ -58,7 +58,7 @@ class ResultTable:
 
     @property
     def why_undefined(self) -> str:
-        reasons = {v.why_undefined for row in self.rows for v in row if isinstance(v, Estimate)} - {""}
+        reasons = {v.undefined for row in self.rows for v in row if isinstance(v, Estimate) and v.undefined}
         return f"A figure is not defined where {', or '.join(sorted(reasons))}." if reasons else ""
 
     @property

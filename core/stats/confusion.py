@@ -6,6 +6,7 @@ import numpy as np
 
 from core.columns import Bools
 from core.stats.intervals import Estimate, proportion, ratio
+from core.stats.undefined import Undefined
 
 
 @dataclass(frozen=True)
@@ -33,24 +34,28 @@ class Confusion:
         return self.positives + self.negatives
 
     @property
+    def called(self) -> int:
+        return self.tp + self.fp
+
+    @property
     def fp_rate(self) -> Estimate:
         """fp/(fp+tn): of those who did not do well, the share called positive."""
-        return proportion(self.fp, self.negatives, why_undefined="nobody had a negative outcome")
+        return proportion(self.fp, self.negatives, undefined=Undefined.NO_NEGATIVE_OUTCOME)
 
     @property
     def fn_rate(self) -> Estimate:
         """fn/(tp+fn): of those who did well, the share called negative."""
-        return proportion(self.fn, self.positives, why_undefined="nobody had a positive outcome")
+        return proportion(self.fn, self.positives, undefined=Undefined.NO_POSITIVE_OUTCOME)
 
     @property
     def dlr_pos(self) -> Estimate:
         """(1−FN)/FP: by how much a positive call multiplies the odds of doing well."""
-        return self._likelihood_ratio(self.tp, self.fp, "positive")
+        return self._likelihood_ratio(self.tp, self.fp, Undefined.NO_POSITIVE_CALL)
 
     @property
     def dlr_neg(self) -> Estimate:
         """FN/(1−FP): by how much a negative call multiplies them."""
-        return self._likelihood_ratio(self.fn, self.tn, "negative")
+        return self._likelihood_ratio(self.fn, self.tn, Undefined.NO_NEGATIVE_CALL)
 
     @property
     def informative(self) -> bool:
@@ -63,6 +68,6 @@ class Confusion:
         higher = self.tp * other.fp * ours > other.tp * self.fp * theirs
         return higher and self.fn * other.tn * ours < other.fn * self.tn * theirs
 
-    def _likelihood_ratio(self, positive: int, negative: int, call: str) -> Estimate:
-        why = self.fn_rate.why_undefined or self.fp_rate.why_undefined or f"nobody was called {call}"
-        return ratio(positive, self.positives, negative, self.negatives, why_undefined=why)
+    def _likelihood_ratio(self, positive: int, negative: int, no_call: Undefined) -> Estimate:
+        why = self.fn_rate.undefined or self.fp_rate.undefined or no_call
+        return ratio(positive, self.positives, negative, self.negatives, undefined=why)

@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+from core.stats.undefined import Undefined
+
 Z = 1.959963984540054
 
 
@@ -11,25 +13,25 @@ class Estimate:
     value: float | None
     low: float | None = None
     high: float | None = None
-    why_undefined: str = ""
+    undefined: Undefined | None = None
 
 
-def proportion(count: int, total: int, *, why_undefined: str = "there is nobody to count") -> Estimate:
+def proportion(count: int, total: int, *, undefined: Undefined = Undefined.NOBODY) -> Estimate:
     """count/total with Wilson's interval."""
     if not total:
-        return Estimate(None, why_undefined=why_undefined)
+        return Estimate(None, undefined=undefined)
     centre = (count + Z * Z / 2) / (total + Z * Z)
     half = Z * math.sqrt(count * (total - count) / total + Z * Z / 4) / (total + Z * Z)
     return Estimate(count / total, centre - half if count else 0.0, centre + half if count < total else 1.0)
 
 
-def ratio(a: int, m: int, b: int, n: int, *, why_undefined: str = "it is 0/0") -> Estimate:
+def ratio(a: int, m: int, b: int, n: int, *, undefined: Undefined = Undefined.NOBODY) -> Estimate:
     """(a/m) / (b/n), as in a likelihood ratio, with Simel's log interval.
 
     Where the ratio is 0 or ∞, or both proportions are 1, that method fails and the interval is Koopman's.
     """
     if not m or not n or not a + b:
-        return Estimate(None, why_undefined=why_undefined)
+        return Estimate(None, undefined=undefined)
     value = a * n / (b * m) if b else math.inf
     if a and b and (a < m or b < n):
         spread = math.exp(Z * math.sqrt(1 / a - 1 / m + 1 / b - 1 / n))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from core.stats.intervals import Estimate, Z
 from core.stats.measured import JointCounts
+from core.stats.undefined import Undefined
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def _ratio(positive: JointCounts, negative: JointCounts) -> Estimate:
     """The ratio of two likelihood ratios, with the delta method's interval for paired calls."""
     (a, b), (c, d) = ((s.both + s.first_only, s.both + s.second_only) for s in (positive, negative))
     if not (a and b and c and d):
-        return Estimate(None, why_undefined="a likelihood ratio is 0, infinite or not defined")
+        return Estimate(None, undefined=Undefined.EXTREME_RATIO)
     variance = (positive.first_only + positive.second_only) / (a * b)
     variance += (negative.first_only + negative.second_only) / (c * d)
     value, spread = b * c / (a * d), math.exp(Z * math.sqrt(variance))

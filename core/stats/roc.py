@@ -9,6 +9,7 @@ from core.columns import Bools, Floats, Ints
 from core.stats.confusion import Confusion
 from core.stats.intervals import Estimate, Z, proportion
 from core.stats.measured import MeasuredScores, MeasuredTest
+from core.stats.undefined import Undefined
 
 CUTS = np.arange(1, 100) / 100
 _MOST_VALUES = 10_000
@@ -27,24 +28,28 @@ class Band:
         return proportion(self.positive, self.clients)
 
 
-def auc(positive: Ints, negative: Ints) -> Estimate:
-    """The chance that a positive client has the higher estimate, ties counting half (DeLong's interval).
+def area(positive: Ints | Floats, negative: Ints | Floats) -> float:
+    """The AUC, from the weight of each outcome at each rising score. Ties count half; it can be under 0.5."""
+    return min(1.0, float(positive @ _placements(negative) / positive.sum()))
 
-    It takes the counts of `tally`. The direction is fixed, so it can be under 0.5.
-    There is no interval where the variance is 0 or unknown.
+
+def auc(positive: Ints, negative: Ints) -> Estimate:
+    """The chance that a positive client has the higher estimate, with DeLong's interval.
+
+    It takes the counts of `tally`. There is no interval where the variance is 0 or unknown.
     """
     m, n = int(positive.sum()), int(negative.sum())
     if not m or not n:
-        return Estimate(None, why_undefined="everyone had the same outcome")
-    beats = (negative.cumsum() - negative / 2) / n
-    beaten = (m - positive.cumsum() + positive / 2) / m
-    area = min(1.0, float((positive * beats).sum()) / m)
+        return Estimate(None, undefined=Undefined.ONE_OUTCOME)
+    value = area(positive, negative)
     if m == 1 or n == 1:
-        return Estimate(area)
-    variance = (positive * (beats - area) ** 2).sum() / (m * (m - 1))
-    variance += (negative * (beaten - area) ** 2).sum() / (n * (n - 1))
+        return Estimate(value)
+    variance = (positive * (_placements(negative) - value) ** 2).sum() / (m * (m - 1))
+    variance += (negative * (1 - _placements(positive) - value) ** 2).sum() / (n * (n - 1))
     half = Z * math.sqrt(variance)
-    return Estimate(area, max(0.0, area - half), min(1.0, area + half)) if half > 1e-12 else Estimate(area)
+    return (
+        Estimate(value, max(0.0, value - half), min(1.0, value + half)) if half > 1e-12 else Estimate(value)
+    )
 
 
 def measured_scores(test: MeasuredTest, estimate: Floats, outcome: Bools) -> MeasuredScores:
@@ -94,6 +99,12 @@ def tally(estimate: Floats, outcome: Bools) -> tuple[Floats, Ints, Ints]:
     values, place = np.unique(estimate, return_inverse=True)
     negative, positive = np.bincount(2 * place + outcome, minlength=2 * len(values)).reshape(-1, 2).T
     return values, positive, negative
+
+
+def _placements(weights: Ints | Floats) -> Floats:
+    """The share of the weight that lies below each score, with half of its own."""
+    shares: Floats = (weights.cumsum() - weights / 2) / weights.sum()
+    return shares
 
 
 def _at_or_above(counts: tuple[int, ...]) -> Ints:

@@ -7,6 +7,7 @@ from msgspec import Struct
 from core.instruments.instrument import Rule
 from core.stats.confusion import Confusion
 from core.stats.intervals import Estimate, Z, proportion
+from core.stats.undefined import Undefined
 
 
 class _Learned(Struct, frozen=True, tag_field="kind"):
@@ -52,7 +53,7 @@ class Coefficients(_Learned, frozen=True, tag="coefficients"):
         """Present against absent, other items being equal, with Wald's interval."""
         slope, error = self.slopes[item], self.errors[item]
         if error is None:
-            return Estimate(None, why_undefined="all cases are alike in this item, or in their outcome")
+            return Estimate(None, undefined=Undefined.ALL_ALIKE)
         return Estimate(math.exp(slope), math.exp(slope - Z * error), math.exp(slope + Z * error))
 
 

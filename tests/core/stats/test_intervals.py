@@ -7,6 +7,7 @@ from scipy.stats import binomtest
 
 from core.stats.confusion import Confusion
 from core.stats.intervals import proportion
+from core.stats.undefined import Undefined
 
 cells = st.integers(0, 12)
 tables = st.builds(Confusion, cells, cells, cells, cells)
@@ -37,22 +38,20 @@ def test_an_infinite_ratio_mirrors_a_zero_one():
 @pytest.mark.parametrize(
     ("counts", "reason"),
     [
-        (Confusion(0, 0, 3, 4), "nobody was called positive"),
-        (Confusion(0, 2, 0, 4), "nobody had a positive outcome"),
-        (Confusion(2, 0, 3, 0), "nobody had a negative outcome"),
+        (Confusion(0, 0, 3, 4), Undefined.NO_POSITIVE_CALL),
+        (Confusion(0, 2, 0, 4), Undefined.NO_POSITIVE_OUTCOME),
+        (Confusion(2, 0, 3, 0), Undefined.NO_NEGATIVE_OUTCOME),
     ],
 )
 def test_an_undefined_ratio_says_why(counts, reason):
-    assert (counts.dlr_pos.value, counts.dlr_pos.why_undefined) == (None, reason)
+    assert (counts.dlr_pos.value, counts.dlr_pos.undefined) == (None, reason)
 
 
 @given(tables)
 def test_every_interval_holds_its_estimate(counts):
     for estimate in (counts.fp_rate, counts.fn_rate, counts.dlr_pos, counts.dlr_neg):
         assert (
-            estimate.why_undefined
-            if estimate.value is None
-            else estimate.low <= estimate.value <= estimate.high
+            estimate.undefined if estimate.value is None else estimate.low <= estimate.value <= estimate.high
         )
 
 

@@ -1,0 +1,73 @@
+"""A ResultTable on the screen."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from PySide6.QtWidgets import QApplication
+
+from app.gui.widgets.basics import Button, Card, Label, Piece
+from app.gui.widgets.tables import Column, Table
+from app.text.table import Heading, Mark, ResultTable, Value
+from core.sheets import as_csv
+
+_Row = Sequence[Value]
+_TALL_ROW = 34
+
+
+class ResultTableView(Table[_Row]):
+    """It copies in full precision. If `stacked`, an interval or a second mark goes beneath the first line."""
+
+    def __init__(self, name: str, *, synthetic: bool, stacked: bool = False) -> None:
+        super().__init__(name)
+        self._synthetic, self._stacked, self.spreads = synthetic, stacked, True
+        self.shown = ResultTable(name, (), ())
+        if stacked:
+            self.verticalHeader().setDefaultSectionSize(_TALL_ROW)
+
+    def show_table(self, table: ResultTable) -> None:
+        self.shown = table
+        total = table.rows[0] if table.total and table.rows else None
+        self.show_rows(table.rows, [self._column(h, place, total) for place, h in enumerate(table.headings)])
+
+    def copy(self) -> None:
+        """The selected rows if there are several, or else all."""
+        sheet = self.shown.sheet(synthetic=self._synthetic)
+        chosen = sorted({index.row() for index in self.selectedIndexes()})
+        if len(chosen) > 1:
+            sheet = replace(sheet, rows=[sheet.rows[n] for n in chosen])
+        QApplication.clipboard().setText(as_csv(sheet, "\t"))
+
+    def _column(self, heading: Heading, place: int, total: _Row | None) -> Column[_Row]:
+        def line(row: _Row, number: int = 0) -> Mark:
+            return (*heading.lines(row[place]), Mark(""))[number]
+
+        beneath: Column[_Row] = Column("", lambda row: line(row, 1).text, tone=lambda row: line(row, 1).tone)
+        return Column(
+            f"{heading.group}\n{heading.title}" if heading.group else heading.title,
+            (lambda row: line(row).text) if self._stacked else (lambda row: heading.text(row[place])),
+            number=heading.style is not None,
+            tone=lambda row: line(row).tone,
+            strong=lambda row: row is total,
+            beneath=beneath if self._stacked else None,
+        )
+
+
+class ResultCard(Card):
+    """The table under its title, with its note and a button to copy it."""
+
+    def __init__(self, table: ResultTable, *extras: Piece, synthetic: bool, stacked: bool = False) -> None:
+        view = ResultTableView(table.title, synthetic=synthetic, stacked=stacked)
+        note = Label("", "small", "muted", wrap=True)
+        copy = Button("Copy", view.copy, "link")
+        copy.setToolTip("Copy the table, to paste into a spreadsheet")
+        super().__init__(table.title, (view, 1), note, extras=(*extras, copy))
+        self.body.setContentsMargins(12, 8, 12, 8)
+        self.body.setSpacing(4)
+        self.view, self.note = view, note
+        self.show_table(table)
+
+    def show_table(self, table: ResultTable) -> None:
+        self.heading.setText(table.title)
+        self.view.show_table(table)
+        self.note.setText(table.footnote)
+        self.note.setHidden(not table.footnote)

@@ -1,0 +1,18 @@
+"""Why a figure is not defined. Each reason completes “not defined, because …”."""
+
+from core.stats.undefined import Undefined
+
+REASONS = {
+    Undefined.NOBODY: "there is nobody to count",
+    Undefined.NO_POSITIVE_OUTCOME: "nobody had a positive outcome",
+    Undefined.NO_NEGATIVE_OUTCOME: "nobody had a negative outcome",
+    Undefined.ONE_OUTCOME: "everyone had the same outcome",
+    Undefined.NO_POSITIVE_CALL: "nobody was called positive",
+    Undefined.NO_NEGATIVE_CALL: "nobody was called negative",
+    Undefined.EXTREME_RATIO: "a likelihood ratio is 0, infinite or not defined",
+    Undefined.NO_COSTS: "neither mistake costs anything",
+    Undefined.ONE_ESTIMATE: "everyone had the same estimate",
+    Undefined.ALL_ALIKE: "all cases are alike in this item, or in their outcome",
+    Undefined.SEPARATED: "the estimates part the two outcomes completely",
+    Undefined.TOO_FEW_GROUPS: "too few regions are large enough",
+}

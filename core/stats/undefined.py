@@ -1,0 +1,33 @@
+"""A figure that is 0/0 is not defined, and says why. It is never shown as 0."""
+
+import math
+from enum import StrEnum, auto
+
+from core.numbers import Real
+
+
+class Undefined(StrEnum):
+    """`app/text/undefined.py` has the words for each."""
+
+    NOBODY = auto()
+    NO_POSITIVE_OUTCOME = auto()
+    NO_NEGATIVE_OUTCOME = auto()
+    ONE_OUTCOME = auto()
+    NO_POSITIVE_CALL = auto()
+    NO_NEGATIVE_CALL = auto()
+    EXTREME_RATIO = auto()
+    NO_COSTS = auto()
+    ONE_ESTIMATE = auto()
+    ALL_ALIKE = auto()
+    SEPARATED = auto()
+    TOO_FEW_GROUPS = auto()
+
+
+Value = Real | Undefined
+
+
+def quotient(top: Real, bottom: Real, undefined: Undefined) -> Value:
+    """top / bottom, for sizes that are not negative: ∞ over zero, and undefined for 0/0."""
+    if bottom:
+        return top / bottom
+    return math.inf if top else undefined
