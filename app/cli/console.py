@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from core.errors import UserError
+from core.instruments.instrument import BUILT_IN
 from core.numbers import parse_count, parse_probability
 from core.prediction.votes import DEFAULT_K
 from core.sheets import Sheet, as_csv, as_json, as_records, as_text, save_sheet
@@ -28,7 +29,12 @@ def option(parse: Callable[[str], T]) -> Callable[[str], T]:
 
 
 def add_instrument_option(parser: ArgumentParser) -> None:
-    parser.add_argument("--instrument", type=Path, metavar="FILE", help="a TOML file (default: RAI-HC)")
+    parser.add_argument(
+        "--instrument",
+        type=Path,
+        metavar="NAME|FILE",
+        help=f"{', '.join(BUILT_IN)} or a TOML file (default: {BUILT_IN[0]})",
+    )
 
 
 def add_knn_options(parser: ArgumentParser) -> None:

@@ -74,7 +74,8 @@ class Headings:
             name_key(name): (part, _DESCRIBED) for part in Part for name in (part.heading, *part.other_names)
         }
         own = {key(n): (t, _NAMED) for key in (name_key, str.casefold) for t, n in self.names.items()}
-        return labels | others | own
+        ids = {name_key(n): (item.id, _DESCRIBED) for item in self.instrument.items for n in item.other_ids}
+        return labels | others | ids | own
 
     @cached_property
     def _described(self) -> re.Pattern[str]:

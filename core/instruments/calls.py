@@ -31,7 +31,8 @@ class Judge:
 
     def holds(self, condition: Condition) -> Truth:
         parts = [truth for _, truth in self.parts(condition)]
-        return Truth(*(np.sum(parts, axis=0, dtype=np.int16) >= condition.at_least))
+        counts: Ints = np.sum(parts, axis=0, dtype=np.int16)
+        return Truth(counts[0] >= condition.at_least, counts[1] >= condition.at_least)
 
     def parts(self, condition: Condition) -> Iterator[tuple[str | Condition, Truth]]:
         """Each item's or scale's id, and each inner condition, with whether it counts."""

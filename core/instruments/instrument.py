@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 import numpy as np
@@ -21,6 +21,7 @@ from core.instruments.scale import Scale as Scale
 from core.instruments.sections import Section, Text, refuse, repeated, require
 
 MAX_ITEMS = 64
+BUILT_IN = ("rai-hc", "interrai-hc")
 
 # Item id to code. An unanswered item has no entry.
 Answers = Mapping[str, str]
@@ -188,26 +189,44 @@ class Instrument(Section, frozen=True, kw_only=True, dict=True):
 
 def parse_instrument(text: str) -> Instrument:
     try:
-        return msgspec.convert(tomllib.loads(text), Instrument)
+        return msgspec.convert(_codes_as_text(tomllib.loads(text)), Instrument)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise UserError(f"The instrument is not valid: {str(error).replace('`$.', '`')}") from None
 
 
-def instrument_text(path: Path | None = None) -> str:
-    """The text of an instrument file, or of the built-in RAI-HC."""
-    path = path or resources.FOLDER / "instruments" / "rai-hc.toml"
+def instrument_text(source: Path | str | None = None) -> str:
+    """The text of an instrument file, or of the built-in instrument of that name; by default RAI-HC."""
+    path = Path(source) if source else None
+    if path is None or (str(path).lower() in BUILT_IN and not (isinstance(source, Path) and path.is_file())):
+        path = resources.FOLDER / "instruments" / f"{str(path or BUILT_IN[0]).lower()}.toml"
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise UserError(f"{path.name} is not UTF-8, as TOML must be. Save it again as UTF-8.") from None
     except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+        hint = "" if path.suffix else f" The built-in instruments are {' and '.join(BUILT_IN)}."
+        raise UserError(f"Cannot read {path}: {error.strerror}.{hint}") from None
 
 
-def load_instrument(path: Path | None = None) -> Instrument:
-    return parse_instrument(instrument_text(path)) if path else rai_hc()
+def load_instrument(source: Path | str | None = None) -> Instrument:
+    return parse_instrument(instrument_text(source)) if source else rai_hc()
 
 
 @cache
 def rai_hc() -> Instrument:
     return parse_instrument(instrument_text())
+
+
+@cache
+def interrai_hc() -> Instrument:
+    return load_instrument("interrai-hc")
+
+
+def _codes_as_text(value: Any) -> Any:
+    """Codes are text, but people write them bare, as in `present = [1]`. Only ranges list true numbers."""
+    if isinstance(value, dict):
+        ranges = ("range", "present_range", "ranges")
+        return {key: each if key in ranges else _codes_as_text(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [str(each) if type(each) in (int, float) else _codes_as_text(each) for each in value]
+    return value

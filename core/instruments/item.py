@@ -10,6 +10,7 @@ SEPARATOR = "|"
 
 class Item(Section, frozen=True, kw_only=True):
     id: Text
+    other_ids: tuple[str, ...] = ()  # other headings of its column
     label: Text
     section: str = ""
     codes: dict[str, str] = {}

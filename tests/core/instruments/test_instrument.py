@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -63,3 +66,35 @@ def test_better_may_be_higher_and_by_a_least_change():
     assert higher.improved(before, after).tolist() == [False, False, False, True, False, False]
     assert lower.at_best(np.array([0, 28, -1])).tolist() == [True, False, False]
     assert higher.at_best(np.array([0, 28, -1])).tolist() == [False, True, False]
+
+
+def test_codes_may_be_written_as_numbers():
+    bare = re.sub(r'"([0-9])"', r"\1", instrument_text())
+    assert "present = [2, 3, 4, 5, 6, 8]" in bare
+    assert parse_instrument(bare) == rai_hc()
+
+
+def test_a_built_in_instrument_goes_by_its_name():
+    assert load_instrument(Path("interRAI-HC")).id == "interrai-hc"
+    with pytest.raises(UserError, match="built-in instruments are rai-hc and interrai-hc"):
+        load_instrument(Path("interrai"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("iJ6c = [1]", "iJ6c = [2]", "a code that iJ6c lacks: 2"),
+        ("{ iJ6b = [1] }", "{ iJ6x = [1] }", "unknown item: iJ6x"),
+        ("sADLH = [0, 0]", "sADL = [0, 0]", "unknown item: sADL"),
+        ("sADLH = [0, 0]", "iJ1 = [0, 0]", "range for an item that has codes"),
+        ("codes = { iJ6c = [1] }", 'of = ["iJ6c"]', "does not say when"),
+        ("positive = true", "", "no level is `positive`"),
+        ("level = 1", "level = 2", "listed twice"),
+        ("skip_if = { iC1 = [5] }", "skip_if = { iC4 = [1] }", "can itself be skipped"),
+        ("similarity = false", "", "needs `present`"),
+        ('id = "sADLH"', 'id = "iJ1"', "used twice"),
+    ],
+)
+def test_a_bad_rule_is_refused_with_the_cause(old, new, cause):
+    with pytest.raises(UserError, match=cause):
+        parse_instrument(instrument_text("interrai-hc").replace(old, new, 1))
