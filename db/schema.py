@@ -55,6 +55,14 @@ class Moment(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
+class Label(Text):
+    """Text with few distinct values, such as a region. Loaded in bulk, each is held once."""
+
+
+class Codes(Text):
+    """An assessment's joined answers. Loaded in bulk, they are bytes."""
+
+
 metadata = MetaData(naming_convention={"ix": "%(table_name)s_by_%(column_0_name)s"})
 
 
@@ -119,8 +127,8 @@ clients = _records(
     _required("client_id", Text),
     _required("name", Text),
     Column("birth_date", Date),
-    _required("sex", Text),
-    _required("region", Text),
+    _required("sex", Label),
+    _required("region", Label),
     _required("search", Text),  # `core.records.identity.search_text`
 )
 
@@ -129,8 +137,8 @@ assessments = _records(
     "assessments",
     _required("client", Id, index=True),
     Column("date", Date),
-    _required("region", Text),
-    _required("answers", Text),
+    _required("region", Label),
+    _required("answers", Codes),
     _required("present", BigInteger),
     _required("answered", BigInteger),
     _required("score", SmallInteger),  # −1 without one
@@ -155,7 +163,7 @@ discharges = _records(
     "discharges",
     _required("client", Id, index=True),
     _required("date", Date),
-    _required("disposition", Text),
+    _required("disposition", Label),
 )
 
 # `marks` has a digest of each of the file's rows, by which `db.transfer.withdrawals` knows what it also held.

@@ -43,6 +43,7 @@ from db.engine.keys import (
     write_key_file,
 )
 from db.engine.server import is_server, server_engine
+from db.formats.instruments import stored_instrument
 
 # A database up to this size is checked whole as it opens; a larger one in the background.
 CHECKED_AT_ONCE = 8 * 2**20
@@ -143,7 +144,7 @@ def load_clinic(connection: Connection, user: UUID | None, folder: Path | None, 
     about = connection.execute(select(schema.clinic)).one()
     which = {"id": user} if user else {"role": "supervisor", "disabled": False}
     account = connection.execute(select(schema.users).filter_by(**which).order_by("name").limit(1)).one()
-    instrument, who = parse_instrument(about.instrument), User(account.id, account.name, account.role)
+    instrument, who = stored_instrument(about.instrument), User(account.id, account.name, account.role)
     return Clinic(connection.engine, about.id, about.name, instrument, about.synthetic, who, folder, key)
 
 

@@ -17,12 +17,14 @@ from core.evaluation.settings import DEFAULT_FOLDS, Settings
 from core.evaluation.study import RegionsError, Study, TooFewError
 from core.prediction.methods import METHODS
 from core.prediction.methods.paper import CAP, KNN
-from core.prediction.reference import Reference, pack_cases, unpack_cases
+from core.prediction.reference import Reference
 from core.progress import Progress, part, quiet
 from core.stats.confusion import Confusion
 from core.stats.measured import MeasuredPair, MeasuredScores
 from db.analysis.runs import SavedRun, evaluate_and_keep, evaluated_study, load_study
 from db.clinic import Change, ChangedElsewhereError, Clinic
+from db.formats.cases import pack_cases, unpack_cases
+from db.formats.references import METADATA
 from db.records.provenance import Stamp, as_stamp, with_stamp
 from db.schema import publications, reference_sets
 
@@ -88,7 +90,7 @@ def versions(clinic: Clinic) -> list[Version]:
             id,
             rows[id].number,
             rows[id].run,
-            msgspec.json.decode(rows[id].head, type=ReferenceMetadata),
+            METADATA.from_json(rows[id].head, ReferenceMetadata),
             stamp,
             place == 0,
         )
@@ -110,7 +112,7 @@ def publish(clinic: Clinic, proposal: Reference, *, replacing: UUID | None) -> R
     """Number a proposal and put it in use. `replacing` is the reference that the supervisor saw in use."""
     reference = replace(proposal, created=datetime.now(UTC))
     head = ReferenceMetadata.of(reference)
-    row = {"head": msgspec.json.encode(head).decode(), "cases": pack_cases(reference.cases, reference.keys)}
+    row = {"head": METADATA.to_json(head), "cases": pack_cases(reference.cases, reference.keys)}
     ours = select(publications.c.reference).filter_by(clinic=clinic.id)
     with clinic.reading("supervisor") as connection:
         last = connection.scalar(
@@ -172,7 +174,7 @@ def _check_in_use(clinic: Clinic, change: Change, expected: UUID | None) -> None
 
 def _read(clinic: Clinic, connection: Connection, reference: UUID) -> Reference:
     row = connection.execute(select(reference_sets).filter_by(id=reference)).one()
-    head = msgspec.structs.asdict(msgspec.json.decode(row.head, type=ReferenceMetadata))
+    head = msgspec.structs.asdict(METADATA.from_json(row.head, ReferenceMetadata))
     del head["size"]
     head["threshold"] = Fraction(*head["threshold"])
     cases, keys = unpack_cases(row.cases)

@@ -3,7 +3,6 @@
 import hashlib
 from dataclasses import dataclass
 from datetime import date
-from fractions import Fraction
 from uuid import UUID, uuid4
 
 import msgspec
@@ -21,6 +20,7 @@ from core.evaluation.study import Study, TooFewError
 from core.progress import Progress, part, quiet
 from db.analysis.practice import read_practice
 from db.clinic import Clinic
+from db.formats.runs import RUN
 from db.records.history import load_history
 from db.records.provenance import Stamp, as_stamp, with_stamp
 from db.schema import assessments, audit, live, runs
@@ -60,7 +60,7 @@ def evaluate_and_keep(clinic: Clinic, study: Study, progress: Progress) -> Saved
     kept, title = SavedRun(uuid4(), run, fingerprint(study)), run_title(run)
     progress(1)  # the last chance to cancel
     with clinic.changing("evaluation_run", role="supervisor", detail=title) as change:
-        change.add(runs, id=kept.id, title=title, body=msgspec.msgpack.encode(kept, enc_hook=str))
+        change.add(runs, id=kept.id, title=title, body=RUN.to_msgpack(kept))
     return kept
 
 
@@ -82,7 +82,7 @@ def open_run(clinic: Clinic, run: UUID) -> SavedRun:
         body = connection.scalar(select(runs.c.body).filter_by(id=run))
     if body is None:
         raise UserError("That evaluation is kept at the clinic that ran it, not here.")
-    return msgspec.msgpack.decode(body, type=SavedRun, dec_hook=lambda kind, text: Fraction(text))
+    return RUN.from_msgpack(body, SavedRun)
 
 
 def evaluated_study(clinic: Clinic, kept: SavedRun, progress: Progress = quiet) -> tuple[Study, Bits] | None:

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-import msgspec
 from sqlalchemy import select
 
 from core.bayes.scenario import Scenario
 from core.errors import UserError
 from db import schema
 from db.clinic import Clinic
+from db.formats.scenarios import SCENARIO
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ def saved_scenarios(clinic: Clinic) -> list[Saved]:
     """By name. After a merge, two may share one."""
     with clinic.reading() as connection:
         rows = connection.execute(select(schema.scenarios).where(schema.live(schema.scenarios))).all()
-    saved = [Saved(row.id, row.name, msgspec.json.decode(row.body, type=Scenario)) for row in rows]
+    saved = [Saved(row.id, row.name, SCENARIO.from_json(row.body, Scenario)) for row in rows]
     return sorted(saved, key=lambda each: (each.name.casefold(), each.id))
 
 
@@ -37,7 +37,7 @@ def save_scenario(clinic: Clinic, name: str, scenario: Scenario, *, replacing: U
         namesakes = [row.id for row in rows if row.name.casefold() == name.casefold()]
         if namesakes and replacing not in namesakes:
             raise UserError(f"There is already a scenario called “{name}”. Choose another name.")
-        record = change.add(table, name=name, body=msgspec.json.encode(scenario).decode())
+        record = change.add(table, name=name, body=SCENARIO.to_json(scenario))
         if replacing:
             change.retire(replacing, successor=record)
 

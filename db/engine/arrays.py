@@ -7,12 +7,27 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Date, Select, Table, Text, cast
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    ColumnElement,
+    Connection,
+    Date,
+    Float,
+    Integer,
+    Select,
+    SmallInteger,
+    String,
+    Table,
+    Text,
+    cast,
+)
 
 from core.columns import iso_dates
 from core.progress import Progress, quiet
 from db.clinic import Change
 from db.engine.bulk import BATCH, insert_rows
+from db.schema import Codes, Id, Label
 
 Uuids = NDArray[np.bytes_]  # of 16 bytes each
 Arrays = Mapping[str, NDArray[Any]]
@@ -28,7 +43,7 @@ def add_records(change: Change, table: Table, columns: Arrays, progress: Progres
     columns |= {name: iso_dates(c, None) for name, c in columns.items() if c.dtype.kind == "M"}
     event = repeat(bytearray(change.event.bytes))
     for start in range(0, len(ids), BATCH):
-        values = [_plain(name, column[start : start + BATCH]) for name, column in columns.items()]
+        values = [_plain(table.c[name], column[start : start + BATCH]) for name, column in columns.items()]
         insert_rows(change.connection, table, ["event", *columns], zip(event, *values, strict=False))
         progress(min(1, (start + BATCH) / len(ids)))
     return ids
@@ -38,8 +53,7 @@ def load_columns(
     connection: Connection, query: Select[Any], progress: Progress = quiet, size: int = 0
 ) -> dict[str, NDArray[Any]]:
     """The result as an array for each column. `size` is about how many rows to expect."""
-    names = query.selected_columns.keys()
-    columns: dict[str, _Convert] = {name: _CONVERTERS.get(name, _texts) for name in names}
+    columns = {name: _converter(column) for name, column in query.selected_columns.items()}
     # Dates come as text, which numpy reads far more quickly than date objects.
     chosen = [cast(c, Text) if isinstance(c.type, Date) else c for c in query.selected_columns]
     parts = {name: [convert(())] for name, convert in columns.items()}
@@ -62,11 +76,11 @@ def _new_ids(count: int) -> Uuids:
     return words.view("S16").ravel()
 
 
-def _plain(name: str, column: NDArray[Any]) -> list[Any]:
+def _plain(target: ColumnElement[Any], column: NDArray[Any]) -> list[Any]:
     """The column as values that a driver takes."""
-    if name == "answers":
+    if isinstance(target.type, Codes):
         return list(map(bytes.decode, column.tolist()))
-    if column.dtype.kind == "S":
+    if isinstance(target.type, Id):
         # As V, or they would lose their trailing zeros. The driver binds a bytearray far sooner than bytes.
         return list(map(bytearray, column.view("V16").tolist()))
     values: list[Any] = (column.view(np.int64) if column.dtype == np.uint64 else column).tolist()
@@ -107,13 +121,28 @@ def _flags(values: Sequence[int]) -> NDArray[Any]:
     return np.array(values, bool)
 
 
-_KINDS: list[tuple[_Convert, tuple[str, ...]]] = [
-    (_uuids, ("id", "client")),
-    (_dates, ("date", "birth_date")),
-    (_labels, ("region", "sex", "disposition")),
-    (_encoded, ("answers",)),
-    (_bits, ("present", "answered")),
-    (_small, ("score", "outcome")),
-    (_flags, ("live", "signed")),
-]
-_CONVERTERS: dict[str, _Convert] = {name: convert for convert, names in _KINDS for name in names}
+def _floats(values: Sequence[float | None]) -> NDArray[Any]:
+    return np.array(values, np.float64)
+
+
+def _whole(values: Sequence[int]) -> NDArray[Any]:
+    return np.array(values, np.int64)
+
+
+# By a column's type. The first that it is an instance of applies.
+_CONVERTERS: dict[type, _Convert] = {
+    Id: _uuids,
+    Date: _dates,
+    Label: _labels,
+    Codes: _encoded,
+    String: _texts,
+    BigInteger: _bits,
+    SmallInteger: _small,
+    Integer: _whole,
+    Float: _floats,
+    Boolean: _flags,
+}
+
+
+def _converter(column: ColumnElement[Any]) -> _Convert:
+    return next(convert for kind, convert in _CONVERTERS.items() if isinstance(column.type, kind))

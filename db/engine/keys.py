@@ -25,6 +25,7 @@ from core.records.identity import plain_words
 from core.sheets import save_bytes
 from db import schema
 from db.engine.errors import DamagedError
+from db.formats.stored import NewerFormatError
 
 KEY_FILE = "keys.json"
 FORMAT = 1  # of the key file, and so of backups
@@ -36,11 +37,6 @@ MEMORY_KIB, PASSES, LANES = 131_072, 3, 4
 
 class WrongPasswordError(UserError):
     pass
-
-
-class NewerFormatError(UserError):
-    def __init__(self) -> None:
-        super().__init__("This was written by a newer RehabLens. Update RehabLens; nothing was changed.")
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
 
-from db.engine.keys import NewerFormatError
+from db.formats.stored import NewerFormatError
 
 # Known without Alembic, which is slow to import. Revisions are numbered in order.
 HEAD = "0002"

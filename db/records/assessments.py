@@ -18,6 +18,7 @@ from core.prediction.result import Result
 from db import schema
 from db.actions import Action
 from db.clinic import ChangedElsewhereError, Clinic
+from db.formats.results import RESULT
 from db.records.clients import Client, read_client
 from db.records.drafts import Content, Decision, Draft, read_drafts, remove_draft
 from db.records.provenance import Ending, Stamp, as_stamp, read_endings, with_stamp
@@ -101,7 +102,7 @@ def sign(clinic: Clinic, draft: Draft, shown: Result) -> Record:
             positive_voters=similar and similar.positive,
             voters=similar and similar.voters,
             reference=similar and similar.basis.reference,
-            shown=msgspec.json.encode(shown).decode(),
+            shown=RESULT.to_json(shown),
         )
         remove_draft(clinic, change.connection, draft)
         return _read_record(clinic, change.connection, client, draft.id)
@@ -161,7 +162,7 @@ def read_records(clinic: Clinic, connection: Connection, client: Client) -> list
             score=None if row.score == UNKNOWN else row.score,
             note=row.note,
             decision=row.decision,
-            result=row.shown and msgspec.json.decode(row.shown, type=Result),
+            result=row.shown and RESULT.from_json(row.shown, Result),
             made=as_stamp(row),
             ending=endings.get(row.id),
             amends=amends.get(row.id, ""),

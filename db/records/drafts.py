@@ -9,6 +9,7 @@ import msgspec
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from db.clinic import ChangedElsewhereError, Clinic
+from db.formats.drafts import DRAFT
 from db.records.clients import Client, read_client
 from db.schema import drafts
 
@@ -43,7 +44,7 @@ def save_draft(clinic: Clinic, draft: Draft) -> Draft:
         "client": draft.client and draft.client.id,
         "revision": saved.revision,
         "saved_at": saved.saved_at,
-        "body": msgspec.json.encode(draft.content).decode(),
+        "body": DRAFT.to_json(draft.content),
     }
     with clinic.writing() as connection:
         if connection.execute(update(drafts).where(_unchanged(clinic, draft)).values(values)).rowcount:
@@ -74,7 +75,7 @@ def read_drafts(clinic: Clinic, connection: Connection, client: UUID | None = No
     return [
         Draft(
             row.client and read_client(connection, row.client),
-            msgspec.json.decode(row.body, type=Content),
+            DRAFT.from_json(row.body, Content),
             row.id,
             row.revision,
             row.saved_at,

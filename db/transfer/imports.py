@@ -3,7 +3,6 @@
 from dataclasses import fields
 from typing import TypeVar
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Connection, Table, select
@@ -33,6 +32,7 @@ from db.clinic import Change, Clinic
 from db.engine.arrays import Uuids, add_records, load_columns
 from db.engine.bulk import count_rows
 from db.engine.settings import read_setting, write_setting
+from db.formats.imports import CHOICES, SUMMARY
 from db.transfer.reference_file import recognise_own_clients
 
 R = TypeVar("R", bound=Records)
@@ -52,7 +52,7 @@ def import_cohort(clinic: Clinic, cohort: Cohort, file_name: str, progress: Prog
             uuids = _add_clients(change, found, held, part(progress, 0.15, 0.55))
             _add_assessments(change, found, held, uuids, part(progress, 0.55, 0.95))
             _add_discharges(change, found, uuids, part(progress, 0.95, 1))
-            summary, marks = msgspec.json.encode(tally).decode(), _marks(cohort, found, uuids).tobytes()
+            summary, marks = SUMMARY.to_json(tally), _marks(cohort, found, uuids).tobytes()
             change.add(schema.imports, file_name=file_name, summary=summary, marks=marks)
         progress(1)  # the last chance to cancel
     if tally:
@@ -85,12 +85,13 @@ def preview_import(
 
 def remembered_choices(clinic: Clinic) -> Choices:
     with clinic.reading("supervisor") as connection:
-        return read_setting(connection, _CHOICES, Choices) or Choices()
+        stored = read_setting(connection, _CHOICES, dict)
+    return CHOICES.load(stored, Choices) if stored else Choices()
 
 
 def remember_choices(clinic: Clinic, choices: Choices) -> None:
     with clinic.writing("supervisor") as connection:
-        write_setting(connection, _CHOICES, choices.for_next_time())
+        write_setting(connection, _CHOICES, CHOICES.dump(choices.for_next_time()))
 
 
 def load_held(connection: Connection, progress: Progress = quiet) -> ExistingRecords:

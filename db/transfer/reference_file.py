@@ -14,14 +14,13 @@ from uuid import UUID, uuid5
 
 import msgspec
 import numpy as np
-from msgspec import Struct
 from sqlalchemy import Connection, select
 
 from core.columns import Bits
 from core.errors import UserError
-from core.instruments.instrument import Instrument, parse_instrument
+from core.instruments.instrument import Instrument
 from core.prediction.methods import METHODS
-from core.prediction.reference import client_key, pack_cases, unpack_cases
+from core.prediction.reference import client_key
 from core.records.cases import Cases, select_cases
 from core.records.identity import client_uuid
 from core.sheets import save_bytes
@@ -30,20 +29,16 @@ from db.analysis.references import ReferenceMetadata, current_reference, put_in_
 from db.clinic import Change, Clinic
 from db.engine.bulk import read_rows
 from db.engine.folders import check_replaceable, file_errors
-from db.engine.keys import Box, NewerFormatError, new_code, tidy_code
+from db.engine.keys import Box, new_code, tidy_code
+from db.formats.cases import pack_cases, unpack_cases
+from db.formats.instruments import stored_instrument
+from db.formats.references import METADATA, FileContent
+from db.formats.stored import NewerFormatError
 from db.records.history import load_history
 
 SUFFIX = "rlreference"
-_KIND, _FORMAT = b"RehabLens reference, format ", b"1\n"
+_KIND, _FORMATS = b"RehabLens reference, format ", (b"1", b"2")
 _NO_KEY = 0
-
-
-class _Content(Struct):
-    id: UUID
-    number: int
-    instrument: str
-    head: ReferenceMetadata
-    cases: bytes
 
 
 @dataclass(frozen=True)
@@ -68,19 +63,21 @@ def send_reference(clinic: Clinic, path: Path) -> str:
         instrument = connection.execute(select(schema.clinic.c.instrument)).scalar_one()
     check_replaceable(path, _KIND, "a reference file")
     cases, code = pack_cases(reference.cases, keys), new_code()
-    content = _Content(reference.id, reference.number, instrument, ReferenceMetadata.of(reference), cases)
+    content = FileContent(
+        reference.id, reference.number, instrument, METADATA.dump(ReferenceMetadata.of(reference)), cases
+    )
     box = Box.seal(msgspec.json.encode(content), tidy_code(code), _KIND)
     with clinic.changing(
         "reference_sent", role="supervisor", detail=f"Reference {reference.number}: {path.name}"
     ):
-        save_bytes(_KIND + _FORMAT + msgspec.msgpack.encode(box), path)
+        save_bytes(_KIND + _FORMATS[-1] + b"\n" + msgspec.msgpack.encode(box), path)
     return code
 
 
 def receive_reference(clinic: Clinic, path: Path, code: str) -> Received:
     content = _read(path, code)
-    head = content.head
-    check_compatible(clinic, path.name, parse_instrument(content.instrument), synthetic=head.synthetic)
+    head = METADATA.load(content.head, ReferenceMetadata)
+    check_compatible(clinic, path.name, stored_instrument(content.instrument), synthetic=head.synthetic)
     if head.method not in METHODS:
         raise NewerFormatError
     detail = f"Reference {content.number} of {head.source}"
@@ -128,21 +125,22 @@ def _meaning(instrument: Instrument) -> object:
     )
 
 
-def _read(path: Path, code: str) -> _Content:
+def _read(path: Path, code: str) -> FileContent:
     with file_errors(path):
         raw = path.read_bytes()
     try:
         if not raw.startswith(_KIND):
             raise ValueError
-        if not raw.startswith(_KIND + _FORMAT):
+        number, sealed = raw.removeprefix(_KIND).split(b"\n", 1)
+        if number not in _FORMATS:
             raise NewerFormatError
-        box = msgspec.msgpack.decode(raw.removeprefix(_KIND + _FORMAT), type=Box)
+        box = msgspec.msgpack.decode(sealed, type=Box)
     except ValueError:
         raise UserError(f"{path.name} is not a reference file, or it is damaged.") from None
     if (content := box.open(tidy_code(code), _KIND)) is None:
         raise UserError(f"That code does not open {path.name}. The code is wrong, or the file is damaged.")
     try:
-        return msgspec.json.decode(content, type=_Content)
+        return msgspec.json.decode(content, type=FileContent)
     except msgspec.ValidationError:
         raise NewerFormatError from None
 
@@ -153,7 +151,7 @@ def _use(
     # Its keys are not the original's, so it needs an id of its own.
     table, copy = schema.reference_sets, uuid5(origin, hashlib.sha256(cases).hexdigest())
     if not change.connection.scalar(select(table.c.id).filter_by(id=copy)):
-        change.add(table, id=copy, number=number, head=msgspec.json.encode(head).decode(), cases=cases)
+        change.add(table, id=copy, number=number, head=METADATA.to_json(head), cases=cases)
     put_in_use(clinic, change, copy)
 
 

@@ -8,7 +8,6 @@ whom someone has worked on since, under the withdrawal itself.
 from dataclasses import dataclass
 from uuid import UUID
 
-import msgspec
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, Table, select, union
 
@@ -21,6 +20,7 @@ from db import schema
 from db.clinic import Change, Clinic
 from db.engine.arrays import Arrays, add_records, load_columns
 from db.engine.bulk import count_rows
+from db.formats.imports import SUMMARY
 from db.records.provenance import Stamp, as_stamp, with_stamp
 from db.transfer.duplicates import refresh_duplicates
 
@@ -57,7 +57,7 @@ def past_imports(clinic: Clinic) -> list[PastImport]:
                 row.event,
                 as_stamp(row),
                 row.file_name,
-                msgspec.json.decode(row.summary, type=ImportCounts),
+                SUMMARY.from_json(row.summary, ImportCounts),
                 not row.live,
             )
             for row in connection.execute(query.order_by(schema.audit.c.at.desc()))

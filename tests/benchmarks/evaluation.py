@@ -10,8 +10,8 @@ import numpy as np
 
 import resources
 from core.evaluation.kcurve import k_curve
-from core.prediction.reference import pack_cases, unpack_cases
 from core.records.synthetic import DEMO_ROWS, synthetic_cohort
+from db.formats.cases import pack_cases, unpack_cases
 from tests.benchmarks.timing import Result, best_of
 from tests.evaluations import study_of
 

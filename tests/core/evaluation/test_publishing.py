@@ -8,8 +8,9 @@ import pytest
 
 from core.evaluation.publishing import caution, changed_calls
 from core.instruments.instrument import rai_hc
-from core.prediction.reference import Reference, pack_cases, unpack_cases
+from core.prediction.reference import Reference
 from core.stats.confusion import Confusion
+from db.formats.cases import pack_cases, unpack_cases
 from tests import twins
 from tests.evaluations import sample_cohort, study_of
 

@@ -17,7 +17,8 @@ from db.backup.write import back_up, back_up_daily, list_backups
 from db.engine import keys
 from db.engine.errors import DamagedError
 from db.engine.integrity import check_integrity
-from db.engine.keys import Keys, Login, NewerFormatError, WrongPasswordError, read_key_file, write_key_file
+from db.engine.keys import Keys, Login, WrongPasswordError, read_key_file, write_key_file
+from db.formats.stored import NewerFormatError
 from db.records.drafts import Content, Draft, save_draft
 from db.transfer.merging import merge
 from tests.clinics import CLINICIAN, PASSWORD, SUPERVISOR

@@ -1,0 +1,23 @@
+"""What an import added, `imports.summary`, and the choices remembered for the next. Both in JSON."""
+
+from db.formats.stored import Format, Stored
+
+
+class Counts(Stored):
+    clients: int
+    assessments: int
+    discharges: int
+    outcomes: int
+    present: int
+    updated_clients: int
+
+
+class Choices(Stored):
+    columns: dict[str, str]
+    codes: dict[str, dict[str, str]]
+    earlier_codes: dict[str, dict[str, str]]
+    date_orders: dict[str, str]
+
+
+SUMMARY = Format(Counts)
+CHOICES = Format(Choices)

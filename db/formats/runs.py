@@ -1,0 +1,91 @@
+"""An evaluation that a clinic keeps: `runs.body`, in MessagePack."""
+
+from datetime import date, datetime
+from itertools import chain
+from uuid import UUID
+
+from db.formats.learned import Learned
+from db.formats.statistics import Confusion, Estimate, MeasuredScores
+from db.formats.stored import Format, Plain, Ratio, Stored
+
+
+class Settings(Stored):
+    methods: list[str]
+    k: int
+    threshold: Ratio | None
+    costs: tuple[Ratio, Ratio] | None
+    start: date | None
+    end: date | None
+    sample: int | None
+    repeats: int
+    folds: int | None
+    seed: int
+
+
+class Row(Stored):
+    label: str
+    methods: list[str]
+    positive: list[int]
+    negative: list[int]
+    auc: dict[str, Estimate]
+
+
+class Trained(Stored):
+    label: str
+    clients: int
+    threshold: Ratio
+
+
+class KCurve(Stored):
+    label: str
+    majority: list[float]
+    at_threshold: list[float]
+
+
+class Signed(Stored, array_like=True):
+    cap: bool
+    call: bool | None
+    referred: bool | None
+    outcome: bool | None
+    early: bool
+
+
+class Practice(Stored):
+    kinds: list[tuple[Signed, int]]
+
+
+class Run(Stored):
+    created: datetime
+    version: str
+    source: str
+    synthetic: bool
+    instrument: Plain  # under the keys of an instrument file
+    settings: Settings
+    left_out: dict[str, int]
+    dates: tuple[date, date] | None
+    tables: dict[str, list[Row]]
+    pooled: Row
+    trained: list[Trained]
+    items: list[Confusion]
+    scores: dict[str, MeasuredScores]
+    k_curves: list[KCurve]
+    samples: list[list[Row]]
+    learned: dict[str, Learned]
+    practice: Practice | None
+
+
+class SavedRun(Stored):
+    id: UUID
+    run: Run
+    fingerprint: bytes
+
+
+def _from_1(saved: Plain) -> Plain:
+    run = saved["run"]
+    for row in chain([run["pooled"]], *run["tables"].values(), *run["samples"]):
+        for auc in row["auc"].values():
+            auc["undefined"] = "one_outcome" if auc.pop("why_undefined") else None
+    return saved
+
+
+RUN = Format(SavedRun, _from_1)
