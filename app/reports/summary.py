@@ -1,13 +1,13 @@
 """One assessment on one page, for the chart."""
 
 from app.reports.document import Document
+from app.text.clients.records import DECISIONS, about_client, record_provenance, record_warning
 from core.instruments.instrument import Instrument, Item
 from core.numbers import percent
 from core.prediction.result import Result
 from core.sheets import Sheet
 from db.clinic import Clinic
 from db.records.assessments import Record
-from db.records.drafts import DECISIONS
 
 
 def summary(clinic: Clinic, record: Record, result: Result) -> Document:
@@ -20,10 +20,10 @@ def summary(clinic: Clinic, record: Record, result: Result) -> Document:
         one_page=True,
     )
     if record.ending:
-        page.notice(record.warning)
+        page.notice(record_warning(record))
     page.heading(client.title)
-    page.paragraph(client.about)
-    page.paragraph(f"Assessed {record.date or 'on an unknown date'}. {record.provenance}")
+    page.paragraph(about_client(client))
+    page.paragraph(f"Assessed {record.date or 'on an unknown date'}. {record_provenance(record)}")
 
     if record.decision or record.note:
         page.heading("Clinician's decision and note")

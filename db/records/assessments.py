@@ -26,6 +26,15 @@ from db.schema import assessments, discharges, signatures
 
 
 @dataclass(frozen=True)
+class Amended:
+    """The record that another superseded, and why."""
+
+    record: UUID
+    made: Stamp
+    reason: str
+
+
+@dataclass(frozen=True)
 class Record:
     id: UUID
     client: Client
@@ -38,26 +47,12 @@ class Record:
     result: Result | None  # nor this
     made: Stamp
     ending: Ending | None
-    amends: str = ""  # which record it superseded, and why
+    amends: Amended | None = None
 
     @property
     def content(self) -> Content:
         day = self.date.isoformat() if self.date else ""
         return Content(date=day, answers=self.answers, decision=self.decision, note=self.note)
-
-    @property
-    def state(self) -> str:
-        return self.ending.kind if self.ending else "Signed" if self.result else "Imported"
-
-    @property
-    def provenance(self) -> str:
-        if self.result is None:
-            return "Imported, and shown with today's estimate."
-        return f"Signed {self.made}. {self.amends}".strip()
-
-    @property
-    def warning(self) -> str:
-        return f"This record no longer stands. {self.ending}" if self.ending else ""
 
 
 def check_signable(clinic: Clinic, draft: Draft) -> tuple[Client, date]:
@@ -148,7 +143,7 @@ def read_records(clinic: Clinic, connection: Connection, client: Client) -> list
     rows = connection.execute(query.where(assessments.c.client == client.id)).all()
     endings = read_endings(connection, rows)
     amends = {
-        ending.successor: f"It amends the record entered {as_stamp(row)}. Reason: {ending.reason}"
+        ending.successor: Amended(row.id, as_stamp(row), ending.reason)
         for row in rows
         if (ending := endings.get(row.id))
     }
@@ -165,7 +160,7 @@ def read_records(clinic: Clinic, connection: Connection, client: Client) -> list
             result=row.shown and RESULT.from_json(row.shown, Result),
             made=as_stamp(row),
             ending=endings.get(row.id),
-            amends=amends.get(row.id, ""),
+            amends=amends.get(row.id),
         )
         for row in rows
     ]

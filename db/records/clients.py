@@ -35,12 +35,6 @@ class Client(Details):
     def title(self) -> str:
         return self.name or self.client_id
 
-    @property
-    def about(self) -> str:
-        """What tells this client from a namesake."""
-        born = f"born {self.birth_date}" if self.birth_date else ""
-        return " · ".join(filter(None, (self.client_id if self.name else "", born, self.region)))
-
 
 def select_clients(*more: ColumnElement[Any]) -> Select[Any]:
     """A query for live clients, whose rows `as_client` reads."""

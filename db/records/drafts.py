@@ -14,7 +14,6 @@ from db.records.clients import Client, read_client
 from db.schema import drafts
 
 Decision = Literal["refer", "do_not_refer", "defer"]
-DECISIONS: dict[Decision, str] = {"refer": "Refer", "do_not_refer": "Do not refer", "defer": "Defer"}
 
 
 class Content(msgspec.Struct, frozen=True, kw_only=True):

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 from uuid import UUID
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, Table, select
 
-from core.dates import local_time
 from db.schema import audit, duplicates, retirements, users
+
+EndingKind = Literal["superseded", "struck_out", "withdrawn", "second_copy"]
 
 
 @dataclass(frozen=True)
@@ -17,19 +18,13 @@ class Stamp:
     by: str
     at: datetime
 
-    def __str__(self) -> str:
-        return f"by {self.by}, {local_time(self.at)}"
-
 
 @dataclass(frozen=True)
 class Ending:
-    kind: str  # Superseded, Struck out, Withdrawn or, after a merge, Second copy
+    kind: EndingKind
     reason: str
     made: Stamp
     successor: UUID | None = None
-
-    def __str__(self) -> str:
-        return f"{self.kind} {self.made}" + (f": {self.reason}" if self.reason else ".")
 
 
 def with_stamp(table: Table, *columns: ColumnElement[Any]) -> Select[Any]:
@@ -53,10 +48,10 @@ def read_endings(connection: Connection, records: Sequence[Row[Any]]) -> dict[UU
     for record in records:
         if row := retired.get(record.id):
             endings[record.id] = Ending(
-                "Superseded" if row.successor else "Struck out", row.reason, as_stamp(row), row.successor
+                "superseded" if row.successor else "struck_out", row.reason, as_stamp(row), row.successor
             )
         elif row := retired.get(record.event):
-            endings[record.id] = Ending("Withdrawn", row.reason, as_stamp(row))
+            endings[record.id] = Ending("withdrawn", row.reason, as_stamp(row))
         elif record.id in repeated:
-            endings[record.id] = Ending("Second copy", "entered twice, and counted once", as_stamp(record))
+            endings[record.id] = Ending("second_copy", "", as_stamp(record))
     return endings

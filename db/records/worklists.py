@@ -17,7 +17,7 @@ from core.records.cohort import Cohort
 from core.records.worklists import follow_up_due, outcome_missing
 from db.clinic import Clinic
 from db.records.clients import Client, as_client, select_clients
-from db.records.drafts import DECISIONS, Draft, read_drafts
+from db.records.drafts import Draft, read_drafts
 from db.records.history import History, load_history, uuid_at
 from db.schema import assessments, clients, discharges, live, signatures
 
@@ -82,7 +82,8 @@ def likely_but_not_referred(clinic: Clinic, today: date, progress: Progress = qu
     shares = [(row.positive_voters / row.voters if row.voters else None, row) for row in rows]
     return [
         Entry.of(
-            as_client(row), f"{'Rule' if share is None else percent(share, 0)} · {DECISIONS[row.decision]}"
+            as_client(row),
+            f"{'Rule' if share is None else percent(share, 0)} · {row.decision}",
         )
         for share, row in sorted(shares, key=lambda pair: -(pair[0] or 0))
     ]

@@ -8,52 +8,39 @@ from uuid import UUID, uuid5
 
 from sqlalchemy import Connection, Row, Table, func, insert, select, union
 
-from core.columns import UNKNOWN
-from core.instruments.answers import split
-from core.records.outcomes import DISPOSITION_LABELS, Reason, outcome_label
 from db.clinic import ChangedElsewhereError, Clinic
-from db.records.drafts import DECISIONS
 from db.records.provenance import Stamp, as_stamp, with_stamp
-from db.schema import assessments, clients, discharges, duplicates, live, metadata, retirements, signatures
+from db.schema import clients, duplicates, live, metadata, retirements, signatures
 from db.transfer.duplicates import CLINICAL
-
-_SUBJECTS = {clients: "Client's details", assessments: "Assessment", discharges: "Discharge"}
 
 
 @dataclass(frozen=True)
 class Version:
     id: UUID
     made: Stamp
-    facts: dict[str, str]  # by label, in words
+    values: dict[str, Any]  # by column
 
 
 @dataclass(frozen=True)
 class Conflict:
     table: str
-    subject: str
     client: UUID
     client_id: str
     versions: list[Version]  # oldest first
 
-    @property
-    def differences(self) -> list[str]:
-        """The labels of the facts on which the versions disagree."""
-        return [label for label in self.versions[0].facts if len({v.facts[label] for v in self.versions}) > 1]
-
 
 def list_conflicts(clinic: Clinic) -> list[Conflict]:
     with clinic.reading("supervisor") as connection:
-        return conflicts_in(clinic, connection)
+        return conflicts_in(connection)
 
 
-def conflicts_in(clinic: Clinic, connection: Connection) -> list[Conflict]:
+def conflicts_in(connection: Connection) -> list[Conflict]:
     found = [
         Conflict(
             table.name,
-            _SUBJECTS[table],
             rivals[0].client,
             rivals[0].known_as,
-            [Version(row.id, as_stamp(row), _facts(clinic, table, row)) for row in rivals],
+            [Version(row.id, as_stamp(row), row._asdict()) for row in rivals],
         )
         for table in CLINICAL
         for rivals in _rivals(connection, table)
@@ -62,7 +49,7 @@ def conflicts_in(clinic: Clinic, connection: Connection) -> list[Conflict]:
 
 
 def view_conflict(clinic: Clinic, conflict: Conflict) -> None:
-    with clinic.changing("client_viewed", role="supervisor", client=conflict.client, detail="Two versions"):
+    with clinic.changing("client_viewed", role="supervisor", client=conflict.client):
         pass
 
 
@@ -74,7 +61,7 @@ def choose_version(clinic: Clinic, conflict: Conflict, chosen: Version) -> None:
     table, ids = metadata.tables[conflict.table], sorted(version.id for version in conflict.versions)
     copy = uuid5(chosen.id, str(ids))
     with clinic.changing(
-        "version_chosen", role="supervisor", client=conflict.client, detail=conflict.subject
+        "version_chosen", role="supervisor", client=conflict.client, detail=conflict.table
     ) as change:
         connection = change.connection
         standing = {
@@ -132,24 +119,3 @@ def _families(links: Iterable[tuple[Hashable, Hashable]]) -> dict[Hashable, Hash
     for one, other in links:
         parent[root(one)] = root(other)
     return {node: root(node) for node in parent}
-
-
-def _facts(clinic: Clinic, table: Table, row: Row[Any]) -> dict[str, str]:
-    if table is clients:
-        facts = {
-            "Id": row.client_id,
-            "Name": row.name,
-            "Birth date": row.birth_date,
-            "Sex": row.sex,
-            "Region": row.region,
-        }
-    elif table is discharges:
-        facts = {"Date": row.date, "Disposition": DISPOSITION_LABELS[row.disposition]}
-    else:
-        answers = split(clinic.instrument, row.answers)
-        facts = {"Date": row.date, "Region": row.region}
-        for item in clinic.instrument.items:
-            facts[f"{item.id} {item.label}"] = item.id in answers and item.meaning(answers[item.id])
-        facts["Outcome"] = row.outcome != UNKNOWN and outcome_label(row.outcome, Reason.GIVEN)
-        facts |= {"Decision": DECISIONS.get(row.decision), "Note": row.note}
-    return {label: str(value or "") for label, value in facts.items()}

@@ -106,7 +106,7 @@ def _unite(
         discharges=discharges,
         corrections=added[schema.retirements],
         repeats=count_rows(target, schema.duplicates) - repeats,
-        conflicts=len(conflicts_in(clinic, target)),
+        conflicts=len(conflicts_in(target)),
         shared_ids=_shared_ids(target),
         drafts=count_rows(source, schema.drafts),
     )

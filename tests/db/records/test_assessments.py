@@ -108,8 +108,8 @@ def test_an_amendment_supersedes_and_an_error_is_struck_out(clinic, client):
     timeline = view_client(clinic, client.id, TODAY)
 
     kept = [(record.answers["h2a"], record.ending.kind, record.ending.reason) for record in timeline.records]
-    assert kept == [("2", "Superseded", "Mistyped"), ("3", "Struck out", "Wrong client")]
-    assert amended.provenance.endswith("Reason: Mistyped")
+    assert kept == [("2", "superseded", "Mistyped"), ("3", "struck_out", "Wrong client")]
+    assert amended.amends.reason == "Mistyped"
     assert timeline.outcomes == {}
 
 

@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 import pytest
 
+from app.text.clients.conflicts import differences
 from core.errors import UserError
 from core.evaluation.run import evaluate
 from core.evaluation.settings import Settings
@@ -135,7 +136,9 @@ def test_the_order_of_merging_does_not_matter(make_clinic, tmp_path):
         results.append(([live_rows(clinic, table) for table in CLINICAL], list_conflicts(clinic)))
     assert all(result == results[0] for result in results)
     assert counts(clinic) == [1, 2, 1]
-    assert [conflict.differences for conflict in list_conflicts(clinic)] == [["Note"]]
+    assert [list(differences(clinic.instrument, conflict)) for conflict in list_conflicts(clinic)] == [
+        ["Note"]
+    ]
 
 
 @pytest.mark.usefixtures("sharing")
@@ -183,7 +186,10 @@ class TestARecordHeldOnBothSides:
         rename(other, "Example two")
         assert send(other, clinic).conflicts == 2
         amended, renamed = list_conflicts(clinic)
-        assert (amended.differences, renamed.differences) == (["Date", "h2a Bed mobility"], ["Name"])
+        assert [list(differences(clinic.instrument, each)) for each in (amended, renamed)] == [
+            ["Date", "h2a Bed mobility"],
+            ["Name"],
+        ]
         for conflict in (amended, renamed):
             choose_version(clinic, conflict, conflict.versions[1])
         with pytest.raises(ChangedElsewhereError):
@@ -242,7 +248,9 @@ def test_one_client_entered_twice_is_one_client_and_namesakes_of_an_id_are_two(c
         new_client(each, "2", name)
     merged = send(other, clinic)
     assert (client_ids(clinic), merged.shared_ids) == (["1", "2", "2"], 1)
-    assert [conflict.differences for conflict in list_conflicts(clinic)] == [["Disposition"]]
+    assert [list(differences(clinic.instrument, conflict)) for conflict in list_conflicts(clinic)] == [
+        ["Disposition"]
+    ]
 
 
 @pytest.mark.parametrize("restored_copy", [False, True])

@@ -11,10 +11,13 @@ from app.gui.screens.assessment.rows import CodeRow, Grid, ItemRow, item_row
 from app.gui.widgets.basics import Card, ElidedLabel, Label, Piece, column, scrolling
 from app.gui.widgets.inputs import TextInput
 from app.gui.widgets.theme import font
+from app.text.clients.records import (
+    DECISIONS,
+)
 from core.instruments.answers import split
 from core.instruments.instrument import Answers, Instrument, Item
 from core.prediction.result import Neighbour
-from db.records.drafts import DECISIONS, Content
+from db.records.drafts import Content
 
 _KEYS = "Type a code to answer and move on  ·  ↑ ↓ move  ·  Backspace clears  ·  Ctrl+Enter signs"
 _DECISION_CODES = {str(number): decision for number, decision in enumerate(DECISIONS, start=1)}

@@ -4,6 +4,10 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.gui.widgets.basics import Button, ElidedLabel, Label, row, shortcut
 from app.gui.widgets.inputs import Field
+from app.text.clients.records import (
+    about_client,
+    record_state,
+)
 from core.dates import parse_past_date
 from db.records.assessments import Record
 from db.records.drafts import Draft
@@ -36,7 +40,7 @@ class Heading(QWidget):
     def show_subject(self, subject: Draft | Record) -> None:
         client, signed = subject.client, isinstance(subject, Record)
         self._name.setText(client.title if client else "No client yet")
-        self._about.setText(client.about if client else "")
+        self._about.setText(about_client(client) if client else "")
         self._about.setMaximumWidth(self._about.sizeHint().width() + 1)
         self.choose.setVisible(client is None)
         self.page.setVisible(client is not None)
@@ -45,7 +49,9 @@ class Heading(QWidget):
             widget.setVisible(signed == (widget in self._of_record))
         if isinstance(subject, Record):
             self.amend.setEnabled(subject.ending is None)
-            self.status.say(subject.state, "good" if subject.result and not subject.ending else "muted")
+            self.status.say(
+                record_state(subject), "good" if subject.result and not subject.ending else "muted"
+            )
         else:
             saved = f" saved {subject.saved_at.astimezone():%H:%M}" if subject.saved_at else ""
             self.status.say(f"{'Amendment' if subject.content.amends else 'Draft'}{saved}", "muted")

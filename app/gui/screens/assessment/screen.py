@@ -21,6 +21,10 @@ from app.gui.widgets.printing import print_document, save_document
 from app.gui.workspace import Workspace
 from app.reports.document import Document
 from app.reports.summary import summary
+from app.text.clients.records import (
+    record_provenance,
+    record_warning,
+)
 from core.errors import UserError
 from db.actions import Action
 from db.records.assessments import Record, amendment_of, check_signable, previous_answers, reread, sign
@@ -107,11 +111,11 @@ class AssessmentScreen(QWidget):
         subject, self._wanted = self._wanted or subject, None
         self.record = record = subject if isinstance(subject, Record) else None
         self.autosave.draft = subject if isinstance(subject, Draft) else Draft()
-        self.form.show_content(subject.content, record.provenance if record else "")
+        self.form.show_content(subject.content, record_provenance(record) if record else "")
         self._heading.date.set_text(subject.content.date)
         self._heading.show_subject(subject)
         self._hold(False)
-        self._problem.say(record.warning if record else "")
+        self._problem.say(record_warning(record) if record else "")
         self._warning.say("")
         self._show_result()
         self._look_back()

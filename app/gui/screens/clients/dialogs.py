@@ -11,6 +11,9 @@ from app.gui.widgets.dialogs import Dialog
 from app.gui.widgets.inputs import Choice, Field, TextInput
 from app.gui.widgets.jobs import Job
 from app.gui.workspace import Workspace
+from app.text.clients.records import (
+    about_client,
+)
 from core.dates import parse_past_date
 from core.errors import UserError
 from core.instruments.instrument import Disposition
@@ -73,7 +76,7 @@ class ClientDialog(_Recording):
             self.accept()
             self.stored.emit(result)
             return
-        lines = [f"• {client.title} · {client.about}" for client in result[:5]]
+        lines = [f"• {client.title} · {about_client(client)}" for client in result[:5]]
         advice = f"If this is someone else, press {self.confirm.text()} again."
         self._duplicates.say("\n".join(["This may be a client who is already on file:", *lines, advice]))
 

@@ -4,6 +4,14 @@ from collections.abc import Callable
 
 from app.gui.widgets.tables import Column
 from app.gui.widgets.theme import Tone
+from app.text.clients.records import (
+    DECISIONS,
+    ENDINGS,
+    by_whom,
+    how_it_ended,
+    record_provenance,
+    record_state,
+)
 from app.text.marks import MARKS
 from core.columns import UNKNOWN
 from core.instruments.cap import as_call
@@ -14,7 +22,7 @@ from core.prediction.result import Result, assess
 from core.records.outcomes import DISPOSITION_LABELS
 from db.records.assessments import Record
 from db.records.discharges import Discharge
-from db.records.drafts import DECISIONS, Draft
+from db.records.drafts import Draft
 from db.records.timeline import Timeline
 
 Event = Record | Discharge | Draft
@@ -59,9 +67,11 @@ class Events:
     def explain(self, event: Event) -> str:
         if isinstance(event, Draft):
             return f"Your draft: {len(event.content.answers)} of {len(self._instrument.items)} answered."
-        lines = [event.provenance if isinstance(event, Record) else f"Recorded {event.made}."]
+        lines = [
+            record_provenance(event) if isinstance(event, Record) else f"Recorded {by_whom(event.made)}."
+        ]
         if event.ending:
-            lines.append(str(event.ending))
+            lines.append(how_it_ended(event.ending))
         if isinstance(event, Record):
             if outcome := self._timeline.outcomes.get(event.id):
                 lines.append(outcome.why)
@@ -97,9 +107,9 @@ def _kind(event: Event) -> str:
         return "Draft amendment" if event.content.amends else "Draft"
     if isinstance(event, Discharge):
         return DISPOSITION_LABELS[event.disposition] + (
-            f" ({event.ending.kind.lower()})" if event.ending else ""
+            f" ({ENDINGS[event.ending.kind].lower()})" if event.ending else ""
         )
-    return event.state
+    return record_state(event)
 
 
 def _tone(event: Event) -> Tone:

@@ -26,6 +26,10 @@ from app.gui.widgets.basics import (
 from app.gui.widgets.jobs import Job
 from app.gui.widgets.tables import Table
 from app.gui.workspace import Workspace
+from app.text.clients.records import (
+    about_client,
+    joined,
+)
 from core.records.cohort import SEXES
 from db.records.assessments import Record
 from db.records.discharges import Discharge
@@ -118,7 +122,7 @@ class ClientPage(QStackedWidget):
         self.timeline, client = timeline, timeline.client
         self._events = events = Events(self._workspace.clinic.instrument, timeline, self._workspace.reference)
         self._name.setText(client.title)
-        self._about.setText(client.about + f" · {SEXES.get(client.sex, client.sex)}" * bool(client.sex))
+        self._about.setText(joined(about_client(client), client.sex and SEXES.get(client.sex, client.sex)))
         self._assess.setText("Continue draft" if timeline.next_draft().revision else "Assess")
         for action, control in (self._buttons | self._items).items():
             control.setVisible(action.offered(self._workspace, timeline))

@@ -15,25 +15,32 @@ from app.gui.widgets.dialogs import Prompt, choose_file, choose_target
 from app.gui.widgets.inputs import Choice, TextInput
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
+from app.text.clients.conflicts import SUBJECTS, differences
+from app.text.clients.records import by_whom
 from core.errors import UserError
+from core.instruments.instrument import Instrument
 from core.progress import Progress
-from db.transfer.conflicts import Conflict, Version, choose_version, list_conflicts, view_conflict
+from db.transfer.conflicts import Conflict, choose_version, list_conflicts, view_conflict
 from db.transfer.merging import Merged
 from db.transfer.reference_file import SUFFIX, Received, receive_reference, send_reference
 
-_COLUMNS: list[Column[Conflict]] = [
-    Column("Client", lambda conflict: conflict.client_id),
-    Column("Record", lambda conflict: conflict.subject),
-    Column("Versions differ in", lambda conflict: ", ".join(conflict.differences), stretch=True),
-    Column("Made by", lambda conflict: " and ".join(v.made.by for v in conflict.versions), stretch=True),
-]
+
+def _columns(instrument: Instrument) -> list[Column[Conflict]]:
+    return [
+        Column("Client", lambda conflict: conflict.client_id),
+        Column("Record", lambda conflict: SUBJECTS[conflict.table]),
+        Column(
+            "Versions differ in", lambda conflict: ", ".join(differences(instrument, conflict)), stretch=True
+        ),
+        Column("Made by", lambda conflict: " and ".join(v.made.by for v in conflict.versions), stretch=True),
+    ]
 
 
 class WorkstationsTab(Tab):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         empty = "Nothing to choose. If two workstations change one record differently, it is listed here."
-        self._table = Table("Records with differing versions", _COLUMNS, empty=empty)
+        self._table = Table("Records with differing versions", _columns(self.clinic.instrument), empty=empty)
         self._table.copyable = False
         self._compare = Button("Compare and choose…", self._view)
         cards = row(
@@ -87,7 +94,9 @@ class WorkstationsTab(Tab):
 
     def _choose(self, conflict: Conflict) -> None:
         clinic, versions = self.clinic, conflict.versions
-        names = {number: f"Version {number}, {version.made}" for number, version in enumerate(versions, 1)}
+        names = {
+            number: f"Version {number}, {by_whom(version.made)}" for number, version in enumerate(versions, 1)
+        }
         choice = Choice("Keep", {0: "Choose…", **names})
 
         def prepare() -> Callable[[Progress], None]:
@@ -96,12 +105,12 @@ class WorkstationsTab(Tab):
             return lambda progress: choose_version(clinic, conflict, versions[number - 1])
 
         text = Label("Only the differences are shown. What you do not keep stays in the history.", wrap=True)
-        title = f"{conflict.subject}, client {conflict.client_id}"
+        title = f"{SUBJECTS[conflict.table]}, client {conflict.client_id}"
         prompt = Prompt(
             self,
             title,
             text,
-            _side_by_side(conflict),
+            _side_by_side(differences(clinic.instrument, conflict), len(versions)),
             form(choice),
             action="Keep it",
             prepare=prepare,
@@ -155,17 +164,16 @@ class WorkstationsTab(Tab):
         self.report(str(received))
 
 
-def _side_by_side(conflict: Conflict) -> QWidget:
-    def fact(version: Version, label: str) -> str:
-        return version.facts[label] or "–"
+def _side_by_side(facts: dict[str, list[str]], versions: int) -> QWidget:
+    def fact(place: int, label: str) -> str:
+        return facts[label][place] or "–"
 
     columns = [Column[str]("", str, tone=lambda label: "muted")]
     columns += [
-        Column(f"Version {number}", partial(fact, version), stretch=True)
-        for number, version in enumerate(conflict.versions, start=1)
+        Column(f"Version {place + 1}", partial(fact, place), stretch=True) for place in range(versions)
     ]
     table = Table("Differences", columns)
     table.copyable = False
-    table.show_rows(conflict.differences)
+    table.show_rows(list(facts))
     table.fit_height(12)
     return table

@@ -12,6 +12,7 @@ from app.gui.widgets.basics import Button, Card, Label, Notice, column
 from app.gui.widgets.jobs import Job
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
+from app.text.clients.records import by_whom
 from core.dates import local_time
 from core.evaluation.exhibit import MEASURES, Heading, measure
 from core.numbers import percent
@@ -39,7 +40,7 @@ class ReferencesPage(QWidget):
             Column("K", lambda version: f"{version.head.k:,}", number=True),
             Column("Threshold", lambda version: percent(Fraction(*version.head.threshold)), number=True),
             *(Column(heading.title, partial(_measured, heading), number=True) for heading in MEASURES),
-            Column("Last put in use", lambda version: str(version.last_chosen), stretch=True),
+            Column("Last put in use", lambda version: by_whom(version.last_chosen), stretch=True),
         ]
         empty = (
             "None is published yet, so the form shows no similar clients. Run an evaluation, then publish it."

@@ -1,0 +1,37 @@
+"""Records that two workstations left in different states."""
+
+from app.text.clients.records import DECISIONS
+from core.columns import UNKNOWN
+from core.instruments.answers import split
+from core.instruments.instrument import Instrument
+from core.records.outcomes import DISPOSITION_LABELS, Reason, outcome_label
+from db.transfer.conflicts import Conflict
+
+SUBJECTS = {"clients": "Client's details", "assessments": "Assessment", "discharges": "Discharge"}
+_LABELS = {
+    "client_id": "Id",
+    "name": "Name",
+    "birth_date": "Birth date",
+    "sex": "Sex",
+    "date": "Date",
+    "region": "Region",
+    "note": "Note",
+}
+
+
+def differences(instrument: Instrument, conflict: Conflict) -> dict[str, list[str]]:
+    """By label, each fact on which the versions disagree, and what each of them says."""
+    versions = []
+    for values in (version.values for version in conflict.versions):
+        facts = {label: values[name] for name, label in _LABELS.items() if name in values}
+        if conflict.table == "discharges":
+            facts["Disposition"] = DISPOSITION_LABELS[values["disposition"]]
+        if conflict.table == "assessments":
+            answers, outcome = split(instrument, values["answers"]), values["outcome"]
+            for item in instrument.items:
+                facts[f"{item.id} {item.label}"] = item.id in answers and item.meaning(answers[item.id])
+            facts["Outcome"] = outcome != UNKNOWN and outcome_label(outcome, Reason.GIVEN)
+            facts["Decision"] = DECISIONS.get(values["decision"])
+        versions.append(facts)
+    said = {label: [str(facts[label] or "") for facts in versions] for label in versions[0]}
+    return {label: texts for label, texts in said.items() if len(set(texts)) > 1}
