@@ -8,7 +8,8 @@ import numpy as np
 from core.columns import UNKNOWN, Bools, Floats, Ints
 from core.files.parts import Part
 from core.files.reading import Reading
-from core.instruments.cap import cap_calls
+from core.instruments.answers import count_unanswered, unpack
+from core.instruments.calls import rule_calls, rule_levels
 from core.numbers import counted, percent
 from core.prediction.features import Features
 from core.prediction.methods.base import Method, Training
@@ -71,16 +72,20 @@ def predict_file(
     partial = "a provisional estimate at most and no call" if method.voting else "no estimate and no call"
     notes += _count(f"Rows with unanswered items, which get {partial}", sound & ~complete)
 
-    cap = cap_calls(instrument, present, answered)
+    answers = unpack(instrument, new.rows.answers)
+    cap = rule_calls(instrument, answers)
     columns = {
         "client_id": new.client_ids.tolist(),
-        "cap": _where(cap != UNKNOWN, cap),
+        "cap": _where(sound & (cap != UNKNOWN), cap),
         "knn": _where(called, call.astype(int)),
         "knn_probability": _where(~np.isnan(probability), probability),
         "voters": _where(voters > 0, voters),
         "positive_voters": _where(voters > 0, positive),
-        "unanswered": _where(sound, len(instrument.items) - np.bitwise_count(answered)),
+        "unanswered": _where(sound, count_unanswered(instrument, answers)),
     }
+    if instrument.protocol.levels:
+        level = rule_levels(instrument, answers)
+        columns["cap_level"] = _where(sound & (level != UNKNOWN), level)
     if reference.synthetic or new.matched.synthetic:
         columns[Part.SYNTHETIC.heading] = [True] * size
         notes.append("These predictions rest on synthetic data, and say nothing about any real client.")

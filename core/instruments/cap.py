@@ -1,22 +1,23 @@
-"""The CAP, in three states: it fires, it cannot fire, or the answers so far leave it open."""
+"""What the rule says of one assessment, and why."""
 
 from dataclasses import dataclass
-from functools import reduce
 
-import numpy as np
-
-from core.columns import UNKNOWN, Bits, Ints
-from core.instruments.answers import Pattern
-from core.instruments.instrument import Condition, Instrument, Rule
+from core.columns import UNKNOWN
+from core.instruments.answers import as_columns
+from core.instruments.calls import Judge, Truth, rule_calls, rule_levels
+from core.instruments.instrument import Answers, Instrument
+from core.instruments.rule import Condition
 
 
 @dataclass(frozen=True)
 class ConditionResult:
+    """Its parts go by an item's or a scale's id, or by an inner condition's label."""
+
     label: str
     met: bool | None  # None while unanswered items could still decide it
     at_least: int
-    counting: tuple[str, ...]  # ids of the answered items that count towards it
-    unanswered: tuple[str, ...]
+    counting: tuple[str, ...]  # the parts that hold
+    unanswered: tuple[str, ...]  # the parts that are still open
 
     @property
     def state(self) -> str:
@@ -31,52 +32,44 @@ class ConditionResult:
 
 @dataclass(frozen=True)
 class CapResult:
-    fires: bool | None
-    conditions: tuple[ConditionResult, ...]
+    fires: bool | None  # the call, which is None while unanswered items could change it
+    conditions: tuple[ConditionResult, ...]  # the rule's own, and then those of its levels
+    exclusions: tuple[ConditionResult, ...] = ()
+    level: int | None = None  # None if it is still open, or the rule has no levels
+    levels: tuple[tuple[int, str], ...] = ()  # the number and label of each that the rule has
 
     @property
     def verdict(self) -> str:
         return {True: "Triggered", False: "Not triggered", None: "Not yet decided"}[self.fires]
 
 
-def cap_calls(instrument: Instrument, present: Bits, answered: Bits, rule: Rule | None = None) -> Ints:
-    """1, 0 or UNKNOWN for each assessment, by `rule` or else by the instrument's own."""
-    states = [_states(instrument, c, present, answered) for c in (rule or instrument.protocol).conditions]
-    return reduce(lambda a, b: np.where((a == 0) | (b == 0), 0, np.minimum(a, b)), states)
+def explain_cap(instrument: Instrument, answers: Answers) -> CapResult:
+    rule, columns = instrument.protocol, as_columns(instrument, answers)
+    judge = Judge(instrument, columns)
 
-
-def explain_cap(instrument: Instrument, pattern: Pattern) -> CapResult:
-    """The CAP for one assessment, with the reason for each condition."""
-    present, answered = (np.array([bits], np.uint64) for bits in pattern)
-
-    def among(condition: Condition, bits: int) -> tuple[str, ...]:
-        return tuple(item for item in condition.items if bits >> instrument.position[item] & 1)
-
-    conditions = tuple(
-        ConditionResult(
+    def explain(condition: Condition) -> ConditionResult:
+        parts = [(p if isinstance(p, str) else p.label, _state(truth)) for p, truth in judge.parts(condition)]
+        return ConditionResult(
             label=condition.label,
-            met=as_call(_states(instrument, condition, present, answered)[0]),
+            met=_state(judge.holds(condition)),
             at_least=condition.at_least,
-            counting=among(condition, int(_counting(instrument, condition, present, answered)[0])),
-            unanswered=among(condition, ~pattern.answered),
+            counting=tuple(name for name, state in parts if state),
+            unanswered=tuple(name for name, state in parts if state is None),
         )
-        for condition in instrument.protocol.conditions
+
+    level = int(rule_levels(instrument, columns)[0]) if rule.levels else UNKNOWN
+    return CapResult(
+        fires=as_call(rule_calls(instrument, columns)[0]),
+        conditions=tuple(map(explain, rule.outline[len(rule.exclusions) :])),
+        exclusions=tuple(map(explain, rule.exclusions)),
+        level=None if level == UNKNOWN else level,
+        levels=tuple((each.level, each.label) for each in rule.levels),
     )
-    return CapResult(as_call(cap_calls(instrument, present, answered)[0]), conditions)
 
 
 def as_call(state: int) -> bool | None:
     return None if state == UNKNOWN else bool(state)
 
 
-def _counting(instrument: Instrument, condition: Condition, present: Bits, answered: Bits) -> Bits:
-    absent = answered & ~present
-    counting: Bits = present & np.uint64(instrument.bits(condition.of))
-    return counting | absent & np.uint64(instrument.bits(condition.of_absent))
-
-
-def _states(instrument: Instrument, condition: Condition, present: Bits, answered: Bits) -> Ints:
-    found = np.bitwise_count(_counting(instrument, condition, present, answered))
-    possible = found + np.bitwise_count(~answered & instrument.bits(condition.items))
-    unmet_or_open = np.where(possible < condition.at_least, np.int8(0), np.int8(UNKNOWN))
-    return np.where(found >= condition.at_least, np.int8(1), unmet_or_open)
+def _state(truth: Truth) -> bool | None:
+    return bool(truth.surely[0]) if truth.surely[0] == truth.possibly[0] else None

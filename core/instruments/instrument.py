@@ -55,7 +55,7 @@ class FollowUp(Section, frozen=True, kw_only=True):
     positive_dispositions: tuple[Disposition, ...] = ()
     negative_dispositions: tuple[Disposition, ...] = ()
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         require(self.earliest <= self.target <= self.latest, "days must run earliest ≤ target ≤ latest")
         refuse(
             repeated(self.positive_dispositions + self.negative_dispositions),
@@ -73,7 +73,7 @@ class OutcomeDefinition(Section, frozen=True, kw_only=True):
     unknown: tuple[str, ...] = ()
     follow_up: FollowUp | None = None
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         refuse(repeated(self.positive + self.negative + self.unknown), "an outcome code is listed twice")
 
 
@@ -87,7 +87,7 @@ class Instrument(Section, frozen=True, kw_only=True, dict=True):
     scales: tuple[Scale, ...] = ()  # any others
     items: Annotated[tuple[Item, ...], Meta(min_length=1, max_length=MAX_ITEMS)]
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         results = filter(None, (self.protocol.id, *(scale.id for scale in self.all_scales)))
         refuse(repeated([*(item.id for item in self.items), *results]), "an id is used twice")
         refuse(
@@ -189,9 +189,15 @@ class Instrument(Section, frozen=True, kw_only=True, dict=True):
 
 def parse_instrument(text: str) -> Instrument:
     try:
-        return msgspec.convert(_codes_as_text(tomllib.loads(text)), Instrument)
-    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        instrument = unchecked_instrument(text)
+        instrument.check_all()
+    except ValueError as error:
         raise UserError(f"The instrument is not valid: {str(error).replace('`$.', '`')}") from None
+    return instrument
+
+
+def unchecked_instrument(text: str) -> Instrument:
+    return msgspec.convert(_codes_as_text(tomllib.loads(text)), Instrument)
 
 
 def instrument_text(source: Path | str | None = None) -> str:

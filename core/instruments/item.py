@@ -24,7 +24,7 @@ class Item(Section, frozen=True, kw_only=True):
     guidance: str = ""
     look_back: str = ""
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         name = f"item {self.id}"
         require(bool(self.codes) != bool(self.range), f"{name} needs either `codes` or `range`")
         if self.range is None:

@@ -19,7 +19,7 @@ class Condition(Section, frozen=True, kw_only=True):
     ranges: dict[str, tuple[float, float]] = {}  # numbers or scales within these, ends included
     conditions: tuple["Condition", ...] = ()
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         name = f"condition “{self.label}”"
         refuse(repeated(self.items), f"{name} names an item twice")
         parts = len(self.items) + len(self.conditions)
@@ -61,7 +61,7 @@ class Rule(Section, frozen=True, kw_only=True):
     conditions: tuple[Condition, ...] = ()
     levels: tuple[Level, ...] = ()
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         require(bool(self.conditions or self.levels), "the rule needs `conditions` or `levels`")
         refuse(repeated(str(each.level) for each in self.levels), "a level is listed twice")
         require(not self.levels or any(each.positive for each in self.levels), "no level is `positive`")

@@ -21,7 +21,7 @@ class Step(Section, frozen=True, kw_only=True):
     at_least: Annotated[int, Meta(ge=1)] = 1
     of: _Items
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         require(self.at_least <= len(self.of), f"step {self.score} asks for more items than it lists")
 
 
@@ -35,7 +35,7 @@ class Scale(Section, frozen=True, kw_only=True):
     terms: Annotated[tuple[_Items, ...], Meta(max_length=64)] = ()
     steps: tuple[Step, ...] = ()
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         require(bool(self.terms) != bool(self.steps), f"scale “{self.label}” needs either `terms` or `steps`")
 
     @property

@@ -5,12 +5,24 @@ from collections.abc import Iterable
 from typing import Annotated
 
 from msgspec import Meta, Struct
+from msgspec.structs import astuple
 
 Text = Annotated[str, Meta(min_length=1)]
 
 
 class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """A table of the TOML file. A misspelt key is an error, because ignoring it would change results."""
+
+    def check(self) -> None:
+        """Raise ValueError if its keys do not fit together. A stored instrument is never checked again."""
+
+    def check_all(self) -> None:
+        """Check the tables within it, and then itself."""
+        for value in astuple(self):
+            for inner in value if isinstance(value, tuple) else (value,):
+                if isinstance(inner, Section):
+                    inner.check_all()
+        self.check()
 
 
 def require(holds: bool, message: str) -> None:

@@ -177,7 +177,8 @@ def assess(
 ) -> Result:
     """`own` is the client's own row among the reference's cases, which does not vote."""
     client = Features.typed(instrument, [answers])
-    cap, unanswered = explain_cap(instrument, client.pattern), len(instrument.items) - len(answers)
+    cap, answered = explain_cap(instrument, answers), client.pattern.answered.bit_count()
+    unanswered = len(instrument.predictors) - answered
     if reference is None:
         return Result(dict(answers), unanswered, cap, None, "No reference is published yet.", ())
     voters = Voters.of(reference, client, own)
@@ -196,9 +197,7 @@ def assess(
         remark=reference.voter.remark(client),
         basis=Basis.of(reference),
     )
-    return Result(
-        dict(answers), unanswered, cap, similar, "", _cautions(instrument, cap, similar, len(answers))
-    )
+    return Result(dict(answers), unanswered, cap, similar, "", _cautions(instrument, cap, similar, answered))
 
 
 def more_needed(count: int) -> str:
@@ -214,7 +213,7 @@ def before_publishing(cases: int) -> str:
 
 def _cautions(instrument: Instrument, cap: CapResult, similar: Similar, answered: int) -> tuple[str, ...]:
     cautions, rule = [], instrument.protocol.name
-    if similar.call is not None and cap.fires != similar.call:
+    if similar.call is not None and cap.fires is not None and cap.fires != similar.call:
         cautions.append(
             f"The two disagree: the {rule} is triggered, but too few similar clients did well."
             if cap.fires
@@ -246,7 +245,7 @@ def what_ifs(result: Result, reference: Reference, own: int = UNKNOWN) -> list[W
     if result.similar is None:
         return []
     client, asked = pattern(reference.instrument, result.answers), []
-    for bit, item in enumerate(reference.instrument.items):
+    for bit, item in enumerate(reference.instrument.predictors):
         for present in (True, False):
             other = Pattern(client.present & ~(1 << bit) | present << bit, client.answered | 1 << bit)
             if other != client and item.describe(present):

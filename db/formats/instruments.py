@@ -1,16 +1,14 @@
 """A stored instrument. It is the user's own TOML, whose keys are documented and only ever added to."""
 
-import tomllib
-
 import msgspec
 
-from core.instruments.instrument import Instrument
+from core.instruments.instrument import Instrument, unchecked_instrument
 from db.formats.stored import NewerFormatError
 
 
 def stored_instrument(toml: str) -> Instrument:
     """It passed the checks of its day. It is not put through today's, which could lock its clinic out."""
     try:
-        return msgspec.convert(tomllib.loads(toml), Instrument)
+        return unchecked_instrument(toml)
     except msgspec.ValidationError:
         raise NewerFormatError from None

@@ -18,6 +18,9 @@ class ConditionResult(Stored):
 class CapResult(Stored):
     fires: bool | None
     conditions: list[ConditionResult]
+    exclusions: list[ConditionResult] = []
+    level: int | None = None
+    levels: list[tuple[int, str]] = []
 
 
 class Neighbour(Stored, array_like=True):

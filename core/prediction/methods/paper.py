@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from core.instruments.answers import Pattern
-from core.instruments.cap import cap_calls
+from core.instruments.calls import rule_calls
 from core.instruments.instrument import Instrument, Rule
 from core.prediction.features import Features
 from core.prediction.knn import Knn
@@ -19,7 +19,7 @@ class RuleModel:
     learned: FoundRule | None = None
 
     def predict(self, clients: Features, progress: Progress = quiet) -> Predictions:
-        return Predictions(cap_calls(self.instrument, clients.present, clients.answered, self.rule) == 1)
+        return Predictions(rule_calls(self.instrument, clients.answers, self.rule) == 1)
 
 
 class PlainKnn(Knn):
@@ -36,7 +36,9 @@ def _fit_cap(training: Training, progress: Progress) -> RuleModel:
 
 
 def _build_knn(training: Training, learned: bytes) -> ByPattern:
-    return ByPattern(PlainKnn(training.pattern, training.outcome, len(training.instrument.items), training.k))
+    return ByPattern(
+        PlainKnn(training.pattern, training.outcome, len(training.instrument.predictors), training.k)
+    )
 
 
 _KNN = Voting(learn=lambda training, progress: b"", build=_build_knn)

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.instruments.answers import pattern
+from app.text.cap import cap_reasons
 from core.instruments.cap import explain_cap
 from core.instruments.instrument import Condition, Rule, rai_hc
 from tests import twins
@@ -14,7 +14,7 @@ ITEMS = rai_hc().items
 
 def explain(given, instrument=None):
     instrument = instrument or rai_hc()
-    return explain_cap(instrument, pattern(instrument, given))
+    return explain_cap(instrument, given)
 
 
 @pytest.mark.parametrize(
@@ -36,10 +36,13 @@ def test_three_states(given, fires):
 
 
 def test_each_condition_gives_its_reason():
-    first, second, third = explain({"h2a": "3", "h2b": "0", "c3": "4", "h3": "1"}).conditions
-    assert (first.met, first.counting, first.reason) == (None, ("h2a",), "1 of 2, 8 unanswered")
-    assert (second.met, second.reason) == (False, "0 found, 1 needed")
-    assert (third.met, third.counting) == (True, ("h3",))
+    cap = explain({"h2a": "3", "h2b": "0", "c3": "4", "h3": "1"})
+    assert [c.counting for c in cap.conditions] == [("h2a",), (), ("h3",)]
+    assert [(reason.favours, reason.detail) for reason in cap_reasons(rai_hc(), cap)] == [
+        (None, "Open: 1 of 2, 8 unanswered"),
+        (False, "Not met: 0 found, 1 needed"),
+        (True, "Met: 1 found, 1 needed"),
+    ]
 
 
 OTHER_RULE = Rule(

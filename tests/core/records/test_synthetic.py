@@ -2,7 +2,7 @@ from collections import Counter
 
 import numpy as np
 
-from core.instruments.cap import cap_calls
+from core.instruments.calls import rule_calls
 from core.records.synthetic import synthetic_cohort
 
 
@@ -12,7 +12,7 @@ def test_the_demo_has_the_papers_shape():
     assert cohort.synthetic
     assert (len(table), table.outcome.sum()) == (24_724, 6_567)
     assert len(set(Counter(table.region).values())) == 8
-    assert 0.3 < cap_calls(instrument, table.present, table.answered).mean() < 0.37
+    assert 0.3 < rule_calls(instrument, table.answers).mean() < 0.37
 
     lost = {
         item.id: table.present >> np.uint64(n) & np.uint64(1) for n, item in enumerate(instrument.items[:10])

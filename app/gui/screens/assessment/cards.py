@@ -1,49 +1,15 @@
-"""The two answers at a glance: the CAP, and the vote of the similar clients."""
+"""The vote of the similar clients, at a glance."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from app.gui.widgets.basics import Card, ElidedLabel, Label, Piece, column, row, tooltip
-from app.gui.widgets.theme import Tone, colors, font
+from app.gui.screens.assessment.cap_card import TONES
+from app.gui.widgets.basics import Card, ElidedLabel, Label
+from app.gui.widgets.theme import colors, font
 from app.text.marks import MARKS
-from core.instruments.cap import CapResult
-from core.instruments.instrument import Instrument
 from core.numbers import counted, percent
 from core.prediction.result import Result, Similar
-
-# A negative call is no error, so it is not red.
-_TONES: dict[bool | None, Tone] = {True: "good", False: "text", None: "muted"}
-
-
-class CapCard(Card):
-    def __init__(self, instrument: Instrument) -> None:
-        self._instrument = instrument
-        self._verdict = Label("", "title")
-        self._lines = [(Label(), ElidedLabel("", "small", "muted")) for _ in instrument.protocol.conditions]
-        pieces: list[Piece] = []
-        for condition, (mark, reason) in zip(instrument.protocol.conditions, self._lines, strict=True):
-            mark.setFixedWidth(14)
-            mark.setAlignment(Qt.AlignmentFlag.AlignTop)
-            pieces.append(
-                row(mark, (column(Label(condition.label, wrap=True), reason, spacing=0), 1), spacing=4)
-            )
-        super().__init__(instrument.protocol.name, self._verdict, *pieces, None)
-        self.body.setSpacing(2)
-
-    def show_cap(self, cap: CapResult | None) -> None:
-        self._verdict.say(
-            f"{MARKS[cap.fires]} {cap.verdict}" if cap else "", _TONES[cap.fires if cap else None]
-        )
-        for place, (mark, reason) in enumerate(self._lines):
-            if cap is None:
-                mark.clear()
-                reason.clear()
-                continue
-            condition = cap.conditions[place]
-            mark.say(MARKS[condition.met], _TONES[condition.met])
-            mark.setToolTip(tooltip("\n".join(self._instrument.item(i).label for i in condition.counting)))
-            reason.setText(f"{condition.state}: {condition.reason}")
 
 
 class EstimateCard(Card):
@@ -65,7 +31,7 @@ class EstimateCard(Card):
             self._sentence.setText(why_none)
             self._detail.clear()
             return
-        self._verdict.say(f"{MARKS[similar.call]} {similar.verdict}", _TONES[similar.call])
+        self._verdict.say(f"{MARKS[similar.call]} {similar.verdict}", TONES[similar.call])
         self._sentence.setText(f"{similar.sentence}: {percent(similar.share, similar.places)}")
         left = f"{counted(result.unanswered, 'answer')} left before a call" * bool(result.unanswered)
         self._detail.setText("\n".join(filter(None, (similar.range, left, similar.remark))))

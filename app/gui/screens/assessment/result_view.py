@@ -6,7 +6,8 @@ from uuid import UUID
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QBoxLayout, QTabWidget, QWidget
 
-from app.gui.screens.assessment.cards import CapCard, EstimateCard
+from app.gui.screens.assessment.cap_card import CapCard
+from app.gui.screens.assessment.cards import EstimateCard
 from app.gui.screens.assessment.neighbours import NeighbourTable
 from app.gui.widgets.basics import Button, Card, ElidedLabel, Label, Notice, column, panel, row, shortcut
 from app.gui.widgets.jobs import Job

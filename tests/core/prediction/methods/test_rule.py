@@ -6,7 +6,7 @@ import pytest
 from msgspec import structs
 
 from core.errors import UserError
-from core.instruments.cap import cap_calls
+from core.instruments.calls import rule_calls
 from core.instruments.instrument import load_instrument, rai_hc
 from core.prediction.methods.export import save_instrument
 from core.prediction.methods.learned import FoundRule
@@ -76,7 +76,7 @@ def test_the_exported_instrument_loads_and_gives_the_same_calls(name, checks, tm
     assert loaded.id != instrument.id
     own = {field: getattr(instrument, field) for field in ("id", "title", "protocol")}
     assert structs.replace(loaded, **own) == instrument
-    calls = cap_calls(loaded, training.pattern, np.full_like(training.pattern, loaded.complete))
+    calls = rule_calls(loaded, training.features.answers)
     assert (calls == model.predict(training.features).call).all()
 
 

@@ -1,0 +1,58 @@
+"""The rule's result at a glance, with its reasons."""
+
+from itertools import zip_longest
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from app.gui.widgets.basics import Card, Label, column, row, tooltip
+from app.gui.widgets.theme import Tone
+from app.text.cap import Reason, cap_reasons, cap_verdict
+from app.text.instrument import reconstruction_note, rule_name
+from app.text.marks import MARKS
+from core.instruments.cap import CapResult
+from core.instruments.instrument import Instrument
+
+# A negative call is no error, so it is not red.
+TONES: dict[bool | None, Tone] = {True: "good", False: "text", None: "muted"}
+
+
+class CapCard(Card):
+    def __init__(self, instrument: Instrument) -> None:
+        self._verdict, self._reasons = Label("", "title", wrap=True), column(spacing=2)
+        super().__init__(rule_name(instrument), self._verdict, self._reasons, None)
+        self._instrument = instrument
+        self._lines: list[_Line] = []
+        self.body.setSpacing(2)
+
+    def show_cap(self, cap: CapResult | None, instrument: Instrument | None = None) -> None:
+        """A signed record's result goes by the version of the instrument that it was signed under."""
+        instrument = instrument or self._instrument
+        self.heading.setText(rule_name(instrument))
+        self.heading.setToolTip(tooltip(reconstruction_note(instrument)))
+        call = cap.fires if cap and (cap.level is not None or not cap.levels) else None
+        self._verdict.say(f"{MARKS[call]} {cap_verdict(cap)}" if cap else "", TONES[call])
+        reasons = cap_reasons(instrument, cap) if cap else []
+        while len(self._lines) < len(reasons):
+            self._lines.append(_Line())
+            self._reasons.addWidget(self._lines[-1])
+        for line, reason in zip_longest(self._lines, reasons):
+            line.show_reason(reason)
+
+
+class _Line(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._mark, self._label = Label(), Label(wrap=True)
+        self._detail = Label("", "small", "muted", wrap=True)
+        self._mark.setFixedWidth(14)
+        self._mark.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.setLayout(row(self._mark, (column(self._label, self._detail, spacing=0), 1), spacing=4))
+
+    def show_reason(self, reason: Reason | None) -> None:
+        self.setHidden(reason is None)
+        if reason:
+            self._mark.say(MARKS[reason.favours], TONES[reason.favours])
+            self._label.setText(reason.label)
+            self._detail.setText(reason.full_detail)
+            self.setToolTip(tooltip(reason.parts))

@@ -1,0 +1,68 @@
+"""The rule's result in words, from the result alone, so that a signed record reads as it did."""
+
+from typing import NamedTuple
+
+from core.instruments.cap import CapResult, ConditionResult
+from core.instruments.instrument import Instrument
+
+
+class Reason(NamedTuple):
+    favours: bool | None  # whether it speaks for the rule's being triggered; None while it is open
+    label: str
+    detail: str
+    parts: str  # what counts towards it
+    listed: bool = False  # whether the parts are reasons in themselves, and not merely items
+
+    @property
+    def full_detail(self) -> str:
+        return f"{self.detail} ({self.parts})" if self.listed else self.detail
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.label}. {self.full_detail}."
+
+
+def cap_verdict(cap: CapResult) -> str:
+    if not cap.levels:
+        return {True: "Triggered", False: "Not triggered", None: "Not yet decided"}[cap.fires]
+    if cap.level is None:
+        return "Not yet decided"
+    return f"Level {cap.level}: {dict(cap.levels).get(cap.level, 'Not triggered')}"
+
+
+def cap_reasons(instrument: Instrument, cap: CapResult) -> list[Reason]:
+    """One for all the exclusions together, and one for each condition."""
+    names = {each.id: each.label for each in instrument.items} | {
+        s.id: s.label for s in instrument.all_scales
+    }
+    reasons = [
+        Reason(
+            c.met,
+            c.label,
+            _count(c),
+            ", ".join(names.get(part, part) for part in c.counting),
+            listed=any(part not in names for part in c.counting),
+        )
+        for c in cap.conditions
+    ]
+    return [_exclusions(cap), *reasons] if cap.exclusions else reasons
+
+
+def _count(condition: ConditionResult) -> str:
+    found, needed = len(condition.counting), condition.at_least
+    if condition.met is None:
+        return f"Open: {found} of {needed}, {len(condition.unanswered)} unanswered"
+    return (
+        f"Met: {found} found, {needed} needed"
+        if condition.met
+        else f"Not met: {found} found, {needed} needed"
+    )
+
+
+def _exclusions(cap: CapResult) -> Reason:
+    holding, open_ = ([c.label for c in cap.exclusions if c.met is state] for state in (True, None))
+    if holding:
+        return Reason(False, "Excluded", ", ".join(holding), "")
+    if open_:
+        return Reason(None, "No exclusion", f"Open: {len(open_)} still to rule out", ", ".join(open_))
+    return Reason(True, "No exclusion", f"Met: all {len(cap.exclusions)} ruled out", "")
