@@ -4,14 +4,15 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from app.cli.console import add_output_options, emit, note, option
-from core.bayes.decision import Costs
+from app.text.calculator.series import revision, verdict
 from core.bayes.series import Series, Taken
 from core.bayes.single import Accuracy
-from core.bayes.topics.series import revision, verdict
-from core.bayes.values import Undefined, as_float
+from core.bayes.values import as_float
 from core.errors import UserError
 from core.numbers import parse_number, parse_probability, split_as
 from core.sheets import Cell, Sheet, as_json, as_records, save_bytes
+from core.stats.costs import Costs
+from core.stats.undefined import Undefined
 
 _RESULTS = {"pos": True, "positive": True, "+": True, "neg": False, "negative": False, "-": False}
 _TEST, _COSTS = "SENS,SPEC,pos|neg", "FP,FN"

@@ -1,27 +1,42 @@
 """The printout of what the calculator shows."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date
 from functools import partial
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
+from app.charts.calculator import Picture
+from app.charts.icons import IconArray
+from app.charts.nomogram import Nomogram
 from app.charts.painting import paint_chart
+from app.charts.palette import LIGHT
 from app.charts.spec import Chart
-from app.gui.screens.calculator.icons import IconArray
-from app.gui.screens.calculator.nomogram import Nomogram
-from app.gui.screens.calculator.page import Shown
-from app.gui.widgets.theme import LIGHT
 from app.reports.document import Document
-from core.bayes.scenario import TOPICS
-from core.sheets import Sheet
+from app.text.calculator.findings import Findings
+from app.text.calculator.scenario import TOPICS, provenance
+from app.text.caution import CAUTION
+from app.text.table import Heading, ResultTable
+from core.bayes.inputs import Inputs
+from core.bayes.scenario import Scenario
 
 _Drawn = Chart | Nomogram | IconArray
 
 
+@dataclass(frozen=True)
+class Shown:
+    """All that a page of the calculator shows at one moment."""
+
+    scenario: Scenario[Inputs]
+    findings: Findings
+    pictures: Sequence[Picture]
+
+
 def calculation_document(shown: Shown) -> Document:
     scenario, findings = shown.scenario, shown.findings
-    subtitle = " · ".join(filter(None, (date.today().isoformat(), scenario.provenance)))
+    subtitle = " · ".join(filter(None, (date.today().isoformat(), provenance(scenario))))
     document = Document(f"Calculator: {TOPICS[scenario.topic]}", subtitle, synthetic=scenario.synthetic)
     document.heading("Given")
     document.bullets(findings.given)
@@ -29,14 +44,16 @@ def calculation_document(shown: Shown) -> Document:
     for sentence in findings.sentences:
         document.paragraph(sentence)
     figures = [[each.text for each in findings.figures], [each.detail for each in findings.figures]]
-    document.table(Sheet("", [each.label for each in findings.figures], figures))
+    document.table(ResultTable("", [Heading(each.label) for each in findings.figures], figures))
     for line in _lines([each for each in shown.pictures if not isinstance(each, str)]):
         height = 200 if len(line) == 1 else 270
         document.figures([(partial(_paint, each), height, each.title) for each in line])
     for table in findings.tables:
         if table.rows:
             document.heading(table.title)
-            document.table(table, numbers=range(1, len(table.columns)))
+            document.table(table)
+    if scenario.origin and scenario.origin.from_form:
+        document.paragraph(CAUTION, small=True)
     return document
 
 

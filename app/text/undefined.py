@@ -15,4 +15,11 @@ REASONS = {
     Undefined.ALL_ALIKE: "all cases are alike in this item, or in their outcome",
     Undefined.SEPARATED: "the estimates part the two outcomes completely",
     Undefined.TOO_FEW_GROUPS: "too few regions are large enough",
+    Undefined.NO_CASES: "the counts hold no cases",
+    Undefined.NO_NON_CASES: "the counts hold no non-cases",
+    Undefined.NO_POSITIVE_TEST: "nobody tests positive",
+    Undefined.NO_NEGATIVE_TEST: "nobody tests negative",
+    Undefined.IMPOSSIBLE_RESULT: "with these figures nobody can get this result",
+    Undefined.IMPOSSIBLE_FOR_ALL: "neither a case nor a non-case can get this result",
+    Undefined.CONSTANT_TEST: "one of the tests always gives the same result in this group",
 }

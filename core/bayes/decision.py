@@ -11,35 +11,29 @@ from functools import cached_property
 from itertools import combinations, pairwise
 
 from core.bayes.single import Accuracy
-from core.bayes.values import NO_EVIDENCE, Evidence, Undefined, Value, quotient
+from core.bayes.values import NO_EVIDENCE, Evidence
 from core.numbers import Real
+from core.stats.costs import Costs
+from core.stats.undefined import Undefined
 
 Matrix = Sequence[Sequence[Fraction]]  # disutilities: a row for each action, a column for each state
 Stretch = tuple[Fraction, Fraction]  # of probabilities
 _ENDS = frozenset({Fraction(0), Fraction(1)})
 
 
-@dataclass(frozen=True)
-class Costs:
-    """The regrets of acting needlessly, and of missing a case."""
-
-    false_positive: Fraction
-    false_negative: Fraction
-
-    @property
-    def threshold(self) -> Value:
-        """Acting pays above this probability."""
-        total = self.false_positive + self.false_negative
-        return quotient(self.false_positive, total, "neither mistake costs anything")
-
-    def pays(self, probability: Real) -> bool:
-        threshold = self.threshold
-        return not isinstance(threshold, Undefined) and probability > threshold
-
-    def expected(self, accuracy: Accuracy, base_rate: Real) -> Real:
-        """For each person, of following a test."""
-        cells = accuracy.cells(base_rate)
-        return cells.fp * self.false_positive + cells.fn * self.false_negative
+def rounded_costs(threshold: Fraction, probability: Fraction) -> Costs:
+    """The costs that a threshold implies, the lesser being 1, in the fewest digits that keep this call."""
+    if threshold in (0, 1):
+        return Costs(threshold, 1 - threshold)
+    odds = threshold / (1 - threshold)
+    for places in range(1, 10):
+        greater = round(max(odds, 1 / odds), places)
+        costs = Costs(greater, Fraction(1)) if odds > 1 else Costs(Fraction(1), greater)
+        if costs.threshold == threshold or (
+            costs.threshold != probability and costs.pays(probability) == (probability >= threshold)
+        ):
+            return costs
+    return Costs(Fraction(odds.numerator), Fraction(odds.denominator))
 
 
 @dataclass(frozen=True)

@@ -1,35 +1,41 @@
-"""What the user typed, and reading it.
-
-Entries are text by key. A list of rows is an entry too, such as "tests": "0 1 3", and each row's own keys
-end in its number, as "sensitivity.3". Removing a row therefore renames nothing.
-"""
+"""One thing that the user typed or chose, and reading it."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
-from typing import TypeVar
+from typing import Generic, TypeVar
 
-from core.bayes.single import Accuracy
-from core.bayes.values import chance
 from core.errors import UserError
 from core.numbers import Real, parse_count, parse_number, parse_percent
 
 T = TypeVar("T")
-Entries = Mapping[str, str]
-YES = "yes"  # a ticked box
 LARGEST = 10**9
 
 _OUT_OF = re.compile(r"(.*\S)\s+(?:of|in)\s+(\S.*)", re.IGNORECASE)
 
 
+@dataclass
+class Entry(Generic[T]):
+    """What one input holds. The form changes it in place, so a refusal can point at the very input."""
+
+    value: T
+
+
+Text = Entry[str]
+
+
 class RefusedError(UserError):
     """Entries that cannot be used, each with the reason."""
 
-    def __init__(self, reasons: Mapping[str, str]) -> None:
-        super().__init__(" ".join(reasons.values()))
-        self.reasons = reasons
+    def __init__(self, refusals: Sequence[tuple[Text, str]]) -> None:
+        super().__init__(" ".join(reason for _, reason in refusals))
+        self._refusals = refusals
+
+    def reason(self, entry: Text) -> str:
+        return next((reason for refused, reason in self._refusals if refused is entry), "")
 
 
 def parse_share(text: str) -> Fraction:
@@ -40,12 +46,9 @@ def parse_share(text: str) -> Fraction:
     return Fraction(parse_count(parts[1], high=total), total)
 
 
-def share_unit(text: str) -> str:
-    """What to show after a percent field: its sign, or what the counts in it come to."""
-    try:
-        return f"= {chance(parse_share(text))}" if _OUT_OF.fullmatch(text.strip()) else "%"
-    except UserError:
-        return "%"
+def is_count(text: str) -> bool:
+    """Whether a percent field holds counts, and not a percentage."""
+    return bool(_OUT_OF.fullmatch(text.strip()))
 
 
 def number_entry(value: Real, digits: int = 12) -> str:
@@ -66,51 +69,34 @@ def percent_entry(share: Real, digits: int) -> str:
     return f"{near if share * 2 < 1 else 100 - near:f}"
 
 
-def rows(entries: Entries, key: str) -> list[str]:
-    return entries.get(key, "").split()
-
-
-def new_row(entries: Entries) -> str:
-    """A number that no row has had."""
-    return str(1 + max(int(part) for key in entries for part in key.split(".") if part.isdigit()))
-
-
 class Reader:
     """Reads entries, noting each that it must refuse. Call `check` before relying on what it gave."""
 
-    def __init__(self, entries: Entries) -> None:
-        self.entries = entries
-        self._reasons: dict[str, str] = {}
+    def __init__(self) -> None:
+        self._refusals: list[tuple[Text, str]] = []
 
-    def text(self, key: str, default: str = "") -> str:
-        return self.entries.get(key, "").strip() or default
+    def share(self, entry: Text) -> Fraction:
+        return self._read(entry, parse_share, Fraction(0))
 
-    def share(self, key: str) -> Fraction:
-        return self.read(key, parse_share, Fraction(0))
+    def optional_share(self, entry: Text) -> Fraction | None:
+        return self.share(entry) if entry.value.strip() else None
 
-    def optional_share(self, key: str) -> Fraction | None:
-        return self.share(key) if self.text(key) else None
+    def number(self, entry: Text, low: Real = -LARGEST, high: Real = LARGEST) -> Fraction:
+        return self._read(entry, partial(parse_number, low=low, high=high), Fraction(0))
 
-    def number(self, key: str, low: Real = -LARGEST, high: Real = LARGEST) -> Fraction:
-        return self.read(key, partial(parse_number, low=low, high=high), Fraction(0))
+    def count(self, entry: Text, low: int = 0, high: int = LARGEST) -> int:
+        return self._read(entry, partial(parse_count, low=low, high=high), low)
 
-    def count(self, key: str, low: int = 0, high: int = LARGEST) -> int:
-        return self.read(key, partial(parse_count, low=low, high=high), low)
-
-    def accuracy(self, row: str = "") -> Accuracy:
-        suffix = f".{row}" if row else ""
-        return Accuracy(self.share(f"sensitivity{suffix}"), self.share(f"specificity{suffix}"))
-
-    def read(self, key: str, parse: Callable[[str], T], stand_in: T) -> T:
-        try:
-            return parse(self.text(key))
-        except UserError as error:
-            self.refuse(key, str(error))
-            return stand_in
-
-    def refuse(self, key: str, reason: str) -> None:
-        self._reasons.setdefault(key, reason)
+    def refuse(self, entry: Text, reason: str) -> None:
+        self._refusals.append((entry, reason))
 
     def check(self) -> None:
-        if self._reasons:
-            raise RefusedError(self._reasons)
+        if self._refusals:
+            raise RefusedError(self._refusals)
+
+    def _read(self, entry: Text, parse: Callable[[str], T], stand_in: T) -> T:
+        try:
+            return parse(entry.value)
+        except UserError as error:
+            self.refuse(entry, str(error))
+            return stand_in

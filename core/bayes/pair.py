@@ -6,13 +6,13 @@ from fractions import Fraction
 from functools import cached_property
 
 from core.bayes.single import Accuracy
-from core.bayes.values import Evidence, Undefined, Value, as_float
+from core.bayes.values import Evidence, as_float
 from core.errors import UserError
 from core.numbers import Real, decimal
 from core.stats.measured import JointCounts
+from core.stats.undefined import Undefined, Value
 
 RESULTS = ((True, True), (True, False), (False, True), (False, False))
-_CONSTANT = Undefined("one of the tests always gives the same result in this group")
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Joint:
         bounds = independent.bounds()
         if bounds is None:
             if correlation:
-                raise UserError(f"Only 0 is possible, because {_CONSTANT.reason}.")
+                raise UserError("Only 0 is possible, because one test always gives the same result here.")
             return independent
         if not bounds[0] <= correlation <= bounds[1]:
             raise UserError(f"These two tests allow only {bounds_text(bounds)}.")
@@ -47,7 +47,9 @@ class Joint:
 
     @property
     def correlation(self) -> Value:
-        return (self.both - self.first * self.second) / self.spread if self.spread else _CONSTANT
+        return (
+            (self.both - self.first * self.second) / self.spread if self.spread else Undefined.CONSTANT_TEST
+        )
 
     def bounds(self) -> tuple[Fraction, Fraction] | None:
         """The least and greatest correlation that the margins allow; None where it is not defined."""

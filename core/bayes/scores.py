@@ -16,11 +16,12 @@ from statistics import NormalDist
 import numpy as np
 
 from core.bayes.single import Accuracy
-from core.bayes.values import Evidence, Undefined, Value
+from core.bayes.values import Evidence
 from core.columns import Floats
 from core.errors import UserError
 from core.numbers import Real
 from core.stats.measured import MeasuredScores
+from core.stats.roc import area
 
 BANDS = 20  # estimates are too sparse to compare one value at a time
 _POINTS = 120  # on a curve
@@ -75,11 +76,11 @@ class NormalScores:
         return min([math.inf, -math.inf, *crossings], key=lambda cut: _loss(self.accuracy(cut), miss, alarm))
 
     @property
-    def turning_point(self) -> Value:
+    def turning_point(self) -> float | None:
         """With unequal spreads, the score at which the likelihood ratio changes direction."""
         cases, others = self._groups
         if cases.variance == others.variance:
-            return Undefined("the spreads are equal")
+            return None
         return (others.mean * cases.variance - cases.mean * others.variance) / (
             cases.variance - others.variance
         )
@@ -125,6 +126,7 @@ class CountedScores:
     cases: Sequence[int]
     non_cases: Sequence[int]
     upward: bool = True
+    item_chances: tuple[Fraction, ...] = ()  # in a case and in a non-case, if the scores are binomial
 
     @property
     def span(self) -> tuple[float, float]:
@@ -169,7 +171,8 @@ class CountedScores:
 
     @property
     def auc(self) -> float:
-        return abs(float(np.trapezoid(*self._rates)))
+        rising = area(*np.diff(self._shares_below))
+        return rising if self.upward else 1 - rising
 
     def _cut_between(self, lower: float, higher: float) -> Fraction:
         return Fraction(higher if self.upward else lower)
@@ -244,7 +247,9 @@ def binomial(items: int, in_case: Fraction, in_non_case: Fraction, upward: bool 
         yes, no = chance.numerator, chance.denominator - chance.numerator
         return [math.comb(items, n) * yes**n * no ** (items - n) for n in range(items + 1)]
 
-    return CountedScores(range(items + 1), weights(in_case), weights(in_non_case), upward)
+    return CountedScores(
+        range(items + 1), weights(in_case), weights(in_non_case), upward, (in_case, in_non_case)
+    )
 
 
 @lru_cache(maxsize=2)

@@ -8,8 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from core.bayes.single import Accuracy
-from core.bayes.values import NO_EVIDENCE, Evidence, Value
+from core.bayes.values import NO_EVIDENCE, Evidence
 from core.numbers import Real
+from core.stats.roc import area
+from core.stats.undefined import Value
 
 MOST_TESTS = 8
 
@@ -107,5 +109,4 @@ def _auc(patterns: Sequence[tuple[int, int]], scale: int) -> float:
     """The area under the ROC curve of the patterns, ranked by likelihood ratio."""
     in_case, in_other = np.array([(a / scale, b / scale) for a, b in patterns]).T
     order = np.argsort(np.arctan2(in_case, in_other))
-    in_case, in_other = in_case[order], in_other[order]
-    return float(in_case @ (in_other.cumsum() - in_other / 2))
+    return area(in_case[order], in_other[order])

@@ -7,12 +7,13 @@ from fractions import Fraction
 
 import numpy as np
 
-from core.bayes.values import Evidence, Undefined, Value, quotient
+from core.bayes.values import Evidence
 from core.columns import Floats
 from core.errors import UserError
 from core.numbers import Real
 from core.stats.confusion import Confusion
 from core.stats.intervals import Estimate, proportion, ratio
+from core.stats.undefined import Undefined, Value, quotient
 
 Interval = tuple[Real, Real]
 
@@ -62,11 +63,11 @@ class Cells:
 
     @property
     def ppv(self) -> Value:
-        return quotient(self.tp, self.tp + self.fp, "nobody tests positive")
+        return quotient(self.tp, self.tp + self.fp, Undefined.NO_POSITIVE_TEST)
 
     @property
     def npv(self) -> Value:
-        return quotient(self.tn, self.tn + self.fn, "nobody tests negative")
+        return quotient(self.tn, self.tn + self.fn, Undefined.NO_NEGATIVE_TEST)
 
     def among(self, people: int) -> Confusion:
         """Natural frequencies: whole people, who add up both to the cases and to everyone."""
@@ -115,7 +116,7 @@ def from_counts(counts: Confusion, base_rate: Fraction | None = None) -> OneTest
         raise UserError("All four counts are 0. Count at least one person.")
     tp, fp, fn, tn = counts.tp, counts.fp, counts.fn, counts.tn
     cases, others = counts.positives, counts.negatives
-    accuracy: Accuracy | Undefined = Undefined(f"the counts hold no {'non-cases' if cases else 'cases'}")
+    accuracy: Accuracy | Undefined = Undefined.NO_NON_CASES if cases else Undefined.NO_CASES
     if cases and others:
         accuracy = Accuracy(Fraction(tp, cases), Fraction(tn, others))
     intervals = _bounded(
@@ -136,7 +137,7 @@ def from_counts(counts: Confusion, base_rate: Fraction | None = None) -> OneTest
         }
         return OneTest(cells, accuracy, counts, intervals | _bounded(sampled))
     if isinstance(accuracy, Undefined):
-        raise UserError(f"The result at another base rate is not defined, because {accuracy.reason}.")
+        raise UserError("The result at another base rate needs counts of both cases and non-cases.")
     return OneTest(
         accuracy.cells(base_rate), accuracy, counts, intervals | _at(base_rate, accuracy, intervals)
     )

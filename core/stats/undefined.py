@@ -21,6 +21,13 @@ class Undefined(StrEnum):
     ALL_ALIKE = auto()
     SEPARATED = auto()
     TOO_FEW_GROUPS = auto()
+    NO_CASES = auto()
+    NO_NON_CASES = auto()
+    NO_POSITIVE_TEST = auto()
+    NO_NEGATIVE_TEST = auto()
+    IMPOSSIBLE_RESULT = auto()
+    IMPOSSIBLE_FOR_ALL = auto()
+    CONSTANT_TEST = auto()
 
 
 Value = Real | Undefined

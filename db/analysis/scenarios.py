@@ -5,29 +5,32 @@ from uuid import UUID
 
 from sqlalchemy import select
 
+from core.bayes.inputs import Inputs
 from core.bayes.scenario import Scenario
 from core.errors import UserError
 from db import schema
 from db.clinic import Clinic
-from db.formats.scenarios import SCENARIO
+from db.formats.scenarios import scenario_from_json, scenario_to_json
 
 
 @dataclass(frozen=True)
 class Saved:
     id: UUID
     name: str
-    scenario: Scenario
+    scenario: Scenario[Inputs]
 
 
 def saved_scenarios(clinic: Clinic) -> list[Saved]:
     """By name. After a merge, two may share one."""
     with clinic.reading() as connection:
         rows = connection.execute(select(schema.scenarios).where(schema.live(schema.scenarios))).all()
-    saved = [Saved(row.id, row.name, SCENARIO.from_json(row.body, Scenario)) for row in rows]
+    saved = [Saved(row.id, row.name, scenario_from_json(row.body)) for row in rows]
     return sorted(saved, key=lambda each: (each.name.casefold(), each.id))
 
 
-def save_scenario(clinic: Clinic, name: str, scenario: Scenario, *, replacing: UUID | None = None) -> None:
+def save_scenario(
+    clinic: Clinic, name: str, scenario: Scenario[Inputs], *, replacing: UUID | None = None
+) -> None:
     """A name that is in use is refused, unless it is that of the scenario being replaced."""
     name, table = name.strip(), schema.scenarios
     if not name:
@@ -37,7 +40,7 @@ def save_scenario(clinic: Clinic, name: str, scenario: Scenario, *, replacing: U
         namesakes = [row.id for row in rows if row.name.casefold() == name.casefold()]
         if namesakes and replacing not in namesakes:
             raise UserError(f"There is already a scenario called “{name}”. Choose another name.")
-        record = change.add(table, name=name, body=SCENARIO.to_json(scenario))
+        record = change.add(table, name=name, body=scenario_to_json(scenario))
         if replacing:
             change.retire(replacing, successor=record)
 

@@ -9,7 +9,10 @@ from app.gui.screens.calculator.screen import CalculatorScreen
 from app.gui.widgets.theme import LIGHT, apply_theme
 from app.gui.workspace import Workspace
 from app.reports.document import ensure_application
-from core.bayes.scenario import TOPICS, of_test, starting
+from app.text.calculator.examples import starting
+from app.text.calculator.scenario import TOPICS
+from core.bayes.entries import Entry
+from core.bayes.inputs import NamedTest, Rates, texts
 from core.instruments.instrument import instrument_text
 from db.access.opening import create_demo_clinic
 from tests.benchmarks.timing import Result
@@ -19,10 +22,10 @@ FRAME = 0.016
 
 def scenarios():
     yield from ((title, starting(topic)) for topic, title in TOPICS.items())
-    entries = {"tests": "0 1 2 3 4 5 6 7"}
-    for row in range(8):
-        entries |= of_test(row, "", f"{70 + 3 * row}.3", f"{91 - 2 * row}.7")
-    yield "Eight tests", starting("series", entries)
+    eight = starting("series")
+    rates = (Rates(*texts((f"{70 + 3 * row}.3", f"{91 - 2 * row}.7"))) for row in range(8))
+    eight.inputs.tests = [NamedTest(rates=each, result=Entry("positive")) for each in rates]
+    yield "Eight tests", eight
 
 
 def measure(folder):
@@ -34,10 +37,11 @@ def measure(folder):
     screen.show()
     for title, scenario in scenarios():
         screen.show_scenario(scenario)
-        key, times = "probability.0" if scenario.topic == "decision" else "base_rate", []
+        inputs, times = screen.page.form.inputs, []
+        entry = inputs.states[0].probability if scenario.topic == "decision" else inputs.base_rate
         for percent in range(10, 90):
             start = time.perf_counter()
-            screen.page.form.type_in({key: str(percent)})
+            screen.page.form.type_in([(entry, str(percent))])
             QApplication.processEvents()
             times.append(time.perf_counter() - start)
         yield Result(

@@ -111,7 +111,9 @@ def check_records(clinic):
     ]
     saved = {each.name: each.scenario for each in saved_scenarios(clinic)}
     assert ", ".join(saved) == "betting, cutting, decision, from a run, own scores, pair, series, single"
-    assert saved["from a run"].origin.text == "KNN in North"
+    assert saved["from a run"].origin.source == "KNN in North"
+    assert saved["series"].inputs.read().odds == Fraction(245, 6)
+    assert saved["decision"].inputs.read().choice.flips == [Fraction(1, 6)]
     assert (sum(saved["own scores"].scores.positive), sum(saved["own scores"].scores.negative)) == (103, 184)
 
 

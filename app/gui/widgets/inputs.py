@@ -75,7 +75,10 @@ class Field(QWidget, Generic[T]):
         self.edit = TextInput(f"{name} ({unit})" if unit else name, text, hint=hint)
         self.error = Label("", "small", "bad", wrap=True)
         self.error.hide()
-        line = row(self.edit, *([Label(unit, tone="muted")] if unit else []), spacing=5)
+        self.unit = Label(unit, tone="muted")
+        line = row(self.edit, self.unit, spacing=5)
+        if not unit:
+            self.unit.hide()
         if width:
             self.edit.setFixedWidth(width)
             line.addStretch()

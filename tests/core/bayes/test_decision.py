@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.bayes.decision import Choice, Costs, Decision, Stakeholder, Trial
+from core.bayes.decision import Choice, Decision, Stakeholder, Trial
 from core.bayes.single import Accuracy
+from core.stats.costs import Costs
 
 shares = st.fractions(0, 1, max_denominator=15)
 GRID = [F(n, 101) for n in range(1, 101)]

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from core.bayes.pair import RESULTS, Joint, Pair, bounds_text
 from core.bayes.series import Series, Taken
 from core.bayes.single import Accuracy
-from core.bayes.values import Undefined
 from core.errors import UserError
 from core.stats.measured import JointCounts
+from core.stats.undefined import Undefined
 
 shares = st.fractions(0, 1, max_denominator=12)
 inner = shares.filter(lambda share: 0 < share < 1)

@@ -12,9 +12,10 @@ from scipy.special import expit, logit
 from scipy.stats import binomtest, norm
 
 from core.bayes.single import Accuracy, beats_betting, betting_hit_rate, from_counts, from_rates
-from core.bayes.values import Undefined, odds_of
+from core.bayes.values import odds_of
 from core.errors import UserError
 from core.stats.confusion import Confusion
+from core.stats.undefined import Undefined
 
 shares = st.fractions(0, 1, max_denominator=20)
 STUDY = Confusion(670, 202, 74, 640)
@@ -88,7 +89,7 @@ def test_the_hit_rate_interval_at_a_typed_base_rate_covers_the_truth():
 
 def test_certainty_gives_an_answer_or_a_reason():
     perfect = from_rates(F(0), Accuracy(F(1), F(1)))
-    assert perfect.cells.ppv == Undefined("nobody tests positive")
+    assert perfect.cells.ppv == Undefined.NO_POSITIVE_TEST
     assert (perfect.cells.npv, perfect.likelihood_ratio(True), perfect.likelihood_ratio(False)) == (
         1,
         math.inf,
@@ -100,8 +101,8 @@ def test_certainty_gives_an_answer_or_a_reason():
 def test_counts_without_cases_keep_what_can_be_said():
     test = from_counts(Confusion(0, 3, 0, 7))
     assert (test.cells.ppv, test.cells.npv, test.cells.hit_rate) == (0, 1, F(7, 10))
-    assert test.likelihood_ratio(True) == Undefined("the counts hold no cases")
-    with pytest.raises(UserError, match="hold no cases"):
+    assert test.likelihood_ratio(True) == Undefined.NO_CASES
+    with pytest.raises(UserError, match="both cases and non-cases"):
         from_counts(Confusion(0, 3, 0, 7), F("0.2"))
     with pytest.raises(UserError, match="All four counts are 0"):
         from_counts(Confusion(0, 0, 0, 0))

@@ -1,24 +1,40 @@
-from dataclasses import replace
+import json
+from fractions import Fraction
 
 import pytest
 from sqlalchemy import select
 
-from core.bayes.examples import EXAMPLES
-from core.bayes.scenario import starting
+from app.text.calculator import prefill
+from app.text.calculator.examples import EXAMPLES, starting
 from core.errors import UserError
-from core.stats.measured import MeasuredScores
+from core.stats.measured import ClientEstimate, MeasuredScores
 from db import schema
 from db.analysis.scenarios import remove_scenario, save_scenario, saved_scenarios
 from db.clinic import ChangedElsewhereError
+from db.formats.scenarios import scenario_from_json
 
 
 def test_scenarios_come_back_unchanged(clinician):
     scenarios = {name: each for group in EXAMPLES.values() for name, each in group.items()}
     scores = MeasuredScores("KNN", (1 / 3, 0.5), (1, 2), (3, 0), synthetic=True)
-    scenarios["'; drop <b>"] = replace(starting("cutting", {"kind": "clinic"}), scores=scores)
+    scenarios["'; drop <b>"] = prefill.received(scores, Fraction(1, 4))
+    scenarios["A client"] = prefill.received(ClientEstimate(14, 34, Fraction(1, 4)), None)
     for name, scenario in scenarios.items():
         save_scenario(clinician, name, scenario)
     assert {each.name: each.scenario for each in saved_scenarios(clinician)} == scenarios
+
+
+def test_rows_that_were_removed_before_saving_stay_removed():
+    entries = {"base_rate": "25", "tests": "0 3"}
+    for row, sensitivity in ((0, "87.5"), (1, "1"), (3, "70")):
+        entries |= {
+            f"sensitivity.{row}": sensitivity,
+            f"specificity.{row}": "90",
+            f"result.{row}": "positive",
+        }
+    origin = {"text": "", "entries": {}, "synthetic": False, "implied": {}}
+    stored = {"topic": "series", "entries": entries, "origin": origin, "scores": None}
+    assert scenario_from_json(json.dumps(stored)).inputs.read().odds == Fraction(1, 3) * Fraction("8.75") * 7
 
 
 def test_a_name_is_replaced_only_on_purpose(clinic):

@@ -1,44 +1,66 @@
-"""A form over a scenario's entries. It reads nothing itself: core does, and says what to refuse."""
+"""A form over a scenario's inputs. It reads nothing itself: core does, and says what to refuse."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
+from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 
 from app.gui.widgets.basics import Button, Label, Piece, column, panel, row, tooltip
 from app.gui.widgets.inputs import Check, Choice, Field
-from core.bayes.entries import YES, Entries, new_row, rows, share_unit
+from app.text.calculator.figures import chance
+from core.bayes.entries import Entry, RefusedError, Text, is_count, parse_share
+from core.bayes.inputs import Inputs
+from core.errors import UserError
 
+T = TypeVar("T")
+In = TypeVar("In", bound=Inputs)
 NUMBER_WIDTH = 64
 REMOVER_WIDTH = 22
 
 
-class _Entry(Field[str]):
-    """A percent field shows, in place of its sign, what counts such as "14 of 34" come to."""
+class _TextField(Field[str]):
+    """It keeps its entry up to date."""
 
-    def __init__(self, name: str, text: str, unit: str, hint: str, width: int) -> None:
-        super().__init__(name, str, text, unit=unit, hint=hint, width=width)
+    def __init__(self, entry: Text, name: str, unit: str, hint: str, width: int) -> None:
+        super().__init__(name, str, entry.value, unit=unit, hint=hint, width=width)
+        self.entry = entry
         self.edit.setMaxLength(60)
         self.edit.setCursorPosition(0)
-        self._signs = [label for label in self.findChildren(Label) if label.text() == "%"]
-        self.changed.connect(self._show_unit)
-        self._show_unit()
+        self.changed.connect(self._keep)
 
-    def _show_unit(self) -> None:
-        for label in self._signs:
-            label.setText(share_unit(self.text()))
+    def _keep(self) -> None:
+        self.entry.value = self.text()
 
 
-class Form(QWidget):
-    """Subclasses `build` it from `entries`, which happens again whenever its rows or its kind change."""
+class _ShareField(_TextField):
+    """In place of its sign, it shows what counts such as "14 of 34" come to."""
+
+    def __init__(self, entry: Text, name: str, hint: str, width: int) -> None:
+        super().__init__(entry, name, "%", hint, width)
+        self.edit.setToolTip(tooltip("A percentage, or counts such as 14 of 34"))
+        self._keep()
+
+    def _keep(self) -> None:
+        super()._keep()
+        self.unit.setText("%")
+        with suppress(UserError):
+            if is_count(self.text()):
+                self.unit.setText(f"= {chance(parse_share(self.text()))}")
+
+
+class Form(QWidget, Generic[In]):
+    """Subclasses `build` it from `inputs`, which happens again whenever its rows or its kind change."""
 
     changed = Signal()
+    inputs: In
 
     def __init__(self) -> None:
         super().__init__()
-        self.entries: dict[str, str] = {}
-        self._inputs: dict[str, QWidget] = {}
+        # Each input, by the identity of the entry or the list that it changes.
+        self._widgets: dict[int, QWidget] = {}
         self._content: QWidget | None = None
         self._column = column()
         self.setLayout(self._column)
@@ -46,113 +68,98 @@ class Form(QWidget):
     def build(self) -> list[Piece]:
         raise NotImplementedError
 
-    def load(self, entries: Entries, focus: str = "") -> None:
-        self.entries, self._inputs = dict(entries), {}
+    def load(self, inputs: In, focus: object = None) -> None:
+        """It changes `inputs` in place from now on. `focus` is one of its entries or lists."""
+        self.inputs, self._widgets = inputs, {}
         old, self._content = self._content, panel(column(*self.build()))
         self._column.addWidget(self._content)
         self._content.show()
         self._order_tabs(self._content)
         if focus or self.isAncestorOf(self.window().focusWidget() or self.window()):
-            self._inputs.get(focus, next(iter(self._inputs.values()))).setFocus()
+            self._widgets.get(id(focus), next(iter(self._widgets.values()))).setFocus()
         if old:
             old.hide()
             old.deleteLater()
         self.changed.emit()
 
-    def type_in(self, entries: Entries) -> None:
+    def type_in(self, typed: Iterable[tuple[Text, str]]) -> None:
         """As if the user had, all at once."""
         with QSignalBlocker(self):
-            for key, text in entries.items():
-                self._field(key).set_text(text)
+            for entry, text in typed:
+                field = self._widgets[id(entry)]
+                assert isinstance(field, Field)
+                field.set_text(text)
         self.changed.emit()
 
-    def refuse(self, reasons: Mapping[str, str]) -> str:
+    def refuse(self, error: RefusedError | None) -> str:
         """Show each reason beside its field, and return a line about the first. A blank is only asked for."""
         lines = []
-        for key, field in self._inputs.items():
-            if isinstance(field, Field):
-                reason = reasons.get(key, "")
+        for field in self._widgets.values():
+            if isinstance(field, _TextField):
+                reason = error.reason(field.entry) if error else ""
                 field.refuse(reason if field.text().strip() else "")
                 if reason:
                     lines.append(f"{field.accessibleName()}: {reason}")
         return lines[0] if lines else ""
 
-    def number(
-        self, key: str, name: str, *, unit: str = "", hint: str = "", width: int = NUMBER_WIDTH
-    ) -> Field[str]:
-        field = _Entry(name, self.entries.setdefault(key, ""), unit, hint, width)
-        field.changed.connect(partial(self._typed, key))
-        self._inputs[key] = field
-        return field
+    def number(self, entry: Text, name: str, *, hint: str = "", width: int = NUMBER_WIDTH) -> Field[str]:
+        return self._follow(_TextField(entry, name, "", hint, width))
 
-    def share(self, key: str, name: str, *, hint: str = "", width: int = 108) -> Field[str]:
-        field = self.number(key, name, unit="%", hint=hint, width=width)
-        field.edit.setToolTip(tooltip("A percentage, or counts such as 14 of 34"))
-        return field
+    def share(self, entry: Text, name: str, *, hint: str = "", width: int = 108) -> Field[str]:
+        return self._follow(_ShareField(entry, name, hint, width))
 
-    def name(self, key: str, name: str, hint: str) -> Field[str]:
-        field = self.number(key, name, hint=hint, width=0)
+    def name(self, entry: Text, name: str, hint: str) -> Field[str]:
+        field = self.number(entry, name, hint=hint, width=0)
         field.edit.setMinimumWidth(60)
         return field
 
     def choice(
-        self, key: str, name: str, options: Mapping[str, str], *, rebuilds: bool = False
-    ) -> Choice[str]:
-        choice = self._inputs[key] = Choice(name, options)
-        choice.set_value(self.entries.setdefault(key, next(iter(options))))
-        choice.currentIndexChanged.connect(partial(self._chosen, key, rebuilds))
+        self, entry: Entry[T], name: str, options: Mapping[T, str], *, rebuilds: bool = False
+    ) -> QWidget:
+        choice = self._widgets[id(entry)] = Choice(name, options)
+        choice.set_value(entry.value)
+        choice.currentIndexChanged.connect(partial(self._chosen, entry, rebuilds))
         return choice
 
-    def check(self, key: str, name: str, *, rebuilds: bool = False) -> Check:
-        check = self._inputs[key] = Check(name, self.entries.get(key) == YES)
-        check.toggled.connect(partial(self._chosen, key, rebuilds))
+    def check(self, entry: Entry[bool], name: str, *, rebuilds: bool = False) -> QWidget:
+        check = self._widgets[id(entry)] = Check(name, entry.value)
+        check.toggled.connect(partial(self._chosen, entry, rebuilds))
         return check
 
-    def adder(self, key: str, text: str, most: int) -> Button:
-        """A button that adds a row to the list `key`."""
-        button = self._inputs[key] = Button(text, partial(self._add, key), "link")
-        button.setEnabled(len(rows(self.entries, key)) < most)
+    def adder(self, rows: Sequence[object], text: str, most: int, add: Callable[[], Text]) -> Button:
+        """`add` adds to the rows, and says which entry to type in."""
+        button = self._widgets[id(rows)] = Button(text, partial(self._change_rows, rows, add), "link")
+        button.setEnabled(len(rows) < most)
         button.setToolTip(f"Up to {most}")
         return button
 
-    def remover(self, key: str, number: str, name: str, least: int) -> Button | None:
-        if len(rows(self.entries, key)) <= least:
+    def remover(
+        self, rows: Sequence[object], name: str, least: int, remove: Callable[[], object]
+    ) -> Button | None:
+        if len(rows) <= least:
             return None
-        button = Button("✕", partial(self._remove, key, number), "link")
+        button = Button("✕", partial(self._change_rows, rows, remove), "link")
         button.setFixedWidth(REMOVER_WIDTH)
         button.setAccessibleName(f"Remove {name}")
         button.setToolTip(f"Remove {name}")
         return button
 
-    def added(self, key: str, number: str) -> str:
-        """Give a new row its first entries, if any, and say which input to type in."""
-        raise NotImplementedError
+    def _change_rows(
+        self, rows: Sequence[object], change: Callable[[], object], _checked: bool = False
+    ) -> None:
+        added = change()
+        self.load(self.inputs, added if isinstance(added, Entry) else rows)
 
-    def _add(self, key: str, _checked: bool = False) -> None:
-        number = new_row(self.entries)
-        self.entries[key] += f" {number}"
-        focus = self.added(key, number)
-        self.load(self.entries, focus)
-
-    def _remove(self, key: str, number: str, _checked: bool = False) -> None:
-        kept = " ".join(each for each in rows(self.entries, key) if each != number)
-        self.load({**self.entries, key: kept}, key)
-
-    def _field(self, key: str) -> Field[str]:
-        field = self._inputs[key]
-        assert isinstance(field, Field)
+    def _follow(self, field: _TextField) -> _TextField:
+        field.changed.connect(self.changed)
+        self._widgets[id(field.entry)] = field
         return field
 
-    def _typed(self, key: str) -> None:
-        self.entries[key] = self._field(key).text()
-        self.changed.emit()
-
-    def _chosen(self, key: str, rebuilds: bool, _state: object) -> None:
-        source = self._inputs[key]
-        assert isinstance(source, Choice | Check)
-        self.entries[key] = source.value() if isinstance(source, Choice) else YES * source.isChecked()
+    def _chosen(self, entry: Entry[Any], rebuilds: bool, state: object) -> None:
+        source = self._widgets[id(entry)]
+        entry.value = source.value() if isinstance(source, Choice) else state
         if rebuilds:
-            self.load(self.entries, key)
+            self.load(self.inputs, entry)
         else:
             self.changed.emit()
 

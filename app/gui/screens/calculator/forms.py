@@ -1,13 +1,33 @@
 """Each topic's inputs."""
 
+from functools import partial
+from typing import Any
+
 from PySide6.QtWidgets import QLayout, QWidget
 
 from app.gui.screens.calculator.form import NUMBER_WIDTH, REMOVER_WIDTH, Form, grid, hint, labelled, section
 from app.gui.widgets.basics import ElidedLabel, Label, Piece, panel, row
-from core.bayes.entries import YES, rows
-from core.bayes.pair import RESULTS as PATTERNS
+from app.text.calculator.pair import GROUPS, pattern_name
+from core.bayes.entries import Text
+from core.bayes.inputs import (
+    MOST_ACTIONS,
+    MOST_STAKEHOLDERS,
+    MOST_STATES,
+    CuttingInputs,
+    DecisionInputs,
+    NamedTest,
+    PairInputs,
+    Rates,
+    ScoreKind,
+    SeriesInputs,
+    Side,
+    SingleInputs,
+    Start,
+    TestResult,
+    View,
+)
+from core.bayes.pair import RESULTS
 from core.bayes.series import MOST_TESTS
-from core.bayes.topics import decision, pair, series
 
 _COUNT_WIDTH = 78
 _TERMS = (
@@ -17,243 +37,242 @@ _TERMS = (
 _Line = list[QWidget | str | None]
 
 
-def _base_rate(form: Form) -> QWidget:
-    return form.share("base_rate", "Base rate")
+def _other_base_rate(form: Form[Any], entry: Text) -> QLayout:
+    return labelled(form.share(entry, "Base rate", hint="the sample's"))
 
 
-def _other_base_rate(form: Form) -> QLayout:
-    return labelled(form.share("other_base_rate", "Base rate", hint="the sample's"))
+def _rates(form: Form[Any], rates: Rates) -> list[QWidget]:
+    return [form.share(rates.sensitivity, "Sensitivity"), form.share(rates.specificity, "Specificity")]
 
 
-def _test(form: Form, number: str, place: int) -> _Line:
+def _test(form: Form[Any], test: NamedTest, number: int) -> _Line:
     return [
-        form.name(f"name.{number}", f"Test {place} name", f"Test {place}"),
-        form.share(f"sensitivity.{number}", f"Test {place} sensitivity", width=NUMBER_WIDTH - 10),
-        form.share(f"specificity.{number}", f"Test {place} specificity", width=NUMBER_WIDTH - 10),
+        form.name(test.name, f"Test {number} name", f"Test {number}"),
+        form.share(test.rates.sensitivity, f"Test {number} sensitivity", width=NUMBER_WIDTH - 10),
+        form.share(test.rates.specificity, f"Test {number} specificity", width=NUMBER_WIDTH - 10),
     ]
 
 
-class SingleForm(Form):
+class SingleForm(Form[SingleInputs]):
     def build(self) -> list[Piece]:
-        start = self.choice(
-            "from", "Start from", {"rates": "From rates", "counts": "From 2×2 counts"}, rebuilds=True
-        )
-        if self.entries["from"] == "rates":
-            rates = self.share("sensitivity", "Sensitivity"), self.share("specificity", "Specificity")
-            return [start, labelled(_base_rate(self), *rates), hint(_TERMS)]
-        names = {
-            "tp": "True positives",
-            "fp": "False positives",
-            "fn": "False negatives",
-            "tn": "True negatives",
-        }
-        tp, fp, fn, tn = (self.number(key, name, width=_COUNT_WIDTH) for key, name in names.items())
+        inputs = self.inputs
+        starts: dict[Start, str] = {"rates": "From rates", "counts": "From 2×2 counts"}
+        start = self.choice(inputs.start, "Start from", starts, rebuilds=True)
+        if inputs.start.value == "rates":
+            base_rate = self.share(inputs.base_rate, "Base rate")
+            return [start, labelled(base_rate, *_rates(self, inputs.rates)), hint(_TERMS)]
+        names = "True positives", "False positives", "False negatives", "True negatives"
+        tp, fp, fn, tn = map(partial(self.number, width=_COUNT_WIDTH), inputs.counts, names)
         counts = grid(["Positive", tp, fp], ["Negative", fn, tn], heads=("Result", "Cases", "Non-cases"))
-        return [start, counts, _other_base_rate(self)]
+        return [start, counts, _other_base_rate(self, inputs.other_base_rate)]
 
 
-class SeriesForm(Form):
+class SeriesForm(Form[SeriesInputs]):
     def build(self) -> list[Piece]:
-        base_rate, results = labelled(_base_rate(self)), {word: word.capitalize() for word in series.RESULTS}
-        tests = [
+        tests, base_rate = self.inputs.tests, labelled(self.share(self.inputs.base_rate, "Base rate"))
+        results: dict[TestResult, str] = {
+            "positive": "Positive",
+            "negative": "Negative",
+            "not done": "Not done",
+        }
+        lines = [
             [
-                *_test(self, number, place),
-                self.choice(f"result.{number}", f"Test {place} result", results),
-                self.remover("tests", number, f"test {place}", 1),
+                *_test(self, test, number),
+                self.choice(test.result, f"Test {number} result", results),
+                self.remover(tests, f"test {number}", 1, partial(tests.pop, number - 1)),
             ]
-            for place, number in enumerate(rows(self.entries, "tests"), start=1)
+            for number, test in enumerate(tests, start=1)
         ]
         return [
             base_rate,
-            grid(*tests, heads=("Test", "Sensitivity", "Specificity", "Result")),
-            row(self.adder("tests", "Add a test", MOST_TESTS), None),
-            hint(
-                "For independent tests. The CAP and KNN read the same items: use Two related tests for them."
-            ),
+            grid(*lines, heads=("Test", "Sensitivity", "Specificity", "Result")),
+            row(self.adder(tests, "Add a test", MOST_TESTS, self.inputs.add_test), None),
+            hint("For independent tests. If two read the same items, use Two related tests."),
         ]
 
-    def added(self, key: str, number: str) -> str:
-        self.entries[f"result.{number}"] = "not done"
-        return f"sensitivity.{number}"
 
-
-class PairForm(Form):
+class PairForm(Form[PairInputs]):
     def build(self) -> list[Piece]:
-        kinds = {"rates": "From rates and correlations", "counts": "From an observed joint table"}
-        start = self.choice("from", "Start from", kinds, rebuilds=True)
-        return [start, *(self._rates() if self.entries["from"] == "rates" else self._counts())]
+        starts: dict[Start, str] = {
+            "rates": "From rates and correlations",
+            "counts": "From an observed joint table",
+        }
+        start = self.choice(self.inputs.start, "Start from", starts, rebuilds=True)
+        return [start, *(self._rates() if self.inputs.start.value == "rates" else self._counts())]
 
     def _rates(self) -> list[Piece]:
+        first, second = self.inputs.tests
+        correlations = (
+            (f"Among {name}", self.number(group.correlation, f"Correlation among {name}"))
+            for name, group in zip(GROUPS, self.inputs.groups, strict=True)
+        )
         return [
-            labelled(_base_rate(self)),
-            grid(_test(self, "0", 1), _test(self, "1", 2), heads=("Test", "Sensitivity", "Specificity")),
+            labelled(self.share(self.inputs.base_rate, "Base rate")),
+            grid(_test(self, first, 1), _test(self, second, 2), heads=("Test", "Sensitivity", "Specificity")),
             section("Correlation of the two results"),
-            grid(
-                *(
-                    (f"Among {group}", self.number(f"correlation.{key}", f"Correlation among {group}"))
-                    for key, group in pair.GROUPS.items()
-                )
-            ),
+            grid(*correlations),
             hint("Phi, from −1 to 1. At 0 the tests are independent."),
         ]
 
     def _counts(self) -> list[Piece]:
-        names = [self.name(f"name.{n}", f"Test {n + 1} name", f"Test {n + 1}") for n in range(2)]
+        tests = enumerate(self.inputs.tests, start=1)
+        first, second = (self.name(test.name, f"Test {n} name", f"Test {n}") for n, test in tests)
         lines: list[_Line] = []
-        for cell, results in zip(pair.CELLS, PATTERNS, strict=True):
-            name = pair.pattern_name(("first", "second"), results)
+        for place, results in enumerate(RESULTS):
+            pattern = pattern_name(("first", "second"), results)
             counts = (
-                self.number(f"{cell}.{key}", f"{name}, {group}", width=_COUNT_WIDTH)
-                for key, group in pair.GROUPS.items()
+                self.number(group.counts[place], f"{pattern}, {name}", width=_COUNT_WIDTH)
+                for name, group in zip(GROUPS, self.inputs.groups, strict=True)
             )
-            lines.append([name, *counts])
+            lines.append([pattern, *counts])
         return [
-            grid(["First test", names[0]], ["Second test", names[1]]),
+            grid(["First test", first], ["Second test", second]),
             grid(*lines, heads=("Results", "Cases", "Non-cases")),
-            _other_base_rate(self),
+            _other_base_rate(self, self.inputs.other_base_rate),
         ]
 
 
-class CuttingForm(Form):
+class CuttingForm(Form[CuttingInputs]):
     def build(self) -> list[Piece]:
-        kinds = {
+        inputs, clinic = self.inputs, self.inputs.kind.value == "clinic"
+        kinds: dict[ScoreKind, str] = {
             "normal": "Normal scores",
             "binomial": "Binomial scores",
             "clinic": "This clinic's estimates",
         }
-        start, kind = self.choice("kind", "Scores", kinds, rebuilds=True), self.entries["kind"]
-        if kind == "clinic":
-            scores: list[Piece] = [_other_base_rate(self), hint("A case is a client who did well.")]
-            cut = [self.share("clinic.cut", "Cut"), self.share("clinic.score", "Exact score", hint="the cut")]
-        else:
-            scores = self._normal() if kind == "normal" else self._binomial()
-            cut = [
-                self.number(f"{kind}.cut", "Cut"),
-                self.number(f"{kind}.score", "Exact score", hint="the cut"),
-            ]
-        sides = {"above": "Positive at or above the cut", "below": "Positive at or below the cut"}
-        side = [] if kind == "clinic" else [self.choice("positive", "Positive side", sides)]
-        costs = (
-            (f"A false {kind}", self.number(f"false_{kind}", f"Cost of a false {kind}"))
-            for kind in ("positive", "negative")
-        )
+        sides: dict[Side, str] = {
+            "above": "Positive at or above the cut",
+            "below": "Positive at or below the cut",
+        }
+        score = self.share if clinic else self.number
         return [
-            start,
-            *scores,
-            self.check("scaled", "Draw the groups to scale"),
+            self.choice(inputs.kind, "Scores", kinds, rebuilds=True),
+            *self._scores(),
+            self.check(inputs.scaled, "Draw the groups to scale"),
             section("The cut"),
-            *side,
-            labelled(*cut),
+            *([] if clinic else [self.choice(inputs.positive, "Positive side", sides)]),
+            labelled(score(inputs.cut.cut, "Cut"), score(inputs.cut.score, "Exact score", hint="the cut")),
             section("Costs"),
-            grid(*costs),
+            grid(
+                ["A false positive", self.number(inputs.false_positive, "Cost of a false positive")],
+                ["A false negative", self.number(inputs.false_negative, "Cost of a false negative")],
+            ),
         ]
 
-    def _normal(self) -> list[Piece]:
-        base_rate = labelled(_base_rate(self))
-        groups: list[_Line] = [
-            [
-                group.capitalize(),
-                self.number(f"mean.{key}", f"Mean of {group}"),
-                self.number(f"sd.{key}", f"SD of {group}"),
+    def _scores(self) -> list[Piece]:
+        inputs, groups = self.inputs, zip(GROUPS, self.inputs.groups, strict=True)
+        if inputs.kind.value == "clinic":
+            return [
+                _other_base_rate(self, inputs.other_base_rate),
+                hint("A case is a client with a positive outcome."),
             ]
-            for key, group in pair.GROUPS.items()
+        base_rate = self.share(inputs.base_rate, "Base rate")
+        if inputs.kind.value == "binomial":
+            chances = (self.share(group.chance, f"Each, in {name}") for name, group in groups)
+            return [labelled(base_rate, self.number(inputs.items, "Items"), *chances)]
+        lines: list[_Line] = [
+            [
+                name.capitalize(),
+                self.number(group.mean, f"Mean of {name}"),
+                self.number(group.sd, f"SD of {name}"),
+            ]
+            for name, group in groups
         ]
-        return [base_rate, grid(*groups, heads=("", "Mean", "SD"))]
-
-    def _binomial(self) -> list[Piece]:
-        chances = (self.share(f"chance.{key}", f"Each, in {group}") for key, group in pair.GROUPS.items())
-        return [labelled(_base_rate(self), self.number("items", "Items"), *chances)]
+        return [labelled(base_rate), grid(*lines, heads=("", "Mean", "SD"))]
 
 
-class DecisionForm(Form):
+class DecisionForm(Form[DecisionInputs]):
     def __init__(self) -> None:
         super().__init__()
-        self._echoes: list[tuple[str, int, Label]] = []  # labels that repeat a name typed elsewhere
+        self._echoes: list[
+            tuple[Label, Text, str]
+        ] = []  # each repeats a name typed elsewhere, or its stand-in
         self.changed.connect(self._echo_names)
 
     def build(self) -> list[Piece]:
-        self._echoes = []
-        pieces: list[Piece] = [*self._states()]
-        pieces.append(section("Disutilities", self.adder("actions", "Add an action", decision.MOST_ACTIONS)))
-        people = rows(self.entries, "stakeholders")
-        for place, who in enumerate(people, start=1):
-            if len(people) > 1:
-                pieces.append(self._stakeholder(who, place))
-            pieces.append(self._matrix(who, place, len(people) > 1))
-        pieces.append(row(self.adder("stakeholders", "Add a stakeholder", decision.MOST_STAKEHOLDERS), None))
-        scale = "How bad each outcome is: higher is worse." + " Use one scale for everyone." * (
-            len(people) > 1
+        inputs, several, self._echoes = self.inputs, len(self.inputs.views) > 1, []
+        pieces = self._states()
+        pieces.append(
+            section(
+                "Disutilities", self.adder(inputs.actions, "Add an action", MOST_ACTIONS, inputs.add_action)
+            )
         )
-        pieces += [hint(scale), self.check("testing", "Consider testing for the first state", rebuilds=True)]
-        if self.entries.get("testing") == YES:
-            rates = self.share("sensitivity", "Sensitivity"), self.share("specificity", "Specificity")
-            pieces.append(labelled(*rates, self.number("test_cost", "Cost of the test")))
+        for number, view in enumerate(inputs.views, start=1):
+            if several:
+                pieces.append(self._stakeholder(view, number))
+            pieces.append(self._matrix(view, f"Stakeholder {number}, action" if several else "Action"))
+        pieces += [
+            row(self.adder(inputs.views, "Add a stakeholder", MOST_STAKEHOLDERS, inputs.add_view), None),
+            hint("How bad each outcome is, on one scale for everyone: higher is worse."),
+            self.check(inputs.testing, "Consider testing for the first state", rebuilds=True),
+        ]
+        if inputs.testing.value:
+            pieces.append(
+                labelled(*_rates(self, inputs.rates), self.number(inputs.test_cost, "Cost of the test"))
+            )
             pieces.append(hint("A new test, independent of whatever gave the probability above."))
         return pieces
 
-    def added(self, key: str, number: str) -> str:
-        if key == "stakeholders":
-            first = f"loss.{rows(self.entries, key)[0]}."
-            matrix = {k: text for k, text in self.entries.items() if k.startswith(first)}
-            self.entries |= {k.replace(first, f"loss.{number}.", 1): text for k, text in matrix.items()}
-            self.entries[f"weight.{number}"] = "1"
-        return f"{key.removesuffix('s')}.{number}"
-
     def _states(self) -> list[Piece]:
-        states = rows(self.entries, "states")
+        inputs, states = self.inputs, self.inputs.states
         head = section(
-            "States and their probabilities", self.adder("states", "Add a state", decision.MOST_STATES)
+            "States and their probabilities", self.adder(states, "Add a state", MOST_STATES, inputs.add_state)
         )
         lines: list[_Line] = [
             [
-                self.name(f"state.{number}", f"State {place} name", f"State {place}"),
-                self.share(f"probability.{number}", f"State {place} probability")
-                if number != states[-1]
+                self.name(state.name, f"State {n} name", f"State {n}"),
+                self.share(state.probability, f"State {n} probability")
+                if n < len(states)
                 else Label("the rest", tone="muted"),
-                self.remover("states", number, f"state {place}", 2) if place > 1 else None,
+                self.remover(states, f"state {n}", 2, partial(inputs.remove_state, n - 1)) if n > 1 else None,
             ]
-            for place, number in enumerate(states, start=1)
+            for n, state in enumerate(states, start=1)
         ]
         return [head, grid(*lines)]
 
-    def _stakeholder(self, who: str, place: int) -> QLayout:
-        name = self.name(f"stakeholder.{who}", f"Stakeholder {place} name", f"Stakeholder {place}")
+    def _stakeholder(self, view: View, number: int) -> QLayout:
+        name, views = (
+            self.name(view.name, f"Stakeholder {number} name", f"Stakeholder {number}"),
+            self.inputs.views,
+        )
         name.edit.setStyleSheet("font-weight: 600")
-        weight = self.number(f"weight.{who}", f"Stakeholder {place} weight")
-        layout = grid([name, "weight", weight, self.remover("stakeholders", who, f"stakeholder {place}", 1)])
-        layout.setContentsMargins(0, 6 * (place > 1), 0, 0)
+        weight = self.number(view.weight, f"Stakeholder {number} weight")
+        remover = self.remover(views, f"stakeholder {number}", 1, partial(views.pop, number - 1))
+        layout = grid([name, "weight", weight, remover])
+        layout.setContentsMargins(0, 6 if number > 1 else 0, 0, 0)
         return layout
 
-    def _matrix(self, who: str, place: int, several: bool) -> QLayout:
+    def _matrix(self, view: View, whose: str) -> QLayout:
         """The first matrix names the actions, and the others repeat those names."""
-        states, whose = rows(self.entries, "states"), f"Stakeholder {place}, action" if several else "Action"
+        inputs, states, actions = self.inputs, self.inputs.states, self.inputs.actions
         width = 84 if len(states) == 2 else 54
-        heads = [self._echo("state", n) for n in range(len(states))]
+        heads = [
+            self._echo(ElidedLabel("", "small", "muted"), state.name, f"State {n}")
+            for n, state in enumerate(states, start=1)
+        ]
         for head in heads:
             head.setFixedWidth(width)
         lines: list[_Line] = [[None, *heads]]
-        for n, action in enumerate(rows(self.entries, "actions"), start=1):
+        for n, (action, losses) in enumerate(zip(actions, view.losses, strict=True), start=1):
             cells = [
-                self.number(f"loss.{who}.{action}.{state}", f"{whose} {n}, state {m} disutility", width=width)
-                for m, state in enumerate(states, start=1)
+                self.number(loss, f"{whose} {n}, state {m} disutility", width=width)
+                for m, loss in enumerate(losses, start=1)
             ]
-            if place == 1:
-                name = self.name(f"action.{action}", f"Action {n} name", f"Action {n}")
-                lines.append([name, *cells, self.remover("actions", action, f"action {n}", 2)])
+            if view is inputs.views[0]:
+                remover = self.remover(actions, f"action {n}", 2, partial(inputs.remove_action, n - 1))
+                lines.append([self.name(action, f"Action {n} name", f"Action {n}"), *cells, remover])
             else:
-                lines.append([self._echo("action", n - 1), *cells])
+                lines.append([self._echo(ElidedLabel(), action, f"Action {n}"), *cells])
         layout = grid(*lines)
         if len(lines) > 3:  # keep the columns under those of the first matrix, which has buttons to remove
             layout.addWidget(panel(row()), 0, len(states) + 1)
             layout.setColumnMinimumWidth(len(states) + 1, REMOVER_WIDTH)
         return layout
 
-    def _echo(self, kind: str, place: int) -> Label:
-        label = ElidedLabel("", "small", "muted") if kind == "state" else ElidedLabel()
-        self._echoes.append((kind, place, label))
+    def _echo(self, label: Label, name: Text, stand_in: str) -> Label:
+        self._echoes.append((label, name, stand_in))
         return label
 
     def _echo_names(self) -> None:
-        names = {kind: decision.names(self.entries, kind) for kind in ("state", "action")}
-        for kind, place, label in self._echoes:
-            label.setText(names[kind][place])
+        for label, name, stand_in in self._echoes:
+            label.setText(name.value.strip() or stand_in)

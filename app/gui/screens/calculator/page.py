@@ -1,54 +1,48 @@
 """One topic of the calculator: a form, and its result, which follows every keystroke."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import ClassVar, Generic, TypeVar
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from app.gui.screens.calculator.form import Form
-from app.gui.screens.calculator.plots import Picture
+from app.charts.calculator import Picture
+from app.gui.screens.calculator.form import Form, In
 from app.gui.screens.calculator.table import TableCard
 from app.gui.screens.calculator.views import PictureCard, Summary
 from app.gui.widgets.basics import Button, Card, Piece, column, row, scrolling
+from app.reports.calculation import Shown
+from app.text.calculator.findings import Findings
+from app.text.calculator.scenario import implied_costs
 from core.bayes.entries import RefusedError
-from core.bayes.findings import Findings
-from core.bayes.scenario import Scenario, Topic, starting
+from core.bayes.inputs import Inputs
+from core.bayes.scenario import Scenario, Topic
 from core.errors import UserError
 
 R = TypeVar("R")
 GAP = 10
 
 
-@dataclass(frozen=True)
-class Shown:
-    """All that a page shows at one moment. It is also what is printed and copied."""
-
-    scenario: Scenario
-    findings: Findings
-    pictures: Sequence[Picture]
-
-
-class Page(QWidget, Generic[R]):
-    """R is core's result. A subclass says how to get it, describe it and draw it, and lays out the cards."""
+class Page(QWidget, Generic[In, R]):
+    """R is core's result. A subclass says how to get, describe and draw it, and lays out the cards."""
 
     updated = Signal()
     carried = Signal(object)  # a Scenario for another page
     topic: ClassVar[Topic]
+    scenario: Scenario[In]  # the form types straight into its inputs
 
-    def __init__(self, form: Form, tables: Sequence[TableCard], pictures: int) -> None:
+    def __init__(self, form: Form[In], tables: Sequence[TableCard], pictures: int) -> None:
         super().__init__()
         self.form, self.summary, self.tables = form, Summary(), tables
         self.pictures = [PictureCard() for _ in range(pictures)]
-        self.scenario = starting(self.topic)
         self.result: R | None = None
         self.shown: Shown | None = None
         self._links: list[tuple[Button, Callable[[R], object]]] = []
         form.changed.connect(self.refresh)
 
-    def read(self, scenario: Scenario) -> R:
+    def read(self, inputs: In) -> R:
         raise NotImplementedError
 
     def present(self, result: R) -> tuple[Findings, list[Picture]]:
@@ -65,26 +59,27 @@ class Page(QWidget, Generic[R]):
         layout.setContentsMargins(0, GAP, 0, 0)
         self.setLayout(layout)
 
-    def link(self, text: str, target: Callable[[R], Scenario | None]) -> Piece:
+    def link(self, text: str, target: Callable[[R], Scenario[Inputs] | None]) -> Piece:
         """A button that opens another scenario, made from the result. It is off while there is none."""
         button = Button(text, partial(self._follow, len(self._links)), "link")
         self._links.append((button, target))
         return row(button, None)
 
-    def load(self, scenario: Scenario) -> None:
-        self.scenario = replace(scenario, topic=self.topic)
-        self.form.load(scenario.entries)
+    def load(self, scenario: Scenario[In]) -> None:
+        self.scenario = replace(scenario.copy(), topic=self.topic)
+        self.form.load(self.scenario.inputs)
 
     def refresh(self) -> None:
-        self.scenario = scenario = replace(self.scenario, entries=dict(self.form.entries))
         self.result = self.shown = None
         problem = "Something went wrong in RehabLens, so there is no result."
         try:
-            result = self.read(scenario)
-            self.result, self.shown = result, Shown(scenario, *self.present(result))
-            self.form.refuse({})
+            result = self.read(self.scenario.inputs)
+            findings, pictures = self.present(result)
+            findings = replace(findings, sentences=[*findings.sentences, *implied_costs(self.scenario)])
+            self.result, self.shown = result, Shown(self.scenario, findings, pictures)
+            self.form.refuse(None)
         except UserError as error:
-            problem = self.form.refuse(error.reasons if isinstance(error, RefusedError) else {}) or str(error)
+            problem = self.form.refuse(error if isinstance(error, RefusedError) else None) or str(error)
         finally:  # whatever happened, the last result must not stay on the screen
             if self.shown:
                 self._show(self.shown)
@@ -96,8 +91,8 @@ class Page(QWidget, Generic[R]):
 
     def _show(self, shown: Shown) -> None:
         self.summary.show_findings(shown.scenario, shown.findings)
-        for card, sheet in zip(self.tables, shown.findings.tables, strict=False):
-            card.show_sheet(sheet, shown.scenario.synthetic)
+        for card, table in zip(self.tables, shown.findings.tables, strict=False):
+            card.show_table(table, shown.scenario.synthetic)
         for frame, picture in zip(self.pictures, shown.pictures, strict=False):
             frame.show_picture(picture)
         for cards, used in ((self.tables, shown.findings.tables), (self.pictures, shown.pictures)):

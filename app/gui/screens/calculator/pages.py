@@ -7,24 +7,24 @@ from functools import partial
 
 from PySide6.QtWidgets import QBoxLayout, QGridLayout, QLayout, QWidget
 
-from app.gui.screens.calculator import plots
+from app.charts import calculator as plots
+from app.charts.calculator import Picture
 from app.gui.screens.calculator.forms import CuttingForm, DecisionForm, PairForm, SeriesForm, SingleForm
 from app.gui.screens.calculator.page import GAP, Page
-from app.gui.screens.calculator.plots import Picture
 from app.gui.screens.calculator.table import TableCard
 from app.gui.widgets.basics import Button, Label, Piece, column, panel, row
-from core.bayes import prefill
+from app.text.calculator import cutting, decision, pair, prefill, series, single
+from app.text.calculator.findings import Findings
+from core.bayes.cutting import Cutting
 from core.bayes.decision import Decision
-from core.bayes.entries import rows, share_entry
-from core.bayes.findings import Findings
+from core.bayes.entries import share_entry
+from core.bayes.inputs import CuttingInputs, DecisionInputs, Inputs, PairInputs, SeriesInputs, SingleInputs
 from core.bayes.pair import Pair
 from core.bayes.scenario import Scenario
 from core.bayes.series import Series
 from core.bayes.single import Accuracy, OneTest
-from core.bayes.topics import cutting, decision, pair, series, single
-from core.bayes.topics.cutting import Cutting
-from core.bayes.values import Undefined, Value
 from core.stats.measured import MeasuredScores
+from core.stats.undefined import Undefined, Value
 
 _Presented = tuple[Findings, list[Picture]]
 
@@ -43,15 +43,16 @@ def _dragged(share: float) -> Fraction:
     return Fraction(round(share * steps), steps)
 
 
-class _OneTestPage(Page[OneTest]):
-    def read(self, scenario: Scenario) -> OneTest:
-        return single.read(scenario.entries)
+class _OneTestPage(Page[SingleInputs, OneTest]):
+    def read(self, inputs: SingleInputs) -> OneTest:
+        return inputs.read()
 
     def drag_base_rate(self, share: float) -> None:
-        key = "base_rate" if self.form.entries["from"] == "rates" else "other_base_rate"
-        self.form.type_in({key: share_entry(_dragged(share))})
+        inputs = self.form.inputs
+        entry = inputs.base_rate if inputs.start.value == "rates" else inputs.other_base_rate
+        self.form.type_in([(entry, share_entry(_dragged(share)))])
 
-    def test_first(self, test: OneTest) -> Scenario | None:
+    def test_first(self, test: OneTest) -> Scenario[Inputs] | None:
         if isinstance(test.accuracy, Undefined):
             return None
         return prefill.as_decision(self.scenario, test.cells.base_rate, test.accuracy)
@@ -74,10 +75,10 @@ class SinglePage(_OneTestPage):
     def present(self, result: OneTest) -> _Presented:
         return single.describe(result), plots.of_single(result)
 
-    def _more_tests(self, test: OneTest) -> Scenario | None:
+    def _more_tests(self, test: OneTest) -> Scenario[Inputs] | None:
         if not isinstance(test.accuracy, Accuracy):
             return None
-        return prefill.as_test("series", self.scenario, test.cells.base_rate, test.accuracy)
+        return prefill.as_first_test(self.scenario, test.cells.base_rate, test.accuracy)
 
 
 class BettingPage(_OneTestPage):
@@ -95,7 +96,7 @@ class BettingPage(_OneTestPage):
         return single.describe_betting(result), plots.of_betting(result)
 
 
-class SeriesPage(Page[Series]):
+class SeriesPage(Page[SeriesInputs, Series]):
     topic = "series"
 
     def __init__(self) -> None:
@@ -111,27 +112,27 @@ class SeriesPage(Page[Series]):
         self.form.changed.connect(self._make_room)
         self.arrange(440, links, [self.tables[1]], (self._grid, 1))
 
-    def read(self, scenario: Scenario) -> Series:
-        return series.read(scenario.entries)
+    def read(self, inputs: SeriesInputs) -> Series:
+        return series.named(inputs.read())
 
     def present(self, result: Series) -> _Presented:
         return series.describe(result), plots.of_series(result)
 
     def _make_room(self) -> None:
         """The patterns get the full height once they are many."""
-        long = len(rows(self.form.entries, "tests")) > 2
+        long = len(self.form.inputs.tests) > 2
         if long != self._long:
             self._long, (steps, _, patterns) = long, self.tables
             self._grid.addWidget(self.pictures[0], 0, 0, 1, 1 if long else 2)
             self._grid.addWidget(steps, 1, 0)
             self._grid.addWidget(patterns, 0 if long else 1, 1, 2 if long else 1, 1)
 
-    def _decide(self, result: Series) -> Scenario | None:
+    def _decide(self, result: Series) -> Scenario[Inputs] | None:
         after = result.probability
         return None if isinstance(after, Undefined) else prefill.as_decision(self.scenario, after)
 
 
-class PairPage(Page[Pair]):
+class PairPage(Page[PairInputs, Pair]):
     topic = "pair"
 
     def __init__(self) -> None:
@@ -139,14 +140,14 @@ class PairPage(Page[Pair]):
         patterns, correlations = self.tables
         self.arrange(350, [], [correlations], _beside(*((card, 1) for card in self.pictures)), patterns)
 
-    def read(self, scenario: Scenario) -> Pair:
-        return pair.read(scenario.entries)
+    def read(self, inputs: PairInputs) -> Pair:
+        return pair.named(inputs.read())
 
     def present(self, result: Pair) -> _Presented:
         return pair.describe(result), plots.of_pair(result)
 
 
-class CuttingPage(Page[Cutting]):
+class CuttingPage(Page[CuttingInputs, Cutting]):
     topic = "cutting"
 
     def __init__(self) -> None:
@@ -175,14 +176,14 @@ class CuttingPage(Page[Cutting]):
         self._offered = scores
         self.refresh()
 
-    def read(self, scenario: Scenario) -> Cutting:
-        return cutting.read(scenario.entries, scenario.scores)
+    def read(self, inputs: CuttingInputs) -> Cutting:
+        return inputs.read(self.scenario.scores)
 
     def present(self, result: Cutting) -> _Presented:
         return cutting.describe(result), plots.of_cutting(result)
 
     def refresh(self) -> None:
-        cutting_them = self.form.entries.get("kind") == "clinic"
+        cutting_them = self.form.inputs.kind.value == "clinic"
         self.scenario = replace(
             self.scenario, scores=(self.scenario.scores or self._offered) if cutting_them else None
         )
@@ -199,17 +200,17 @@ class CuttingPage(Page[Cutting]):
     def _move(self, place: int, _checked: bool = False) -> None:
         best = self._best(place)
         if self.result and not isinstance(best, Undefined):
-            self.form.type_in({f"{self.form.entries['kind']}.cut": self.result.entry(best)})
+            self.form.type_in([(self.form.inputs.cut.cut, self.result.entry(best))])
 
     def _drag(self, score: float) -> None:
         if self.result:
-            self.form.type_in({f"{self.form.entries['kind']}.cut": self.result.pointed_at(score)})
+            self.form.type_in([(self.form.inputs.cut.cut, self.result.pointed_at(score))])
 
-    def _as_test(self, result: Cutting) -> Scenario:
-        return prefill.as_test("single", self.scenario, result.base_rate, result.accuracy)
+    def _as_test(self, result: Cutting) -> Scenario[Inputs]:
+        return prefill.as_one_test(self.scenario, result.base_rate, result.accuracy)
 
 
-class DecisionPage(Page[Decision]):
+class DecisionPage(Page[DecisionInputs, Decision]):
     topic = "decision"
 
     def __init__(self) -> None:
@@ -225,15 +226,15 @@ class DecisionPage(Page[Decision]):
         self._results = row(*((half, 1) for half in self._halves), spacing=GAP)
         self.arrange(380, [], [], (self._results, 1))
 
-    def read(self, scenario: Scenario) -> Decision:
-        return decision.read(scenario.entries)
+    def read(self, inputs: DecisionInputs) -> Decision:
+        return decision.named(inputs.read())
 
     def present(self, result: Decision) -> _Presented:
         return decision.describe(result), plots.of_decision(result)
 
     def _make_room(self) -> None:
         """Each further state widens both the form and the table of regrets."""
-        states, direction = len(rows(self.form.entries, "states")), QBoxLayout.Direction
+        states, direction = len(self.form.inputs.states), QBoxLayout.Direction
         self.side.setFixedWidth(300 + 40 * states)
         self._results.setDirection(direction.LeftToRight if states == 2 else direction.TopToBottom)
         self._halves[1].setHidden(self.tables[1].isHidden())
@@ -242,5 +243,5 @@ class DecisionPage(Page[Decision]):
         if self.result:
             # Short of certainty, where the other states would lose their proportions.
             moved = self.result.choice.chances_at(_dragged(min(share, 0.995)))
-            typed = zip(rows(self.form.entries, "states")[:-1], moved, strict=False)
-            self.form.type_in({f"probability.{state}": share_entry(each) for state, each in typed})
+            typed = zip(self.form.inputs.states[:-1], moved, strict=False)
+            self.form.type_in((state.probability, share_entry(each)) for state, each in typed)

@@ -10,7 +10,9 @@ from app.gui.widgets.basics import Button, Label
 from app.gui.widgets.dialogs import Dialog, ask
 from app.gui.widgets.inputs import TextInput
 from app.gui.widgets.tables import Column, Table
-from core.bayes.scenario import TOPICS, Scenario
+from app.text.calculator.scenario import TOPICS
+from core.bayes.inputs import Inputs
+from core.bayes.scenario import Scenario
 from core.errors import UserError
 from core.progress import Progress
 from db.analysis.scenarios import Saved, remove_scenario, save_scenario, saved_scenarios
@@ -22,7 +24,7 @@ class SaveDialog(Dialog):
 
     saved = Signal(str)
 
-    def __init__(self, parent: QWidget, clinic: Clinic, scenario: Scenario, name: str) -> None:
+    def __init__(self, parent: QWidget, clinic: Clinic, scenario: Scenario[Inputs], name: str) -> None:
         self._name = TextInput("Name", name, hint="Name")
         note = Label("Everyone in this clinic can open it, so name no client.", tone="muted", wrap=True)
         super().__init__(parent, "Save this scenario", self._name, note, action="Save")

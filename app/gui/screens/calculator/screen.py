@@ -21,15 +21,17 @@ from app.gui.widgets.basics import Button, ElidedLabel, Label, caption, column, 
 from app.gui.widgets.printing import print_document, save_document
 from app.gui.workspace import Workspace
 from app.reports.calculation import calculation_document
-from core.bayes import prefill
-from core.bayes.examples import EXAMPLES
-from core.bayes.scenario import TOPICS, Scenario, Topic, as_plain_text, starting
+from app.text.calculator import prefill
+from app.text.calculator.examples import EXAMPLES, starting
+from app.text.calculator.scenario import TOPICS, as_plain_text
+from core.bayes.inputs import Inputs
+from core.bayes.scenario import Scenario, Topic
 from core.prediction.methods import METHODS
 from core.stats.measured import Handover, MeasuredScores, MeasuredTest
 from db.analysis.scenarios import Saved
 
 H = TypeVar("H", bound=Handover)
-_PAGES: Mapping[Topic, Callable[[], Page[Any]]] = {
+_PAGES: Mapping[Topic, Callable[[], Page[Any, Any]]] = {
     page.topic: page for page in (SinglePage, SeriesPage, PairPage, CuttingPage, BettingPage, DecisionPage)
 }
 _ONE_TEST: set[Topic] = {"single", "betting"}  # two views of the same figures
@@ -39,10 +41,10 @@ class CalculatorScreen(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._pages: dict[Topic, Page[Any]] = {}
+        self._pages: dict[Topic, Page[Any, Any]] = {}
         self._one_test = starting("single")
         self._names: dict[Topic, str] = {}  # of the saved scenarios that are open
-        self._replaced: list[Scenario] = []
+        self._replaced: list[Scenario[Inputs]] = []
         self._undo = Button("Undo", self._bring_back)
         self._undo.setToolTip("Bring back the figures that were last replaced")
         self._status = ElidedLabel(tone="muted")
@@ -74,7 +76,7 @@ class CalculatorScreen(QWidget):
         self._follow_tab()
 
     @property
-    def page(self) -> Page[Any]:
+    def page(self) -> Page[Any, Any]:
         return self._page(list(TOPICS)[self.tabs.currentIndex()])
 
     def receive(self, handover: Handover) -> None:
@@ -82,7 +84,7 @@ class CalculatorScreen(QWidget):
         reference = self._workspace.reference
         self._arrive(prefill.received(self._labelled(handover), reference.threshold if reference else None))
 
-    def show_scenario(self, scenario: Scenario) -> None:
+    def show_scenario(self, scenario: Scenario[Inputs]) -> None:
         """What it replaces can be brought back."""
         self._turn_to(scenario.topic)
         self._replaced.append(self.page.scenario)
@@ -95,16 +97,16 @@ class CalculatorScreen(QWidget):
     def _turn_to(self, topic: Topic) -> None:
         self.tabs.setCurrentIndex(list(TOPICS).index(topic))
 
-    def _load(self, scenario: Scenario) -> None:
+    def _load(self, scenario: Scenario[Inputs]) -> None:
         self._names.pop(scenario.topic, None)
         self.page.load(scenario)
 
-    def _arrive(self, scenario: Scenario) -> None:
+    def _arrive(self, scenario: Scenario[Inputs]) -> None:
         if scenario.topic == "decision" and "decision" in self._pages:
             scenario = prefill.keeping_matrix(scenario, self._pages["decision"].scenario)
         self.show_scenario(scenario)
 
-    def _page(self, topic: Topic) -> Page[Any]:
+    def _page(self, topic: Topic) -> Page[Any, Any]:
         """Each is built when first wanted."""
         if topic not in self._pages:
             page = self._pages[topic] = _PAGES[topic]()
@@ -194,7 +196,7 @@ class CalculatorScreen(QWidget):
 
     def _save(self) -> None:
         dialog = SaveDialog(
-            self, self._workspace.clinic, self.page.scenario, self._names.get(self.page.topic, "")
+            self, self._workspace.clinic, self.page.scenario.copy(), self._names.get(self.page.topic, "")
         )
         dialog.saved.connect(self._saved)
         dialog.open()

@@ -6,14 +6,16 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy
 
+from app.charts.calculator import Picture
+from app.charts.icons import IconArray
+from app.charts.nomogram import Nomogram
 from app.charts.spec import Chart
-from app.gui.screens.calculator.icons import IconArray
-from app.gui.screens.calculator.nomogram import Nomogram
-from app.gui.screens.calculator.plots import Picture
 from app.gui.widgets.basics import Card, ElidedLabel, Label, Notice, column, panel, row
 from app.gui.widgets.chart_view import ChartView
 from app.gui.widgets.theme import colors
-from core.bayes.findings import Figure, Findings
+from app.text.calculator.findings import Figure, Findings
+from app.text.calculator.scenario import provenance
+from core.bayes.inputs import Inputs
 from core.bayes.scenario import Scenario
 
 _MOST_FIGURES = 6
@@ -56,21 +58,21 @@ class Summary(Card):
         self.body.setSpacing(6)
         self.body.setContentsMargins(12, 9, 12, 9)
 
-    def show_findings(self, scenario: Scenario, findings: Findings) -> None:
+    def show_findings(self, scenario: Scenario[Inputs], findings: Findings) -> None:
         self.setMinimumHeight(0)
         self._show(scenario, findings.figures, "\n".join(findings.sentences))
         self._problem.say("")
 
-    def show_problem(self, scenario: Scenario, problem: str) -> None:
+    def show_problem(self, scenario: Scenario[Inputs], problem: str) -> None:
         # It keeps its height, or the page would jump whenever a field is emptied to be typed anew.
         self.setMinimumHeight(self.height() if self.isVisible() else 0)
         self._show(scenario, (), "")
         self._problem.say(problem)
 
-    def _show(self, scenario: Scenario, figures: Sequence[Figure], words: str) -> None:
+    def _show(self, scenario: Scenario[Inputs], figures: Sequence[Figure], words: str) -> None:
         for n, tile in enumerate(self._tiles):
             tile.show(figures[n] if n < len(figures) else None)
-        for label, text in ((self._words, words), (self._source, scenario.provenance)):
+        for label, text in ((self._words, words), (self._source, provenance(scenario))):
             label.setText(text)
             label.setVisible(bool(text))
         self._synthetic.setVisible(scenario.synthetic)

@@ -54,7 +54,7 @@ class User:
         settle()
 
     def table(self, name):
-        return [" | ".join(row) for row in named(self.screen, name, QTableView).rows]
+        return [" | ".join(row) for row in named(self.screen, name, QTableView).sheet().rows]
 
     def figure(self, label):
         lines = self.text.split("\n")

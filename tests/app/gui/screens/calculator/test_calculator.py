@@ -8,8 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication, QScrollArea, QTableView
 
 from app.gui.screens.calculator.pages import SinglePage
-from core.bayes.examples import EXAMPLES
-from core.bayes.scenario import TOPICS, as_plain_text, starting
+from app.text.calculator.examples import EXAMPLES, starting
+from app.text.calculator.scenario import TOPICS, as_plain_text
+from core.bayes.inputs import CuttingInputs, PairInputs, SeriesInputs, SingleInputs
 from tests.screens import named, settle, unnamed_inputs
 
 
@@ -110,21 +111,32 @@ def test_counts_with_intervals_and_another_base_rate(user):
     assert user.figure("PPV") == "16.5%"
 
 
-_ENDS = {
-    "single": ["base_rate", "sensitivity", "specificity"],
-    "betting": ["base_rate", "sensitivity", "specificity"],
-    "series": ["base_rate", "sensitivity.0", "specificity.0", "specificity.1"],
-    "pair": ["base_rate", "sensitivity.0", "specificity.0"],
-    "cutting": ["base_rate", "chance.cases", "chance.non_cases"],
-    "decision": ["probability.0", "sensitivity", "specificity"],
-}
+def shares_of(inputs):
+    """The entries of a topic that are probabilities, with all else set so that any of them is possible."""
+    match inputs:
+        case SingleInputs():
+            return [inputs.base_rate, *vars(inputs.rates).values()]
+        case SeriesInputs(tests=[first, second]):
+            return [inputs.base_rate, *vars(first.rates).values(), second.rates.specificity]
+        case PairInputs():
+            for group in inputs.groups:
+                group.correlation.value = "0"
+            return [inputs.base_rate, *vars(inputs.tests[0].rates).values()]
+        case CuttingInputs():
+            inputs.kind.value = "binomial"
+            return [inputs.base_rate, *(group.chance for group in inputs.groups)]
+    inputs.testing.value = True
+    return [inputs.states[0].probability, *vars(inputs.rates).values()]
 
 
 @pytest.mark.parametrize("topic", TOPICS)
 def test_zero_and_one_give_an_answer_or_a_reason(user, topic):
-    fixed = {"kind": "binomial", "testing": "yes", "correlation.cases": "0", "correlation.non_cases": "0"}
-    for ends in itertools.product(("0", "100"), repeat=len(_ENDS[topic])):
-        user.screen.show_scenario(starting(topic, fixed | dict(zip(_ENDS[topic], ends, strict=True))))
+    scenario = starting(topic)
+    shares = shares_of(scenario.inputs)
+    for ends in itertools.product(("0", "100"), repeat=len(shares)):
+        for entry, end in zip(shares, ends, strict=True):
+            entry.value = end
+        user.screen.show_scenario(scenario)
         user.screen.grab()
         shown = user.screen.page.shown
         text = as_plain_text(shown.scenario, shown.findings)

@@ -4,12 +4,13 @@ import shutil
 import subprocess
 import unicodedata
 from dataclasses import astuple
+from fractions import Fraction
 
 import pytest
 from PySide6.QtWidgets import QApplication, QLineEdit, QTableView
 
 from app.gui.workspace import Workspace
-from core.bayes.scenario import TOPICS
+from app.text.calculator.scenario import TOPICS
 from core.stats.confusion import Confusion
 from core.stats.measured import ClientEstimate, JointCounts, MeasuredPair, MeasuredTest
 from db.access.accounts import add_account
@@ -44,13 +45,16 @@ def test_a_clients_estimate_is_never_multiplied(make_user, published):
     assert "= 41.2%" in text_of(user.screen)
     assert "With “Does well” at 41.2%, the best action is “Refer”" in user.text
     assert "Test first?" not in user.text
-    assert user.figure("It flips at") == f"{float(published.reference.threshold):.1%}"
+    odds_against = 1 / published.reference.threshold - 1
+    assert user.field("Action 2, state 1 disutility").text() == f"{float(odds_against):.1f}".removesuffix(
+        ".0"
+    )
 
 
 def test_the_next_client_meets_the_same_disutilities(make_user, published):
     user = make_user(published)
     user.screen.receive(ClientEstimate(14, 34, published.reference.threshold))
-    assert "only restate the form's threshold" in user.text
+    assert "times as bad as a needless one" in user.text
     user.type({"Action 1, state 2 disutility": "1", "Action 2, state 1 disutility": "1"})
     user.screen.receive(ClientEstimate(9, 20, published.reference.threshold))
     assert (user.figure("Best action"), user.figure("It flips at")) == ("Do not refer", "50.0%")
@@ -110,7 +114,7 @@ def test_synthetic_figures_say_so_wherever_they_go(make_user, published):
         assert "Synthetic data" in user.text
         assert "Synthetic data" in user.copy()
         user.screen.page.tables[0].table.copy()
-        assert "Synthetic data" in QApplication.clipboard().text()
+        assert "\tsynthetic" in QApplication.clipboard().text()
     for link in ("Use this cut as a test ›", "Add more tests ›", "Decide at this probability ›"):
         user.press(link)
         assert "Synthetic data" in user.text
@@ -150,9 +154,11 @@ def test_saving_replacing_opening_and_removing(user, make_user, workspace):
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs Poppler to read the PDF")
-@pytest.mark.parametrize("tab", [*TOPICS.values(), None])
+@pytest.mark.parametrize("tab", [*TOPICS.values(), None, "a client"])
 def test_the_pdf_says_what_the_screen_says(user, tmp_path, tab):
-    if tab:
+    if tab == "a client":
+        user.screen.receive(ClientEstimate(14, 34, Fraction(6567, 24_724)))
+    elif tab:
         user.tab(tab)
     else:
         user.screen.receive(MeasuredTest("KNN in <North>", Confusion(30, 20, 10, 140), synthetic=True))
@@ -163,3 +169,4 @@ def test_the_pdf_says_what_the_screen_says(user, tmp_path, tab):
     for line in user.text.splitlines():
         assert "".join(line.split()) in "".join(printed.split())
     assert ("SYNTHETIC" in printed) == (tab is None)
+    assert ("not what therapy would do" in printed) == (tab == "a client")

@@ -1,44 +1,35 @@
 """A decision: regrets, the best action and where it flips, testing first, and who disagrees."""
 
 from collections.abc import Iterable, Sequence
-from fractions import Fraction
+from dataclasses import replace
 
-from core.bayes.decision import Choice, Decision, Matrix, Stakeholder, Stretch, Trial
-from core.bayes.entries import YES, Entries, Reader, number_entry, rows
-from core.bayes.findings import MARK, Figure, Findings, as_typed, listed, rates, stretch
-from core.bayes.values import Undefined, chance, figure, told_apart
-from core.sheets import Sheet
-
-MOST_ACTIONS, MOST_STATES, MOST_STAKEHOLDERS = 6, 4, 6
-
-
-def read(entries: Entries) -> Decision:
-    reader = Reader(entries)
-    actions, states, people = (rows(entries, key) for key in ("actions", "states", "stakeholders"))
-    chances = [reader.share(f"probability.{state}") for state in states[:-1]]
-    if sum(chances) > 1:
-        reader.refuse(f"probability.{states[-2]}", "The probabilities add up to more than 100%.")
-    chances.append(Fraction(1) - sum(chances))
-    stakeholders = [
-        Stakeholder(
-            name,
-            reader.number(f"weight.{who}", low=0) if len(people) > 1 else Fraction(1),
-            Choice([[reader.number(f"loss.{who}.{a}.{s}") for s in states] for a in actions], chances),
-        )
-        for who, name in zip(people, names(entries, "stakeholder"), strict=True)
-    ]
-    test = (reader.accuracy(), reader.number("test_cost", low=0)) if reader.text("testing") == YES else None
-    reader.check()
-    if not any(each.weight for each in stakeholders):
-        reader.refuse(f"weight.{people[-1]}", "Give at least one stakeholder a weight above 0.")
-        reader.check()
-    return Decision(names(entries, "action"), names(entries, "state"), stakeholders, test)
+from app.text.calculator.figures import chance, figure, told_apart
+from app.text.calculator.findings import (
+    Figure,
+    Findings,
+    as_typed,
+    listed,
+    marked,
+    numbered,
+    rates,
+    stretch,
+    table,
+)
+from app.text.table import ResultTable
+from core.bayes.decision import Choice, Decision, Matrix, Stretch, Trial
+from core.bayes.entries import number_entry
+from core.stats.undefined import Undefined
 
 
-def names(entries: Entries, kind: str) -> list[str]:
-    """Of the actions, states or stakeholders. One left blank goes by its number."""
-    numbered = enumerate(rows(entries, f"{kind}s"), start=1)
-    return [Reader(entries).text(f"{kind}.{row}", f"{kind.capitalize()} {n}") for n, row in numbered]
+def named(decision: Decision) -> Decision:
+    people = decision.stakeholders
+    names = numbered("Stakeholder", [each.name for each in people])
+    return Decision(
+        numbered("Action", decision.actions),
+        numbered("State", decision.states),
+        [replace(each, name=name) for each, name in zip(people, names, strict=True)],
+        decision.test,
+    )
 
 
 def describe(decision: Decision) -> Findings:
@@ -46,7 +37,9 @@ def describe(decision: Decision) -> Findings:
     best = choice.best
     figures = [
         Figure(
-            "Best action", _plain(decision, best), "a tie" if len(best) > 1 else "by weighted views" * several
+            "Best action",
+            _plain(decision, best),
+            "a tie" if len(best) > 1 else "by weighted views" if several else "",
         ),
         Figure(
             "Expected disutility",
@@ -105,8 +98,10 @@ def _given(decision: Decision) -> list[str]:
     chances = zip(decision.states, decision.choice.chances, strict=True)
     given = [", ".join(f"{state} {as_typed(share)}" for state, share in chances)]
     for each in decision.stakeholders:
-        whose = f" for {each.name} (weight {number_entry(each.weight)})" * (len(decision.stakeholders) > 1)
-        given.append(f"Disutilities{whose}. {cells(each.choice.matrix)}")
+        whose = f"Disutilities for {each.name} (weight {number_entry(each.weight)})"
+        given.append(
+            f"{whose if len(decision.stakeholders) > 1 else 'Disutilities'}. {cells(each.choice.matrix)}"
+        )
     if trial := decision.trial:
         given.append(
             f"A test for {decision.states[0]}: {rates(trial.accuracy)}, cost {number_entry(trial.cost)}"
@@ -179,11 +174,11 @@ def _disagreement(decision: Decision) -> str:
     return f"{now} They disagree {_stretches(decision, decision.disputed)}."
 
 
-def _regrets(decision: Decision) -> Sheet:
+def _regrets(decision: Decision) -> ResultTable:
     choice = decision.choice
     lines = [
         [
-            action + MARK * (place in choice.best),
+            marked(action, place in choice.best),
             *map(figure, (*choice.regrets[place], choice.expected_regrets[place], choice.expected[place])),
         ]
         for place, action in enumerate(decision.actions)
@@ -194,12 +189,12 @@ def _regrets(decision: Decision) -> Sheet:
         "Expected regret",
         "Expected disutility",
     ]
-    return Sheet(
+    return table(
         "Regrets, by weighted views" if len(decision.stakeholders) > 1 else "Regrets", columns, lines
     )
 
 
-def _stakeholders(decision: Decision) -> Sheet:
+def _stakeholders(decision: Decision) -> ResultTable:
     chosen = decision.choice.best[0]
     lines = [
         [
@@ -212,4 +207,4 @@ def _stakeholders(decision: Decision) -> Sheet:
         for each in decision.stakeholders
     ]
     columns = ["Stakeholder", "Weight", "Would choose", "Flips at", "Gives up"]
-    return Sheet("Each stakeholder's view", columns, lines)
+    return table("Each stakeholder's view", columns, lines)

@@ -4,26 +4,24 @@ from collections.abc import Callable
 from dataclasses import astuple
 from fractions import Fraction
 
-from core.bayes.entries import Entries, Reader
-from core.bayes.findings import MARK, Figure, Findings, as_typed, rates, stretch, why_undefined
-from core.bayes.single import Accuracy, OneTest, beats_betting, betting_hit_rate, from_counts, from_rates
-from core.bayes.values import Undefined, Value, chance, figure, odds_of, points, told_apart
+from app.text.calculator.figures import chance, figure, points, told_apart
+from app.text.calculator.findings import (
+    Figure,
+    Findings,
+    Line,
+    as_typed,
+    marked,
+    rates,
+    stretch,
+    table,
+    why_undefined,
+)
+from app.text.table import ResultTable
+from app.text.undefined import REASONS
+from core.bayes.single import Accuracy, OneTest, beats_betting, betting_hit_rate
+from core.bayes.values import odds_of
 from core.numbers import Real, counted
-from core.sheets import Sheet
-from core.stats.confusion import Confusion
-
-COUNTS = ("tp", "fp", "fn", "tn")
-
-
-def read(entries: Entries) -> OneTest:
-    reader = Reader(entries)
-    if entries["from"] == "rates":
-        base_rate, accuracy = reader.share("base_rate"), reader.accuracy()
-        reader.check()
-        return from_rates(base_rate, accuracy)
-    counts, other = Confusion(*map(reader.count, COUNTS)), reader.optional_share("other_base_rate")
-    reader.check()
-    return from_counts(counts, other)
+from core.stats.undefined import Undefined, Value
 
 
 def describe(test: OneTest) -> Findings:
@@ -83,7 +81,7 @@ def _frequencies(test: OneTest) -> str:
 def _ratio_notes(test: OneTest) -> list[str]:
     if isinstance(test.accuracy, Undefined):
         lacking = "Specificity" if test.cells.base_rate else "Sensitivity"
-        return [f"{lacking} and the likelihood ratios are not defined, because {test.accuracy.reason}."]
+        return [f"{lacking} and the likelihood ratios are not defined, because {REASONS[test.accuracy]}."]
     notes = why_undefined("LR+", test.likelihood_ratio(True)) + why_undefined(
         "LR−", test.likelihood_ratio(False)
     )
@@ -103,7 +101,7 @@ def _against_betting(test: OneTest) -> str:
     )
 
 
-def _odds(test: OneTest) -> Sheet:
+def _odds(test: OneTest) -> ResultTable:
     moments = {
         "Prior": test.cells.base_rate,
         "After positive": test.probability(True),
@@ -113,15 +111,15 @@ def _odds(test: OneTest) -> Sheet:
         [name, figure(value if isinstance(value, Undefined) else odds_of(value)), chance(value)]
         for name, value in moments.items()
     ]
-    return Sheet("Prior and posterior", ["When", "Odds", "Probability"], lines)
+    return table("Prior and posterior", ["When", "Odds", "Probability"], lines)
 
 
-def _measures(test: OneTest) -> Sheet:
+def _measures(test: OneTest) -> ResultTable:
     """The 2×2 table where the rates were typed; the rates where the table was."""
     if test.counts is None:
         tp, fp, fn, tn = map(chance, astuple(test.cells))
         lines = [["Positive", tp, fp], ["Negative", fn, tn]]
-        return Sheet("Shares of everyone", ["Result", "Cases", "Non-cases"], lines)
+        return table("Shares of everyone", ["Result", "Cases", "Non-cases"], lines)
     counts = test.counts
     measured: dict[str, tuple[str, Value]] = {"base_rate": ("Base rate", test.cells.base_rate)}
     for key, right, among in (
@@ -130,7 +128,7 @@ def _measures(test: OneTest) -> Sheet:
     ):
         measured[key] = key.capitalize(), Fraction(right, among) if among else test.likelihood_ratio(True)
     lines = [[name, chance(value), _limits(test, key, chance)] for key, (name, value) in measured.items()]
-    return Sheet("From the counts", ["Rate", "Value", "95% CI"], lines)
+    return table("From the counts", ["Rate", "Value", "95% CI"], lines)
 
 
 def describe_betting(test: OneTest) -> Findings:
@@ -164,7 +162,7 @@ def describe_betting(test: OneTest) -> Findings:
             Figure("Base rates where it wins", where, "ends excluded"),
         ],
         sentences,
-        [Sheet("At other base rates", ["Base rate", "PPV", "NPV", "Test", "Betting", "Better"], lines)],
+        [table("At other base rates", ["Base rate", "PPV", "NPV", "Test", "Betting", "Better"], lines)],
     )
 
 
@@ -176,8 +174,8 @@ def _base_rates(low: Real, high: Real, now: Real) -> str:
     )
 
 
-def _bet(accuracy: Accuracy, base_rate: Real, current: bool) -> list[str]:
+def _bet(accuracy: Accuracy, base_rate: Real, current: bool) -> Line:
     cells, betting = accuracy.cells(base_rate), betting_hit_rate(base_rate)
     better = "Test" if cells.hit_rate > betting else "Tie" if cells.hit_rate == betting else "Betting"
     shares = (cells.ppv, cells.npv, cells.hit_rate, betting)
-    return [chance(base_rate) + MARK * current, *map(chance, shares), better]
+    return [marked(chance(base_rate), current), *map(chance, shares), better]

@@ -1,15 +1,14 @@
-"""Natural frequencies as an icon array. Shape tells cases from non-cases, and fill tells the result."""
+"""People as an array of icons. Shape and fill tell the groups apart, so that it prints in grey too."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QBrush, QImage, QPainter, QPen
 
-from app.gui.widgets.theme import Colors, font
-from core.numbers import counted
-from core.stats.confusion import Confusion
+from app.charts.palette import Colors, Tone, font
 
 MOST_ICONS = 10_000
 _LINE = 18
@@ -18,41 +17,23 @@ _SHARPEST = 4  # pixels to one of the page, in print
 _SMALLEST_SHAPE = 5  # in pixels; below this a group is a block of colour
 
 
-class _Group(NamedTuple):
+class IconGroup(NamedTuple):
     size: int
-    case: bool
-    positive: bool
-
-    @property
-    def tone(self) -> str:
-        return "second" if self.case else "accent"
-
-    @property
-    def text(self) -> str:
-        truth, result = (
-            "true" if self.case == self.positive else "false",
-            "positive" if self.positive else "negative",
-        )
-        return f"{counted(self.size, 'case' if self.case else 'non-case')}: {truth} {result}"
+    label: str
+    tone: Tone
+    round: bool  # a disc, or else a square
+    filled: bool
 
 
 @dataclass(frozen=True)
 class IconArray:
-    crowd: Confusion
+    """The groups' sizes add up to a multiple of five."""
 
-    @property
-    def title(self) -> str:
-        return f"Natural frequencies: {self.crowd.total:,} people"
-
-    @property
-    def _groups(self) -> list[_Group]:
-        """In this order the cases stand together, and so do those who test positive."""
-        crowd = self.crowd
-        cases = [_Group(crowd.fn, True, False), _Group(crowd.tp, True, True)]
-        return [*cases, _Group(crowd.fp, False, True), _Group(crowd.tn, False, False)]
+    title: str
+    groups: Sequence[IconGroup]
 
     def paint(self, painter: QPainter, rect: QRectF, theme: Colors) -> None:
-        key = QRectF(0, 0, _KEY_WIDTH, len(self._groups) * _LINE)
+        key = QRectF(0, 0, _KEY_WIDTH, len(self.groups) * _LINE)
         if rect.width() > 2.2 * _KEY_WIDTH:
             area = rect.adjusted(0, 2, -_KEY_WIDTH - 12, -4)
             key.moveTopRight(QPointF(rect.right(), rect.center().y() - key.height() / 2))
@@ -62,15 +43,18 @@ class IconArray:
         self._paint_people(painter, area, theme)
         painter.setFont(font(11))
         painter.setPen(theme.qt("text"))
-        for n, group in enumerate(self._groups):
+        for n, group in enumerate(self.groups):
             line = QRectF(key.left(), key.top() + n * _LINE, key.width(), _LINE)
             icon = _icon(round(14 * painter.deviceTransform().m11()), group, theme)
             painter.drawImage(QRectF(line.left(), line.top() + 2, 14, 14), icon)
-            painter.drawText(line.adjusted(20, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, group.text)
+            painter.drawText(line.adjusted(20, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, group.label)
 
     def _paint_people(self, painter: QPainter, area: QRectF, theme: Colors) -> None:
         """One icon of each kind is tiled into an image, since a PDF would shift the tiles."""
-        total, scale = self.crowd.total, min(painter.deviceTransform().m11(), _SHARPEST)
+        total, scale = (
+            sum(group.size for group in self.groups),
+            min(painter.deviceTransform().m11(), _SHARPEST),
+        )
         size, across = max(
             (min(area.width() / n, area.height() / (total // n)), n)
             for n in range(5, 251, 5)
@@ -81,8 +65,8 @@ class IconArray:
         image = _clear_image(across * pixels, total // across * pixels)
         with QPainter(image) as tiler:
             start = 0
-            for group in self._groups:
-                color = theme.qt(group.tone, 1 if group.positive else 0.5 if group.case else 0.12)
+            for group in self.groups:
+                color = theme.qt(group.tone, 1 if group.filled else 0.5 if group.round else 0.12)
                 brush = QBrush(_icon(pixels, group, theme)) if shaped else QBrush(color)
                 end = start + group.size
                 for line in range(start // across, math.ceil(end / across)):
@@ -101,14 +85,14 @@ def _clear_image(width: int, height: int) -> QImage:
     return image
 
 
-def _icon(pixels: int, group: _Group, theme: Colors) -> QImage:
+def _icon(pixels: int, group: IconGroup, theme: Colors) -> QImage:
     image = _clear_image(pixels, pixels)
-    color = theme.qt(group.tone, 1 if group.case or group.positive else 0.4)
+    color = theme.qt(group.tone, 1 if group.round or group.filled else 0.4)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(color, max(1, pixels / 14)))
-        painter.setBrush(QBrush(color) if group.positive else QBrush())
-        if group.case:
+        painter.setBrush(QBrush(color) if group.filled else QBrush())
+        if group.round:
             painter.drawEllipse(QPointF(pixels / 2, pixels / 2), pixels * 0.36, pixels * 0.36)
         else:
             inset = pixels * 0.19

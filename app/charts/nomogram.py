@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
-from app.gui.widgets.theme import Colors, font
+from app.charts.palette import Colors, font
+from app.text.calculator.figures import chance, figure
 from core.bayes.single import OneTest
-from core.bayes.values import Value, chance, figure, log_odds
+from core.bayes.values import log_odds
 from core.numbers import plain
+from core.stats.undefined import Value
 
 _LINE = 17
 _GAP = 13  # the least distance between two labels on a scale

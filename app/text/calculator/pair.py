@@ -1,59 +1,37 @@
 """Two related tests: what their results say together, and how far assuming independence would mislead."""
 
-from dataclasses import astuple, fields
+from dataclasses import astuple, replace
 from fractions import Fraction
 
-from core.bayes.entries import Entries, Reader
-from core.bayes.findings import Figure, Findings, as_typed, rates, signs, why_undefined
-from core.bayes.pair import RESULTS, Joint, Pair, bounds_text
-from core.bayes.values import Undefined, Value, chance, figure, points
-from core.errors import UserError
+from app.text.calculator.figures import chance, figure, points
+from app.text.calculator.findings import (
+    Figure,
+    Findings,
+    as_typed,
+    numbered,
+    rates,
+    signs,
+    table,
+    why_undefined,
+)
+from app.text.table import ResultTable
+from core.bayes.pair import RESULTS, Pair, bounds_text
 from core.numbers import UNDEFINED, decimal
-from core.sheets import Sheet
-from core.stats.measured import JointCounts
+from core.stats.undefined import Undefined, Value
 
-GROUPS = {"cases": "cases", "non_cases": "non-cases"}
-CELLS = tuple(field.name for field in fields(JointCounts))  # in the order of RESULTS
+GROUPS = ("cases", "non-cases")
 
 
-def read(entries: Entries) -> Pair:
-    reader = Reader(entries)
-    names = reader.text("name.0", "Test 1"), reader.text("name.1", "Test 2")
-    return (_from_rates if entries["from"] == "rates" else _from_counts)(reader, names)
-
-
-def _from_rates(reader: Reader, names: tuple[str, str]) -> Pair:
-    base_rate, first, second = reader.share("base_rate"), reader.accuracy("0"), reader.accuracy("1")
-    correlations = [reader.number(f"correlation.{group}", -1, 1) for group in GROUPS]
-    reader.check()
-    margins = (first.sensitivity, second.sensitivity), (1 - first.specificity, 1 - second.specificity)
-    joints = []
-    for group, (one, other), correlation in zip(GROUPS, margins, correlations, strict=True):
-        try:
-            joints.append(Joint.correlated(one, other, correlation))
-        except UserError as error:
-            reader.refuse(f"correlation.{group}", str(error))
-    reader.check()
-    return Pair(base_rate, names, joints[0], joints[1])
-
-
-def _from_counts(reader: Reader, names: tuple[str, str]) -> Pair:
-    cases, others = (JointCounts(*(reader.count(f"{cell}.{group}") for cell in CELLS)) for group in GROUPS)
-    base_rate = reader.optional_share("other_base_rate")
-    reader.check()
-    sizes = sum(astuple(cases)), sum(astuple(others))
-    if not all(sizes):
-        lacking = "non-cases" if sizes[0] else "cases"
-        raise UserError(f"What the results say is not defined, because the counts hold no {lacking}.")
-    base_rate = Fraction(sizes[0], sum(sizes)) if base_rate is None else base_rate
-    return Pair(base_rate, names, Joint.counted(cases), Joint.counted(others), (cases, others))
+def named(pair: Pair) -> Pair:
+    first, second = numbered("Test", pair.names)
+    return replace(pair, names=(first, second))
 
 
 def describe(pair: Pair) -> Findings:
     assumed = pair.if_independent
     given = [f"Base rate {as_typed(pair.base_rate)}"]
     given += [f"{name}: {rates(each)}" for name, each in zip(pair.names, pair.accuracies, strict=True)]
-    for group, counts in zip(GROUPS.values(), pair.counts or (), strict=False):
+    for group, counts in zip(GROUPS, pair.counts or (), strict=False):
         cells = (
             f"{count:,} {signs(results)}" for count, results in zip(astuple(counts), RESULTS, strict=True)
         )
@@ -108,7 +86,7 @@ def _sentences(pair: Pair) -> list[str]:
     ]
 
 
-def _patterns(pair: Pair) -> Sheet:
+def _patterns(pair: Pair) -> ResultTable:
     lines = []
     for results in RESULTS:
         seen, error = pair.evidence(results), pair.error(results)
@@ -125,15 +103,15 @@ def _patterns(pair: Pair) -> Sheet:
             ]
         )
     columns = ["Results", "Of cases", "Of non-cases", "LR", "Odds", "Probability", "If independent", "Off by"]
-    return Sheet("Every pattern of results", columns, lines)
+    return table("Every pattern of results", columns, lines)
 
 
-def _correlations(pair: Pair) -> Sheet:
+def _correlations(pair: Pair) -> ResultTable:
     lines = []
-    for group, joint in zip(GROUPS.values(), (pair.cases, pair.non_cases), strict=True):
+    for group, joint in zip(GROUPS, (pair.cases, pair.non_cases), strict=True):
         bounds = joint.bounds()
         lines.append([group.capitalize(), _phi(joint.correlation), bounds_text(bounds) if bounds else ""])
-    return Sheet("Correlation of the results", ["Among", "Phi", "Feasible"], lines)
+    return table("Correlation of the results", ["Among", "Phi", "Feasible"], lines)
 
 
 def _phi(correlation: Value) -> str:

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from app.text.calculator.figures import told_apart
+from app.text.table import COUNT, Heading, Mark, ResultTable
+from app.text.table import Value as Cell
+from app.text.undefined import REASONS
 from core.bayes.entries import percent_entry
 from core.bayes.single import Accuracy
-from core.bayes.values import Undefined, Value, told_apart
 from core.numbers import Real
-from core.sheets import Cell, Sheet
+from core.stats.undefined import Undefined, Value
 
-MARK = "  ◂"  # ends the name of the row that holds now
+Line = Sequence[Cell]
 
 
 @dataclass(frozen=True)
@@ -26,15 +29,15 @@ class Findings:
     given: Sequence[str]  # the entries, restated for a reader who cannot see them
     figures: Sequence[Figure]
     sentences: Sequence[str]
-    tables: Sequence[Sheet]  # of text; the first column names the row
+    tables: Sequence[ResultTable]
 
 
-class LazyRows(Sequence[Sequence[Cell]]):
+class LazyRows(Sequence[Line]):
     """Rows that are worked out when first read, since a screen shows few of a long table."""
 
-    def __init__(self, count: int, make: Callable[[int], Sequence[Cell]]) -> None:
+    def __init__(self, count: int, make: Callable[[int], Line]) -> None:
         self._numbers, self._make = range(count), make
-        self._made: dict[int, Sequence[Cell]] = {}
+        self._made: dict[int, Line] = {}
 
     def __len__(self) -> int:
         return len(self._numbers)
@@ -46,9 +49,25 @@ class LazyRows(Sequence[Sequence[Cell]]):
         return self._made[number]
 
 
+def table(title: str, columns: Sequence[str], lines: Sequence[Line]) -> ResultTable:
+    """Of figures that are already text. The first column names the row."""
+    return ResultTable(
+        title, [Heading(columns[0]), *(Heading(each, style=COUNT) for each in columns[1:])], lines
+    )
+
+
+def marked(name: str, holds_now: bool) -> Cell:
+    return (Mark(f"{name}  ◂", "accent"),) if holds_now else name
+
+
 def why_undefined(name: str, value: Value) -> list[str]:
     """A sentence, if the value needs one."""
-    return [f"{name} is not defined, because {value.reason}."] if isinstance(value, Undefined) else []
+    return [f"{name} is not defined, because {REASONS[value]}."] if isinstance(value, Undefined) else []
+
+
+def numbered(kind: str, names: Sequence[str]) -> list[str]:
+    """One that was left blank goes by its number."""
+    return [name.strip() or f"{kind} {number}" for number, name in enumerate(names, start=1)]
 
 
 def listed(words: Iterable[str], joint: str = "and") -> str:

@@ -9,11 +9,13 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 from scipy import ndimage
 
-from app.gui.screens.calculator.icons import IconArray
-from app.gui.screens.calculator.nomogram import Nomogram
+from app.charts.calculator import natural_frequencies
+from app.charts.nomogram import Nomogram
 from app.gui.widgets.theme import LIGHT
 from core.bayes.single import Accuracy, from_rates
 from core.stats.confusion import Confusion
+
+pytestmark = pytest.mark.usefixtures("qapp")
 
 
 def painted(picture, tone):
@@ -34,8 +36,8 @@ def discs(mask, least):
 @pytest.mark.parametrize("crowd", [Confusion(22, 8, 3, 67), Confusion(9, 99, 1, 891)])
 def test_each_positive_is_one_filled_icon(crowd):
     in_key = 1
-    assert len(discs(painted(IconArray(crowd), "second"), 5)) == crowd.tp + in_key
-    assert len(discs(painted(IconArray(crowd), "accent"), 5)) == crowd.fp + in_key
+    assert len(discs(painted(natural_frequencies(crowd), "second"), 5)) == crowd.tp + in_key
+    assert len(discs(painted(natural_frequencies(crowd), "accent"), 5)) == crowd.fp + in_key
 
 
 def test_the_nomograms_lines_are_to_scale():

@@ -1,4 +1,4 @@
-"""Each topic's pictures, for the screen and the printout. Text in place of one says why there is none."""
+"""The calculator's pictures, for the screen and the printout. Text in place of one says why there is none."""
 
 import math
 from collections.abc import Sequence
@@ -6,18 +6,23 @@ from itertools import cycle
 
 import numpy as np
 
+from app.charts.icons import MOST_ICONS, IconArray, IconGroup
+from app.charts.nomogram import Nomogram
+from app.charts.palette import Tone
 from app.charts.spec import Axis, Bars, Chart, Dash, Guide, Layer, Line, Marker, Points, Shade
-from app.gui.screens.calculator.icons import MOST_ICONS, IconArray
-from app.gui.screens.calculator.nomogram import Nomogram
-from app.gui.widgets.theme import Tone
+from app.text.calculator.cutting import rule
+from app.text.calculator.figures import chance
+from app.text.calculator.findings import signs, why_undefined
+from core.bayes.cutting import Cutting
 from core.bayes.decision import Decision, Stretch
-from core.bayes.findings import signs, why_undefined
 from core.bayes.pair import RESULTS, Pair
 from core.bayes.scores import Estimates, NormalScores
 from core.bayes.series import Series
 from core.bayes.single import OneTest, beats_betting, betting_hit_rate
-from core.bayes.topics.cutting import Cutting
-from core.bayes.values import Undefined, Value, as_float, chance
+from core.bayes.values import as_float
+from core.numbers import counted
+from core.stats.confusion import Confusion
+from core.stats.undefined import Undefined, Value
 
 Picture = Chart | Nomogram | IconArray | str
 
@@ -41,9 +46,22 @@ def _floats(*values: Value) -> list[float]:
     return [math.nan if number is None else number for number in map(as_float, values)]
 
 
+def natural_frequencies(crowd: Confusion) -> IconArray:
+    """In this order the cases stand together, and so do those who test positive."""
+    return IconArray(
+        f"Natural frequencies: {crowd.total:,} people",
+        [
+            IconGroup(crowd.fn, f"{counted(crowd.fn, 'case')}: false negative", "second", True, False),
+            IconGroup(crowd.tp, f"{counted(crowd.tp, 'case')}: true positive", "second", True, True),
+            IconGroup(crowd.fp, f"{counted(crowd.fp, 'non-case')}: false positive", "accent", False, True),
+            IconGroup(crowd.tn, f"{counted(crowd.tn, 'non-case')}: true negative", "accent", False, False),
+        ],
+    )
+
+
 def of_single(test: OneTest) -> list[Picture]:
     size, cells = test.cells.crowd(), test.cells
-    icons = IconArray(cells.among(size)) if size <= MOST_ICONS else "One group is too rare to draw."
+    icons = natural_frequencies(cells.among(size)) if size <= MOST_ICONS else "One group is too rare to draw."
     if isinstance(test.accuracy, Undefined):
         return [Nomogram(test), icons, *why_undefined("The result at other base rates", test.accuracy)]
     base_rates, ppv, npv = test.accuracy.predictive_curves()
@@ -180,7 +198,7 @@ def _distributions(cutting: Cutting, x: Axis) -> Chart:
             Bars(shapes.x - step * 0.21, shapes.non_cases, step * 0.38, "Non-cases", hollow=True),
         ]
     called = Shade(*((edge, x.high) if scores.upward else (x.low, edge)), "Called positive", "muted")
-    line = Guide(x=edge, label=cutting.rule(cutting.cut), tone="text", dash="solid")
+    line = Guide(x=edge, label=rule(cutting, cutting.cut), tone="text", dash="solid")
     return Chart("Distributions of scores", x, y, [called, *groups, line])
 
 

@@ -1,41 +1,39 @@
 """Several tests: step-by-step revision, every pattern of results, and what each test adds."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
-from core.bayes.decision import Costs
-from core.bayes.entries import Entries, Reader, rows
-from core.bayes.findings import (
-    MARK,
+from app.text.calculator.figures import chance, figure, points, told_apart
+from app.text.calculator.findings import (
     Figure,
     Findings,
     LazyRows,
+    Line,
     as_typed,
     listed,
+    marked,
+    numbered,
     rates,
     signs,
+    table,
     why_undefined,
 )
-from core.bayes.series import Gain, Series, Taken
-from core.bayes.values import Undefined, Value, chance, figure, odds_of, points, told_apart
+from app.text.table import ResultTable
+from core.bayes.series import Gain, Series
+from core.bayes.values import odds_of
 from core.numbers import decimal
-from core.sheets import Sheet
+from core.stats.costs import Costs
+from core.stats.undefined import Undefined, Value
 
-RESULTS = {"positive": True, "negative": False, "not done": None}
-_WORDS = {result: word for word, result in RESULTS.items()}
+_WORDS = {True: "positive", False: "negative", None: "not done"}
 
 
-def read(entries: Entries) -> Series:
-    reader = Reader(entries)
-    base_rate = reader.share("base_rate")
-    tests = [
-        Taken(
-            reader.text(f"name.{row}", f"Test {n}"), reader.accuracy(row), RESULTS[entries[f"result.{row}"]]
-        )
-        for n, row in enumerate(rows(entries, "tests"), start=1)
-    ]
-    reader.check()
-    return Series(base_rate, tests)
+def named(series: Series) -> Series:
+    names = numbered("Test", [test.name for test in series.tests])
+    return replace(
+        series, tests=[replace(test, name=name) for test, name in zip(series.tests, names, strict=True)]
+    )
 
 
 def describe(series: Series) -> Findings:
@@ -59,7 +57,7 @@ def describe(series: Series) -> Findings:
 def revision(series: Series) -> list[str]:
     """What the results do to the probability."""
     done = [test for test in series.tests if test.result is not None]
-    groups = {word: [test.name for test in done if test.result is result] for word, result in RESULTS.items()}
+    groups = {word: [test.name for test in done if test.result is result] for result, word in _WORDS.items()}
     results = ", and ".join(f"{listed(names)} {word}" for word, names in groups.items() if names)
     if not done:
         return [
@@ -96,12 +94,12 @@ def _additions(series: Series, gains: Sequence[Gain]) -> list[str]:
         f" against {chance(gains[0].hit_rate)} with no test."
     )
     if idle:
-        sentence += f" In this order, {listed(idle)} add{'s' * (len(idle) == 1)} nothing to the hit rate."
+        sentence += f" In this order, the hit rate gains nothing from {listed(idle)}."
     impossible = "Some patterns are not defined, because with these figures nobody can get them."
     return [sentence, impossible] if series.has_impossible_pattern else [sentence]
 
 
-def _steps(series: Series) -> Sheet:
+def _steps(series: Series) -> ResultTable:
     names = [("Base rate", "", "")] + [
         (
             test.name,
@@ -114,28 +112,28 @@ def _steps(series: Series) -> Sheet:
         [*name, figure(evidence.odds(series.base_rate)), chance(evidence.probability(series.base_rate))]
         for name, evidence in zip(names, series.so_far, strict=True)
     ]
-    return Sheet("Step by step", ["Step", "Result", "LR", "Odds", "Probability"], lines)
+    return table("Step by step", ["Step", "Result", "LR", "Odds", "Probability"], lines)
 
 
-def _gains(series: Series, gains: Sequence[Gain]) -> Sheet:
+def _gains(series: Series, gains: Sequence[Gain]) -> ResultTable:
     lines = [["No test", chance(gains[0].hit_rate), "", decimal(gains[0].auc, 3), ""]]
     for test, (before, after) in zip(series.tests, pairwise(gains), strict=True):
         added = points(after.hit_rate - before.hit_rate, signed=True)
         lines.append([test.name, chance(after.hit_rate), added, decimal(after.auc, 3), chance(after.changed)])
-    return Sheet("What each test adds", ["Adding", "Hit rate", "Points", "AUC", "Calls changed"], lines)
+    return table("What each test adds", ["Adding", "Hit rate", "Points", "AUC", "Calls changed"], lines)
 
 
-def _patterns(series: Series) -> Sheet:
+def _patterns(series: Series) -> ResultTable:
     observed, prior = tuple(test.result for test in series.tests), series.base_rate
 
-    def line(number: int) -> list[str]:
+    def line(number: int) -> Line:
         results, evidence = series.pattern(number)
         return [
-            signs(results) + MARK * (results == observed),
+            marked(signs(results), results == observed),
             chance(evidence.frequency(prior)),
             figure(evidence.odds(prior)),
             chance(evidence.probability(prior)),
         ]
 
     columns = ["Results", "How often", "Odds", "Probability"]
-    return Sheet("Every pattern of results, in test order", columns, LazyRows(2 ** len(series.tests), line))
+    return table("Every pattern of results, in test order", columns, LazyRows(2 ** len(series.tests), line))
