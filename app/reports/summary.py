@@ -1,7 +1,9 @@
 """One assessment on one page, for the chart."""
 
 from app.reports.document import Document
+from app.text.cap import cap_reasons, cap_verdict
 from app.text.clients.records import DECISIONS, about_client, record_provenance, record_warning
+from app.text.instrument import reconstruction_note, rule_name
 from core.instruments.instrument import Instrument, Item
 from core.numbers import percent
 from core.prediction.result import Result
@@ -29,8 +31,10 @@ def summary(clinic: Clinic, record: Record, result: Result) -> Document:
         page.heading("Clinician's decision and note")
         page.paragraph(record.note, lead=f"{DECISIONS[record.decision]}." if record.decision else "")
 
-    page.heading(f"{instrument.protocol.name}: {result.cap.verdict.lower()}")
-    page.bullets([f"{c.label}: {c.state.lower()} ({c.reason})." for c in result.cap.conditions])
+    page.heading(f"{rule_name(instrument)}: {cap_verdict(result.cap)}")
+    page.bullets([reason.sentence for reason in cap_reasons(instrument, result.cap)])
+    if note := reconstruction_note(instrument):
+        page.paragraph(note, small=True)
 
     if similar := result.similar:
         basis = similar.basis

@@ -32,9 +32,8 @@ def cap_verdict(cap: CapResult) -> str:
 
 def cap_reasons(instrument: Instrument, cap: CapResult) -> list[Reason]:
     """One for all the exclusions together, and one for each condition."""
-    names = {each.id: each.label for each in instrument.items} | {
-        s.id: s.label for s in instrument.all_scales
-    }
+    names = {item.id: item.label for item in instrument.items}
+    names |= {scale.id: scale.label for scale in instrument.all_scales}
     reasons = [
         Reason(
             c.met,

@@ -19,16 +19,6 @@ class ConditionResult:
     counting: tuple[str, ...]  # the parts that hold
     unanswered: tuple[str, ...]  # the parts that are still open
 
-    @property
-    def state(self) -> str:
-        return {True: "Met", False: "Not met", None: "Open"}[self.met]
-
-    @property
-    def reason(self) -> str:
-        if self.met is None:
-            return f"{len(self.counting)} of {self.at_least}, {len(self.unanswered)} unanswered"
-        return f"{len(self.counting)} found, {self.at_least} needed"
-
 
 @dataclass(frozen=True)
 class CapResult:

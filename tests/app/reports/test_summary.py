@@ -26,7 +26,7 @@ def test_64_items_and_a_long_note_fit_one_page_with_their_text_as_typed(
 ):
     given = answers() | {f"x{n}": "1" for n in range(45)}
     (page,) = pages(make_clinic(wide_instrument), tmp_path, answers=given, note="Hb <7 and age >65\n" * 30)
-    for text in ("Zoe <b>Example", "Hb <7 and age >65", "CAP: not triggered", "x44 Extra 44 1 Yes"):
+    for text in ("Zoe <b>Example", "Hb <7 and age >65", "CAP: Not triggered", "x44 Extra 44 1 Yes"):
         assert text in page
 
 

@@ -50,7 +50,9 @@ class AssessmentScreen(QWidget):
         self._results = Viewport()
         self._results.hold(self.view)
         self._results.setMinimumWidth(300)
-        layout = column(heading, self._problem, self._warning, (row((self.form, 54), (self._results, 46)), 1))
+        share = 72 if self.form.sheet.long else 54
+        halves = row((self.form, share), (self._results, 100 - share))
+        layout = column(heading, self._problem, self._warning, (halves, 1))
         layout.setContentsMargins(12, 10, 12, 12)
         self.setLayout(layout)
 
@@ -134,7 +136,7 @@ class AssessmentScreen(QWidget):
 
     def _predict(self) -> None:
         answers = self._subject.content.answers
-        self._heading.progress.setText(f"{len(answers)} of {len(self.form.rows)}")
+        self._heading.progress.setText(self.form.progress)
         self.view.predict(answers)
 
     def _look_back(self) -> None:

@@ -1,55 +1,37 @@
 """One line of the form for each item, made for the keyboard."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import sys
 
 from PySide6.QtCore import QEvent, QObject, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import (
+    QAccessible,
+    QAccessibleValueChangeEvent,
+    QFontMetrics,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QAccessibleWidget, QApplication, QWidget
 
+from app.gui.screens.assessment.items.grid import GAP, LINE, NUMBER_WIDTH, Grid, chip_widths, codes_width
 from app.gui.widgets.basics import restyle, tooltip
 from app.gui.widgets.inputs import TextInput
 from app.gui.widgets.theme import colors, font
+from app.text import items as words
 from core.errors import UserError
-from core.instruments.instrument import Item
+from core.instruments.item import Item
 from core.numbers import plain
 
-_GAP, _CHIP, _NUMBER_WIDTH, _BESIDE = 8, 22, 72, 50
+FRAMELESS = "border-color: transparent; background: transparent"  # of an input that is only to be read
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 
-@dataclass(frozen=True)
-class Grid:
-    """Where the columns begin, the same in every row."""
-
-    label: int
-    codes: int
-    meaning: int
-    width: int
-
-    @classmethod
-    def fitting(cls, items: Sequence[Item]) -> "Grid":
-        small, normal = QFontMetrics(font(11)), QFontMetrics(font())
-        label = min(70, max(small.horizontalAdvance(item.id) for item in items)) + 2 * _GAP
-        codes = label + min(220, max(normal.horizontalAdvance(item.label) for item in items)) + _GAP
-        meaning = codes + max(map(_codes_width, items)) + _GAP
-        longest = max((normal.horizontalAdvance(m) for item in items for m in item.codes.values()), default=0)
-        return cls(label, codes, meaning, meaning + min(120, max(70, longest)) + _BESIDE)
-
-    def within(self, width: int, codes_width: int = 0) -> "Grid":
-        """In a narrow window the labels give way, as far as a row's own codes need it."""
-        short = max(0, min(self.width - width, self.codes - self.label - 130))
-        codes = max(self.codes - short, min(self.codes, self.meaning - short - codes_width - _GAP))
-        return Grid(self.label, codes, self.meaning - short, self.width - short)
-
-
-def _codes_width(item: Item) -> int:
-    return sum(_chip_widths(list(item.codes))) or _NUMBER_WIDTH
-
-
-def _chip_widths(texts: Sequence[str]) -> list[int]:
-    metrics = QFontMetrics(font(bold=True))
-    return [max(_CHIP, metrics.horizontalAdvance(text) + 12) for text in texts]
+def _num_lock_is_off(event: QKeyEvent) -> bool:
+    """The keypad's digits then arrive as arrows and the like. A Mac flags even its true arrows so."""
+    keypad = bool(event.modifiers() & Qt.KeyboardModifier.KeypadModifier) and sys.platform != "darwin"
+    return keypad and Qt.Key.Key_Insert <= event.key() <= Qt.Key.Key_PageDown
 
 
 class ItemRow(QWidget):
@@ -61,26 +43,42 @@ class ItemRow(QWidget):
 
     def __init__(self, item: Item, grid: Grid) -> None:
         super().__init__()
-        self.item, self._widest = item, grid
-        self._codes_width = _codes_width(item)
+        self.item, self._codes_width = item, codes_width(item)
         self.code: str | None = None
-        self.read_only = False
-        self._refused = False
+        self.read_only = self.signed = self.skipped = self._refused = False
         self._beside, self._stands_out = "", False
-        self.setMinimumSize(grid.within(0).width, 23)
-        self.setMaximumHeight(42)
+        self.setToolTip(tooltip(words.item_tooltip(item)))
+        self.set_grid(grid)
 
     @property
     def grid(self) -> Grid:
         return self._widest.within(self.width(), self._codes_width)
 
+    @property
+    def legend(self) -> str:
+        return words.legend(self.item)
+
+    def set_grid(self, grid: Grid, *, tallest: int = 42) -> None:
+        self._widest = grid
+        self.setMinimumSize(grid.within(0).width, LINE)
+        self.setMaximumHeight(tallest)
+
     def set_code(self, code: str | None) -> None:
         self.code, self._refused = code, False
-        self.setAccessibleDescription("Unanswered" if code is None else self.item.meaning(code))
-        self.update()
+        self._describe("")
+
+    def set_skipped(self, skipped: bool) -> None:
+        if skipped != self.skipped:
+            self.skipped = skipped
+            self._describe("")
 
     def set_read_only(self, read_only: bool) -> None:
         self.read_only = read_only
+
+    def set_signed(self, signed: bool) -> None:
+        """A record shows its answers, and not the choices that it can no longer take."""
+        self.signed = signed
+        self.update()
 
     def set_beside(self, text: str, *, stands_out: bool = False) -> None:
         if (text, stands_out) != (self._beside, self._stands_out):
@@ -88,42 +86,65 @@ class ItemRow(QWidget):
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, grid = colors(), self.grid
+        theme, grid, ink = colors(), self.grid, "muted" if self.skipped else "text"
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if self.hasFocus() or self._refused:
+            if self.hasFocus() and self.signed:
+                painter.fillRect(0, 0, 3, self.height(), theme.qt("outline"))
+            elif self.hasFocus() or self._refused:
                 painter.fillRect(self.rect(), theme.qt("bad_soft" if self._refused else "accent_soft"))
                 painter.fillRect(0, 0, 3, self.height(), theme.qt("bad" if self._refused else "accent"))
-            self._text(painter, self.item.label, grid.label, grid.codes, "text")
+            self._text(painter, self.item.label, grid.label, grid.codes, ink)
             self._paint_codes(painter)
-            painter.setFont(font(11, bold=self._stands_out))
-            end = self.width() - painter.fontMetrics().horizontalAdvance(self._beside) - 4
-            self._text(painter, self._beside, end, self.width(), "second" if self._stands_out else "muted")
-            painter.setFont(font())
-            self._text(painter, self._status(), grid.meaning, end - 2, "bad" if self._refused else "text")
+            self._paint_remarks(painter, grid.meaning, ink)
             painter.setFont(font(11))
-            self._text(painter, self.item.id, _GAP, grid.label, "muted")
+            self._text(painter, self.item.id, GAP, grid.label, "muted")
 
     def _paint_codes(self, painter: QPainter) -> None:
         pass
 
-    def _status(self) -> str:
-        return "Not valid" if self._refused else self.item.codes.get(self.code or "", "")
+    def _paint_remarks(self, painter: QPainter, left: int, ink: str) -> None:
+        """The answer's meaning and the other answer: side by side, or one above the other if need be."""
+        status, small = self._status(), font(11, bold=self._stands_out)
+        start = self.width() - QFontMetrics(small).horizontalAdvance(self._beside) - 4
+        crowded = left + QFontMetrics(font(12)).horizontalAdvance(status) + 4 > start
+        shift = 6 if crowded and self._beside and self.height() >= 25 else 0
+        painter.setFont(small)
+        self._text(
+            painter, self._beside, start, self.width(), "second" if self._stands_out else "muted", shift
+        )
+        painter.setFont(font(12))
+        self._text(
+            painter, status, left, self.width() if shift else start, "bad" if self._refused else ink, -shift
+        )
 
-    def _text(self, painter: QPainter, text: str, left: int, right: int, color: str) -> None:
-        if text:
+    def _status(self) -> str:
+        if self._refused or self.skipped:
+            return words.NOT_VALID if self._refused else words.SKIPPED
+        return self.item.codes.get(self.code or "", "")
+
+    def _text(self, painter: QPainter, text: str, left: int, right: int, color: str, down: int = 0) -> None:
+        if text and right > left:
             painter.setPen(colors().qt(color))
             shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, right - left)
-            painter.drawText(QRect(left, 0, right - left, self.height()), _LEFT, shown)
+            painter.drawText(QRect(left, down, right - left, self.height()), _LEFT, shown)
 
     def _refuse(self, why: str) -> None:
         self._refused = True
-        self.setAccessibleDescription(why)
+        self._describe(why)
         self.hinted.emit(why, True)
+        # Whoever types from a paper form is not looking, and the next code would land on this item.
+        QApplication.beep()
+
+    def _describe(self, refusal: str) -> None:
+        self.setAccessibleDescription(refusal or words.guidance(self.item))
         self.update()
 
     def _navigate(self, event: QKeyEvent) -> bool:
-        """Whether the key was one that moves to another row."""
+        """Whether the key was one that moves to another row, or else must do nothing."""
+        if _num_lock_is_off(event) and not self.read_only:
+            self._refuse(words.NUM_LOCK)
+            return True
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             return False
         steps = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1, Qt.Key.Key_Return: 1, Qt.Key.Key_Enter: 1}
@@ -139,19 +160,26 @@ class CodeRow(ItemRow):
         super().__init__(item, grid)
         self._typed, self._spelt_out = "", spelt_out
         self._chips = [f"  {code}  {m}  " if spelt_out else code for code, m in item.codes.items()]
-        self._widths = _chip_widths(self._chips)
+        self._widths = chip_widths(self._chips)
         self.setAccessibleName(f"{item.id} {item.label}".strip())
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        lines = (f"{code}  {meaning}" for code, meaning in item.codes.items())
-        self.setToolTip(tooltip("\n".join([item.label, *lines])))
 
     @property
     def legend(self) -> str:
-        if self._spelt_out:
-            return ""
-        return "  ·  ".join(
-            f"{code} {m}".replace(" ", "\N{NO-BREAK SPACE}") for code, m in self.item.codes.items()
-        )
+        return "" if self._spelt_out else super().legend
+
+    @property
+    def value(self) -> str:
+        """What a screen reader says of the answer."""
+        if self.code is None:
+            return words.SKIPPED if self.skipped else words.UNANSWERED
+        return f"{self.code} {self.item.meaning(self.code)}"
+
+    def set_code(self, code: str | None) -> None:
+        changed = code != self.code
+        super().set_code(code)
+        if changed and QAccessible.isActive():
+            QAccessible.updateAccessibility(QAccessibleValueChangeEvent(self, self.value))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self._navigate(event):
@@ -167,10 +195,10 @@ class CodeRow(ItemRow):
             else:
                 self._choose(None)
         elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
-            place = (
-                0 if self.code is None else codes.index(self.code) + (1 if key == Qt.Key.Key_Right else -1)
-            )
-            self._choose(codes[min(max(place, 0), len(codes) - 1)])
+            place = codes.index(self.code) if self.code in codes else -1
+            place += 1 if key == Qt.Key.Key_Right else -1
+            if 0 <= place < len(codes):
+                self._choose(codes[place])
         elif event.text().strip() and event.text().isprintable():
             self._type(self._typed + event.text())
         else:
@@ -195,7 +223,7 @@ class CodeRow(ItemRow):
         matches = [code for code in known if code.casefold().startswith(typed.casefold())]
         if not matches:
             self._typed = ""
-            self._refuse(f"There is no code “{typed}” here.  {self.legend}")
+            self._refuse(words.no_such_code(typed, self.item))
             return
         whole = [code for code in matches if len(code) == len(typed)]
         meant = whole or matches
@@ -220,7 +248,7 @@ class CodeRow(ItemRow):
         return f"{self._typed.upper()}…" if self._typed and self.code is None else super()._status()
 
     def _boxes(self) -> list[QRectF]:
-        height, left, boxes = min(self.height() - 4, 24), self.grid.codes, []
+        height, left, boxes = min(self.height() - 3, 24), self.grid.codes, []
         for width in self._widths:
             boxes.append(QRectF(left, (self.height() - height) // 2, width - 2, height))
             left += width
@@ -230,6 +258,12 @@ class CodeRow(ItemRow):
         theme = colors()
         for code, text, box in zip(self.item.codes, self._chips, self._boxes(), strict=True):
             chosen = code == self.code
+            if self.signed or self.skipped:
+                if chosen:
+                    painter.setPen(theme.qt("text"))
+                    painter.setFont(font(bold=True))
+                    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+                continue
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.qt("accent" if chosen else "card" if self.hasFocus() else "sunken"))
             painter.drawRoundedRect(box, 4, 4)
@@ -250,23 +284,25 @@ class NumberRow(ItemRow):
         self._edit.textEdited.connect(self._read)
         self.setFocusProxy(self._edit)
 
-    @property
-    def legend(self) -> str:
-        return f"A number from {' to '.join(map(plain, self.item.range or ()))}, then Enter"
-
     def set_code(self, code: str | None) -> None:
         super().set_code(code)
         self._edit.setText(code or "")
         restyle(self._edit, "invalid", False)
 
     def set_read_only(self, read_only: bool) -> None:
+        super().set_read_only(read_only)
         self._edit.setReadOnly(read_only)
 
+    def set_signed(self, signed: bool) -> None:
+        super().set_signed(signed)
+        self._edit.setStyleSheet(FRAMELESS if signed else "")
+
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._edit.setGeometry(self.grid.codes, 1, _NUMBER_WIDTH, self.height() - 2)
+        self._edit.setGeometry(self.grid.codes, 1, NUMBER_WIDTH, self.height() - 2)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
+            self._refused &= self.code is None
             self.hinted.emit(self.legend if event.type() == QEvent.Type.FocusIn else "", False)
             self.update()
         return isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and self._navigate(event)
@@ -280,6 +316,28 @@ class NumberRow(ItemRow):
             self._refuse(str(error))
         restyle(self._edit, "invalid", self._refused)
         self.answered.emit()
+
+
+class _SpokenRow(QAccessibleWidget):
+    """A row paints its own answer, so a screen reader must be told of it."""
+
+    def text(self, kind: QAccessible.Text) -> str:
+        row = self.object()
+        return (
+            row.value if kind == QAccessible.Text.Value and isinstance(row, CodeRow) else super().text(kind)
+        )
+
+    def state(self) -> QAccessible.State:
+        state, row = super().state(), self.object()
+        state.readOnly = isinstance(row, CodeRow) and row.read_only
+        return state
+
+
+def _spoken(kind: str, widget: QObject) -> QAccessibleWidget | None:
+    return _SpokenRow(widget, QAccessible.Role.ComboBox) if isinstance(widget, CodeRow) else None
+
+
+QAccessible.installFactory(_spoken)
 
 
 def item_row(item: Item, grid: Grid) -> ItemRow:

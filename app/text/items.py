@@ -1,0 +1,62 @@
+"""The words beside the form's items and scales."""
+
+from core.instruments.answers import unanswered
+from core.instruments.instrument import Answers, Instrument
+from core.instruments.item import Item
+from core.instruments.scale import Scale
+from core.numbers import plain
+
+KEYS = "Type a code to answer and move on  ·  ↑ ↓ move  ·  Backspace clears  ·  Ctrl+Enter signs"
+NUM_LOCK = "Num Lock is off, so that key recorded nothing. Turn it on, or use the top row of digits."
+UNANSWERED, SKIPPED, NOT_VALID = "Unanswered", "Skipped", "Not valid"
+
+
+def progress(instrument: Instrument, answers: Answers) -> str:
+    """Skipped items are not asked, so they are not counted."""
+    return f"{len(answers)} of {len(answers) + len(unanswered(instrument, answers))}"
+
+
+def legend(item: Item) -> str:
+    if item.range:
+        return f"A number from {plain(item.range[0])} to {plain(item.range[1])}, then Enter"
+    pairs = (f"{code}: {m}" if m[:1].isdigit() else f"{code} {m}" for code, m in item.codes.items())
+    return "  ·  ".join(pair.replace(" ", "\N{NO-BREAK SPACE}") for pair in pairs)
+
+
+def no_such_code(typed: str, item: Item) -> str:
+    return f"There is no code “{typed}” here.  {legend(item)}"
+
+
+def guidance(item: Item) -> str:
+    return "  ·  ".join(filter(None, (item.id, item.look_back, item.guidance)))
+
+
+def item_tooltip(item: Item) -> str:
+    codes = (f"{code}  {meaning}" for code, meaning in item.codes.items())
+    return "\n".join(filter(None, (f"{item.id} {item.label}".strip(), item.guidance, item.look_back, *codes)))
+
+
+def previous_code(code: str | None) -> str:
+    return f"was {code}" if code else ""
+
+
+def neighbours_code(code: str | None, *, differs: bool) -> str:
+    return "" if code is None else f"≠ theirs {code}" if differs else f"theirs {code}"
+
+
+def score(value: int | None) -> str:
+    return "–" if value is None else str(value)
+
+
+def scale_range(scale: Scale, low: int, high: int) -> str:
+    return f"From {low} to {high}; {scale.better} is better. It needs all of its items."
+
+
+def score_change(before: int | None, gain: int | None) -> str:
+    if before is None:
+        return ""
+    if gain is None:
+        return f"was {before}"
+    if gain == 0:
+        return f"was {before}: the same"
+    return f"was {before}: better by {gain}" if gain > 0 else f"was {before}: worse by {-gain}"
