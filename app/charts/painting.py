@@ -95,6 +95,9 @@ class _Brush:
         )
         left = gutter + 8 + _LINE * bool(chart.y.label)
         inner = rect.adjusted(left, 8, -18, -_LINE - 3 - _LINE * bool(chart.x.label))
+        if chart.square:
+            wide, tall = (max(0, sign * (inner.width() - inner.height())) for sign in (1, -1))
+            rect, inner = (each.adjusted(wide / 2, 0, -wide / 2, -tall) for each in (rect, inner))
         frame = Frame(inner, chart.x, chart.y)
         for value, text in y_marks.items():
             y = frame.at(chart.x.low, value).y()

@@ -5,9 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
-from app.charts.palette import Tone
+import numpy as np
+
+from app.text.table import Tone
 from core.columns import Floats
 from core.numbers import plain
+from core.stats.intervals import Estimate
 
 Values = Sequence[float] | Floats
 Marker = Literal["circle", "square", "diamond", "triangle", "down", "cross"]
@@ -23,6 +26,16 @@ class Axis:
     log: bool = False
     percent: bool = False  # values are shares, shown as percentages
     ticks: Mapping[float, str] | None = None  # by default, round numbers
+
+    @classmethod
+    def around(cls, label: str, values: Values, *, percent: bool = False, least: float = 0.02) -> "Axis":
+        """Just long enough for these values, which are not negative, and at `least` so long."""
+        finite = np.asarray(values, float)[np.isfinite(values)]
+        low, high = (finite.min(), finite.max()) if len(finite) else (0, 1)
+        margin = max((high - low) * 0.08, (least - (high - low)) / 2)
+        return cls(
+            label, max(0, low - margin), min(1 if percent else math.inf, high + margin), percent=percent
+        )
 
     def share(self, value: float) -> float:
         """How far along the axis a value lies, 0 to 1."""
@@ -125,3 +138,13 @@ class Chart:
     x: Axis
     y: Axis
     layers: Sequence[Layer]
+    heading: str = ""  # a few words, for a card that holds it
+    square: bool = False  # both axes are equally long
+
+
+def spread_out(estimates: Sequence[Estimate]) -> tuple[list[float], list[float], list[float]]:
+    """Values, lower ends and upper ends, with NaN where there is none."""
+    values, lows, highs = (
+        np.array([(e.value, e.low, e.high) for e in estimates], float).reshape(-1, 3).T.tolist()
+    )
+    return values, lows, highs

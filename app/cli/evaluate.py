@@ -19,13 +19,14 @@ from app.cli.console import (
     show_progress,
 )
 from app.cli.reading import add_reading_options, read_cohort_file, refuse_to_overwrite
+from app.text.evaluation.account import left_out
+from app.text.evaluation.comparison import results
+from app.text.evaluation.findings import headline
+from app.text.evaluation.words import did_well
+from app.text.table import ResultTable
 from core.dates import parse_date
 from core.errors import UserError
 from core.evaluation import settings as choices
-from core.evaluation.account import left_out
-from core.evaluation.comparison import results
-from core.evaluation.exhibit import ResultTable
-from core.evaluation.findings import headline
 from core.evaluation.run import Run, evaluate, evaluate_regions
 from core.evaluation.settings import Settings
 from core.evaluation.study import RegionsError, Study
@@ -133,10 +134,9 @@ def _check(args: Namespace) -> None:
 
 def _settings(args: Namespace) -> Settings:
     methods = [*DEFAULT_METHODS, *args.method, *(["rule"] if args.export_rule else [])]
-    as_given = ("k", "costs", "start", "end", "repeats", "folds", "seed")
+    as_given = ("k", "threshold", "costs", "start", "end", "repeats", "folds", "seed")
     return Settings(
         methods=tuple(dict.fromkeys(methods)),
-        threshold=choices.break_even(args.costs) if args.costs else args.threshold,
         sample=args.sample or (choices.PAPER_SAMPLE if args.paper else None),
         **{name: getattr(args, name) for name in as_given},
     )
@@ -173,7 +173,7 @@ def _describe(result: Run) -> None:
         note("These data are synthetic: the figures say nothing about real care.")
     clients = counted(result.pooled.clients, "client")
     regions = counted(len(result.tables["region"]), "region")
-    note(f"Evaluated {clients} in {regions}, of whom {percent(result.base_rate)} did well.")
+    note(f"Evaluated {clients} in {regions}, of whom {percent(result.base_rate)} {did_well(result)}.")
     if result.left_out:
         note(f"Left out {left_out(result)}.")
     if result.settings.costs:
@@ -184,28 +184,22 @@ def _describe(result: Run) -> None:
 
 
 def _show(result: Run, args: Namespace) -> None:
-    if _suffix(args) == ".pdf":
-        from app.reports.document import ensure_application
-        from app.reports.evaluation import evaluation_report
-
-        ensure_application()
-        evaluation_report(result).save_pdf(args.output)
-        return
-    if args.table == "region" and _suffix(args) != ".xlsx":
+    if args.table == "region" and _suffix(args) not in _REPORTS:
         _emit(results(result, "region"), result, args)
         return
 
-    from core.evaluation import export
+    from app.reports.saving import save_run, whole_json
+    from app.text.evaluation.pages import table_named, tables
 
-    if args.table not in ("all", "region"):
-        _emit(export.exhibit(result, args.table), result, args)
+    if args.table not in ("all", "region") and _suffix(args) != ".pdf":
+        _emit(table_named(result, args.table), result, args)
     elif args.output:
-        export.save_whole(result, args.output)
+        save_run(result, args.output)
     elif args.format == "json":
-        sys.stdout.write(export.as_whole_json(result))
+        sys.stdout.write(whole_json(result))
     else:
-        for name, make in export.exhibits(result).items():
-            print(f"{name}\n{as_text(make().shown())}")
+        for name, table in tables(result).items():
+            print(f"{name}\n{as_text(table.shown())}")
 
 
 def _emit(table: ResultTable, result: Run, args: Namespace) -> None:

@@ -1,142 +1,111 @@
-"""The evaluation report: findings first, then the data, the method, tables, plots and limits."""
+"""The technical report: findings, data and method first, then each page of the run, and the limits."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 
+from app.charts.evaluation import forests, plots
 from app.charts.spec import Chart
-from app.reports import evaluation_charts as plots
 from app.reports.document import Document
 from app.reports.learned import add_learned
-from core.dates import local_time
-from core.evaluation import comparison, details, paper
-from core.evaluation.account import data_facts, learned_from, limits, method_facts
-from core.evaluation.exhibit import AUC, DLR_NEG, DLR_POS, FN, FP, MEASURES, ResultTable
-from core.evaluation.findings import findings, headline, introduction
-from core.evaluation.groups import GROUPINGS, Grouping
-from core.evaluation.practice import practice_decisions, practice_record, practice_summary
+from app.text.evaluation import account, captions, comparison, details, findings, pages
+from app.text.evaluation.pages import Page
+from app.text.table import ResultTable
+from core.evaluation.groups import Grouping
 from core.evaluation.run import Run
 from core.prediction.methods import DEFAULT_METHODS
 
-_FOREST_ROWS = 38  # on one page
+_FOREST_ROWS = 34  # on one page
 
 
 def evaluation_report(run: Run) -> Document:
-    report = _Report(run)
-    report.opening()
-    report.regions()
-    report.estimates()
-    report.groups()
-    report.other_methods()
-    report.practice()
-    report.paper()
-    report.background()
-    return report.document
+    return _Report(run).whole()
 
 
 class _Report:
     """Numbers the tables and figures as it adds them."""
 
     def __init__(self, run: Run) -> None:
-        self.run = run
-        subtitle = f"{run.source} · run {local_time(run.created)} · RehabLens {run.version}"
-        title = f"Evaluation of {run.label(DEFAULT_METHODS[0])} and KNN"
-        self.document = Document(title, subtitle, synthetic=run.synthetic)
+        self._run = run
+        self._document = Document(*captions.report_title(run), synthetic=run.synthetic)
         self._tables, self._figures = count(1), count(1)
 
-    def opening(self) -> None:
-        run, document = self.run, self.document
-        document.heading("Findings")
-        document.paragraph(introduction(run))
-        document.notice(headline(run), warning=False)
-        document.facts(findings(run))
-        document.heading("The data")
-        document.facts(data_facts(run))
-        document.heading("The method")
-        document.facts(method_facts(run))
+    def whole(self) -> Document:
+        run, document = self._run, self._document
+        own: dict[Page, Callable[[], None]] = {
+            pages.FINDINGS: self._findings,
+            pages.REGIONS: self._regions,
+            pages.PAIRED: self._paired,
+            pages.GROUPS: self._groups,
+            pages.FOREST: self._forest,
+            pages.LEARNED: self._learned,
+        }
+        for page in dict.fromkeys((pages.FINDINGS, *pages.PAGES)):
+            if page.applies(run):
+                document.heading(page.title)
+                for text in page.says(run):
+                    document.paragraph(text)
+                own.get(page, lambda: None)()
+                self._contents(page)
+        document.heading(captions.LIMITS)
+        document.bullets(account.limits(run))
+        document.heading(captions.APPENDIX)
+        self._table(details.items(run))
+        return document
 
-    def regions(self) -> None:
-        run = self.run
-        self.document.heading("Results by region")
-        self._rates_and_ratios("region", notes=True)
-        for charts, height in plots.forests(run, "region", DEFAULT_METHODS, _FOREST_ROWS):
-            self._figure(*charts, height=height)
-        self._table(details.counts(run), total=True)
-        self._table(comparison.paired(run, "region", *DEFAULT_METHODS), total=True)
-        if run.samples:
-            self._table(details.spread(run), total=True)
+    def _contents(self, page: Page) -> None:
+        charts = plots(self._run, page)
+        across = 3 if len(charts) % 3 == 0 or len(charts) > 4 else 2
+        for start in range(0, len(charts), across):
+            self._figure(*charts[start : start + across], height=250 if across == 2 else 215)
+        for table in page.shown(self._run):
+            self._table(table)
 
-    def estimates(self) -> None:
-        run = self.run
-        self.document.heading("The estimates")
-        self._figure(*filter(None, [plots.roc_chart(run), plots.calibration_chart(run)]))
-        self._figure(plots.distribution_chart(run, DEFAULT_METHODS[1]), plots.benefit_chart(run))
-        self.document.heading("The choice of K")
-        self._figure(plots.k_chart(run, majority=True), plots.k_chart(run, majority=False))
+    def _findings(self) -> None:
+        run, document = self._run, self._document
+        document.paragraph(findings.introduction(run))
+        document.notice(findings.headline(run), warning=False)
+        document.facts(findings.findings(run))
+        document.heading(captions.DATA)
+        document.facts(account.data_facts(run))
+        document.heading(captions.METHOD)
+        document.facts(account.method_facts(run))
 
-    def groups(self) -> None:
-        if groupings := [grouping for grouping in self.run.tables if grouping != "region"]:
-            self.document.heading("Results by group")
-            self.document.paragraph("The same held-out predictions, grouped in other ways.")
-            for grouping in groupings:
-                self._rates_and_ratios(grouping, notes=False)
-
-    def other_methods(self) -> None:
-        run = self.run
+    def _regions(self) -> None:
+        run = self._run
+        self._rates_and_ratios("region")
+        self._table(details.counts(run))
         if run.settings.others:
-            self.document.heading("Other methods")
+            self._document.heading(captions.OTHER_METHODS)
             self._table(comparison.all_methods(run))
-            self._table(comparison.against_rivals(run))
-            self.document.paragraph(learned_from(run))
         for method in run.settings.others:
-            title = f"{run.label(method)}, by region"
-            self._table(comparison.side_by_side(run, "region", [method], [*MEASURES, AUC], title), total=True)
-        for learned in run.learned.values():
-            add_learned(self.document, run.instrument, learned)
+            self._table(comparison.one_method(run, method))
 
-    def practice(self) -> None:
-        practice = self.run.practice
-        if practice and practice.known.size:
-            self.document.heading("In practice")
-            self.document.paragraph(practice_summary(practice))
-            self._table(practice_record(practice, self.run.label(DEFAULT_METHODS[0])))
-            self._table(practice_decisions(practice))
+    def _paired(self) -> None:
+        self._table(comparison.paired(self._run, "region", *DEFAULT_METHODS))
+        if self._run.settings.others:
+            self._table(comparison.against_rivals(self._run))
 
-    def paper(self) -> None:
-        if paper.comparable(self.run):
-            self.document.heading("The published study")
-            self._table(paper.beside_the_paper(self.run))
-            self._table(paper.published())
+    def _groups(self) -> None:
+        for grouping in self._run.tables:
+            if grouping != "region":
+                self._rates_and_ratios(grouping)
 
-    def background(self) -> None:
-        self.document.heading("Limits")
-        self.document.bullets(limits(self.run))
-        self.document.heading("Appendix: the clients")
-        self._table(details.items(self.run))
+    def _forest(self) -> None:
+        for charts, height in forests(self._run, "region", DEFAULT_METHODS, _FOREST_ROWS):
+            self._figure(*charts, height=height)
 
-    def _rates_and_ratios(self, grouping: Grouping, *, notes: bool) -> None:
-        run, by = self.run, f"by {GROUPINGS[grouping].lower()}"
-        rates = comparison.side_by_side(
-            run,
-            grouping,
-            DEFAULT_METHODS,
-            [FP, FN],
-            f"False positives and false negatives {by}",
-            comparison.RATES_NOTE * notes,
-        )
-        ratios = comparison.side_by_side(
-            run,
-            grouping,
-            DEFAULT_METHODS,
-            [DLR_POS, DLR_NEG],
-            f"Likelihood ratios {by}",
-            comparison.RATIOS_NOTE * notes,
-        )
-        self._table(rates, total=True)
-        self._table(comparison.with_verdicts(ratios, run, grouping, *DEFAULT_METHODS), total=True)
+    def _learned(self) -> None:
+        for learned in self._run.learned.values():
+            add_learned(self._document, self._run.instrument, learned)
 
-    def _table(self, exhibit: ResultTable, *, total: bool = False) -> None:
-        self.document.table(exhibit.shown(), title=f"Table {next(self._tables)}. {exhibit.title}")
+    def _rates_and_ratios(self, grouping: Grouping) -> None:
+        self._table(comparison.rates(self._run, grouping, DEFAULT_METHODS))
+        self._table(comparison.ratios(self._run, grouping, DEFAULT_METHODS))
 
-    def _figure(self, *charts: Chart, height: int = 250) -> None:
-        numbered = (replace(chart, title=f"Figure {next(self._figures)}. {chart.title}") for chart in charts)
-        self.document.charts(*numbered, height=height)
+    def _table(self, table: ResultTable) -> None:
+        self._document.table(table, title=captions.TABLE.format(next(self._tables), table.title))
+
+    def _figure(self, *charts: Chart, height: int) -> None:
+        numbered = (replace(c, title=captions.FIGURE.format(next(self._figures), c.title)) for c in charts)
+        self._document.charts(*numbered, height=height)

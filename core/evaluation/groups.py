@@ -9,7 +9,6 @@ from core.evaluation.study import Groups, Study
 from core.records.cohort import SEXES
 
 Grouping = Literal["region", "sex", "age", "year"]
-GROUPINGS: dict[Grouping, str] = {"region": "Region", "sex": "Sex", "age": "Age band", "year": "Year"}
 NOT_RECORDED = "Not recorded"
 
 _AGES = {"Under 65": 65, "65 to 74": 75, "75 to 84": 85}

@@ -37,9 +37,8 @@ def k_curve(label: str, training: Training, max_k: int = MAX_K, progress: Progre
     return KCurve(label, tuple(majority), tuple(at_threshold))
 
 
-def mean_error(curves: Sequence[KCurve], *, majority: bool) -> Floats:
+def mean_curve(curves: Sequence[Sequence[float]]) -> Floats:
     """Over the training sets, for each K that all of them are large enough for."""
-    errors = [curve.majority if majority else curve.at_threshold for curve in curves]
-    reach = min(map(len, errors))
-    mean: Floats = np.mean([each[:reach] for each in errors], axis=0)
+    reach = min(map(len, curves))
+    mean: Floats = np.mean([each[:reach] for each in curves], axis=0)
     return mean

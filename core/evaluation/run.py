@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from core import VERSION
+from core.columns import Floats
 from core.evaluation.groups import Grouping, subgroups
 from core.evaluation.kcurve import KCurve, k_curve
 from core.evaluation.practice import Practice
@@ -15,6 +16,7 @@ from core.evaluation.settings import Settings
 from core.evaluation.study import Study, steps
 from core.evaluation.tables import POOLED, Row, row_of, tabulate
 from core.instruments.instrument import Instrument
+from core.numbers import counted, percent
 from core.prediction.methods import METHODS
 from core.prediction.methods.base import Predictions
 from core.prediction.methods.learned import Learned
@@ -22,7 +24,7 @@ from core.prediction.methods.paper import CAP, KNN
 from core.progress import Progress, part, quiet
 from core.stats.confusion import Confusion
 from core.stats.measured import MeasuredPair, MeasuredScores, MeasuredTest
-from core.stats.roc import measured_scores
+from core.stats.roc import measured_scores, net_benefit
 
 
 class Trained(Struct, frozen=True):
@@ -68,23 +70,48 @@ class Run(Struct, frozen=True, kw_only=True):
         trained_on = sum(each.clients for each in self.trained)
         return trained_on < self.pooled.clients * (len(self.trained) - 1)
 
-    def label(self, method: str) -> str:
-        return method_label(self.instrument, method)
+    @property
+    def title(self) -> str:
+        """As it is listed and audited. It is stored with the run."""
+        settings = self.settings
+        others = [self._label(method) for method in settings.others]
+        parts = [
+            counted(self.pooled.clients, "client"),
+            f"K = {settings.k:,}",
+            f"threshold {percent(self.threshold)}",
+            settings.start and f"from {settings.start}",
+            settings.end and f"to {settings.end}",
+            settings.sample and "paper protocol",
+            settings.folds and "cross-validated",
+            *(others if len(others) < 2 else [f"{len(others)} more methods"]),
+        ]
+        return " · ".join(str(part) for part in parts if part)
+
+    def rows_by(self, grouping: Grouping) -> list[Row]:
+        """The pooled row first, where a reader looks first."""
+        return [self.pooled, *self.tables[grouping]]
+
+    def benefit(self, method: str | None) -> Floats:
+        """A method's net benefit at each of CUTS, or else that of treating all."""
+        if method is None:
+            return net_benefit(Confusion(self.pooled.positives, sum(self.pooled.negative), 0, 0))
+        return net_benefit(self.scores.get(method) or self.pooled.confusion(method))
+
+    def _label(self, method: str) -> str:
+        return self.instrument.protocol.name if method == CAP.name else METHODS[method].label
 
     def test(self, row: Row, method: str) -> MeasuredTest:
-        return MeasuredTest(f"{self.label(method)} {self._where(row)}", row.confusion(method), self.synthetic)
+        return MeasuredTest(
+            f"{self._label(method)} {self._where(row)}", row.confusion(method), self.synthetic
+        )
 
     def pair(self, row: Row, first: str, second: str) -> MeasuredPair:
-        names = (self.label(first), self.label(second))
+        names = (self._label(first), self._label(second))
         source = f"{' and '.join(names)} {self._where(row)}"
         return MeasuredPair(source, names, *row.joint(first, second), self.synthetic)
 
     def _where(self, row: Row) -> str:
         return "on all held-out clients" if row == self.pooled else f"in {row.label}"
-
-
-def method_label(instrument: Instrument, method: str) -> str:
-    return instrument.protocol.name if method == CAP.name else METHODS[method].label
 
 
 def evaluate_regions(study: Study, source: str, progress: Progress = quiet) -> Run:
@@ -103,7 +130,7 @@ def evaluate(study: Study, source: str, progress: Progress = quiet) -> Run:
         trained=tuple(Trained(f.label, len(f.training.pattern), f.training.threshold) for f in study.folds()),
         items=tuple(
             Confusion.of(study.cases.pattern & np.uint64(1 << bit) > 0, outcome)
-            for bit in range(len(run.instrument.items))
+            for bit in range(len(run.instrument.predictors))
         ),
         scores={
             method: measured_scores(run.test(run.pooled, method), predicted.probability, outcome)

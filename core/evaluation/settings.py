@@ -4,25 +4,25 @@ from datetime import date
 from fractions import Fraction
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 from core.errors import UserError
 from core.numbers import parse_count, parse_number, split_as
 from core.prediction.methods import DEFAULT_METHODS
 from core.prediction.votes import DEFAULT_K
+from core.stats.costs import Costs
 
 PAPER_SAMPLE = 2_500
 DEFAULT_FOLDS = 10
 DEFAULT_REPEATS = 20
 DEFAULT_SEED = 1
 
-Costs = tuple[Fraction, Fraction]  # of a false positive and of a false negative, both above 0
-
 
 class Settings(Struct, frozen=True, kw_only=True):
     methods: tuple[str, ...] = DEFAULT_METHODS
     k: int = DEFAULT_K
     threshold: Fraction | None = None  # by default the base rate
-    costs: Costs | None = None  # if they gave the threshold
+    costs: Costs | None = None  # they give the threshold; both are above 0
     start: date | None = None
     end: date | None = None
     sample: int | None = None  # the paper protocol: each training set is a random sample of this size
@@ -31,6 +31,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     seed: int = DEFAULT_SEED
 
     def __post_init__(self) -> None:
+        if self.costs:
+            force_setattr(self, "threshold", self.costs.threshold)
         if self.start and self.end and self.start > self.end:
             raise UserError(f"The dates run backwards: {self.start} is after {self.end}.")
         if self.sample is not None and self.sample < self.k:
@@ -51,12 +53,7 @@ def parse_cost(text: str) -> Fraction:
 
 def parse_costs(text: str) -> Costs:
     false_positive, false_negative = split_as(text, "FP,FN")
-    return parse_cost(false_positive), parse_cost(false_negative)
-
-
-def break_even(costs: Costs) -> Fraction:
-    """The estimate at which a positive and a negative call are expected to cost the same."""
-    return costs[0] / sum(costs)
+    return Costs(parse_cost(false_positive), parse_cost(false_negative))
 
 
 def parse_size(text: str) -> int:

@@ -12,7 +12,6 @@ from sqlalchemy import select
 
 from core.columns import Bits, factorize
 from core.errors import UserError
-from core.evaluation.account import run_title
 from core.evaluation.groups import subgroups
 from core.evaluation.run import Run, evaluate
 from core.evaluation.settings import Settings
@@ -57,7 +56,7 @@ def evaluate_and_keep(clinic: Clinic, study: Study, progress: Progress) -> Saved
     run = evaluate(study, clinic.name, part(progress, 0, 0.95))
     with clinic.reading("supervisor") as connection:
         run = replace(run, practice=read_practice(clinic, connection, part(progress, 0.95, 1)))
-    kept, title = SavedRun(uuid4(), run, fingerprint(study)), run_title(run)
+    kept, title = SavedRun(uuid4(), run, fingerprint(study)), run.title
     progress(1)  # the last chance to cancel
     with clinic.changing("evaluation_run", role="supervisor", detail=title) as change:
         change.add(runs, id=kept.id, title=title, body=RUN.to_msgpack(kept))
@@ -95,7 +94,7 @@ def evaluated_study(clinic: Clinic, kept: SavedRun, progress: Progress = quiet) 
 
 
 def record_report(clinic: Clinic, run: Run, file_name: str) -> None:
-    detail = f"{file_name}: {run_title(run)}"
+    detail = f"{file_name}: {run.title}"
     with clinic.changing("report_saved", role="supervisor", detail=detail):
         pass
 

@@ -104,7 +104,7 @@ class Button(QPushButton):
         self,
         text: str,
         action: Callable[[], object] | None = None,
-        kind: Literal["plain", "primary", "danger", "link"] = "plain",
+        kind: Literal["plain", "primary", "danger", "link", "page"] = "plain",
     ) -> None:
         super().__init__(caption(text))
         self.setAccessibleName(text)

@@ -37,9 +37,9 @@ def test_the_report_opens_with_findings_and_names_no_client(pages_of):
         "The data",
         "Left out",
         "Seed 77",
-        "Results by region",
-        "repeated samples",
+        "Likelihood ratios by region",
         "ROC",
+        "repeated samples",
         "Limits",
     ]
     assert sorted(order, key=text.index) == order

@@ -6,7 +6,7 @@ from uuid import uuid4
 import numpy as np
 import pytest
 
-from core.evaluation.publishing import caution, changed_calls
+from core.evaluation.publishing import Caution, caution, changed_calls
 from core.instruments.instrument import rai_hc
 from core.prediction.reference import Reference
 from core.stats.confusion import Confusion
@@ -50,16 +50,16 @@ def test_changed_calls_leave_out_each_clients_own_vote(cases):
 @pytest.mark.parametrize(
     ("accuracy", "warning"),
     [
-        ({}, "too few"),
-        ({"knn": USELESS, "cap": USELESS}, "uninformative"),
-        ({"knn": FAIR, "cap": GOOD}, "less informative than the CAP"),
-        ({"knn": FAIR, "cap": FAIR}, "less informative than the reference in use"),
+        ({}, Caution.UNMEASURED),
+        ({"knn": USELESS, "cap": USELESS}, Caution.UNINFORMATIVE),
+        ({"knn": FAIR, "cap": GOOD}, Caution.BELOW_THE_RULE),
+        ({"knn": FAIR, "cap": FAIR}, Caution.BELOW_THE_OLD),
     ],
 )
 def test_a_worse_reference_is_warned_of(cases, accuracy, warning):
     old = reference_of(cases, knn=GOOD, cap=FAIR)
-    assert warning in caution(old, reference_of(cases, **accuracy))
-    assert caution(old, old) == ""
+    assert warning is caution(old, reference_of(cases, **accuracy))
+    assert caution(old, old) is None
 
 
 def test_packed_cases_keep_all_64_bits_and_any_number_of_regions():

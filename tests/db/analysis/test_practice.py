@@ -1,6 +1,6 @@
 import pytest
 
-from core.evaluation.practice import practice_decisions, practice_record
+from app.text.evaluation.practice import practice_decisions, practice_record
 from core.evaluation.settings import Settings
 from core.stats.confusion import Confusion
 from db.analysis.practice import load_practice
@@ -40,10 +40,10 @@ def test_signed_calls_and_decisions_are_set_against_what_happened(clinic):
     practice = load_practice(clinic)
 
     assert (practice.size, practice.known.size, practice.where(lambda kind: kind.early).size) == (5, 4, 1)
-    cap, similar, clinicians = (Confusion(*row[2:6]) for row in practice_record(practice, "CAP").rows)
+    cap, similar, clinicians = (Confusion(*row[2:6]) for row in practice_record(clinic, practice).rows)
     assert (cap, clinicians) == (Confusion(1, 1, 1, 1), Confusion(1, 1, 1, 0))
     assert similar == Confusion(shown[0], sum(shown[1:]), 1 - shown[0], 2 - sum(shown[1:]))
-    assert ["No estimate", "Referred", 1] in [row[:3] for row in practice_decisions(practice).rows]
+    assert ["No estimate", "Referred", 1] in [row[:3] for row in practice_decisions(clinic, practice).rows]
     assert open_run(clinic, run_evaluation(clinic, Settings()).id).run.practice == practice
 
 

@@ -1,20 +1,22 @@
 """The pages that set two methods beside each other: the tables, the paired tests and the forest plot."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from app.gui.screens.evaluation.exhibits import ExhibitCard
+from app.charts.evaluation import forests
 from app.gui.screens.evaluation.matrix import MatrixPanel
 from app.gui.widgets.basics import Card, Label, column, panel, row, scrolling
 from app.gui.widgets.chart_view import ChartView
 from app.gui.widgets.inputs import Choice
-from app.reports.evaluation_charts import forests
-from core.evaluation import comparison
-from core.evaluation.exhibit import AUC, MEASURES, ResultTable
-from core.evaluation.groups import GROUPINGS, Grouping
+from app.gui.widgets.result_table import ResultCard
+from app.text.evaluation import comparison
+from app.text.evaluation.words import AUC, GROUPINGS, MEASURES, label
+from app.text.table import ResultTable
+from core.evaluation.groups import Grouping
 from core.evaluation.run import Run
 from core.prediction.methods import DEFAULT_METHODS
 
@@ -38,77 +40,80 @@ class View:
 class _Selector(QWidget):
     changed = Signal()
 
-    def __init__(self, run: Run, view: View) -> None:
+    def __init__(self, run: Run, view: View, groupings: Iterable[Grouping]) -> None:
         super().__init__()
         self._view = view
-        self._grouping = Choice("Group by", {grouping: GROUPINGS[grouping] for grouping in run.tables})
-        self._grouping.set_value(view.grouping)
-        pairs = {pair: " and ".join(map(run.label, pair)) for pair in combinations(run.settings.methods, 2)}
+        options = {grouping: GROUPINGS[grouping] for grouping in groupings}
+        self.grouping = Choice("Group by", options)
+        if view.grouping in options:
+            self.grouping.set_value(view.grouping)
+        pairs = {
+            (a, b): f"{label(run, a)} and {label(run, b)}" for a, b in combinations(run.settings.methods, 2)
+        }
         self._methods = Choice("Methods to compare", pairs)
         self._methods.set_value(view.methods)
-        self.setLayout(row(self._methods, Label("by", tone="muted"), self._grouping))
+        self.setLayout(row(self._methods, self.grouping))
         self._methods.setVisible(len(pairs) > 1)
-        self._grouping.currentIndexChanged.connect(self._choose)
+        self.grouping.setVisible(len(options) > 1)
+        self.grouping.currentIndexChanged.connect(self._choose)
         self._methods.currentIndexChanged.connect(self._choose)
 
     def _choose(self) -> None:
-        self._view.grouping, self._view.methods = self._grouping.value(), self._methods.value()
+        self._view.grouping, self._view.methods = self.grouping.value(), self._methods.value()
         self.changed.emit()
 
 
 class TablesPage(QWidget):
-    def __init__(self, run: Run, view: View) -> None:
+    def __init__(self, run: Run, view: View, *, by_region: bool) -> None:
         super().__init__()
         self._run, self._view, self.matrix = run, view, MatrixPanel(run)
-        selector = _Selector(run, view)
-        self._card = ExhibitCard(self._exhibit(), selector, synthetic=run.synthetic, stacked=True)
+        selector = _Selector(run, view, [each for each in run.tables if (each == "region") == by_region])
+        self._grouping = selector.grouping
+        self._card = ResultCard(self._table(), selector, synthetic=run.synthetic, stacked=True)
         self.setLayout(column((self._card, 1), self.matrix))
-        self._card.table.selectionModel().currentChanged.connect(self._open_cell)
+        self._card.view.selectionModel().currentChanged.connect(self._open_cell)
         selector.changed.connect(self._fill)
-        self._fill()
+        self._card.view.selectRow(0)
 
-    def _exhibit(self) -> ResultTable:
-        run, view = self._run, self._view
-        title = "Error rates and likelihood ratios, with 95% intervals"
-        table = comparison.side_by_side(
-            run, view.grouping, view.methods, [*MEASURES, AUC], title, comparison.RATIOS_NOTE
-        )
-        return comparison.with_verdicts(table, run, view.grouping, *view.methods)
+    def _table(self) -> ResultTable:
+        return comparison.rates_and_ratios(self._run, self._grouping.value(), self._view.methods)
 
     def _fill(self) -> None:
-        self._card.show_exhibit(self._exhibit())
-        self._card.table.selectRow(0)
+        self._card.show_table(self._table())
+        self._card.view.selectRow(0)
 
     def _open_cell(self) -> None:
-        table, (first, second) = self._card.table, self._view.methods
-        cell = table.currentIndex()
+        cell, pair = self._card.view.currentIndex(), self._view.methods
         if cell.isValid():
-            key = table.exhibit.headings[cell.column()].key
-            group = comparison.rows_by(self._run, self._view.grouping)[cell.row()]
-            self.matrix.show_row(group, first if key.startswith(f"{first}_") else second, (first, second))
+            # The measures follow the group's name and its size.
+            methods = dict(
+                enumerate((m for _, m in comparison.columns_of(self._run, pair, [*MEASURES, AUC])), 2)
+            )
+            group = self._run.rows_by(self._grouping.value())[cell.row()]
+            self.matrix.show_row(group, methods.get(cell.column(), pair[1]), pair)
 
 
 class PairedPage(QWidget):
     def __init__(self, run: Run, view: View) -> None:
         super().__init__()
         self._run, self._view = run, view
-        selector = _Selector(run, view)
-        self._card = ExhibitCard(self._exhibit(), selector, synthetic=run.synthetic, stacked=True)
+        selector = _Selector(run, view, run.tables)
+        self._card = ResultCard(self._table(), selector, synthetic=run.synthetic, stacked=True)
         self.setLayout(column(self._card))
         selector.changed.connect(self._fill)
 
-    def _exhibit(self) -> ResultTable:
+    def _table(self) -> ResultTable:
         return comparison.paired(self._run, self._view.grouping, *self._view.methods)
 
     def _fill(self) -> None:
-        self._card.show_exhibit(self._exhibit())
+        self._card.show_table(self._table())
 
 
 class ForestPage(QWidget):
     def __init__(self, run: Run, view: View) -> None:
         super().__init__()
         self._run, self._view = run, view
-        selector, self._plots = _Selector(run, view), scrolling(column())
+        selector, self._plots = _Selector(run, view, run.tables), scrolling(column())
         note = Label(f"{comparison.RATIOS_NOTE} It is marked †.", "small", "muted", wrap=True)
         self.setLayout(column(Card("Likelihood ratios", (self._plots, 1), note, extras=(selector,))))
         selector.changed.connect(self._fill)

@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout
 
 from app.gui.widgets.basics import Button, Card, ElidedLabel, Label, column, row
-from core.evaluation.comparison import row_name
-from core.evaluation.findings import in_words
+from app.text.evaluation.findings import in_words
+from app.text.evaluation.words import group_name, label, outcome
 from core.evaluation.run import Run
 from core.evaluation.tables import Row
 
@@ -22,7 +22,10 @@ class MatrixPanel(Card):
         grid = QGridLayout()
         grid.setSpacing(3)
         right = Qt.AlignmentFlag.AlignRight
-        across, down = ("Did well", "Did not", "Total"), ("Called positive", "Called negative", "Total")
+        across, down = (
+            (outcome(run), outcome(run, False), "Total"),
+            ("Called positive", "Called negative", "Total"),
+        )
         for place in range(3):
             grid.addWidget(Label(across[place], "small", "muted"), 0, place + 1, right)
             grid.addWidget(Label(down[place], tone="muted"), place + 1, 0)
@@ -55,7 +58,7 @@ class MatrixPanel(Card):
         lines = ((counts.tp, counts.fp), (counts.fn, counts.tn), (counts.positives, counts.negatives))
         for cell, count in zip(self._cells, (n for line in lines for n in (*line, sum(line))), strict=True):
             cell.setText(f"{count:,}")
-        self._title.setText(f"{run.label(method)} · {row_name(run, group)}")
+        self._title.setText(f"{label(run, method)} · {group_name(group)}")
         self._words.setText(in_words(counts))
         self._scores.setEnabled(group is run.pooled and method in run.scores)
 

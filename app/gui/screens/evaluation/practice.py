@@ -5,18 +5,14 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from app.gui.screens.evaluation.exhibits import ExhibitCard
 from app.gui.widgets.basics import Notice, column
 from app.gui.widgets.inputs import Check
 from app.gui.widgets.jobs import Job
+from app.gui.widgets.result_table import ResultCard
 from app.gui.workspace import Workspace
-from core.evaluation.practice import Practice, practice_decisions, practice_record, practice_summary
+from app.text.evaluation.practice import WAITING, practice_decisions, practice_record, practice_summary
+from core.evaluation.practice import Practice
 from db.analysis.practice import load_practice
-
-_WAITING = (
-    " Once a reassessment or a discharge decides an outcome, this page shows how the predictions and the"
-    " clinicians' own decisions turned out."
-)
 
 
 class PracticePage(QWidget):
@@ -25,13 +21,11 @@ class PracticePage(QWidget):
         self._clinic, self._practice = workspace.clinic, Practice()
         self._summary, self._closed_only = Notice(), Check("Only closed follow-up windows")
         synthetic = workspace.clinic.synthetic
-        self._record = ExhibitCard(
-            practice_record(self._practice, ""), self._closed_only, synthetic=synthetic
+        self._record = ResultCard(
+            practice_record(self._clinic, self._practice), self._closed_only, synthetic=synthetic
         )
-        self._decisions = ExhibitCard(practice_decisions(self._practice), synthetic=synthetic)
-        layout = column(self._summary, self._record, (self._decisions, 100), None)
-        layout.setContentsMargins(0, 8, 0, 0)
-        self.setLayout(layout)
+        self._decisions = ResultCard(practice_decisions(self._clinic, self._practice), synthetic=synthetic)
+        self.setLayout(column(self._summary, self._record, (self._decisions, 100), None))
         self._job = Job(self)
         self._job.failed.connect(self._summary.say)
         self._closed_only.toggled.connect(self._fill)
@@ -49,7 +43,7 @@ class PracticePage(QWidget):
 
     def _take(self, practice: Practice) -> None:
         self._practice, known = practice, practice.known.size > 0
-        self._summary.say(practice_summary(practice) + _WAITING * (not known))
+        self._summary.say(practice_summary(practice) if known else f"{practice_summary(practice)} {WAITING}")
         self._record.setVisible(known)
         self._decisions.setVisible(known)
         self._fill()
@@ -58,6 +52,6 @@ class PracticePage(QWidget):
         practice = self._practice
         if self._closed_only.isChecked():
             practice = practice.where(lambda kind: not kind.early)
-        self._record.show_exhibit(practice_record(practice, self._clinic.instrument.protocol.name))
-        self._record.table.fit_height()
-        self._decisions.show_exhibit(practice_decisions(practice))
+        self._record.show_table(practice_record(self._clinic, practice))
+        self._record.view.fit_height()
+        self._decisions.show_table(practice_decisions(self._clinic, practice))

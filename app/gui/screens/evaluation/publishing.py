@@ -7,16 +7,18 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from app.gui.screens.evaluation.exhibits import ExhibitTable
 from app.gui.widgets.basics import Label, Notice, form, panel
 from app.gui.widgets.dialogs import Dialog, tell
 from app.gui.widgets.inputs import Choice
 from app.gui.widgets.jobs import Job
+from app.gui.widgets.result_table import ResultTableView
 from app.gui.widgets.tables import ROW_HEIGHT
 from app.gui.workspace import Workspace
+from app.text.evaluation import publishing as words
+from app.text.evaluation.words import label
+from app.text.table import ResultTable
 from core.errors import UserError
-from core.evaluation.exhibit import ResultTable
-from core.evaluation.publishing import beside, caution, changed_calls
+from core.evaluation.publishing import changed_calls
 from core.prediction.methods import METHODS
 from core.prediction.reference import Reference
 from core.prediction.votes import DEFAULT_K
@@ -33,7 +35,6 @@ from db.analysis.references import (
 from db.analysis.runs import SavedRun
 from db.clinic import Clinic
 
-_MEASURED = "Each reference was measured on its own clients, held out in turn. In brackets, 95% intervals."
 _TABLE_HEIGHT = 11 * ROW_HEIGHT + 6  # fixed, so that the dialog does not jump when the comparison arrives
 
 
@@ -49,8 +50,8 @@ def _compare(
     clinic: Clinic, known: Reference | None, load: Callable[[Progress], Reference], progress: Progress
 ) -> _Comparison:
     new, old = load(part(progress, 0, 0.7)), current_reference(clinic, known)
-    changes = str(changed_calls(old, new, part(progress, 0.7, 1))) if old else "No reference is in use yet."
-    return _Comparison(old, new, beside(old, new), changes)
+    changes = words.changes_said(changed_calls(old, new, part(progress, 0.7, 1)) if old else None)
+    return _Comparison(old, new, words.beside(old, new), changes)
 
 
 class _SwitchDialog(Dialog):
@@ -59,9 +60,13 @@ class _SwitchDialog(Dialog):
     def __init__(
         self, parent: QWidget, workspace: Workspace, title: str, action: str, *inputs: QWidget
     ) -> None:
-        table = ExhibitTable("References compared", synthetic=workspace.clinic.synthetic)
+        table = ResultTableView("References compared", synthetic=workspace.clinic.synthetic)
         table.setFixedHeight(_TABLE_HEIGHT)
-        note, changes, warning = Label(_MEASURED, "small", "muted", wrap=True), Notice(), Notice(tone="warn")
+        note, changes, warning = (
+            Label(words.MEASURED, "small", "muted", wrap=True),
+            Notice(),
+            Notice(tone="warn"),
+        )
         effect = Label(
             "The form will predict from it at once. Signed assessments stay as they are.", wrap=True
         )
@@ -80,7 +85,7 @@ class _SwitchDialog(Dialog):
         self.confirm.setEnabled(False)
         for notice in (self.error, self._warning):
             notice.say("")
-        self._table.show_exhibit(ResultTable("", (), ()))
+        self._table.show_table(ResultTable("", (), ()))
         self._changes.say("Comparing…")
         self._comparing.start(
             partial(_compare, self._workspace.clinic, self._workspace.reference, load), self._show
@@ -99,9 +104,9 @@ class _SwitchDialog(Dialog):
 
     def _show(self, comparison: _Comparison) -> None:
         self._comparison = comparison
-        self._table.show_exhibit(comparison.table)
+        self._table.show_table(comparison.table)
         self._changes.say(comparison.changes)
-        self._warning.say(caution(comparison.old, comparison.new))
+        self._warning.say(words.warning(comparison.old, comparison.new))
         self.confirm.setEnabled(True)
 
     def _refuse(self, message: str) -> None:
@@ -111,7 +116,7 @@ class _SwitchDialog(Dialog):
 
 class PublishDialog(_SwitchDialog):
     def __init__(self, parent: QWidget, workspace: Workspace, kept: SavedRun) -> None:
-        methods = {m: kept.run.label(m) for m in kept.run.settings.methods if METHODS[m].voting}
+        methods = {m: label(kept.run, m) for m in kept.run.settings.methods if METHODS[m].voting}
         method = Choice("Method", methods)
         line = panel(form(method))
         super().__init__(parent, workspace, "Publish a new reference", "Publish", line)
@@ -149,7 +154,7 @@ class _FirstReferenceDialog(Dialog):
 
     def succeeded(self, result: Reference) -> None:
         self._workspace.reload_reference()
-        if warning := caution(None, result):
+        if warning := words.warning(None, result):
             tell(self.parentWidget(), f"Reference {result.number} is in use", f"{warning} See Evaluation.")
         self.accept()
 

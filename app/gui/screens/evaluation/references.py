@@ -13,8 +13,9 @@ from app.gui.widgets.jobs import Job
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
 from app.text.clients.records import by_whom
+from app.text.evaluation.words import MEASURES, measure
+from app.text.table import Heading
 from core.dates import local_time
-from core.evaluation.exhibit import MEASURES, Heading, measure
 from core.numbers import percent
 from core.prediction.methods import METHODS
 from db.analysis.references import Version, versions
@@ -45,14 +46,13 @@ class ReferencesPage(QWidget):
         empty = (
             "None is published yet, so the form shows no similar clients. Run an evaluation, then publish it."
         )
-        self._table = Table("References", columns, empty=empty)
+        self._table = Table("Published references", columns, empty=empty)
         self._open = Button("Open its evaluation", self._open_run)
         self._back = Button("Go back to it…", self._go_back)
         error, note = Notice(tone="bad"), Label(_NOTE, "small", "muted", wrap=True)
         layout = column(
             error, (Card("Published references", (self._table, 1), note, extras=(self._open, self._back)), 1)
         )
-        layout.setContentsMargins(0, 8, 0, 0)
         self.setLayout(layout)
         self._job = Job(self)
         self._job.failed.connect(error.say)
@@ -85,9 +85,9 @@ class ReferencesPage(QWidget):
 
 
 def _name(version: Version) -> str:
-    return f"{version.number}" + " ✓ in use" * version.in_use
+    return f"{version.number} ✓ in use" if version.in_use else f"{version.number}"
 
 
 def _measured(heading: Heading, version: Version) -> str:
     record = version.head.accuracy.get(version.head.method)
-    return heading.parts(measure(heading, record) if record else None)[0]
+    return heading.lines(measure(heading, record) if record else None)[0].text

@@ -1,37 +1,40 @@
-"""The tabs under the settings."""
+"""The results under the settings: a tab for each of the supervisor's questions, and its pages beside them."""
 
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Signal, SignalInstance
-from PySide6.QtWidgets import QGraphicsOpacityEffect, QSizePolicy, QTabWidget, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QButtonGroup, QGraphicsOpacityEffect, QSizePolicy, QTabBar, QWidget
 
-from app.gui.screens.evaluation import pages
+from app.gui.screens.evaluation import pages as views
 from app.gui.screens.evaluation.comparing import ForestPage, PairedPage, TablesPage, View
 from app.gui.screens.evaluation.practice import PracticePage
 from app.gui.screens.evaluation.references import ReferencesPage
-from app.gui.widgets.basics import Lazy, column, panel
+from app.gui.widgets.basics import Button, column, panel, row
 from app.gui.workspace import Workspace
-from core.evaluation.paper import comparable
+from app.text.evaluation import pages
+from app.text.evaluation.pages import PAGES, Page, Question
 from core.evaluation.run import Run
 
 _STALE_OPACITY = 0.4
 _LEAST_HEIGHT = 460
-_PAGES: dict[str, Callable[[Run, View], QWidget]] = {
-    "Findings": lambda run, view: pages.findings_page(run),
-    "Tables": TablesPage,
-    "Paired tests": PairedPage,
-    "Forest plot": ForestPage,
-    "Estimates": lambda run, view: pages.EstimatesPage(run),
-    "Choice of K": lambda run, view: pages.KPage(run),
-    "Samples": lambda run, view: pages.samples_page(run),
-    "What was learned": lambda run, view: pages.LearnedPage(run),
-    "The paper": lambda run, view: pages.paper_page(run),
+_QUESTIONS = list(Question)
+# They follow the clinic as it is now, and need no run.
+_OF_THE_CLINIC = (pages.PRACTICE, pages.REFERENCES)
+# Any other page shows its sentences, plots and tables one under another.
+_OWN_LAYOUTS: dict[Page, Callable[[Run, View], QWidget]] = {
+    pages.REGIONS: partial(TablesPage, by_region=True),
+    pages.FINDINGS: lambda run, view: views.findings_page(run),
+    pages.PAIRED: PairedPage,
+    pages.GROUPS: partial(TablesPage, by_region=False),
+    pages.FOREST: ForestPage,
+    pages.CHOICE_OF_K: lambda run, view: views.KPage(run),
+    pages.LEARNED: lambda run, view: views.LearnedPage(run),
 }
 
 
-class ResultTabs(QTabWidget):
-    """A run's page is made only when it is shown, and dropped as soon as another run is."""
+class Results(QWidget):
+    """A page is made only when it is shown, and dropped as soon as another is."""
 
     run_wanted = Signal(object)  # as `ReferencesPage` has it
 
@@ -40,18 +43,27 @@ class ResultTabs(QTabWidget):
         self._workspace, self._without_run = workspace, without_run
         self._run: Run | None = None
         self._view, self._stale = View(), False
-        self._page: QWidget | None = None
+        self.page = pages.REGIONS
+        self._content: QWidget | None = None
+        self._last: dict[Question, Page] = {}
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.setMinimumHeight(_LEAST_HEIGHT)
-        self.tabBar().setAccessibleName("Results")
-        self._holders = {name: panel(column()) for name in _PAGES}
-        for name, holder in self._holders.items():
-            holder.setContentsMargins(0, 8, 0, 0)
-            self.addTab(holder, name)
-        _add(self._holders["Findings"], without_run)
-        self.addTab(Lazy(partial(PracticePage, workspace)), "In practice")
-        self.addTab(Lazy(partial(_references_page, workspace, self.run_wanted)), "References")
-        self.currentChanged.connect(self._fill)
+
+        self._questions = QTabBar()
+        self._questions.setAccessibleName("Results")
+        self._questions.setExpanding(False)
+        for question in Question:
+            self._questions.addTab(question.value)
+        self._buttons = QButtonGroup(self)
+        for place, page in enumerate(PAGES):
+            button = Button(page.title, kind="page")
+            button.setCheckable(True)
+            self._buttons.addButton(button, place)
+        self._holder = column(without_run)
+        head = row(self._questions, None, *self._buttons.buttons(), spacing=2)
+        self.setLayout(column(head, (panel(self._holder), 1), spacing=6))
+        self._questions.currentChanged.connect(self._ask)
+        self._buttons.idClicked.connect(self._choose)
         self.show_run(None)
 
     def hasHeightForWidth(self) -> bool:
@@ -59,56 +71,69 @@ class ResultTabs(QTabWidget):
         return False
 
     @property
-    def shows_run(self) -> bool:
-        return self.currentWidget() in self._holders.values()
+    def available(self) -> list[Page]:
+        run = self._run
+        return [
+            page
+            for page in PAGES
+            if page in _OF_THE_CLINIC or (page.applies(run) if run else page is PAGES[0])
+        ]
 
     def show_run(self, run: Run | None) -> None:
         self._run = run
-        self._without_run.setHidden(run is not None)
         if run:
             self._view.fit(run)
-        has = {
-            "Samples": run and run.samples,
-            "What was learned": run and run.learned,
-            "The paper": run and comparable(run),
-            "Findings": True,
-        }
-        if not has.get(self.tabText(self.currentIndex()), run or not self.shows_run):
-            self.setCurrentIndex(0)
-        for place, name in enumerate(self._holders):
-            self.setTabVisible(place, bool(has.get(name, run)))
+        self.show_page(self.page if self.page in self.available else PAGES[0])
+
+    def show_page(self, page: Page) -> None:
+        self.page = self._last[page.question] = page
+        available = self.available
+        self._questions.blockSignals(True)
+        for place, question in enumerate(Question):
+            self._questions.setTabEnabled(place, any(each.question is question for each in available))
+        self._questions.setCurrentIndex(_QUESTIONS.index(page.question))
+        self._questions.blockSignals(False)
+        siblings = [each for each in available if each.question is page.question]
+        for each, button in zip(PAGES, self._buttons.buttons(), strict=True):
+            button.setVisible(each in siblings and len(siblings) > 1)
+            button.setChecked(each is page)
         self._fill()
 
     def set_stale(self, stale: bool) -> None:
         self._stale = stale
-        if self._page and (effect := self._page.graphicsEffect()):
+        if self._content and (effect := self._content.graphicsEffect()):
             effect.setEnabled(stale)
 
+    def _ask(self, place: int) -> None:
+        question = _QUESTIONS[place]
+        choices = [page for page in self.available if page.question is question]
+        self.show_page(last if (last := self._last.get(question)) in choices else choices[0])
+
+    def _choose(self, place: int) -> None:
+        self.show_page(PAGES[place])
+
     def _fill(self) -> None:
-        if self._page:
-            self._page.hide()
-            self._page.deleteLater()
-            self._page = None
-        if self._run and self.shows_run:
-            self._page = page = self._make(self.tabText(self.currentIndex()), self._run)
-            page.setGraphicsEffect(QGraphicsOpacityEffect(page, opacity=_STALE_OPACITY))
+        if self._content:
+            self._content.hide()
+            self._content.deleteLater()
+        self._content = self._make()
+        self._without_run.setVisible(self._content is None)
+        if self._content:
+            self._holder.addWidget(self._content)
             self.set_stale(self._stale)
-            _add(self.currentWidget(), page)
 
-    def _make(self, name: str, run: Run) -> QWidget:
-        page = _PAGES[name](run, self._view)
-        if isinstance(page, TablesPage):
-            page.matrix.to_calculator.connect(self._workspace.show_calculator)
-        return page
-
-
-def _references_page(workspace: Workspace, run_wanted: SignalInstance) -> QWidget:
-    page = ReferencesPage(workspace)
-    page.run_wanted.connect(run_wanted)
-    return page
-
-
-def _add(holder: QWidget, page: QWidget) -> None:
-    layout = holder.layout()
-    assert layout is not None
-    layout.addWidget(page)
+    def _make(self) -> QWidget | None:
+        if self.page is pages.PRACTICE:
+            return PracticePage(self._workspace)
+        if self.page is pages.REFERENCES:
+            references = ReferencesPage(self._workspace)
+            references.run_wanted.connect(self.run_wanted)
+            return references
+        if self._run is None:
+            return None
+        own = _OWN_LAYOUTS.get(self.page)
+        content = own(self._run, self._view) if own else views.plain_page(self._run, self.page)
+        if isinstance(content, TablesPage):
+            content.matrix.to_calculator.connect(self._workspace.show_calculator)
+        content.setGraphicsEffect(QGraphicsOpacityEffect(content, opacity=_STALE_OPACITY))
+        return content

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QProgressBar, QWidget
 from app.gui.screens.evaluation import work
 from app.gui.screens.evaluation.blank import FOR_SUPERVISORS, NO_RECORDS, NO_RUN, Blank
 from app.gui.screens.evaluation.publishing import PublishDialog
-from app.gui.screens.evaluation.results import ResultTabs
+from app.gui.screens.evaluation.results import Results
 from app.gui.screens.evaluation.settings import SettingsBar
 from app.gui.widgets.basics import Button, Label, Notice, column, panel, row, scrolling, shortcut
 from app.gui.widgets.dialogs import choose_target, tell
@@ -17,6 +17,7 @@ from app.gui.widgets.inputs import Choice
 from app.gui.widgets.jobs import Job
 from app.gui.widgets.theme import Tone
 from app.gui.workspace import Workspace
+from app.text.evaluation.pages import REGIONS
 from core.dates import local_time
 from core.errors import UserError
 from core.evaluation.publishing import why_unpublishable
@@ -30,14 +31,14 @@ class EvaluationScreen(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         if workspace.clinic.user.role == "supervisor":
-            self.setLayout(column(scrolling(column(_Desk(workspace), margin=12))))
+            self.setLayout(column(scrolling(column(_Workbench(workspace), margin=12))))
             return
         blank = Blank()
         blank.say(*FOR_SUPERVISORS)
         self.setLayout(column(Label("Evaluation", "title"), (blank, 1), margin=12))
 
 
-class _Desk(QWidget):
+class _Workbench(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self._clinic = workspace, workspace.clinic
@@ -63,10 +64,11 @@ class _Desk(QWidget):
         self._instead = Button("Cross-validate instead", self._cross_validate)
         self._import = Button("Import history…", kind="primary")
         self._blank = Blank(self._import)
-        self._tabs = ResultTabs(workspace, self._blank)
+        self._results = Results(workspace, self._blank)
         self._status_row = panel(row((self._status, 1), self._bar, self._instead))
         title = row(
             Label("Evaluation", "title"),
+            Label("Synthetic data" if self._clinic.synthetic else "", "strong", "warn"),
             self._in_use,
             None,
             (self._past, 100),
@@ -74,14 +76,14 @@ class _Desk(QWidget):
             self._publish,
             spacing=10,
         )
-        self.setLayout(column(title, self._settings, self._status_row, (self._tabs, 1), spacing=6))
+        self.setLayout(column(title, self._settings, self._status_row, (self._results, 1), spacing=6))
         self._import.hide()
 
         self._import.clicked.connect(workspace.show_import)
         self._settings.changed.connect(self._show_state)
         self._settings.submitted.connect(self._run)
         self._past.activated.connect(self._open_chosen)
-        self._tabs.run_wanted.connect(self._open_published)
+        self._results.run_wanted.connect(self._open_published)
         self._running.busy.connect(self._show_state)
         self._running.progressed.connect(self._show_progress)
         for job in (self._running, self._opening, self._listing, self._checking, self._saving):
@@ -116,7 +118,7 @@ class _Desk(QWidget):
         self._open(self._past.value())
 
     def _open_published(self, run: UUID) -> None:
-        self._tabs.setCurrentIndex(0)
+        self._results.show_page(REGIONS)
         self._open(run)
 
     def _open(self, run: UUID) -> None:
@@ -137,7 +139,7 @@ class _Desk(QWidget):
     def _show(self, kept: SavedRun, settings: Settings, *, outdated: bool) -> None:
         self._checking.abandon()
         self._kept, self._ran_with, self._outdated = kept, settings, outdated
-        self._tabs.show_run(kept.run)
+        self._results.show_run(kept.run)
         self._show_state()
         self._list()
 
@@ -171,10 +173,12 @@ class _Desk(QWidget):
         running, kept = self._running.running, self._kept
         stale = self._why_stale()
         if running:
-            self._say("Evaluating…" + " Until it is done, the last run is shown." * bool(kept), "accent")
+            self._say(
+                "Evaluating… Until it is done, the last run is shown." if kept else "Evaluating…", "accent"
+            )
         else:
             self._say(stale, "warn")
-        self._tabs.set_stale(running or self._settings_differ())
+        self._results.set_stale(running or self._settings_differ())
         self._go.setHidden(running)
         self._stop.setVisible(running)
         self._bar.setVisible(running)
@@ -215,7 +219,7 @@ class _Desk(QWidget):
     def _choose_report(self) -> None:
         if self._kept:
             run = self._kept.run
-            name = f"{'synthetic-' * run.synthetic}evaluation-{run.created.astimezone():%Y-%m-%d}"
+            name = f"{'synthetic-' if run.synthetic else ''}evaluation-{run.created.astimezone():%Y-%m-%d}"
             choose_target(self, name, work.REPORT_KINDS, partial(self._save_report, run))
 
     def _save_report(self, run: Run, path: Path) -> None:

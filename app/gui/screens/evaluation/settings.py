@@ -13,6 +13,7 @@ from core.evaluation import settings as choices
 from core.evaluation.settings import Settings
 from core.numbers import parse_percent, plain
 from core.prediction.methods import DEFAULT_METHODS, METHODS
+from core.stats.costs import Costs
 
 T = TypeVar("T")
 
@@ -72,16 +73,14 @@ class SettingsBar(Card):
 
     def settings(self) -> Settings:
         """Raises UserError if an input will not do."""
-        threshold, costs = self.threshold.value() if self.basis.value() == "typed" else None, None
-        if self.basis.value() == "costs":
-            costs = (self.false_positive.value(), self.false_negative.value())
-            threshold = choices.break_even(costs)
-        paper = self.paper.value()
+        basis, paper = self.basis.value(), self.paper.value()
         return Settings(
             methods=(*DEFAULT_METHODS, *(name for name, action in self.others.items() if action.isChecked())),
             k=self.k.value(),
-            threshold=threshold,
-            costs=costs,
+            threshold=self.threshold.value() if basis == "typed" else None,
+            costs=Costs(self.false_positive.value(), self.false_negative.value())
+            if basis == "costs"
+            else None,
             start=self.start.optional(),
             end=self.end.optional(),
             sample=self.sample.value() if paper else None,

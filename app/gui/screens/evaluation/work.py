@@ -3,14 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from app.reports.evaluation import evaluation_report
-from core.evaluation.comparison import results
-from core.evaluation.export import save_whole
+from app.reports.saving import save_run
 from core.evaluation.run import Run
 from core.evaluation.settings import Settings
 from core.evaluation.study import RegionsError
 from core.progress import Progress
-from core.sheets import save_sheet
 from db.analysis.runs import (
     PastRun,
     SavedRun,
@@ -54,11 +51,5 @@ def is_outdated(clinic: Clinic, kept: SavedRun, progress: Progress) -> bool:
 
 def save_report(clinic: Clinic, run: Run, path: Path, progress: Progress) -> Path:
     record_report(clinic, run, path.name)
-    match path.suffix.lower():
-        case ".pdf":
-            evaluation_report(run).save_pdf(path)
-        case ".csv":
-            save_sheet(results(run, "region").sheet(synthetic=run.synthetic), path)
-        case _:
-            save_whole(run, path)
+    save_run(run, path)
     return path

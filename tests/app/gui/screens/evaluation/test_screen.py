@@ -5,11 +5,13 @@ from fractions import Fraction
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
+from PySide6.QtWidgets import QApplication, QTabBar, QWidget
 
 from app.gui.screens.evaluation.publishing import offer_first_reference
+from app.gui.screens.evaluation.results import Results
 from app.gui.screens.evaluation.screen import EvaluationScreen
 from app.gui.workspace import Workspace
+from app.text.evaluation import pages
 from core.evaluation.settings import Settings
 from core.stats.measured import MeasuredTest
 from db.analysis.references import current_reference, publish_default
@@ -49,22 +51,19 @@ def choose(parent, name, text):
     named(parent, name).setCurrentText(text)
 
 
-def tabs_of(screen):
-    tabs = screen.findChild(QTabWidget)
-    return {tabs.tabText(place): place for place in range(tabs.count()) if tabs.isTabVisible(place)}
-
-
-def go_to(screen, tab):
-    screen.findChild(QTabWidget).setCurrentIndex(tabs_of(screen)[tab])
+def go_to(screen, page):
+    screen.findChild(QTabBar).setCurrentIndex(list(pages.Question).index(page.question))
     settle()
+    if screen.findChild(Results).page is not page:
+        press(screen, page.title)
 
 
 def latest(clinic):
     return open_run(clinic, past_runs(clinic)[0].id).run
 
 
-def main_table(screen):
-    go_to(screen, "Tables")
+def main_table(screen, page=pages.REGIONS):
+    go_to(screen, page)
     return named(screen, "Error rates and likelihood ratios, with 95% intervals")
 
 
@@ -83,6 +82,7 @@ def test_an_empty_clinic_is_led_to_import_and_then_to_run(qtbot, open_screen, wo
     settle()
     assert "No evaluation yet" in text_of(screen)
     press(screen, "Run")
+    go_to(screen, pages.FINDINGS)
     assert "300 in 8 regions" in text_of(screen)
 
 
@@ -115,7 +115,8 @@ def test_a_cell_opens_its_matrix_and_goes_to_the_calculator(qtbot, screen, works
 
 
 def test_a_table_copies_as_numbers_and_its_grouping_outlasts_a_run(screen, clinic):
-    main_table(screen)
+    main_table(screen, pages.GROUPS)
+    choose(screen, "Group by", "Year")
     choose(screen, "Group by", "Sex")
     press(screen, "Run")
     press(screen, "Copy")
@@ -193,6 +194,7 @@ def test_one_region_is_offered_cross_validation(open_screen, clinic):
     press(screen, "Run")
     assert "no other regions to predict it from" in text_of(screen)
     press(screen, "Cross-validate instead")
+    go_to(screen, pages.FINDINGS)
     assert "Each of 10 random folds" in text_of(screen)
 
 
@@ -209,8 +211,8 @@ def test_publishing_compares_first_and_can_be_undone(screen, workspace, clinic):
     assert (workspace.reference.number, workspace.reference.threshold) == (2, Fraction(2, 5))
     assert "Reference 2 is in use" in text_of(screen)
 
-    go_to(screen, "References")
-    named(screen, "References").selectRow(1)
+    go_to(screen, pages.REFERENCES)
+    named(screen, "Published references").selectRow(1)
     press(screen, "Go back to it…")
     press(open_dialog(screen), "Go back")
     assert workspace.reference.number == 1
@@ -222,7 +224,7 @@ def test_another_method_can_be_published(open_screen, workspace, clinic):
     add_history(clinic, 400)
     run_evaluation(clinic, Settings(methods=("cap", "knn", "prototypes", "rule"), folds=2))
     screen = open_screen()
-    go_to(screen, "What was learned")
+    go_to(screen, pages.LEARNED)
     assert "profile" in text_of(screen)
     press(screen, "Publish…")
     dialog = open_dialog(screen)
@@ -242,7 +244,7 @@ def test_reports_are_saved(screen, tmp_path):
 
 
 def test_in_practice_follows_the_records(screen, workspace, clinic):
-    go_to(screen, "In practice")
+    go_to(screen, pages.PRACTICE)
     assert "No assessment has been signed" in text_of(screen)
     client = new_client(clinic, "1")
     visit(clinic, client, 400, h2a=6)
@@ -262,8 +264,8 @@ def test_every_page_draws_and_every_input_has_a_name(open_screen, clinic, name):
     add_history(clinic, 60, **columns)
     run_evaluation(clinic, Settings(**settings))
     screen = open_screen()
-    for tab in tabs_of(screen):
-        go_to(screen, tab)
+    for page in screen.findChild(Results).available:
+        go_to(screen, page)
         assert screen.grab().size().toTuple() == (1200, 735)
         assert unnamed_inputs(screen) == []
 
@@ -272,7 +274,7 @@ def test_a_pair_of_methods_is_dropped_for_a_run_that_has_them_the_other_way_roun
     add_history(clinic, 200)
     run_evaluation(clinic, Settings(methods=("cap", "knn", "logistic", "weighted"), folds=2))
     screen = open_screen()
-    go_to(screen, "Paired tests")
+    go_to(screen, pages.PAIRED)
     choose(screen, "Methods to compare", "Logistic and Weighted KNN")
     press(screen, "Run")
     assert "Paired tests of CAP against KNN" in text_of(screen)

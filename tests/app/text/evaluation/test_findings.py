@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from core.evaluation.account import limits
-from core.evaluation.comparison import against_rivals, verdict
-from core.evaluation.export import exhibits
-from core.evaluation.findings import findings, headline
+from app.text.evaluation.account import limits
+from app.text.evaluation.comparison import against_rivals, verdict
+from app.text.evaluation.findings import findings, headline
+from app.text.evaluation.pages import tables
 from core.evaluation.kcurve import KCurve
 from core.evaluation.tables import Row
 from core.sheets import as_csv
@@ -48,7 +48,7 @@ SMALL = row((0, 0, 9, 0), (500, 0, 0, 0))
     ],
 )
 def test_verdicts(run, counts, marks, sentence):
-    assert verdict(run, counts, "cap", "knn") == marks
+    assert [mark.text for mark in verdict(run, counts, "cap", "knn")] == marks
     assert sentence in headline(replace(run, pooled=counts))
 
 
@@ -102,9 +102,8 @@ def test_another_method_is_tested_against_the_one_that_the_findings_name():
     assert re.search(
         "Logistic: .* than KNN's.* Found rule: .* than the CAP's", dict(findings(run))["Other methods"]
     )
-    tables = exhibits(run)
-    assert tables["paired-logistic"]().title == "Paired tests of KNN against Logistic"
-    assert tables["paired-rule"]().title == "Paired tests of CAP against Found rule"
+    assert tables(run)["paired-logistic"].title == "Paired tests of KNN against Logistic"
+    assert tables(run)["paired-rule"].title == "Paired tests of CAP against Found rule"
     knn, logistic = (run.pooled.confusion(method) for method in ("knn", "logistic"))
     ratio = against_rivals(run).rows[0][2]
     assert ratio.value == pytest.approx((logistic.tp / logistic.fp) / (knn.tp / knn.fp))
@@ -121,14 +120,14 @@ def test_the_limits_say_when_holding_out_a_region_distorts_the_figures(run):
 @pytest.mark.parametrize("name", AWKWARD)
 def test_awkward_cohorts_give_every_table_without_a_nan(name):
     columns, settings = AWKWARD[name]
-    for make in exhibits(run_of(sample_cohort(60, **columns), **settings)).values():
-        text = as_csv(make().shown()) + as_csv(make().sheet(synthetic=False))
+    for table in tables(run_of(sample_cohort(60, **columns), **settings)).values():
+        text = as_csv(table.shown()) + as_csv(table.sheet(synthetic=False))
         assert not re.search(r"\b(nan|None)\b", text)
 
 
 def test_a_region_of_one_outcome_is_undefined_and_never_zero():
     cohort = sample_cohort(90, region=["A", "B", "C"] * 30, outcome=[0, 0, 1, 0, 1, 0] * 15)
-    table = exhibits(run_of(cohort))["region"]()
+    table = tables(run_of(cohort))["region"]
     sheet = table.sheet(synthetic=False)
     knn_in_a = dict(zip(sheet.columns, sheet.rows[1], strict=True))
     assert [knn_in_a[key] for key in ("fn_rate", "dlr_pos", "dlr_neg", "auc")] == [None] * 4

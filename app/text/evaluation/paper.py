@@ -1,12 +1,10 @@
 """The figures that Zhu et al. 2007 published for their Ontario data, to set beside a clinic's own."""
 
-from functools import partial
-
-from core.evaluation.details import middle_and_range
-from core.evaluation.exhibit import MEASURES, Heading, ResultTable, Value, measure
+from app.text.evaluation.details import middle_and_range
+from app.text.evaluation.words import MEASURES, label, measure
+from app.text.table import Heading, ResultTable, Value, decimals
 from core.evaluation.run import Run
 from core.instruments.instrument import rai_hc
-from core.numbers import decimal
 from core.prediction.methods import DEFAULT_METHODS
 from core.stats.intervals import Estimate
 
@@ -37,8 +35,7 @@ def comparable(run: Run) -> bool:
 
 def published() -> ResultTable:
     headings = [
-        Heading(f"{h.title}\n{method.upper()}", f"{method}_{h.key}", partial(decimal, places=4))
-        for h, method in _COLUMNS
+        Heading(method.upper(), f"{method}_{h.key}", decimals(4), group=h.title) for h, method in _COLUMNS
     ]
     rows: list[list[Value]] = [[f"Ontario {n}", *row] for n, row in enumerate(PUBLISHED, start=1)]
     return ResultTable(
@@ -56,6 +53,6 @@ def beside_the_paper(run: Run) -> ResultTable:
     for side, method in enumerate(DEFAULT_METHODS):
         ours = (middle_and_range([measure(h, row.confusion(method)) for row in regions]) for h in MEASURES)
         theirs = (middle_and_range([Estimate(row[2 * n + side]) for row in PUBLISHED]) for n in range(4))
-        rows += [[f"{run.label(method)}, these data", *ours], [f"{method.upper()}, {CITATION}", *theirs]]
+        rows += [[f"{label(run, method)}, these data", *ours], [f"{method.upper()}, {CITATION}", *theirs]]
     note = "The median over regions and, in brackets, the lowest and the highest. Tiny regions are left out."
     return ResultTable("Beside the paper", [Heading("Method and source", "source"), *MEASURES], rows, note)

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from core.evaluation.account import Facts
-from core.evaluation.comparison import clearly_better, rival
-from core.evaluation.details import middle_and_range
+from app.text.evaluation.details import middle_and_range
+from app.text.evaluation.words import Facts, capital, joined, label, name, share
 from core.evaluation.groups import NOT_RECORDED
-from core.evaluation.kcurve import mean_error
+from core.evaluation.kcurve import mean_curve
 from core.evaluation.run import Run
 from core.evaluation.tables import FEWEST, Row
+from core.evaluation.verdicts import clearly_better, rival
 from core.numbers import counted, decimal, percent
 from core.prediction.methods import DEFAULT_METHODS
 from core.stats.confusion import Confusion
@@ -22,12 +22,12 @@ _MOST_NAMED = 4
 def introduction(run: Run) -> str:
     return (
         "This compares two ways to pick out clients who will do well, on past clients whose outcome is known."
-        f" {_capital(_name(run, _CAP))} is a fixed rule. KNN is a vote of the most similar other clients."
+        f" {capital(name(run, _CAP))} is a fixed rule. KNN is a vote of the most similar other clients."
     )
 
 
 def headline(run: Run) -> str:
-    pooled, rule = run.pooled, _name(run, _CAP)
+    pooled, rule = run.pooled, name(run, _CAP)
     if pooled.too_small:
         return (
             f"Too few to say: {pooled.positives:,} of {counted(pooled.clients, 'client')} did well, and a"
@@ -38,17 +38,17 @@ def headline(run: Run) -> str:
         return f"Neither KNN nor {rule} told clients who did well from those who did not."
     if (better := pooled.more_informative(_CAP, _KNN)) is None:
         if len(telling) == 1:  # the other's ratios are not defined, so they cannot be compared
-            return _capital(
-                f"{_name(run, _other(telling[0]))} made the same call for everyone, and so told nothing."
+            return capital(
+                f"{name(run, _other(telling[0]))} made the same call for everyone, and so told nothing."
             )
         return f"Neither KNN nor {rule} was more informative than the other on both kinds of call."
     sure = (
         "by more than chance would explain"
-        if clearly_better(pooled, _CAP, _KNN)
+        if clearly_better(run, pooled, _CAP, _KNN)
         else "but that could be chance"
     )
-    return _capital(
-        f"{_name(run, better)} was more informative than {_name(run, _other(better))} overall, {sure}."
+    return capital(
+        f"{name(run, better)} was more informative than {name(run, _other(better))} overall, {sure}."
     )
 
 
@@ -66,7 +66,7 @@ def findings(run: Run) -> Facts:
         "Other samples": _samples(run),
         "Other methods": _others(run),
     }
-    return [(topic, text) for topic, said in topics.items() if (text := " ".join(map(_capital, said)))]
+    return [(topic, text) for topic, said in topics.items() if (text := " ".join(map(capital, said)))]
 
 
 def in_words(counts: Confusion) -> str:
@@ -85,28 +85,28 @@ def in_words(counts: Confusion) -> str:
 
 
 def _errors(run: Run) -> Iterator[str]:
-    knn, cap, rule = run.pooled.confusion(_KNN), run.pooled.confusion(_CAP), _name(run, _CAP)
+    knn, cap, rule = run.pooled.confusion(_KNN), run.pooled.confusion(_CAP), name(run, _CAP)
     yield (
-        f"Of the {knn.positives:,} clients who did well, KNN picked out {_share(knn.tp, knn.positives)} and"
-        f" {rule} {_share(cap.tp, cap.positives)}. Of the {knn.negatives:,} who did not, KNN wrongly"
-        f" picked out {_share(knn.fp, knn.negatives)} and {rule} {_share(cap.fp, cap.negatives)}."
+        f"Of the {knn.positives:,} clients who did well, KNN picked out {share(knn.tp, knn.positives)} and"
+        f" {rule} {share(cap.tp, cap.positives)}. Of the {knn.negatives:,} who did not, KNN wrongly"
+        f" picked out {share(knn.fp, knn.negatives)} and {rule} {share(cap.fp, cap.negatives)}."
     )
 
 
 def _meaning(run: Run) -> Iterator[str]:
     yield f"Overall, {percent(run.base_rate, 0)} of clients did well."
     for method in (_KNN, _CAP):
-        counts, name = run.pooled.confusion(method), _name(run, method)
+        counts, who = run.pooled.confusion(method), name(run, method)
         picked, passed = counts.tp + counts.fp, counts.fn + counts.tn
         if not picked or not passed:
-            yield f"{name} made the same call for everyone."
+            yield f"{who} made the same call for everyone."
             continue
         yield (
-            f"Of those whom {name} picked out, {_share(counts.tp, picked)} did,"
-            f" against {_share(counts.fn, passed)} of the rest."
+            f"Of those whom {who} picked out, {share(counts.tp, picked)} did,"
+            f" against {share(counts.fn, passed)} of the rest."
         )
         if not counts.informative:
-            yield f"So {name} was uninformative."
+            yield f"So {who} was uninformative."
 
 
 def _regions(run: Run) -> Iterator[str]:
@@ -118,19 +118,19 @@ def _regions(run: Run) -> Iterator[str]:
     if judged:
         which = counted(len(judged), "region") + " large enough to judge" * (len(judged) < len(regions))
         yield (
-            f"Of {which}, KNN was the more informative in {_wins(judged, _KNN)},"
-            f" and {_name(run, _CAP)} in {_wins(judged, _CAP)}."
+            f"Of {which}, KNN was the more informative in {_wins(run, judged, _KNN)},"
+            f" and {name(run, _CAP)} in {_wins(run, judged, _CAP)}."
         )
     for method in (_CAP, _KNN):
         if useless := [row for row in judged if not row.confusion(method).informative]:
-            yield f"{_name(run, method)} was uninformative in {_listed(useless)}."
+            yield f"{name(run, method)} was uninformative in {_listed(useless)}."
     if small := [row for row in regions if row.too_small]:
         yield f"In {_listed(small)}, fewer than {FEWEST} clients had one of the two outcomes: too few to say."
 
 
-def _wins(rows: Sequence[Row], method: str) -> str:
+def _wins(run: Run, rows: Sequence[Row], method: str) -> str:
     won = [row for row in rows if _outdoes(row.confusion(method), row.confusion(_other(method)))]
-    clear = sum(clearly_better(row, _CAP, _KNN) == method for row in won)
+    clear = sum(clearly_better(run, row, _CAP, _KNN) == method for row in won)
     return f"{len(won)} (beyond chance in {clear or 'none'})" if won else "none"
 
 
@@ -149,7 +149,7 @@ def _estimates(run: Run) -> Iterator[str]:
     worst = max(bands, key=lambda band: abs(band.positive / band.clients - band.mean_estimate))
     yield (
         f"Its estimates were furthest off among the {counted(worst.clients, 'client')} given about"
-        f" {percent(worst.mean_estimate, 0)}, of whom {_share(worst.positive, worst.clients)} did well."
+        f" {percent(worst.mean_estimate, 0)}, of whom {share(worst.positive, worst.clients)} did well."
     )
 
 
@@ -168,10 +168,10 @@ def _groups(run: Run, method: str) -> Iterator[str]:
             gaps.append(f"by {grouping} ({'; '.join(ends)})")
         else:
             alike.append(grouping)
-    said = [f"differed {_joined(gaps, 'and')}"] if gaps else []
-    said += [f"did not clearly differ by {_joined(alike, 'or')}"] if alike else []
+    said = [f"differed {joined(gaps, 'and')}"] if gaps else []
+    said += [f"did not clearly differ by {joined(alike, 'or')}"] if alike else []
     if said:
-        yield f"The share of those who did well whom {_name(run, method)} missed {', but '.join(said)}."
+        yield f"The share of those who did well whom {name(run, method)} missed {', but '.join(said)}."
 
 
 def _choice_of_k(run: Run) -> Iterator[str]:
@@ -181,7 +181,7 @@ def _choice_of_k(run: Run) -> Iterator[str]:
         False: "At the threshold, as the form calls, it was wrong for",
     }
     for majority, lead in calling.items():
-        error = mean_error(run.k_curves, majority=majority)
+        error = mean_curve([c.majority if majority else c.at_threshold for c in run.k_curves])
         if k > len(error):
             return
         ours, best = percent(error[k - 1]), percent(error.min())
@@ -201,7 +201,7 @@ def _samples(run: Run) -> Iterator[str]:
         wins = sum(_outdoes(counts, run.pooled.confusion(_CAP)) for counts in pooled)
         yield (
             f"Over {len(pooled)} random samples, KNN's DLR+ ran from {decimal(spread.low)} to"
-            f" {decimal(spread.high)}. It was more informative than {_name(run, _CAP)}"
+            f" {decimal(spread.high)}. It was more informative than {name(run, _CAP)}"
             f" in {wins or 'none'} of them."
         )
 
@@ -210,33 +210,17 @@ def _others(run: Run) -> Iterator[str]:
     for method in run.settings.others:
         against = rival(run, method)
         relations = {method: "more", against: "less", None: "not clearly more or less"}
-        relation = relations[clearly_better(run.pooled, against, method)]
-        said = f"{run.label(method)}: its calls were {relation} informative than {_name(run, against)}'s"
+        relation = relations[clearly_better(run, run.pooled, against, method)]
+        said = f"{label(run, method)}: its calls were {relation} informative than {name(run, against)}'s"
         if against == _KNN:
             ours, theirs = (decimal(run.pooled.auc[each].value, 3) for each in (method, against))
             said += f", and its AUC was {ours} against {theirs}"
         yield f"{said}."
 
 
-def _name(run: Run, method: str) -> str:
-    return f"the {run.label(method)}" if method == _CAP else run.label(method)
-
-
 def _other(method: str) -> str:
     return _KNN if method == _CAP else _CAP
 
 
-def _share(part: int, whole: int) -> str:
-    return percent(part / whole, 0)
-
-
 def _listed(rows: Sequence[Row]) -> str:
-    return _joined([row.label for row in rows], "and") if len(rows) <= _MOST_NAMED else f"{len(rows)} regions"
-
-
-def _joined(words: Sequence[str], last: str) -> str:
-    return f" {last} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
-
-
-def _capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    return joined([row.label for row in rows], "and") if len(rows) <= _MOST_NAMED else f"{len(rows)} regions"

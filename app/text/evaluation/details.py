@@ -1,70 +1,65 @@
 """The further tables of a run, most of them the numbers behind a plot."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import median
 
-from core.columns import Floats
-from core.evaluation.comparison import row_name, rows_by
-from core.evaluation.exhibit import (
+from app.text.evaluation.words import (
+    AUC,
     CLIENTS,
     COUNTS,
     MEASURES,
     METHOD,
-    Heading,
-    ResultTable,
-    Value,
-    count,
+    THRESHOLD,
+    did_well,
+    group_heading,
+    group_name,
+    label,
     measure,
+    outcome,
     record,
-    thousandths,
 )
+from app.text.table import COUNT, PERCENT, THOUSANDTHS, Heading, ResultTable, Value
 from core.evaluation.run import Run
-from core.numbers import percent
 from core.prediction.methods import DEFAULT_METHODS
 from core.prediction.methods.paper import KNN
-from core.stats.confusion import Confusion
 from core.stats.intervals import Estimate, proportion
-from core.stats.roc import CUTS, calibration, net_benefit
+from core.stats.roc import CUTS, calibration
 
-_REGION = Heading("Region", "region")
-_DID_WELL = Heading("Did well", "positive", count)
+_REGION = group_heading("region")
 
 
 def counts(run: Run) -> ResultTable:
-    headings = [_REGION, CLIENTS, Heading("Base rate", "base_rate", percent)]
+    headings = [_REGION, CLIENTS, Heading("Base rate", "base_rate", PERCENT)]
     headings += [
-        Heading(
-            f"{run.label(method)}\n{cell.key}",
-            f"{method}_{cell.key}",
-            count,
-        )
+        Heading(cell.key, f"{method}_{cell.key}", COUNT, group=label(run, method))
         for method in DEFAULT_METHODS
         for cell in COUNTS
     ]
     rows: list[list[Value]] = [
         [
-            row_name(run, row),
+            group_name(row),
             row.clients,
             row.positives / row.clients,
             *(getattr(row.confusion(method), cell.key) for method in DEFAULT_METHODS for cell in COUNTS),
-            row.auc[KNN.name],
+            row.auc.get(KNN.name),
         ]
-        for row in rows_by(run, "region")
+        for row in run.rows_by("region")
     ]
     note = (
-        "tp: called positive and did well. fp: called positive and did not. fn: called negative and did well."
-        " tn: called negative and did not. AUC is the chance that a client who did well has a higher estimate"
-        " than one who did not."
+        f"tp: called positive and {did_well(run)}. fp: called positive and did not. fn: called negative and"
+        f" {did_well(run)}. tn: called negative and did not. AUC is the chance that a client who did"
+        " has a higher estimate than one who did not."
     )
-    headings.append(Heading("KNN\nAUC", "knn_auc", thousandths, interval=True))
-    return ResultTable("Counts and AUC", headings, rows, note)
+    headings.append(replace(AUC, key="knn_auc", group=label(run, KNN.name)))
+    return ResultTable("Counts and AUC", headings, rows, note, total=True)
 
 
 def training(run: Run) -> ResultTable:
     headings = [
         Heading("Held out", "held_out"),
-        Heading("Predicted from", "training_clients", count),
-        Heading("Threshold", "threshold", percent),
+        Heading("Predicted from", "training_clients", COUNT),
+        THRESHOLD,
     ]
     return ResultTable(
         "Training sets", headings, [[t.label, t.clients, float(t.threshold)] for t in run.trained]
@@ -75,9 +70,9 @@ def items(run: Run) -> ResultTable:
     headings = [
         Heading("Item", "item"),
         Heading("Counts as present", "present"),
-        Heading("All clients", "share", percent),
-        Heading("Did well", "share_of_positive", percent),
-        Heading("Did not", "share_of_negative", percent),
+        Heading("All clients", "share", PERCENT),
+        Heading(outcome(run), "share_of_positive", PERCENT),
+        Heading(outcome(run, False), "share_of_negative", PERCENT),
     ]
     rows: list[list[Value]] = [
         [
@@ -87,7 +82,7 @@ def items(run: Run) -> ResultTable:
             proportion(found.tp, found.positives).value,
             found.fp_rate.value,
         ]
-        for item, found in zip(run.instrument.items, run.items, strict=True)
+        for item, found in zip(run.instrument.predictors, run.items, strict=True)
     ]
     return ResultTable(
         "The items, by outcome", headings, rows, "The share of clients in whom each item was present."
@@ -98,9 +93,9 @@ def calibration_table(run: Run) -> ResultTable:
     headings = [
         METHOD,
         CLIENTS,
-        _DID_WELL,
-        Heading("Mean estimate", "mean_estimate", percent),
-        Heading("Observed", "observed", percent, interval=True),
+        Heading(outcome(run), "positive", COUNT),
+        Heading("Mean estimate", "mean_estimate", PERCENT),
+        Heading("Observed", "observed", PERCENT, interval=True),
     ]
     rows: list[list[Value]] = [
         [method, band.clients, band.positive, band.mean_estimate, band.observed]
@@ -113,9 +108,9 @@ def calibration_table(run: Run) -> ResultTable:
 def estimates(run: Run) -> ResultTable:
     headings = [
         METHOD,
-        Heading("Estimate", "estimate", percent),
-        _DID_WELL,
-        Heading("Did not", "negative", count),
+        Heading("Estimate", "estimate", PERCENT),
+        Heading(outcome(run), "positive", COUNT),
+        Heading(outcome(run, False), "negative", COUNT),
     ]
     rows: list[list[Value]] = [
         [method, *row]
@@ -125,30 +120,23 @@ def estimates(run: Run) -> ResultTable:
     return ResultTable("Estimates", headings, rows)
 
 
-def benefits(run: Run) -> dict[str, Floats]:
-    """Net benefit at each of CUTS: by method, and under "treat_all"."""
-    pooled = run.pooled
-    found = {m: net_benefit(run.scores.get(m) or pooled.confusion(m)) for m in run.settings.methods}
-    return found | {"treat_all": net_benefit(Confusion(pooled.positives, sum(pooled.negative), 0, 0))}
-
-
 def benefit_table(run: Run) -> ResultTable:
-    curves = {name: curve.tolist() for name, curve in benefits(run).items()} | {
-        "treat_none": [0.0] * len(CUTS)
-    }
-    headings = [
-        Heading("Threshold", "threshold", percent),
-        *(Heading(name, name, thousandths) for name in curves),
+    methods = run.settings.methods
+    headings = [THRESHOLD, *(Heading(label(run, method), method, THOUSANDTHS) for method in methods)]
+    headings += [
+        Heading("Treat all", "treat_all", THOUSANDTHS),
+        Heading("Treat none", "treat_none", THOUSANDTHS),
     ]
-    return ResultTable("Net benefit", headings, list(zip(CUTS.tolist(), *curves.values(), strict=True)))
+    curves = [CUTS, *map(run.benefit, (*methods, None)), CUTS * 0]
+    return ResultTable("Net benefit", headings, list(zip(*(curve.tolist() for curve in curves), strict=True)))
 
 
 def k_table(run: Run) -> ResultTable:
     headings = [
         Heading("Held out", "held_out"),
-        Heading("K", "k", count),
-        Heading("Error by majority", "majority_error", percent),
-        Heading("Error at the threshold", "threshold_error", percent),
+        Heading("K", "k", COUNT),
+        Heading("Error by majority", "majority_error", PERCENT),
+        Heading("Error at the threshold", "threshold_error", PERCENT),
     ]
     rows: list[list[Value]] = [
         [curve.label, k, *errors]
@@ -164,21 +152,21 @@ def samples(run: Run) -> ResultTable:
         for number, sample in enumerate(run.samples, start=1)
         for row in sample
     ]
-    return ResultTable("Samples", [Heading("Sample", "sample", count), _REGION, *COUNTS, *MEASURES], rows)
+    return ResultTable("Samples", [Heading("Sample", "sample", COUNT), _REGION, *COUNTS, *MEASURES], rows)
 
 
 def spread(run: Run) -> ResultTable:
     by_region = list(zip(*run.samples, strict=True))
     rows: list[list[Value]] = [
-        [row_name(run, row)]
+        [group_name(row)]
         + [middle_and_range([measure(h, each.confusion(KNN.name)) for each in repeated]) for h in MEASURES]
-        for row, repeated in zip(rows_by(run, "region"), by_region[-1:] + by_region[:-1], strict=True)
+        for row, repeated in zip(run.rows_by("region"), by_region[-1:] + by_region[:-1], strict=True)
     ]
     note = (
         f"The median over {len(run.samples)} random samples and, in brackets, the lowest and the highest."
         " The other tables show the first sample."
     )
-    return ResultTable("KNN over repeated samples", [_REGION, *MEASURES], rows, note)
+    return ResultTable("KNN over repeated samples", [_REGION, *MEASURES], rows, note, total=True)
 
 
 def middle_and_range(found: Sequence[Estimate]) -> Estimate:

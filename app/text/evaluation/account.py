@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 
-from core.evaluation.paper import comparable
+from app.text.evaluation.paper import comparable
+from app.text.evaluation.words import Facts, label, outcome
+from app.text.instrument import reconstruction_note
+from core.dates import local_time
 from core.evaluation.run import Run
 from core.numbers import counted, percent, plain
 from core.prediction.methods import METHODS
@@ -10,29 +13,15 @@ from core.records.outcomes import DISPOSITION_LABELS
 
 _UNEVEN_RATES = 0.05
 
-Facts = list[tuple[str, str]]  # each a topic and what there is to say of it
 
-
-def run_title(run: Run) -> str:
-    settings = run.settings
-    others = [run.label(method) for method in settings.others]
-    parts = [
-        counted(run.pooled.clients, "client"),
-        f"K = {settings.k:,}",
-        f"threshold {percent(run.threshold)}",
-        settings.start and f"from {settings.start}",
-        settings.end and f"to {settings.end}",
-        settings.sample and "paper protocol",
-        settings.folds and "cross-validated",
-        *(others if len(others) < 2 else [f"{len(others)} more methods"]),
-    ]
-    return " · ".join(str(part) for part in parts if part)
+def made(run: Run) -> str:
+    return f"{local_time(run.created)}, by RehabLens {run.version}"
 
 
 def data_facts(run: Run) -> Facts:
     pooled, regions = run.pooled, len(run.tables["region"])
     return [
-        ("Source", run.source + " (synthetic data)" * run.synthetic),
+        ("Source", f"{run.source} (synthetic data)" if run.synthetic else run.source),
         ("Instrument", f"{run.instrument.title} ({counted(len(run.instrument.items), 'item')})"),
         (
             "Clients",
@@ -41,7 +30,7 @@ def data_facts(run: Run) -> Facts:
         ),
         ("Assessed", " to ".join(map(str, run.dates)) if run.dates else "Dates not recorded"),
         ("Left out", left_out(run)),
-        ("Did well", f"{pooled.positives:,} ({percent(run.base_rate)}). {_outcome(run)}"),
+        (outcome(run), f"{pooled.positives:,} ({percent(run.base_rate)}). {_outcome(run)}"),
     ]
 
 
@@ -55,9 +44,12 @@ def method_facts(run: Run) -> Facts:
     settings = run.settings
     conditions = "; ".join(condition.label for condition in run.instrument.protocol.conditions)
     facts = [
-        (run.label("cap"), f"Positive when all of these hold: {conditions}"),
+        (
+            label(run, "cap"),
+            f"Positive when all of these hold: {conditions}. {reconstruction_note(run.instrument)}".strip(),
+        ),
         ("KNN", f"The {settings.k:,} most similar past clients vote, with all who tie"),
-        *((run.label(m), METHODS[m].summary.rstrip(".")) for m in settings.others),
+        *((label(run, m), METHODS[m].summary.rstrip(".")) for m in settings.others),
         ("Threshold", f"Positive at or above {_threshold(run)}"),
         ("Held out", _held_out(run)),
     ]
@@ -79,9 +71,8 @@ def learned_from(run: Run) -> str:
 def limits(run: Run) -> list[str]:
     dropped = sum(run.left_out.values())
     texts = [
-        "The outcome says what happened, not that therapy caused it. A client who is unlikely to do well"
-        " may still gain from rehabilitation, and the care that these clients received was not taken into"
-        " account.",
+        "The outcome says what happened, not that care caused it. A client who is called negative may still"
+        " gain from care, and the care that these clients received was not taken into account.",
         "This looks back at one set of records. It is not a clinical validation, and results may differ in"
         " other places or later years.",
         "The intervals allow for chance among the clients who were predicted, not for the choice of training"
@@ -122,22 +113,23 @@ def _uneven_training(run: Run) -> Iterator[str]:
     if max(rates) - min(rates) > _UNEVEN_RATES:
         yield (
             "The regions differ so much in outcome that the base rate of those left to learn from ran from"
-            f" {percent(min(rates), 0)} to {percent(max(rates), 0)}. A region that does well is predicted"
-            " from ones that do worse, which lowers the AUC of all clients together. The AUC within each"
+            f" {percent(min(rates), 0)} to {percent(max(rates), 0)}. A region with a high rate is predicted"
+            " from ones with lower, which lowers the AUC of all clients together. The AUC within each"
             " region is the fairer guide."
         )
 
 
 def _outcome(run: Run) -> str:
-    outcome, scale = run.instrument.outcome, run.instrument.scale
-    window = outcome.follow_up
+    defined, scale = run.instrument.outcome, run.instrument.scale
+    window = defined.follow_up
     if window is None or scale is None:
-        return outcome.label
-    discharges = " or ".join(DISPOSITION_LABELS[name].lower() for name in window.positive_dispositions)
-    return (
-        f"{outcome.label}. Where not given outright: a lower {scale.label} {window.earliest} to"
-        f" {window.latest} days later" + f", or {discharges} within {window.latest} days" * bool(discharges)
-    )
+        return defined.label
+    ways = [f"a better {scale.label} {window.earliest} to {window.latest} days later"]
+    ways += [
+        f"{DISPOSITION_LABELS[way].lower()} within {window.latest} days"
+        for way in window.positive_dispositions
+    ]
+    return f"{defined.label}. Where not given outright: {', or '.join(ways)}"
 
 
 def _threshold(run: Run) -> str:
@@ -150,7 +142,7 @@ def _threshold(run: Run) -> str:
     if settings.sample or not run.trained:
         return f"the base rate, {shown}"
     low, high = (percent(end(each.threshold for each in run.trained), 2) for end in (min, max))
-    return f"each training set's base rate, {low}" + f" to {high}" * (low != high)
+    return f"each training set's base rate, {low if low == high else f'{low} to {high}'}"
 
 
 def _held_out(run: Run) -> str:
@@ -165,5 +157,5 @@ def _held_out(run: Run) -> str:
     fewer = any(trained.clients < settings.sample for trained in run.trained)
     return (
         f"{each} is predicted from {settings.sample:,} clients drawn from the other {others}"
-        f"{', or from all where there are fewer' * fewer} (the paper protocol)"
+        f"{', or from all where there are fewer' if fewer else ''} (the paper protocol)"
     )

@@ -1,0 +1,94 @@
+"""The names and columns that every part of an evaluation shares."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from app.text.instrument import outcome_name, rule_name
+from app.text.table import COUNT, HUNDREDTHS, PERCENT, THOUSANDTHS, Heading, Value
+from core.evaluation.groups import Grouping
+from core.evaluation.tables import POOLED, Row
+from core.instruments.instrument import Instrument
+from core.numbers import percent
+from core.prediction.methods import METHODS
+from core.prediction.methods.paper import CAP
+from core.stats.confusion import Confusion
+from core.stats.intervals import Estimate
+
+Facts = list[tuple[str, str]]  # each a topic and what there is to say of it
+
+GROUPINGS: dict[Grouping, str] = {"region": "Region", "sex": "Sex", "age": "Age band", "year": "Year"}
+
+# The paper's four measures. Each key is a property of Confusion.
+FP = Heading("FP", "fp_rate", PERCENT, interval=True)
+FN = Heading("FN", "fn_rate", PERCENT, interval=True)
+DLR_POS = Heading("DLR+", "dlr_pos", HUNDREDTHS, interval=True)
+DLR_NEG = Heading("DLR−", "dlr_neg", HUNDREDTHS, interval=True)
+MEASURES = (FP, FN, DLR_POS, DLR_NEG)
+AUC = Heading("AUC", "auc", THOUSANDTHS, interval=True)
+COUNTS = tuple(Heading(key, key, COUNT) for key in ("tp", "fp", "fn", "tn"))
+CLIENTS = Heading("Clients", "clients", COUNT)
+METHOD = Heading("Method", "method")
+THRESHOLD = Heading("Threshold", "threshold", PERCENT)
+
+
+class OfInstrument(Protocol):
+    """A run, a reference or a clinic."""
+
+    @property
+    def instrument(self) -> Instrument: ...
+
+
+def label(subject: OfInstrument, method: str) -> str:
+    """A method in a heading, a legend or a row."""
+    return rule_name(subject.instrument) if method == CAP.name else METHODS[method].label
+
+
+def name(subject: OfInstrument, method: str) -> str:
+    """A method in a sentence."""
+    return f"the {label(subject, method)}" if method == CAP.name else label(subject, method)
+
+
+def did_well(subject: OfInstrument) -> str:
+    return "did well" if _is_recovery(subject.instrument) else "met the outcome"
+
+
+def do_well(subject: OfInstrument) -> str:
+    return "do well" if _is_recovery(subject.instrument) else "meet the outcome"
+
+
+def outcome(subject: OfInstrument, positive: bool = True) -> str:
+    return outcome_name(subject.instrument, positive)
+
+
+def group_heading(grouping: Grouping) -> Heading:
+    return Heading(GROUPINGS[grouping], grouping)
+
+
+def group_name(row: Row) -> str:
+    return "All clients" if row.label == POOLED else row.label
+
+
+def measure(heading: Heading, counts: Confusion) -> Estimate:
+    estimate: Estimate = getattr(counts, heading.key)
+    return estimate
+
+
+def record(counts: Confusion) -> list[Value]:
+    """The values under COUNTS and MEASURES."""
+    return [getattr(counts, heading.key) for heading in (*COUNTS, *MEASURES)]
+
+
+def share(part: float, whole: float) -> str:
+    return percent(part / whole if whole else None, 0)
+
+
+def joined(words: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _is_recovery(instrument: Instrument) -> bool:
+    return instrument.outcome.follow_up is not None and not instrument.outcome.positive_label
