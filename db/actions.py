@@ -18,6 +18,10 @@ Action = Literal[
     "password_recovered",
     "recovery_key_replaced",
     "idle_lock_set",
+    "key_changed",
+    "clinic_reencrypted",
+    "own_key_made",
+    "recovery_key_confirmed",
     "key_file_rebuilt",
     "audit_exported",
     # Records

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -15,6 +15,7 @@ from core.instruments.instrument import Instrument
 from db import schema
 from db.actions import Action
 from db.engine.connections import read_from, write_to
+from db.engine.keys import Keyholder
 
 Role = Literal["clinician", "supervisor"]
 
@@ -68,7 +69,7 @@ class Clinic:
     synthetic: bool
     user: User
     folder: Path | None  # None on a server
-    key: bytes | None = field(repr=False)  # None in the demo
+    key: Keyholder | None  # None in the demo, and in a backup
 
     @property
     def title(self) -> str:

@@ -13,7 +13,8 @@ from pathlib import Path
 
 from core.instruments.instrument import instrument_text
 from db import schema
-from db.access.accounts import change_password
+from db.access.accounts import add_account, change_password
+from db.access.keyring import change_key, key_change_waits
 from db.access.opening import create_clinic, open_clinic, unlock_clinic
 from db.engine import keys
 from db.engine.integrity import check_integrity
@@ -22,9 +23,10 @@ from db.transfer.imports import import_cohort
 from tests.records import live_rows, made_up_cohort, rows_of
 from tests.visits import complete_draft, new_client, sign_draft
 
-KINDS = ("signing", "importing", "changing a password")
+KINDS = ("signing", "importing", "changing a password", "changing the key")
 IMPORTED = 200  # clients in each import
 KILLS_FOR_EACH_CLINIC = 20  # so that checking all of it each time stays quick
+COLLEAGUE = Login("Clinician B", "placeholder password")
 
 
 def login(password):
@@ -42,6 +44,8 @@ def work(location, password, kind, label, pipe):
         elif kind == "importing":
             clients = replace(cohort.clients, client_id=f"{name}/" + cohort.clients.client_id)
             import_cohort(clinic, replace(cohort, clients=clients), name)
+        elif kind == "changing the key":
+            assert change_key(clinic)
         else:
             change_password(clinic, login(password).password, login(name).password)
             password = name
@@ -72,18 +76,23 @@ def survive(location, kills, chance):
     """Returns how many writes were acknowledged."""
     password, acknowledged = "first", {kind: set() for kind in KINDS}
     first, recovery_key = create_clinic(location, "Example clinic", instrument_text(), login(password))
+    add_account(first, COLLEAGUE.name, "clinician", COLLEAGUE.password)
     first.close()
     for number in range(kills):
         kind = KINDS[number % len(KINDS)]
         done, under_way = kill_once(location, password, kind, number, chance)
         acknowledged[kind].update(done)
+        # Whoever comes first finds the files just as the kill left them.
+        with closing(unlock_clinic(location, Login("", recovery_key))) as clinic:
+            check(clinic, acknowledged)
+        unlock_clinic(location, COLLEAGUE).close()
         candidates = [done[-1], under_way] if kind == "changing a password" else [password]
         working = [candidate for candidate in candidates if opens(location, login(candidate))]
         assert len(working) == 1, f"{len(working)} passwords work after kill {number}"
         (password,) = working
-        assert not list(Path(location).glob(".keys*"))
-        with closing(unlock_clinic(location, Login("", recovery_key))) as clinic:
-            check(clinic, acknowledged)
+        assert not list(Path(location).glob(".*"))
+        with closing(open_clinic(location, COLLEAGUE)) as clinic:
+            assert not key_change_waits(clinic)
     return sum(map(len, acknowledged.values()))
 
 
@@ -108,6 +117,7 @@ def check(clinic, acknowledged):
     assert set(imports.values()) <= {IMPORTED}
     assert len(imports) == events["file_imported"] == (len(ids) - events["client_added"]) / IMPORTED
     assert events["password_changed"] >= len(acknowledged["changing a password"])
+    assert events["key_changed"] >= len(acknowledged["changing the key"])
 
 
 def main(kills):

@@ -11,6 +11,7 @@ COMMANDS = {
     "template": "write a blank cohort file",
     "backup": "write an encrypted backup of a clinic",
     "restore": "restore a clinic from a backup",
+    "rekey": "give a clinic a new key; everyone keeps their password",
     "merge": "add a workstation's backup to a clinic",
     "reference": "send a published reference to a workstation, or receive one",
     "move": "move a clinic from SQLite to PostgreSQL",

@@ -18,6 +18,10 @@ ACTIONS: dict[Action, str] = {
     "password_recovered": "Set their password with the recovery key",
     "recovery_key_replaced": "Replaced the recovery key",
     "idle_lock_set": "Set the idle lock",
+    "key_changed": "Changed the clinic's key",
+    "clinic_reencrypted": "Encrypted the clinic under its new key",
+    "own_key_made": "Was given a key of their own",
+    "recovery_key_confirmed": "Confirmed the recovery key",
     "key_file_rebuilt": "Rebuilt the key file",
     "audit_exported": "Exported the audit log",
     # Records

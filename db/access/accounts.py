@@ -1,7 +1,6 @@
 """Accounts, their passwords and the recovery key."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from uuid import UUID, uuid4
 
@@ -10,24 +9,10 @@ from sqlalchemy import Connection, delete, insert, select, update
 from core.errors import UserError
 from core.records.identity import plain_words
 from db import schema
-from db.actions import Action
+from db.access.keyring import changing_keys, key_change_waits, keyholder, own_slot
 from db.clinic import Clinic, Role, User
-from db.engine.connections import write_to
-from db.engine.folders import file_errors, sync_folder
-from db.engine.keys import (
-    KEY_FILE,
-    RECOVERY,
-    Keys,
-    Login,
-    Slot,
-    WrongPasswordError,
-    make_slot,
-    new_code,
-    read_key_file,
-    store_slots,
-    stored_keys,
-    write_key_file,
-)
+from db.engine.key_file import stored_keys
+from db.engine.keys import RECOVERY, Login, Unlocked, WrongPasswordError, make_slot, new_code
 from db.engine.settings import read_setting, write_setting
 
 DEFAULT_IDLE_MINUTES = 10
@@ -36,6 +21,16 @@ DEFAULT_IDLE_MINUTES = 10
 @dataclass(frozen=True)
 class Account(User):
     disabled: bool
+
+
+@dataclass(frozen=True)
+class Pending:
+    """What still lets a former password, with a file of its time, open today's records."""
+
+    file: bool  # it is still under a former key
+    # These two have not been given since format 1, so they are still under the key that all users shared.
+    accounts: list[str]
+    recovery_key: bool
 
 
 def list_accounts(clinic: Clinic) -> list[Account]:
@@ -53,7 +48,7 @@ def accounts_in(clinic: Clinic, connection: Connection) -> list[Account]:
 def add_account(clinic: Clinic, name: str, role: Role, password: str) -> User:
     user = User(uuid4(), checked_name(name), role)
     slot = _slot(clinic, user.id, Login(user.name, password))
-    with _changing_keys(clinic, "account_added", f"{user.name}, {role}", slot) as connection:
+    with changing_keys(clinic, "account_added", f"{user.name}, {role}", slot) as connection:
         if plain_words(name) in {plain_words(account.name) for account in accounts_in(clinic, connection)}:
             raise UserError(f"There is already an account called {user.name}.")
         connection.execute(insert(schema.users), {**vars(user), "clinic": clinic.id, "disabled": False})
@@ -63,7 +58,7 @@ def add_account(clinic: Clinic, name: str, role: Role, password: str) -> User:
 def change_password(clinic: Clinic, present: str, new: str) -> None:
     slot = _slot(clinic, clinic.user.id, Login(clinic.user.name, new))
     check_password(clinic, present)
-    with _changing_keys(clinic, "password_changed", "", slot, role="clinician"):
+    with changing_keys(clinic, "password_changed", "", slot, role="clinician"):
         pass
 
 
@@ -72,13 +67,13 @@ def reset_password(clinic: Clinic, user: User, password: str) -> None:
     if user.id == clinic.user.id:
         raise UserError("To change your own password, give the present one under My password.")
     slot = _slot(clinic, user.id, Login(user.name, password))
-    with _changing_keys(clinic, "password_reset", user.name, slot) as connection:
+    with changing_keys(clinic, "password_reset", user.name, slot) as connection:
         if _update(clinic, connection, user, disabled=False).disabled:
             clinic.log(connection, "account_enabled", detail=user.name)
 
 
 def disable_account(clinic: Clinic, user: User) -> None:
-    with _changing_keys(clinic, "account_disabled", user.name, None) as connection:
+    with changing_keys(clinic, "account_disabled", user.name, None) as connection:
         _update(clinic, connection, user, disabled=True)
         connection.execute(delete(schema.keys).filter_by(owner=user.id))
 
@@ -93,7 +88,7 @@ def replace_recovery_key(clinic: Clinic, password: str) -> str:
     code = new_code()
     slot = _slot(clinic, RECOVERY, Login("", code))
     check_password(clinic, password)
-    with _changing_keys(clinic, "recovery_key_replaced", "", slot):
+    with changing_keys(clinic, "recovery_key_replaced", "", slot):
         return code
 
 
@@ -106,8 +101,34 @@ def recover_account(clinic: Clinic, login: Login) -> None:
         supervisors = ", ".join(account.name for account in active if account.role == "supervisor")
         raise UserError(f"No active account is called {login.name}. The supervisors are: {supervisors}.")
     slot = _slot(clinic, user.id, login)
-    with _changing_keys(replace(clinic, user=user), "password_recovered", "", slot, role="clinician"):
+    with changing_keys(replace(clinic, user=user), "password_recovered", "", slot, role="clinician"):
         pass
+
+
+def give_own_key(clinic: Clinic, login: Login) -> None:
+    """Replace a format-1 slot by one with a key pair. `login` is the one that unlocked the clinic."""
+    with clinic.reading() as connection:
+        slot = own_slot(clinic, connection).slot
+    if slot.shared:
+        with changing_keys(clinic, "own_key_made", "", _slot(clinic, slot.owner, login), role="clinician"):
+            pass
+
+
+def confirm_recovery_key(clinic: Clinic, code: str) -> None:
+    """The same for the recovery key, which stays as it was printed."""
+    login = Login("", code)
+    with clinic.reading("supervisor") as connection:
+        slot = stored_keys(connection).unlock(login).slot
+    if slot.shared:
+        with changing_keys(clinic, "recovery_key_confirmed", "", _slot(clinic, RECOVERY, login)):
+            pass
+
+
+def pending_keys(clinic: Clinic) -> Pending:
+    with clinic.reading("supervisor") as connection:
+        shared = {slot.owner for slot in stored_keys(connection).slots if slot.shared}
+        names = [account.name for account in accounts_in(clinic, connection) if account.id in shared]
+    return Pending(key_change_waits(clinic), names, RECOVERY in shared)
 
 
 def check_password(clinic: Clinic, password: str) -> None:
@@ -115,7 +136,7 @@ def check_password(clinic: Clinic, password: str) -> None:
     with clinic.reading() as connection:
         keys = stored_keys(connection)
     try:
-        keys.unlock(Login(clinic.user.name, password))
+        keyholder(clinic).add(keys.unlock(Login(clinic.user.name, password)))
     except WrongPasswordError:
         with clinic.changing("wrong_password"):
             pass
@@ -147,48 +168,9 @@ def checked_name(name: str) -> str:
     return name
 
 
-def clinic_key(clinic: Clinic) -> bytes:
-    if clinic.key is None:
-        raise UserError("The demo has no passwords and no backups. Create a clinic to use them.")
-    return clinic.key
-
-
-def refresh_key_file(clinic: Clinic, connection: Connection) -> None:
-    """Make the key file match the database. The caller is writing, so no other change is under way."""
-    if clinic.folder is None:
-        return
-    if (keys := stored_keys(connection)) != read_key_file(clinic.folder):
-        write_key_file(clinic.folder, keys)
-    # A kill can leave a half-placed copy, with slots that are no longer in force.
-    with file_errors(clinic.folder):
-        for leftover in clinic.folder.glob(f".{KEY_FILE}.*"):
-            leftover.unlink()
-
-
-@contextmanager
-def _changing_keys(
-    clinic: Clinic, action: Action, detail: str, slot: Slot | None, role: Role = "supervisor"
-) -> Iterator[Connection]:
-    """An audited change that adds or replaces a slot, or in which the caller removes one.
-
-    The key file holds both the old slot and the new one while the database commits. So wherever a kill
-    falls, the password that the database then expects also opens the file.
-    """
-    with clinic.changing(action, role=role, detail=detail) as change:
-        before = stored_keys(change.connection)
-        yield change.connection
-        if slot:
-            store_slots(change.connection, [slot])
-        if slot and clinic.folder:
-            write_key_file(clinic.folder, Keys(clinic.id, (*before.slots, slot)))
-            sync_folder(clinic.folder)
-    # The change has been made. If the old slot cannot be dropped now, the next sign-in drops it.
-    with suppress(UserError), write_to(clinic.engine) as connection:
-        refresh_key_file(clinic, connection)
-
-
-def _slot(clinic: Clinic, owner: UUID, login: Login) -> Slot:
-    return make_slot(clinic.id, owner, login, clinic_key(clinic))
+def _slot(clinic: Clinic, owner: UUID, login: Login) -> Unlocked:
+    keyholder(clinic)  # the demo has none
+    return make_slot(clinic.id, owner, login)
 
 
 def _update(clinic: Clinic, connection: Connection, user: User, **values: object) -> Account:

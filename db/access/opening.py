@@ -1,7 +1,7 @@
 """Making a clinic and signing in to one. Its location is a folder or a PostgreSQL URL."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from uuid import UUID, uuid4
 
@@ -11,15 +11,18 @@ from core.errors import UserError
 from core.instruments.instrument import parse_instrument
 from core.sheets import replacing
 from db import migrations, schema
-from db.access.accounts import checked_name, recover_account, refresh_key_file
+from db.access.accounts import checked_name, confirm_recovery_key, give_own_key, recover_account
 from db.access.failed_sign_ins import log_failures, note_failure
+from db.access.keyring import finish_key_change, refresh_key_file
 from db.backup.write import back_up_before_upgrade
 from db.clinic import Clinic, User
 from db.engine.connections import read_from, sqlite_engine, temporary_engine, write_to
+from db.engine.encryption import key_of
 from db.engine.errors import DamagedError
 from db.engine.folders import (
     DATABASE,
-    claim,
+    Claim,
+    alone_in,
     folder_at,
     holds_clinic,
     is_demo,
@@ -27,20 +30,18 @@ from db.engine.folders import (
     sync_folder,
 )
 from db.engine.integrity import check_integrity
+from db.engine.key_file import read_key_file, store_slots, stored_keys, write_key_file
 from db.engine.keys import (
     RECOVERY,
+    Keyholder,
     Keys,
     Login,
-    Slot,
+    Ring,
+    Unlocked,
     WrongPasswordError,
     make_slot,
     new_code,
     new_key,
-    read_key_file,
-    refusal,
-    store_slots,
-    stored_keys,
-    write_key_file,
 )
 from db.engine.server import is_server, server_engine
 from db.formats.instruments import stored_instrument
@@ -61,15 +62,15 @@ def create_clinic(
         raise UserError("Give the clinic a name.")
     instrument, clinic_id = parse_instrument(instrument_toml), uuid4()
     user, key, code = User(uuid4(), checked_name(login.name), "supervisor"), new_key(), new_code()
-    slots = [make_slot(clinic_id, user.id, login, key), make_slot(clinic_id, RECOVERY, Login("", code), key)]
+    own, recovery = make_slot(clinic_id, user.id, login), make_slot(clinic_id, RECOVERY, Login("", code))
     folder = None if is_server(location) else folder_at(location)
 
     def found(engine: Engine) -> Clinic:
-        clinic = Clinic(engine, clinic_id, name.strip(), instrument, synthetic, user, folder, key)
+        clinic = Clinic(engine, clinic_id, name.strip(), instrument, synthetic, user, folder, Keyholder(own))
         with write_to(engine) as connection:
             create_tables(connection)
             _add_first_rows(connection, clinic, instrument_toml)
-            store_slots(connection, slots)
+            store_slots(connection, [each.slot.holding((key,)) for each in (own, recovery)])
             clinic.log(connection, "clinic_created")
         return clinic
 
@@ -78,16 +79,20 @@ def create_clinic(
             return found(engine), code
     with _new_database(folder, key) as engine:
         found(engine)
-    return _as_user(_folder_engine(folder, key), slots[0], login, folder, key), code
+    return _as_user(_folder_engine(folder, (key,), Claim(folder)), own, login, folder), code
 
 
 def open_clinic(location: str, login: Login) -> Clinic:
     if not login.name.strip():
         raise UserError("Give a user name.")
     clinic = unlock_clinic(location, login)
-    with _closed_on_error(clinic.engine), clinic.changing("signed_in") as change:
-        refresh_key_file(clinic, change.connection)
-        log_failures(clinic, change.connection)
+    with _closed_on_error(clinic.engine):
+        with suppress(UserError):  # it keeps nobody out, and the supervisor sees what is pending
+            give_own_key(clinic, login)
+            finish_key_change(clinic)
+        with clinic.changing("signed_in") as change:
+            refresh_key_file(clinic, change.connection)
+            log_failures(clinic, change.connection)
     return clinic
 
 
@@ -95,6 +100,7 @@ def recover_clinic(location: str, recovery: Login, new: Login) -> Clinic:
     """Give an account a new password on the strength of the recovery key, and sign in with it."""
     with closing(unlock_clinic(location, recovery)) as clinic:
         recover_account(clinic, new)
+        confirm_recovery_key(clinic, recovery.password)
     return open_clinic(location, new)
 
 
@@ -106,23 +112,29 @@ def unlock_clinic(location: str, login: Login) -> Clinic:
                 if migrations.stored_revision(connection) is None:
                     raise NoClinicError("That database holds no clinic yet.")
                 keys = stored_keys(connection)
-            slot, key = _unlock(keys, login, None)
-            _bring_up_to_date(engine, None, key)
-            return _as_user(engine, slot, login, None, key)
+            own = _unlock(keys, login, None)
+            _bring_up_to_date(engine, None, own.ring[0])
+            return _as_user(engine, own, login, None)
     folder = folder_at(location)
     if not holds_clinic(folder):
         raise NoClinicError(f"There is no clinic in {folder}.")
     if is_demo(folder):
         raise UserError("That folder holds the demo, which needs no sign-in. Open it with --demo.")
-    slot, key = _unlock(read_key_file(folder), login, folder)
-    with _closed_on_error(_folder_engine(folder, key)) as engine:
+    claim = Claim(folder)  # first, or the key could change before it is used
+    try:
+        own = _unlock(read_key_file(folder), login, folder)
+        engine = _folder_engine(folder, own.ring, claim)
+    except BaseException:
+        claim.close()
+        raise
+    with _closed_on_error(engine):
         if (folder / DATABASE).stat().st_size <= CHECKED_AT_ONCE:
             check_integrity(engine)
-        _bring_up_to_date(engine, folder, key)
-        return _as_user(engine, slot, login, folder, key)
+        _bring_up_to_date(engine, folder, own.ring[0])
+        return _as_user(engine, own, login, folder)
 
 
-def _unlock(keys: Keys, login: Login, folder: Path | None) -> tuple[Slot, bytes]:
+def _unlock(keys: Keys, login: Login, folder: Path | None) -> Unlocked:
     try:
         return keys.unlock(login)
     except WrongPasswordError:
@@ -130,16 +142,18 @@ def _unlock(keys: Keys, login: Login, folder: Path | None) -> tuple[Slot, bytes]
         raise
 
 
-def _as_user(engine: Engine, slot: Slot, login: Login, folder: Path | None, key: bytes) -> Clinic:
+def _as_user(engine: Engine, own: Unlocked, login: Login, folder: Path | None) -> Clinic:
     """The clinic as the slot's owner. The recovery key stands in for a supervisor."""
     with read_from(engine) as connection:
         # The key file may be behind, after a kill in the middle of a change. The database decides.
-        if slot not in stored_keys(connection).slots:
-            raise refusal(login)
-        return load_clinic(connection, slot.user, folder, key)
+        keys = stored_keys(connection)
+        own = Keyholder(own).find(keys) or keys.unlock(login)
+        return load_clinic(connection, own.slot.user, folder, Keyholder(own))
 
 
-def load_clinic(connection: Connection, user: UUID | None, folder: Path | None, key: bytes | None) -> Clinic:
+def load_clinic(
+    connection: Connection, user: UUID | None, folder: Path | None, key: Keyholder | None
+) -> Clinic:
     """Without a `user`, as the first supervisor."""
     about = connection.execute(select(schema.clinic)).one()
     which = {"id": user} if user else {"role": "supervisor", "disabled": False}
@@ -167,7 +181,7 @@ def create_demo_clinic(folder: Path, instrument_toml: str) -> Clinic:
 
 
 def open_demo_clinic(folder: Path) -> Clinic:
-    with _closed_on_error(_folder_engine(folder, None)) as engine:
+    with _closed_on_error(_folder_engine(folder, (), Claim(folder))) as engine:
         _bring_up_to_date(engine, folder, None)
         with read_from(engine) as connection:
             return load_clinic(connection, None, folder, None)
@@ -199,7 +213,7 @@ def _new_database(folder: Path, key: bytes | None) -> Iterator[Engine]:
     occupied = UserError(f"{folder} already holds a clinic. Nothing was changed.")
     if holds_clinic(folder):
         raise occupied
-    with closing(claim(folder, alone=True)):
+    with alone_in(folder):
         if holds_clinic(folder):
             raise occupied
         with replacing(folder / DATABASE) as partial:
@@ -213,13 +227,15 @@ def _new_database(folder: Path, key: bytes | None) -> Iterator[Engine]:
     sync_folder(folder)
 
 
-def _folder_engine(folder: Path, key: bytes | None) -> Engine:
-    lock = claim(folder)
+def _folder_engine(folder: Path, ring: Ring, claim: Claim) -> Engine:
     if not (folder / DATABASE).exists():
-        lock.close()
+        claim.close()
         raise DamagedError("The clinic's database is missing.")
-    engine = sqlite_engine(folder / DATABASE, key)
-    event.listen(engine, "engine_disposed", lambda _: lock.close())
+    key = key_of(folder / DATABASE, ring)
+    if ring and key is None:
+        raise DamagedError("The clinic's database is damaged, or its key file is not its own.")
+    engine = sqlite_engine(folder / DATABASE, key, claim)
+    event.listen(engine, "engine_disposed", lambda _: claim.close())
     return engine
 
 

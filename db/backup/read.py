@@ -2,7 +2,7 @@
 
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -16,10 +16,12 @@ from db import migrations, schema
 from db.access.opening import load_clinic
 from db.clinic import Clinic
 from db.engine.connections import read_from, temporary_engine, write_to
+from db.engine.encryption import key_of
 from db.engine.errors import DamagedError
-from db.engine.folders import DATABASE, file_errors
+from db.engine.folders import DATABASE, KEY_FILE, file_errors
 from db.engine.integrity import check_integrity
-from db.engine.keys import KEY_FILE, Login, WrongPasswordError, parse_keys, stored_keys
+from db.engine.key_file import parse_keys, stored_keys
+from db.engine.keys import Keys, Login, Ring, WrongPasswordError
 
 
 class BackupLoginError(UserError):
@@ -33,45 +35,52 @@ class BackupLoginError(UserError):
 
 
 @dataclass(frozen=True)
-class HeldKey:
-    """A clinic's key, which opens that clinic's backups without the passwords of their time."""
+class HeldKeys:
+    """A clinic's keys, which open that clinic's earlier backups without the passwords of their time."""
 
     clinic: UUID
-    key: bytes = field(repr=False)
+    ring: Ring = field(repr=False)
     # Whose it is, if the backup must show them to be a supervisor because the clinic no longer can.
     unproven: UUID | None = None
 
 
+def keys_opened(keys: Keys | None, login: Login) -> HeldKeys | None:
+    if keys:
+        with suppress(WrongPasswordError):
+            own = keys.unlock(login)
+            return HeldKeys(keys.clinic, own.ring, own.slot.user)
+    return None
+
+
 @contextmanager
 def open_backup(
-    path: Path, scratch: Path, login: Login, held: HeldKey | None, progress: Progress = quiet
-) -> Iterator[Clinic]:
+    path: Path, scratch: Path, login: Login, held: HeldKeys | None, progress: Progress = quiet
+) -> Iterator[tuple[Clinic, Ring]]:
     """The backup as a clinic in `scratch`, checked and brought up to date, and open as a supervisor."""
     with _reading(path) as archive:
         keys = parse_keys(archive.read(KEY_FILE))
-    if held is None or held.clinic != keys.clinic:
-        try:
-            slot, key = keys.unlock(login)
-        except WrongPasswordError:
-            raise BackupLoginError from None
-        held = HeldKey(keys.clinic, key, slot.user)
-    if held.unproven and held.unproven not in {slot.owner for slot in keys.slots}:
+        with file_errors(scratch):
+            (scratch / DATABASE).touch(mode=0o600)
+            archive.extract(DATABASE, scratch)
+    # A copy of the clinic, or the clinic at a later time, has keys that are not held here.
+    if not (held and held.clinic == keys.clinic and key_of(scratch / DATABASE, held.ring)):
+        held = keys_opened(keys, login)
+    if held is None or (held.unproven and held.unproven not in {slot.owner for slot in keys.slots}):
         raise BackupLoginError
-    with _reading(path) as archive, file_errors(scratch):
-        (scratch / DATABASE).touch(mode=0o600)
-        archive.extract(DATABASE, scratch)
-    with temporary_engine(scratch / DATABASE, held.key) as engine:
+    if (key := key_of(scratch / DATABASE, held.ring)) is None:
+        raise _unusable(path)
+    with temporary_engine(scratch / DATABASE, key) as engine:
         try:
             _check(engine, progress)
             with read_from(engine) as connection:
                 if stored_keys(connection) != keys:  # the two are written together
                     raise DamagedError
-                backup = load_clinic(connection, held.unproven, None, held.key)
+                backup = load_clinic(connection, held.unproven, None, None)
         except DamagedError:
             raise _unusable(path) from None
         if backup.user.role != "supervisor":
             raise BackupLoginError
-        yield backup
+        yield backup, held.ring
 
 
 def last_activity(clinic: Clinic) -> datetime:

@@ -2,7 +2,7 @@
 
 import shutil
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
@@ -13,16 +13,20 @@ from core.dates import local_time
 from core.errors import UserError
 from core.progress import Progress, quiet
 from db import schema
-from db.access.accounts import Account, accounts_in, clinic_key
+from db.access.accounts import Account, accounts_in
+from db.access.keyring import own_slot
 from db.access.opening import NoClinicError, unlock_clinic
 from db.actions import Action
-from db.backup.read import HeldKey, last_activity, open_backup
+from db.backup.read import HeldKeys, keys_opened, last_activity, open_backup
 from db.clinic import Clinic
 from db.engine.connections import sqlite_engine, write_to
+from db.engine.encryption import key_of, reencrypt
 from db.engine.errors import DamagedError
 from db.engine.folders import (
     DATABASE,
-    claim,
+    KEY_FILE,
+    SPARE_KEY_FILE,
+    alone_in,
     file_errors,
     folder_at,
     holds_clinic,
@@ -30,17 +34,8 @@ from db.engine.folders import (
     sync_folder,
 )
 from db.engine.integrity import check_integrity
-from db.engine.keys import (
-    KEY_FILE,
-    RECOVERY,
-    Keys,
-    Login,
-    WrongPasswordError,
-    read_key_file,
-    store_slots,
-    stored_keys,
-    write_key_file,
-)
+from db.engine.key_file import add_key, read_key_file, store_slots, stored_keys, write_key_file
+from db.engine.keys import RECOVERY, Keys, Login, Ring
 from db.engine.server import is_server
 from db.migrations import stored_revision
 
@@ -63,6 +58,7 @@ class _Present:
     clinic: Clinic
     accounts: list[Account]
     keys: Keys
+    ring: Ring = field(repr=False)
 
 
 def restore(
@@ -75,20 +71,17 @@ def restore(
     if is_server(location):
         raise UserError("A backup is restored to a folder. From there `rehablens move` puts it on a server.")
     folder, present = folder_at(location), _present(location, login)
-    backup_login, keys_here = backup_login or login, _readable_keys(folder)
-    held = (
-        HeldKey(present.clinic.id, clinic_key(present.clinic))
-        if present
-        else _key_in(keys_here, backup_login)
-    )
+    backup_login, keys_here = backup_login or login, _readable_keys(folder, KEY_FILE, SPARE_KEY_FILE)
+    # A damaged clinic's key file still opens with today's password, and the older one may be forgotten.
+    held = HeldKeys(present.clinic.id, present.ring) if present else keys_opened(keys_here, backup_login)
     make_private_folder(folder)
     with (
-        closing(claim(folder, alone=True)),
+        alone_in(folder),
         file_errors(folder),
         TemporaryDirectory(prefix=".restoring-", dir=folder) as scratch,
     ):
-        with open_backup(path, Path(scratch), backup_login, held, progress) as backup:
-            if keys_here is None and _rebuild_key_file(folder, backup):
+        with open_backup(path, Path(scratch), backup_login, held, progress) as (backup, ring):
+            if not present and (_rebuild_key_file(folder, backup, ring) or (not held and _use_spare(folder))):
                 return Restored("Only the key file was damaged. It has been rebuilt, and no work was lost.")
             as_of, passwords = local_time(last_activity(backup)), "unchanged"
             with write_to(backup.engine) as connection:
@@ -101,7 +94,12 @@ def restore(
                     passwords = "those of that time"
                 action: Action = "backup_restored" if backup_login.name else "backup_recovered"
                 backup.log(connection, action, detail=f"{path.name}, of {as_of}")
+                # The backup's key is known to everyone who had a password then.
+                ring = add_key(
+                    connection, _joined(ring, held.ring if held and held.clinic == backup.id else ())
+                )
                 keys = stored_keys(connection)
+            reencrypt(backup.engine, ring[0])
         progress(1)  # the last chance to cancel
         message = f"Restored {backup.title} as it was at {as_of}. Passwords are {passwords}."
         return Restored(message, _swap(folder, Path(scratch), keys))
@@ -113,32 +111,30 @@ def _present(location: str, login: Login) -> _Present | None:
         closing(unlock_clinic(location, login)) as clinic,
         clinic.reading("supervisor") as connection,
     ):
-        return _Present(clinic, accounts_in(clinic, connection), stored_keys(connection))
+        ring = own_slot(clinic, connection).ring
+        return _Present(clinic, accounts_in(clinic, connection), stored_keys(connection), ring)
     return None
 
 
-def _readable_keys(folder: Path) -> Keys | None:
-    with suppress(DamagedError):
-        return read_key_file(folder)
+def _readable_keys(folder: Path, *names: str) -> Keys | None:
+    for name in names:
+        with suppress(DamagedError):
+            return read_key_file(folder, name)
     return None
 
 
-def _key_in(keys: Keys | None, login: Login) -> HeldKey | None:
-    """A damaged clinic's key file still opens with today's password, and the older one may be forgotten."""
-    if keys:
-        with suppress(WrongPasswordError):
-            slot, key = keys.unlock(login)
-            return HeldKey(keys.clinic, key, slot.user)
-    return None
+def _joined(one: Ring, other: Ring) -> Ring:
+    """Both are of one clinic, whose first key stays last."""
+    return tuple(dict.fromkeys((*other, *one)[::-1]))[::-1]
 
 
-def _rebuild_key_file(folder: Path, backup: Clinic) -> bool:
-    """If the database here is sound and the backup's key opens it, there is no need to go back in time."""
-    if not (folder / DATABASE).exists():
+def _rebuild_key_file(folder: Path, backup: Clinic, ring: Ring) -> bool:
+    """If the database here is sound and these keys open it, there is no need to go back in time."""
+    if not (folder / DATABASE).exists() or not (key := key_of(folder / DATABASE, ring)):
         return False
     with (
         suppress(DamagedError),
-        closing(replace(backup, engine=sqlite_engine(folder / DATABASE, backup.key))) as here,
+        closing(replace(backup, engine=sqlite_engine(folder / DATABASE, key))) as here,
     ):
         check_integrity(here.engine)
         with write_to(here.engine) as connection:
@@ -147,6 +143,14 @@ def _rebuild_key_file(folder: Path, backup: Clinic) -> bool:
                 write_key_file(folder, stored_keys(connection))
                 return True
     return False
+
+
+def _use_spare(folder: Path) -> bool:
+    """For a password that has ended, and so cannot try the database. It needs none to copy the spare."""
+    if _readable_keys(folder, KEY_FILE) or not (spare := _readable_keys(folder, SPARE_KEY_FILE)):
+        return False
+    write_key_file(folder, spare)
+    return True
 
 
 def _keep_accounts(connection: Connection, present: _Present) -> None:
@@ -179,13 +183,14 @@ def _swap(folder: Path, scratch: Path, keys: Keys) -> Path | None:
     if holds_clinic(folder) or (folder / _JOURNAL).exists():
         kept = Path(mkdtemp(prefix=f"replaced-{datetime.now():%Y-%m-%d-%H%M}-", dir=folder))
         # Copied, so that a kill from here on leaves what looks like a damaged clinic, not an empty folder.
-        with suppress(FileNotFoundError):
-            shutil.copy(folder / KEY_FILE, kept)
+        for name in (KEY_FILE, SPARE_KEY_FILE):
+            with suppress(FileNotFoundError):
+                shutil.copy(folder / name, kept)
         for name in (DATABASE, _JOURNAL, f"{DATABASE}-shm"):
             with suppress(FileNotFoundError):
                 (folder / name).replace(kept / name)
         sync_folder(kept)
-    for name in (KEY_FILE, DATABASE):
+    for name in (KEY_FILE, SPARE_KEY_FILE, DATABASE):
         (scratch / name).replace(folder / name)
     sync_folder(folder)
     return kept

@@ -11,21 +11,22 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import Any
 
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Engine
 
 from core.errors import UserError
 from core.progress import Progress, part, quiet
 from core.sheets import replacing
 from db import migrations
-from db.access.accounts import clinic_key
+from db.access.keyring import clinic_keys
 from db.clinic import Clinic
 from db.engine.bulk import copy_tables
 from db.engine.connections import read_from, temporary_engine, write_to
+from db.engine.encryption import copy_pages
 from db.engine.errors import DamagedError
 from db.engine.folders import (
     DATABASE,
+    KEY_FILE,
     check_replaceable,
     file_errors,
     home_of,
@@ -35,7 +36,7 @@ from db.engine.folders import (
     write_note,
 )
 from db.engine.integrity import check_integrity
-from db.engine.keys import KEY_FILE, encode_keys, stored_keys
+from db.engine.key_file import encode_keys, stored_keys
 
 SUFFIX = "rlbackup"
 # How many daily backups are kept: the last of each of so many days, weeks, months and years.
@@ -56,7 +57,7 @@ class Backup:
 
 def back_up(clinic: Clinic, path: Path | None = None, progress: Progress = quiet) -> Path:
     """Write a backup to `path`, or else to the backup folder. It is never pruned."""
-    key, home = clinic_key(clinic), home_of(clinic.id, clinic.folder)
+    key, home = clinic_keys(clinic)[0], home_of(clinic.id, clinic.folder)
     with clinic.reading("supervisor"):
         path = path or _new_path(backup_folder(home), "manual", home)
     check_replaceable(path, _START, "a backup")
@@ -108,7 +109,7 @@ def backup_folder(home: Path) -> Path:
 
 
 def choose_backup_folder(clinic: Clinic, folder: Path) -> None:
-    clinic_key(clinic)
+    clinic_keys(clinic)
     with clinic.changing("backup_folder_chosen", role="supervisor", detail=str(folder)):
         with file_errors(folder):
             TemporaryFile(dir=folder).close()
@@ -133,7 +134,7 @@ def _take_daily(clinic: Clinic, folder: Path, progress: Progress) -> None:
     if any(one.made.astimezone().date() == date.today() for one in dailies()):
         return
     path = _new_path(folder, "daily", home)
-    _write(clinic.engine, clinic_key(clinic), path, progress)
+    _write(clinic.engine, clinic_keys(clinic)[0], path, progress)
     with clinic.changing("daily_backup_made", detail=str(path)), file_errors(folder):
         # Only now, with a new one verified.
         kept = worth_keeping(one.made for one in dailies())
@@ -166,28 +167,11 @@ def _snapshot(engine: Engine, copy: Engine, progress: Progress) -> None:
         revision = migrations.stored_revision(source)
         assert revision
         if engine.name == "sqlite":
-            _copy_pages(source, copy, progress)
+            copy_pages(source, copy, progress)
         else:
             with write_to(copy) as target:
                 migrations.upgrade(target, revision)
                 copy_tables(source, target, progress)
-
-
-def _copy_pages(source: Connection, copy: Engine, progress: Progress) -> None:
-    driver: Any = source.connection.driver_connection
-    try:
-        with copy.connect() as target:
-            driver.backup(
-                target.connection.driver_connection,
-                pages=256,
-                progress=lambda status, left, total: progress(1 - left / total),
-            )
-    except driver.Error as error:
-        # These errors have no code to tell whether the clinic or the copy is at fault.
-        check_integrity(source.engine, part(progress, 0, 0))
-        raise UserError(
-            f"The backup was not saved ({error}). The temporary folder's disk may be full."
-        ) from None
 
 
 def _source(home: Path) -> str:

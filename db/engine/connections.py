@@ -1,15 +1,16 @@
 """The SQLite engine, and the two kinds of transaction that either database offers."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from threading import Condition
 from typing import Any
 
 import sqlcipher3
 from sqlalchemy import Connection, Engine, QueuePool, create_engine
 
 from db.engine.errors import DamagedError, explained
+from db.engine.folders import Claim, InUseError
 
 PATIENCE = 60  # seconds that a writer waits for its turn
 _PRAGMAS = (
@@ -34,19 +35,52 @@ _BEGIN = {
 }
 
 
-def sqlite_engine(path: Path, key: bytes | None) -> Engine:
+class SqliteFile:
+    """What an engine connects to. The file and its key can be replaced while no transaction is open."""
+
+    def __init__(self, path: Path, key: bytes | None, claim: Claim | None) -> None:
+        self.path, self.key, self.claim = path, key, claim
+        self._transactions, self._turn = 0, Condition()
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        with self._turn:
+            self._transactions += 1
+        try:
+            yield
+        finally:
+            with self._turn:
+                self._transactions -= 1
+                self._turn.notify_all()
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """No other program has the clinic open, and this one's other threads wait."""
+        with self.claim.alone(patience=0) if self.claim else nullcontext(), self._turn:
+            if not self._turn.wait_for(lambda: not self._transactions, timeout=2):
+                raise InUseError
+            yield
+
+
+def file_of(engine: Engine) -> SqliteFile | None:
+    """None on a server."""
+    return engine.get_execution_options().get("file")
+
+
+def sqlite_engine(path: Path, key: bytes | None, claim: Claim | None = None) -> Engine:
     """Without a key the file is plain SQLite, as only the demo's is."""
+    file = SqliteFile(path, key, claim)
     return create_engine(
         "sqlite://",
         module=sqlcipher3.dbapi2,
-        creator=partial(connect_sqlite, path, key),
+        creator=lambda: connect_sqlite(path, file.key),
         poolclass=QueuePool,
         # Few connections stay open, and the last one used goes first, because each has its own cache.
         pool_size=2,
         max_overflow=-1,
         pool_use_lifo=True,
         hide_parameters=True,
-        execution_options={"encrypted": key is not None},
+        execution_options={"encrypted": key is not None, "file": file},
     )
 
 
@@ -68,14 +102,14 @@ def connect_sqlite(path: Path, key: bytes | None) -> Any:
 
 @contextmanager
 def read_from(engine: Engine) -> Iterator[Connection]:
-    with explained(), engine.connect() as connection, _pages_checked(connection):
+    with _in_use(engine), explained(), engine.connect() as connection, _pages_checked(connection):
         connection.exec_driver_sql(_BEGIN[engine.name][0])
         yield connection
 
 
 @contextmanager
 def write_to(engine: Engine) -> Iterator[Connection]:
-    with explained(), engine.begin() as connection, _pages_checked(connection):
+    with _in_use(engine), explained(), engine.begin() as connection, _pages_checked(connection):
         connection.exec_driver_sql(_BEGIN[engine.name][1])
         yield connection
 
@@ -86,11 +120,19 @@ def temporary_engine(path: Path, key: bytes | None) -> Iterator[Engine]:
     engine = sqlite_engine(path, key)
     try:
         yield engine
-        # Closing would do the same, but would say nothing if the disk were full.
-        with explained(), engine.connect() as connection:
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
+        empty_journal(engine)  # closing would do the same, but would say nothing if the disk were full
     finally:
         engine.dispose()
+
+
+def empty_journal(engine: Engine) -> None:
+    with _in_use(engine), explained(), engine.connect() as connection:
+        if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
+            raise InUseError
+
+
+def _in_use(engine: Engine) -> AbstractContextManager[None]:
+    return file.in_use() if (file := file_of(engine)) else nullcontext()
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import errno
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from uuid import UUID
 
@@ -12,10 +12,10 @@ import platformdirs
 
 from core.errors import UserError
 from core.sheets import save_bytes
-from db.engine.keys import KEY_FILE
 
 DATABASE = "clinic.db"
-_LOCK = "in-use.lock"
+KEY_FILE, SPARE_KEY_FILE = "keys.json", "keys.spare.json"
+_LOCK, _DOOR = "in-use.lock", "door.lock"
 _LAST_LOCATION = "clinic-location.txt"
 
 
@@ -73,7 +73,7 @@ def check_replaceable(path: Path, start: bytes, kind: str) -> None:
         if not path.exists():
             return
         # By name first: opening and closing a clinic's live file would drop SQLite's locks on it.
-        if not path.name.startswith((DATABASE, _LOCK)):
+        if not path.name.startswith((DATABASE, _LOCK, _DOOR)):
             with path.open("rb") as file:
                 if file.read(len(start)) in (start, b""):
                     return
@@ -102,22 +102,58 @@ def file_errors(path: Path) -> Iterator[None]:
         raise UserError(f"Cannot use {path}: {error.strerror}.") from None
 
 
-def claim(folder: Path, *, alone: bool = False) -> sqlite3.Connection:
-    """Mark a clinic as in use until the result is closed. Whoever replaces its files must be `alone`.
+class InUseError(UserError):
+    def __init__(self) -> None:
+        super().__init__("Another window or command is using this clinic. Close it and try again.")
 
-    The mark is SQLite's lock on an empty file, which works on every system and ends with its process.
-    """
-    path = folder / _LOCK
-    with file_errors(folder):
+
+class Claim:
+    """Marks a clinic as in use until it is closed. Whoever replaces its files must be `alone`."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._lock: sqlite3.Connection | None = self._share()
+
+    def close(self) -> None:
+        if self._lock:
+            self._lock.close()
+        self._lock = None
+
+    @contextmanager
+    def alone(self, patience: float = 1) -> Iterator[None]:
+        if self._lock is None:
+            raise InUseError
+        # One at a time, or another could replace the files between our letting go and taking hold again.
+        with closing(_lock(self._folder / _DOOR, patience, exclusive=True)):
+            self.close()
+            try:
+                with closing(_lock(self._folder / _LOCK, patience, exclusive=True)):
+                    yield
+            finally:
+                self._lock = self._share()
+
+    def _share(self) -> sqlite3.Connection:
+        return _lock(self._folder / _LOCK, 60, exclusive=False)  # time for a large clinic to change its key
+
+
+@contextmanager
+def alone_in(folder: Path) -> Iterator[None]:
+    with closing(Claim(folder)) as claim, claim.alone():
+        yield
+
+
+def _lock(path: Path, patience: float, *, exclusive: bool) -> sqlite3.Connection:
+    """SQLite's lock on an empty file, which works on every system and ends with its process."""
+    with file_errors(path.parent):
         # Only if absent: closing any handle on the file would drop this process's locks on it.
         if not path.exists():
             path.touch(mode=0o600)
-    lock = sqlite3.connect(path, timeout=1, isolation_level=None, check_same_thread=False)
+    lock = sqlite3.connect(path, timeout=patience, isolation_level=None, check_same_thread=False)
     try:
         lock.execute("PRAGMA journal_mode = OFF")
-        lock.execute("BEGIN EXCLUSIVE" if alone else "BEGIN")
+        lock.execute("BEGIN EXCLUSIVE" if exclusive else "BEGIN")
         lock.execute("SELECT * FROM sqlite_master").fetchall()
     except sqlite3.OperationalError:
         lock.close()
-        raise UserError("Another window or command is using this clinic. Close it and try again.") from None
+        raise InUseError from None
     return lock

@@ -1,4 +1,8 @@
-"""A clinic's random key, wrapped under each password and under the recovery key."""
+"""A clinic's random keys, and the slots that give them to each password and to the recovery key.
+
+A password opens a private key, and the clinic's keys are wrapped for the matching public one. So the clinic
+can take a new key without knowing anyone's password.
+"""
 
 import base64
 import hashlib
@@ -6,33 +10,30 @@ import os
 import re
 import secrets
 import unicodedata
-import zlib
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Annotated
 from uuid import UUID
 
 import msgspec
 from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives import hpke
+from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 from msgspec import Meta, Struct
-from sqlalchemy import Connection, delete, insert, select
 
 from core.errors import UserError
 from core.records.identity import plain_words
-from core.sheets import save_bytes
-from db import schema
-from db.engine.errors import DamagedError
-from db.formats.stored import NewerFormatError
 
-KEY_FILE = "keys.json"
-FORMAT = 1  # of the key file, and so of backups
 RECOVERY = UUID(int=0)  # the owner of the recovery key's slot
 MIN_PASSWORD = 10
 # Argon2id, as RFC 9106's second recommendation but with twice the memory. Each box keeps its own cost.
 MEMORY_KIB, PASSES, LANES = 131_072, 3, 4
+_KEY_BYTES = 32
+_HPKE = hpke.Suite(hpke.KEM.X25519, hpke.KDF.HKDF_SHA256, hpke.AEAD.AES_256_GCM)
+
+# Every key that a clinic has had, newest first. The former ones still open its older backups.
+Ring = tuple[bytes, ...]
 
 
 class WrongPasswordError(UserError):
@@ -76,15 +77,41 @@ class Box(Struct, frozen=True):
         return AESGCM(kdf.derive(os.fsencode(unicodedata.normalize("NFKC", secret))))
 
 
-class Slot(Struct, frozen=True):
+class Slot(Struct, frozen=True, omit_defaults=True):
     owner: UUID
     tag: bytes  # finds the slot from a user's name without showing the name
-    box: Box
+    box: Box  # holds the private key
+    # Format 1 had neither of these, and its box holds the clinic's first key. That key, which every user of
+    # the time knows, serves as the private one until the owner next gives their password.
+    public: bytes = b""
+    wrapped: bytes = b""
+
+    @property
+    def shared(self) -> bool:
+        return not self.public
+
+    def holding(self, ring: Ring) -> "Slot":
+        public = X25519PublicKey.from_public_bytes(self.public or _public(ring[-1]))
+        return msgspec.structs.replace(self, wrapped=_HPKE.encrypt(b"".join(ring), public, self.owner.bytes))
+
+    def ring(self, secret: bytes) -> Ring:
+        keys = _HPKE.decrypt(self.wrapped, _private(secret), self.owner.bytes) if self.wrapped else secret
+        return tuple(keys[at : at + _KEY_BYTES] for at in range(0, len(keys), _KEY_BYTES))
 
     @property
     def user(self) -> UUID | None:
         """None for the recovery key."""
         return None if self.owner == RECOVERY else self.owner
+
+
+@dataclass(frozen=True)
+class Unlocked:
+    slot: Slot
+    secret: bytes = field(repr=False)  # what its box holds
+
+    @property
+    def ring(self) -> Ring:
+        return self.slot.ring(self.secret)
 
 
 class Keys(Struct, frozen=True):
@@ -97,12 +124,26 @@ class Keys(Struct, frozen=True):
         """Two in the middle of a change of password; none for a disabled account."""
         return [slot for slot in self.slots if slot.tag == _tag(self.clinic, name)]
 
-    def unlock(self, login: Login) -> tuple[Slot, bytes]:
-        """The slot that the login opens, and the key in it."""
+    def unlock(self, login: Login) -> Unlocked:
         for slot in self.slots_of(login.name):
-            if key := slot.box.open(_secret(login), self.clinic.bytes + slot.owner.bytes):
-                return slot, key
+            if secret := slot.box.open(_secret(login), self.clinic.bytes + slot.owner.bytes):
+                return Unlocked(slot, secret)
         raise refusal(login)
+
+
+class Keyholder:
+    """What a signed-in user has unlocked. With it they get each new key that the clinic takes."""
+
+    def __init__(self, *unlocked: Unlocked) -> None:
+        self._secrets = {each.slot.box: each.secret for each in unlocked}
+
+    def add(self, unlocked: Unlocked) -> None:
+        self._secrets[unlocked.slot.box] = unlocked.secret
+
+    def find(self, keys: Keys) -> Unlocked | None:
+        """None once their password has been changed elsewhere."""
+        held = (Unlocked(slot, self._secrets[slot.box]) for slot in keys.slots if slot.box in self._secrets)
+        return next(held, None)
 
 
 def refusal(login: Login) -> WrongPasswordError:
@@ -112,7 +153,7 @@ def refusal(login: Login) -> WrongPasswordError:
 
 
 def new_key() -> bytes:
-    return secrets.token_bytes(32)
+    return secrets.token_bytes(_KEY_BYTES)
 
 
 def new_code() -> str:
@@ -125,61 +166,21 @@ def tidy_code(text: str) -> str:
     return re.sub(r"[\W_]", "", text).upper().translate(str.maketrans("018", "OIB"))
 
 
-def make_slot(clinic: UUID, owner: UUID, login: Login, key: bytes) -> Slot:
+def make_slot(clinic: UUID, owner: UUID, login: Login) -> Unlocked:
+    """It has a new key pair, since an older password may have given the last one away."""
     if len(login.password) < MIN_PASSWORD:
         raise UserError(f"Use a password of at least {MIN_PASSWORD} characters. A few words do well.")
     # Bound to its owner, so that editing the key file cannot turn one account into another.
-    return Slot(owner, _tag(clinic, login.name), Box.seal(key, _secret(login), clinic.bytes + owner.bytes))
+    box = Box.seal(secret := new_key(), _secret(login), clinic.bytes + owner.bytes)
+    return Unlocked(Slot(owner, _tag(clinic, login.name), box, _public(secret)), secret)
 
 
-def stored_keys(connection: Connection) -> Keys:
-    texts = connection.scalars(select(schema.keys.c.slot).order_by(schema.keys.c.owner))
-    slots = tuple(msgspec.json.decode(text, type=Slot) for text in texts)
-    return Keys(connection.execute(select(schema.clinic.c.id)).scalar_one(), slots)
+def _private(secret: bytes) -> X25519PrivateKey:
+    return X25519PrivateKey.from_private_bytes(hashlib.sha256(secret).digest())
 
 
-def store_slots(connection: Connection, slots: Iterable[Slot]) -> None:
-    for slot in slots:
-        connection.execute(delete(schema.keys).filter_by(owner=slot.owner))
-        text = msgspec.json.encode(slot).decode()
-        connection.execute(insert(schema.keys), {"owner": slot.owner, "slot": text})
-
-
-def parse_keys(content: bytes) -> Keys:
-    """Raises ValueError if it is no key file."""
-    if msgspec.json.decode(content, type=_Format).format > FORMAT:
-        raise NewerFormatError
-    file = msgspec.json.decode(content, type=_KeyFile)
-    # Without a checksum, damage would pass for a wrong password.
-    if file.crc != zlib.crc32(msgspec.json.encode(file.keys)):
-        raise ValueError("the checksum differs")
-    return file.keys
-
-
-def encode_keys(keys: Keys) -> bytes:
-    return msgspec.json.encode(_KeyFile(FORMAT, keys, zlib.crc32(msgspec.json.encode(keys))))
-
-
-def read_key_file(folder: Path) -> Keys:
-    try:
-        return parse_keys((folder / KEY_FILE).read_bytes())
-    except (FileNotFoundError, ValueError):
-        raise DamagedError("The clinic's key file is missing or damaged.") from None
-    except OSError as error:
-        raise UserError(f"Cannot read the clinic in {folder}: {error.strerror}.") from None
-
-
-def write_key_file(folder: Path, keys: Keys) -> None:
-    save_bytes(encode_keys(keys), folder / KEY_FILE)
-
-
-class _Format(Struct):
-    format: int
-
-
-class _KeyFile(_Format):
-    keys: Keys
-    crc: int
+def _public(secret: bytes) -> bytes:
+    return _private(secret).public_key().public_bytes_raw()
 
 
 def _tag(clinic: UUID, name: str) -> bytes:

@@ -12,8 +12,8 @@ from core.dates import local_time
 from core.numbers import counted
 from core.progress import Progress, part, quiet
 from db import schema
-from db.access.accounts import clinic_key
-from db.backup.read import HeldKey, last_activity, open_backup
+from db.access.keyring import clinic_keys
+from db.backup.read import HeldKeys, last_activity, open_backup
 from db.clinic import Change, Clinic
 from db.engine.bulk import count_rows, insert_rows, read_rows
 from db.engine.folders import file_errors
@@ -61,13 +61,13 @@ def merge(
     clinic: Clinic, path: Path, login: Login, *, preview: bool = False, progress: Progress = quiet
 ) -> Merged:
     """`login` opens the backup. A preview does all of the same work, and rolls it back."""
-    held = HeldKey(clinic.id, clinic_key(clinic))
+    held = HeldKeys(clinic.id, clinic_keys(clinic))
     with clinic.reading("supervisor"):
         pass  # refuse a clinician before any long work
     with (
         file_errors(path),
         TemporaryDirectory(prefix="rehablens-") as scratch,
-        open_backup(path, Path(scratch), login, held, part(progress, 0.1, 0.1)) as backup,
+        open_backup(path, Path(scratch), login, held, part(progress, 0.1, 0.1)) as (backup, _),
     ):
         check_compatible(clinic, path.name, backup.instrument, synthetic=backup.synthetic)
         with backup.reading() as source, clinic.writing("supervisor") as target:

@@ -2,7 +2,7 @@
 
 from core.errors import UserError
 from core.progress import Progress, quiet
-from db.access.accounts import clinic_key
+from db.access.keyring import keyholder
 from db.access.opening import create_tables
 from db.clinic import Clinic
 from db.engine.bulk import copy_tables
@@ -12,7 +12,7 @@ from db.engine.server import is_server, server_engine
 
 def move_to_server(clinic: Clinic, url: str, server_password: str = "", progress: Progress = quiet) -> None:
     """Copy everything, accounts and drafts included, in one transaction. The folder is left as it is."""
-    clinic_key(clinic)
+    keyholder(clinic)
     if clinic.folder is None or not is_server(url):
         raise UserError("A clinic moves from a folder to an address such as postgresql://ROLE@HOST/DATABASE.")
     server = server_engine(url, server_password)

@@ -23,7 +23,8 @@ from db.analysis.scenarios import saved_scenarios
 from db.backup.restore import restore
 from db.engine.bulk import copy_tables
 from db.engine.connections import read_from, temporary_engine, write_to
-from db.engine.keys import Login, WrongPasswordError, read_key_file
+from db.engine.key_file import read_key_file
+from db.engine.keys import Login, WrongPasswordError
 from db.engine.server import server_engine
 from db.records.assessments import read_records
 from db.records.clients import search_clients
@@ -54,7 +55,7 @@ def location(request, database, tmp_path):
     if database == "sqlite":
         return str(folder)
     url = request.getfixturevalue("new_server_location")()
-    _, key = read_key_file(folder).unlock(SUPERVISOR)
+    (key,) = read_key_file(folder).unlock(SUPERVISOR).ring
     server = server_engine(url)
     with (
         temporary_engine(folder / "clinic.db", key) as old,

@@ -6,11 +6,13 @@ from core.errors import UserError
 from db import schema
 from db.access import accounts
 from db.access.audit import AuditFilter, export_audit, read_audit
+from db.access.keyring import change_key
 from db.access.opening import recover_clinic
 from db.analysis.references import publish_default
 from db.backup.write import back_up, choose_backup_folder, list_backups
 from db.clinic import NotAllowedError
-from db.engine.keys import Login, WrongPasswordError, stored_keys
+from db.engine.key_file import stored_keys
+from db.engine.keys import Login, WrongPasswordError
 from db.transfer.conflicts import list_conflicts
 from db.transfer.exports import export_cohort
 from db.transfer.merging import merge
@@ -65,6 +67,8 @@ def test_a_clinician_is_refused_every_supervisors_action(clinic, clinician, tmp_
         (accounts.replace_recovery_key, PASSWORD),
         (accounts.recover_account, Login(SUPERVISOR.name, NEW)),
         (accounts.set_idle_minutes, 60),
+        (accounts.pending_keys,),
+        (change_key,),
         (read_audit, AuditFilter()),
         (export_audit, AuditFilter(), target, {}),
         (back_up, target),

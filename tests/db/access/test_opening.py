@@ -11,13 +11,13 @@ from sqlalchemy import text
 from core.errors import UserError
 from core.instruments.instrument import instrument_text
 from db import schema
-from db.access import accounts, opening
+from db.access import accounts, keyring, opening
 from db.backup.restore import restore
 from db.backup.write import back_up, back_up_daily, list_backups
-from db.engine import keys
 from db.engine.errors import DamagedError
 from db.engine.integrity import check_integrity
-from db.engine.keys import Keys, Login, WrongPasswordError, read_key_file, write_key_file
+from db.engine.key_file import read_key_file, write_key_file
+from db.engine.keys import Keys, Login, WrongPasswordError
 from db.formats.stored import NewerFormatError
 from db.records.drafts import Content, Draft, save_draft
 from db.transfer.merging import merge
@@ -59,12 +59,13 @@ def test_a_marker_name_is_in_no_files_bytes(make_clinic, tmp_path, monkeypatch, 
 
     assert any(path.name.endswith("-wal") for path in seen.values())
     assert any("temporary" in path.parts for path in seen.values())
-    secrets = [MARKER, PASSWORD, make_clinic.recovery_keys[clinic.id], clinic.key.hex()]
+    (key,) = keyring.clinic_keys(clinic)
+    secrets = [MARKER, PASSWORD, make_clinic.recovery_keys[clinic.id], key.hex()]
     needles = [secret.lower().encode(code) for secret in secrets for code in ("utf-8", "utf-16-le")]
     assert [path for content, path in seen.items() if any(n in content.lower() for n in needles)] == []
-    assert not any(clinic.key in content for content in seen)
+    assert not any(key in content for content in seen)
     assert capfd.readouterr() == ("", "")
-    assert clinic.key.hex() not in repr(clinic) + repr(clinic.engine.url)
+    assert key.hex() not in repr(clinic) + repr(clinic.engine.url)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="these are POSIX permissions")
@@ -127,16 +128,18 @@ def test_an_old_key_file_does_not_revive_a_disabled_account(make_clinic, clinic,
     assert len(read_key_file(clinic.folder).slots) == 2
 
 
-@pytest.mark.parametrize(("stop_at", "committed"), [("sync_folder", False), ("refresh_key_file", True)])
+@pytest.mark.parametrize(("stop_at", "committed"), [("write_key_file", False), ("refresh_key_file", True)])
 def test_a_password_change_cut_short_leaves_exactly_one_password(
     make_clinic, clinic, monkeypatch, stop_at, committed
 ):
     def stop(*args):
+        if not committed:
+            write_key_file(*args)
         raise KeyboardInterrupt
 
     new = replace(SUPERVISOR, password="another placeholder")
-    monkeypatch.setattr(accounts, stop_at, stop)
-    with pytest.raises(KeyboardInterrupt):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        patch.setattr(keyring, stop_at, stop)
         accounts.change_password(clinic, PASSWORD, new.password)
     right, wrong = (new, SUPERVISOR) if committed else (SUPERVISOR, new)
     with pytest.raises(WrongPasswordError):
@@ -204,7 +207,7 @@ def test_a_newer_format_is_refused_untouched(make_clinic, clinic, newer):
         with clinic.writing() as connection:
             connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
     else:
-        (clinic.folder / keys.KEY_FILE).write_text('{"format": 2, "anything": []}')
+        (clinic.folder / "keys.json").write_text('{"format": 3, "anything": []}')
     clinic.close()
     before = contents(clinic.folder)
     with pytest.raises(NewerFormatError):

@@ -90,20 +90,21 @@ def test_over_a_damaged_clinic_the_backup_must_know_the_supervisor(make_clinic, 
     assert client_ids(make_clinic.open(clinic, CLINICIAN)) == ["1"]
 
 
-@pytest.mark.parametrize("harm", [damage, Path.unlink])
-def test_a_lost_key_file_costs_no_work(make_clinic, clinic, backup, harm):
+@pytest.mark.parametrize(("harm", "login"), [(damage, LATER), (Path.unlink, LATER), (damage, SUPERVISOR)])
+def test_a_lost_key_file_costs_no_work(make_clinic, clinic, backup, harm, login):
     accounts.change_password(clinic, PASSWORD, LATER.password)
     clinic.close()
     harm(clinic.folder / "keys.json")
-    assert "no work was lost" in str(restore(backup, str(clinic.folder), SUPERVISOR))
+    assert "no work was lost" in str(restore(backup, str(clinic.folder), login))
     assert client_ids(now := make_clinic.open(clinic, LATER)) == ["1", "2"]
-    assert "key_file_rebuilt" in actions(now)
+    assert ("key_file_rebuilt" in actions(now)) == (login is LATER)
 
 
 def test_another_clinics_backup_rebuilds_no_key_file(make_clinic, clinic, backup):
     other = make_clinic()
     other.close()
-    (other.folder / "keys.json").unlink()
+    for path in other.folder.glob("keys.*"):
+        path.unlink()
     before = (other.folder / "clinic.db").read_bytes()
     assert (restore(backup, str(other.folder), SUPERVISOR).replaced / "clinic.db").read_bytes() == before
 
@@ -156,7 +157,8 @@ def test_only_a_supervisor_restores_and_only_a_closed_clinic(make_clinic, clinic
 def test_a_bad_backup_changes_nothing(make_clinic, clinic, backup, harm):
     clinic.close()
     harm(backup)
+    before = set(clinic.folder.iterdir())
     with pytest.raises(UserError, match="monday"):
         restore(backup, str(clinic.folder), SUPERVISOR)
-    assert sorted(path.name for path in clinic.folder.iterdir()) == ["clinic.db", "in-use.lock", "keys.json"]
+    assert set(clinic.folder.iterdir()) == before
     assert client_ids(make_clinic.open(clinic)) == ["1", "2"]

@@ -26,6 +26,7 @@ def test_a_backup_holds_every_row(make_clinic, clinic, tmp_path):
     restore(back_up(clinic, tmp_path / "b"), str(tmp_path / "elsewhere"), SUPERVISOR)
     restored = make_clinic.open(tmp_path / "elsewhere")
     assert set(before.pop(schema.audit)) < set(rows_of(restored, schema.audit))
+    del before[schema.keys]  # a restored clinic takes a new key
     assert before == {table: rows_of(restored, table) for table in before}
 
 

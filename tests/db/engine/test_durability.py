@@ -19,7 +19,7 @@ on_disk = pytest.mark.parametrize("database", ["sqlite"])
 
 
 def test_kills_lose_no_acknowledged_write_and_lock_nobody_out(make_clinic):
-    assert survive(make_clinic.new_location(), 3, random.Random(1)) >= 3
+    assert survive(make_clinic.new_location(), 4, random.Random(1)) >= 4
 
 
 @on_disk

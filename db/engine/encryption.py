@@ -1,0 +1,69 @@
+"""Which key an SQLite file is under, and copying it to another."""
+
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Engine
+
+from core.errors import UserError
+from core.progress import Progress, part, quiet
+from db.engine.connections import connect_sqlite, empty_journal, file_of, read_from, temporary_engine
+from db.engine.errors import DamagedError, explained
+from db.engine.folders import file_errors, sync_folder
+from db.engine.integrity import check_integrity
+from db.engine.keys import Ring
+
+
+def key_of(path: Path, ring: Ring) -> bytes | None:
+    """None if the file is under none of these keys, or its first page is damaged."""
+    for key in ring:
+        with suppress(DamagedError), explained():
+            connect_sqlite(path, key).close()
+            return key
+    return None
+
+
+def reencrypt(engine: Engine, key: bytes, progress: Progress = quiet) -> None:
+    """Call it within `SqliteFile.alone`. It ends in one renaming, so a kill leaves one key or the other."""
+    file = file_of(engine)
+    assert file
+    folder, partial = file.path.parent, file.path.with_name(f".{file.path.name}.rekeying")
+
+    def tidy() -> None:
+        for leftover in folder.glob(f"{partial.name}*"):
+            leftover.unlink()
+
+    with file_errors(folder):
+        tidy()
+        try:
+            partial.touch()
+            shutil.copymode(file.path, partial)
+            with temporary_engine(partial, key) as copy, read_from(engine) as source:
+                copy_pages(source, copy, part(progress, 0, 0.8))
+                check_integrity(copy, part(progress, 0.8, 0.8))
+            empty_journal(engine)  # or its pages would be read into the new file
+            engine.pool.dispose()
+            partial.replace(file.path)
+            file.key = key
+        finally:
+            tidy()
+    sync_folder(folder)
+
+
+def copy_pages(source: Connection, copy: Engine, progress: Progress) -> None:
+    driver: Any = source.connection.driver_connection
+    try:
+        with copy.connect() as target:
+            driver.backup(
+                target.connection.driver_connection,
+                pages=256,
+                progress=lambda status, left, total: progress(1 - left / total),
+            )
+    except driver.Error as error:
+        # These errors have no code to tell whether the clinic or the copy is at fault.
+        check_integrity(source.engine, part(progress, 0, 0))
+        raise UserError(
+            f"The copy was not saved ({error}). The clinic's disk or the temporary folder's may be full."
+        ) from None
