@@ -36,6 +36,8 @@ def cohort_of(assessments, discharges=()):
             date=DAY_ZERO + np.array(day),
             outcome=np.array([-1 if o is None else o for o in outcome]),
             note=np.full(len(rows), "", object),
+            assessor=np.full(len(rows), "", object),
+            age=np.full(len(rows), -1),
         ),
         Discharges(
             client=np.array([row[0] for row in discharges], int),

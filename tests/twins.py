@@ -35,10 +35,37 @@ def long_form(answers):
     return dressing + sum(points[answers[item]] for item in ("h2a", "h2b", "h2c", "h2g", "h2h", "h2i"))
 
 
-def outcome(day, score, later, discharges):
-    """1, 0 or None. `later` is (day, score) of the complete assessments; `discharges` (day, disposition)."""
-    window = [(abs(d - day - 365), d, -s) for d, s in later if 270 <= d - day <= 460]
-    seen = {disposition for d, disposition in discharges if 0 <= d - day <= 460}
-    if (window and -min(window)[2] < score) or "home" in seen:
+def outcome(day, visits, discharges):
+    """The line of the rule that decides, or 6. `visits` are (day, score or None); `discharges` (day, where)."""
+    score = dict(visits)[day]
+    near = [(abs(d - day - 365), d, s) for d, s in visits if 270 <= d - day <= 460 and s is not None]
+    _, followed_on, later = min(near, default=(None, None, None))
+    lost = [d for d, where in discharges if d >= day and where in ("died", "long_term_care")]
+    home = [d for d, where in discharges if day <= d <= day + 460 and where == "home"]
+    if any(d <= day + 365 or (near and d < followed_on) for d in lost):
         return 1
-    return 0 if window or seen & {"long_term_care", "died"} else None
+    if near and score is None:
+        return 6
+    if near and later < score:
+        return 2
+    if any(d <= day + 460 for d in lost):
+        return 3
+    if any(not any(left < d <= day + 460 for d, _ in visits) for left in home):
+        return 4
+    return 5 if near else 6
+
+
+def status(visits, discharges):
+    """(status, episodes), by walking through the days. `visits` are days."""
+    state, episodes = "active", 0
+    for _, _, event in sorted([(d, 0, "seen") for d in visits] + [(d, 1, where) for d, where in discharges]):
+        if event == "died":
+            return "deceased", episodes
+        if event == "seen":
+            episodes += episodes == 0 or state == "discharged"
+            state = "active"
+        elif event != "hospital":
+            state = "discharged"
+        elif state == "active":
+            state = "in_hospital"
+    return state, episodes

@@ -15,7 +15,7 @@ from core.files.headings import Headings, name_key
 from core.files.parts import DATES, Kind, Part, Target
 from core.files.problems import Fault
 from core.files.tables.grid import Grid, misfit_reason
-from core.files.values.cells import Cells, as_seen, read_codes, read_dates, read_ids, read_names, read_regions
+from core.files.values.cells import Cells, as_seen, read_ages, read_codes, read_dates, read_ids, read_names, read_regions
 from core.files.values.code_parsing import (
     Vocabulary,
     disposition_vocabulary,
@@ -180,6 +180,8 @@ def _read(
             return read_regions(column)
         case Kind.SEX:
             return Cells([read_sex(value) for value in values])
+        case Kind.AGE:
+            return read_ages(values, lenient=name_key(heading) in map(name_key, instrument.position))
         case Kind.FLAG:
             return Cells(["" if says_no(value) else "1" for value in values])
         case _:
@@ -187,6 +189,6 @@ def _read(
 
 
 def as_array(part: Part, codes: Sequence[str]) -> NDArray[Any]:
-    if part.kind is Kind.OUTCOME:
+    if part.kind in (Kind.OUTCOME, Kind.AGE):
         return np.array([int(code or UNKNOWN) for code in codes], np.int8)
     return np.array(codes, "M8[D]" if part.kind is Kind.DATE else object)

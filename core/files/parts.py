@@ -21,6 +21,7 @@ class Kind(Enum):
     DATE = auto()
     OUTCOME = auto()
     DISPOSITION = auto()
+    AGE = auto()
     TEXT = auto()
     FLAG = auto()
 
@@ -50,6 +51,8 @@ class Part(StrEnum):
     DISCHARGE_DATE = _Column("discharge_date", Kind.DATE, Discharges, "date", "date of discharge")
     DISPOSITION = _Column("disposition", Kind.DISPOSITION, Discharges, also="discharge disposition")
     NOTE = _Column("note", Kind.TEXT, Assessments, also="notes", identifying=True)
+    ASSESSOR = _Column("assessor", Kind.NAME, Assessments, also="assessed by, assessor name")
+    AGE = _Column("age", Kind.AGE, Assessments, also="age at assessment")
     # Tells apart a client's records of one date, where an exported clinic really holds several.
     SAME_DAY = _Column("same_day_record", Kind.TEXT)
     # Every row of a synthetic file says so.

@@ -13,6 +13,7 @@ from core.files.parts import Part, parts_of
 from core.files.problems import Fault, Problems
 from core.instruments.answers import Coded, pack
 from core.records.cohort import Assessments, Clients, Cohort, Discharges
+from core.records.extracts import last_day
 from core.records.hashing import answer_marks, day_marks, discharge_marks, find, mixed, numbered
 from core.records.identity import plain_words
 
@@ -67,7 +68,8 @@ class Reading:
             **{part.field: matched.array(part)[ended] for part in parts_of(Discharges)},
         )
         assessments = replace(table, client=client[table.client])
-        return Cohort(matched.instrument, clients, assessments, discharges, matched.synthetic, self.has_ids)
+        cohort = Cohort(matched.instrument, clients, assessments, discharges, matched.synthetic, self.has_ids)
+        return cohort.ending(last_day(np.concatenate([assessments.date, discharges.date])))
 
     @cached_property
     def assessment_rows(self) -> Ints:
@@ -112,6 +114,8 @@ class Reading:
         for row, place in zip(rows[rows != first].tolist(), places.tolist(), strict=True):
             table.outcome[place] = max(table.outcome[place], self.rows.outcome[row])
             table.region[place] = table.region[place] or self.rows.region[row]
+            table.assessor[place] = table.assessor[place] or self.rows.assessor[row]
+            table.age[place] = max(table.age[place], self.rows.age[row])
             if self.rows.note[row] not in table.note[place]:
                 table.note[place] = f"{table.note[place]}\n{self.rows.note[row]}".strip()
         return table

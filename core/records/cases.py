@@ -1,16 +1,18 @@
-"""Cases: the past clients who vote. Each has one vote, their earliest complete assessment with an outcome."""
+"""Cases: the past clients who vote. Each has one vote, their baseline."""
 
 from dataclasses import dataclass
 from datetime import date
+from enum import StrEnum
 from fractions import Fraction
 
 import numpy as np
 from numpy.typing import NDArray
 
-from core.columns import UNKNOWN, Bits, Bools, Columns, Dates, Ints, Texts, factorize
+from core.columns import UNKNOWN, Bits, Bools, Columns, Dates, Floats, Ints, Texts, factorize
 from core.records.cohort import Cohort
 from core.records.hashing import digest, scramble
-from core.records.outcomes import derive_outcomes
+from core.records.outcomes import Line, Outcomes, derive_outcomes
+from core.records.validity import impossible
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,43 +26,53 @@ class Cases(Columns):
     answers: NDArray[np.bytes_]
     region: Texts
     date: Dates
+    age: Floats  # in whole years; NaN where unknown
+    assessor: Texts
+    score: Ints  # UNKNOWN without a scale
+    later_score: Ints  # at the follow-up; UNKNOWN where there was none
+    later_answers: NDArray[np.bytes_]  # empty where there was none
 
     @property
     def base_rate(self) -> Fraction:
         return Fraction(int(np.count_nonzero(self.outcome)), len(self))
 
 
+class LeftOut(StrEnum):
+    """Why a client is no case. The first that applies is given."""
+
+    IMPOSSIBLE = "history needs correction"
+    INCOMPLETE = "no complete assessment"
+    TOO_RECENT = "follow-up window still open"
+    UNKNOWN = "outcome not known"
+
+
+@dataclass(frozen=True, eq=False)
+class Baselines(Columns):
+    """One row for each client who was ever assessed."""
+
+    row: Ints  # of Assessments: the baseline or, for want of a complete assessment, their earliest
+    line: Ints  # the Line that decided its outcome
+    left_out: Ints  # a place in LeftOut, or UNKNOWN for a case
+
+
 @dataclass(frozen=True)
 class Census:
-    """Who became a case and who did not. Each client counts once, under the furthest step they reached."""
+    """Who became a case and who did not. Each client who was ever assessed counts once."""
 
     clients: int
     assessments: int
     cases: int
     positive: int
-    incomplete: int
-    unknown_outcome: int
-    too_recent: int
-
-    @property
-    def left_out(self) -> dict[str, int]:
-        """Numbers of clients by reason; only the reasons that occur."""
-        reasons = {
-            "no complete assessment": self.incomplete,
-            "outcome not known": self.unknown_outcome,
-            "follow-up window still open": self.too_recent,
-        }
-        return {reason: count for reason, count in reasons.items() if count}
+    decided: dict[Line, int]  # numbers of cases
+    left_out: dict[LeftOut, int]  # only the reasons that occur
 
 
 def select_cases(cohort: Cohort, today: date) -> tuple[Cases, Census]:
-    """The cohort's cases. Clients without any assessment are not counted at all."""
-    table = cohort.assessments
-    outcomes = derive_outcomes(cohort, today)
-    complete = table.answered == cohort.instrument.complete
-
-    rows = _earliest(cohort, np.flatnonzero(complete & outcomes.settled), outcomes.outcome)
+    table, outcomes = cohort.assessments, derive_outcomes(cohort, today)
+    chosen = baselines(cohort, outcomes)
+    rows = chosen.row[chosen.left_out == UNKNOWN]
     rows = rows[_blind_order(cohort, rows, outcomes.outcome)]
+    later = outcomes.follow_up[rows]
     cases = Cases(
         client=table.client[rows],
         pattern=table.present[rows],
@@ -69,34 +81,55 @@ def select_cases(cohort: Cohort, today: date) -> tuple[Cases, Census]:
         answers=table.answers[rows],
         region=table.region[rows],
         date=table.date[rows],
+        age=cohort.ages(rows),
+        assessor=table.assessor[rows],
+        score=table.score[rows],
+        later_score=np.where(later == UNKNOWN, np.int16(UNKNOWN), table.score[later]),
+        later_answers=np.where(later == UNKNOWN, b"", table.answers[later]),
     )
-
-    assessed, with_complete, with_outcome = (
-        int(np.count_nonzero(np.bincount(clients)))
-        for clients in (
-            table.client[table.answered != 0],
-            table.client[complete],
-            table.client[complete & (outcomes.outcome != UNKNOWN)],
-        )
-    )
+    lines = np.bincount(outcomes.line[rows], minlength=len(Line)).tolist()
+    left = np.bincount(chosen.left_out[chosen.left_out != UNKNOWN]).tolist()
     return cases, Census(
-        clients=assessed,
-        assessments=int(np.count_nonzero(table.answered)),
+        clients=len(chosen),
+        assessments=int(np.count_nonzero(table.assessed)),
         cases=len(cases),
         positive=int(np.count_nonzero(cases.outcome)),
-        incomplete=assessed - with_complete,
-        unknown_outcome=with_complete - with_outcome,
-        too_recent=with_outcome - len(cases),
+        decided={line: lines[line] for line in Line if line is not Line.UNKNOWN},
+        left_out={why: count for why, count in zip(LeftOut, left, strict=False) if count},
     )
 
 
-def _earliest(cohort: Cohort, rows: Ints, outcome: Ints) -> Ints:
-    """Each client's earliest among `rows`. Undated ones come last, and content settles a tie."""
+def baselines(cohort: Cohort, outcomes: Outcomes) -> Baselines:
+    """Each client's earliest complete assessment with an outcome given outright, or else their earliest.
+
+    If its outcome is unknown, no later one stands in for it: most gains come early.
+    """
     table = cohort.assessments
+    complete = table.answered == cohort.instrument.complete
+    rank = np.where(complete, outcomes.line != Line.GIVEN, 2)
+    rows = _earliest(cohort, np.flatnonzero(table.assessed), rank, outcomes.outcome)
+    reasons = {
+        LeftOut.IMPOSSIBLE: impossible(cohort)[table.client[rows]],
+        LeftOut.INCOMPLETE: ~complete[rows],
+        LeftOut.TOO_RECENT: outcomes.pending[rows],
+        LeftOut.UNKNOWN: outcomes.outcome[rows] == UNKNOWN,
+    }
+    left_out = np.select([reasons[why] for why in LeftOut], range(len(LeftOut)), UNKNOWN)
+    return Baselines(rows, outcomes.line[rows], left_out)
+
+
+def _earliest(cohort: Cohort, rows: Ints, rank: Ints, outcome: Ints) -> Ints:
+    """Each client's earliest among their `rows` of the lowest rank. Undated ones come last."""
+    table, never = cohort.assessments, np.int64(2**31 - 1)
+    client, day = table.client[rows], table.date[rows]
+    order = (rank[rows].astype(np.int64) << 32) + np.where(np.isnat(day), never, day.view(np.int64))
+    first = np.full(len(cohort.clients), np.iinfo(np.int64).max)
+    np.minimum.at(first, client, order)
+    rows = rows[order == first[client]]
     alone = np.bincount(table.client[rows])[table.client[rows]] == 1
-    rest = rows[~alone]
-    rest = rest[np.lexsort((outcome[rest], table.answers[rest], table.date[rest], table.client[rest]))]
-    return np.concatenate([rows[alone], rest[np.unique(table.client[rest], return_index=True)[1]]])
+    tied = rows[~alone]  # settled by their content, so that row order cannot matter
+    tied = tied[np.lexsort((outcome[tied], table.answers[tied], table.client[tied]))]
+    return np.concatenate([rows[alone], tied[np.unique(table.client[tied], return_index=True)[1]]])
 
 
 def _blind_order(cohort: Cohort, rows: Ints, outcome: Ints) -> Ints:

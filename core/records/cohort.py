@@ -1,11 +1,15 @@
 """Everything known about a set of clients. A cohort file, the demo and a clinic all load as this."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 
-from core.columns import Columns, Dates, Ints, Texts
+import numpy as np
+
+from core.columns import UNKNOWN, Columns, Dates, Floats, Ints, Texts
 from core.instruments.answers import Packed
 from core.instruments.instrument import Instrument
 
+OLDEST = 125  # years
 SEXES = {"": "Not recorded", "F": "Female", "M": "Male", "X": "Other"}
 
 
@@ -24,6 +28,8 @@ class Assessments(Packed):
     date: Dates
     outcome: Ints  # given outright: 1, 0 or UNKNOWN
     note: Texts
+    assessor: Texts
+    age: Ints  # in whole years as a file stated it, or UNKNOWN; see `Cohort.ages`
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,3 +48,30 @@ class Cohort:
     synthetic: bool = False
     # False where the ids are only row numbers, and so name nobody outside their own file.
     has_ids: bool = True
+    # For each client, the day up to which their records are complete. NaT, or None for all, is today.
+    until: Dates | None = None
+
+    def ending(self, day: date | None) -> "Cohort":
+        """As an extract that ends on this day."""
+        return replace(self, until=np.full(len(self.clients), day, "M8[D]"))
+
+    def complete_to(self, today: date) -> Dates:
+        """`until`, with today filled in."""
+        now = np.full(len(self.clients), today, "M8[D]")
+        return now if self.until is None else np.fmin(self.until, now)
+
+    def ages(self, rows: Ints | slice = slice(None)) -> Floats:
+        """In whole years at these assessments: as stated, or else from the birth date. NaN where unknown."""
+        table = self.assessments
+        stated, born = table.age[rows], self.clients.birth_date[table.client[rows]]
+        return np.where(stated == UNKNOWN, age_on(table.date[rows], born), stated)
+
+
+def age_on(day: Dates, born: Dates) -> Floats:
+    """Whole years; NaN without either date."""
+
+    def in_months(days: Dates) -> Floats:
+        month = days.astype("M8[M]")
+        return month.view(np.int64) + (days - month) / np.timedelta64(32, "D")
+
+    return (in_months(day) - in_months(born)) // 12

@@ -6,21 +6,31 @@ from enum import IntEnum
 
 import numpy as np
 
-from core.columns import UNKNOWN, Bools, Columns, Dates, Ints
-from core.instruments.instrument import DISPOSITIONS, Disposition, FollowUp
+from core.columns import UNKNOWN, Bools, Columns, Ints
+from core.instruments.instrument import Disposition, FollowUp
 from core.records.cohort import Cohort
+from core.records.episodes import moments
 
-DISPOSITION_LABELS: dict[Disposition, str] = {
-    "home": "Discharged home",
-    "long_term_care": "Long-term care",
-    "died": "Died",
-    "other": "Other discharge",
-    "hospital": "Hospital",
-}
+_NEVER = 2**62
+
+
+class Line(IntEnum):
+    """The lines of the outcome rule. The first that applies decides."""
+
+    GIVEN = 0
+    LOST_EARLY = 1  # died or entered long-term care by the target day, or before the follow-up
+    IMPROVED = 2
+    LOST_LATE = 3  # died or entered long-term care by the window's end
+    STAYED_HOME = 4  # discharged home by the window's end, and not assessed again by then
+    NOT_IMPROVED = 5
+    UNKNOWN = 6
+
+
+POSITIVE_LINES = (Line.IMPROVED, Line.STAYED_HOME)
 
 
 class Reason(IntEnum):
-    """What decided an outcome. Published references store these numbers."""
+    """What happened. Published references store these numbers."""
 
     NONE = 0
     GIVEN = 1
@@ -30,7 +40,6 @@ class Reason(IntEnum):
     LONG_TERM_CARE = 5
     DIED = 6
     OTHER = 7
-    HOSPITAL = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,120 +47,136 @@ class Outcomes(Columns):
     """One row for each assessment."""
 
     outcome: Ints  # 1, 0 or UNKNOWN
+    line: Ints  # a Line
     reason: Ints  # a Reason
     follow_up: Ints  # a row of Assessments, or UNKNOWN
     discharge: Ints  # the row of Discharges that decided it, or UNKNOWN
-    settled: Bools  # known, and either given outright or past the follow-up window
+    # The records end before the window does. Deaths and discharges are known sooner than other outcomes,
+    # and would skew the base rate.
+    pending: Bools
+
+    @property
+    def settled(self) -> Bools:
+        return np.asarray((self.outcome != UNKNOWN) & ~self.pending)
 
 
-def outcome_label(outcome: int, reason: int) -> str:
-    """A few words for a list."""
-    match Reason(reason):
-        case Reason.NONE:
-            return "Not yet known"
-        case Reason.GIVEN:
-            return "Did well" if outcome else "Did not do well"
-        case Reason.IMPROVED:
-            return "Improved"
-        case Reason.NOT_IMPROVED:
-            return "Did not improve"
-        case left:
-            return next(label for name, label in DISPOSITION_LABELS.items() if name == left.name.lower())
+@dataclass(frozen=True)
+class Outcome:
+    """One assessment's, with the facts behind it."""
+
+    positive: bool | None
+    line: Line
+    reason: Reason
+    window: tuple[date, date] | None  # the first and last day for a follow-up
+    until: date  # the end of the client's records
+    score: int
+    later_score: int
+    follow_up: date | None
+    discharge: date | None
 
 
 def derive_outcomes(cohort: Cohort, today: date) -> Outcomes:
-    """An outcome given outright stands. Otherwise a good sign within the window beats a bad one."""
-    assessments, discharges = cohort.assessments, cohort.discharges
-    given = assessments.outcome != UNKNOWN
-    outcome = assessments.outcome.astype(np.int8)
-    reason = np.where(given, np.int8(Reason.GIVEN), np.int8(Reason.NONE))
-    follow_up, discharge = np.full((2, len(assessments)), UNKNOWN, np.int32)
-    settled = given.copy()
-    window = cohort.instrument.outcome.follow_up
-    rows = np.flatnonzero(~given & ~np.isnat(assessments.date))
-    if window is None or not len(rows):
-        return Outcomes(outcome, reason, follow_up, discharge, settled)
-
-    start = _moments(assessments.client[rows], assessments.date[rows])
-    follow_up[rows] = later = _follow_ups(cohort, window, start)
-    good = _first_discharges(cohort, window.positive_dispositions, start, window.latest)
-    bad = _first_discharges(cohort, window.negative_dispositions, start, window.latest)
-    compared = (later != UNKNOWN) & (assessments.score[rows] != UNKNOWN)
-    improved = compared & (assessments.score[later] < assessments.score[rows])
-
-    # One spare entry, for UNKNOWN to index.
-    disposition_reason = np.zeros(len(discharges) + 1, np.int8)
-    for name in DISPOSITIONS:
-        disposition_reason[:-1][discharges.disposition == name] = Reason[name.upper()]
-    signs = [improved, good != UNKNOWN, bad != UNKNOWN, compared]
-    outcome[rows] = np.select(signs, [1, 1, 0, 0], UNKNOWN)
-    reasons: list[Ints | Reason]
-    reasons = [Reason.IMPROVED, disposition_reason[good], disposition_reason[bad], Reason.NOT_IMPROVED]
-    reason[rows] = np.select(signs, reasons, Reason.NONE)
-    discharge[rows] = np.select(signs[:3], [UNKNOWN, good, bad], UNKNOWN)
-    # Deaths and discharges are known sooner than other outcomes, and would skew the base rate.
-    closed = assessments.date[rows] + window.latest < np.datetime64(today)
-    settled[rows] = closed & (outcome[rows] != UNKNOWN)
-    return Outcomes(outcome, reason, follow_up, discharge, settled)
-
-
-def explain_outcome(cohort: Cohort, outcomes: Outcomes, row: int, today: date) -> str:
-    """Why one assessment's outcome is positive, negative or not yet known."""
-    table, scale, window = cohort.assessments, cohort.instrument.scale, cohort.instrument.outcome.follow_up
-    outcome, reason, day = outcomes.outcome[row], Reason(outcomes.reason[row]), table.date[row]
-    verdict = "Positive outcome" if outcome else "Negative outcome"
-    if reason == Reason.GIVEN:
-        return f"{verdict}: given outright, in an imported file."
-    if window is None or scale is None or np.isnat(day):
-        return "Outcome not known: none was given, and none can be derived for this assessment."
-    first, last = day + window.earliest, day + window.latest
-    still_open = np.datetime64(today) <= last
-    if reason == Reason.NONE:
-        if outcomes.follow_up[row] != UNKNOWN:
-            return f"Outcome not known: this assessment lacks answers that the {scale.label} needs."
-        if still_open:
-            return f"Outcome not yet known: it needs a reassessment from {first} to {last}, or a discharge."
-        return f"Outcome not known: no reassessment from {first} to {last}, and no deciding discharge."
-    if reason in (Reason.IMPROVED, Reason.NOT_IMPROVED):
-        later = outcomes.follow_up[row]
-        why = f"the {scale.label} was {table.score[row]}, and {table.score[later]} on {table.date[later]}"
-    else:
-        why = f"{outcome_label(outcome, reason).lower()} on {cohort.discharges.date[outcomes.discharge[row]]}"
-    return f"{verdict}: {why}." + f" It can join a reference after {last}." * bool(still_open)
-
-
-def _moments(client: Ints, day: Dates) -> Ints:
-    """Client and day as one sortable number. No span of days reaches from one client to the next."""
-    moments: Ints = (client.astype(np.int64) << 32) + day.astype(np.int64)
-    return moments
-
-
-def _follow_ups(cohort: Cohort, window: FollowUp, start: Ints) -> Ints:
-    """The complete assessment nearest the target day within the window; the earlier of two equally near."""
-    table = cohort.assessments
-    rows = np.flatnonzero((table.answered == cohort.instrument.complete) & ~np.isnat(table.date))
-    if not len(rows):
-        return np.full(len(start), UNKNOWN)
-    moments = _moments(table.client[rows], table.date[rows])
+    """An outcome given outright stands. Otherwise the rule decides, counting days from the assessment."""
+    table, window = cohort.assessments, cohort.instrument.outcome.follow_up
+    given = table.outcome != UNKNOWN
+    found = Outcomes(
+        outcome=table.outcome.astype(np.int8),
+        line=np.where(given, np.int8(Line.GIVEN), np.int8(Line.UNKNOWN)),
+        reason=np.where(given, np.int8(Reason.GIVEN), np.int8(Reason.NONE)),
+        follow_up=np.full(len(table), UNKNOWN, np.int32),
+        discharge=np.full(len(table), UNKNOWN, np.int32),
+        pending=np.zeros(len(table), bool),
+    )
+    visits = np.flatnonzero(table.assessed & ~np.isnat(table.date))
+    if window is None or not len(visits):
+        return found
+    # In order of client and day, which also makes each search below a short step from the last.
     # Of two on one day the worse score counts, so that row order cannot matter.
-    order = np.lexsort((-table.score[rows], moments))
-    moments, first = np.unique(moments[order], return_index=True)
-    rows = rows[order[first]]
+    scale, seen = cohort.instrument.scale, moments(table.client[visits], table.date[visits])
+    assert scale, "an instrument with a window has one"
+    order = np.lexsort((scale.gain(0, table.score[visits]), seen))
+    visits, seen = visits[order], seen[order]
+    scored = table.score[visits] != UNKNOWN
+    # The forecast reads the follow-up, even where the outcome was given.
+    found.follow_up[visits] = _follow_ups(visits[scored], seen[scored], seen, window)
 
-    after = np.searchsorted(moments, start + window.target)
-    nearby = np.clip([after - 1, after], 0, len(rows) - 1)
-    days = moments[nearby] - start
-    inside = (days >= window.earliest) & (days <= window.latest)
-    best = np.where(inside, abs(days - window.target), np.inf).argmin(axis=0)
-    return np.where(inside.any(axis=0), rows[np.choose(best, nearby)], UNKNOWN)
+    rows, start = visits[~given[visits]], seen[~given[visits]]
+    later = found.follow_up[rows]
+    followed, score = later != UNKNOWN, table.score[rows]
+    later_at = np.where(followed, moments(table.client[rows], table.date[later]), start)
+    target, end = start + window.target, start + window.latest
+    lost, lost_at = _first_discharge(cohort, window.negative_dispositions, start)
+    last_seen = seen[np.searchsorted(seen, end, "right") - 1]
+    home, home_at = _first_discharge(cohort, window.positive_dispositions, last_seen)
+    rule = {
+        Line.LOST_EARLY: (lost_at <= target) | (lost_at < later_at),
+        Line.IMPROVED: followed & cohort.instrument.improved(score, table.score[later]),
+        # Without a score of its own it may have improved, and so the lines below cannot decide.
+        Line.UNKNOWN: followed & (score == UNKNOWN),
+        Line.LOST_LATE: lost_at <= end,
+        Line.STAYED_HOME: home_at <= end,
+        Line.NOT_IMPROVED: followed,
+    }
+    found.line[rows] = line = np.select(list(rule.values()), list(rule), Line.UNKNOWN)
+    found.outcome[rows] = np.where(line == Line.UNKNOWN, UNKNOWN, np.isin(line, POSITIVE_LINES))
+    found.discharge[rows] = discharge = np.select(
+        [(line == Line.LOST_EARLY) | (line == Line.LOST_LATE), line == Line.STAYED_HOME],
+        [lost, home],
+        UNKNOWN,
+    )
+    found.reason[rows] = np.select(
+        [line == Line.IMPROVED, line == Line.NOT_IMPROVED],
+        [Reason.IMPROVED, Reason.NOT_IMPROVED],
+        _reasons(cohort, window.positive_dispositions + window.negative_dispositions)[discharge],
+    )
+    found.pending[rows] = table.date[rows] + window.latest > cohort.complete_to(today)[table.client[rows]]
+    return found
 
 
-def _first_discharges(cohort: Cohort, dispositions: tuple[str, ...], start: Ints, days: int) -> Ints:
-    table = cohort.discharges
-    rows = np.flatnonzero(np.isin(table.disposition, dispositions) & ~np.isnat(table.date))
+def outcome_of(cohort: Cohort, outcomes: Outcomes, row: int, today: date) -> Outcome:
+    table, window = cohort.assessments, cohort.instrument.outcome.follow_up
+    day, later, discharge = table.date[row], outcomes.follow_up[row], outcomes.discharge[row]
+    return Outcome(
+        positive=None if outcomes.outcome[row] == UNKNOWN else bool(outcomes.outcome[row]),
+        line=Line(outcomes.line[row]),
+        reason=Reason(outcomes.reason[row]),
+        window=((day + window.earliest).item(), (day + window.latest).item())
+        if window and day.item()
+        else None,
+        until=cohort.complete_to(today)[table.client[row]].item(),
+        score=int(table.score[row]),
+        later_score=UNKNOWN if later == UNKNOWN else int(table.score[later]),
+        follow_up=None if later == UNKNOWN else table.date[later].item(),
+        discharge=None if discharge == UNKNOWN else cohort.discharges.date[discharge].item(),
+    )
+
+
+def _follow_ups(rows: Ints, seen: Ints, start: Ints, window: FollowUp) -> Ints:
+    """Of `rows`, seen at these sorted moments, the nearest to the target day; the earlier of two as near."""
     if not len(rows):
         return np.full(len(start), UNKNOWN)
-    moments = _moments(table.client[rows], table.date[rows])
-    order = np.argsort(moments, kind="stable")
-    first = order[np.searchsorted(moments[order], start).clip(max=len(rows) - 1)]
-    return np.where((moments[first] >= start) & (moments[first] <= start + days), rows[first], UNKNOWN)
+    first = np.diff(seen, prepend=seen[0] - 1) > 0
+    rows, seen = rows[first], seen[first]
+    after = np.searchsorted(seen, start + window.target)
+    nearby = np.clip([after - 1, after], 0, len(rows) - 1)
+    days = seen[nearby] - start
+    off = np.where((days >= window.earliest) & (days <= window.latest), abs(days - window.target), _NEVER)
+    return np.where(off.min(axis=0) < _NEVER, rows[np.where(off[0] <= off[1], *nearby)], UNKNOWN)
+
+
+def _first_discharge(cohort: Cohort, dispositions: tuple[Disposition, ...], start: Ints) -> tuple[Ints, Ints]:
+    """The row and moment of the first such discharge from `start` on. It may be a later client's."""
+    ended = cohort.discharges
+    rows = np.flatnonzero(np.isin(ended.disposition, dispositions) & (ended.disposition != "hospital"))
+    left = moments(ended.client[rows], ended.date[rows])
+    order = np.lexsort((ended.disposition[rows] != "died", left))
+    first = np.searchsorted(left[order], start)
+    return np.append(rows[order], UNKNOWN)[first], np.append(left[order], _NEVER)[first]
+
+
+def _reasons(cohort: Cohort, dispositions: tuple[Disposition, ...]) -> Ints:
+    """The Reason that each discharge would give, and one spare entry for UNKNOWN to index."""
+    reasons = np.zeros(len(cohort.discharges) + 1, np.int8)
+    for name in set(dispositions) - {"hospital"}:
+        reasons[:-1][cohort.discharges.disposition == name] = Reason[name.upper()]
+    return reasons

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.columns import Floats, Ints, Texts
+from core.columns import UNKNOWN, Floats, Ints, Texts
 from core.errors import UserError
 from core.instruments.answers import Coded, pack
 from core.instruments.instrument import Instrument, Item, rai_hc
@@ -61,6 +61,8 @@ def synthetic_cohort(rows: int = DEMO_ROWS, seed: int = DEMO_SEED) -> Cohort:
         date=day,
         outcome=outcome,
         note=np.full(rows, "", object),
+        assessor=np.full(rows, "", object),
+        age=np.full(rows, UNKNOWN, np.int16),
     )
     discharges = Discharges(np.zeros(0, int), np.zeros(0, "M8[D]"), np.zeros(0, object))
     return Cohort(instrument, clients, assessments, discharges, synthetic=True)

@@ -7,16 +7,17 @@ from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Select, Table, select
+from sqlalchemy import Connection, Select, Table, exists, select
 
-from core.columns import Bits, Columns
+from core.columns import UNKNOWN, Bits, Columns
 from core.progress import Progress, part, quiet
 from core.records.cohort import Assessments, Clients, Cohort, Discharges
-from core.records.hashing import keys_of
+from core.records.hashing import find, keys_of
 from db import schema
 from db.clinic import Clinic
 from db.engine.arrays import Uuids, load_columns
 from db.engine.bulk import count_rows
+from db.records.extracts import extract_ends
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +71,27 @@ def load_history(
 
     assessment_ids, assessments = owned(load(schema.assessments, Assessments, 0.35, 0.95))
     discharge_ids, discharges = owned(load(schema.discharges, Discharges, 0.95, 1))
-    cohort = Cohort(
-        clinic.instrument, clients, Assessments(**assessments), Discharges(**discharges), clinic.synthetic
-    )
+    table, until = Assessments(**assessments), extract_ends(connection, keys_of(uuids))
+    signed = load_columns(connection, _signed(only))
+    rows = find(keys_of(signed["id"]), keys_of(assessment_ids)) if len(signed["id"]) else np.zeros(0, int)
+    table.assessor[rows[rows != UNKNOWN]] = signed["assessor"][rows != UNKNOWN]
+    # Records made here are complete up to today. To amend an imported one is not to assess its client.
+    until[np.isin(uuids, signed["client"][signed["signed"]])] = np.datetime64("NaT")
+    cohort = Cohort(clinic.instrument, clients, table, Discharges(**discharges), clinic.synthetic, until=until)
     return History(cohort, uuids, assessment_ids, discharge_ids)
+
+
+def _signed(only: Select[Any] | Sequence[UUID] | None) -> Select[Any]:
+    """Who signed each assessment, and whether it was first made here and never struck out."""
+    made, ended = schema.assessments.c, schema.retirements.c
+    amendments = select(ended.successor).where(ended.successor.is_not(None))
+    struck_out = exists().where(ended.record == made.id, ended.successor.is_(None))
+    query = (
+        select(made.id, made.client, schema.users.c.name.label("assessor"))
+        .add_columns((made.id.not_in(amendments) & ~struck_out).label("signed"))
+        .select_from(schema.signatures)
+        .join(schema.assessments, made.id == schema.signatures.c.assessment)
+        .join(schema.audit, schema.audit.c.id == schema.signatures.c.event)
+        .join(schema.users)
+    )
+    return query if only is None else query.where(made.client.in_(only))

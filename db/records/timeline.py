@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from datetime import date
 from uuid import UUID
 
-from core.records.outcomes import derive_outcomes, explain_outcome, outcome_label
+from core.records.episodes import Standing, standings
+from core.records.outcomes import Outcome, derive_outcomes, outcome_of
+from core.records.validity import Contradiction, contradictions
 from db.clinic import Clinic
 from db.records.assessments import Record, read_records
 from db.records.clients import Client, read_client
@@ -14,19 +16,14 @@ from db.records.history import load_history, uuid_at
 
 
 @dataclass(frozen=True)
-class Outcome:
-    value: int  # 1, 0 or UNKNOWN
-    label: str
-    why: str
-
-
-@dataclass(frozen=True)
 class Timeline:
     client: Client
     records: list[Record]  # oldest first
     discharges: list[Discharge]
     drafts: list[Draft]  # this user's
     outcomes: dict[UUID, Outcome]  # of each live record
+    standing: Standing
+    contradictions: list[Contradiction]
 
     @property
     def live_records(self) -> list[Record]:
@@ -47,14 +44,16 @@ def view_client(clinic: Clinic, client_id: UUID, today: date) -> Timeline:
         connection = change.connection
         client = read_client(connection, client_id)
         history = load_history(clinic, connection, only=[client.id])
-        derived = derive_outcomes(history.cohort, today)
-        outcomes = {
-            uuid_at(history.assessments, row): Outcome(
-                int(derived.outcome[row]),
-                outcome_label(derived.outcome[row], derived.reason[row]),
-                explain_outcome(history.cohort, derived, row, today),
-            )
-            for row in range(len(derived))
-        }
-        records, discharges = read_records(clinic, connection, client), read_discharges(connection, client)
-        return Timeline(client, records, discharges, read_drafts(clinic, connection, client.id), outcomes)
+        cohort, derived = history.cohort, derive_outcomes(history.cohort, today)
+        return Timeline(
+            client=client,
+            records=read_records(clinic, connection, client),
+            discharges=read_discharges(connection, client),
+            drafts=read_drafts(clinic, connection, client.id),
+            outcomes={
+                uuid_at(history.assessments, row): outcome_of(cohort, derived, row, today)
+                for row in range(len(derived))
+            },
+            standing=standings(cohort).of(0),
+            contradictions=contradictions(cohort).get(0, []),
+        )

@@ -30,6 +30,8 @@ def save_template(instrument: Instrument, path: Path) -> None:
         Part.DISCHARGE_DATE: ("Date of discharge (optional)", day),
         Part.DISPOSITION: ("Where to (optional)", "; ".join(DISPOSITIONS)),
         Part.NOTE: ("Note (optional)", "Text"),
+        Part.ASSESSOR: ("Who made this assessment (optional)", "Text"),
+        Part.AGE: ("Age at this assessment (optional)", "Years; if empty, it follows from the birth date"),
     }
     for item in instrument.items:
         codes = "; ".join(f"{code} {label}" for code, label in item.codes.items())

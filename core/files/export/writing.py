@@ -14,13 +14,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.columns import UNKNOWN, Bools, Ints, Texts, iso_dates
+from core.columns import UNKNOWN, Bools, Ints, Texts, factorize, iso_dates
 from core.errors import UserError
 from core.files.headings import Headings
 from core.files.parts import DATES, Part, Target, parts_of
 from core.instruments.instrument import SEPARATOR, Instrument
 from core.progress import Progress, quiet
-from core.records.cohort import Clients, Cohort
+from core.records.cohort import OLDEST, Assessments, Clients, Cohort
 from core.records.hashing import day_marks, find
 from core.sheets import Cell, Sheet, for_spreadsheets, guard, stream_excel
 
@@ -58,11 +58,14 @@ def write_cohort(
 ) -> int:
     """Returns the number of rows. `regions` gives each client's, for rows that have no assessment."""
     clients = _with_distinct_ids(cohort.clients) if identified else _with_pseudonyms(cohort.clients)
-    cohort = replace(cohort, clients=clients)
+    table = cohort.assessments if identified else _without_identities(cohort)
+    cohort = replace(cohort, clients=clients, assessments=table)
     layout = _lay_out(cohort)
     left_out = {
         *(() if identified else [part for part in Part if part.identifying]),
         *(() if cohort.synthetic else [Part.SYNTHETIC]),
+        *(() if table.assessor.any() else [Part.ASSESSOR]),
+        *(() if np.any(table.age != UNKNOWN) else [Part.AGE]),
         *(() if layout.same_day.any() else [Part.SAME_DAY]),
     }
     names = {
@@ -99,6 +102,16 @@ def _with_pseudonyms(clients: Clients) -> Clients:
     prefix, width = secrets.token_hex(4).upper(), len(str(len(clients)))
     numbers = np.random.default_rng().permutation(len(clients)) + 1
     return replace(clients, client_id=np.array([f"X{prefix}-{n:0{width}}" for n in numbers.tolist()], object))
+
+
+def _without_identities(cohort: Cohort) -> Assessments:
+    """Ages stand in for birth dates, and numbers for the assessors' names."""
+    names, rows = factorize(cohort.assessments.assessor)
+    numbers = np.random.default_rng().permutation(len(names)) + 1
+    assessors = np.array([name and f"A{n}" for name, n in zip(names, numbers, strict=True)], object)
+    ages = np.nan_to_num(cohort.ages(), nan=UNKNOWN).astype(np.int16)
+    ages[(ages < 0) | (ages > OLDEST)] = UNKNOWN
+    return replace(cohort.assessments, assessor=assessors[rows], age=ages)
 
 
 def _with_distinct_ids(clients: Clients) -> Clients:
@@ -159,6 +172,7 @@ def _columns(cohort: Cohort, layout: _Layout, rows: slice, regions: Texts | None
     columns |= dict(zip(instrument.position, answers.T, strict=True))
     outcome = np.array([instrument.outcome.negative[0], instrument.outcome.positive[0], ""], object)
     columns[Part.OUTCOME] = spread(outcome[table.outcome], assessed)
+    columns[Part.AGE] = spread(np.where(table.age == UNKNOWN, "", table.age.astype(str)), assessed)
     columns[Part.SAME_DAY] = np.where(layout.same_day[rows], layout.same_day[rows].astype(str), "")
     columns[Part.SYNTHETIC] = np.full(len(clients), "yes")
     return {target: column.tolist() for target, column in columns.items()}
@@ -173,7 +187,7 @@ def _for_excel(target: Target, column: list[str]) -> list[Cell]:
     """Dates as dates and codes as numbers. All else stays text."""
     if target in DATES:
         return [date.fromisoformat(text) if text else None for text in column]
-    if isinstance(target, Part) and target is not Part.OUTCOME:
+    if isinstance(target, Part) and target not in (Part.OUTCOME, Part.AGE):
         return list(column)
     numbers = {text: float(text) for text in set(column) if _PLAIN_NUMBER.fullmatch(text)}
     return [numbers.get(text, text) for text in column]

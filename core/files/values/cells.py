@@ -21,6 +21,7 @@ from core.files.values.date_parsing import (
     settle_order,
 )
 from core.instruments.answers import Coded
+from core.records.cohort import OLDEST
 from core.records.identity import fold, plain_words
 
 T = TypeVar("T")
@@ -29,6 +30,8 @@ _ROUNDED_ID = re.compile(r"[0-9]([.,][0-9]+)?[eE]\+[0-9]+")
 _FORMULA_ID = re.compile(r'^="(.*)"$')  # how some systems keep Excel from dropping leading zeros
 _SPACES = str.maketrans("\xa0\u2007\u202f", "   ", "\xad\u200b\u200e\u200f\u2060\ufeff")
 _TOTALS = ("total", "totals", "total:", "grand total", "subtotal", "average")
+_AGE = re.compile(r"(?:>=? ?|≥ ?)?([0-9]{1,3})(?:[.,][0-9]*)? ?(?:\+|y|yrs|years|ans)?")  # 90+ is 90
+_AGE_BAND = re.compile(r"[0-9]+ ?(-|–|to) ?[0-9]")
 _WHOLE_REGION = re.compile(r"^([0-9]+)[.,]0+$")
 
 
@@ -68,6 +71,19 @@ def read_ids(column: Coded) -> Cells:
 
 def read_names(values: Sequence[str]) -> Cells:
     return Cells(values, _too_long(values))
+
+
+def read_ages(values: Sequence[str], *, lenient: bool) -> Cells:
+    """In whole years. A column that has none, such as one of age bands, says nothing.
+
+    It is `lenient` where it is also an item, whose own codes decide what is wrong.
+    """
+    found = [_AGE.fullmatch(value) for value in values]
+    ages = [str(int(age[1])) if age and int(age[1]) <= OLDEST else "" for age in found]
+    if lenient or sum(map(bool, ages)) <= sum(map(bool, map(_AGE_BAND.match, values))):
+        return Cells(ages if lenient else [""] * len(values))
+    wrong = (place for place, value in enumerate(values) if not ages[place] and fold(value) not in MISSING)
+    return Cells(ages, {place: f"“{values[place]}” is not an age, from 0 to {OLDEST}." for place in wrong})
 
 
 def read_regions(column: Coded) -> Cells:

@@ -57,7 +57,7 @@ def test_outcomes_are_derived_as_in_a_clinic(tmp_path):
     cases, census = select_cases(read.cohort, date(2020, 1, 1))
     ids = read.cohort.clients.client_id[cases.client]
     assert dict(zip(ids, cases.outcome, strict=True)) == {"A": True, "B": False}
-    assert (census.unknown_outcome, census.incomplete) == (1, 1)
+    assert sum(census.left_out.values()) == 2
     assert row_notes(read)[:2] == ["Incomplete assessments: 1.", "Assessments whose outcome is not known: 2."]
 
 

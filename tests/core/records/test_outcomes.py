@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from core.instruments.answers import score
 from core.instruments.instrument import DISPOSITIONS, rai_hc
-from core.records.cases import select_cases
+from core.records.cases import LeftOut, select_cases
 from core.records.outcomes import Reason, derive_outcomes
 from tests import twins
 from tests.cohorts import answers, cohort_of
@@ -27,18 +27,42 @@ def test_an_unanswered_item_leaves_no_score():
 
 @settings(max_examples=300)
 @given(
-    st.lists(st.tuples(clients, days, st.sampled_from([0, 2, 3, 6]), st.booleans()), min_size=1, max_size=10),
-    st.lists(st.tuples(clients, days, st.sampled_from(DISPOSITIONS)), max_size=4),
+    st.dictionaries(st.tuples(clients, days), st.sampled_from([0, 2, 3, 6, None]), min_size=1, max_size=10),
+    st.lists(st.tuples(clients, days, st.sampled_from(DISPOSITIONS)), max_size=5),
 )
-def test_outcomes_match_the_definition(visits, discharges):
-    rows = [(c, day, answers(h2a=code, h7c=0 if whole else None), None) for c, day, code, whole in visits]
+def test_outcomes_match_the_rule(visits, discharges):
+    # A follow-up needs only the scale's items.
+    rows = [(c, day, answers(h2a=code, h7c=None if day % 2 else 0), None) for (c, day), code in visits.items()]
 
-    derived = derive_outcomes(cohort_of(rows, discharges), LATER).outcome.tolist()
+    derived = derive_outcomes(cohort_of(rows, discharges), LATER)
 
-    for (client, day, codes, _), found in zip(rows, derived, strict=True):
-        later = [(d, twins.long_form(a)) for c, d, a, _ in rows if c == client and len(a) == 19]
-        left = [(d, how) for c, d, how in discharges if c == client]
-        assert (None if found == -1 else found) == twins.outcome(day, twins.long_form(codes), later, left)
+    for row, (client, day) in enumerate(visits):
+        seen = [(d, twins.long_form(a) if "h2a" in a else None) for c, d, a, _ in rows if c == client]
+        line = twins.outcome(day, seen, [(d, how) for c, d, how in discharges if c == client])
+        assert (derived.line[row], derived.outcome[row]) == (line, {2: 1, 4: 1, 6: -1}.get(line, 0))
+
+
+@pytest.mark.parametrize(
+    ("visits", "discharges", "outcome", "reason"),
+    [
+        ({}, {100: "home"}, 1, Reason.HOME),
+        ({}, {100: "home", 105: "died"}, 0, Reason.DIED),
+        ({}, {100: "home", 460: "long_term_care"}, 0, Reason.LONG_TERM_CARE),
+        ({}, {100: "home", 461: "long_term_care"}, 1, Reason.HOME),
+        ({365: 6}, {100: "home"}, 0, Reason.NOT_IMPROVED),
+        ({150: 6}, {100: "home"}, -1, Reason.NONE),
+        ({150: 6}, {100: "home", 200: "home"}, 1, Reason.HOME),
+        ({300: 0}, {365: "died"}, 0, Reason.DIED),
+        ({300: 0}, {366: "died"}, 1, Reason.IMPROVED),
+        ({400: 0}, {380: "long_term_care"}, 0, Reason.LONG_TERM_CARE),
+        ({}, {50: "hospital"}, -1, Reason.NONE),
+        ({330: 0, 400: 6}, {50: "hospital"}, 1, Reason.IMPROVED),
+    ],
+)
+def test_stories(visits, discharges, outcome, reason):
+    rows = [(0, day, answers(h2a=code), None) for day, code in ({0: 3} | visits).items()]
+    derived = derive_outcomes(cohort_of(rows, [(0, *left) for left in discharges.items()]), LATER)
+    assert (derived.outcome[0], derived.reason[0]) == (outcome, reason)
 
 
 def test_an_outcome_given_outright_stands():
@@ -46,11 +70,30 @@ def test_an_outcome_given_outright_stands():
     assert (outcomes.outcome[0], outcomes.reason[0], outcomes.settled[0]) == (1, Reason.GIVEN, True)
 
 
-@pytest.mark.parametrize(("passed", "cases"), [(6, 0), (460, 0), (461, 1)])
+@pytest.mark.parametrize(("passed", "cases"), [(6, 0), (459, 0), (460, 1)])
 def test_an_early_death_waits_for_the_window_to_close(passed, cases):
     cohort = cohort_of([(0, 0, answers(), None)], [(0, 5, "died")])
     census = select_cases(cohort, date(2020, 1, 1) + timedelta(passed))[1]
-    assert (census.cases, census.too_recent) == (cases, 1 - cases)
+    assert (census.cases, census.left_out.get(LeftOut.TOO_RECENT, 0)) == (cases, 1 - cases)
+    assert select_cases(cohort.ending(date(2020, 1, 1) + timedelta(passed)), LATER)[1] == census
+
+
+def test_a_later_assessment_never_stands_in_for_the_baseline():
+    rows = [(0, day, answers(h2a=3), None) for day in (0, 200, 560)]
+    assert select_cases(cohort_of(rows), LATER)[1].left_out == {LeftOut.UNKNOWN: 1}
+
+
+def test_an_impossible_history_does_not_vote():
+    rows = [(0, 0, answers(h2a=3), 1), (0, 365, answers(), None)]
+    assert select_cases(cohort_of(rows, [(0, 364, "died")]), LATER)[1].left_out == {LeftOut.IMPOSSIBLE: 1}
+    assert select_cases(cohort_of(rows, [(0, 365, "died")]), LATER)[1].cases == 1
+
+
+def test_a_case_carries_its_follow_up():
+    rows = [(0, 0, answers(h2a=6), None), (0, 300, answers(h2a=2), None), (1, 0, answers(h2a=3), None)]
+    cases = select_cases(cohort_of(rows, [(1, 9, "died")]), LATER)[0]
+    found = zip(cases.score, cases.later_score, cases.later_answers.astype("S1"), strict=True)
+    assert sorted(found) == [(2, -1, b""), (4, 1, b"2")]
 
 
 def test_a_client_votes_once_by_their_earliest_complete_assessment_with_an_outcome():
@@ -64,7 +107,7 @@ def test_a_client_votes_once_by_their_earliest_complete_assessment_with_an_outco
     ]
     cases, census = select_cases(cohort_of(rows), LATER)
     assert (cases.date.tolist(), cases.outcome.tolist()) == ([date(2020, 1, 21)], [True])
-    assert census.left_out == {"no complete assessment": 1, "outcome not known": 1}
+    assert census.left_out == {LeftOut.INCOMPLETE: 1, LeftOut.UNKNOWN: 1}
 
 
 @given(st.permutations(range(12)))
