@@ -144,6 +144,17 @@ assessments = _records(
     _required("score", SmallInteger),  # −1 without one
     _required("outcome", SmallInteger),  # given outright: 1 or 0; otherwise −1
     _required("note", Text),
+    _required("assessor", Label, server_default=""),  # as a file named them; a signature names its own
+    _required("age", SmallInteger, server_default="-1"),  # as a file stated it
+)
+
+# Entered by hand for the client's assessment of that date, so that it outlasts an amendment or a merge.
+given_outcomes = _records(
+    "given_outcomes",
+    _required("client", Id, index=True),
+    Column("date", Date),
+    _required("outcome", SmallInteger),
+    _required("reason", Text),
 )
 
 # An assessment signed here has one; an imported one has none.
@@ -170,6 +181,9 @@ discharges = _records(
 imports = _records(
     "imports", _required("file_name", Text), _required("summary", Text), Column("marks", LargeBinary)
 )
+
+# The day on which an import's file ended, and the sorted keys of the clients whom that holds for.
+extracts = _records("extracts", _required("until", Date), _required("clients", LargeBinary))
 
 runs = _records("runs", _required("title", Text), _required("body", LargeBinary))
 

@@ -36,7 +36,7 @@ def long_form(answers):
 
 
 def outcome(day, visits, discharges):
-    """The line of the rule that decides, or 6. `visits` are (day, score or None); `discharges` (day, where)."""
+    """The rule's line that decides. `visits` are (day, score or None); `discharges` (day, where)."""
     score = dict(visits)[day]
     near = [(abs(d - day - 365), d, s) for d, s in visits if 270 <= d - day <= 460 and s is not None]
     _, followed_on, later = min(near, default=(None, None, None))

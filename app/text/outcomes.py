@@ -61,13 +61,14 @@ def status_warning(standing: Standing) -> str:
     }[standing.status]
 
 
-def outcome_label(instrument: Instrument, positive: bool, reason: int) -> str:
+def outcome_label(instrument: Instrument, positive: bool | None, reason: int) -> str:
     """A few words for a list."""
-    return outcome_name(instrument, positive) if reason == Reason.GIVEN else _REASONS[Reason(reason)]
+    return outcome_name(instrument, bool(positive)) if reason == Reason.GIVEN else _REASONS[Reason(reason)]
 
 
-def explain_outcome(instrument: Instrument, outcome: Outcome, today: date) -> str:
+def explain_outcome(instrument: Instrument, outcome: Outcome) -> str:
     """Why one assessment's outcome is positive, negative or not yet known."""
+    today = date.today()
     verdict = "Positive outcome" if outcome.positive else "Negative outcome"
     if outcome.line is Line.GIVEN:
         return f"{verdict}: given outright, in an imported file."
@@ -89,5 +90,5 @@ def explain_outcome(instrument: Instrument, outcome: Outcome, today: date) -> st
     if outcome.until >= last:
         return f"{verdict}: {why}."
     if outcome.until < today:
-        return f"{verdict} so far: {why}. It does not count, as the records end on {outcome.until}, before {last}."
+        return f"{verdict} so far: {why}. It does not count, as the records end on {outcome.until}."
     return f"{verdict} so far: {why}. It is final on {last}."

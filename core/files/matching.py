@@ -15,7 +15,16 @@ from core.files.headings import Headings, name_key
 from core.files.parts import DATES, Kind, Part, Target
 from core.files.problems import Fault
 from core.files.tables.grid import Grid, misfit_reason
-from core.files.values.cells import Cells, as_seen, read_ages, read_codes, read_dates, read_ids, read_names, read_regions
+from core.files.values.cells import (
+    Cells,
+    as_seen,
+    read_ages,
+    read_codes,
+    read_dates,
+    read_ids,
+    read_names,
+    read_regions,
+)
 from core.files.values.code_parsing import (
     Vocabulary,
     disposition_vocabulary,

@@ -53,6 +53,8 @@ class Part(StrEnum):
     NOTE = _Column("note", Kind.TEXT, Assessments, also="notes", identifying=True)
     ASSESSOR = _Column("assessor", Kind.NAME, Assessments, also="assessed by, assessor name")
     AGE = _Column("age", Kind.AGE, Assessments, also="age at assessment")
+    # Where an export's dates would not tell up to which day a client's records are complete.
+    UNTIL = _Column("records_until", Kind.DATE)
     # Tells apart a client's records of one date, where an exported clinic really holds several.
     SAME_DAY = _Column("same_day_record", Kind.TEXT)
     # Every row of a synthetic file says so.

@@ -13,7 +13,7 @@ from core.files.parts import Part, parts_of
 from core.files.problems import Fault, Problems
 from core.instruments.answers import Coded, pack
 from core.records.cohort import Assessments, Clients, Cohort, Discharges
-from core.records.extracts import last_day
+from core.records.extracts import with_ends
 from core.records.hashing import answer_marks, day_marks, discharge_marks, find, mixed, numbered
 from core.records.identity import plain_words
 
@@ -69,7 +69,7 @@ class Reading:
         )
         assessments = replace(table, client=client[table.client])
         cohort = Cohort(matched.instrument, clients, assessments, discharges, matched.synthetic, self.has_ids)
-        return cohort.ending(last_day(np.concatenate([assessments.date, discharges.date])))
+        return with_ends(cohort, detail(Part.UNTIL))
 
     @cached_property
     def assessment_rows(self) -> Ints:

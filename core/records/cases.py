@@ -64,7 +64,7 @@ class Census:
     cases: int
     positive: int
     decided: dict[Line, int]  # numbers of cases
-    left_out: dict[LeftOut, int]  # only the reasons that occur
+    left_out: dict[str, int]  # only the reasons that occur
 
 
 def select_cases(cohort: Cohort, today: date) -> tuple[Cases, Census]:

@@ -101,4 +101,4 @@ def latest(clients: int, client: Ints, day: Dates) -> Dates:
 
 def moments(client: Ints, day: Dates) -> Ints:
     """Client and day as one sortable number. No span of days reaches from one client to the next."""
-    return (client.astype(np.int64) << 32) + day.astype(np.int64)
+    return np.asarray((client.astype(np.int64) << 32) + day.astype(np.int64))

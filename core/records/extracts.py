@@ -1,14 +1,35 @@
 """The day on which an extract ends. Nothing is known of its clients after that."""
 
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
 
-from core.columns import Dates
+from core.columns import UNKNOWN, Dates
+from core.records.cohort import Cohort
 
 _FEWEST = 8  # dates, below which none can be told to be stray
 _STRAY_SHARE = 0.01
 _SHORTEST_GAP = 14  # days
+
+
+def with_ends(cohort: Cohort, stated: Dates) -> Cohort:
+    """Each client's records end on the day stated for them, or else with the cohort's dates."""
+    return replace(cohort, until=np.where(np.isnat(stated), np.datetime64(_end(cohort), "D"), stated))
+
+
+def dates_tell_the_end(cohort: Cohort, today: date) -> bool:
+    """Whether the same outcomes would count, were the end of the records taken from their dates."""
+    table, window = cohort.assessments, cohort.instrument.outcome.follow_up
+    if window is None:
+        return True
+    rows = table.outcome == UNKNOWN
+    closes, taken = table.date[rows] + window.latest, np.datetime64(_end(cohort) or today)
+    return np.array_equal(closes > taken, closes > cohort.complete_to(today)[table.client[rows]])
+
+
+def _end(cohort: Cohort) -> date | None:
+    return last_day(np.concatenate([cohort.assessments.date, cohort.discharges.date]))
 
 
 def last_day(days: Dates) -> date | None:

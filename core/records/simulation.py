@@ -165,7 +165,8 @@ def _answers(
     known = msgspec.toml.decode((resources.FOLDER / "simulation.toml").read_bytes(), type=dict[str, _Leaning])
     columns = []
     for item in instrument.items:
-        codes = list(item.codes) or [plain(round(value, 1)) for value in np.linspace(*item.range or (), 7)]
+        low, high = item.range or (0, 0)
+        codes = list(item.codes) or [plain(round(value, 1)) for value in np.linspace(low, high, 7)]
         leaning = known.get(item.id) or _guess(instrument, item, random)
         # A client's own way with an item lasts from visit to visit.
         level = 0.55 * random.standard_normal(client[-1] + 1, np.float32)[client] - leaning.onset
@@ -184,7 +185,8 @@ def _guess(instrument: Instrument, item: Item, random: np.random.Generator) -> _
         points = instrument.points(scale, item.id)
         cuts = tuple(np.linspace(-1, 1.5, len(points) - 1))
         return _Leaning(dependence=1 if scale.gain(points[0], points[-1]) < 0 else -1, cuts=cuts)
-    return _Leaning(0.2, *random.normal(0, 0.3, 3), onset=random.uniform(0.3, 1))
+    confusion, upheaval, outlook = random.normal(0, 0.3, 3)
+    return _Leaning(0.2, confusion, upheaval, outlook, onset=random.uniform(0.3, 1))
 
 
 def _texts(names: list[str], rows: Ints) -> Texts:

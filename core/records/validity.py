@@ -55,7 +55,7 @@ def contradictions(cohort: Cohort) -> dict[int, list[Contradiction]]:
             limit = born[client] if flaw[row] == Flaw.BEFORE_BIRTH else died[client]
             each = Contradiction(Flaw(flaw[row]), records is table, row, records.date[row], limit)
             found.setdefault(client, []).append(each)
-    return {client: sorted(each, key=lambda c: c.day.item()) for client, each in found.items()}
+    return {client: sorted(each, key=lambda c: c.day) for client, each in found.items()}
 
 
 def impossible(cohort: Cohort) -> Bools:

@@ -5,7 +5,7 @@ import zlib
 import msgspec
 import numpy as np
 
-from core.columns import Bits, factorize
+from core.columns import UNKNOWN, Bits, factorize
 from core.records.cases import Cases
 
 
@@ -51,6 +51,11 @@ def unpack_cases(blob: bytes) -> tuple[Cases, Bits]:
         ),
         region=np.array(packed.regions, object)[np.frombuffer(packed.region, _region_type(packed.regions))],
         date=np.broadcast_to(np.datetime64("NaT", "D"), size),
+        age=np.broadcast_to(np.nan, size),
+        assessor=np.broadcast_to(np.array("", object), size),
+        score=np.broadcast_to(np.int16(UNKNOWN), size),
+        later_score=np.broadcast_to(np.int16(UNKNOWN), size),
+        later_answers=np.broadcast_to(np.bytes_(), size),
     )
     return cases, np.frombuffer(packed.keys, "<u8").astype(np.uint64)
 

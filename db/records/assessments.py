@@ -83,7 +83,7 @@ def sign(clinic: Clinic, draft: Draft, shown: Result) -> Record:
         kept = {"region": client.region, "outcome": UNKNOWN}
         if content.amends:
             change.retire(content.amends, successor=draft.id, reason=content.reason.strip())
-            old = select(assessments.c.region, assessments.c.outcome).filter_by(id=content.amends)
+            old = select(*assessments.c["region", "outcome", "age"]).filter_by(id=content.amends)
             kept = change.connection.execute(old).one()._asdict()
         _check_day(change.connection, client, day)
         packed = _packed(clinic, content.answers)

@@ -8,8 +8,10 @@ from db.clinic import Change
 from db.schema import extracts, live
 
 
-def add_extract(change: Change, keys: Bits, until: Dates) -> None:
+def add_extract(change: Change, keys: Bits, until: Dates | None) -> None:
     """Note the end of these clients' records, under the import's own event so that both go together."""
+    if until is None:
+        return
     for day in np.unique(until[~np.isnat(until)]):
         change.add(extracts, until=day.item(), clients=np.sort(keys[until == day]).astype("<u8").tobytes())
 

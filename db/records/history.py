@@ -77,7 +77,9 @@ def load_history(
     table.assessor[rows[rows != UNKNOWN]] = signed["assessor"][rows != UNKNOWN]
     # Records made here are complete up to today. To amend an imported one is not to assess its client.
     until[np.isin(uuids, signed["client"][signed["signed"]])] = np.datetime64("NaT")
-    cohort = Cohort(clinic.instrument, clients, table, Discharges(**discharges), clinic.synthetic, until=until)
+    cohort = Cohort(
+        clinic.instrument, clients, table, Discharges(**discharges), clinic.synthetic, until=until
+    )
     return History(cohort, uuids, assessment_ids, discharge_ids)
 
 

@@ -33,6 +33,7 @@ from db.engine.arrays import Uuids, add_records, load_columns
 from db.engine.bulk import count_rows
 from db.engine.settings import read_setting, write_setting
 from db.formats.imports import CHOICES, SUMMARY
+from db.records.extracts import add_extract
 from db.transfer.reference_file import recognise_own_clients
 
 R = TypeVar("R", bound=Records)
@@ -52,6 +53,7 @@ def import_cohort(clinic: Clinic, cohort: Cohort, file_name: str, progress: Prog
             uuids = _add_clients(change, found, held, part(progress, 0.15, 0.55))
             _add_assessments(change, found, held, uuids, part(progress, 0.55, 0.95))
             _add_discharges(change, found, uuids, part(progress, 0.95, 1))
+            add_extract(change, keys_of(uuids), cohort.until)
             summary, marks = SUMMARY.to_json(tally), _marks(cohort, found, uuids).tobytes()
             change.add(schema.imports, file_name=file_name, summary=summary, marks=marks)
         progress(1)  # the last chance to cancel

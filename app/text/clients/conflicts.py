@@ -1,10 +1,11 @@
 """Records that two workstations left in different states."""
 
 from app.text.clients.records import DECISIONS
+from app.text.instrument import outcome_name
+from app.text.outcomes import DISPOSITIONS
 from core.columns import UNKNOWN
 from core.instruments.answers import split
 from core.instruments.instrument import Instrument
-from core.records.outcomes import DISPOSITION_LABELS, Reason, outcome_label
 from db.transfer.conflicts import Conflict
 
 SUBJECTS = {"clients": "Client's details", "assessments": "Assessment", "discharges": "Discharge"}
@@ -25,12 +26,12 @@ def differences(instrument: Instrument, conflict: Conflict) -> dict[str, list[st
     for values in (version.values for version in conflict.versions):
         facts = {label: values[name] for name, label in _LABELS.items() if name in values}
         if conflict.table == "discharges":
-            facts["Disposition"] = DISPOSITION_LABELS[values["disposition"]]
+            facts["Disposition"] = DISPOSITIONS[values["disposition"]]
         if conflict.table == "assessments":
             answers, outcome = split(instrument, values["answers"]), values["outcome"]
             for item in instrument.items:
                 facts[f"{item.id} {item.label}"] = item.id in answers and item.meaning(answers[item.id])
-            facts["Outcome"] = outcome != UNKNOWN and outcome_label(outcome, Reason.GIVEN)
+            facts["Outcome"] = outcome != UNKNOWN and outcome_name(instrument, outcome)
             facts["Decision"] = DECISIONS.get(values["decision"])
         versions.append(facts)
     said = {label: [str(facts[label] or "") for facts in versions] for label in versions[0]}

@@ -10,7 +10,11 @@ from core.sheets import Sheet, as_excel, save_bytes, save_sheet
 
 def save_template(instrument: Instrument, path: Path) -> None:
     """A header to fill in under. A workbook also says what goes in each column."""
-    names = {t: n for t, n in in_file_order(instrument).items() if t not in (Part.SAME_DAY, Part.SYNTHETIC)}
+    names = {
+        t: n
+        for t, n in in_file_order(instrument).items()
+        if t not in (Part.UNTIL, Part.SAME_DAY, Part.SYNTHETIC)
+    }
     blank = Sheet("Cohort", list(names.values()), [], text_columns=[0])
     if kind_of(path) != "xlsx":
         save_sheet(blank, path)

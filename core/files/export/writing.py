@@ -21,6 +21,7 @@ from core.files.parts import DATES, Part, Target, parts_of
 from core.instruments.instrument import SEPARATOR, Instrument
 from core.progress import Progress, quiet
 from core.records.cohort import OLDEST, Assessments, Clients, Cohort
+from core.records.extracts import dates_tell_the_end
 from core.records.hashing import day_marks, find
 from core.sheets import Cell, Sheet, for_spreadsheets, guard, stream_excel
 
@@ -59,13 +60,14 @@ def write_cohort(
     """Returns the number of rows. `regions` gives each client's, for rows that have no assessment."""
     clients = _with_distinct_ids(cohort.clients) if identified else _with_pseudonyms(cohort.clients)
     table = cohort.assessments if identified else _without_identities(cohort)
-    cohort = replace(cohort, clients=clients, assessments=table)
+    cohort = replace(cohort, clients=clients, assessments=table, until=cohort.complete_to(date.today()))
     layout = _lay_out(cohort)
     left_out = {
         *(() if identified else [part for part in Part if part.identifying]),
         *(() if cohort.synthetic else [Part.SYNTHETIC]),
         *(() if table.assessor.any() else [Part.ASSESSOR]),
         *(() if np.any(table.age != UNKNOWN) else [Part.AGE]),
+        *([Part.UNTIL] if dates_tell_the_end(cohort, date.today()) else ()),
         *(() if layout.same_day.any() else [Part.SAME_DAY]),
     }
     names = {
@@ -173,6 +175,8 @@ def _columns(cohort: Cohort, layout: _Layout, rows: slice, regions: Texts | None
     outcome = np.array([instrument.outcome.negative[0], instrument.outcome.positive[0], ""], object)
     columns[Part.OUTCOME] = spread(outcome[table.outcome], assessed)
     columns[Part.AGE] = spread(np.where(table.age == UNKNOWN, "", table.age.astype(str)), assessed)
+    assert cohort.until is not None
+    columns[Part.UNTIL] = spread(cohort.until[layout.client[rows]], everyone)
     columns[Part.SAME_DAY] = np.where(layout.same_day[rows], layout.same_day[rows].astype(str), "")
     columns[Part.SYNTHETIC] = np.full(len(clients), "yes")
     return {target: column.tolist() for target, column in columns.items()}

@@ -3,14 +3,15 @@
 import sqlalchemy as sa
 from alembic import op
 
-from db.migrations import format_1_actions
-from db.migrations.tables import rewriting
+from db.migrations import format_1_actions, format_1_extracts
+from db.migrations.tables import create_records, required, rewriting
 
 revision = "0002"
 down_revision = "0001"
 
 
 def upgrade() -> None:
+    _histories()
     _audit_actions_as_codes()
 
 
@@ -19,3 +20,18 @@ def _audit_actions_as_codes() -> None:
     code = sa.case(format_1_actions.CODES, value=audit.c.action, else_=audit.c.action)
     with rewriting("audit"):
         op.execute(audit.update().values(action=code))
+
+
+def _histories() -> None:
+    op.add_column("assessments", sa.Column("assessor", sa.Text, nullable=False, server_default=""))
+    op.add_column("assessments", sa.Column("age", sa.SmallInteger, nullable=False, server_default="-1"))
+    create_records(
+        "given_outcomes",
+        required("client", sa.LargeBinary),
+        sa.Column("date", sa.Date),
+        required("outcome", sa.SmallInteger),
+        required("reason", sa.Text),
+    )
+    op.create_index("given_outcomes_by_client", "given_outcomes", ["client"])
+    create_records("extracts", required("until", sa.Date), required("clients", sa.LargeBinary))
+    format_1_extracts.fill(op.get_bind())  # from `imports.marks` as format 1 wrote them

@@ -32,7 +32,9 @@ def test_an_unanswered_item_leaves_no_score():
 )
 def test_outcomes_match_the_rule(visits, discharges):
     # A follow-up needs only the scale's items.
-    rows = [(c, day, answers(h2a=code, h7c=None if day % 2 else 0), None) for (c, day), code in visits.items()]
+    rows = [
+        (c, day, answers(h2a=code, h7c=None if day % 2 else 0), None) for (c, day), code in visits.items()
+    ]
 
     derived = derive_outcomes(cohort_of(rows, discharges), LATER)
 

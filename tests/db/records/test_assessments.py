@@ -4,6 +4,7 @@ from datetime import date
 import msgspec
 import pytest
 
+from app.text.outcomes import explain_outcome
 from core.errors import UserError
 from core.prediction.result import assess
 from db.analysis.references import publish_default
@@ -127,16 +128,19 @@ def test_the_outcome_follows_the_record_and_says_why(clinic, client):
     def outcome():
         return view_client(clinic, client.id, TODAY).outcomes[first.id]
 
-    assert outcome().value == -1
-    assert f"from {days_ago(130)} to {days_ago(-60)}" in outcome().why
+    def why():
+        return explain_outcome(clinic.instrument, outcome())
+
+    assert outcome().positive is None
+    assert f"from {days_ago(130)} to {days_ago(-60)}" in why()
     record_discharge(clinic, client.id, days_ago(50), "long_term_care")
-    assert outcome().why.startswith(f"Negative outcome: long-term care on {days_ago(50)}.")
+    assert why().startswith(f"Negative outcome so far: long-term care on {days_ago(50)}.")
     strike_out_discharge(clinic, view_client(clinic, client.id, TODAY).discharges[0], "Wrong client")
-    assert outcome().value == -1
+    assert outcome().positive is None
     visit(clinic, client, 35, h2a=2)
-    assert outcome().why == (
-        f"Positive outcome: the ADL Long Form was 4, and 1 on {days_ago(35)}. "
-        f"It can join a reference after {days_ago(-60)}."
+    assert why() == (
+        f"Positive outcome so far: the ADL Long Form was 4, and 1 on {days_ago(35)}. "
+        f"It is final on {days_ago(-60)}."
     )
 
 

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QHeaderView
 from app.gui.widgets.tables import Column, Table
 from app.gui.widgets.theme import colors
 from app.text.marks import MARKS
+from app.text.outcomes import outcome_label
 from core.instruments.instrument import Instrument
 from core.prediction.result import LISTED, Neighbour
-from core.records.outcomes import outcome_label
 
 
 class NeighbourTable(Table[Neighbour]):
@@ -26,7 +26,7 @@ class NeighbourTable(Table[Neighbour]):
                 Column("Items (■ differs)", self._differences, draw=self._paint_strip),
                 Column(
                     "Outcome",
-                    lambda n: f"{MARKS[n.outcome]} {outcome_label(n.outcome, n.reason)}",
+                    lambda n: f"{MARKS[n.outcome]} {outcome_label(instrument, n.outcome, n.reason)}",
                     tone=lambda n: "good" if n.outcome else "text",
                 ),
                 Column("Region", lambda n: n.region, stretch=True),

@@ -14,12 +14,12 @@ from app.gui.workspace import Workspace
 from app.text.clients.records import (
     about_client,
 )
+from app.text.outcomes import DISPOSITIONS
 from core.dates import parse_past_date
 from core.errors import UserError
 from core.instruments.instrument import Disposition
 from core.progress import Progress
 from core.records.cohort import SEXES
-from core.records.outcomes import DISPOSITION_LABELS
 from db.records.assessments import Record, strike_out
 from db.records.clients import Client, Details, add_client, edit_client, known_regions, likely_duplicates
 from db.records.discharges import Discharge, record_discharge, strike_out_discharge
@@ -94,7 +94,7 @@ class DischargeDialog(_Recording):
     def __init__(self, parent: QWidget, workspace: Workspace, client: Client) -> None:
         self._client = client.id
         self._where = Choice[Disposition | None](
-            "Disposition", dict([(None, "Choose…"), *DISPOSITION_LABELS.items()])
+            "Disposition", dict([(None, "Choose…"), *DISPOSITIONS.items()])
         )
         self._day = Field("Date of discharge", parse_past_date, str(date.today()))
         super().__init__(

@@ -13,13 +13,12 @@ from app.text.clients.records import (
     record_state,
 )
 from app.text.marks import MARKS
+from app.text.outcomes import DISPOSITIONS, explain_outcome, outcome_label
 from core.columns import UNKNOWN
-from core.instruments.cap import as_call
 from core.instruments.instrument import Instrument
 from core.numbers import percent
 from core.prediction.reference import Reference
 from core.prediction.result import Result, assess
-from core.records.outcomes import DISPOSITION_LABELS
 from db.records.assessments import Record
 from db.records.discharges import Discharge
 from db.records.drafts import Draft
@@ -74,7 +73,7 @@ class Events:
             lines.append(how_it_ended(event.ending))
         if isinstance(event, Record):
             if outcome := self._timeline.outcomes.get(event.id):
-                lines.append(outcome.why)
+                lines.append(explain_outcome(self._instrument, outcome))
             if event.note:
                 lines.append(f"Note: {event.note}")
             if before := self._timeline.previous(event):
@@ -83,7 +82,11 @@ class Events:
 
     def _outcome(self, event: Event) -> str:
         outcome = self._timeline.outcomes.get(event.id)
-        return f"{MARKS[as_call(outcome.value)]} {outcome.label}" if outcome else ""
+        if outcome is None:
+            return ""
+        return (
+            f"{MARKS[outcome.positive]} {outcome_label(self._instrument, outcome.positive, outcome.reason)}"
+        )
 
     def _changes(self, before: Record, after: Record) -> str:
         changes = []
@@ -106,7 +109,7 @@ def _kind(event: Event) -> str:
     if isinstance(event, Draft):
         return "Draft amendment" if event.content.amends else "Draft"
     if isinstance(event, Discharge):
-        return DISPOSITION_LABELS[event.disposition] + (
+        return DISPOSITIONS[event.disposition] + (
             f" ({ENDINGS[event.ending.kind].lower()})" if event.ending else ""
         )
     return record_state(event)
