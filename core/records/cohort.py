@@ -74,4 +74,4 @@ def age_on(day: Dates, born: Dates) -> Floats:
         month = days.astype("M8[M]")
         return month.view(np.int64) + (days - month) / np.timedelta64(32, "D")
 
-    return (in_months(day) - in_months(born)) // 12
+    return np.asarray((in_months(day) - in_months(born)) // 12)

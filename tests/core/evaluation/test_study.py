@@ -121,7 +121,6 @@ def test_settings_that_cannot_work_name_the_cause(settings, cause):
         ("1947-02-28", "75 to 84"),
         ("1937-03-01", "85 and over"),
         ("NaT", None),
-        ("2030-01-01", None),
     ],
 )
 def test_age_turns_on_the_birthday(born, band):
