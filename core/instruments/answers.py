@@ -69,7 +69,10 @@ def pattern(instrument: Instrument, answers: Answers) -> Pattern:
 
 def join(instrument: Instrument, answers: Answers) -> str:
     """The codes in item order, as in `0|3||8`."""
-    return SEPARATOR.join(answers.get(item.id, "") for item in instrument.items)
+    codes = [answers.get(item.id, "") for item in instrument.items]
+    while len(codes) > instrument.always_joined and not codes[-1]:
+        codes.pop()
+    return SEPARATOR.join(codes)
 
 
 def split(instrument: Instrument, joined: str | bytes) -> dict[str, str]:
@@ -116,7 +119,11 @@ def count_unanswered(instrument: Instrument, columns: Sequence[Coded]) -> Ints:
 
 def pack(instrument: Instrument, columns: Sequence[Coded]) -> Packed:
     """Pack one column for each item. Their codes must be ones that `Item.read` returns."""
-    return _packed(instrument, _join_columns(columns), columns)
+    joined = _join_columns(columns[: instrument.always_joined])
+    if later := columns[instrument.always_joined :]:
+        ending = np.strings.add(SEPARATOR.encode(), _join_columns(later))
+        joined = np.strings.add(joined, np.strings.rstrip(ending, SEPARATOR.encode()))
+    return _packed(instrument, joined, columns)
 
 
 def derive(instrument: Instrument, answers: Joined) -> Packed:

@@ -80,6 +80,7 @@ class OutcomeDefinition(Section, frozen=True, kw_only=True):
 class Instrument(Section, frozen=True, kw_only=True, dict=True):
     id: Text
     title: Text
+    version: Annotated[int, Meta(ge=1, le=1_000_000)] = 1
     columns: dict[Part, Text] = {}
     outcome: OutcomeDefinition
     protocol: Rule
@@ -111,6 +112,14 @@ class Instrument(Section, frozen=True, kw_only=True, dict=True):
     def position(self) -> dict[str, int]:
         """Each item's place among `items`, and so among an assessment's joined answers."""
         return {item.id: place for place, item in enumerate(self.items)}
+
+    @cached_property
+    def always_joined(self) -> int:
+        """How many items have a place in joined answers even if unanswered: all but those added later.
+
+        So adding an item leaves the text of every earlier assessment as it was, and still its identity.
+        """
+        return max((place for place, item in enumerate(self.items, 1) if item.since == 1), default=1)
 
     @cached_property
     def predictors(self) -> tuple[Item, ...]:

@@ -23,6 +23,7 @@ class Item(Section, frozen=True, kw_only=True):
     skip_if: dict[str, tuple[str, ...]] = {}  # it is not asked after any of these answers to other items
     guidance: str = ""
     look_back: str = ""
+    since: int = 1  # the version that added it
 
     def check(self) -> None:
         name = f"item {self.id}"
