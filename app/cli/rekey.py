@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from app.cli.console import note, show_progress
 from app.cli.signin import add_clinic_options, can_ask, read_secret, signed_in
-from app.text import keys as words
+from app.text.access import keys as words
 from core.errors import UserError
 from db.access.accounts import confirm_recovery_key, pending_keys
 from db.access.keyring import change_key

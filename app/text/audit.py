@@ -1,5 +1,9 @@
 """The audit log, in words."""
 
+from pathlib import Path
+
+from core.numbers import counted
+from db.access.audit import AuditPage, Event
 from db.actions import Action
 
 ACTIONS: dict[Action, str] = {
@@ -60,3 +64,16 @@ ACTIONS: dict[Action, str] = {
     "own_clients_recognised": "Recognised own clients in a reference",
     "clinic_moved": "Moved the clinic to a server",
 }
+
+
+def who(event: Event) -> str:
+    return f"{event.user} (merged)" if event.merged else event.user
+
+
+def shown(page: AuditPage) -> str:
+    every = counted(page.matching, "event")
+    return f"The latest {len(page.events):,} of {every}" if len(page.events) < page.matching else every
+
+
+def exported(count: int, path: Path) -> str:
+    return f"Wrote {counted(count, 'event')} to {path}. It holds client ids and is not encrypted."

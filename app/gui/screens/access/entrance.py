@@ -14,6 +14,7 @@ from app.gui.widgets.basics import Button, ElidedLabel, Label, column, form, row
 from app.gui.widgets.dialogs import Dialog, Prompt, choose_folder
 from app.gui.widgets.inputs import TextInput
 from app.gui.widgets.theme import icon
+from app.text.access import entrance as words
 from core.errors import UserError
 from core.progress import Progress
 from db.access.opening import recover_clinic
@@ -33,7 +34,7 @@ class Entrance(QWidget):
         self.setWindowTitle("RehabLens")
         logo = Label()
         logo.setPixmap(icon("rehablens").pixmap(44, 44))
-        about = Label("Rehabilitation potential of home-care clients", tone="muted")
+        about = Label(words.TAGLINE, tone="muted")
         self._where, self._slot = ElidedLabel("", "small", "muted"), column()
         self._where.setFixedWidth(460)
         self._restore = Button("Restore a backup…", self._offer_restore, "link")
@@ -119,10 +120,7 @@ class Entrance(QWidget):
             new = replace(typed, name=user.text().strip(), password=password.value())
             return lambda progress: recover_clinic(location, recovery, new)
 
-        text = (
-            "A supervisor can reset your password, under Clinic. If no supervisor can sign in, use the"
-            " recovery key that was printed when the clinic was set up."
-        )
+        text = words.FORGOTTEN
         pieces = Label(text, wrap=True), form(code, user, *password.inputs)
         Prompt(
             self,
@@ -144,7 +142,7 @@ class _LocationDialog(Dialog):
 
     def __init__(self, parent: QWidget) -> None:
         self._location = TextInput("Folder or server", hint="postgresql://role@server/database")
-        text = "Give a clinic's folder, an empty folder for a new one, or a PostgreSQL server's address."
+        text = words.ANOTHER_CLINIC
         line = row((self._location, 1), Button("Choose a folder…", self._browse))
         super().__init__(parent, "Another clinic", Label(text, wrap=True), line, action="Use it", width=520)
 

@@ -15,6 +15,7 @@ from app.gui.widgets.clipboard import forget_clipboard
 from app.gui.widgets.inputs import TextInput
 from app.gui.widgets.jobs import Job
 from app.gui.workspace import Workspace
+from app.text.access import entrance as words
 from core.errors import UserError
 from core.progress import Progress
 from db.access.accounts import DEFAULT_IDLE_MINUTES, idle_minutes, unlock_window
@@ -172,7 +173,7 @@ class _UnlockPage(Page):
 
     def __init__(self, clinic: Clinic, leave: Callable[[], None]) -> None:
         self._clinic, self._password = clinic, TextInput("Password", secret=True)
-        text = f"Signed in as {clinic.user.name}. Your work is just as you left it."
+        text = words.LOCKED.format(name=clinic.user.name)
         other = Button("Sign in as someone else", leave, "link")
         super().__init__("RehabLens is locked", text, form(self._password), "Unlock", other)
 

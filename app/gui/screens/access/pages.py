@@ -12,6 +12,7 @@ from app.gui.widgets.basics import Button, Card, ElidedLabel, Label, Notice, Pie
 from app.gui.widgets.dialogs import choose_file
 from app.gui.widgets.inputs import TextInput
 from app.gui.widgets.jobs import Job
+from app.text.access import entrance as words
 from core.errors import UserError
 from core.instruments.instrument import instrument_text, parse_instrument
 from core.progress import Progress
@@ -69,8 +70,7 @@ class SetUpPage(Page):
         self._instrument = ElidedLabel(parse_instrument(self._toml).title)
         instrument = panel(row((self._instrument, 1), Button("Use another…", self._choose, "link")))
         instrument.setAccessibleName("Instrument")
-        where = "are kept on the server" if is_server(location) else "stay on this computer, encrypted"
-        text = f"Its records {where}. You will be its first supervisor, and can add others later."
+        text = words.SET_UP_ON_SERVER if is_server(location) else words.SET_UP_HERE
         inputs = form(self._name, self._user, *self._password.inputs, instrument)
         super().__init__("Set up your clinic", text, inputs, "Create the clinic")
 
@@ -114,9 +114,7 @@ class SignInPage(Page):
         self._server = TextInput("Server's password", hint="If the server asks for one", secret=True)
         inputs = form(self._user, self._password, *([self._server] if is_server(location) else []))
         forgotten = Button("Forgot your password?", self.forgotten_password, "link")
-        super().__init__(
-            "Sign in", "Use the account that your supervisor gave you.", inputs, "Sign in", forgotten
-        )
+        super().__init__("Sign in", words.SIGN_IN, inputs, "Sign in", forgotten)
 
     def login(self) -> Login:
         return Login(self._user.text().strip(), self._password.text(), self._server.text())

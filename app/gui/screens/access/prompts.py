@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from app.gui.widgets.basics import Button, Label, Notice, Piece, form, panel, row
 from app.gui.widgets.dialogs import Dialog
 from app.gui.widgets.inputs import Check, TextInput
+from app.text.access import entrance as words
 from core.errors import UserError
 from core.progress import Progress
 from db.backup.read import BackupLoginError
@@ -106,8 +107,5 @@ class CodeDialog(Dialog):
 
 
 def recovery_key_dialog(parent: QWidget, clinic_name: str, code: str) -> CodeDialog:
-    advice = (
-        "If every password is forgotten, this key is the only way into the clinic and its backups. Whoever"
-        " has it can read every record, so lock it away, apart from this computer."
-    )
+    advice = words.RECOVERY_KEY
     return CodeDialog(parent, "Recovery key", clinic_name, code, advice)

@@ -12,6 +12,7 @@ from app.gui.screens.access.prompts import BackupPrompt
 from app.gui.widgets.basics import Button, ElidedLabel, Label, Notice, form, panel, row
 from app.gui.widgets.dialogs import choose_file
 from app.gui.widgets.inputs import TextInput
+from app.text.access import entrance as words
 from core.dates import local_time
 from core.errors import UserError
 from core.progress import Progress
@@ -46,11 +47,7 @@ class RestoreDialog(BackupPrompt):
         file.setAccessibleName("Backup")
         self._user = TextInput("Supervisor", wanted.user, hint="Empty, to use the recovery key")
         self._password = TextInput("Password, or the key", password, secret=True)
-        text = (
-            "The clinic goes back to the time of the backup. Its present files are kept aside."
-            if holds_clinic(folder)
-            else "The backup becomes this computer's clinic, with its accounts and passwords."
-        )
+        text = words.RESTORE_OVER if holds_clinic(folder) else words.RESTORE_AFRESH
         pieces = Notice(wanted.why, "warn"), Label(text, wrap=True), form(file, self._user, self._password)
         super().__init__(parent, "Restore a backup", *pieces, action="Restore")
         (self._password if wanted.user else self._user).setFocus()

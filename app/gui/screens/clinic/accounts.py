@@ -4,32 +4,28 @@ from collections.abc import Callable
 from functools import partial
 
 from app.gui.screens.access.prompts import NewPassword, recovery_key_dialog
-from app.gui.screens.clinic.tab import Tab, topic
+from app.gui.screens.tab import Tab, topic
 from app.gui.widgets.basics import Button, Card, Label, Piece, column, form, panel, row
 from app.gui.widgets.dialogs import Prompt
 from app.gui.widgets.inputs import Choice, TextInput
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
+from app.text.access import accounts as words
 from core.numbers import counted
 from core.progress import Progress
 from db.access import accounts
 from db.access.accounts import Account
 from db.clinic import Role
 
-_ROLES: dict[Role, str] = {"clinician": "Clinician", "supervisor": "Supervisor"}
-_DUTIES = {
-    "clinician": "Find clients, assess them and use the calculator",
-    "supervisor": "Assess, and also import, export, evaluate, publish and manage the clinic",
-}
 _COLUMNS: list[Column[Account]] = [
     Column("User name", lambda account: account.name),
-    Column("Role", lambda account: _ROLES[account.role]),
+    Column("Role", lambda account: words.ROLES[account.role]),
     Column(
         "State",
         lambda account: "Disabled" if account.disabled else "Active",
         tone=lambda account: "muted" if account.disabled else "text",
     ),
-    Column("May", lambda account: "" if account.disabled else _DUTIES[account.role], stretch=True),
+    Column("May", lambda account: "" if account.disabled else words.DUTIES[account.role], stretch=True),
 ]
 
 
@@ -47,13 +43,13 @@ class AccountsTab(Tab):
         cards = row(
             topic(
                 "Idle lock",
-                "An unattended window hides everything until its password is given. Ctrl+L locks it at once.",
+                words.IDLE_LOCK,
                 Label(self._idle.accessibleName()),
                 self._idle,
             ),
             topic(
                 "Recovery key",
-                "It sets a new password when no supervisor can sign in. Replace it if it is lost or seen.",
+                words.RECOVERY_KEY,
                 Button("Replace the recovery key…", self._replace_key),
             ),
             spacing=10,
@@ -103,36 +99,41 @@ class AccountsTab(Tab):
 
     def _add(self) -> None:
         clinic = self.clinic
-        name, role, password = TextInput("User name"), Choice("Role", _ROLES), NewPassword("First password")
+        name, role, password = (
+            TextInput("User name"),
+            Choice("Role", words.ROLES),
+            NewPassword("First password"),
+        )
         self._prompt(
             "Add an account",
             form(name, role, *password.inputs),
             action="Add",
             call=lambda: partial(accounts.add_account, clinic, name.text(), role.value(), password.value()),
-            said="The account is added. Ask its user to choose their own password, under Clinic.",
+            said=words.ADDED,
         )
 
     def _reset_password(self) -> None:
         clinic, account, password = self.clinic, self._chosen(), NewPassword()
-        text = "This enables the account again." if account.disabled else "The present one stops working."
+        text = words.ENABLES if account.disabled else words.REPLACES
         self._prompt(
             f"Set a password for {account.name}",
             Label(text, wrap=True),
             form(*password.inputs),
             action="Set the password",
             call=lambda: partial(accounts.reset_password, clinic, account, password.value()),
-            said=f"{account.name} can sign in with the new password.",
+            said=words.PASSWORD_SET.format(name=account.name),
         )
 
     def _change_role(self) -> None:
         clinic, account = self.clinic, self._chosen()
         role: Role = "clinician" if account.role == "supervisor" else "supervisor"
+        question, meaning, done = (text.format(name=account.name) for text in words.NEW_ROLE[role])
         self._prompt(
-            f"Make {account.name} a {role}?",
-            Label(f"A {role} may: {_DUTIES[role].lower()}.", wrap=True),
+            question,
+            Label(meaning, wrap=True),
             action="Change the role",
             call=lambda: partial(accounts.set_role, clinic, account, role),
-            said=f"{account.name} is now a {role}.",
+            said=done,
         )
 
     def _disable_account(self) -> None:
@@ -140,17 +141,17 @@ class AccountsTab(Tab):
         self._prompt(
             f"Disable {account.name}?",
             Label(
-                "Their password stops working at once. All that they signed stays, under their name.",
+                words.DISABLING,
                 wrap=True,
             ),
             action="Disable",
             call=lambda: partial(accounts.disable_account, clinic, account),
-            said=f"{account.name} is disabled. Setting a password enables the account again.",
+            said=words.DISABLED.format(name=account.name),
         )
 
     def _set_idle(self) -> None:
         clinic, minutes = self.clinic, self._idle.value()
-        said = f"Windows now lock when idle for {counted(minutes, 'minute')}."
+        said = words.IDLE_SET.format(time=counted(minutes, "minute"))
         self.saving.start(
             lambda progress: accounts.set_idle_minutes(clinic, minutes), lambda _: self.report(said)
         )
@@ -163,7 +164,7 @@ class AccountsTab(Tab):
             return lambda progress: accounts.replace_recovery_key(clinic, typed)
 
         text = Label(
-            "The present key will no longer open the clinic. It still opens the backups made so far.",
+            words.REPLACING_KEY,
             wrap=True,
         )
         Prompt(

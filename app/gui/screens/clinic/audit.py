@@ -6,22 +6,22 @@ from typing import TypeVar
 
 from PySide6.QtCore import Qt, QTimer
 
-from app.gui.screens.clinic.tab import Tab
+from app.gui.screens.tab import Tab
 from app.gui.widgets.basics import Button, Card, Label, column, row
 from app.gui.widgets.dialogs import choose_target
 from app.gui.widgets.inputs import Choice, Field, TextInput
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
+from app.text import audit as words
 from app.text.audit import ACTIONS
 from core.dates import local_time, parse_date
 from core.errors import UserError
-from core.numbers import counted
 from db.access.audit import AuditFilter, AuditPage, Event, export_audit, read_audit
 from db.actions import Action
 
 _COLUMNS: list[Column[Event]] = [
     Column("When", lambda event: local_time(event.at)),
-    Column("User", lambda event: event.user + " (merged)" * event.merged),
+    Column("User", lambda event: words.who(event)),
     Column("Action", lambda event: ACTIONS[event.action]),
     Column("Client", lambda event: event.client_id),
     Column("Detail", lambda event: event.detail, stretch=True),
@@ -87,21 +87,18 @@ class AuditTab(Tab):
 
     def _show(self, page: AuditPage) -> None:
         self._table.show_rows(page.events)
-        latest = f"The latest {len(page.events):,} of " if len(page.events) < page.matching else ""
-        self._count.setText(latest + counted(page.matching, "event"))
+        self._count.setText(words.shown(page))
         _offer(self._user, _ALL_USERS | {name: name for name in page.users})
         actions = sorted(page.actions, key=ACTIONS.__getitem__)
         _offer(self._action, _ALL_ACTIONS | {action: ACTIONS[action] for action in actions})
 
     def _choose_export(self) -> None:
-        name = f"Audit log {date.today()}{' synthetic' * self.clinic.synthetic}"
+        name = f"Audit log {date.today()} synthetic" if self.clinic.synthetic else f"Audit log {date.today()}"
         choose_target(self, name, {"csv": "CSV", "xlsx": "Excel"}, self._export)
 
     def _export(self, path: Path) -> None:
         def said(count: int) -> None:
-            self.report(
-                f"Wrote {counted(count, 'event')} to {path}. It holds client ids and is not encrypted."
-            )
+            self.report(words.exported(count, path))
 
         try:
             clinic, wanted = self.clinic, self._wanted()

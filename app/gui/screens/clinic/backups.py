@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from app.gui.screens.access.restoring import BACKUP_FILES, RestoreWanted
-from app.gui.screens.clinic.tab import Tab, topic
+from app.gui.screens.tab import Tab, topic
 from app.gui.widgets.basics import Button, Card, ElidedLabel, Label, row
 from app.gui.widgets.dialogs import Prompt, ask, choose_file, choose_folder, choose_target
 from app.gui.widgets.tables import Column, Table

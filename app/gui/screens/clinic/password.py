@@ -9,6 +9,7 @@ from app.gui.screens.access.prompts import NewPassword
 from app.gui.widgets.basics import column, form, row
 from app.gui.widgets.inputs import TextInput
 from app.gui.workspace import Workspace
+from app.text.access import accounts as words
 from core.progress import Progress
 from db.access.accounts import change_password
 from db.clinic import Clinic
@@ -24,10 +25,7 @@ class _PasswordPage(Page):
     def __init__(self, clinic: Clinic) -> None:
         self._clinic = clinic
         self._present, self._new = TextInput("Present password", secret=True), NewPassword()
-        text = (
-            f"You are {clinic.user.name}, a {clinic.user.role}. Your password is what protects the records if"
-            " this computer is stolen. Four unrelated words make a good one."
-        )
+        text = words.OWN_PASSWORD.format(name=clinic.user.name)
         super().__init__("Change your password", text, form(self._present, *self._new.inputs), "Change it")
 
     def work(self) -> Callable[[Progress], None]:
@@ -37,4 +35,4 @@ class _PasswordPage(Page):
     def succeeded(self, result: None) -> None:
         for field in (self._present, *self._new.inputs):
             field.clear()
-        self.notice.say("Your password is changed.", "good")
+        self.notice.say(words.PASSWORD_CHANGED, "good")

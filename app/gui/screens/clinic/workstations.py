@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from app.gui.screens.access.prompts import CodeDialog
 from app.gui.screens.access.restoring import BACKUP_FILES
 from app.gui.screens.clinic.merging import MergeDialog
-from app.gui.screens.clinic.tab import Tab, topic
+from app.gui.screens.tab import Tab, topic
 from app.gui.widgets.basics import Button, Card, Label, form, row
 from app.gui.widgets.dialogs import Prompt, choose_file, choose_target
 from app.gui.widgets.inputs import Choice, TextInput

@@ -4,8 +4,8 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
-from app.gui.screens.clinic.tab import Tab, topic
 from app.gui.screens.exchange.importing import start_import
+from app.gui.screens.tab import Tab, topic
 from app.gui.widgets.basics import Button, Card, Label, row
 from app.gui.widgets.dialogs import Prompt, ask, choose_target
 from app.gui.widgets.tables import Column, Table

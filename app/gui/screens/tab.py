@@ -1,4 +1,4 @@
-"""What the Clinic screen's tabs share."""
+"""What the Clinic screen's tabs share, whichever package they are in."""
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
