@@ -52,19 +52,19 @@ def start_application() -> QApplication:
     app.setWindowIcon(icon("rehablens"))
     app.styleHints().colorSchemeChanged.connect(use_preferred_theme)
     sys.excepthook = report_fault
-    _keep_responsive(app)
+    keep_responsive(app)
+    gc.freeze()
     if sys.platform == "linux":
         # Each worker would otherwise keep, in a heap of its own, the most memory that it has ever used.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     return app
 
 
-def _keep_responsive(parent: QObject) -> None:
+def keep_responsive(parent: QObject) -> None:
     # Qt lets go of the interpreter at every call. Beside a busy worker, each would otherwise wait 5 ms.
     sys.setswitchinterval(0.0001)
     # Left to itself, the collector could finalise a widget on a worker thread.
     gc.disable()
-    gc.freeze()
     timer = QTimer(parent, interval=2_000)
     timer.timeout.connect(_collect)
     timer.start()

@@ -138,6 +138,9 @@ class Card(QFrame):
         super().__init__()
         self.heading = Label(title, "heading")
         head = [row(self.heading, None, *extras)] if title else []
+        if not title:
+            self.heading.setParent(self)  # an orphan could be finalised on a worker
+            self.heading.hide()
         self.body = column(*head, *pieces, margin=12)
         self.setLayout(self.body)
 
