@@ -4,6 +4,10 @@ from db.access.accounts import Pending
 
 ABOUT = "It changes by itself when a password ends, so that the old one opens nothing written afterwards."
 CHANGED = "The clinic has a new key. Passwords and the recovery key work as before."
+CONFIRMING = "Type the key that was printed when the clinic was set up. It goes on working as it is."
+CONFIRMED = "That is the recovery key. Keep it as before."
+SEE_ACCOUNTS = "See Clinic › Accounts."
+NOT_CHANGED = "The database could not be put under the clinic's new key. {why}"
 ASK_RECOVERY_KEY = "The printed recovery key (nothing, to leave it for later)"
 FILE_WAITS = (
     "The database is still under a former key. It changes by itself once every other window and command has"

@@ -19,6 +19,7 @@ from app.text.access import entrance as words
 from core.errors import UserError
 from core.progress import Progress
 from db.access.accounts import DEFAULT_IDLE_MINUTES, idle_minutes, unlock_window
+from db.access.keyring import clinic_keys
 from db.clinic import Clinic, NotAllowedError
 
 _ACTIVITY = {QEvent.Type.KeyPress, QEvent.Type.MouseButtonPress, QEvent.Type.MouseMove, QEvent.Type.Wheel}
@@ -187,8 +188,9 @@ class _UnlockPage(Page):
 
 
 def _minutes_allowed(clinic: Clinic, known: int) -> int | None:
-    """None if the account may no longer be used."""
+    """None if the account is disabled, or its password has been changed elsewhere."""
     try:
+        clinic_keys(clinic)
         return idle_minutes(clinic)
     except NotAllowedError:
         return None

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
+from app.gui.screens.access.key_watch import KeyWatch
 from app.gui.screens.access.restoring import RestoreWanted
 from app.gui.widgets.dialogs import ask
 from app.gui.widgets.jobs import Job
@@ -25,6 +26,7 @@ class Upkeep(QObject):
         self._job, self._timer = Job(self), QTimer(self)
         self._job.failed.connect(self._report)
         self._timer.timeout.connect(self.run)
+        KeyWatch(workspace, self)
         if workspace.clinic.key is not None:
             self._timer.start(_FIRST_AFTER)
 

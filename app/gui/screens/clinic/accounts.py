@@ -5,16 +5,18 @@ from functools import partial
 
 from app.gui.screens.access.prompts import NewPassword, recovery_key_dialog
 from app.gui.screens.tab import Tab, topic
-from app.gui.widgets.basics import Button, Card, Label, Piece, column, form, panel, row
+from app.gui.widgets.basics import Button, Card, Label, Notice, Piece, column, form, panel, row
 from app.gui.widgets.dialogs import Prompt
 from app.gui.widgets.inputs import Choice, TextInput
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
 from app.text.access import accounts as words
+from app.text.access import keys
 from core.numbers import counted
 from core.progress import Progress
 from db.access import accounts
-from db.access.accounts import Account
+from db.access.accounts import Account, Pending
+from db.access.keyring import change_key
 from db.clinic import Role
 
 _COLUMNS: list[Column[Account]] = [
@@ -52,11 +54,15 @@ class AccountsTab(Tab):
                 words.RECOVERY_KEY,
                 Button("Replace the recovery key…", self._replace_key),
             ),
+            topic("Clinic's key", keys.ABOUT, Button("Change the key now", self._change_key)),
             spacing=10,
         )
-        self.setLayout(
-            column(self.notice, (Card("Accounts", self._table, extras=buttons), 1), panel(cards), spacing=10)
-        )
+        self._pending = Notice(tone="warn")
+        self._confirm = Button("Confirm the recovery key…", self._confirm_key)
+        self._confirm.hide()
+        listed = Card("Accounts", self._table, extras=buttons)
+        pending = row((self._pending, 1), self._confirm)
+        self.setLayout(column(self.notice, pending, (listed, 1), panel(cards), spacing=10))
         self._table.selected.connect(self._select)
         self._idle.activated.connect(self._set_idle)
         self._select(None)
@@ -64,12 +70,20 @@ class AccountsTab(Tab):
     def load(self) -> None:
         clinic = self.clinic
         self.loading.start(
-            lambda progress: (accounts.list_accounts(clinic), accounts.idle_minutes(clinic)), self._show
+            lambda _: (
+                accounts.list_accounts(clinic),
+                accounts.idle_minutes(clinic),
+                accounts.pending_keys(clinic),
+            ),
+            self._show,
         )
 
-    def _show(self, loaded: tuple[list[Account], int]) -> None:
-        self._table.show_rows(loaded[0])
-        self._idle.set_value(loaded[1])
+    def _show(self, loaded: tuple[list[Account], int, Pending]) -> None:
+        listed, minutes, pending = loaded
+        self._table.show_rows(listed)
+        self._idle.set_value(minutes)
+        self._pending.say(" ".join(keys.still_pending(pending)))
+        self._confirm.setVisible(pending.recovery_key)
 
     def _select(self, account: Account | None) -> None:
         self._reset.setEnabled(account is not None and account.id != self.clinic.user.id)
@@ -156,6 +170,20 @@ class AccountsTab(Tab):
             lambda progress: accounts.set_idle_minutes(clinic, minutes), lambda _: self.report(said)
         )
 
+    def _change_key(self) -> None:
+        self.saving.start(partial(change_key, self.clinic), lambda _: self.report(keys.CHANGED))
+
+    def _confirm_key(self) -> None:
+        clinic, code = self.clinic, TextInput("Recovery key")
+        self._prompt(
+            "Confirm the recovery key",
+            Label(keys.CONFIRMING, wrap=True),
+            form(code),
+            action="Confirm",
+            call=lambda: partial(accounts.confirm_recovery_key, clinic, code.text()),
+            said=keys.CONFIRMED,
+        )
+
     def _replace_key(self) -> None:
         clinic, password = self.clinic, TextInput("Your password", secret=True)
 
@@ -179,3 +207,4 @@ class AccountsTab(Tab):
 
     def _show_key(self, code: str) -> None:
         recovery_key_dialog(self, self.clinic.name, code).open()
+        self.load()

@@ -118,3 +118,16 @@ def test_a_locked_window_that_cannot_save_can_still_be_left(desk, clinic, clinic
         named(open_dialog(desk.window), answer, QAbstractButton).click()
         settle()
     assert isinstance(desk.window, Entrance)
+
+
+def test_a_window_locks_when_its_password_is_reset_and_takes_only_the_new_one(desk, clinic, clinician):
+    lock = desk.window.findChild(Lock)
+    accounts.reset_password(clinic, clinician.user, "another placeholder")
+    lock.check()
+    settle()
+    type_in(f"{PASSWORD}\n")
+    assert lock.locked
+    type_in("another placeholder\n")
+    lock.check()
+    settle()
+    assert not lock.locked
