@@ -19,6 +19,7 @@ from db.access.accounts import Account, Pending
 from db.access.keyring import change_key
 from db.clinic import Role
 
+_IDLE_MINUTES = (1, 2, 5, 10, 15, 30, 60)
 _COLUMNS: list[Column[Account]] = [
     Column("User name", lambda account: account.name),
     Column("Role", lambda account: words.ROLES[account.role]),
@@ -39,9 +40,7 @@ class AccountsTab(Tab):
         self._role = Button("Change role…", self._change_role)
         self._disable = Button("Disable…", self._disable_account, "danger")
         buttons = self._reset, self._role, self._disable, Button("Add an account…", self._add, "primary")
-        self._idle = Choice(
-            "Lock when idle for", {n: counted(n, "minute") for n in (1, 2, 5, 10, 15, 30, 60)}
-        )
+        self._idle: Choice[int] = Choice("Lock when idle for", {})
         cards = row(
             topic(
                 "Idle lock",
@@ -81,6 +80,7 @@ class AccountsTab(Tab):
     def _show(self, loaded: tuple[list[Account], int, Pending]) -> None:
         listed, minutes, pending = loaded
         self._table.show_rows(listed)
+        self._idle.set_options({n: counted(n, "minute") for n in sorted({*_IDLE_MINUTES, minutes})})
         self._idle.set_value(minutes)
         self._pending.say(" ".join(keys.still_pending(pending)))
         self._confirm.setVisible(pending.recovery_key)
