@@ -115,6 +115,9 @@ class SignInPage(Page):
         inputs = form(self._user, self._password, *([self._server] if is_server(location) else []))
         forgotten = Button("Forgot your password?", self.forgotten_password, "link")
         super().__init__("Sign in", words.SIGN_IN, inputs, "Sign in", forgotten)
+        if not is_server(location):
+            self._server.setParent(self)
+            self._server.hide()
 
     def login(self) -> Login:
         return Login(self._user.text().strip(), self._password.text(), self._server.text())
