@@ -4,11 +4,14 @@ python run.py [ARGUMENTS]   the window, or any `rehablens` command
 python run.py test          the tests
 python run.py lint          ruff, mypy and the import rules
 python run.py benchmark     speed, side by side with the peers
-python run.py bundle        a folder that runs without Python
+python run.py bundle        a folder that runs without Python; on Windows, a Setup.exe too
 """
+
+from __future__ import annotations  # so that an old Python gets as far as the message
 
 import hashlib
 import os
+import platform
 import re
 import shlex
 import shutil
@@ -33,8 +36,8 @@ TASKS = {
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036 - this file is what tells of it
-        sys.exit("RehabLens needs Python 3.11 or later.")
+    if reason := unsupported():
+        sys.exit(reason)
     if not arguments or arguments[0] not in TASKS:
         install("")
         provide_qt_libraries(window=not arguments or arguments[0].startswith(("--demo", "--clinic")))
@@ -48,18 +51,33 @@ def main(arguments: list[str]) -> int:
     return int(any(codes))
 
 
+def unsupported() -> str:
+    """Why the versions in constraints.txt cannot be installed here, if they cannot."""
+    if not (3, 11) <= sys.version_info[:2] <= (3, 14) or sys.maxsize < 2**32:
+        return f"RehabLens needs a 64-bit Python 3.11 to 3.14. This is {platform.python_version()}."
+    if sys.platform == "darwin" and (platform.machine() != "arm64" or release(platform.mac_ver()[0]) < [14]):
+        return "On a Mac, RehabLens needs Apple silicon, a Python built for it, and macOS 14 or later."
+    if sys.platform == "linux" and release(platform.libc_ver()[1]) < [2, 34]:
+        return "On Linux, RehabLens needs glibc 2.34 or later, as in Debian 12, Ubuntu 22.04 or RHEL 9."
+    return ""
+
+
+def release(version: str) -> list[int]:
+    return [int(part) for part in re.findall(r"\d+", version)]
+
+
 def install(extras: str) -> None:
     wanted = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
     done = VENV / f"installed-{hashlib.sha256(wanted + extras.encode() + bytes(ROOT)).hexdigest()[:16]}"
-    if done.exists():
+    if done.exists() and PYTHON.exists():
         return
     print("Installing into .venv. This takes a minute, once.", file=sys.stderr)
-    if not PYTHON.with_name("pip" + PYTHON.suffix).exists() and subprocess.call(
-        [sys.executable, "-m", "venv", VENV]
-    ):
+    # One in which nothing was ever installed may be half made, or of a Python that did not suit.
+    usable = PYTHON.exists() and any(VENV.glob("installed-*"))
+    if not usable and subprocess.call([sys.executable, "-m", "venv", "--clear", VENV]):
         sys.exit("Python could not make an environment. On Debian: sudo apt-get install python3-venv")
     target = f".[{extras}]" if extras else "."
-    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--only-binary=:all:"]
     if subprocess.call(
         [*pip, "--constraint", "constraints.txt", "--editable", target], cwd=ROOT, stdout=sys.stderr
     ):

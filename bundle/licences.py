@@ -11,6 +11,7 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
+_TEXTS = Path(__file__).parent / "texts"
 _NOTICES = (
     "Qt and PySide6 are used under the GNU LGPL, version 3. They are unmodified shared libraries under\n"
     "_internal/PySide6, which you may replace. Their source code is available from The Qt Company.\n"
@@ -18,13 +19,16 @@ _NOTICES = (
 )
 
 
-def write_licences(bundle: Path, gnu: Sequence[Path]) -> None:
+def write_licences(bundle: Path) -> None:
     folder = bundle / "licences"
     folder.mkdir()
     index = ["Third-party software in RehabLens", "", _NOTICES, f"Python {sys.version.split()[0]}: PSF-2.0"]
     python = [Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix)]
     _copy([place / "LICENSE.txt" for place in python if (place / "LICENSE.txt").exists()], folder / "Python")
-    _copy(gnu, folder / "Qt")
+    # Their wheels lack these texts.
+    _copy([_TEXTS / "LGPL-3.txt", _TEXTS / "GPL-3.txt"], folder / "Qt")
+    _copy([_TEXTS / "SQLCipher.txt"], folder / "SQLCipher")
+    _copy([_TEXTS / "Apache-2.0.txt"], folder / "OpenSSL")
 
     for name in sorted(_needed("rehablens", "postgresql") - {"rehablens"} | {"pyinstaller"}):
         package = metadata.distribution(name)

@@ -1,4 +1,5 @@
 # PyInstaller's recipe. Run it through `python run.py bundle`.
+import re
 import sys
 from pathlib import Path
 
@@ -16,7 +17,12 @@ analysis = Analysis(
     hiddenimports=[*collect_submodules("app"), *collect_submodules("db"), "alembic.context", "alembic.op", "psycopg_binary", "sqlcipher3", "tomli_w"],
     # Alembic reads its migrations as files.
     datas=[(str(root / name), name) for name in ("resources", "docs", "db/migrations")],
-    excludes=["PIL", "PySide6.QtNetwork", "faiss", "hypothesis", "matplotlib", "mypy", "pytest", "readline", "sklearn", "tkinter"],
+    excludes=["PIL", "PySide6.QtNetwork", "faiss", "hypothesis", "matplotlib", "mypy", "pytest", "readline", "scipy", "setuptools", "sklearn", "statsmodels", "tkinter"],
+)
+# Qt's hooks bring these, and a program of widgets, in English, uses none of them.
+unused = re.compile(r"opengl32sw|Qt6(Network|OpenGL|Pdf|Qml|Quick|VirtualKeyboard|EglFS)|PySide6/(Qt/)?translations|q(pdf|tiff|webp|tga|wbmp|gif|icns|jpeg|direct2d|minimal|eglfs|vnc|tuiotouch)|egldeviceintegrations")
+analysis.binaries, analysis.datas = (
+    [entry for entry in entries if not unused.search(Path(entry[0]).as_posix())] for entries in (analysis.binaries, analysis.datas)
 )
 modules = PYZ(analysis.pure)
 

@@ -1,0 +1,45 @@
+"""run.py, before it has installed anything."""
+
+import sys
+
+import pytest
+
+import run
+
+
+@pytest.mark.parametrize(
+    ("python", "system", "machine", "version", "said"),
+    [
+        ((3, 11), "win32", "AMD64", "", ""),
+        ((3, 10), "win32", "AMD64", "", "3.11 to 3.14"),
+        ((3, 15), "win32", "AMD64", "", "3.11 to 3.14"),
+        ((3, 14), "darwin", "arm64", "14.0", ""),
+        ((3, 12), "darwin", "arm64", "13.6.1", "macOS 14"),
+        ((3, 12), "darwin", "x86_64", "15.1", "Apple silicon"),
+        ((3, 12), "linux", "x86_64", "2.36", ""),
+        ((3, 12), "linux", "x86_64", "2.31", "glibc 2.34"),
+    ],
+)
+def test_it_says_at_once_where_it_cannot_install(monkeypatch, python, system, machine, version, said):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "version_info", python)
+        patch.setattr(sys, "platform", system)
+        patch.setattr(run.platform, "machine", lambda: machine)
+        patch.setattr(run.platform, "mac_ver", lambda: (version,))
+        patch.setattr(run.platform, "libc_ver", lambda: ("glibc", version))
+        reason = run.unsupported()
+    assert said in reason
+    assert bool(reason) == bool(said)
+
+
+@pytest.mark.parametrize("finished", [False, True])
+def test_only_an_environment_that_once_worked_is_used_again(monkeypatch, tmp_path, finished):
+    (python := tmp_path / "python").touch()
+    if finished:
+        (tmp_path / "installed-earlier").touch()
+    commands = []
+    monkeypatch.setattr(run, "VENV", tmp_path)
+    monkeypatch.setattr(run, "PYTHON", python)
+    monkeypatch.setattr(run.subprocess, "call", lambda command, **_: commands.append(command))
+    run.install("")
+    assert ("--clear" in commands[0]) == (not finished)
