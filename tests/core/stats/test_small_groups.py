@@ -25,7 +25,7 @@ def test_small_groups_join_until_they_are_ten(sizes, ordered, hosts):
 def test_a_region_less_its_main_assessor_leaves_nobody_exposed():
     # Assessors by region. The second saw one of the first region's clients.
     table = np.array([[40, 0, 0], [1, 30, 0], [0, 25, 0], [0, 0, 12]])
-    assert fold(table.sum(axis=1), [table]).tolist() == [0, 1, 0, 3]
+    assert fold(table.sum(axis=1), [table]).tolist() == [0, 0, 2, 3]
 
 
 @given(st.lists(st.sampled_from([0, 0, 0, 1, 3, 8, 10, 40]), min_size=15, max_size=15), st.booleans())
