@@ -46,6 +46,7 @@ Action = Literal[
     "report_saved",
     "reference_published",
     "reference_reverted",
+    "instrument_corrected",
     "scenario_saved",
     "scenario_removed",
     # Transfer

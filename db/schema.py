@@ -9,7 +9,6 @@ from typing import Any
 from uuid import UUID
 
 from sqlalchemy import (
-    BigInteger,
     Boolean,
     Column,
     ColumnElement,
@@ -81,7 +80,7 @@ clinic = Table(
     metadata,
     Column("id", Id, primary_key=True),
     _required("name", Text),
-    _required("instrument", Text),  # the TOML that the clinic was made with
+    _required("instrument", Text),  # the TOML of the version in force
     _required("synthetic", Boolean),
 )
 
@@ -132,16 +131,14 @@ clients = _records(
     _required("search", Text),  # `core.records.identity.search_text`
 )
 
-# The columns from `answers` to `score` are `core.instruments.answers.Packed`; the bits are stored as signed.
+# Only the raw answers are stored. These follow from them, by the instrument in force, as a history loads.
+DERIVED = ("present", "answered", "score")
 assessments = _records(
     "assessments",
     _required("client", Id, index=True),
     Column("date", Date),
     _required("region", Label),
     _required("answers", Codes),
-    _required("present", BigInteger),
-    _required("answered", BigInteger),
-    _required("score", SmallInteger),  # −1 without one
     _required("outcome", SmallInteger),  # given outright: 1 or 0; otherwise −1
     _required("note", Text),
     _required("assessor", Label, server_default=""),  # as a file named them; a signature names its own
@@ -185,6 +182,11 @@ imports = _records(
 # The day on which an import's file ended, and the sorted keys of the clients whom that holds for.
 extracts = _records("extracts", _required("until", Date), _required("clients", LargeBinary))
 
+# Each correction of the instrument, as the TOML on either side of it.
+instrument_versions = _records(
+    "instrument_versions", _required("old_toml", Text), _required("new_toml", Text)
+)
+
 runs = _records("runs", _required("title", Text), _required("body", LargeBinary))
 
 reference_sets = _records(
@@ -193,6 +195,7 @@ reference_sets = _records(
     Column("run", Id),
     _required("head", Text),  # all but the cases, in JSON
     _required("cases", LargeBinary),
+    _required("instrument", Text, server_default=""),  # the TOML of the version that read its cases
 )
 
 # The form uses the reference of this clinic's highest `sequence`.

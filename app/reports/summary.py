@@ -1,9 +1,9 @@
 """One assessment on one page, for the chart."""
 
 from app.reports.document import Document
-from app.text.cap import cap_reasons, cap_verdict
+from app.text.cap import cap_name, cap_reasons, cap_verdict
 from app.text.clients.records import DECISIONS, about_client, record_provenance, record_warning
-from app.text.instrument import reconstruction_note, rule_name
+from app.text.instrument import reconstruction_note
 from core.instruments.instrument import Instrument, Item
 from core.numbers import percent
 from core.prediction.result import Result
@@ -31,7 +31,7 @@ def summary(clinic: Clinic, record: Record, result: Result) -> Document:
         page.heading("Clinician's decision and note")
         page.paragraph(record.note, lead=f"{DECISIONS[record.decision]}." if record.decision else "")
 
-    page.heading(f"{rule_name(instrument)}: {cap_verdict(result.cap)}")
+    page.heading(f"{cap_name(instrument, result.cap)}: {cap_verdict(result.cap)}")
     page.bullets([reason.sentence for reason in cap_reasons(instrument, result.cap)])
     if note := reconstruction_note(instrument):
         page.paragraph(note, small=True)

@@ -50,6 +50,7 @@ ACTIONS: dict[Action, str] = {
     "report_saved": "Saved an evaluation report",
     "reference_published": "Published a reference",
     "reference_reverted": "Went back to a reference",
+    "instrument_corrected": "Corrected the instrument",
     "scenario_saved": "Saved a scenario",
     "scenario_removed": "Removed a scenario",
     # Transfer

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from app.text.instrument import marked, rule_as_measured, rule_name
 from core.instruments.cap import CapResult, ConditionResult
 from core.instruments.instrument import Instrument
 
@@ -20,6 +21,14 @@ class Reason(NamedTuple):
     @property
     def sentence(self) -> str:
         return f"{self.label}. {self.full_detail}."
+
+
+def cap_name(instrument: Instrument, cap: CapResult) -> str:
+    """The rule that gave this result. A record of the first release is known only by its conditions."""
+    if cap.rule:
+        return marked(cap.rule, reconstruction=cap.reconstruction)
+    alike = [c.label for c in cap.conditions] == [c.label for c in instrument.protocol.outline]
+    return rule_name(instrument) if alike else rule_as_measured(instrument, cap.version)
 
 
 def cap_verdict(cap: CapResult) -> str:

@@ -8,8 +8,16 @@ _SHORT = 30
 
 def rule_name(instrument: Instrument) -> str:
     """For a heading, a legend or a row: "CAP", or "ADL CAP (reconstruction)". Never change its case."""
-    rule = instrument.protocol
-    return f"{rule.name} (reconstruction)" if rule.reconstruction else rule.name
+    return marked(instrument.protocol.name, reconstruction=instrument.protocol.reconstruction)
+
+
+def marked(name: str, *, reconstruction: bool) -> str:
+    return f"{name} (reconstruction)" if reconstruction else name
+
+
+def rule_as_measured(instrument: Instrument, version: int) -> str:
+    """For figures that were measured under some version, whose rule may not be today's."""
+    return rule_name(instrument) if version == instrument.version else f"The rule of version {version}"
 
 
 def reconstruction_note(instrument: Instrument) -> str:

@@ -27,10 +27,10 @@ class CapResult:
     exclusions: tuple[ConditionResult, ...] = ()
     level: int | None = None  # None if it is still open, or the rule has no levels
     levels: tuple[tuple[int, str], ...] = ()  # the number and label of each that the rule has
-
-    @property
-    def verdict(self) -> str:
-        return {True: "Triggered", False: "Not triggered", None: "Not yet decided"}[self.fires]
+    # What gave it, since the instrument may be corrected later. The first release kept no name.
+    rule: str = ""
+    reconstruction: bool = False
+    version: int = 1
 
 
 def explain_cap(instrument: Instrument, answers: Answers) -> CapResult:
@@ -54,6 +54,9 @@ def explain_cap(instrument: Instrument, answers: Answers) -> CapResult:
         exclusions=tuple(map(explain, rule.exclusions)),
         level=None if level == UNKNOWN else level,
         levels=tuple((each.level, each.label) for each in rule.levels),
+        rule=rule.name,
+        reconstruction=rule.reconstruction,
+        version=instrument.version,
     )
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from core.columns import UNKNOWN, Bits, Columns, Ints
 from core.instruments.answers import Pattern, join, pattern, score
 from core.instruments.instrument import Answers, Instrument
+from core.instruments.versions import readable
 from core.records.cases import Cases
 
 
@@ -31,7 +32,8 @@ class Features(Columns):
 
     @classmethod
     def typed(cls, instrument: Instrument, forms: Sequence[Answers], age: int | None = None) -> Self:
-        """From answers as the form holds them."""
+        """From answers as the form holds them. The form may be on a later version than `instrument`."""
+        forms = [readable(instrument, answers) for answers in forms]
         bits = np.array([pattern(instrument, answers) for answers in forms], np.uint64).reshape(-1, 2)
         scores = [score(instrument, answers) for answers in forms]
         return cls(

@@ -13,7 +13,8 @@ from msgspec import Struct
 from core.columns import UNKNOWN, Ints
 from core.instruments.answers import Pattern, pattern
 from core.instruments.cap import CapResult, explain_cap
-from core.instruments.instrument import Answers, Instrument
+from core.instruments.instrument import Answers, Instrument, Item
+from core.instruments.versions import readable, rejoin
 from core.numbers import counted, percent
 from core.prediction.features import Features
 from core.prediction.methods import METHODS
@@ -54,6 +55,8 @@ class Basis(Struct, frozen=True):
     k: int
     exact_threshold: tuple[int, int]
     accuracy: dict[str, Confusion]
+    items: tuple[str, ...] = ()  # the ids behind the bits of a neighbour's `differs`
+    version: int = 1  # of the instrument that read its cases
 
     @classmethod
     def of(cls, reference: Reference) -> "Basis":
@@ -68,6 +71,8 @@ class Basis(Struct, frozen=True):
             reference.voter.k,
             reference.threshold.as_integer_ratio(),
             reference.accuracy,
+            tuple(reference.instrument.bit),
+            reference.instrument.version,
         )
 
     @property
@@ -95,6 +100,7 @@ class Similar(Struct, frozen=True):
     nearest: tuple[Neighbour, ...]
     remark: str
     basis: Basis
+    answered: int | None = None  # the bits of `basis.items` that were compared
 
     @property
     def share(self) -> Fraction:
@@ -144,6 +150,14 @@ class Result(Struct, frozen=True):
     why_no_estimate: str
     cautions: tuple[str, ...]
 
+    def compared(self, instrument: Instrument) -> tuple[list[Item], int]:
+        """The items behind the bits of a neighbour's `differs`, and which of those bits were compared."""
+        if self.similar is None:
+            return list(instrument.predictors), 0
+        if self.similar.answered is None:  # the first release compared every item that it had
+            return list(instrument.items[: len(self.answers)]), (1 << len(self.answers)) - 1
+        return list(map(instrument.item, self.similar.basis.items)), self.similar.answered
+
 
 @dataclass(frozen=True, eq=False)
 class Voters(Sequence[Neighbour]):
@@ -152,10 +166,12 @@ class Voters(Sequence[Neighbour]):
     cases: Cases
     rows: Ints
     client: Pattern
+    versions: tuple[Instrument, Instrument]  # the reference's, and the form's
 
     @classmethod
-    def of(cls, reference: Reference, client: Features, own: int) -> "Voters":
-        return cls(reference.cases, reference.voter.neighbours(client, own), client.pattern)
+    def of(cls, instrument: Instrument, reference: Reference, client: Features, own: int) -> "Voters":
+        rows = reference.voter.neighbours(client, own)
+        return cls(reference.cases, rows, client.pattern, (reference.instrument, instrument))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -164,7 +180,7 @@ class Voters(Sequence[Neighbour]):
         cases, row = self.cases, self.rows[place]
         return Neighbour(
             rank=place + 1,
-            answers=cases.answers[row].decode(),
+            answers=rejoin(*self.versions, cases.answers[row]),
             differs=(int(cases.pattern[row]) ^ self.client.present) & self.client.answered,
             outcome=bool(cases.outcome[row]),
             reason=int(cases.reason[row]),
@@ -176,12 +192,14 @@ def assess(
     instrument: Instrument, answers: Answers, reference: Reference | None, own: int = UNKNOWN
 ) -> Result:
     """`own` is the client's own row among the reference's cases, which does not vote."""
-    client = Features.typed(instrument, [answers])
+    # A reference reads the answers as it read its own cases, even if the instrument was corrected since.
+    reader = reference.instrument if reference else instrument
+    client = Features.typed(reader, [answers])
     cap, answered = explain_cap(instrument, answers), client.pattern.answered.bit_count()
-    unanswered = len(instrument.predictors) - answered
+    unanswered = len(reader.predictors) - answered
     if reference is None:
         return Result(dict(answers), unanswered, cap, None, "No reference is published yet.", ())
-    voters = Voters.of(reference, client, own)
+    voters = Voters.of(instrument, reference, client, own)
     if not len(voters):
         short = reference.voter.k - len(reference.cases) + (own != UNKNOWN)
         why = more_needed(short) if short > 0 else "Answer an item to see the most similar past clients."
@@ -196,6 +214,7 @@ def assess(
         nearest=tuple(voters[place] for place in range(min(LISTED, len(voters)))),
         remark=reference.voter.remark(client),
         basis=Basis.of(reference),
+        answered=client.pattern.answered,
     )
     return Result(dict(answers), unanswered, cap, similar, "", _cautions(instrument, cap, similar, answered))
 
@@ -244,7 +263,7 @@ def what_ifs(result: Result, reference: Reference, own: int = UNKNOWN) -> list[W
     """Every single answer that would change the estimate, the largest change first."""
     if result.similar is None:
         return []
-    client, asked = pattern(reference.instrument, result.answers), []
+    client, asked = pattern(reference.instrument, readable(reference.instrument, result.answers)), []
     for bit, item in enumerate(reference.instrument.predictors):
         for present in (True, False):
             other = Pattern(client.present & ~(1 << bit) | present << bit, client.answered | 1 << bit)

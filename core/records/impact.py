@@ -9,6 +9,7 @@ from core.columns import UNKNOWN, Bools, Ints
 from core.instruments.answers import derive, unpack
 from core.instruments.calls import rule_calls, rule_levels
 from core.instruments.instrument import Instrument
+from core.instruments.versions import joined_alike, rejoin
 from core.records.cases import Census, select_cases
 from core.records.cohort import Cohort
 from core.records.outcomes import derive_outcomes
@@ -41,11 +42,20 @@ class Impact:
     after: Census
 
 
+def read_by(instrument: Instrument, cohort: Cohort) -> Cohort:
+    """The cohort as another version of its instrument reads it."""
+    own, answers = cohort.instrument, cohort.assessments.answers
+    if instrument == own:
+        return cohort
+    if not joined_alike(own, instrument) or len(instrument.items) < len(own.items):
+        answers = np.array([rejoin(own, instrument, each).encode() for each in answers], np.bytes_)
+    table = replace(cohort.assessments, **vars(derive(instrument, answers)))
+    return replace(cohort, instrument=instrument, assessments=table)
+
+
 def impact(cohort: Cohort, instrument: Instrument, today: date) -> Impact:
-    old, table = cohort.instrument, cohort.assessments
-    revised = replace(
-        cohort, instrument=instrument, assessments=replace(table, **vars(derive(instrument, table.answers)))
-    )
+    """`instrument` is the next version of the cohort's."""
+    old, table, revised = cohort.instrument, cohort.assessments, read_by(instrument, cohort)
     assessed = table.assessed
     columns = unpack(instrument, table.answers[assessed])  # the old items come first, in their order
     levels = 0

@@ -24,7 +24,9 @@ from core.stats.measured import MeasuredPair, MeasuredScores
 from db.analysis.runs import SavedRun, evaluate_and_keep, evaluated_study, load_study
 from db.clinic import Change, ChangedElsewhereError, Clinic
 from db.formats.cases import pack_cases, unpack_cases
+from db.formats.instruments import stored_instrument
 from db.formats.references import METADATA
+from db.instruments import check_in_force, text_in_force
 from db.records.provenance import Stamp, as_stamp, with_stamp
 from db.schema import publications, reference_sets
 
@@ -71,7 +73,7 @@ def current_reference(clinic: Clinic, known: Reference | None = None) -> Referen
         in_use = _in_use(clinic, connection)
         if in_use is None:
             return None
-        return known if known and known.id == in_use else _read(clinic, connection, in_use)
+        return known if known and known.id == in_use else _read(connection, in_use)
 
 
 def versions(clinic: Clinic) -> list[Version]:
@@ -104,7 +106,9 @@ def propose(clinic: Clinic, kept: SavedRun, method: str, progress: Progress = qu
         raise UserError(why)
     evaluated = evaluated_study(clinic, kept, part(progress, 0, 0.7))
     if evaluated is None:
-        raise UserError("The clinic's cases have changed since this run. Run the evaluation again.")
+        raise UserError(
+            "The clinic's cases or instrument have changed since this run. Run the evaluation again."
+        )
     return _measured(_unmeasured(clinic, *evaluated, method, part(progress, 0.7, 1)), kept)
 
 
@@ -121,6 +125,8 @@ def publish(clinic: Clinic, proposal: Reference, *, replacing: UUID | None) -> R
     number = (last or 0) + 1
     with clinic.changing("reference_published", role="supervisor", detail=f"Reference {number}") as change:
         _check_in_use(clinic, change, replacing)
+        check_in_force(replace(clinic, instrument=reference.instrument), change.connection)
+        row["instrument"] = text_in_force(change.connection)
         change.add(reference_sets, id=reference.id, number=number, run=reference.run, **row)
         put_in_use(clinic, change, reference.id)
     return replace(reference, number=number)
@@ -145,7 +151,7 @@ def publish_default(clinic: Clinic, progress: Progress = quiet) -> Reference:
 
 def load_version(clinic: Clinic, version: Version) -> Reference:
     with clinic.reading("supervisor") as connection:
-        return _read(clinic, connection, version.id)
+        return _read(connection, version.id)
 
 
 def go_back(clinic: Clinic, reference: Reference, *, replacing: UUID | None) -> None:
@@ -172,14 +178,20 @@ def _check_in_use(clinic: Clinic, change: Change, expected: UUID | None) -> None
         raise ChangedElsewhereError("Someone else has just changed the reference in use. Compare again.")
 
 
-def _read(clinic: Clinic, connection: Connection, reference: UUID) -> Reference:
+def _read(connection: Connection, reference: UUID) -> Reference:
     row = connection.execute(select(reference_sets).filter_by(id=reference)).one()
     head = msgspec.structs.asdict(METADATA.from_json(row.head, ReferenceMetadata))
     del head["size"]
     head["threshold"] = Fraction(*head["threshold"])
     cases, keys = unpack_cases(row.cases)
     return Reference(
-        row.id, row.number, instrument=clinic.instrument, cases=cases, keys=keys, run=row.run, **head
+        row.id,
+        row.number,
+        instrument=stored_instrument(row.instrument),
+        cases=cases,
+        keys=keys,
+        run=row.run,
+        **head,
     )
 
 

@@ -16,6 +16,7 @@ from core.evaluation.groups import subgroups
 from core.evaluation.run import Run, evaluate
 from core.evaluation.settings import Settings
 from core.evaluation.study import Study, TooFewError
+from core.instruments.versions import same_results
 from core.progress import Progress, part, quiet
 from db.analysis.practice import read_practice
 from db.clinic import Clinic
@@ -85,7 +86,9 @@ def open_run(clinic: Clinic, run: UUID) -> SavedRun:
 
 
 def evaluated_study(clinic: Clinic, kept: SavedRun, progress: Progress = quiet) -> tuple[Study, Bits] | None:
-    """The cases that a run evaluated, or None if the clinic's records now give others."""
+    """The cases that a run evaluated, or None if the clinic's records or instrument now give others."""
+    if not same_results(kept.run.instrument, clinic.instrument):
+        return None
     try:
         study, keys = load_study(clinic, kept.run.settings, progress)
     except TooFewError:

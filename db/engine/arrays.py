@@ -27,7 +27,7 @@ from core.columns import iso_dates
 from core.progress import Progress, quiet
 from db.clinic import Change
 from db.engine.bulk import BATCH, insert_rows
-from db.schema import Codes, Id, Label
+from db.schema import DERIVED, Codes, Id, Label
 
 Uuids = NDArray[np.bytes_]  # of 16 bytes each
 Arrays = Mapping[str, NDArray[Any]]
@@ -37,7 +37,7 @@ _Convert = Callable[[Sequence[Any]], NDArray[Any]]
 def add_records(change: Change, table: Table, columns: Arrays, progress: Progress = quiet) -> Uuids:
     """Add a record for each row of the columns, and return their ids."""
     ids = _new_ids(len(next(iter(columns.values()))))
-    columns = {**columns, "id": ids}
+    columns = {name: column for name, column in columns.items() if name not in DERIVED} | {"id": ids}
     # A column without any date is left to its default, since the driver is slow to bind None.
     columns = {n: c for n, c in columns.items() if c.dtype.kind != "M" or not np.isnat(c).all()}
     columns |= {name: iso_dates(c, None) for name, c in columns.items() if c.dtype.kind == "M"}

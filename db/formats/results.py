@@ -21,6 +21,9 @@ class CapResult(Stored):
     exclusions: list[ConditionResult] = []
     level: int | None = None
     levels: list[tuple[int, str]] = []
+    rule: str = ""
+    reconstruction: bool = False
+    version: int = 1
 
 
 class Neighbour(Stored, array_like=True):
@@ -43,6 +46,8 @@ class Basis(Stored):
     k: int
     exact_threshold: tuple[int, int]
     accuracy: dict[str, Confusion]
+    items: list[str] = []
+    version: int = 1
 
 
 class Similar(Stored):
@@ -52,6 +57,7 @@ class Similar(Stored):
     nearest: list[Neighbour]
     remark: str
     basis: Basis
+    answered: int | None = None
 
 
 class Result(Stored):

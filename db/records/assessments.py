@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
 from uuid import UUID
 
 import msgspec
@@ -11,7 +10,7 @@ from sqlalchemy import Connection, select
 from core.columns import UNKNOWN
 from core.dates import parse_past_date
 from core.errors import UserError
-from core.instruments.answers import join, pattern, score, split
+from core.instruments.answers import join, score, split, unanswered
 from core.instruments.instrument import Answers
 from core.numbers import counted
 from core.prediction.result import Result
@@ -19,6 +18,7 @@ from db import schema
 from db.actions import Action
 from db.clinic import ChangedElsewhereError, Clinic
 from db.formats.results import RESULT
+from db.instruments import check_in_force
 from db.records.clients import Client, read_client
 from db.records.drafts import Content, Decision, Draft, read_drafts, remove_draft
 from db.records.provenance import Ending, Stamp, as_stamp, read_endings, with_stamp
@@ -58,8 +58,8 @@ class Record:
 def check_signable(clinic: Clinic, draft: Draft) -> tuple[Client, date]:
     """The draft's client and date, or else a UserError that says what it still lacks."""
     content = draft.content
-    if unanswered := len(clinic.instrument.items) - len(content.answers):
-        raise UserError(f"Signing needs every item: {counted(unanswered, 'is', 'are')} unanswered.")
+    if left := len(unanswered(clinic.instrument, content.answers)):
+        raise UserError(f"Signing needs every item: {counted(left, 'is', 'are')} unanswered.")
     if content.decision is None:
         raise UserError("Signing needs your own decision: refer, do not refer or defer.")
     if draft.client is None:
@@ -76,6 +76,7 @@ def sign(clinic: Clinic, draft: Draft, shown: Result) -> Record:
         raise UserError("The result on the screen is not that of these answers. Nothing was signed.")
     action: Action = "assessment_amended" if content.amends else "assessment_signed"
     with clinic.changing(action, client=client.id) as change:
+        check_in_force(clinic, change.connection)
         client = read_client(change.connection, client.id)
         # The record takes the draft's id, so that no retry or second window can sign it twice.
         if change.connection.scalar(select(assessments.c.id).filter_by(id=draft.id)):
@@ -86,8 +87,8 @@ def sign(clinic: Clinic, draft: Draft, shown: Result) -> Record:
             old = select(*assessments.c["region", "outcome", "age"]).filter_by(id=content.amends)
             kept = change.connection.execute(old).one()._asdict()
         _check_day(change.connection, client, day)
-        packed = _packed(clinic, content.answers)
-        change.add(assessments, id=draft.id, client=client.id, date=day, note=content.note, **kept, **packed)
+        kept["answers"] = join(clinic.instrument, content.answers)
+        change.add(assessments, id=draft.id, client=client.id, date=day, note=content.note, **kept)
         change.add(
             signatures,
             assessment=draft.id,
@@ -154,7 +155,7 @@ def read_records(clinic: Clinic, connection: Connection, client: Client) -> list
             date=row.date,
             region=row.region,
             answers=split(clinic.instrument, row.answers),
-            score=None if row.score == UNKNOWN else row.score,
+            score=score(clinic.instrument, split(clinic.instrument, row.answers)),
             note=row.note,
             decision=row.decision,
             result=row.shown and RESULT.from_json(row.shown, Result),
@@ -182,14 +183,3 @@ def _check_day(connection: Connection, client: Client, day: date) -> None:
     death = select(discharges.c.date).filter_by(client=client.id, disposition="died")
     if died := connection.scalar(death.where(discharges.c.date < day, schema.live(discharges))):
         raise UserError(f"This client is recorded as having died on {died}. Check the client and the date.")
-
-
-def _packed(clinic: Clinic, answers: Answers) -> dict[str, Any]:
-    present, answered = (bits - (bits >> 63 << 64) for bits in pattern(clinic.instrument, answers))  # signed
-    points = score(clinic.instrument, answers)
-    return {
-        "answers": join(clinic.instrument, answers),
-        "present": present,
-        "answered": answered,
-        "score": UNKNOWN if points is None else points,
-    }

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, Select, Table, exists, select
 
 from core.columns import UNKNOWN, Bits, Columns
+from core.instruments.answers import derive
 from core.progress import Progress, part, quiet
 from core.records.cohort import Assessments, Clients, Cohort, Discharges
 from core.records.hashing import find, keys_of
@@ -17,6 +18,7 @@ from db import schema
 from db.clinic import Clinic
 from db.engine.arrays import Uuids, load_columns
 from db.engine.bulk import count_rows
+from db.instruments import check_in_force
 from db.records.extracts import extract_ends
 
 
@@ -50,11 +52,14 @@ def load_history(
 
     def load(table: Table, kind: type[Columns], start: float, end: float) -> dict[str, NDArray[Any]]:
         names = dict.fromkeys(["id", "client", *(field.name for field in fields(kind))])
-        query = select(*(table.c[name] for name in names)).where(schema.live(table))
+        query = select(*(table.c[name] for name in names if name not in schema.DERIVED)).where(
+            schema.live(table)
+        )
         if only is not None:
             return load_columns(connection, query.where(table.c.client.in_(only)))
         return load_columns(connection, query, part(progress, start, end), count_rows(connection, table))
 
+    check_in_force(clinic, connection)
     people = load(schema.clients, Clients, 0, 0.35)
     # A merge can leave a client with two versions until someone chooses. Take the same one everywhere.
     order = np.argsort(people.pop("id"), kind="stable")
@@ -71,6 +76,7 @@ def load_history(
 
     assessment_ids, assessments = owned(load(schema.assessments, Assessments, 0.35, 0.95))
     discharge_ids, discharges = owned(load(schema.discharges, Discharges, 0.95, 1))
+    assessments |= vars(derive(clinic.instrument, assessments["answers"]))
     table, until = Assessments(**assessments), extract_ends(connection, keys_of(uuids))
     signed = load_columns(connection, _signed(only))
     rows = find(keys_of(signed["id"]), keys_of(assessment_ids)) if len(signed["id"]) else np.zeros(0, int)

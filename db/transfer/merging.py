@@ -1,7 +1,8 @@
 """Merging a workstation's backup into a clinic: a union of rows, in one transaction."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import UUID
@@ -9,6 +10,7 @@ from uuid import UUID
 from sqlalchemy import Connection, Table, distinct, exists, func, insert, select, union
 
 from core.dates import local_time
+from core.instruments.versions import joined_alike, rejoin
 from core.numbers import counted
 from core.progress import Progress, part, quiet
 from db import schema
@@ -18,9 +20,10 @@ from db.clinic import Change, Clinic
 from db.engine.bulk import count_rows, insert_rows, read_rows
 from db.engine.folders import file_errors
 from db.engine.keys import Login
+from db.records.instrument_versions import make_room_for
 from db.transfer.conflicts import conflicts_in
 from db.transfer.duplicates import CLINICAL, find_duplicates
-from db.transfer.reference_file import check_compatible, recognise_own_clients
+from db.transfer.reference_file import check_alike, recognise_own_clients
 
 _ELSEWHERE = UUID(int=0)  # the home of an account made on a restored copy of this very clinic
 
@@ -39,6 +42,7 @@ class Merged:
     conflicts: int  # all that then await a choice
     shared_ids: int
     drafts: int
+    widened: bool = False  # whether the instrument gains items or codes that only the workstation had
 
     @property
     def changes(self) -> str:
@@ -54,7 +58,9 @@ class Merged:
             "Ids shared by clients whose names or birth dates differ, who stay apart": self.shared_ids,
             "Unsigned drafts, which stay on the workstation": self.drafts,
         }
-        return [f"{text}: {count:,}." for text, count in remarks.items() if count > 0]
+        widened = ["The instrument here gains the items or codes that the workstation added to its own."]
+        counts = [f"{text}: {count:,}." for text, count in remarks.items() if count > 0]
+        return [*counts, *(widened if self.widened else [])]
 
 
 def merge(
@@ -69,9 +75,11 @@ def merge(
         TemporaryDirectory(prefix="rehablens-") as scratch,
         open_backup(path, Path(scratch), login, held, part(progress, 0.1, 0.1)) as (backup, _),
     ):
-        check_compatible(clinic, path.name, backup.instrument, synthetic=backup.synthetic)
+        check_alike(clinic, path.name, synthetic=backup.synthetic)
         with backup.reading() as source, clinic.writing("supervisor") as target:
+            before, clinic = clinic.instrument, make_room_for(clinic, target, path.name, backup.instrument)
             merged = _unite(clinic, target, backup, source, part(progress, 0.1, 1))
+            merged = replace(merged, widened=clinic.instrument != before)
             progress(1)  # the last chance to cancel
             if preview:
                 target.rollback()
@@ -93,7 +101,9 @@ def _unite(
         done += rows
         progress(0.7 * done / total)
 
-    added = {table: _add_missing(clinic, target, source, table, advance) for table in schema.APPEND_ONLY}
+    added = {
+        table: _add_missing(clinic, target, backup, source, table, advance) for table in schema.APPEND_ONLY
+    }
     if any(added.values()):
         find_duplicates(target, part(progress, 0.7, 0.9))
         _keep_clients_in_use(clinic.log(target, "backup_merged", detail=origin))
@@ -122,13 +132,21 @@ def _add_names(clinic: Clinic, target: Connection, source: Connection) -> None:
 
 
 def _add_missing(
-    clinic: Clinic, target: Connection, source: Connection, table: Table, advance: Callable[[int], None]
+    clinic: Clinic,
+    target: Connection,
+    backup: Clinic,
+    source: Connection,
+    table: Table,
+    advance: Callable[[int], None],
 ) -> int:
     held, added = {row[0] for rows in read_rows(target, [table.c.id]) for row in rows}, 0
     # A restored copy publishes under this clinic's id, and must not change the reference in use here.
     wanted = [table.c.clinic != clinic.id] if table is schema.publications else []
     for rows in read_rows(source, table.c, *wanted):
         new = [row for row in rows if row[0] not in held]
+        if table is schema.assessments and not joined_alike(backup.instrument, clinic.instrument):
+            at, anew = table.c.keys().index("answers"), partial(rejoin, backup.instrument, clinic.instrument)
+            new = [(*row[:at], anew(row[at]), *row[at + 1 :]) for row in new]
         insert_rows(target, table, table.c.keys(), new)
         added += len(new)
         advance(len(rows))

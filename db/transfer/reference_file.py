@@ -23,6 +23,7 @@ from core.prediction.methods import METHODS
 from core.prediction.reference import client_key
 from core.records.cases import Cases, select_cases
 from core.records.identity import client_uuid
+from core.records.impact import read_by
 from core.sheets import save_bytes
 from db import schema
 from db.analysis.references import ReferenceMetadata, current_reference, put_in_use
@@ -35,6 +36,7 @@ from db.formats.instruments import stored_instrument
 from db.formats.references import METADATA, FileContent
 from db.formats.stored import NewerFormatError
 from db.records.history import load_history
+from db.records.instrument_versions import make_room_for
 
 SUFFIX = "rlreference"
 _KIND, _FORMATS = b"RehabLens reference, format ", (b"1", b"2")
@@ -60,7 +62,7 @@ def send_reference(clinic: Clinic, path: Path) -> str:
         keys = np.where(
             np.isin(reference.keys, _hard_to_guess(connection)), reference.keys, np.uint64(_NO_KEY)
         )
-        instrument = connection.execute(select(schema.clinic.c.instrument)).scalar_one()
+        instrument = _instrument_of(connection, reference.id)
     check_replaceable(path, _KIND, "a reference file")
     cases, code = pack_cases(reference.cases, keys), new_code()
     content = FileContent(
@@ -77,14 +79,16 @@ def send_reference(clinic: Clinic, path: Path) -> str:
 def receive_reference(clinic: Clinic, path: Path, code: str) -> Received:
     content = _read(path, code)
     head = METADATA.load(content.head, ReferenceMetadata)
-    check_compatible(clinic, path.name, stored_instrument(content.instrument), synthetic=head.synthetic)
+    theirs = stored_instrument(content.instrument)
+    check_alike(clinic, path.name, synthetic=head.synthetic)
     if head.method not in METHODS:
         raise NewerFormatError
     detail = f"Reference {content.number} of {head.source}"
     with clinic.changing("reference_received", role="supervisor", detail=detail) as change:
+        clinic = make_room_for(clinic, change.connection, path.name, theirs)
         cases, keys = unpack_cases(content.cases)
-        keys = _with_own_clients(clinic, change.connection, head, cases, keys)
-        _use(clinic, change, content.id, content.number, head, pack_cases(cases, keys))
+        keys = _with_own_clients(clinic, change.connection, head, theirs, cases, keys)
+        _use(clinic, change, content.id, content.number, head, content.instrument, pack_cases(cases, keys))
     return Received(content.number, head)
 
 
@@ -96,33 +100,26 @@ def recognise_own_clients(clinic: Clinic) -> None:
         if reference is None or _NO_KEY not in reference.keys:
             return
         head = ReferenceMetadata.of(reference)
-        keys = _with_own_clients(clinic, connection, head, reference.cases, reference.keys)
+        keys = _with_own_clients(
+            clinic, connection, head, reference.instrument, reference.cases, reference.keys
+        )
         if (keys != reference.keys).any():
             change = clinic.log(connection, "own_clients_recognised")
-            _use(clinic, change, reference.id, reference.number, head, pack_cases(reference.cases, keys))
+            toml, cases = _instrument_of(connection, reference.id), pack_cases(reference.cases, keys)
+            _use(clinic, change, reference.id, reference.number, head, toml, cases)
 
 
-def check_compatible(clinic: Clinic, file_name: str, instrument: Instrument, *, synthetic: bool) -> None:
+def check_alike(clinic: Clinic, file_name: str, *, synthetic: bool) -> None:
     if synthetic != clinic.synthetic:
         theirs, ours = ("synthetic", "real") if synthetic else ("real", "synthetic")
         raise UserError(f"{file_name} holds {theirs} data, and this clinic {ours} data. The two never mix.")
-    if _meaning(instrument) != _meaning(clinic.instrument):
-        raise UserError(
-            f"{file_name} was made with an instrument ({instrument.title}) whose items, codes, rule or"
-            " outcome differ from this clinic's, so its answers would be misread."
-        )
 
 
-def _meaning(instrument: Instrument) -> object:
-    """All that bears on a stored record or a result. Wording may differ."""
-    scale, outcome = instrument.scale, instrument.outcome
-    return (
-        instrument.id,
-        [(i.id, set(i.codes), set(i.present), i.range, i.present_range) for i in instrument.items],
-        [(c.at_least, set(c.of), set(c.of_absent)) for c in instrument.protocol.conditions],
-        scale and (scale.points, scale.terms),
-        (outcome.column, set(outcome.positive), set(outcome.negative), outcome.follow_up),
-    )
+def _instrument_of(connection: Connection, reference: UUID) -> str:
+    toml: str = connection.execute(
+        select(schema.reference_sets.c.instrument).filter_by(id=reference)
+    ).scalar_one()
+    return toml
 
 
 def _read(path: Path, code: str) -> FileContent:
@@ -146,12 +143,18 @@ def _read(path: Path, code: str) -> FileContent:
 
 
 def _use(
-    clinic: Clinic, change: Change, origin: UUID, number: int, head: ReferenceMetadata, cases: bytes
+    clinic: Clinic,
+    change: Change,
+    origin: UUID,
+    number: int,
+    head: ReferenceMetadata,
+    toml: str,
+    cases: bytes,
 ) -> None:
     # Its keys are not the original's, so it needs an id of its own.
     table, copy = schema.reference_sets, uuid5(origin, hashlib.sha256(cases).hexdigest())
     if not change.connection.scalar(select(table.c.id).filter_by(id=copy)):
-        change.add(table, id=copy, number=number, head=METADATA.to_json(head), cases=cases)
+        change.add(table, id=copy, number=number, head=METADATA.to_json(head), instrument=toml, cases=cases)
     put_in_use(clinic, change, copy)
 
 
@@ -168,11 +171,16 @@ def _hard_to_guess(connection: Connection) -> Bits:
 
 
 def _with_own_clients(
-    clinic: Clinic, connection: Connection, head: ReferenceMetadata, cases: Cases, keys: Bits
+    clinic: Clinic,
+    connection: Connection,
+    head: ReferenceMetadata,
+    theirs: Instrument,
+    cases: Cases,
+    keys: Bits,
 ) -> Bits:
     """Give a case without a key that of a client here whose own case is the same in every respect."""
     history = load_history(clinic, connection)
-    own, _ = select_cases(history.cohort, head.created.astimezone().date())
+    own, _ = select_cases(read_by(theirs, history.cohort), head.created.astimezone().date())
     own_keys, keys = history.client_keys[own.client], keys.copy()
     waiting = defaultdict(list)
     for row in np.flatnonzero(~np.isin(own_keys, keys)):

@@ -42,7 +42,7 @@ def record_state(record: Record) -> str:
 def record_provenance(record: Record) -> str:
     if record.result is None:
         return "Imported, and shown with today's estimate."
-    signed = f"Signed {by_whom(record.made)}."
+    signed = f"Signed {by_whom(record.made)}, on version {record.result.cap.version} of the instrument."
     if earlier := record.amends:
         return f"{signed} It amends the record entered {by_whom(earlier.made)}. Reason: {earlier.reason}"
     return signed

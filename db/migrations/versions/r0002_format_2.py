@@ -13,6 +13,7 @@ down_revision = "0001"
 def upgrade() -> None:
     _histories()
     _audit_actions_as_codes()
+    _instrument_versions()
 
 
 def _audit_actions_as_codes() -> None:
@@ -35,3 +36,12 @@ def _histories() -> None:
     op.create_index("given_outcomes_by_client", "given_outcomes", ["client"])
     create_records("extracts", required("until", sa.Date), required("clients", sa.LargeBinary))
     format_1_extracts.fill(op.get_bind())  # from `imports.marks` as format 1 wrote them
+
+
+def _instrument_versions() -> None:
+    for derived in ("present", "answered", "score"):
+        op.drop_column("assessments", derived)
+    create_records("instrument_versions", required("old_toml", sa.Text), required("new_toml", sa.Text))
+    op.add_column("reference_sets", sa.Column("instrument", sa.Text, nullable=False, server_default=""))
+    with rewriting("reference_sets"):
+        op.execute("UPDATE reference_sets SET instrument = (SELECT instrument FROM clinic)")

@@ -79,7 +79,7 @@ def test_an_estimate_just_under_the_threshold_never_reads_as_equal_to_it():
 
 def test_every_voter_can_be_listed():
     reference = alike(14, 34)
-    voters = list(Voters.of(reference, Features.typed(rai_hc(), [answers(h2a=3, h3=1)]), -1))
+    voters = list(Voters.of(rai_hc(), reference, Features.typed(rai_hc(), [answers(h2a=3, h3=1)]), -1))
     assert [voter.rank for voter in voters] == list(range(1, 35))
     assert (sum(voter.outcome for voter in voters), {voter.differs for voter in voters}) == (14, {0b10})
 

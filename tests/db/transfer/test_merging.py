@@ -280,7 +280,7 @@ def test_what_cannot_be_mixed_is_refused(make_clinic, clinic, send, tmp_path):
     with pytest.raises(UserError, match="never mix"):
         send(make_clinic(synthetic=True), clinic)
     with pytest.raises(UserError, match="misread"):
-        send(make_clinic(instrument("latest = 460", "latest = 461")), clinic)
+        send(make_clinic(instrument('0 = "No", 1 = "Yes"', '0 = "Yes", 1 = "No"')), clinic)
     with pytest.raises(BackupLoginError):
         merge(clinic, tmp_path / "b", Login(SUPERVISOR.name, "not the password"))
     assert send(make_clinic(instrument("Bed mobility", "Moving in bed")), clinic).rows

@@ -7,8 +7,10 @@ from app.gui.widgets.basics import Label, Notice, Piece
 from app.gui.widgets.dialogs import Dialog
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
+from app.text.instrument import rule_as_measured
 from core.numbers import percent
 from core.prediction.methods import METHODS
+from core.prediction.methods.paper import CAP
 from core.prediction.result import Basis
 from core.stats.confusion import Confusion
 from core.stats.intervals import proportion
@@ -28,7 +30,7 @@ def show_basis(parent: QWidget, workspace: Workspace, basis: Basis) -> None:
             wrap=True,
         ),
         Label("Errors measured on held-out clients", "strong"),
-        _errors(basis),
+        _errors(basis, rule_as_measured(clinic.instrument, basis.version)),
         Label(
             "False positives are the share called positive among those who did not do well; false "
             "negatives, the share missed among those who did. An outcome says what happened, "
@@ -41,19 +43,19 @@ def show_basis(parent: QWidget, workspace: Workspace, basis: Basis) -> None:
     reference = workspace.reference
     if reference and reference.id == basis.reference and reference.voter.learned:
         view = LearnedView()
-        view.show_learned(clinic.instrument, reference.voter.learned)
+        view.show_learned(reference.instrument, reference.voter.learned)
         view.setMinimumHeight(280)
         pieces.append((view, 1))
     Dialog(parent, "The basis of this estimate", *pieces, width=720).open()
 
 
-def _errors(basis: Basis) -> QWidget:
+def _errors(basis: Basis, rule: str) -> QWidget:
     if not basis.accuracy:
         return Label("Not measured: there were too few cases to hold any out.", tone="muted")
     table = Table[_Row](
         "Measured errors",
         [
-            Column("Method", lambda row: METHODS[row[0]].label, stretch=True),
+            Column("Method", lambda row: rule if row[0] == CAP.name else METHODS[row[0]].label, stretch=True),
             Column(
                 "False positives (95% interval)",
                 lambda row: _rate(row[1].fp, row[1].negatives),

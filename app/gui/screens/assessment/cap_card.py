@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.gui.widgets.basics import Card, Label, column, row, tooltip
 from app.gui.widgets.theme import Tone
-from app.text.cap import Reason, cap_reasons, cap_verdict
+from app.text.cap import Reason, cap_name, cap_reasons, cap_verdict
 from app.text.instrument import reconstruction_note, rule_name
 from app.text.marks import MARKS
 from core.instruments.cap import CapResult
@@ -24,12 +24,11 @@ class CapCard(Card):
         self._instrument = instrument
         self._lines: list[_Line] = []
         self.body.setSpacing(2)
-
-    def show_cap(self, cap: CapResult | None, instrument: Instrument | None = None) -> None:
-        """A signed record's result goes by the version of the instrument that it was signed under."""
-        instrument = instrument or self._instrument
-        self.heading.setText(rule_name(instrument))
         self.heading.setToolTip(tooltip(reconstruction_note(instrument)))
+
+    def show_cap(self, cap: CapResult | None) -> None:
+        instrument = self._instrument
+        self.heading.setText(cap_name(instrument, cap) if cap else rule_name(instrument))
         call = cap.fires if cap and (cap.level is not None or not cap.levels) else None
         self._verdict.say(f"{MARKS[call]} {cap_verdict(cap)}" if cap else "", TONES[call])
         reasons = cap_reasons(instrument, cap) if cap else []

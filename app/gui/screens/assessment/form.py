@@ -1,5 +1,7 @@
 """The items, the clinician's decision and the note, drawn from the instrument."""
 
+from collections.abc import Collection
+
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFontMetrics
@@ -112,13 +114,13 @@ class Form(Card):
         self._follow_answers()
         self.compare_with(None)
 
-    def compare_with(self, neighbour: Neighbour | None) -> None:
+    def compare_with(self, neighbour: Neighbour | None, differing: Collection[str] = ()) -> None:
         """Set a neighbour's answers beside these; or, with None, the previous assessment's."""
         theirs = split(self._instrument, neighbour.answers) if neighbour else self._previous
         for row in self.rows:
             code = theirs.get(row.item.id)
             if neighbour:
-                differs = bool(neighbour.differs & self._instrument.bits([row.item.id]))
+                differs = row.item.id in differing
                 row.set_beside(words.neighbours_code(code, differs=differs), stands_out=differs)
             else:
                 row.set_beside(words.previous_code(code), stands_out=row.code not in (None, code))

@@ -10,13 +10,13 @@ from app.gui.widgets.tables import Column, Table
 from app.gui.widgets.theme import colors
 from app.text.marks import MARKS
 from app.text.outcomes import outcome_label
-from core.instruments.instrument import Instrument
+from core.instruments.instrument import Instrument, Item
 from core.prediction.result import LISTED, Neighbour
 
 
 class NeighbourTable(Table[Neighbour]):
     def __init__(self, instrument: Instrument) -> None:
-        self.items = instrument.items
+        self.items = list(instrument.predictors)
         self.answered = 0
         super().__init__(
             "Similar clients",
@@ -40,12 +40,14 @@ class NeighbourTable(Table[Neighbour]):
         for place, width in enumerate((36, 56, max(110, self.pitch * len(self.items) + 16), 130)):
             self.setColumnWidth(place, width)
 
-    def show_neighbours(self, neighbours: Sequence[Neighbour], answered: int) -> None:
-        self.answered = answered
+    def show_neighbours(self, neighbours: Sequence[Neighbour]) -> None:
         # The widths stay, since measuring them again would cost more than all else in a key press.
         self.source.replace(neighbours, self.source.columns)
         self.setColumnWidth(0, 36 if len(neighbours) < 1_000 else 68)
         self.selected.emit(None)
+
+    def differing(self, neighbour: Neighbour) -> list[Item]:
+        return [item for bit, item in enumerate(self.items) if neighbour.differs >> bit & 1]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.verticalHeader().setDefaultSectionSize(max(19, min(32, self.viewport().height() // LISTED)))
@@ -65,5 +67,5 @@ class NeighbourTable(Table[Neighbour]):
         return f"{count - neighbour.differs.bit_count()}/{count}"
 
     def _differences(self, neighbour: Neighbour) -> str:
-        labels = [item.label for bit, item in enumerate(self.items) if neighbour.differs >> bit & 1]
+        labels = [item.label for item in self.differing(neighbour)]
         return f"Differs on: {', '.join(labels)}" if labels else "No item differs"

@@ -14,7 +14,7 @@ from app.gui.widgets.jobs import Job
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
 from core.columns import UNKNOWN
-from core.instruments.instrument import Answers
+from core.instruments.instrument import Answers, Item
 from core.numbers import percent
 from core.prediction.features import Features
 from core.prediction.reference import Reference
@@ -80,8 +80,9 @@ class ResultView(QWidget):
         self._cap.show_cap(result.cap if result else None)
         self._estimate.show_estimate(result, self._why_no_estimate())
         self._cautions.say("\n".join(result.cautions) if result else "")
-        answered = self._instrument.bits(result.answers) if result else 0
-        self.neighbours.show_neighbours(similar.nearest if similar else (), answered)
+        if result:
+            self.neighbours.items, self.neighbours.answered = result.compared(self._instrument)
+        self.neighbours.show_neighbours(similar.nearest if similar else ())
         self._count.setText(similar.listing if similar else "")
         self._show_all.setVisible(bool(similar and self._reference and similar.voters > len(similar.nearest)))
         self._basis.setEnabled(similar is not None)
@@ -129,9 +130,9 @@ class ResultView(QWidget):
 
     def _list_all(self) -> None:
         if self.result and self._reference:
-            client = Features.typed(self._instrument, [self.result.answers])
-            voters = Voters.of(self._reference, client, self._own)
-            self.neighbours.show_neighbours(voters, client.pattern.answered)
+            client = Features.typed(self._reference.instrument, [self.result.answers])
+            voters = Voters.of(self._instrument, self._reference, client, self._own)
+            self.neighbours.show_neighbours(voters)
             self.neighbours.setFocus()
             self._count.setText(f"All {len(voters):,} who vote")
             self._show_all.hide()
@@ -150,8 +151,12 @@ class ResultView(QWidget):
         self._what_ifs.empty = empty
         self._what_ifs.show_rows(found)
 
+    def _what_if_item(self, item_id: str) -> Item:
+        """With the reference's own cut points."""
+        return (self._reference.instrument if self._reference else self._instrument).item(item_id)
+
     def _what_if_columns(self) -> list[Column[WhatIf]]:
-        item = self._instrument.item
+        item = self._what_if_item
         return [
             Column("If this item", lambda w: item(w.item).label, stretch=True),
             Column("were", lambda w: item(w.item).describe(w.present)),

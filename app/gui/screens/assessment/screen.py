@@ -26,6 +26,7 @@ from app.text.clients.records import (
     record_warning,
 )
 from core.errors import UserError
+from core.prediction.result import Neighbour
 from db.actions import Action
 from db.records.assessments import Record, amendment_of, check_signable, previous_answers, reread, sign
 from db.records.clients import Client, find_client
@@ -73,7 +74,7 @@ class AssessmentScreen(QWidget):
             button.clicked.connect(action)
         heading.date.edit.textEdited.connect(self._redated)
         self.form.changed.connect(self._edited)
-        self.view.neighbours.selected.connect(self.form.compare_with)
+        self.view.neighbours.selected.connect(self._compare)
         self.autosave.saved.connect(self._saved)
         self.autosave.slow.connect(self._still_saving)
         self.autosave.failed.connect(self._not_saved)
@@ -138,6 +139,10 @@ class AssessmentScreen(QWidget):
         answers = self._subject.content.answers
         self._heading.progress.setText(self.form.progress)
         self.view.predict(answers)
+
+    def _compare(self, neighbour: Neighbour | None) -> None:
+        differing = self.view.neighbours.differing(neighbour) if neighbour else []
+        self.form.compare_with(neighbour, [item.id for item in differing])
 
     def _look_back(self) -> None:
         self._looking_back.abandon()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from app.gui.widgets.tables import Column
 from app.gui.widgets.theme import Tone
+from app.text.cap import cap_verdict
 from app.text.clients.records import (
     DECISIONS,
     ENDINGS,
@@ -12,6 +13,7 @@ from app.text.clients.records import (
     record_provenance,
     record_state,
 )
+from app.text.instrument import rule_name
 from app.text.marks import MARKS
 from app.text.outcomes import DISPOSITIONS, explain_outcome, outcome_label
 from core.columns import UNKNOWN
@@ -57,7 +59,7 @@ class Events:
             Column("Date", lambda event: _day(event) or "No date", tone=_tone),
             Column("Event", _kind, tone=_tone),
             *([score] if self._instrument.scale else []),
-            of_record(self._instrument.protocol.name, lambda _, result: result.cap.verdict),
+            of_record(rule_name(self._instrument), lambda _, result: cap_verdict(result.cap)),
             of_record("Estimate", lambda _, result: _estimate(result), number=True),
             of_record("Decision", lambda record, _: DECISIONS[record.decision] if record.decision else ""),
             Column("Outcome", self._outcome),
