@@ -14,6 +14,8 @@ from core.records.hashing import digest, scramble
 from core.records.outcomes import Line, Outcomes, derive_outcomes
 from core.records.validity import impossible
 
+TOP_AGE = 90  # so few are older that their age could name them
+
 
 @dataclass(frozen=True, eq=False)
 class Cases(Columns):
@@ -71,7 +73,7 @@ def select_cases(cohort: Cohort, today: date) -> tuple[Cases, Census]:
     table, outcomes = cohort.assessments, derive_outcomes(cohort, today)
     chosen = baselines(cohort, outcomes)
     rows = chosen.row[chosen.left_out == UNKNOWN]
-    rows = rows[_blind_order(cohort, rows, outcomes.outcome)]
+    rows = rows[_blind_order(cohort, rows, outcomes)]
     later = outcomes.follow_up[rows]
     cases = Cases(
         client=table.client[rows],
@@ -132,10 +134,10 @@ def _earliest(cohort: Cohort, rows: Ints, rank: Ints, outcome: Ints) -> Ints:
     return np.concatenate([rows[alone], tied[np.unique(table.client[tied], return_index=True)[1]]])
 
 
-def _blind_order(cohort: Cohort, rows: Ints, outcome: Ints) -> Ints:
-    """Shuffle by the answers alone, so that a renumbered export gives the same order as its clinic.
+def _blind_order(cohort: Cohort, rows: Ints, outcomes: Outcomes) -> Ints:
+    """Shuffle by the answers alone, so that a de-identified export gives the same order as its clinic.
 
-    Cases with the very same answers are told apart by all else that we know, and then shuffled too.
+    Cases with the very same answers are told apart first by what such an export keeps, and shuffled too.
     """
     table = cohort.assessments
     content = digest(table.answers[rows])
@@ -143,13 +145,17 @@ def _blind_order(cohort: Cohort, rows: Ints, outcome: Ints) -> Ints:
     twins = np.flatnonzero(content[order][1:] == content[order][:-1])
     places = np.union1d(twins, twins + 1)
     tied = rows[order[places]]
-    people = table.client[tied]
+    people, later = table.client[tied], outcomes.follow_up[tied]
     sex, region = factorize(cohort.clients.sex[people])[1], factorize(table.region[tied])[1]
     keys = (
         cohort.clients.birth_date[people],
-        sex,
-        outcome[tied],
         table.date[tied],
+        np.where(later == UNKNOWN, np.uint64(0), digest(table.answers[later])),
+        outcomes.reason[tied],
+        np.minimum(cohort.ages(tied), TOP_AGE),
+        sex,
+        outcomes.outcome[tied],
+        table.date[tied].astype("M8[Y]"),
         region,
         content[order[places]],
     )
