@@ -33,6 +33,7 @@ Action = Literal[
     "assessment_struck_out",
     "summary_made",
     "draft_discarded",
+    "outcome_given",
     "discharge_recorded",
     "discharge_struck_out",
     # Backups

@@ -30,7 +30,7 @@ from core.evaluation import settings as choices
 from core.evaluation.run import Run, evaluate, evaluate_regions
 from core.evaluation.settings import Settings
 from core.evaluation.study import RegionsError, Study
-from core.instruments.instrument import load_instrument
+from core.instruments.instrument import load_instrument, rai_hc
 from core.numbers import counted, percent
 from core.prediction.methods import DEFAULT_METHODS, METHODS
 from core.prediction.methods.learned import FoundRule
@@ -43,7 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("cohort", type=Path, nargs="?", metavar="COHORT", help="a cohort file")
     # Without defaults, which would wipe out the same options given before the command's name.
-    add("--demo", action="store_true", default=SUPPRESS, help="instead, the synthetic cohort")
+    add("--demo", action="store_true", default=SUPPRESS, help="instead, the demo's synthetic clients")
     add("--clinic", metavar="DIR", default=SUPPRESS, help="instead, a clinic, which keeps the run")
     add("--user", metavar="NAME", help="the supervisor who signs in to the clinic")
     add_instrument_option(parser)
@@ -145,9 +145,9 @@ def _settings(args: Namespace) -> Settings:
 def _evaluate_cohort(args: Namespace) -> Run:
     settings = _settings(args)
     if args.demo:
-        from core.records.synthetic import synthetic_cohort
+        from core.records.synthetic import demo_histories
 
-        cohort, source = synthetic_cohort(), "Demo cohort"
+        cohort, source = demo_histories(rai_hc(), date.today()), "Demo cohort"
     else:
         cohort = read_cohort_file(args.cohort, load_instrument(args.instrument), args)
         source = args.cohort.name

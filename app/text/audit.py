@@ -37,6 +37,7 @@ ACTIONS: dict[Action, str] = {
     "assessment_struck_out": "Struck out an assessment",
     "summary_made": "Made a summary to print or save",
     "draft_discarded": "Discarded a draft",
+    "outcome_given": "Entered an outcome by hand",
     "discharge_recorded": "Recorded a discharge",
     "discharge_struck_out": "Struck out a discharge",
     # Backups

@@ -5,7 +5,7 @@ from datetime import date
 
 import numpy as np
 
-from core.columns import UNKNOWN, Columns, Dates, Floats, Ints, Texts
+from core.columns import UNKNOWN, Bools, Columns, Dates, Floats, Ints, Texts
 from core.instruments.answers import Packed
 from core.instruments.instrument import Instrument
 
@@ -55,6 +55,18 @@ class Cohort:
         """As an extract that ends on this day."""
         return replace(self, until=np.full(len(self.clients), day, "M8[D]"))
 
+    def of(self, clients: Bools) -> "Cohort":
+        """All that is known of these clients alone."""
+        place, table, ended = np.cumsum(clients) - 1, self.assessments, self.discharges
+        table, ended = table.take(clients[table.client]), ended.take(clients[ended.client])
+        return replace(
+            self,
+            clients=self.clients.take(clients),
+            assessments=replace(table, client=place[table.client]),
+            discharges=replace(ended, client=place[ended.client]),
+            until=None if self.until is None else self.until[clients],
+        )
+
     def complete_to(self, today: date) -> Dates:
         """`until`, with today filled in."""
         now = np.full(len(self.clients), today, "M8[D]")
@@ -72,6 +84,6 @@ def age_on(day: Dates, born: Dates) -> Floats:
 
     def in_months(days: Dates) -> Floats:
         month = days.astype("M8[M]")
-        return month.view(np.int64) + (days - month) / np.timedelta64(32, "D")
+        return np.asarray(month.view(np.int64) + (days - month) / np.timedelta64(32, "D"))
 
     return np.asarray((in_months(day) - in_months(born)) // 12)

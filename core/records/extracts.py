@@ -49,3 +49,10 @@ def last_day(days: Dates) -> date | None:
             last -= strays - breaks[0]
     found: date = days[last].item()
     return found
+
+
+def first_day(days: Dates) -> date | None:
+    """`last_day`, seen from the other end."""
+    pivot = date(2000, 1, 1)
+    last = last_day(np.datetime64(pivot) - (days - np.datetime64(pivot)))
+    return last and pivot - (last - pivot)

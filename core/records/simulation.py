@@ -87,7 +87,7 @@ def simulate(
     # Most gains come early, and the slow decline goes on beneath them.
     gain, recovered = 0.9 * np.maximum(promise - 0.1, 0) - 0.12, 1 - np.exp(-day / 80)
     traits = _Traits(
-        dependence=0.75 + 0.9 * frailty[client] - gain[client] * recovered + 0.12 * day / 365,
+        dependence=0.65 + 0.9 * frailty[client] - gain[client] * recovered + 0.12 * day / 365,
         confusion=confusion[client] + 0.1 * day / 365,
         upheaval=np.where(visit == 0, upheaval[client], random.normal(-0.5, 0.9, len(day))),
         outlook=outlook[client] - 0.5 * recovered,

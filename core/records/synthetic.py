@@ -1,4 +1,6 @@
-"""A seeded synthetic cohort. It has the paper's size and base rate, and is not tuned to its results."""
+"""Seeded synthetic cohorts. They have the paper's size and base rate, and are not tuned to its results."""
+
+from datetime import date
 
 import numpy as np
 
@@ -6,36 +8,35 @@ from core.columns import UNKNOWN, Floats, Ints, Texts
 from core.errors import UserError
 from core.instruments.answers import Coded, pack
 from core.instruments.instrument import Instrument, Item, rai_hc
+from core.records.cases import select_cases
 from core.records.cohort import Assessments, Clients, Cohort, Discharges
+from core.records.simulation import REGIONS, SEED, simulate
 
 DEMO_ROWS = 24_724
 DEMO_POSITIVE = 6_567
-DEMO_SEED = 2007
+DEMO_SEED = SEED
 MAX_ROWS = 5_000_000
-
-# Shares of the clients.
-_REGIONS = {
-    "Central": 0.22,
-    "East": 0.17,
-    "North": 0.14,
-    "West": 0.13,
-    "South": 0.11,
-    "Lakes": 0.10,
-    "Coast": 0.08,
-    "Hills": 0.05,
-}
 _FIRST_DAY, _DAYS = np.datetime64("2021-01-01"), 3 * 365
 
 
-def synthetic_cohort(rows: int = DEMO_ROWS, seed: int = DEMO_SEED) -> Cohort:
+def demo_histories(instrument: Instrument, today: date) -> Cohort:
+    """Eight years up to today. Cases beyond the paper's numbers are dropped."""
+    cohort = simulate(36_000, instrument=instrument, until=today, years=8)
+    cases, kept = select_cases(cohort, today)[0], np.ones(len(cohort.clients), bool)
+    for outcome, wanted in ((True, DEMO_POSITIVE), (False, DEMO_ROWS - DEMO_POSITIVE)):
+        kept[np.sort(cases.client[cases.outcome == outcome])[wanted:]] = False
+    return cohort.of(kept)
+
+
+def synthetic_cohort(rows: int = DEMO_ROWS, seed: int = SEED) -> Cohort:
     """One assessment for each client, with the outcome given outright."""
     if not 1 <= rows <= MAX_ROWS:
         raise UserError(f"A synthetic cohort has from 1 to {MAX_ROWS:,} rows.")
     instrument, random = rai_hc(), np.random.default_rng(seed)
-    region = random.choice(len(_REGIONS), rows, p=list(_REGIONS.values()))
+    region = random.choice(len(REGIONS), rows, p=list(REGIONS.values()))
 
     # Hidden traits drive both the answers and the outcome, which is what correlates them.
-    frailty = random.normal(size=rows) + np.linspace(-0.2, 0.2, len(_REGIONS))[region]
+    frailty = random.normal(size=rows) + np.linspace(-0.2, 0.2, len(REGIONS))[region]
     confusion = 0.5 * frailty + 0.85 * random.normal(size=rows)
     recent_change = random.normal(size=rows)
     outlook = 0.25 * recent_change - 0.3 * confusion + 0.9 * random.normal(size=rows)
@@ -57,7 +58,7 @@ def synthetic_cohort(rows: int = DEMO_ROWS, seed: int = DEMO_SEED) -> Cohort:
     assessments = Assessments(
         **vars(packed),
         client=np.arange(rows),
-        region=_texts([f"Synthetic {name}" for name in _REGIONS], region),
+        region=_texts([f"Synthetic {name}" for name in REGIONS], region),
         date=day,
         outcome=outcome,
         note=np.full(rows, "", object),

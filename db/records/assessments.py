@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 from uuid import UUID
 
 import msgspec
@@ -16,13 +17,15 @@ from core.numbers import counted
 from core.prediction.result import Result
 from db import schema
 from db.actions import Action
-from db.clinic import ChangedElsewhereError, Clinic
+from db.clinic import Change, ChangedElsewhereError, Clinic
 from db.formats.results import RESULT
 from db.instruments import check_in_force
 from db.records.clients import Client, read_client
 from db.records.drafts import Content, Decision, Draft, read_drafts, remove_draft
+from db.records.given_outcomes import redate_outcome
 from db.records.provenance import Ending, Stamp, as_stamp, read_endings, with_stamp
-from db.schema import assessments, discharges, signatures
+from db.records.validity import kept_possible
+from db.schema import assessments, signatures
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,7 @@ def check_signable(clinic: Clinic, draft: Draft) -> tuple[Client, date]:
 
 def sign(clinic: Clinic, draft: Draft, shown: Result) -> Record:
     """Turn the draft into a record, with the result exactly as it was shown."""
-    (client, day), content, similar = check_signable(clinic, draft), draft.content, shown.similar
+    (client, day), content = check_signable(clinic, draft), draft.content
     if shown.answers != content.answers:
         raise UserError("The result on the screen is not that of these answers. Nothing was signed.")
     action: Action = "assessment_amended" if content.amends else "assessment_signed"
@@ -81,27 +84,30 @@ def sign(clinic: Clinic, draft: Draft, shown: Result) -> Record:
         # The record takes the draft's id, so that no retry or second window can sign it twice.
         if change.connection.scalar(select(assessments.c.id).filter_by(id=draft.id)):
             raise ChangedElsewhereError("This draft is already signed. It is on the client's page.")
-        kept = {"region": client.region, "outcome": UNKNOWN}
-        if content.amends:
-            change.retire(content.amends, successor=draft.id, reason=content.reason.strip())
-            old = select(*assessments.c["region", "outcome", "age"]).filter_by(id=content.amends)
-            kept = change.connection.execute(old).one()._asdict()
-        _check_day(change.connection, client, day)
-        kept["answers"] = join(clinic.instrument, content.answers)
-        change.add(assessments, id=draft.id, client=client.id, date=day, note=content.note, **kept)
-        change.add(
-            signatures,
-            assessment=draft.id,
-            decision=content.decision,
-            cap=shown.cap.fires,
-            call=similar and similar.call,
-            positive_voters=similar and similar.positive,
-            voters=similar and similar.voters,
-            reference=similar and similar.basis.reference,
-            shown=RESULT.to_json(shown),
-        )
+        with kept_possible(clinic, change, client.id):
+            kept = _supersede(change, content.amends, draft, day) if content.amends else {}
+            _require_free_day(change.connection, client, day)
+            values = {"region": client.region, "outcome": UNKNOWN, "date": day, "note": content.note} | kept
+            answers = join(clinic.instrument, content.answers)
+            change.add(assessments, id=draft.id, client=client.id, answers=answers, **values)
+        add_signature(change, draft.id, content.decision, shown)
         remove_draft(clinic, change.connection, draft)
         return _read_record(clinic, change.connection, client, draft.id)
+
+
+def add_signature(change: Change, assessment: UUID, decision: Decision | None, shown: Result) -> None:
+    similar = shown.similar
+    change.add(
+        signatures,
+        assessment=assessment,
+        decision=decision,
+        cap=shown.cap.fires,
+        call=similar and similar.call,
+        positive_voters=similar and similar.positive,
+        voters=similar and similar.voters,
+        reference=similar and similar.basis.reference,
+        shown=RESULT.to_json(shown),
+    )
 
 
 def reread(clinic: Clinic, record: Record, action: Action = "client_viewed") -> Record:
@@ -172,14 +178,17 @@ def _read_record(clinic: Clinic, connection: Connection, client: Client, record:
     return next(each for each in read_records(clinic, connection, client) if each.id == record)
 
 
-def _check_day(connection: Connection, client: Client, day: date) -> None:
-    if client.birth_date and day < client.birth_date:
-        raise UserError(f"{day} is before the client was born.")
+def _supersede(change: Change, record: UUID, draft: Draft, day: date) -> dict[str, Any]:
+    """Returns what the amendment keeps of the record."""
+    change.retire(record, successor=draft.id, reason=draft.content.reason.strip())
+    old = change.connection.execute(select(assessments).filter_by(id=record)).one()
+    redate_outcome(change, old.client, old.date, day)
+    return {"region": old.region, "outcome": old.outcome, "age": old.age}
+
+
+def _require_free_day(connection: Connection, client: Client, day: date) -> None:
     same_day = select(assessments.c.id).filter_by(client=client.id, date=day).where(schema.live(assessments))
     if connection.scalar(same_day):
         raise UserError(
             f"This client already has an assessment dated {day}. Amend that one, or change the date."
         )
-    death = select(discharges.c.date).filter_by(client=client.id, disposition="died")
-    if died := connection.scalar(death.where(discharges.c.date < day, schema.live(discharges))):
-        raise UserError(f"This client is recorded as having died on {died}. Check the client and the date.")

@@ -9,9 +9,11 @@ from uuid import UUID, uuid4
 from sqlalchemy import ColumnElement, Connection, Row, Select, and_, func, or_, select
 
 from core.errors import UserError
-from core.records.identity import client_uuid, fold, plain_words, search_text
+from core.records.identity import client_uuid, fold, search_text
+from core.records.spelling import as_region
 from db import schema
 from db.clinic import Change, Clinic
+from db.records.validity import kept_possible
 
 FOUND_AT_MOST = 200
 _clients = schema.clients.c
@@ -135,18 +137,17 @@ def edit_client(clinic: Clinic, client: Client, details: Details) -> Client:
     with clinic.changing("client_edited", client=client.id) as change:
         if details.client_id != client.client_id:
             _require_free_id(change.connection, details.client_id)
-        edited = _add_version(change, client.id, details)
-        change.retire(client.version, successor=edited.version)
+        with kept_possible(clinic, change, client.id):
+            edited = _add_version(change, client.id, details)
+            change.retire(client.version, successor=edited.version)
         return edited
 
 
 def _add_version(change: Change, client: UUID, details: Details) -> Client:
     if not details.client_id or not details.region:
         raise UserError("A client needs an id and a region.")
-    # One spelling for each region, or the evaluation would split it in two.
-    spellings = {plain_words(region): region for region in _regions(change.connection)}
     values = {field.name: getattr(details, field.name) for field in fields(Details)}
-    values["region"] = spellings.get(plain_words(details.region), details.region)
+    values["region"] = as_region(details.region, _regions(change.connection))
     search = search_text(details.client_id, details.name)
     return Client(
         **values, id=client, version=change.add(schema.clients, client=client, search=search, **values)

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from datetime import date
 from uuid import UUID
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from core.errors import UserError
 from core.instruments.instrument import Disposition
 from db.clinic import Clinic
 from db.records.clients import Client, read_client
 from db.records.provenance import Ending, Stamp, as_stamp, read_endings, with_stamp
-from db.schema import assessments, discharges, live
+from db.records.validity import kept_possible
+from db.schema import discharges, live
 
 
 @dataclass(frozen=True)
@@ -25,21 +26,15 @@ class Discharge:
 
 
 def record_discharge(clinic: Clinic, client: UUID, day: date, disposition: Disposition) -> None:
+    if day > date.today():
+        raise UserError(f"{day} is in the future.")
     with clinic.changing("discharge_recorded", client=client) as change:
-        connection = change.connection
-        born = read_client(connection, client).birth_date
-        if born and day < born:
-            raise UserError(f"{day} is before the client was born.")
-        if connection.scalar(
-            select(discharges.c.id).filter_by(client=client, date=day).where(live(discharges))
-        ):
+        read_client(change.connection, client)  # who may have been withdrawn since
+        same_day = select(discharges.c.id).filter_by(client=client, date=day).where(live(discharges))
+        if change.connection.scalar(same_day):
             raise UserError(f"A discharge on {day} is already recorded. To correct it, strike it out first.")
-        last = connection.scalar(
-            select(func.max(assessments.c.date)).filter_by(client=client).where(live(assessments))
-        )
-        if disposition == "died" and last and day < last:
-            raise UserError(f"The client was assessed on {last}, which is after {day}.")
-        change.add(discharges, client=client, date=day, disposition=disposition)
+        with kept_possible(clinic, change, client):
+            change.add(discharges, client=client, date=day, disposition=disposition)
 
 
 def strike_out_discharge(clinic: Clinic, discharge: Discharge, reason: str) -> None:

@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, Select, Table, exists, select
 
-from core.columns import UNKNOWN, Bits, Columns
+from core.columns import UNKNOWN, Bits, Columns, Dates, Ints
 from core.instruments.answers import derive
 from core.progress import Progress, part, quiet
 from core.records.cohort import Assessments, Clients, Cohort, Discharges
-from core.records.hashing import find, keys_of
+from core.records.hashing import day_marks, find, keys_of
+from core.records.spelling import as_regions, as_sexes
 from db import schema
 from db.clinic import Clinic
 from db.engine.arrays import Uuids, load_columns
@@ -35,6 +36,12 @@ class History:
     def client_keys(self) -> Bits:
         """`core.prediction.reference.client_key` of each client."""
         return keys_of(self.clients)
+
+
+@dataclass(frozen=True, eq=False)
+class _Given(Columns):
+    date: Dates
+    outcome: Ints
 
 
 def uuid_at(uuids: Uuids, row: int) -> UUID:
@@ -64,6 +71,7 @@ def load_history(
     # A merge can leave a client with two versions until someone chooses. Take the same one everywhere.
     order = np.argsort(people.pop("id"), kind="stable")
     uuids, first = np.unique(people.pop("client")[order], return_index=True)
+    people["sex"] = as_sexes(people["sex"])
     clients = Clients(**people).take(order[first])
 
     def owned(rows: dict[str, NDArray[Any]]) -> tuple[Uuids, dict[str, NDArray[Any]]]:
@@ -77,7 +85,9 @@ def load_history(
     assessment_ids, assessments = owned(load(schema.assessments, Assessments, 0.35, 0.95))
     discharge_ids, discharges = owned(load(schema.discharges, Discharges, 0.95, 1))
     assessments |= vars(derive(clinic.instrument, assessments["answers"]))
+    assessments["region"] = as_regions(assessments["region"])  # workstations may each have had their own
     table, until = Assessments(**assessments), extract_ends(connection, keys_of(uuids))
+    _give_outcomes(table, owned(load(schema.given_outcomes, _Given, 1, 1))[1])
     signed = load_columns(connection, _signed(only))
     rows = find(keys_of(signed["id"]), keys_of(assessment_ids)) if len(signed["id"]) else np.zeros(0, int)
     table.assessor[rows[rows != UNKNOWN]] = signed["assessor"][rows != UNKNOWN]
@@ -87,6 +97,15 @@ def load_history(
         clinic.instrument, clients, table, Discharges(**discharges), clinic.synthetic, until=until
     )
     return History(cohort, uuids, assessment_ids, discharge_ids)
+
+
+def _give_outcomes(table: Assessments, given: dict[str, NDArray[Any]]) -> None:
+    """Fill in those entered by hand. Where two workstations disagree, it is not known."""
+    if len(given["client"]):
+        ours, theirs = day_marks(table.client, table.date), day_marks(given["client"], given["date"])
+        negative, positive = (np.isin(ours, theirs[given["outcome"] == side]) for side in (0, 1))
+        rows = (negative != positive) & (table.outcome == UNKNOWN)
+        table.outcome[rows] = positive[rows]
 
 
 def _signed(only: Select[Any] | Sequence[UUID] | None) -> Select[Any]:

@@ -12,6 +12,7 @@ from db.records.assessments import Record, read_records
 from db.records.clients import Client, read_client
 from db.records.discharges import Discharge, read_discharges
 from db.records.drafts import Draft, read_drafts
+from db.records.given_outcomes import GivenOutcome, read_given_outcomes
 from db.records.history import load_history, uuid_at
 
 
@@ -22,6 +23,7 @@ class Timeline:
     discharges: list[Discharge]
     drafts: list[Draft]  # this user's
     outcomes: dict[UUID, Outcome]  # of each live record
+    given: list[GivenOutcome]  # by hand
     standing: Standing
     contradictions: list[Contradiction]
 
@@ -54,6 +56,7 @@ def view_client(clinic: Clinic, client_id: UUID, today: date) -> Timeline:
                 uuid_at(history.assessments, row): outcome_of(cohort, derived, row, today)
                 for row in range(len(derived))
             },
+            given=read_given_outcomes(connection, client.id),
             standing=standings(cohort).of(0),
             contradictions=contradictions(cohort).get(0, []),
         )

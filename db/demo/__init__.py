@@ -1,0 +1,37 @@
+"""The synthetic demo clinic. It lives in a folder of its own, apart from any real one."""
+
+import tempfile
+from contextlib import closing
+from datetime import date
+from pathlib import Path
+
+from core.errors import UserError
+from core.instruments.instrument import instrument_text
+from core.progress import Progress, quiet
+from db.access.opening import create_demo_clinic, open_demo_clinic
+from db.clinic import Clinic
+from db.engine.folders import data_folder
+
+
+def open_demo(progress: Progress = quiet) -> Clinic:
+    """Open it, building it first if this is its first use."""
+    folder = data_folder() / "demo"
+    if not folder.exists():
+        _build(folder, instrument_text(), progress)
+    return open_demo_clinic(folder)
+
+
+def _build(folder: Path, instrument_toml: str, progress: Progress) -> None:
+    from db.demo.past import add_past  # not needed again, so kept off the way to the first window
+
+    try:
+        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Built aside, so that one cut short is never mistaken for the demo.
+        with tempfile.TemporaryDirectory(prefix=".demo-", dir=folder.parent) as scratch:
+            built = Path(scratch) / "demo"
+            with closing(create_demo_clinic(built, instrument_toml)) as clinic:
+                add_past(clinic, date.today(), progress)
+            if not folder.exists():
+                built.rename(folder)
+    except OSError as error:
+        raise UserError(f"Cannot make the demo in {folder}: {error.strerror}.") from None
