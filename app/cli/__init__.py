@@ -8,6 +8,7 @@ COMMANDS = {
     "init": "create a clinic and its first supervisor",
     "import": "add a cohort file to a clinic",
     "export": "write a clinic's records as a cohort file",
+    "instrument": "export a clinic's instrument, or update it with a corrected one",
     "template": "write a blank cohort file",
     "backup": "write an encrypted backup of a clinic",
     "restore": "restore a clinic from a backup",

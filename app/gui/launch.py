@@ -116,11 +116,15 @@ class WindowManager(QObject):
 
     def show_clinic(self, clinic: Clinic) -> None:
         window = Window(clinic)
-        window.left.connect(self.show_entrance)
         room = window.screen().availableSize()
         window.resize(_SIZE.boundedTo(room))
         if _SIZE.boundedTo(room) != _SIZE:
             window.setWindowState(Qt.WindowState.WindowMaximized)
+        self._take(window)
+
+    def _take(self, window: Window) -> None:
+        window.left.connect(self.show_entrance)
+        window.replaced.connect(self._take)
         self._replace(window)
 
     def _replace(self, window: QWidget) -> None:

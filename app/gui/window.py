@@ -16,8 +16,9 @@ from app.gui.screens.access.lock import Lock
 from app.gui.screens.access.upkeep import Upkeep
 from app.gui.screens.assessment.screen import AssessmentScreen
 from app.gui.screens.clients.screen import ClientsScreen
+from app.gui.screens.instrument.banner import CorrectionBanner
 from app.gui.sidebar import SideBar
-from app.gui.widgets.basics import Viewport, panel, row
+from app.gui.widgets.basics import Viewport, column, panel, row
 from app.gui.widgets.clipboard import forget_clipboard
 from app.gui.widgets.dialogs import ask, tell
 from app.gui.widgets.jobs import Job, finish_jobs
@@ -33,6 +34,7 @@ _NARROW = 1340
 class Window(QMainWindow):
     # The clinic is closed, and the user wants the entrance. It carries what `Workspace.leave` did.
     left = Signal(object)
+    replaced = Signal(object)  # by this Window, on a corrected instrument
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
@@ -42,7 +44,9 @@ class Window(QMainWindow):
         self._screens: dict[Screen, Any] = {}
         self._stack, self._bar = QStackedWidget(), SideBar(clinic)
         self._current = Screen.CLIENTS
-        self.setCentralWidget(panel(row(self._bar, (self._stack, 1), spacing=0)))
+        self.banner = CorrectionBanner(workspace)
+        screens = column(self.banner, (self._stack, 1), spacing=0)
+        self.setCentralWidget(panel(row(self._bar, (screens, 1), spacing=0)))
         self._lock = Lock(self, workspace)
         Upkeep(workspace, self)
 
@@ -57,6 +61,7 @@ class Window(QMainWindow):
         workspace.show_calculator.connect(self._show_calculator)
         workspace.show_import.connect(self._show_import)
         workspace.leave.connect(self._leave)
+        workspace.reopen.connect(self._reopen)
         workspace.failed.connect(self._report)
         QShortcut(QKeySequence("Ctrl+K"), self._stack, self._search)
         self.go_to(Screen.CLIENTS)
@@ -115,6 +120,23 @@ class Window(QMainWindow):
     def _save_draft(self) -> None:
         if Screen.ASSESSMENT in self._screens:
             self._screens[Screen.ASSESSMENT].autosave.save_now()
+
+    def _reopen(self, clinic: Clinic) -> None:
+        """Every screen is built for one instrument. So hand over to a new window, with the draft."""
+        self._save_draft()
+        finish_jobs(cancel=True)
+        form = self._screens.get(Screen.ASSESSMENT)
+        if self._lock.locked or (form and not form.autosave.safe):
+            self.banner.check()
+            return
+        window = Window(clinic)
+        window.restoreGeometry(self.saveGeometry())
+        if form and form.autosave.draft.saved_at:
+            window.go_to(Screen.ASSESSMENT).open(form.autosave.draft)
+        screen = window.go_to(self._current)
+        if self._current is Screen.CLINIC:
+            screen.tabs.setCurrentIndex(self._screens[Screen.CLINIC].tabs.currentIndex())
+        self.replaced.emit(window)
 
     def _sign_out(self) -> None:
         self._leave(None)

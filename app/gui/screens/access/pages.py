@@ -8,13 +8,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit
 
 from app.gui.screens.access.prompts import NewPassword, recovery_key_dialog
-from app.gui.widgets.basics import Button, Card, ElidedLabel, Label, Notice, Piece, form, panel, row
+from app.gui.widgets.basics import Button, Card, Label, Notice, Piece, form, panel, row
 from app.gui.widgets.dialogs import choose_file
-from app.gui.widgets.inputs import TextInput
+from app.gui.widgets.inputs import Choice, TextInput
 from app.gui.widgets.jobs import Job
 from app.text.access import entrance as words
 from core.errors import UserError
-from core.instruments.instrument import instrument_text, parse_instrument
+from core.instruments.instrument import BUILT_IN, instrument_text, parse_instrument
 from core.progress import Progress
 from db.access.opening import NoClinicError, create_clinic, open_clinic
 from db.clinic import Clinic
@@ -66,9 +66,13 @@ class SetUpPage(Page):
         self._location, self._server_password = location, server_password
         self._name, self._user = TextInput("Clinic's name"), TextInput("Your user name")
         self._password = NewPassword("Password")
-        self._toml = instrument_text()
-        self._instrument = ElidedLabel(parse_instrument(self._toml).title)
-        instrument = panel(row((self._instrument, 1), Button("Use another…", self._choose, "link")))
+        self._titles = {toml: parse_instrument(toml).title for toml in map(instrument_text, BUILT_IN)}
+        self._instrument = Choice("Instrument", self._titles)
+        self._instrument.setMinimumWidth(1)
+        instrument = panel(
+            row((self._instrument, 1), Button("From a file…", self._choose, "link"), spacing=2)
+        )
+        instrument.setFocusProxy(self._instrument)
         instrument.setAccessibleName("Instrument")
         text = words.SET_UP_ON_SERVER if is_server(location) else words.SET_UP_HERE
         inputs = form(self._name, self._user, *self._password.inputs, instrument)
@@ -76,7 +80,7 @@ class SetUpPage(Page):
 
     def work(self) -> Callable[[Progress], tuple[Clinic, str]]:
         login = Login(self._user.text(), self._password.value(), self._server_password)
-        location, name, toml = self._location, self._name.text(), self._toml
+        location, name, toml = self._location, self._name.text(), self._instrument.value()
         return lambda progress: create_clinic(location, name, toml, login)
 
     def succeeded(self, result: tuple[Clinic, str]) -> None:
@@ -94,11 +98,12 @@ class SetUpPage(Page):
     def _use_instrument(self, path: Path) -> None:
         try:
             toml = instrument_text(path)
-            self._instrument.setText(parse_instrument(toml).title)
+            self._titles[toml] = parse_instrument(toml).title
         except UserError as error:
             self.refuse(str(error))
         else:
-            self._toml = toml
+            self._instrument.set_options(self._titles)
+            self._instrument.set_value(toml)
             self.notice.say("")
 
 

@@ -10,6 +10,7 @@ from app.gui.widgets.basics import Card, Label, Notice, column, row, scrolling
 from app.gui.widgets.chart_view import ChartView
 from app.gui.widgets.inputs import Choice
 from app.gui.widgets.result_table import ResultCard
+from app.gui.workspace import Workspace
 from app.text.evaluation import captions, comparison
 from app.text.evaluation.account import data_facts, learned_from, limits, method_facts
 from app.text.evaluation.findings import findings, headline, introduction
@@ -69,9 +70,9 @@ class KPage(QWidget):
 
 
 class LearnedPage(QWidget):
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, workspace: Workspace) -> None:
         super().__init__()
-        self._run, self._view = run, LearnedView()
+        self._run, self._view = run, LearnedView(workspace)
         self._method = Choice("Method", {method: label(run, method) for method in run.learned})
         source = Label(learned_from(run), "small", "muted", wrap=True)
         self.setLayout(column(row(Label("Method"), self._method, (source, 1)), (self._view, 1)))

@@ -29,7 +29,6 @@ _OWN_LAYOUTS: dict[Page, Callable[[Run, View], QWidget]] = {
     pages.GROUPS: partial(TablesPage, by_region=False),
     pages.FOREST: ForestPage,
     pages.CHOICE_OF_K: lambda run, view: views.KPage(run),
-    pages.LEARNED: lambda run, view: views.LearnedPage(run),
 }
 
 
@@ -131,8 +130,12 @@ class Results(QWidget):
             return references
         if self._run is None:
             return None
-        own = _OWN_LAYOUTS.get(self.page)
-        content = own(self._run, self._view) if own else views.plain_page(self._run, self.page)
+        if self.page is pages.LEARNED:
+            content: QWidget = views.LearnedPage(self._run, self._workspace)
+        elif own := _OWN_LAYOUTS.get(self.page):
+            content = own(self._run, self._view)
+        else:
+            content = views.plain_page(self._run, self.page)
         if isinstance(content, TablesPage):
             content.matrix.to_calculator.connect(self._workspace.show_calculator)
         content.setGraphicsEffect(QGraphicsOpacityEffect(content, opacity=_STALE_OPACITY))

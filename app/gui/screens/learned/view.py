@@ -4,14 +4,17 @@ from functools import partial
 from operator import itemgetter
 from pathlib import Path
 
+from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from app.gui.screens.instrument.review import review_correction
 from app.gui.screens.learned.gallery import GalleryPanel
 from app.gui.widgets.basics import Button, Card, Label, Notice, column, panel, row, scrolling
 from app.gui.widgets.dialogs import choose_target
 from app.gui.widgets.tables import Column, Table
 from app.gui.widgets.theme import Tone
+from app.gui.workspace import Workspace
 from app.text import learned as learned_text
 from core.errors import UserError
 from core.instruments.instrument import Instrument, Rule
@@ -22,8 +25,10 @@ from core.prediction.methods.learned import Coefficients, FoundRule, Gallery, Le
 class LearnedView(QWidget):
     """It scrolls by itself, so give it the room and no scroll area."""
 
-    def __init__(self) -> None:
+    def __init__(self, workspace: Workspace | None = None) -> None:
+        """With a workspace, a rule that was found can be adopted."""
         super().__init__()
+        self._workspace = workspace
         self._page: QWidget = Label()
         self._pages = column(self._page)
         self.setLayout(self._pages)
@@ -33,24 +38,36 @@ class LearnedView(QWidget):
     ) -> None:
         self._page.hide()
         self._page.deleteLater()
-        self._page = _page(instrument, learned, synthetic)
+        self._page = _page(instrument, learned, synthetic, self._workspace)
         self._pages.addWidget(self._page)
 
 
 class RulePanel(QWidget):
-    def __init__(self, instrument: Instrument, learned: FoundRule, synthetic: bool) -> None:
+    def __init__(
+        self, instrument: Instrument, learned: FoundRule, synthetic: bool, workspace: Workspace | None
+    ) -> None:
         super().__init__()
+        self._workspace, self._rule = workspace, learned.rule
         self._name = f"{instrument.id}-found-rule"
         self._save = partial(save_instrument, instrument, learned, synthetic=synthetic)
         self.notice = Notice()
         accuracy = _table(learned_text.accuracy_listing(instrument, learned))
         accuracy.fit_height()
-        export = Button("Export as an instrument…", self._choose_target)
         cards = [
-            (_rule_card(instrument, rule, title, None if rule == instrument.protocol else export), 1)
+            (_rule_card(instrument, rule, title, () if rule == instrument.protocol else self._actions()), 1)
             for rule, title in learned_text.rule_titles(instrument, learned).items()
         ]
         self.setLayout(column(self.notice, scrolling(column(Card("", accuracy), row(*cards), None))))
+
+    def _actions(self) -> tuple[Button, ...]:
+        export = Button("Export as an instrument…", self._choose_target)
+        return (export, Button("Adopt…", self._adopt)) if self._workspace else (export,)
+
+    def _adopt(self) -> None:
+        assert self._workspace
+        review_correction(
+            self, self._workspace, replace(self._workspace.clinic.instrument, protocol=self._rule)
+        )
 
     def _choose_target(self) -> None:
         choose_target(self, self._name, {"toml": "Instrument"}, self._export)
@@ -64,7 +81,9 @@ class RulePanel(QWidget):
             self.notice.say(f"Saved as {path.name}. This clinic keeps its current rule.", "good")
 
 
-def _page(instrument: Instrument, learned: Learned | None, synthetic: bool) -> QWidget:
+def _page(
+    instrument: Instrument, learned: Learned | None, synthetic: bool, workspace: Workspace | None
+) -> QWidget:
     body: QWidget
     match learned:
         case None:
@@ -78,7 +97,7 @@ def _page(instrument: Instrument, learned: Learned | None, synthetic: bool) -> Q
         case Gallery():
             body = GalleryPanel(instrument, learned)
         case FoundRule():
-            body = RulePanel(instrument, learned, synthetic)
+            body = RulePanel(instrument, learned, synthetic, workspace)
     title, text = learned_text.introduction(instrument, learned)
     return panel(column(Label(title, "heading"), Label(text, tone="muted", wrap=True), (body, 1)))
 
@@ -104,8 +123,8 @@ def _bar_tone(cells: list[str]) -> Tone:
     return "accent"
 
 
-def _rule_card(instrument: Instrument, rule: Rule, title: str, export: Button | None) -> Card:
-    card = Card(title, extras=(export,))
+def _rule_card(instrument: Instrument, rule: Rule, title: str, actions: tuple[Button, ...]) -> Card:
+    card = Card(title, extras=actions)
     card.heading.setMinimumHeight(30)  # level with a neighbour that has the button
     for needs, answers in learned_text.clauses(instrument, rule):
         card.body.addLayout(

@@ -34,7 +34,7 @@ def test_first_run_from_nothing_to_a_clinic_and_back_in_by_the_recovery_key(star
     type_in(f"Example <b>clinic\tUser A\t{PASSWORD}\tmistyped\n")
     assert "passwords differ" in text_of(desk.window)
     named(desk.window, "The same again").setText(PASSWORD)
-    click(desk.window, "Use another…")
+    click(desk.window, "From a file…")
     pick_file(desk.window, checks / "ist.toml")
     click(desk.window, "Create the clinic")
     (code,) = re.findall(r"(?:\w{4}-){7}\w{4}", text_of(desk.window))

@@ -1,0 +1,98 @@
+"""The Instrument tab."""
+
+from pathlib import Path
+
+from app.gui.screens.instrument.editors import CutsEditor, WindowEditor
+from app.gui.screens.instrument.review import CHANGE_COLUMNS, review_correction
+from app.gui.screens.tab import Tab, topic
+from app.gui.widgets.basics import Button, Card, Label, row
+from app.gui.widgets.dialogs import Dialog, choose_file, choose_target
+from app.gui.widgets.tables import Column, Table
+from app.gui.workspace import Workspace
+from app.text import corrections as words
+from app.text.instrument import reconstruction_note
+from core.dates import local_time
+from core.instruments.instrument import instrument_text
+from core.sheets import save_bytes
+from db.records.instrument_versions import Version, instrument_toml, instrument_versions
+
+_Row = tuple[Version, list[words.Change]]
+_COLUMNS: list[Column[_Row]] = [
+    Column(
+        "Version",
+        lambda r: f"{r[0].after.version}" if r[0].here else f"{r[0].after.version}, of a workstation",
+    ),
+    Column("Made", lambda r: local_time(r[0].made.at)),
+    Column("By", lambda r: r[0].made.by),
+    Column("What changed", lambda r: "; ".join(map(str, r[1])), stretch=True),
+]
+
+
+class InstrumentTab(Tab):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        instrument = self.clinic.instrument
+        self._table = Table("Corrections", _COLUMNS, empty="The instrument has never been corrected.")
+        self._table.opened.connect(self._show_changes)
+        window = Button("Follow-up window…", self._edit_window)
+        window.setEnabled(instrument.outcome.follow_up is not None)
+        cards = row(
+            topic(
+                "Check what we assumed",
+                "Which answers count, and the days in which a follow-up falls, are partly assumptions. Check "
+                "them against your manual. You see what a correction would change before it is in force.",
+                Button("Cut points…", self._edit_cuts, "primary"),
+                window,
+            ),
+            topic(
+                "Correct anything else",
+                "To change the rule, a scale, labels or guidance, or to add an item: export the instrument, "
+                "edit the file, and update from it. A workstation can update from the same file.",
+                Button("Export…", self._choose_target),
+                Button("Update from a file…", self._choose_file),
+            ),
+            spacing=10,
+        )
+        note = [
+            Label(text, "small", "muted", wrap=True) for text in [reconstruction_note(instrument)] if text
+        ]
+        self.lay_out(cards, Card(f"In force: {words.version_name(instrument)}", *note, self._table))
+
+    def load(self) -> None:
+        clinic = self.clinic
+        self.loading.start(
+            lambda progress: [(v, words.changes(v.before, v.after)) for v in instrument_versions(clinic)],
+            self._table.show_rows,
+        )
+
+    def _show_changes(self, opened: _Row) -> None:
+        table = Table("Changes", CHANGE_COLUMNS)
+        table.show_rows(opened[1])
+        table.fit_height(12)
+        Dialog(self, f"What version {opened[0].after.version} changed", table, width=760).open()
+
+    def _edit_cuts(self) -> None:
+        CutsEditor(self, self.workspace).open()
+
+    def _edit_window(self) -> None:
+        WindowEditor(self, self.workspace).open()
+
+    def _choose_target(self) -> None:
+        instrument = self.clinic.instrument
+        choose_target(self, f"{instrument.id}-v{instrument.version}", {"toml": "Instrument"}, self._export)
+
+    def _export(self, path: Path) -> None:
+        clinic = self.clinic
+        self.saving.start(
+            lambda progress: save_bytes(instrument_toml(clinic).encode(), path),
+            lambda _: self.report(f"Wrote {path}."),
+        )
+
+    def _choose_file(self) -> None:
+        choose_file(self, "Choose the corrected instrument", "Instruments (*.toml)", self._read)
+
+    def _read(self, path: Path) -> None:
+        self.saving.start(lambda progress: instrument_text(path), self._review)
+
+    def _review(self, toml: str) -> None:
+        review_correction(self, self.workspace, toml)
