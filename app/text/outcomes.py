@@ -2,10 +2,13 @@
 
 from datetime import date
 
+from app.text.clients.records import by_whom
 from app.text.instrument import outcome_name
 from core.instruments.instrument import Disposition, Instrument
 from core.records.episodes import Standing, Status
 from core.records.outcomes import Line, Outcome, Reason
+from core.records.validity import Contradiction
+from db.records.given_outcomes import GivenOutcome
 
 DISPOSITIONS: dict[Disposition, str] = {
     "home": "Discharged home",
@@ -13,6 +16,14 @@ DISPOSITIONS: dict[Disposition, str] = {
     "long_term_care": "Long-term care",
     "died": "Died",
     "other": "Other discharge",
+}
+_ENDS = "This ends the episode. A later assessment readmits the client."
+EFFECTS: dict[Disposition, str] = {
+    "home": _ENDS,
+    "hospital": "The episode goes on, and the follow-up stays due.",
+    "long_term_care": _ENDS,
+    "died": "Nothing can then be dated after this day.",
+    "other": _ENDS,
 }
 STATUSES = {
     Status.ACTIVE: "Active",
@@ -61,17 +72,33 @@ def status_warning(standing: Standing) -> str:
     }[standing.status]
 
 
+def correction_warning(contradictions: list[Contradiction]) -> str:
+    """Empty for a history that is possible."""
+    if not contradictions:
+        return ""
+    advice = (
+        "Amend or strike out what is wrong, or edit the birth date. Until then this client does not vote."
+    )
+    return " ".join([*map(str, contradictions[:3]), advice])
+
+
 def outcome_label(instrument: Instrument, positive: bool | None, reason: int) -> str:
     """A few words for a list."""
     return outcome_name(instrument, bool(positive)) if reason == Reason.GIVEN else _REASONS[Reason(reason)]
 
 
-def explain_outcome(instrument: Instrument, outcome: Outcome) -> str:
+def explain_outcome(instrument: Instrument, outcome: Outcome, given: GivenOutcome | None = None) -> str:
     """Why one assessment's outcome is positive, negative or not yet known."""
     today = date.today()
     verdict = "Positive outcome" if outcome.positive else "Negative outcome"
+    if outcome.line is Line.GIVEN and given and given.positive == outcome.positive:
+        return f"{verdict}: entered {by_whom(given.made)}. Reason: {given.reason}"
     if outcome.line is Line.GIVEN:
         return f"{verdict}: given outright, in an imported file."
+    if given and outcome.line is Line.UNKNOWN:
+        return "Outcome not known: two workstations entered opposite ones. Enter it again to settle it."
+    if instrument.outcome.follow_up is None:
+        return "Outcome not known yet. When it is, enter it with Outcome."
     if outcome.window is None or instrument.scale is None:
         return "Outcome not known: none was given, and none can be derived for this assessment."
     (first, last), scale = outcome.window, instrument.scale.label

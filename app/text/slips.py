@@ -16,6 +16,10 @@ def ask(doubt: Doubt) -> str:
     }[doubt.slip]
 
 
+def ask_once(doubts: list[Doubt], button: str) -> str:
+    return "\n".join([*map(ask, doubts), f"If it is right as it is, press {button} again."])
+
+
 def ask_of_file(doubt: Doubt) -> str:
     value, beside, first = doubt.value, doubt.beside, f"client {doubt.client_id}"
     dates, assessments = counted(doubt.count, "date"), counted(doubt.count, "assessment")

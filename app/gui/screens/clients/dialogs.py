@@ -8,24 +8,24 @@ from PySide6.QtWidgets import QCompleter, QWidget
 
 from app.gui.widgets.basics import Label, Notice, Piece, form
 from app.gui.widgets.dialogs import Dialog
+from app.gui.widgets.doubts import Doubts
 from app.gui.widgets.inputs import Choice, Field, TextInput
 from app.gui.widgets.jobs import Job
 from app.gui.workspace import Workspace
 from app.text.clients.records import (
     about_client,
 )
-from app.text.outcomes import DISPOSITIONS
 from core.dates import parse_past_date
 from core.errors import UserError
-from core.instruments.instrument import Disposition
 from core.progress import Progress
 from core.records.cohort import SEXES
+from core.records.slips import doubt_birth, doubt_region
 from db.records.assessments import Record, strike_out
 from db.records.clients import Client, Details, add_client, edit_client, known_regions, likely_duplicates
-from db.records.discharges import Discharge, record_discharge, strike_out_discharge
+from db.records.discharges import Discharge, strike_out_discharge
 
 
-class _Recording(Dialog):
+class RecordingDialog(Dialog):
     """A dialog whose work changes the records."""
 
     def __init__(
@@ -36,7 +36,7 @@ class _Recording(Dialog):
         self.accepted.connect(workspace.records_changed)
 
 
-class ClientDialog(_Recording):
+class ClientDialog(RecordingDialog):
     stored = Signal(object)  # a Client
 
     def __init__(self, parent: QWidget, workspace: Workspace, client: Client | None = None) -> None:
@@ -47,10 +47,11 @@ class ClientDialog(_Recording):
         self._born = Field("Date of birth", parse_past_date, str(shown.birth_date or ""), hint="YYYY-MM-DD")
         self._sex = Choice("Sex", {shown.sex: shown.sex} | SEXES)
         self._region = TextInput("Region", shown.region)
-        self._duplicates = Notice(tone="warn")
+        self._duplicates, self._doubts = Notice(tone="warn"), Doubts()
+        self._regions: list[str] = []
         fields = form(self._id, self._name, self._born, self._sex, self._region)
         title, action = ("Edit client", "Save") if client else ("New client", "Add")
-        super().__init__(parent, workspace, title, fields, self._duplicates, action=action)
+        super().__init__(parent, workspace, title, fields, self._doubts, self._duplicates, action=action)
         clinic = self.clinic
         Job(self).start(lambda progress: known_regions(clinic), self._offer_regions)
         self._id.setFocus()
@@ -60,6 +61,10 @@ class ClientDialog(_Recording):
         region = " ".join(self._region.text().split())
         details = Details(self._id.text().strip(), name, self._born.optional(), self._sex.value(), region)
         clinic, client = self.clinic, self._client
+        doubts = doubt_region(region, self._regions)
+        if details.birth_date and not (client and client.birth_date == details.birth_date):
+            doubts += doubt_birth(details.birth_date, date.today())
+        self._doubts.ask(doubts, self.confirm.text())
         same_person = client and (client.client_id, client.name) == (details.client_id, details.name)
         check = details != self._warned_of and not same_person
         self._warned_of = details
@@ -81,6 +86,7 @@ class ClientDialog(_Recording):
         self._duplicates.say("\n".join(["This may be a client who is already on file:", *lines, advice]))
 
     def _offer_regions(self, regions: list[str]) -> None:
+        self._regions = regions
         completer = QCompleter(regions, self._region)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
@@ -90,26 +96,7 @@ class ClientDialog(_Recording):
             self._region.setText(regions[0])
 
 
-class DischargeDialog(_Recording):
-    def __init__(self, parent: QWidget, workspace: Workspace, client: Client) -> None:
-        self._client = client.id
-        self._where = Choice[Disposition | None](
-            "Disposition", dict([(None, "Choose…"), *DISPOSITIONS.items()])
-        )
-        self._day = Field("Date of discharge", parse_past_date, str(date.today()))
-        super().__init__(
-            parent, workspace, f"Discharge {client.title}", form(self._where, self._day), action="Record"
-        )
-        self._where.setFocus()
-
-    def work(self) -> Callable[[Progress], None]:
-        clinic, client, day, where = self.clinic, self._client, self._day.value(), self._where.value()
-        if where is None:
-            raise UserError("Choose where the client went.")
-        return lambda progress: record_discharge(clinic, client, day, where)
-
-
-class StrikeOutDialog(_Recording):
+class StrikeOutDialog(RecordingDialog):
     def __init__(self, parent: QWidget, workspace: Workspace, record: Record | Discharge) -> None:
         self._record = record
         self._reason = TextInput("Reason")

@@ -75,7 +75,8 @@ class Events:
             lines.append(how_it_ended(event.ending))
         if isinstance(event, Record):
             if outcome := self._timeline.outcomes.get(event.id):
-                lines.append(explain_outcome(self._instrument, outcome))
+                given = {each.date: each for each in self._timeline.given}.get(event.date)
+                lines.append(explain_outcome(self._instrument, outcome, given))
             if event.note:
                 lines.append(f"Note: {event.note}")
             if before := self._timeline.previous(event):

@@ -1,0 +1,74 @@
+"""Recording what became of a client: a discharge or a hospital stay, or an outcome by hand."""
+
+from collections.abc import Callable
+from datetime import date
+
+from PySide6.QtWidgets import QWidget
+
+from app.gui.screens.clients.dialogs import RecordingDialog
+from app.gui.widgets.basics import Label, form
+from app.gui.widgets.doubts import Doubts
+from app.gui.widgets.inputs import Choice, Field, TextInput
+from app.gui.workspace import Workspace
+from app.text.instrument import outcome_name
+from app.text.outcomes import DISPOSITIONS, EFFECTS, status_line
+from core.dates import parse_past_date
+from core.errors import UserError
+from core.instruments.instrument import Disposition
+from core.progress import Progress
+from core.records.slips import doubt_discharge
+from db.records.discharges import record_discharge
+from db.records.given_outcomes import give_outcome
+from db.records.timeline import Timeline
+
+
+class DischargeDialog(RecordingDialog):
+    def __init__(self, parent: QWidget, workspace: Workspace, timeline: Timeline) -> None:
+        self._timeline = timeline
+        self._where = Choice[Disposition | None](
+            "Disposition", dict([(None, "Choose…"), *DISPOSITIONS.items()])
+        )
+        self._day = Field("Date of discharge", parse_past_date, str(date.today()))
+        self._effect, self._doubts = Label(f"{status_line(timeline.standing)}.", tone="muted"), Doubts()
+        pieces = form(self._where, self._day), self._effect, self._doubts
+        super().__init__(parent, workspace, f"Discharge {timeline.client.title}", *pieces, action="Record")
+        self._where.currentIndexChanged.connect(self._explain)
+        self._where.setFocus()
+
+    def work(self) -> Callable[[Progress], None]:
+        clinic, timeline, day, where = self.clinic, self._timeline, self._day.value(), self._where.value()
+        if where is None:
+            raise UserError("Choose where the client went.")
+        began = min((record.date for record in timeline.live_records if record.date), default=None)
+        self._doubts.ask(doubt_discharge(day, where, timeline.standing, began), self.confirm.text())
+        return lambda progress: record_discharge(clinic, timeline.client.id, day, where)
+
+    def _explain(self) -> None:
+        if where := self._where.value():
+            self._effect.setText(EFFECTS[where])
+
+
+class OutcomeDialog(RecordingDialog):
+    def __init__(self, parent: QWidget, workspace: Workspace, timeline: Timeline) -> None:
+        instrument = workspace.clinic.instrument
+        self._assessment = Choice(
+            "Assessment", {r.id: str(r.date or "No date") for r in timeline.live_records}
+        )
+        options: dict[bool | None, str] = {None: "Not known"}
+        options |= {positive: outcome_name(instrument, positive) for positive in (True, False)}
+        self._outcome = Choice("Outcome", options)
+        self._reason = TextInput("Reason", hint="How it is known, such as a call or a letter")
+        self._given = bool(timeline.given)
+        meaning = Label(f"The outcome is: {instrument.outcome.label}.", wrap=True)
+        fields = form(self._assessment, self._outcome, self._reason)
+        super().__init__(
+            parent, workspace, f"Outcome of {timeline.client.title}", meaning, fields, action="Record"
+        )
+        self._outcome.setFocus()
+
+    def work(self) -> Callable[[Progress], None]:
+        clinic, assessment, positive = self.clinic, self._assessment.value(), self._outcome.value()
+        if positive is None and not self._given:
+            raise UserError("Choose the outcome.")
+        reason = self._reason.text()
+        return lambda progress: give_outcome(clinic, assessment, positive, reason)
