@@ -1,7 +1,9 @@
 """Clients and signed assessments, entered as the window would."""
 
+import re
 from datetime import date, timedelta
 
+from core.instruments.instrument import instrument_text
 from core.prediction.result import assess
 from db.records.assessments import sign
 from db.records.clients import Details, add_client
@@ -27,3 +29,10 @@ def sign_draft(clinic, draft, reference=None):
 
 def visit(clinic, client, ago=0, decision="refer", **codes):
     return sign_draft(clinic, complete_draft(client, ago, decision, **codes))
+
+
+def without_window(folder):
+    """An instrument file: RAI-HC, but that derives no outcome."""
+    path = folder / "no-window.toml"
+    path.write_text(re.sub(r"\[outcome\.follow_up\].*?\n\n", "", instrument_text(), flags=re.DOTALL), "utf-8")
+    return path

@@ -2,8 +2,8 @@
 
 from datetime import date
 
-from app.text.clients.records import by_whom
 from app.text.instrument import outcome_name
+from core.dates import local_time
 from core.instruments.instrument import Disposition, Instrument
 from core.records.episodes import Standing, Status
 from core.records.outcomes import Line, Outcome, Reason
@@ -32,7 +32,7 @@ STATUSES = {
     Status.DECEASED: "Deceased",
 }
 _REASONS = {
-    Reason.NONE: "Not known",
+    Reason.NONE: "Not yet known",
     Reason.IMPROVED: "Improved",
     Reason.NOT_IMPROVED: "Did not improve",
     Reason.HOME: DISPOSITIONS["home"],
@@ -92,7 +92,7 @@ def explain_outcome(instrument: Instrument, outcome: Outcome, given: GivenOutcom
     today = date.today()
     verdict = "Positive outcome" if outcome.positive else "Negative outcome"
     if outcome.line is Line.GIVEN and given and given.positive == outcome.positive:
-        return f"{verdict}: entered {by_whom(given.made)}. Reason: {given.reason}"
+        return f"{verdict}: entered by {given.made.by}, {local_time(given.made.at)}. Reason: {given.reason}"
     if outcome.line is Line.GIVEN:
         return f"{verdict}: given outright, in an imported file."
     if given and outcome.line is Line.UNKNOWN:

@@ -4,7 +4,7 @@ from core.numbers import counted
 from core.records.slips import Doubt, Slip
 
 
-def ask(doubt: Doubt) -> str:
+def question(doubt: Doubt) -> str:
     """About what someone has just typed."""
     value, beside = doubt.value, doubt.beside
     return {
@@ -16,11 +16,11 @@ def ask(doubt: Doubt) -> str:
     }[doubt.slip]
 
 
-def ask_once(doubts: list[Doubt], button: str) -> str:
-    return "\n".join([*map(ask, doubts), f"If it is right as it is, press {button} again."])
+def questions(doubts: list[Doubt], button: str) -> str:
+    return "\n".join([*map(question, doubts), f"If it is right as it is, press {button} again."])
 
 
-def ask_of_file(doubt: Doubt) -> str:
+def file_question(doubt: Doubt) -> str:
     value, beside, first = doubt.value, doubt.beside, f"client {doubt.client_id}"
     dates, assessments = counted(doubt.count, "date"), counted(doubt.count, "assessment")
     return {

@@ -274,10 +274,10 @@ def test_correcting_a_refused_date_leaves_the_answers_alone(open_window, clinic)
     window.workspace.show_assessment.emit(Draft(client, Content(date="30/12/2020")))
     type_in(CODES + "1")
     press("Ctrl+Return")
-    type_in("2020-12-30")
+    type_in(str(days_ago(3)))
     press("Ctrl+Return")
     (record,) = view_client(clinic, client.id, date.today()).records
-    assert ("".join(record.answers.values()), record.date) == (CODES, date(2020, 12, 30))
+    assert ("".join(record.answers.values()), record.date) == (CODES, days_ago(3))
 
 
 def test_a_record_struck_out_elsewhere_is_not_printed_as_standing(open_window, clinic):

@@ -25,8 +25,10 @@ from app.text.clients.records import (
     record_provenance,
     record_warning,
 )
+from app.text.slips import question
 from core.errors import UserError
 from core.prediction.result import Neighbour
+from core.records.slips import doubt_assessment
 from db.actions import Action
 from db.records.assessments import Record, amendment_of, check_signable, previous_answers, reread, sign
 from db.records.clients import Client, find_client
@@ -219,12 +221,17 @@ class AssessmentScreen(QWidget):
 
     def _sign(self) -> None:
         try:
-            check_signable(self._clinic, self.autosave.draft)
+            _, day = check_signable(self._clinic, self.autosave.draft)
         except UserError as error:
             # Once it is saved, since saving clears the message.
             self.autosave.when_safe(partial(self._refuse_to_sign, str(error)))
+            return
+        go_on = partial(self._after_saving, self._sign_now)
+        # An amendment keeps the date of its record, however old.
+        if not self.autosave.draft.content.amends and (doubts := doubt_assessment(day, date.today())):
+            ask(self, "Check the date", question(doubts[0]), "Sign", go_on)
         else:
-            self._after_saving(self._sign_now)
+            go_on()
 
     def _refuse_to_sign(self, why: str) -> None:
         self._problem.say(why)
