@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
 
@@ -22,17 +21,39 @@ class Truth(NamedTuple):
     possibly: Bools
 
 
-@dataclass(frozen=True)
-class Judge:
-    """Judges each condition on its own, on one column for each item."""
+class _Shared(NamedTuple):
+    """An item whose raw code bears on the rule in more than one way."""
 
-    instrument: Instrument
-    columns: Sequence[Coded]
+    item: Item
+    codes: list[str]  # one for each way in which it can be answered
+    readers: set[Condition]  # the outermost conditions that depend on it
+
+
+class Judge:
+    """Applies a rule, by default the instrument's own, to one column for each item."""
+
+    def __init__(
+        self, instrument: Instrument, answers: Joined | Sequence[Coded], rule: Rule | None = None
+    ) -> None:
+        self.instrument, self.rule = instrument, rule or instrument.protocol
+        self.columns = unpack(instrument, answers) if isinstance(answers, np.ndarray) else answers
+        self._judged: dict[Condition, Truth] = {}
+        self._bounds: dict[str, tuple[Ints, Ints]] = {}
+
+    def calls(self) -> Ints:
+        """1, 0 or UNKNOWN for each assessment."""
+        return self._settle(lambda level: level.positive)
+
+    def levels(self) -> Ints:
+        """Each assessment's level, 0 if the rule is not triggered, or UNKNOWN."""
+        return self._settle(lambda level: level.level)
 
     def holds(self, condition: Condition) -> Truth:
-        parts = [truth for _, truth in self.parts(condition)]
-        counts: Ints = np.sum(parts, axis=0, dtype=np.int16)
-        return Truth(counts[0] >= condition.at_least, counts[1] >= condition.at_least)
+        """Judged on its own."""
+        if condition not in self._judged:
+            counts: Ints = np.sum([truth for _, truth in self.parts(condition)], axis=0, dtype=np.int16)
+            self._judged[condition] = Truth(counts[0] >= condition.at_least, counts[1] >= condition.at_least)
+        return self._judged[condition]
 
     def parts(self, condition: Condition) -> Iterator[tuple[str | Condition, Truth]]:
         """Each item's or scale's id, and each inner condition, with whether it counts."""
@@ -47,8 +68,39 @@ class Judge:
         for inner in condition.conditions:
             yield inner, self.holds(inner)
 
-    def possible(self, rule: Rule, value: Callable[[Level], int]) -> Ints:
+    def _settle(self, value: Callable[[Level], int], shared: Sequence[_Shared] | None = None) -> Ints:
+        """Conditions that share a missing answer can each be open, and yet settle the matter between them.
+
+        So where the result is open, try each answer that such an item could have.
+        """
+        result = self._possible(value)
+        left = result == UNKNOWN
+        if shared is None:
+            shared = _shared_items(self.instrument, self.rule) if left.any() else []
+        for done, (item, codes, readers) in enumerate(shared, 1):
+            rows = np.flatnonzero(left & lacking(self.instrument, self.columns, item))
+            left[rows] = False
+            for code in codes:
+                if not len(rows):
+                    break
+                found = self._supposing(item, code, rows, readers)._settle(value, shared[done:])
+                result[rows] = found if code == codes[0] else np.where(found == result[rows], found, UNKNOWN)
+                rows = rows[result[rows] != UNKNOWN]
+        return result
+
+    def _supposing(self, item: Item, code: str, rows: Ints, readers: set[Condition]) -> "Judge":
+        """Of these rows, had they given this answer. Only its readers need judging again."""
+        columns = [Coded(column.codes, column.rows[rows]) for column in self.columns]
+        columns[self.instrument.position[item.id]] = Coded([code], np.zeros_like(rows))
+        judge = Judge(self.instrument, columns, self.rule)
+        for condition in set(self.rule.outline) - readers:
+            surely, possibly = self.holds(condition)
+            judge._judged[condition] = Truth(surely[rows], possibly[rows])
+        return judge
+
+    def _possible(self, value: Callable[[Level], int]) -> Ints:
         """The value of the level reached (0 for none), or UNKNOWN where more than one is possible."""
+        rule = self.rule
         excluded = [Truth(~truth.possibly, ~truth.surely) for truth in map(self.holds, rule.exclusions)]
         triggered = self._all([*excluded, *map(self.holds, rule.conditions)])
         chances, undecided = [(0, ~triggered.surely)], triggered.possibly
@@ -74,18 +126,21 @@ class Judge:
             missing = fill(self.instrument.points(scale, item_id))
             return np.array([scale.points.get(code, missing) for code in codes], np.int16).take(rows)
 
-        least, most = (scale.total({i: points(i, fill) for i in scale.items}) for fill in (min, max))
+        if scale_id not in self._bounds:
+            least, most = (scale.total({i: points(i, fill) for i in scale.items}) for fill in (min, max))
+            self._bounds[scale_id] = least, most
+        least, most = self._bounds[scale_id]
         return Truth((least >= low) & (most <= high), (most >= low) & (least <= high))
 
 
 def rule_calls(instrument: Instrument, answers: Joined | Sequence[Coded], rule: Rule | None = None) -> Ints:
     """1, 0 or UNKNOWN for each assessment, by `rule` or else by the instrument's own."""
-    return _decide(instrument, answers, rule or instrument.protocol, lambda level: level.positive)
+    return Judge(instrument, answers, rule).calls()
 
 
 def rule_levels(instrument: Instrument, answers: Joined | Sequence[Coded]) -> Ints:
     """Each assessment's level, 0 if the rule is not triggered, or UNKNOWN."""
-    return _decide(instrument, answers, instrument.protocol, lambda level: level.level)
+    return Judge(instrument, answers).levels()
 
 
 def _counts(condition: Condition, item: Item, code: str) -> bool:
@@ -98,36 +153,7 @@ def _counts(condition: Condition, item: Item, code: str) -> bool:
     return bool(code and item.is_present(code)) == (item.id in condition.of)
 
 
-def _decide(
-    instrument: Instrument, answers: Joined | Sequence[Coded], rule: Rule, value: Callable[[Level], int]
-) -> Ints:
-    """Conditions that share a missing answer can each be open, and yet settle the matter between them.
-
-    So where the result is open, try each answer that such an item could have.
-    """
-
-    def settle(columns: Sequence[Coded], shared: Sequence[tuple[Item, list[str]]]) -> Ints:
-        result = Judge(instrument, columns).possible(rule, value)
-        left = result == UNKNOWN
-        for done, (item, codes) in enumerate(shared, 1):
-            rows = np.flatnonzero(left & lacking(instrument, columns, item))
-            left[rows] = False
-            for code in codes:
-                if not len(rows):
-                    break
-                trial = [Coded(column.codes, column.rows[rows]) for column in columns]
-                trial[instrument.position[item.id]] = Coded([code], np.zeros_like(rows))
-                found = settle(trial, shared[done:])
-                result[rows] = found if code == codes[0] else np.where(found == result[rows], found, UNKNOWN)
-                rows = rows[result[rows] != UNKNOWN]
-        return result
-
-    columns = unpack(instrument, answers) if isinstance(answers, np.ndarray) else answers
-    return settle(columns, _shared_items(instrument, rule))
-
-
-def _shared_items(instrument: Instrument, rule: Rule) -> list[tuple[Item, list[str]]]:
-    """The items whose raw codes bear on the rule in more than one way, each with its unlike answers."""
+def _shared_items(instrument: Instrument, rule: Rule) -> list[_Shared]:
     conditions = list(rule.walk())
     raw = [name for condition in conditions for name in (*condition.codes, *condition.ranges)]
     if not (raw or rule.levels or rule.exclusions or any(c.conditions for c in conditions)):
@@ -149,7 +175,16 @@ def _shared_items(instrument: Instrument, rule: Rule) -> list[tuple[Item, list[s
 
         return list({effect(code): code for code in item.codes or _numbers(item, conditions)}.values())
 
-    return [(item, unlike(item)) for item in map(instrument.item, dict.fromkeys(shared))]
+    def depends_on(condition: Condition) -> set[str]:
+        names = {name for inner in condition.walk() for name in inner.items}
+        names |= {item_id for scale in scales if scale.id in names for item_id in scale.items}
+        return names | {other for item in instrument.items if item.id in names for other in item.skip_if}
+
+    inputs = {condition: depends_on(condition) for condition in rule.outline}
+    return [
+        _Shared(item, unlike(item), {condition for condition, names in inputs.items() if item.id in names})
+        for item in map(instrument.item, dict.fromkeys(shared))
+    ]
 
 
 def _numbers(item: Item, conditions: Sequence[Condition]) -> list[str]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from core.columns import UNKNOWN
 from core.instruments.answers import as_columns
-from core.instruments.calls import Judge, Truth, rule_calls, rule_levels
+from core.instruments.calls import Judge, Truth
 from core.instruments.instrument import Answers, Instrument
 from core.instruments.rule import Condition
 
@@ -34,8 +34,7 @@ class CapResult:
 
 
 def explain_cap(instrument: Instrument, answers: Answers) -> CapResult:
-    rule, columns = instrument.protocol, as_columns(instrument, answers)
-    judge = Judge(instrument, columns)
+    rule, judge = instrument.protocol, Judge(instrument, as_columns(instrument, answers))
 
     def explain(condition: Condition) -> ConditionResult:
         parts = [(p if isinstance(p, str) else p.label, _state(truth)) for p, truth in judge.parts(condition)]
@@ -47,9 +46,10 @@ def explain_cap(instrument: Instrument, answers: Answers) -> CapResult:
             unanswered=tuple(name for name, state in parts if state is None),
         )
 
-    level = int(rule_levels(instrument, columns)[0]) if rule.levels else UNKNOWN
+    fires = as_call(judge.calls()[0])
+    level = int(judge.levels()[0]) if rule.levels and fires is not None else UNKNOWN
     return CapResult(
-        fires=as_call(rule_calls(instrument, columns)[0]),
+        fires=fires,
         conditions=tuple(map(explain, rule.outline[len(rule.exclusions) :])),
         exclusions=tuple(map(explain, rule.exclusions)),
         level=None if level == UNKNOWN else level,

@@ -6,18 +6,18 @@ from datetime import date
 from pathlib import Path
 
 from core.errors import UserError
-from core.instruments.instrument import instrument_text
+from core.instruments.instrument import BUILT_IN, instrument_text
 from core.progress import Progress, quiet
 from db.access.opening import create_demo_clinic, open_demo_clinic
 from db.clinic import Clinic
 from db.engine.folders import data_folder
 
 
-def open_demo(progress: Progress = quiet) -> Clinic:
-    """Open it, building it first if this is its first use."""
-    folder = data_folder() / "demo"
+def open_demo(progress: Progress = quiet, instrument: str = BUILT_IN[0]) -> Clinic:
+    """Open the demo of a built-in instrument, building it first if this is its first use."""
+    folder = data_folder() / ("demo" if instrument == BUILT_IN[0] else f"demo-{instrument}")
     if not folder.exists():
-        _build(folder, instrument_text(), progress)
+        _build(folder, instrument_text(instrument), progress)
     return open_demo_clinic(folder)
 
 
