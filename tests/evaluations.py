@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from core.evaluation.run import evaluate
+from core.evaluation.evaluating import evaluate
 from core.evaluation.settings import Settings
 from core.evaluation.study import Study
 from core.records.synthetic import synthetic_cohort

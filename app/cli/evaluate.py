@@ -27,7 +27,8 @@ from app.text.table import ResultTable
 from core.dates import parse_date
 from core.errors import UserError
 from core.evaluation import settings as choices
-from core.evaluation.run import Run, evaluate, evaluate_regions
+from core.evaluation.evaluating import evaluate, evaluate_regions
+from core.evaluation.run import Run
 from core.evaluation.settings import Settings
 from core.evaluation.study import RegionsError, Study
 from core.instruments.instrument import load_instrument, rai_hc

@@ -4,29 +4,41 @@ from typing import Literal
 
 import numpy as np
 
-from core.columns import Dates, Ints, Texts
+from core.columns import Dates, Floats, Texts
 from core.evaluation.study import Groups, Study
 from core.records.cohort import SEXES
 
-Grouping = Literal["region", "sex", "age", "year"]
+Grouping = Literal["region", "sex", "age", "year", "assessor"]
+ORDERED: tuple[Grouping, ...] = ("age", "year")
 NOT_RECORDED = "Not recorded"
 
 _AGES = {"Under 65": 65, "65 to 74": 75, "75 to 84": 85}
 
 
 def subgroups(study: Study) -> dict[Grouping, Groups]:
+    cases = study.tested
+    return recorded(
+        {
+            "sex": _sexes(study.cohort.clients.sex[cases.client]),
+            "age": _age_bands(cases.age),
+            "year": years(cases.date),
+            "assessor": assessors(cases.assessor),
+        }
+    )
+
+
+def recorded(groupings: dict[Grouping, Groups]) -> dict[Grouping, Groups]:
     """Only the groupings for which something is recorded."""
-    clients, cases = study.cohort.clients, study.cases
-    found: dict[Grouping, Groups] = {
-        "sex": _sexes(clients.sex[cases.client]),
-        "age": _age_bands(clients.birth_date[cases.client], cases.date),
-        "year": _years(cases.date),
-    }
-    return {
-        grouping: groups
-        for grouping, groups in found.items()
-        if groups.labels[groups.member.min()] != NOT_RECORDED
-    }
+    return {by: each for by, each in groupings.items() if each.labels[each.member.min()] != NOT_RECORDED}
+
+
+def years(days: Dates) -> Groups:
+    found, member = np.unique(days.astype("M8[Y]"), return_inverse=True)
+    return Groups([NOT_RECORDED if np.isnat(year) else str(year) for year in found], member)
+
+
+def assessors(names: Texts) -> Groups:
+    return Groups.of(names, NOT_RECORDED)
 
 
 def _sexes(sex: Texts) -> Groups:
@@ -34,20 +46,6 @@ def _sexes(sex: Texts) -> Groups:
     return Groups([SEXES.get(label, label) for label in groups.labels], groups.member)
 
 
-def _age_bands(born: Dates, assessed: Dates) -> Groups:
-    """By age on the day of the assessment."""
-    band = np.digitize((_as_number(assessed) - _as_number(born)) // (12 * 31), list(_AGES.values()))
+def _age_bands(age: Floats) -> Groups:
     labels = [*_AGES, "85 and over", NOT_RECORDED]
-    return Groups(labels, np.where(born <= assessed, band, len(labels) - 1))
-
-
-def _as_number(days: Dates) -> Ints:
-    """Counted as if every month had 31 days, so that a birthday comes round in equal steps."""
-    months = days.astype("M8[M]")
-    number: Ints = months.astype(np.int64) * 31 + (days - months).astype(np.int64)
-    return number
-
-
-def _years(days: Dates) -> Groups:
-    years, member = np.unique(days.astype("M8[Y]"), return_inverse=True)
-    return Groups([NOT_RECORDED if np.isnat(year) else str(year) for year in years], member)
+    return Groups(labels, np.where(age >= 0, np.digitize(age, list(_AGES.values())), len(labels) - 1))

@@ -15,11 +15,14 @@ MAX_K = 100
 
 
 class KCurve(Struct, frozen=True):
-    """The share of wrong calls for each K from 1."""
+    """The share of wrong calls, and the Brier score, for each K from 1."""
 
     label: str
     majority: tuple[float, ...]  # an even vote counts as half an error, where R's `knn.cv` tosses a coin
     at_threshold: tuple[float, ...]
+    brier: tuple[
+        float, ...
+    ] = ()  # the estimates' mean squared error, which no choice of threshold can flatter
 
 
 def k_curve(label: str, training: Training, max_k: int = MAX_K, progress: Progress = quiet) -> KCurve:
@@ -29,12 +32,15 @@ def k_curve(label: str, training: Training, max_k: int = MAX_K, progress: Progre
     positives = int(positives_in(tally).sum())
     # Calling nobody is wrong for every positive case. Each row that is called changes that by this much.
     change = cases_in(tally) - 2 * positives_in(tally)
-    majority, at_threshold = [], []
+    majority, at_threshold, brier = [], [], []
+    clients, twice = cases_in(tally).astype(float), 2.0 * positives_in(tally)
     for votes in by_k:
         halves = np.sign(2 * votes.positive - votes.voters) + 1
         majority.append((positives + int(change @ halves) / 2) / size)
         at_threshold.append((positives + int(change @ votes.reach(training.threshold))) / size)
-    return KCurve(label, tuple(majority), tuple(at_threshold))
+        share = votes.positive / votes.voters
+        brier.append((positives + float(share @ (clients * share - twice))) / size)
+    return KCurve(label, tuple(majority), tuple(at_threshold), tuple(brier))
 
 
 def mean_curve(curves: Sequence[Sequence[float]]) -> Floats:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from core.stats.confusion import Confusion
+from core.stats.small_groups import SMALLEST
 
 
 class Signed(NamedTuple):
@@ -35,6 +36,13 @@ class Practice(Struct, frozen=True):
     @property
     def known(self) -> "Practice":
         return self.where(lambda kind: kind.outcome is not None)
+
+    def without_small_groups(self) -> "Practice":
+        """Less each pairing of call and decision that too few outcomes are known of."""
+        sizes: Counter[tuple[bool | None, bool | None]] = Counter()
+        for kind, count in self.known.kinds:
+            sizes[kind.call, kind.referred] += count
+        return self.where(lambda kind: kind.outcome is None or sizes[kind.call, kind.referred] >= SMALLEST)
 
     def confusion(self, call: Callable[[Signed], bool | None]) -> Confusion:
         """Those without a call, or without an outcome, are in no cell."""

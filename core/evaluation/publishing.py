@@ -5,12 +5,18 @@ from enum import Enum, auto
 
 import numpy as np
 
-from core.columns import UNKNOWN, Bits, Bools
+from core.columns import UNKNOWN, Bits
+from core.errors import UserError
 from core.evaluation.run import Run
+from core.evaluation.tables import FEWEST
+from core.evaluation.verdicts import skilled
+from core.numbers import counted, decimal
 from core.prediction.features import Features
 from core.prediction.methods.paper import CAP
 from core.prediction.reference import Reference
+from core.prediction.votes import Votes
 from core.progress import Progress, part, quiet
+from core.records.cases import Cases
 
 # Enough to know the share that would change to within a point, however large the clinic.
 _MOST_COMPARED = 25_000
@@ -34,13 +40,32 @@ class Changes:
     to_negative: int
 
 
-def why_unpublishable(run: Run) -> str:
-    if run.settings.sample is None:
-        return ""
-    return (
-        "The paper protocol measures samples, but the form predicts from every case."
-        " To publish, run the evaluation without it."
-    )
+def check_publishable(run: Run) -> None:
+    if run.settings.sample is not None:
+        raise UserError(
+            "The paper protocol measures samples, but the form predicts from every case."
+            " To publish, run the evaluation without it."
+        )
+    if run.settings.test_from:
+        raise UserError(
+            "A test on later years learns from earlier clients only, but the form predicts from every case."
+            " To publish, hold out regions or folds instead."
+        )
+
+
+def check_skill(run: Run, method: str) -> None:
+    """Clinicians would take its estimates for knowledge."""
+    if run.pooled.too_small:
+        raise UserError(
+            f"This cannot be published yet. It takes at least {FEWEST} clients of each outcome to show that"
+            " a reference does better than chance."
+        )
+    if not skilled(run, method):
+        raise UserError(
+            f"This cannot be published: on {counted(run.pooled.clients, 'held-out client')} it was no better"
+            f" than chance, or too little to be sure of (AUC {decimal(run.pooled.auc[method].value)}, DLR+"
+            f" {decimal(run.pooled.confusion(method).dlr_pos.value)})."
+        )
 
 
 def caution(old: Reference | None, new: Reference) -> Caution | None:
@@ -59,17 +84,14 @@ def caution(old: Reference | None, new: Reference) -> Caution | None:
 def changed_calls(old: Reference, new: Reference, progress: Progress = quiet) -> Changes:
     """Both references' calls on the new one's clients, none of whom votes on themselves."""
     # Cases are in a shuffled order, so the first ones are a fair sample.
-    clients, keys = (
-        Features.of(new.instrument, new.cases.take(slice(_MOST_COMPARED))),
-        new.keys[:_MOST_COMPARED],
-    )
-    before = _calls(old, clients, keys, part(progress, 0, 0.5))
-    after = _calls(new, clients, keys, part(progress, 0.5, 1))
+    cases, keys = new.cases.take(slice(_MOST_COMPARED)), new.keys[:_MOST_COMPARED]
+    before = votes_without_their_own(old, cases, keys, part(progress, 0, 0.5)).reach(old.threshold)
+    after = votes_without_their_own(new, cases, keys, part(progress, 0.5, 1)).reach(new.threshold)
     return Changes(len(keys), int(np.count_nonzero(after & ~before)), int(np.count_nonzero(before & ~after)))
 
 
-def _calls(reference: Reference, clients: Features, keys: Bits, progress: Progress) -> Bools:
+def votes_without_their_own(reference: Reference, cases: Cases, keys: Bits, progress: Progress) -> Votes:
     order = np.argsort(reference.keys)
     rows = order[np.searchsorted(reference.keys, keys, sorter=order).clip(max=len(order) - 1)]
     own = np.where(reference.keys[rows] == keys, rows, UNKNOWN)
-    return reference.voter.vote(clients, own=own, progress=progress).reach(reference.threshold)
+    return reference.voter.vote(Features.of(reference.instrument, cases), own=own, progress=progress)

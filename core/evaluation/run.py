@@ -1,30 +1,27 @@
 """A run: the one frozen result that the screen, the reports and the command show. It names no client."""
 
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from fractions import Fraction
 
-import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
-from core import VERSION
 from core.columns import Floats
-from core.evaluation.groups import Grouping, subgroups
-from core.evaluation.kcurve import KCurve, k_curve
+from core.evaluation.groups import Grouping
+from core.evaluation.intake import Intake
+from core.evaluation.kcurve import KCurve
 from core.evaluation.practice import Practice
 from core.evaluation.settings import Settings
-from core.evaluation.study import Study, steps
-from core.evaluation.tables import POOLED, Row, row_of, tabulate
+from core.evaluation.tables import Row
 from core.instruments.instrument import Instrument
 from core.numbers import counted, percent
 from core.prediction.methods import METHODS
-from core.prediction.methods.base import Predictions
 from core.prediction.methods.learned import Learned
 from core.prediction.methods.paper import CAP, KNN
-from core.progress import Progress, part, quiet
+from core.stats.calibration import Calibration
 from core.stats.confusion import Confusion
+from core.stats.intervals import Estimate
 from core.stats.measured import MeasuredPair, MeasuredScores, MeasuredTest
-from core.stats.roc import measured_scores, net_benefit
+from core.stats.roc import net_benefit
 
 
 class Trained(Struct, frozen=True):
@@ -46,6 +43,10 @@ class Run(Struct, frozen=True, kw_only=True):
     dates: tuple[date, date] | None  # of the first and last dated case
     tables: dict[Grouping, tuple[Row, ...]]
     pooled: Row
+    # Each method's, where a capacity or earlier clients gave it.
+    thresholds: dict[str, Fraction] = {}
+    earlier: int = 0  # cases who only taught, in a test on later years
+    undecided: int = 0  # cases who voted but were not tested, since the rule could not call them
     # The rest is empty in a run that was asked for the table of regions only.
     trained: tuple[Trained, ...] = ()
     items: tuple[Confusion, ...] = ()  # each item's presence against the outcome
@@ -54,6 +55,11 @@ class Run(Struct, frozen=True, kw_only=True):
     samples: tuple[tuple[Row, ...], ...] = ()  # KNN's regions and pooled row, for each of the paper's samples
     learned: dict[str, Learned] = {}  # from all of the cases
     practice: Practice | None = None
+    calibration: dict[str, Calibration] = {}
+    auc_gains: dict[str, Estimate] = {}  # each estimate's AUC less KNN's, and KNN's less the CAP's
+    intake: dict[Grouping, Intake] = {}
+    hosts: dict[Grouping, tuple[int, ...]] = {}  # for each row of `tables`, the one that reports fold it into
+    folded: bool = False
 
     @property
     def base_rate(self) -> Fraction:
@@ -61,14 +67,16 @@ class Run(Struct, frozen=True, kw_only=True):
 
     @property
     def threshold(self) -> Fraction:
+        return self.threshold_of(KNN.name)
+
+    def threshold_of(self, method: str) -> Fraction:
         """The one that a reference published from this run would use."""
-        return self.base_rate if self.settings.threshold is None else self.settings.threshold
+        typed = self.settings.threshold
+        return self.thresholds.get(method, self.base_rate if typed is None else typed)
 
     @property
-    def sampled(self) -> bool:
-        """Whether the paper protocol left anyone out of a training set."""
-        trained_on = sum(each.clients for each in self.trained)
-        return trained_on < self.pooled.clients * (len(self.trained) - 1)
+    def regions(self) -> int:
+        return sum(row.groups for row in self.tables["region"])
 
     @property
     def title(self) -> str:
@@ -81,6 +89,8 @@ class Run(Struct, frozen=True, kw_only=True):
             f"threshold {percent(self.threshold)}",
             settings.start and f"from {settings.start}",
             settings.end and f"to {settings.end}",
+            settings.capacity and f"capacity {percent(settings.capacity, 0)}",
+            settings.test_from and f"tested from {settings.test_from}",
             settings.sample and "paper protocol",
             settings.folds and "cross-validated",
             *(others if len(others) < 2 else [f"{len(others)} more methods"]),
@@ -112,78 +122,3 @@ class Run(Struct, frozen=True, kw_only=True):
 
     def _where(self, row: Row) -> str:
         return "on all held-out clients" if row == self.pooled else f"in {row.label}"
-
-
-def evaluate_regions(study: Study, source: str, progress: Progress = quiet) -> Run:
-    """The table of regions, and nothing that takes further time."""
-    return _run(study, source, _predict(study, progress))
-
-
-def evaluate(study: Study, source: str, progress: Progress = quiet) -> Run:
-    """The whole analysis."""
-    predictions = _predict(study, part(progress, 0, 0.4))
-    run, outcome = _run(study, source, predictions), study.cases.outcome
-    return replace(
-        run,
-        tables=run.tables
-        | {by: tabulate(each, predictions, outcome) for by, each in subgroups(study).items()},
-        trained=tuple(Trained(f.label, len(f.training.pattern), f.training.threshold) for f in study.folds()),
-        items=tuple(
-            Confusion.of(study.cases.pattern & np.uint64(1 << bit) > 0, outcome)
-            for bit in range(len(run.instrument.predictors))
-        ),
-        scores={
-            method: measured_scores(run.test(run.pooled, method), predicted.probability, outcome)
-            for method, predicted in predictions.items()
-            if predicted.probability is not None
-        },
-        learned=_learned(study, part(progress, 0.4, 0.5)),
-        k_curves=_k_curves(study, part(progress, 0.5, 0.8)),
-        samples=_samples(study, part(progress, 0.8, 1)),
-    )
-
-
-def _predict(study: Study, progress: Progress) -> dict[str, Predictions]:
-    methods = study.settings.methods
-    work = zip(methods, steps(progress, len(methods)), strict=True)
-    return {method: study.predict(method, step) for method, step in work}
-
-
-def _run(study: Study, source: str, predictions: dict[str, Predictions]) -> Run:
-    cases = study.cases
-    days = cases.date[~np.isnat(cases.date)]
-    return Run(
-        created=datetime.now(UTC),
-        version=VERSION,
-        source=source,
-        synthetic=study.cohort.synthetic,
-        instrument=study.cohort.instrument,
-        settings=study.settings,
-        left_out=study.left_out,
-        dates=(days.min().item(), days.max().item()) if len(days) else None,
-        tables={"region": tabulate(study.regions, predictions, cases.outcome)},
-        pooled=row_of(POOLED, predictions, cases.outcome),
-    )
-
-
-def _learned(study: Study, progress: Progress) -> dict[str, Learned]:
-    methods = study.settings.others
-    work = zip(methods, steps(progress, len(methods)), strict=True)
-    models = {method: METHODS[method].fit(study.whole, step) for method, step in work}
-    return {method: model.learned for method, model in models.items() if model.learned is not None}
-
-
-def _k_curves(study: Study, progress: Progress) -> tuple[KCurve, ...]:
-    if study.settings.folds:  # random folds would only repeat one curve
-        return (k_curve(POOLED, study.whole, progress=progress),)
-    folds = zip(study.folds(), steps(progress, len(study.parts.labels)), strict=True)
-    return tuple(k_curve(fold.label, fold.training, progress=step) for fold, step in folds)
-
-
-def _samples(study: Study, progress: Progress) -> tuple[tuple[Row, ...], ...]:
-    repeats, outcome = study.settings.repeats if study.settings.sample else 0, study.cases.outcome
-    samples = []
-    for repeat, step in enumerate(steps(progress, repeats)):
-        predictions = {KNN.name: study.predict(KNN.name, step, repeat)}
-        samples.append((*tabulate(study.regions, predictions, outcome), row_of(POOLED, predictions, outcome)))
-    return tuple(samples)

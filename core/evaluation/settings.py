@@ -23,6 +23,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     k: int = DEFAULT_K
     threshold: Fraction | None = None  # by default the base rate
     costs: Costs | None = None  # they give the threshold; both are above 0
+    capacity: Fraction | None = None  # instead, each method's threshold calls about this share positive
+    test_from: date | None = None  # train on earlier clients, instead of holding out regions
     start: date | None = None
     end: date | None = None
     sample: int | None = None  # the paper protocol: each training set is a random sample of this size
@@ -35,6 +37,8 @@ class Settings(Struct, frozen=True, kw_only=True):
             force_setattr(self, "threshold", self.costs.threshold)
         if self.start and self.end and self.start > self.end:
             raise UserError(f"The dates run backwards: {self.start} is after {self.end}.")
+        if self.test_from and self.folds:
+            raise UserError("Test on later years or by cross-validation, not both.")
         if self.sample is not None and self.sample < self.k:
             raise UserError(f"A sample of {self.sample:,} is too small for K = {self.k:,}.")
 
@@ -54,6 +58,12 @@ def parse_cost(text: str) -> Fraction:
 def parse_costs(text: str) -> Costs:
     false_positive, false_negative = split_as(text, "FP,FN")
     return Costs(parse_cost(false_positive), parse_cost(false_negative))
+
+
+def checked_capacity(share: Fraction) -> Fraction:
+    if share in (0, 1):
+        raise UserError("A capacity must be more than 0 and less than 100%.")
+    return share
 
 
 def parse_size(text: str) -> int:

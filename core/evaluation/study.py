@@ -6,17 +6,19 @@ from dataclasses import dataclass, replace
 from datetime import date
 from fractions import Fraction
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
-from core.columns import Bits, Ints, Texts, factorize
+from core.columns import UNKNOWN, Bits, Bools, Dates, Ints, Texts, factorize
 from core.errors import UserError
 from core.evaluation.settings import Settings
+from core.instruments.calls import rule_calls
 from core.numbers import counted
 from core.prediction.methods import METHODS
 from core.prediction.methods.base import Predictions, Training
 from core.progress import Progress, part
-from core.records.cases import Cases, select_cases
+from core.records.cases import Cases, awaiting_outcome, select_cases
 from core.records.cohort import Cohort
 from core.records.hashing import scramble
 
@@ -43,10 +45,14 @@ class Groups:
         order = sorted(range(len(names)), key=lambda n: (not names[n], _natural(names[n])))
         return cls([names[n] or blank for n in order], np.argsort(order)[member])
 
+    def without_empty(self) -> "Groups":
+        used = np.bincount(self.member, minlength=len(self.labels)) > 0
+        return Groups(list(compress(self.labels, used)), (used.cumsum() - 1)[self.member])
+
     @cached_property
     def rows(self) -> list[Ints]:
         ends = np.bincount(self.member, minlength=len(self.labels)).cumsum()
-        return np.split(np.argsort(self.member, kind="stable"), ends[:-1])
+        return [*np.split(np.argsort(self.member, kind="stable"), ends)[: len(self.labels)]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,17 +66,17 @@ class Fold:
 class Study:
     cohort: Cohort
     settings: Settings
-    cases: Cases
+    cases: Cases  # all who teach or are tested
     left_out: dict[str, int]  # numbers of clients, by reason
+    today: date
 
     @classmethod
     def of(cls, cohort: Cohort, settings: Settings, today: date) -> "Study":
         cases, census = select_cases(cohort, today)
         left_out = census.left_out
-        if settings.start or settings.end:
-            first, last = np.datetime64(settings.start or date.min), np.datetime64(settings.end or date.max)
+        if not (chosen := _within(cases.date, settings)).all():
             undated = int(np.count_nonzero(np.isnat(cases.date)))
-            cases = cases.take((cases.date >= first) & (cases.date <= last))
+            cases = cases.take(chosen)
             outside = census.cases - undated - len(cases)
             dropped = {"assessed outside the chosen dates": outside, "no assessment date": undated}
             left_out |= {reason: count for reason, count in dropped.items() if count}
@@ -80,16 +86,53 @@ class Study:
                 f"K = {settings.k:,} needs {counted(settings.k - len(cases), 'more client')} with a complete"
                 f" assessment and a known outcome: so far, {len(cases):,}.{reasons}"
             )
-        return cls(cohort, settings, cases, left_out)
+        return cls(cohort, settings, cases, left_out, today)
+
+    @cached_property
+    def may_teach(self) -> Bools:
+        day = self.settings.test_from
+        return self.cases.date < np.datetime64(day) if day else np.ones(len(self.cases), bool)
+
+    @cached_property
+    def undecided(self) -> Bools:
+        """Held-out cases of whom the rule cannot say, for want of an item that only it reads."""
+        instrument, held_out = self.cohort.instrument, self._is_held_out
+        if len(instrument.items) == len(instrument.predictors):
+            return np.zeros_like(held_out)
+        undecided: Bools = held_out & (rule_calls(instrument, self.cases.answers) == UNKNOWN)
+        return undecided
+
+    @cached_property
+    def is_tested(self) -> Bools:
+        """Every method is measured on the same clients, so not on the undecided. They still vote."""
+        tested = self._is_held_out & ~self.undecided
+        if not tested.any():
+            raise TooFewError(
+                f"The {self.cohort.instrument.protocol.name} lacks an answer for every client to be tested."
+                if self.undecided.any()
+                else f"No client assessed on or after {self.settings.test_from} has a known outcome yet."
+            )
+        return tested
+
+    @cached_property
+    def tested(self) -> Cases:
+        return self.cases if self.is_tested.all() else self.cases.take(self.is_tested)
+
+    @cached_property
+    def awaiting(self) -> Cases:
+        """Those who would be cases, but for an outcome."""
+        clients = awaiting_outcome(self.cohort, self.today)
+        return clients.take(_within(clients.date, self.settings))
 
     @cached_property
     def regions(self) -> Groups:
-        return Groups.of(self.cases.region, NO_REGION)
+        """Of the tested cases."""
+        return self._regions if self.tested is self.cases else Groups.of(self.tested.region, NO_REGION)
 
     @property
     def whole(self) -> Training:
-        """Every case, as a published reference learns from them."""
-        return self._training(slice(None))
+        """Every case that may teach, as a published reference learns from them."""
+        return self._training(np.flatnonzero(self.may_teach) if self.settings.test_from else slice(None))
 
     def folds(self, repeat: int = 0) -> Iterator[Fold]:
         """Under the paper protocol, each `repeat` draws other samples."""
@@ -103,15 +146,22 @@ class Study:
 
     @cached_property
     def parts(self) -> Groups:
-        """The groups that are held out in turn."""
+        """The groups that are held out in turn. Cases who only teach are in none of them."""
         count, k = self.settings.folds, self.settings.k
+        if day := self.settings.test_from:
+            if (earlier := int(np.count_nonzero(self.may_teach))) < k:
+                raise TooFewError(
+                    f"K = {k:,} needs {counted(k - earlier, 'more client')} assessed before {day} to learn"
+                    " from."
+                )
+            return Groups([f"{day} onwards"], self.may_teach.astype(np.intp))
         # Clients of no region may well be of the only one, and are often a handful.
-        if count is None and len(set(self.regions.labels) - {NO_REGION}) < 2:
+        if count is None and len(set(self._regions.labels) - {NO_REGION}) < 2:
             raise RegionsError(
                 "No more than one region is recorded for these clients, so there are no other regions to"
                 " predict it from."
             )
-        parts = self.regions if count is None else self._random_parts(min(count, len(self.cases)))
+        parts = self._regions if count is None else self._random_parts(min(count, len(self.cases)))
         sizes = np.bincount(parts.member)
         if (others := len(self.cases) - int(sizes.max())) < k:
             largest = f"region {parts.labels[sizes.argmax()]}" if count is None else "a fold"
@@ -122,7 +172,7 @@ class Study:
         return parts
 
     def predict(self, method: str, progress: Progress, repeat: int = 0) -> Predictions:
-        """Each case's prediction by a model that learned only from other folds."""
+        """Each tested case's prediction by a model that learned only from other folds."""
         call, probability = np.zeros(len(self.cases), bool), None
         for fold, step in zip(self.folds(repeat), steps(progress, len(self.parts.labels)), strict=True):
             model = METHODS[method].fit(fold.training, part(step, 0, 0.8))
@@ -131,14 +181,22 @@ class Study:
             if predicted.probability is not None:
                 probability = np.zeros(len(call)) if probability is None else probability
                 probability[fold.held_out] = predicted.probability
-        return Predictions(call, probability)
+        return Predictions(call[self.is_tested], None if probability is None else probability[self.is_tested])
+
+    @property
+    def _is_held_out(self) -> Bools:
+        return ~self.may_teach if self.settings.test_from else self.may_teach
+
+    @cached_property
+    def _regions(self) -> Groups:
+        return Groups.of(self.cases.region, NO_REGION)
 
     def _training(self, rows: Ints | slice) -> Training:
         settings, outcome = self.settings, self.cases.outcome[rows]
         threshold = settings.threshold
         if threshold is None:
             own = Fraction(int(np.count_nonzero(outcome)), len(outcome))
-            threshold = own if settings.sample is None else self.cases.base_rate
+            threshold = own if settings.sample is None or settings.test_from else self.cases.base_rate
         return replace(self._everyone.take(rows), threshold=threshold)
 
     @cached_property
@@ -167,6 +225,15 @@ def steps(progress: Progress, count: int) -> Iterator[Progress]:
     for done in range(count):
         progress(done / count)
         yield part(progress, done / count, (done + 1) / count)
+
+
+def _within(days: Dates, settings: Settings) -> Bools:
+    """Once any date is set, undated clients are left out."""
+    if not (settings.start or settings.end or settings.test_from):
+        return np.ones(len(days), bool)
+    return (days >= np.datetime64(settings.start or date.min)) & (
+        days <= np.datetime64(settings.end or date.max)
+    )
 
 
 def _natural(name: str) -> list[str | int]:

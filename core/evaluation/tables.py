@@ -1,6 +1,6 @@
 """The paper's Tables 3 and 4: how each method did in each group of clients."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from msgspec import Struct
@@ -25,7 +25,21 @@ class Row(Struct, frozen=True):
     # Clients of each outcome by their calls: entry n counts those called positive by the methods in n's bits.
     positive: tuple[int, ...]
     negative: tuple[int, ...]
-    auc: dict[str, Estimate]  # of the methods that give an estimate
+    auc: dict[str, Estimate]  # of the methods that give an estimate; none where groups are folded together
+    expected: dict[str, float] = {}  # the sum of each such method's estimates
+    groups: int = 1  # how many are folded together in it
+
+    @classmethod
+    def together(cls, label: str, rows: Sequence["Row"]) -> "Row":
+        return cls(
+            label,
+            rows[0].methods,
+            positive=tuple(np.sum([row.positive for row in rows], axis=0).tolist()),
+            negative=tuple(np.sum([row.negative for row in rows], axis=0).tolist()),
+            auc={},
+            expected={method: sum(row.expected[method] for row in rows) for method in rows[0].expected},
+            groups=len(rows),
+        )
 
     @property
     def positives(self) -> int:
@@ -74,9 +88,12 @@ def row_of(
     for bit, predicted in enumerate(predictions.values()):
         calls += predicted.call[rows] * (1 << bit)
     negative, positive = np.bincount(2 * calls + outcome, minlength=2 << len(predictions)).reshape(-1, 2).T
-    areas = {
-        method: auc(*tally(predicted.probability[rows], outcome)[1:])
-        for method, predicted in predictions.items()
-        if predicted.probability is not None
-    }
-    return Row(label, tuple(predictions), tuple(positive.tolist()), tuple(negative.tolist()), areas)
+    estimates = {m: each.probability[rows] for m, each in predictions.items() if each.probability is not None}
+    return Row(
+        label,
+        tuple(predictions),
+        tuple(positive.tolist()),
+        tuple(negative.tolist()),
+        auc={method: auc(*tally(each, outcome)[1:]) for method, each in estimates.items()},
+        expected={method: float(each.sum()) for method, each in estimates.items()},
+    )

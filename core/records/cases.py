@@ -74,21 +74,7 @@ def select_cases(cohort: Cohort, today: date) -> tuple[Cases, Census]:
     chosen = baselines(cohort, outcomes)
     rows = chosen.row[chosen.left_out == UNKNOWN]
     rows = rows[_blind_order(cohort, rows, outcomes)]
-    later = outcomes.follow_up[rows]
-    cases = Cases(
-        client=table.client[rows],
-        pattern=table.present[rows],
-        outcome=outcomes.outcome[rows] == 1,
-        reason=outcomes.reason[rows],
-        answers=table.answers[rows],
-        region=table.region[rows],
-        date=table.date[rows],
-        age=cohort.ages(rows),
-        assessor=table.assessor[rows],
-        score=table.score[rows],
-        later_score=np.where(later == UNKNOWN, np.int16(UNKNOWN), table.score[later]),
-        later_answers=np.where(later == UNKNOWN, b"", table.answers[later]),
-    )
+    cases = _cases_at(cohort, outcomes, rows)
     lines = np.bincount(outcomes.line[rows], minlength=len(Line)).tolist()
     left = np.bincount(chosen.left_out[chosen.left_out != UNKNOWN]).tolist()
     return cases, Census(
@@ -99,6 +85,14 @@ def select_cases(cohort: Cohort, today: date) -> tuple[Cases, Census]:
         decided={line: lines[line] for line in Line if line is not Line.UNKNOWN},
         left_out={why: count for why, count in zip(LeftOut, left, strict=False) if count},
     )
+
+
+def awaiting_outcome(cohort: Cohort, today: date) -> Cases:
+    """Those who would be cases if their outcome counted. Their `outcome` means nothing."""
+    outcomes = derive_outcomes(cohort, today)
+    chosen = baselines(cohort, outcomes)
+    waiting = [list(LeftOut).index(why) for why in (LeftOut.TOO_RECENT, LeftOut.UNKNOWN)]
+    return _cases_at(cohort, outcomes, chosen.row[np.isin(chosen.left_out, waiting)])
 
 
 def baselines(cohort: Cohort, outcomes: Outcomes) -> Baselines:
@@ -118,6 +112,24 @@ def baselines(cohort: Cohort, outcomes: Outcomes) -> Baselines:
     }
     left_out = np.select([reasons[why] for why in LeftOut], range(len(LeftOut)), UNKNOWN)
     return Baselines(rows, outcomes.line[rows], left_out)
+
+
+def _cases_at(cohort: Cohort, outcomes: Outcomes, rows: Ints) -> Cases:
+    table, later = cohort.assessments, outcomes.follow_up[rows]
+    return Cases(
+        client=table.client[rows],
+        pattern=table.present[rows],
+        outcome=outcomes.outcome[rows] == 1,
+        reason=outcomes.reason[rows],
+        answers=table.answers[rows],
+        region=table.region[rows],
+        date=table.date[rows],
+        age=cohort.ages(rows),
+        assessor=table.assessor[rows],
+        score=table.score[rows],
+        later_score=np.where(later == UNKNOWN, np.int16(UNKNOWN), table.score[later]),
+        later_answers=np.where(later == UNKNOWN, b"", table.answers[later]),
+    )
 
 
 def _earliest(cohort: Cohort, rows: Ints, rank: Ints, outcome: Ints) -> Ints:

@@ -15,6 +15,19 @@ class Estimate:
     high: float | None = None
     undefined: Undefined | None = None
 
+    @property
+    def error(self) -> float:
+        """The standard error behind a normal interval, from its longer arm: the other may be cut short."""
+        if self.value is None or self.low is None or self.high is None:
+            return 0
+        return max(self.value - self.low, self.high - self.value) / Z
+
+
+def wald(value: float, variance: float) -> Estimate:
+    """With the normal interval, or with none where nothing varies."""
+    half = Z * math.sqrt(max(0, variance))
+    return Estimate(value, value - half, value + half) if half > 1e-12 else Estimate(value)
+
 
 def proportion(count: int, total: int, *, undefined: Undefined = Undefined.NOBODY) -> Estimate:
     """count/total with Wilson's interval."""

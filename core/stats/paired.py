@@ -43,6 +43,13 @@ def mcnemar(one_way: int, other_way: int) -> float:
     return 1.0 if abs(one_way - other_way) <= 1 else 2 * tail
 
 
+def p_value(difference: Estimate) -> float | None:
+    """Two-sided, of a difference with a normal interval."""
+    if difference.value is None or not difference.error:
+        return 1.0 if difference.value == 0 else None
+    return math.erfc(abs(difference.value) / difference.error / math.sqrt(2))
+
+
 def _ratio(positive: JointCounts, negative: JointCounts) -> Estimate:
     """The ratio of two likelihood ratios, with the delta method's interval for paired calls."""
     (a, b), (c, d) = ((s.both + s.first_only, s.both + s.second_only) for s in (positive, negative))

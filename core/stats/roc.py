@@ -2,13 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 
 from core.columns import Bools, Floats, Ints
+from core.numbers import Real
 from core.stats.confusion import Confusion
-from core.stats.intervals import Estimate, Z, proportion
+from core.stats.intervals import Estimate, Z, proportion, wald
 from core.stats.measured import MeasuredScores, MeasuredTest
+from core.stats.small_groups import SMALLEST
 from core.stats.undefined import Undefined
 
 CUTS = np.arange(1, 100) / 100
@@ -52,6 +55,45 @@ def auc(positive: Ints, negative: Ints) -> Estimate:
     )
 
 
+def auc_gain(first: Floats, second: Floats, outcome: Bools) -> Estimate:
+    """The second estimate's AUC less the first's, on the same clients, with DeLong's paired interval."""
+    m, n = int(np.count_nonzero(outcome)), int(np.count_nonzero(~outcome))
+    if not m or not n:
+        return Estimate(None, undefined=Undefined.ONE_OUTCOME)
+
+    def placements(estimate: Floats) -> Floats:
+        values, positive, negative = tally(estimate, outcome)
+        place = np.searchsorted(values, estimate)
+        return np.where(outcome, _placements(negative)[place], 1 - _placements(positive)[place])
+
+    gain = placements(second) - placements(first)
+    variance = gain[outcome].var(ddof=1) / m + gain[~outcome].var(ddof=1) / n if min(m, n) > 1 else 0
+    return wald(float(gain[outcome].mean()), float(variance))
+
+
+def threshold_calling(share: Real, estimates: Floats, clients: Ints) -> Fraction:
+    """The threshold that calls nearest to this share of clients positive, in as few decimals as will do.
+
+    `estimates` are distinct and rising. Equal ones are called alike, so the share is seldom met exactly.
+    """
+    called = clients[::-1].cumsum()
+    place = len(clients) - 1 - int(np.abs(called - float(share) * called[-1]).argmin())
+    below, value = estimates[place - 1] if place else -1, estimates[place]
+    for digits in range(2, 17):
+        cut = Fraction(math.floor(round(value * 10**digits, 6)), 10**digits)
+        if below < float(cut) <= value:
+            return cut
+    return Fraction(value)
+
+
+def confusion_at(scores: MeasuredScores, threshold: Real) -> Confusion:
+    first = int(np.searchsorted(scores.estimates, float(threshold)))
+    positive, negative = scores.positive, scores.negative
+    return Confusion(
+        sum(positive[first:]), sum(negative[first:]), sum(positive[:first]), sum(negative[:first])
+    )
+
+
 def measured_scores(test: MeasuredTest, estimate: Floats, outcome: Bools) -> MeasuredScores:
     values, positive, negative = tally(estimate, outcome)
     if len(values) > _MOST_VALUES:
@@ -71,9 +113,21 @@ def roc(scores: MeasuredScores) -> tuple[Floats, Floats]:
 def calibration(scores: MeasuredScores, bands: int = 10) -> list[Band]:
     """Bands of about equally many clients, rising. Equal estimates are never split."""
     clients = np.add(scores.positive, scores.negative)
-    band = (2 * clients.cumsum() - clients) * bands // (2 * clients.sum())
+    return banded(scores, (2 * clients.cumsum() - clients) * bands // (2 * clients.sum()))
+
+
+def banded(scores: MeasuredScores, band: Ints) -> list[Band]:
+    """Given each estimate's band, rising. A band of fewer than SMALLEST clients joins its neighbour."""
+    clients = np.add(scores.positive, scores.negative)
+    joined, current, size, left = [], 0, 0, int(clients.sum())
+    for more in np.bincount(band, clients).tolist():
+        if min(size, left) >= SMALLEST:
+            current, size = current + 1, 0
+        joined.append(current)
+        size, left = size + more, left - more
+    band = np.array(joined)[band]
     sums = (np.bincount(band, each) for each in (clients, scores.positive, clients * scores.estimates))
-    return [Band(int(n), int(good), float(total / n)) for n, good, total in zip(*sums, strict=True) if n]
+    return [Band(int(n), int(good), float(total / n)) for n, good, total in zip(*sums, strict=True)]
 
 
 def net_benefit(record: MeasuredScores | Confusion) -> Floats:

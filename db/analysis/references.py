@@ -12,7 +12,7 @@ from sqlalchemy import Connection, func, select
 
 from core.columns import Bits
 from core.errors import UserError
-from core.evaluation.publishing import why_unpublishable
+from core.evaluation.publishing import check_publishable
 from core.evaluation.settings import DEFAULT_FOLDS, Settings
 from core.evaluation.study import RegionsError, Study, TooFewError
 from core.prediction.methods import METHODS
@@ -102,8 +102,7 @@ def versions(clinic: Clinic) -> list[Version]:
 
 def propose(clinic: Clinic, kept: SavedRun, method: str, progress: Progress = quiet) -> Reference:
     """The reference that a run measured, to look at before `publish`. It has no number yet."""
-    if why := why_unpublishable(kept.run):
-        raise UserError(why)
+    check_publishable(kept.run)
     evaluated = evaluated_study(clinic, kept, part(progress, 0, 0.7))
     if evaluated is None:
         raise UserError(
@@ -225,4 +224,5 @@ def _measured(reference: Reference, kept: SavedRun) -> Reference:
         raise UserError(f"This run did not evaluate {METHODS[method].label}.")
     accuracy = {name: run.pooled.confusion(name) for name in (CAP.name, method)}
     pair = run.pair(run.pooled, CAP.name, method)
-    return replace(reference, accuracy=accuracy, scores=run.scores[method], pair=pair, run=kept.id)
+    threshold, scores = run.threshold_of(method), run.scores[method]
+    return replace(reference, threshold=threshold, accuracy=accuracy, scores=scores, pair=pair, run=kept.id)

@@ -12,8 +12,9 @@ from sqlalchemy import select
 
 from core.columns import Bits, factorize
 from core.errors import UserError
+from core.evaluation.evaluating import evaluate
 from core.evaluation.groups import subgroups
-from core.evaluation.run import Run, evaluate
+from core.evaluation.run import Run
 from core.evaluation.settings import Settings
 from core.evaluation.study import Study, TooFewError
 from core.instruments.versions import same_results
@@ -113,6 +114,6 @@ def fingerprint(study: Study) -> bytes:
     # A corrected sex or birth date changes the tables too. As counts, since cases that are otherwise alike
     # can come in either order.
     for groups in subgroups(study).values():
-        counts = np.bincount(2 * groups.member + cases.outcome)
+        counts = np.bincount(2 * groups.member + study.tested.outcome)
         digest.update(msgspec.json.encode([groups.labels, counts.tolist()]))
     return digest.digest()

@@ -20,6 +20,8 @@ class Settings(Stored):
     repeats: int
     folds: int | None
     seed: int
+    capacity: Ratio | None = None
+    test_from: date | None = None
 
 
 class Row(Stored):
@@ -28,6 +30,8 @@ class Row(Stored):
     positive: list[int]
     negative: list[int]
     auc: dict[str, Estimate]
+    expected: dict[str, float] = {}
+    groups: int = 1
 
 
 class Trained(Stored):
@@ -40,6 +44,27 @@ class KCurve(Stored):
     label: str
     majority: list[float]
     at_threshold: list[float]
+    brier: list[float] = []
+
+
+class Calibration(Stored):
+    brier: Estimate
+    intercept: Estimate
+    slope: Estimate
+    certain: int
+
+
+class Mix(Stored):
+    label: str
+    clients: int
+    expected: float
+    called: dict[str, int]
+    items: list[int]
+
+
+class Intake(Stored):
+    groups: list[Mix]
+    hosts: list[int]
 
 
 class Signed(Stored, array_like=True):
@@ -72,6 +97,14 @@ class Run(Stored):
     samples: list[list[Row]]
     learned: dict[str, Learned]
     practice: Practice | None
+    thresholds: dict[str, Ratio] = {}
+    earlier: int = 0
+    undecided: int = 0
+    calibration: dict[str, Calibration] = {}
+    auc_gains: dict[str, Estimate] = {}
+    intake: dict[str, Intake] = {}
+    hosts: dict[str, list[int]] = {}
+    folded: bool = False
 
 
 class SavedRun(Stored):

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 
+from app.text.evaluation.capacity import per_hundred
 from app.text.evaluation.paper import comparable
-from app.text.evaluation.words import Facts, label, outcome
+from app.text.evaluation.words import Facts, label, name, outcome
 from app.text.instrument import reconstruction_note
 from core.dates import local_time
 from core.evaluation.run import Run
 from core.numbers import counted, percent, plain
 from core.prediction.methods import METHODS
+from core.prediction.methods.paper import CAP, KNN
 from core.records.outcomes import DISPOSITION_LABELS
+from core.stats.small_groups import SMALLEST
 
 _UNEVEN_RATES = 0.05
 
@@ -19,14 +22,13 @@ def made(run: Run) -> str:
 
 
 def data_facts(run: Run) -> Facts:
-    pooled, regions = run.pooled, len(run.tables["region"])
+    pooled, regions = run.pooled, run.regions
     return [
         ("Source", f"{run.source} (synthetic data)" if run.synthetic else run.source),
         ("Instrument", f"{run.instrument.title} ({counted(len(run.instrument.items), 'item')})"),
         (
             "Clients",
-            f"{pooled.clients:,} in {counted(regions, 'region')}, each by their earliest complete assessment"
-            " with a known outcome",
+            f"{pooled.clients:,} in {counted(regions, 'region')}, each by their earliest complete assessment",
         ),
         ("Assessed", " to ".join(map(str, run.dates)) if run.dates else "Dates not recorded"),
         ("Left out", left_out(run)),
@@ -35,22 +37,33 @@ def data_facts(run: Run) -> Facts:
 
 
 def left_out(run: Run) -> str:
-    total = sum(run.left_out.values())
-    reasons = "; ".join(f"{reason} ({count:,})" for reason, count in run.left_out.items())
-    return f"{total:,} of {counted(total + run.pooled.clients, 'client')}: {reasons}" if total else "Nobody"
+    counts = dict(run.left_out)
+    if run.undecided:
+        counts[f"{name(run, CAP.name)} lacks an answer, though they vote"] = run.undecided
+    total, reasons = (
+        sum(counts.values()),
+        "; ".join(f"{reason} ({count:,})" for reason, count in counts.items()),
+    )
+    return (
+        f"{total:,} of {counted(total + run.pooled.clients + run.earlier, 'client')}: {reasons}"
+        if total
+        else "Nobody"
+    )
+
+
+def threshold_said(run: Run) -> str:
+    return (
+        f"KNN is positive at or above {_threshold(run)}. {per_hundred(run, run.pooled.confusion(KNN.name))}"
+    )
 
 
 def method_facts(run: Run) -> Facts:
     settings = run.settings
-    conditions = "; ".join(condition.label for condition in run.instrument.protocol.conditions)
     facts = [
-        (
-            label(run, "cap"),
-            f"Positive when all of these hold: {conditions}. {reconstruction_note(run.instrument)}".strip(),
-        ),
+        (label(run, CAP.name), f"{_rule(run)} {reconstruction_note(run.instrument)}".strip()),
         ("KNN", f"The {settings.k:,} most similar past clients vote, with all who tie"),
         *((label(run, m), METHODS[m].summary.rstrip(".")) for m in settings.others),
-        ("Threshold", f"Positive at or above {_threshold(run)}"),
+        ("Threshold", threshold_said(run)),
         ("Held out", _held_out(run)),
     ]
     if settings.start or settings.end:
@@ -63,8 +76,9 @@ def method_facts(run: Run) -> Facts:
 
 def learned_from(run: Run) -> str:
     return (
-        f"What a method learned is shown from one more fit, on all {counted(run.pooled.clients, 'client')}."
-        " Its held-out results come from separate fits, which can differ from that one."
+        "What a method learned is shown from one more fit, on all"
+        f" {counted(run.earlier or run.pooled.clients + run.undecided, 'client')}. Its held-out results come"
+        " from separate fits, which can differ from that one."
     )
 
 
@@ -76,21 +90,32 @@ def limits(run: Run) -> list[str]:
         "This looks back at one set of records. It is not a clinical validation, and results may differ in"
         " other places or later years.",
         "The intervals allow for chance among the clients who were predicted, not for the choice of training"
-        " clients or of regions. With many groups, some will differ by chance alone: no test is corrected"
-        " for that.",
+        " clients or of regions. So a method is credited with skill only on a stricter test than that its"
+        " interval leaves out guessing. With many groups, some intervals will miss by chance alone.",
         "Choosing K, the threshold or a method after seeing these results makes them look better than they"
         " will prove on new clients.",
         "Fairness was examined only by region and, where they are recorded, by sex and age.",
     ]
     if dropped:
-        share = percent(dropped / (dropped + run.pooled.clients))
+        share = percent(dropped / (dropped + run.pooled.clients + run.earlier))
         texts.insert(
             1, f"{share} of clients were left out, and may differ from the rest. Nothing was imputed."
         )
     if run.settings.folds:
         texts.append("Cross-validation predicts clients from their own region, which can flatter a method.")
-    else:
+    elif run.settings.test_from:
+        texts.append(
+            f"Some outcomes of the clients assessed before {run.settings.test_from} were not yet known on"
+            " that day, so a reference published then would have been older than the one tested."
+        )
+    elif len(run.tables["region"]) > 1:
         texts += _uneven_training(run)
+    if run.folded:
+        texts.append(
+            f"So that nobody can be picked out, groups of fewer than {SMALLEST} clients are folded in with"
+            " others, as are groups that would leave so few by subtraction. Where they cannot be, they are"
+            " left out."
+        )
     if comparable(run):
         texts.append(
             "Some details of the built-in RAI-HC instrument are assumptions: which codes count as present,"
@@ -119,6 +144,14 @@ def _uneven_training(run: Run) -> Iterator[str]:
         )
 
 
+def _rule(run: Run) -> str:
+    rule = run.instrument.protocol
+    parts = "; ".join(condition.label for condition in rule.outline)
+    if rule.levels or rule.exclusions:
+        return f"A fixed rule, positive when it triggers at any level. It looks at: {parts}."
+    return f"Positive when all of these hold: {parts}."
+
+
 def _outcome(run: Run) -> str:
     defined, scale = run.instrument.outcome, run.instrument.scale
     window = defined.follow_up
@@ -134,11 +167,15 @@ def _outcome(run: Run) -> str:
 
 def _threshold(run: Run) -> str:
     settings, shown = run.settings, percent(run.threshold, 2)
+    if settings.capacity:
+        return f"{shown}, for a capacity of {percent(settings.capacity)}"
     if settings.costs:
         needless, missed = map(plain, settings.costs)
         return f"{shown}, from costs of {needless} for a false positive and {missed} for a false negative"
     if settings.threshold is not None:
         return f"{shown}, as typed"
+    if settings.test_from:
+        return f"the earlier clients' base rate, {shown}"
     if settings.sample or not run.trained:
         return f"the base rate, {shown}"
     low, high = (percent(end(each.threshold for each in run.trained), 2) for end in (min, max))
@@ -147,6 +184,9 @@ def _threshold(run: Run) -> str:
 
 def _held_out(run: Run) -> str:
     settings = run.settings
+    if day := settings.test_from:
+        drawn = f"a sample of up to {settings.sample:,} of the" if settings.sample else "the"
+        return f"Clients assessed from {day} on are predicted from {drawn} {run.earlier:,} assessed before"
     each, others = (
         (f"Each of {len(run.trained)} random folds", "folds")
         if settings.folds

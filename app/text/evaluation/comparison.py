@@ -22,7 +22,7 @@ from app.text.table import COUNT, HUNDREDTHS, P_VALUE, Heading, Mark, ResultTabl
 from core.evaluation.groups import Grouping
 from core.evaluation.run import Run
 from core.evaluation.tables import FEWEST, Row
-from core.evaluation.verdicts import clearly_better, rival
+from core.evaluation.verdicts import clearly_better, more_informative, rival
 from core.stats.paired import PairedTests
 
 _TOO_SMALL = Mark("Too small to say", "muted")
@@ -91,13 +91,15 @@ def columns_of(run: Run, methods: Sequence[str], measures: Sequence[Heading]) ->
 def verdict(run: Run, row: Row, first: str, second: str) -> tuple[Mark, ...]:
     if row.too_small:
         return (_TOO_SMALL,)
-    better = row.more_informative(first, second)
+    better = more_informative(run, row, first, second)
     useless = [method for method in (first, second) if not row.confusion(method).informative]
     if len(useless) == 2:
         return (Mark("Both uninformative", "warn"),)
     marks = [Mark(f"{label(run, better)} more informative")] if better else []
     marks += [Mark(f"{label(run, method)} uninformative", "warn") for method in useless]
-    return tuple(marks) or (Mark("Neither more informative"),)
+    return tuple(marks) or (
+        Mark("Could be chance" if row.more_informative(first, second) else "Neither more informative"),
+    )
 
 
 def paired(run: Run, grouping: Grouping, first: str, second: str) -> ResultTable:

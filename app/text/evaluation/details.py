@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from statistics import median
+
+import numpy as np
 
 from app.text.evaluation.words import (
     AUC,
@@ -23,8 +26,10 @@ from app.text.table import COUNT, PERCENT, THOUSANDTHS, Heading, ResultTable, Va
 from core.evaluation.run import Run
 from core.prediction.methods import DEFAULT_METHODS
 from core.prediction.methods.paper import KNN
+from core.stats.confusion import Confusion
 from core.stats.intervals import Estimate, proportion
-from core.stats.roc import CUTS, calibration
+from core.stats.roc import CUTS, banded, calibration
+from core.stats.small_groups import SMALLEST
 
 _REGION = group_heading("region")
 
@@ -78,15 +83,21 @@ def items(run: Run) -> ResultTable:
         [
             f"{item.label} ({item.id})",
             item.describe(True),
-            (found.tp + found.fp) / found.total,
-            proportion(found.tp, found.positives).value,
-            found.fp_rate.value,
+            *_presence(
+                found, hidden=run.folded and 0 < min(found.called, found.total - found.called) < SMALLEST
+            ),
         ]
         for item, found in zip(run.instrument.predictors, run.items, strict=True)
     ]
     return ResultTable(
         "The items, by outcome", headings, rows, "The share of clients in whom each item was present."
     )
+
+
+def _presence(found: Confusion, *, hidden: bool) -> list[Value]:
+    if hidden:
+        return [None] * 3
+    return [found.called / found.total, proportion(found.tp, found.positives).value, found.fp_rate.value]
 
 
 def calibration_table(run: Run) -> ResultTable:
@@ -112,11 +123,17 @@ def estimates(run: Run) -> ResultTable:
         Heading(outcome(run), "positive", COUNT),
         Heading(outcome(run, False), "negative", COUNT),
     ]
-    rows: list[list[Value]] = [
-        [method, *row]
-        for method, scores in run.scores.items()
-        for row in zip(scores.estimates, scores.positive, scores.negative, strict=True)
-    ]
+    rows: list[list[Value]] = []
+    for method, scores in run.scores.items():
+        if run.folded:
+            bands = banded(scores, np.arange(len(scores.estimates)))
+            rows += [
+                [method, band.mean_estimate, band.positive, band.clients - band.positive] for band in bands
+            ]
+        else:
+            rows += [
+                [method, *row] for row in zip(scores.estimates, scores.positive, scores.negative, strict=True)
+            ]
     return ResultTable("Estimates", headings, rows)
 
 
@@ -137,11 +154,12 @@ def k_table(run: Run) -> ResultTable:
         Heading("K", "k", COUNT),
         Heading("Error by majority", "majority_error", PERCENT),
         Heading("Error at the threshold", "threshold_error", PERCENT),
+        Heading("Brier score", "brier", THOUSANDTHS),
     ]
     rows: list[list[Value]] = [
         [curve.label, k, *errors]
         for curve in run.k_curves
-        for k, errors in enumerate(zip(curve.majority, curve.at_threshold, strict=True), start=1)
+        for k, errors in enumerate(zip_longest(curve.majority, curve.at_threshold, curve.brier), start=1)
     ]
     return ResultTable("Error against K", headings, rows)
 

@@ -6,9 +6,10 @@ from typing import Protocol
 from app.text.instrument import outcome_name, rule_name
 from app.text.table import COUNT, HUNDREDTHS, PERCENT, THOUSANDTHS, Heading, Value
 from core.evaluation.groups import Grouping
+from core.evaluation.intake import Mix
 from core.evaluation.tables import POOLED, Row
 from core.instruments.instrument import Instrument
-from core.numbers import percent
+from core.numbers import counted, percent
 from core.prediction.methods import METHODS
 from core.prediction.methods.paper import CAP
 from core.stats.confusion import Confusion
@@ -16,7 +17,13 @@ from core.stats.intervals import Estimate
 
 Facts = list[tuple[str, str]]  # each a topic and what there is to say of it
 
-GROUPINGS: dict[Grouping, str] = {"region": "Region", "sex": "Sex", "age": "Age band", "year": "Year"}
+GROUPINGS: dict[Grouping, str] = {
+    "region": "Region",
+    "sex": "Sex",
+    "age": "Age band",
+    "year": "Year",
+    "assessor": "Assessor",
+}
 
 # The paper's four measures. Each key is a property of Confusion.
 FP = Heading("FP", "fp_rate", PERCENT, interval=True)
@@ -56,6 +63,10 @@ def do_well(subject: OfInstrument) -> str:
     return "do well" if _is_recovery(subject.instrument) else "meet the outcome"
 
 
+def refers(subject: OfInstrument) -> str:
+    return "refers" if _is_recovery(subject.instrument) else "picks out"
+
+
 def outcome(subject: OfInstrument, positive: bool = True) -> str:
     return outcome_name(subject.instrument, positive)
 
@@ -64,8 +75,13 @@ def group_heading(grouping: Grouping) -> Heading:
     return Heading(GROUPINGS[grouping], grouping)
 
 
-def group_name(row: Row) -> str:
+def group_name(row: Row | Mix) -> str:
     return "All clients" if row.label == POOLED else row.label
+
+
+def together(large: list[str], small: int) -> str:
+    """Groups that a report folds into one. The small ones go unnamed."""
+    return joined([*large, counted(small, "small group")] if small else large)
 
 
 def measure(heading: Heading, counts: Confusion) -> Estimate:

@@ -13,14 +13,15 @@ from tests.trainings import training_of
 
 
 def brute_force(patterns, outcomes, threshold, k):
-    """The errors by majority and at the threshold, leaving out each case in turn."""
-    majority = at_threshold = 0
+    """The errors by majority and at the threshold, and the Brier score, leaving out each case in turn."""
+    majority = at_threshold = brier = 0
     for own, (pattern, outcome) in enumerate(zip(patterns, outcomes, strict=True)):
         voters = twins.nearest(patterns, pattern, 2**19 - 1, k, own)
         share = Fraction(sum(outcomes[row] for row in voters), len(voters))
         majority += 0.5 if share == 0.5 else (share > 0.5) != outcome
         at_threshold += (share >= threshold) != outcome
-    return majority / len(patterns), at_threshold / len(patterns)
+        brier += (share - outcome) ** 2
+    return majority / len(patterns), at_threshold / len(patterns), pytest.approx(brier / len(patterns))
 
 
 @given(
@@ -34,7 +35,7 @@ def test_the_curve_matches_brute_force_at_every_k(cases, threshold):
     training = training_of(np.array(patterns)[:, None] >> np.arange(19) & 1, outcomes)
     curve = k_curve("", replace(training, threshold=threshold))
     expected = [brute_force(patterns, outcomes, threshold, k) for k in range(1, len(cases))]
-    assert list(zip(curve.majority, curve.at_threshold, strict=True)) == expected
+    assert list(zip(curve.majority, curve.at_threshold, curve.brier, strict=True)) == expected
 
 
 @pytest.mark.parametrize("k", [1, 20, 100])
@@ -45,4 +46,4 @@ def test_a_run_has_a_curve_for_each_regions_training_set(k):
     others = cohort.assessments.take(cohort.assessments.region != "B")
     outcomes = (others.outcome == 1).tolist()
     expected = brute_force(others.present.tolist(), outcomes, Fraction(sum(outcomes), 120), k)
-    assert (curves[1].majority[k - 1], curves[1].at_threshold[k - 1]) == expected
+    assert (curves[1].majority[k - 1], curves[1].at_threshold[k - 1], curves[1].brier[k - 1]) == expected

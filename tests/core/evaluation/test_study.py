@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from core.errors import CancelledError, UserError
+from core.evaluation.evaluating import evaluate, evaluate_regions
 from core.evaluation.groups import subgroups
-from core.evaluation.run import evaluate, evaluate_regions
 from core.evaluation.study import RegionsError
 from core.progress import quiet
 from tests import twins

@@ -8,6 +8,7 @@ import pytest
 from core.errors import CancelledError, UserError
 from core.evaluation.settings import Settings
 from core.records.cases import select_cases
+from core.stats.costs import Costs
 from db.analysis.references import (
     current_reference,
     go_back,
@@ -177,7 +178,7 @@ def test_a_clinician_uses_the_reference_and_no_more(clinic, clinician):
 
 def test_a_past_run_reopens_unchanged(clinic):
     add_history(clinic, 200)
-    settings = Settings(threshold=Fraction(2, 7), costs=(Fraction(2), Fraction(5)), sample=90, repeats=3)
+    settings = Settings(costs=Costs(Fraction(2), Fraction(5)), sample=90, repeats=3)
     kept = run_evaluation(clinic, settings)
     add_history(clinic, 50, seed=2)
     later = run_evaluation(clinic, Settings())

@@ -8,7 +8,7 @@ import pytest
 
 from app.text.clients.conflicts import differences
 from core.errors import UserError
-from core.evaluation.run import evaluate
+from core.evaluation.evaluating import evaluate
 from core.evaluation.settings import Settings
 from core.evaluation.study import Study
 from core.instruments.instrument import instrument_text

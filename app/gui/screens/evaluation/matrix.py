@@ -59,7 +59,7 @@ class MatrixPanel(Card):
         for cell, count in zip(self._cells, (n for line in lines for n in (*line, sum(line))), strict=True):
             cell.setText(f"{count:,}")
         self._title.setText(f"{label(run, method)} · {group_name(group)}")
-        self._words.setText(in_words(counts))
+        self._words.setText(in_words(run, counts))
         self._scores.setEnabled(group is run.pooled and method in run.scores)
 
     def _hand_test(self) -> None:

@@ -20,7 +20,7 @@ from app.gui.workspace import Workspace
 from app.text.evaluation.pages import REGIONS
 from core.dates import local_time
 from core.errors import UserError
-from core.evaluation.publishing import why_unpublishable
+from core.evaluation.publishing import check_publishable
 from core.evaluation.run import Run
 from core.evaluation.settings import Settings
 from core.evaluation.study import RegionsError
@@ -211,8 +211,10 @@ class _Workbench(QWidget):
     def _offer(self) -> None:
         if self._kept is None:
             return
-        if why := why_unpublishable(self._kept.run):
-            tell(self, "This run cannot be published", why)
+        try:
+            check_publishable(self._kept.run)
+        except UserError as error:
+            tell(self, "This run cannot be published", str(error))
         else:
             PublishDialog(self, self._workspace, self._kept).open()
 

@@ -6,11 +6,12 @@ from msgspec.structs import replace
 
 from app.text.evaluation.account import limits
 from app.text.evaluation.comparison import against_rivals, verdict
-from app.text.evaluation.findings import findings, headline
+from app.text.evaluation.findings import choice_of_k, fairness, findings, headline
 from app.text.evaluation.pages import tables
 from core.evaluation.kcurve import KCurve
 from core.evaluation.tables import Row
 from core.sheets import as_csv
+from core.stats.intervals import Estimate
 from tests.evaluations import AWKWARD, run_of, sample_cohort
 
 
@@ -31,6 +32,8 @@ CAP_USELESS = row((20, 10, 60, 10), (70, 90, 10, 30))
 TRADE_OFF = row((10, 0, 50, 40), (90, 0, 90, 20))
 BOTH_USELESS = row((80, 0, 0, 20), (100, 0, 0, 100))
 KNN_CALLS_ALL = row((0, 0, 50, 50), (0, 0, 160, 40))
+# KNN's DLR+ is 1.03 (0.96 to 1.11), and the CAP's is far below 1.
+LESS_MISLEADING = row((380, 105, 410, 105), (700, 800, 700, 800))
 SMALL = row((0, 0, 9, 0), (500, 0, 0, 0))
 
 
@@ -42,14 +45,16 @@ SMALL = row((0, 0, 9, 0), (500, 0, 0, 0))
         (CAP_BETTER, ["CAP more informative"], "The CAP was more informative than KNN"),
         (CAP_USELESS, ["KNN more informative", "CAP uninformative"], "KNN was more informative"),
         (TRADE_OFF, ["Neither more informative"], "Neither KNN nor the CAP was more informative"),
-        (BOTH_USELESS, ["Both uninformative"], "Neither KNN nor the CAP told"),
-        (KNN_CALLS_ALL, ["KNN uninformative"], "KNN made the same call for everyone"),
+        (BOTH_USELESS, ["Both uninformative"], "Neither KNN nor the CAP told clients apart"),
+        (KNN_CALLS_ALL, ["KNN uninformative"], "The CAP did better than chance, and KNN did not"),
+        (LESS_MISLEADING, ["CAP uninformative"], "Neither KNN nor the CAP told clients apart"),
         (SMALL, ["Too small to say"], "Too few to say: 9 of 509"),
     ],
 )
 def test_verdicts(run, counts, marks, sentence):
+    run = replace(run, pooled=counts)
     assert [mark.text for mark in verdict(run, counts, "cap", "knn")] == marks
-    assert sentence in headline(replace(run, pooled=counts))
+    assert sentence in headline(run)
 
 
 def test_findings_give_the_counts_in_words(run):
@@ -60,9 +65,9 @@ def test_findings_give_the_counts_in_words(run):
         replace(CAP_USELESS, label="East"),
         replace(SMALL, label="Isle"),
     )
-    pooled = replace(KNN_BETTER, auc=run.pooled.auc)
+    pooled = replace(row((20, 20, 50, 110), (260, 80, 40, 20)), auc={"knn": Estimate(0.8)})
     said = dict(findings(replace(run, pooled=pooled, tables={"region": regions})))
-    assert re.findall(r"[0-9]+", said["Who is found"]) == ["100", "70", "40", "200", "20", "35"]
+    assert re.findall(r"[0-9]+", said["Who is found"]) == ["200", "80", "65", "400", "15", "25"]
     assert said["By region"] == (
         "Of 4 regions large enough to judge, KNN was the more informative in 3 (beyond chance in 2), and the"
         " CAP in 1 (beyond chance in 1). The CAP was uninformative in East. In Isle, fewer than 10"
@@ -70,35 +75,35 @@ def test_findings_give_the_counts_in_words(run):
     )
 
 
-def test_a_gap_between_groups_is_named_only_when_it_is_clear(run):
-    def said(other, label="Male"):
-        rows = (replace(KNN_BETTER, label="Female"), replace(other, label=label))
-        return dict(findings(replace(run, tables=run.tables | {"sex": rows})))["Groups of clients"]
+def test_fairness_names_the_worst_group_however_uncertain(run):
+    def said(*others):
+        rows = (replace(KNN_BETTER, label="Young"), replace(KNN_BETTER, label="Middle"), *others)
+        return " ".join(fairness(replace(run, tables={"age": rows}), "knn"))
 
-    assert "KNN missed differed by sex (Female: 30%; Male: 60%)" in said(CAP_BETTER)
-    assert "the CAP missed differed by sex (Male: 30%; Female: 60%)" in said(CAP_BETTER)
-    assert "KNN missed did not clearly differ by sex" in said(KNN_BARELY)
-    assert "sex" not in said(CAP_BETTER, "Not recorded")
-
-
-def test_k_is_judged_both_by_majority_and_as_the_form_calls(run):
-    curve = KCurve("North", majority=(0.3, 0.2, 0.2), at_threshold=(0.5, 0.4, 0.35))
-    said = dict(findings(replace(run, k_curves=(curve,), settings=replace(run.settings, k=2))))
-    assert said["The choice of K"] == (
-        "In training, a majority vote at K = 2 was wrong for 20.0% of clients, and no K up to 3 did"
-        " noticeably better. At the threshold, as the form calls, it was wrong for 40.0% of clients; the"
-        " least for any K up to 3 was 35.0%, at K = 3."
+    large = replace(CAP_BETTER, label="Old")
+    small, tiny = row((7, 0, 3, 0), (20, 0, 9, 0), "Oldest"), row((3, 0, 0, 0), (20, 0, 9, 0), "Not recorded")
+    assert "most in Old (60%, beyond chance)." in said(large)
+    assert "most in Oldest (70%, could be chance)." in said(large, small)
+    assert "most in Not recorded (100%, too few to judge), then Old (60%, beyond chance)." in said(
+        large, tiny
     )
 
 
-@pytest.mark.parametrize(("size", "words"), [(199, "Over 2 random samples"), (200, "are the same")])
+def test_k_is_judged_by_the_brier_score_and_never_by_the_count_of_errors(run):
+    curve = KCurve("North", majority=(0.1, 0.2, 0.2), at_threshold=(0.1, 0.4, 0.35), brier=(0.3, 0.19, 0.17))
+    said = " ".join(choice_of_k(replace(run, k_curves=(curve,), settings=replace(run.settings, k=2))))
+    assert "K = 2 had a Brier score of 0.190. The best for any K up to 3 was 0.170, at K = 3." in said
+    assert "K = 1" not in said
+
+
+@pytest.mark.parametrize(("size", "words"), [(199, "Over 2 random samples"), (200, "the same result")])
 def test_samples_of_everyone_show_no_spread(size, words):
     run = run_of(sample_cohort(300, region=["A", "B", "C"] * 100), sample=size, repeats=2)
     assert words in dict(findings(run))["Other samples"]
 
 
 def test_another_method_is_tested_against_the_one_that_the_findings_name():
-    run = run_of(sample_cohort(300), methods=("cap", "knn", "logistic", "rule"), folds=2)
+    run = run_of(sample_cohort(3000), methods=("cap", "knn", "logistic", "rule"), folds=2)
     assert re.search(
         "Logistic: .* than KNN's.* Found rule: .* than the CAP's", dict(findings(run))["Other methods"]
     )

@@ -1,0 +1,236 @@
+"""Observed against expected, case mix, and a reference that no longer fits."""
+
+from collections.abc import Iterator
+
+from app.text.evaluation.words import (
+    CLIENTS,
+    GROUPINGS,
+    METHOD,
+    OfInstrument,
+    did_well,
+    group_heading,
+    group_name,
+    joined,
+    label,
+    name,
+    share,
+)
+from app.text.table import COUNT, HUNDREDTHS, PERCENT, TENTHS, Heading, Mark, ResultTable, Value
+from core.evaluation.groups import NOT_RECORDED, Grouping
+from core.evaluation.intake import Mix
+from core.evaluation.monitoring import (
+    Drift,
+    gap,
+    observed_over_expected,
+    oddest_item,
+    unexpected,
+    unusual_mix,
+)
+from core.evaluation.run import Run
+from core.evaluation.tables import POOLED, Row
+from core.numbers import counted, percent
+from core.prediction.methods import DEFAULT_METHODS
+from core.prediction.methods.paper import KNN
+from core.prediction.reference import Reference
+from core.stats.intervals import proportion
+
+_MOST_NAMED = 4
+_RATIO = Heading("Observed ÷ expected", "ratio", HUNDREDTHS, interval=True)
+_FLAGGED = "A group is marked if it lies outside the 99.8% limits, and its odds differ by 30% or more."
+MEND, LATER = "Run on recent clients", "Not now"
+
+
+def observed_expected(run: Run) -> ResultTable | None:
+    """Every grouping and method, for a file."""
+    rows: list[list[Value]] = [
+        [
+            grouping,
+            row.label,
+            method,
+            row.clients,
+            row.positives,
+            expected,
+            observed_over_expected(row, method),
+        ]
+        for grouping, groups in (*run.tables.items(), (POOLED, (run.pooled,)))
+        for row in groups
+        for method, expected in row.expected.items()
+    ]
+    headings = [Heading("Grouping", "grouping"), Heading("Group", "group"), METHOD, *_counts(), _RATIO]
+    return ResultTable("Observed against expected", headings, rows, _expected_note(run)) if rows else None
+
+
+def against_expected(run: Run, grouping: Grouping) -> ResultTable | None:
+    """One grouping by KNN's estimates, for a reader."""
+    if len(run.tables.get(grouping, ())) < 2:
+        return None
+    odd = unexpected(run, grouping, KNN.name)
+    rows: list[list[Value]] = [
+        [
+            *(group_name(row), row.clients, row.positives, row.expected[KNN.name]),
+            *(proportion(row.positives, row.clients), row.expected[KNN.name] / row.clients),
+            observed_over_expected(row, KNN.name),
+            (Mark("Above expected" if _above(run, grouping, row) else "Below expected", "warn"),)
+            if row in odd
+            else "",
+        ]
+        for row in run.rows_by(grouping)
+    ]
+    headings = [
+        group_heading(grouping),
+        *_counts(),
+        Heading("Observed rate", "observed_rate", PERCENT, interval=True),
+        Heading("Expected rate", "expected_rate", PERCENT),
+        _RATIO,
+        Heading("Signal", "signal"),
+    ]
+    title = f"Observed against expected, by {GROUPINGS[grouping].lower()}"
+    note = f"{_expected_note(run)} {_FLAGGED}" if grouping in ("year", "region") else ""
+    return ResultTable(title, headings, rows, note, total=True)
+
+
+def trend(run: Run) -> Iterator[str]:
+    years = dated(run)
+    if not run.pooled.expected:
+        return
+    if run.settings.test_from:
+        yield f"From {run.settings.test_from} on, {_observed(run, run.pooled)} from earlier clients."
+    if len(years) < 2:
+        return
+    first, last = years[0], years[-1]
+    yield (
+        f"The share who {did_well(run)} was {share(first.positives, first.clients)} in {first.label} and"
+        f" {share(last.positives, last.clients)} in {last.label}."
+    )
+    odd = [row for row in unexpected(run, "year", KNN.name) if row in years]
+    if not odd:
+        yield "No year departed clearly from what the estimates expected."
+    elif last in odd:
+        yield f"The estimates no longer fit: in {last.label}, {_observed(run, last)}."
+    else:
+        yield f"The estimates did not fit in {_listed(odd)}, but the latest year is within their limits."
+
+
+def outliers(run: Run, *groupings: Grouping) -> Iterator[str]:
+    """Of these groupings, or else of all but the years."""
+    tried = [by for by in groupings or run.tables if by != "year" and len(run.tables[by]) > 1]
+    if not run.pooled.expected or not tried:
+        return
+    found = {by: rows for by in tried if (rows := unexpected(run, by, KNN.name))}
+    for by, rows in found.items():
+        worst = max(rows, key=lambda row: abs(gap(row, KNN.name)))
+        yield (
+            f"By {GROUPINGS[by].lower()}, outcomes departed from what was expected in {len(rows)} of"
+            f" {len(run.tables[by])} groups, most in {worst.label}: {_observed(run, worst)}."
+        )
+    if rest := [GROUPINGS[by].lower() for by in tried if by not in found]:
+        yield f"No group departed clearly from what was expected by {joined(rest, 'or')}."
+
+
+def case_mix(run: Run, grouping: Grouping) -> ResultTable | None:
+    if grouping not in run.intake:
+        return None
+    groups = run.intake[grouping].groups
+    everyone = Mix.together(POOLED, groups)
+    odd = [group for method in DEFAULT_METHODS for group in unusual_mix(groups, method)]
+    rows: list[list[Value]] = []
+    for group in (everyone, *groups):
+        item = oddest_item(group, everyone)
+        rows.append(
+            [
+                *(group_name(group), group.clients, group.expected / group.clients),
+                *(proportion(group.called[method], group.clients) for method in DEFAULT_METHODS),
+                *(
+                    (run.instrument.predictors[item.place].label, item.theirs, item.others)
+                    if item
+                    else [None] * 3
+                ),
+                (Mark("Unusual", "warn"),) if group in odd or (item and item.beyond_chance) else "",
+            ]
+        )
+    headings = [
+        group_heading(grouping),
+        CLIENTS,
+        Heading("Mean estimate", "mean_estimate", PERCENT),
+        *(Heading(label(run, m), f"{m}_called", PERCENT, True, "Called positive") for m in DEFAULT_METHODS),
+        Heading("Item", "item", group="Most unlike the rest"),
+        Heading("Present", "item_share", PERCENT, group="Most unlike the rest"),
+        Heading("In the rest", "item_share_of_rest", PERCENT, group="Most unlike the rest"),
+        Heading("Signal", "signal"),
+    ]
+    note = "Each client's first complete assessment, whether or not its outcome is known yet."
+    return ResultTable(f"Case mix by {GROUPINGS[grouping].lower()}", headings, rows, note, total=True)
+
+
+def mix_said(run: Run) -> Iterator[str]:
+    years = [g for g in run.intake["year"].groups if g.label != NOT_RECORDED] if "year" in run.intake else []
+    if len(years) > 1:
+        last, before = years[-1], Mix.together("", years[:-1])
+        yield (
+            f"In {last.label}, KNN called {share(last.called[KNN.name], last.clients)} of new clients"
+            f" positive, against {share(before.called[KNN.name], before.clients)} before."
+        )
+        if last in unusual_mix(years, KNN.name):
+            yield "That is more than chance: the clients have changed, or the way in which they are assessed."
+    if "assessor" in run.intake and len(run.intake["assessor"].groups) > 1:
+        odd = list(_odd_assessors(run))
+        yield from odd[:_MOST_NAMED] or ["No assessor's answers stood out from the others'."]
+        if odd[_MOST_NAMED:]:
+            yield f"The table of case mix marks {len(odd) - _MOST_NAMED} more."
+        if odd:
+            yield "An assessor may code differently, or may see different clients."
+
+
+def drift_said(reference: Reference, drift: Drift) -> tuple[str, str]:
+    """A title, and what to do."""
+    since = f"those assessed since {drift.start}" if drift.start else "all of your clients"
+    return f"Reference {reference.number} no longer fits your clients", (
+        f"Of {counted(drift.clients, 'client')} assessed from {drift.first} to {drift.last},"
+        f" {percent(drift.observed, 0)} {did_well(reference)}, where it expects"
+        f" {percent(drift.expected, 0)}. So the form's estimates are too"
+        f" {'high' if drift.expected > drift.observed else 'low'}.\n\nAn evaluation of {since} would mend"
+        " that. Nothing changes for clinicians until you publish it."
+    )
+
+
+def dated(run: Run) -> list[Row]:
+    return [row for row in run.tables.get("year", ()) if row.label != NOT_RECORDED]
+
+
+def _odd_assessors(run: Run) -> Iterator[str]:
+    groups = run.intake["assessor"].groups
+    everyone = Mix.together(POOLED, groups)
+    unusual = {method: unusual_mix(groups, method) for method in DEFAULT_METHODS}
+    for group in (group for group in groups if group.label != NOT_RECORDED):
+        if (item := oddest_item(group, everyone)) and item.beyond_chance:
+            yield (
+                f"{group.label} had “{run.instrument.predictors[item.place].label}” present in"
+                f" {percent(item.theirs, 0)} of clients, and the others in {percent(item.others, 0)}."
+            )
+        elif method := next((method for method in unusual if group in unusual[method]), None):
+            yield (
+                f"Of the clients of {group.label}, {name(run, method)} called"
+                f" {share(group.called[method], group.clients)} positive, against"
+                f" {share(everyone.called[method], everyone.clients)} of all."
+            )
+
+
+def _above(run: Run, grouping: Grouping, row: Row) -> bool:
+    return gap(row, KNN.name) > (0 if grouping == "year" else gap(run.pooled, KNN.name))
+
+
+def _observed(subject: OfInstrument, row: Row) -> str:
+    observed, expected = share(row.positives, row.clients), share(row.expected[KNN.name], row.clients)
+    return f"{observed} {did_well(subject)} where KNN expected {expected}"
+
+
+def _counts() -> list[Heading]:
+    return [CLIENTS, Heading("Observed", "observed", COUNT), Heading("Expected", "expected", TENTHS)]
+
+
+def _expected_note(run: Run) -> str:
+    return f"Observed is the clients who {did_well(run)}, and expected the sum of their held-out estimates."
+
+
+def _listed(rows: list[Row]) -> str:
+    return joined([row.label for row in rows]) if len(rows) <= _MOST_NAMED else f"{len(rows)} earlier years"

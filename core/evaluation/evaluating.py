@@ -1,0 +1,127 @@
+"""From a study to its run."""
+
+import dataclasses
+from datetime import UTC, datetime
+from fractions import Fraction
+
+import numpy as np
+from msgspec.structs import replace
+
+from core import VERSION
+from core.columns import Floats, Ints
+from core.evaluation.groups import ORDERED, Grouping, subgroups
+from core.evaluation.intake import hosts_of, intake
+from core.evaluation.kcurve import KCurve, k_curve
+from core.evaluation.run import Run, Trained
+from core.evaluation.study import Groups, Study, steps
+from core.evaluation.tables import POOLED, Row, row_of, tabulate
+from core.prediction.methods import METHODS
+from core.prediction.methods.base import Predictions
+from core.prediction.methods.learned import Learned
+from core.prediction.methods.paper import CAP, KNN
+from core.progress import Progress, part, quiet
+from core.stats.calibration import Calibration
+from core.stats.confusion import Confusion
+from core.stats.roc import auc_gain, measured_scores, tally, threshold_calling
+
+
+def evaluate_regions(study: Study, source: str, progress: Progress = quiet) -> Run:
+    """The table of regions, and nothing that takes further time."""
+    return held_out(study, source, progress)[0]
+
+
+def held_out(study: Study, source: str, progress: Progress = quiet) -> tuple[Run, dict[str, Predictions]]:
+    """Also each method's predictions for the study's tested cases."""
+    settings, cases = study.settings, study.tested
+    work = zip(settings.methods, steps(progress, len(settings.methods)), strict=True)
+    predictions = {method: study.predict(method, step) for method, step in work}
+    thresholds: dict[str, Fraction] = {}
+    for method, estimate in _estimates(predictions).items():
+        if settings.capacity:
+            thresholds[method] = cut = threshold_calling(
+                settings.capacity, *np.unique(estimate, return_counts=True)
+            )
+            predictions[method] = dataclasses.replace(predictions[method], call=estimate >= float(cut))
+        elif cases is not study.cases:
+            thresholds[method] = study.whole.threshold
+    days = cases.date[~np.isnat(cases.date)]
+    run = Run(
+        created=datetime.now(UTC),
+        version=VERSION,
+        source=source,
+        synthetic=study.cohort.synthetic,
+        instrument=study.cohort.instrument,
+        settings=settings,
+        left_out=study.left_out,
+        dates=(days.min().item(), days.max().item()) if len(days) else None,
+        tables={"region": tabulate(study.regions, predictions, cases.outcome)},
+        pooled=row_of(POOLED, predictions, cases.outcome),
+        thresholds=thresholds,
+        earlier=int(np.count_nonzero(study.may_teach)) if settings.test_from else 0,
+        undecided=int(np.count_nonzero(study.undecided)),
+    )
+    return run, predictions
+
+
+def evaluate(study: Study, source: str, progress: Progress = quiet) -> Run:
+    """The whole analysis."""
+    run, predictions = held_out(study, source, part(progress, 0, 0.4))
+    learned = _learned(study, part(progress, 0.4, 0.5))
+    if run.settings.capacity:  # all that follows is of KNN, at the threshold that it was given
+        study = dataclasses.replace(study, settings=replace(run.settings, threshold=run.threshold))
+    outcome, estimates = study.tested.outcome, _estimates(predictions)
+    groupings = {by: groups.without_empty() for by, groups in subgroups(study).items()}
+    hosts: dict[Grouping, Ints] = {}
+    shown: dict[Grouping, Ints] = {}
+    every: dict[Grouping, Groups] = {"region": study.regions, **groupings}
+    for by, groups in every.items():
+        hosts[by] = hosts_of(groups, list(shown.values()), ordered=by in ORDERED)
+        shown[by] = hosts[by][groups.member]
+    rule = predictions[CAP.name].call.astype(float)
+    return replace(
+        run,
+        tables=run.tables | {by: tabulate(groups, predictions, outcome) for by, groups in groupings.items()},
+        hosts={by: tuple(each.tolist()) for by, each in hosts.items()},
+        trained=tuple(Trained(f.label, len(f.training.outcome), f.training.threshold) for f in study.folds()),
+        items=tuple(
+            Confusion.of(study.tested.pattern & np.uint64(1 << bit) > 0, outcome)
+            for bit in range(len(run.instrument.predictors))
+        ),
+        scores={m: measured_scores(run.test(run.pooled, m), each, outcome) for m, each in estimates.items()},
+        calibration={method: Calibration.of(*tally(each, outcome)) for method, each in estimates.items()},
+        auc_gains={
+            method: auc_gain(rule if method == KNN.name else estimates[KNN.name], each, outcome)
+            for method, each in estimates.items()
+        },
+        learned=learned,
+        intake=intake(study, shown, part(progress, 0.5, 0.55)),
+        k_curves=_k_curves(study, part(progress, 0.55, 0.8)),
+        samples=_samples(study, part(progress, 0.8, 1)),
+    )
+
+
+def _estimates(predictions: dict[str, Predictions]) -> dict[str, Floats]:
+    return {method: each.probability for method, each in predictions.items() if each.probability is not None}
+
+
+def _learned(study: Study, progress: Progress) -> dict[str, Learned]:
+    methods = study.settings.others
+    work = zip(methods, steps(progress, len(methods)), strict=True)
+    models = {method: METHODS[method].fit(study.whole, step) for method, step in work}
+    return {method: model.learned for method, model in models.items() if model.learned is not None}
+
+
+def _k_curves(study: Study, progress: Progress) -> tuple[KCurve, ...]:
+    if study.settings.folds:  # random folds would only repeat one curve
+        return (k_curve(POOLED, study.whole, progress=progress),)
+    folds = zip(study.folds(), steps(progress, len(study.parts.labels)), strict=True)
+    return tuple(k_curve(fold.label, fold.training, progress=step) for fold, step in folds)
+
+
+def _samples(study: Study, progress: Progress) -> tuple[tuple[Row, ...], ...]:
+    repeats, outcome = study.settings.repeats if study.settings.sample else 0, study.tested.outcome
+    samples = []
+    for repeat, step in enumerate(steps(progress, repeats)):
+        predictions = {KNN.name: study.predict(KNN.name, step, repeat)}
+        samples.append((*tabulate(study.regions, predictions, outcome), row_of(POOLED, predictions, outcome)))
+    return tuple(samples)

@@ -1,0 +1,53 @@
+"""A run that may be passed on: no group in it, nor what is left of one by subtraction, is of a few people."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from core.errors import UserError
+from core.evaluation.groups import ORDERED
+from core.evaluation.intake import Intake, Mix
+from core.evaluation.run import Run
+from core.evaluation.tables import Row
+from core.stats.small_groups import SMALLEST, fold
+
+Group = TypeVar("Group", Row, Mix)
+# Names groups that are shown together, from the names of the large ones and the number of small ones.
+Naming = Callable[[list[str], int], str]
+
+
+def folded(run: Run, naming: Naming) -> Run:
+    if run.pooled.clients < SMALLEST:
+        raise UserError(f"A report on fewer than {SMALLEST} clients would give them away.")
+    # A run that was kept without a plan is folded by its groups' sizes alone.
+    hosts = {
+        grouping: run.hosts.get(grouping)
+        or fold([r.clients for r in rows], ordered=grouping in ORDERED).tolist()
+        for grouping, rows in run.tables.items()
+    }
+    tables = {grouping: _fold(rows, hosts[grouping], naming) for grouping, rows in run.tables.items()}
+    # A training set is everyone but one region, so its size and base rate would tell that region's.
+    hidden = {row.label for row in run.tables["region"]} - {row.label for row in tables["region"]}
+    return replace(
+        run,
+        folded=True,
+        tables=tables,
+        trained=tuple(each for each in run.trained if each.label not in hidden),
+        k_curves=tuple(each for each in run.k_curves if each.label not in hidden),
+        samples=tuple((*_fold(rows, hosts["region"], naming), pooled) for *rows, pooled in run.samples),
+        intake={by: Intake(_fold(each.groups, each.hosts, naming), ()) for by, each in run.intake.items()},
+        practice=run.practice and run.practice.without_small_groups(),
+    )
+
+
+def _fold(groups: Sequence[Group], hosts: Iterable[int], naming: Naming) -> tuple[Group, ...]:
+    parts: dict[int, list[Group]] = {}
+    for host, group in zip(hosts, groups, strict=True):
+        parts.setdefault(host, []).append(group)
+
+    def one(part: list[Group]) -> Group:
+        large = [group.label for group in part if group.clients >= SMALLEST]
+        return part[0].together(naming(large, len(part) - len(large)), part) if part[1:] else part[0]
+
+    return tuple(map(one, parts.values()))
