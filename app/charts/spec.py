@@ -1,7 +1,7 @@
 """What a chart shows."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from app.text.table import Tone
 from core.columns import Floats
-from core.numbers import plain
+from core.numbers import percent, plain
 from core.stats.intervals import Estimate
 
 Values = Sequence[float] | Floats
@@ -26,6 +26,7 @@ class Axis:
     log: bool = False
     percent: bool = False  # values are shares, shown as percentages
     ticks: Mapping[float, str] | None = None  # by default, round numbers
+    write: Callable[[float], str] | None = None  # how a point's value reads, if it is no plain number
 
     @classmethod
     def around(cls, label: str, values: Values, *, percent: bool = False, least: float = 0.02) -> "Axis":
@@ -47,6 +48,19 @@ class Axis:
         if self.log:
             return float(self.low * (self.high / self.low) ** share)
         return self.low + share * (self.high - self.low)
+
+    def read(self, value: float) -> str:
+        if self.write:
+            return self.write(value)
+        if self.ticks and value in self.ticks:
+            return self.ticks[value]
+        if math.isinf(value):
+            return "∞"
+        return (
+            percent(value)
+            if self.percent
+            else plain(round(value) if abs(value) >= 100 else float(f"{value:.3g}"))
+        )
 
     def marks(self, most: int) -> Mapping[float, str]:
         if self.ticks is not None:

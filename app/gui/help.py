@@ -1,55 +1,101 @@
 """The manual, offline."""
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QTextCursor, QTextDocument, QTextTable
-from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
+from collections.abc import Iterator
+from typing import Any
 
-import resources
-from app.gui.widgets.basics import row
+from PySide6.QtCore import QSize, Qt, QUrl
+from PySide6.QtGui import (
+    QKeyEvent,
+    QKeySequence,
+    QShortcut,
+    QTextCharFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextTable,
+)
+from PySide6.QtWidgets import QListWidget, QTextBrowser, QTextEdit, QWidget
+
+from app.gui.widgets.basics import Label, column, panel, row
 from app.gui.widgets.dialogs import Dialog
+from app.gui.widgets.inputs import TextInput
 from app.gui.widgets.theme import colors
+from app.text.manual import PAGES, Section, find_sections, page_file
 from core import VERSION
-
-MANUAL = resources.FOLDER.parent / "docs"
-PAGES = {
-    "clinician": "For the clinician",
-    "calculator": "The calculator",
-    "supervisor": "For the supervisor",
-    "files": "Cohort files",
-    "method": "The method",
-    "other-methods": "Other methods",
-    "instruments": "Instruments",
-    "security": "Security and backups",
-    "workstations": "Many workstations",
-    "commands": "Commands",
-}
+from core.numbers import counted
 
 
 class Help(Dialog):
     def __init__(self, parent: QWidget) -> None:
+        self._listed: list[Section] = []
+        self._words: list[str] = []
+        self.box = TextInput("Search the manual", hint="Search the manual")
         self.contents, self.page = QListWidget(), QTextBrowser(openLinks=False)
         self.contents.setAccessibleName("Pages of the manual")
-        self.contents.addItems(list(PAGES.values()))
-        self.contents.setFixedWidth(170)
+        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.contents.setWordWrap(True)
         self.contents.setSpacing(3)
         self.page.setAccessibleName("Manual")
         self.page.document().setDocumentMargin(18)
-        super().__init__(parent, f"RehabLens {VERSION}", (row(self.contents, (self.page, 1)), 1))
-        self.resize(980, 660)
+        self._found = Label("", "small", "muted", wrap=True)
+        side = panel(column(self.box, (self.contents, 1), self._found))
+        side.setFixedWidth(220)
+        super().__init__(parent, f"RehabLens {VERSION}", (row(side, (self.page, 1)), 1))
+        self.resize(QSize(1020, 660).boundedTo(self.screen().availableSize() * 0.92))
         self.contents.currentRowChanged.connect(self._show)
         self.page.anchorClicked.connect(self._follow)
+        self.box.textChanged.connect(self._search)
+        QShortcut(QKeySequence.StandardKey.Find, self, self.box.setFocus)
+        self._search()
 
     def turn_to(self, name: str) -> None:
         if name in PAGES:
+            self.box.clear()
             self.contents.setCurrentRow(list(PAGES).index(name))
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+        elif self._words and self._listed:
+            self.contents.setCurrentRow((self.contents.currentRow() + 1) % len(self._listed))
+
+    def _search(self) -> None:
+        self._words = words = self.box.text().lower().split()
+        self.contents.clear()
+        self.page.setExtraSelections([])
+        if words:
+            self._listed = find_sections(words)
+            self.contents.addItems([f"{each.heading}\n    {PAGES[each.page]}" for each in self._listed])
+            self._found.setText(f"{counted(len(self._listed), 'section')} found. Enter goes to the next.")
+            self.contents.setCurrentRow(0)
+        else:
+            self._listed = [Section(page, 0, title) for page, title in PAGES.items()]
+            self.contents.addItems(list(PAGES.values()))
+            self._found.setText("")
+
     def _show(self, place: int) -> None:
-        self.page.setSource(QUrl.fromLocalFile(MANUAL / f"{list(PAGES)[place]}.md"))
-        _give_air(self.page.document())
+        if place < 0:
+            return
+        section, document = self._listed[place], self.page.document()
+        self.page.setSource(QUrl.fromLocalFile(page_file(section.page)))
+        _give_air(document)
+        self.page.setExtraSelections([mark for word in self._words for mark in _marks(document, word)])
+        blocks = map(document.findBlockByNumber, range(document.blockCount()))
+        heading = [block for block in blocks if block.blockFormat().headingLevel()][section.place]
+        top = document.documentLayout().blockBoundingRect(heading).top() - 12
+        self.page.verticalScrollBar().setValue(round(top) if section.place else 0)
 
     def _follow(self, link: QUrl) -> None:
         """Only to other pages: nothing here opens the network."""
         self.turn_to(link.fileName().removesuffix(".md"))
+
+
+def _marks(document: QTextDocument, word: str) -> Iterator[QTextEdit.ExtraSelection]:
+    look, cursor = QTextCharFormat(), QTextCursor(document)
+    look.setBackground(colors().qt("warn", 0.3))
+    while len(word) > 1 and not (cursor := document.find(word, cursor)).isNull():
+        mark: Any = QTextEdit.ExtraSelection()
+        mark.cursor, mark.format = cursor, look
+        yield mark
 
 
 def _give_air(document: QTextDocument) -> None:
@@ -77,3 +123,4 @@ def show_help(parent: QWidget, page: str) -> None:
     window.turn_to(page)
     window.show()
     window.raise_()
+    window.box.setFocus()

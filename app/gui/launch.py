@@ -12,7 +12,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
-from app.gui.appearance import use_preferred_theme
+from app.gui.appearance import use_preferred_text_size, use_preferred_theme
 from app.gui.screens.access.entrance import Entrance
 from app.gui.widgets.basics import Label
 from app.gui.widgets.clipboard import forget_clipboard, watch_clipboard
@@ -45,6 +45,7 @@ def start_application() -> QApplication:
     os.umask(0o077)
     # Where it can be, Qt's file dialog is kept from saving anything at all.
     QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, os.devnull)
+    use_preferred_text_size()
     app = QApplication(["rehablens"])
     app.setApplicationName("RehabLens")
     app.setDesktopFileName("rehablens")

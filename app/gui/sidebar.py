@@ -23,6 +23,7 @@ class SideBar(QFrame):
         self._screens.idClicked.connect(self._choose)
         self.help = shortcut(self._button("Help", "help"), "F1")
         self.theme = self._button("Light or dark", "theme")
+        self.text_size = self._button("Text size", "text")
         self.lock = shortcut(self._button("Lock", "lock"), "Ctrl+L")
         self.leave = self._button("Leave demo" if clinic.key is None else "Sign out", "leave")
 
@@ -35,7 +36,16 @@ class SideBar(QFrame):
         self._user = _pair(
             ElidedLabel(clinic.user.name, "strong"), Label(clinic.user.role.title(), "small", "muted")
         )
-        foot = (self._badge, self._small_badge, self._user, self.help, self.theme, self.lock, self.leave)
+        foot = (
+            self._badge,
+            self._small_badge,
+            self._user,
+            self.help,
+            self.theme,
+            self.text_size,
+            self.lock,
+            self.leave,
+        )
         self.setLayout(column(self._head, *self._screens.buttons(), None, *foot, spacing=2, margin=6))
         if clinic.key is None:
             self.lock.hide()

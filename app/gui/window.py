@@ -9,7 +9,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
-from app.gui.appearance import switch_theme
+from app.gui.appearance import choose_text_size, switch_theme
 from app.gui.help import show_help
 from app.gui.navigation import Screen
 from app.gui.screens.access.lock import Lock
@@ -53,6 +53,7 @@ class Window(QMainWindow):
         self._bar.chosen.connect(self.go_to)
         self._bar.help.clicked.connect(self._help)
         self._bar.theme.clicked.connect(switch_theme)
+        self._bar.text_size.clicked.connect(self._size_text)
         self._bar.lock.clicked.connect(self._lock.lock)
         self._bar.leave.clicked.connect(self._sign_out)
         self._lock.locking.connect(self._save_draft)
@@ -113,6 +114,9 @@ class Window(QMainWindow):
 
     def _help(self) -> None:
         show_help(self, self._current.help_page or self._screens[self._current].help_page)
+
+    def _size_text(self) -> None:
+        choose_text_size(self)
 
     def _report(self, message: str) -> None:
         tell(self, "Something needs your attention", message)

@@ -9,11 +9,12 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QLabel, QTabBar
 from shiboken6 import delete
 
-from app.gui.help import MANUAL, PAGES, Help
+from app.gui.help import Help
 from app.gui.launch import WindowManager, report_fault
 from app.gui.navigation import Screen
 from app.gui.widgets.basics import ElidedLabel
 from app.gui.window import Window
+from app.text.manual import MANUAL, PAGES
 from db.demo import open_demo
 from db.records.worklists import due_for_follow_up, lacking_outcome, likely_but_not_referred, my_drafts
 from tests.screens import named, press, settle, text_of, type_in, unnamed_inputs

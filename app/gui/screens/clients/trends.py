@@ -38,4 +38,10 @@ def _days(records: Sequence[Record]) -> Axis:
     days = [record.date.toordinal() for record in records if record.date]
     first, last = min(days), max(days)
     margin = max(1, (last - first) // 7)
-    return Axis("", first - margin, last + margin, ticks={d: str(date.fromordinal(d)) for d in (first, last)})
+    return Axis(
+        "", first - margin, last + margin, ticks={day: _day(day) for day in (first, last)}, write=_day
+    )
+
+
+def _day(ordinal: float) -> str:
+    return str(date.fromordinal(round(ordinal)))
