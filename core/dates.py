@@ -1,7 +1,8 @@
 """Dates as they are typed and shown: year first, which cannot be misread."""
 
 import re
-from datetime import date, datetime
+from contextlib import suppress
+from datetime import date, datetime, timedelta
 
 from core.errors import UserError
 
@@ -26,6 +27,22 @@ def parse_past_date(text: str) -> date:
     day = parse_date(text)
     if day > date.today():
         raise UserError(f"{day} is in the future.")
+    return day
+
+
+def possible_dates(text: str) -> list[date]:
+    """Each day that a search could mean: year first, or else day and month in either order."""
+    parts, found = re.split("[-/.]", text), []
+    for reading in (text, "-".join(reversed(parts)), "-".join([parts[-1], *parts[:-1]])):
+        with suppress(UserError):
+            found.append(parse_date(reading))
+    return found
+
+
+def parse_coming_date(text: str) -> date:
+    day = parse_date(text)
+    if day > date.today() + timedelta(366):
+        raise UserError(f"{day} is more than a year away.")
     return day
 
 

@@ -36,6 +36,21 @@ Action = Literal[
     "outcome_given",
     "discharge_recorded",
     "discharge_struck_out",
+    "referral_made",
+    "referral_updated",
+    "referral_struck_out",
+    "clients_merged",
+    "clients_unmerged",
+    "record_moved_away",
+    "record_moved_here",
+    # Caseloads
+    "client_assigned",
+    "clients_handed_over",
+    "draft_handed_over",
+    "list_printed",
+    "list_exported",
+    "reassessment_interval_set",
+    "signature_set",
     # Backups
     "backup_made",
     "daily_backup_made",
@@ -62,3 +77,12 @@ Action = Literal[
     "own_clients_recognised",
     "clinic_moved",
 ]
+
+# Whose row of `schema.caseload` an event puts out of date. By default, that of the client whom it names.
+CHANGES_NOBODY: frozenset[Action] = frozenset({"client_viewed", "summary_made", "draft_discarded"})
+CHANGES_ITS_OWN: frozenset[Action] = frozenset({"file_imported", "clients_handed_over"})  # it adds records to
+CHANGES_ANYONE: frozenset[Action] = frozenset({"import_withdrawn", "backup_merged", "instrument_corrected"})
+
+
+def changes_caseload(action: str, *, names_client: bool) -> bool:
+    return action not in CHANGES_NOBODY if names_client else action in CHANGES_ITS_OWN | CHANGES_ANYONE

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Engine, Table, insert, select
 from core.errors import UserError
 from core.instruments.instrument import Instrument
 from db import schema
-from db.actions import Action
+from db.actions import Action, changes_caseload
 from db.engine.connections import read_from, write_to
 from db.engine.keys import Keyholder
 
@@ -112,6 +112,8 @@ class Clinic:
         who = {"clinic": self.id, "at": at or datetime.now(UTC), "user": self.user.id}
         what = {"action": action, "client": client, "detail": detail}
         connection.execute(insert(schema.audit), {"id": event, **who, **what})
+        if changes_caseload(action, names_client=client is not None):
+            connection.execute(insert(schema.stale), {"cause": event})
         return Change(connection, event)
 
     def close(self) -> None:

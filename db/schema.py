@@ -15,8 +15,10 @@ from sqlalchemy import (
     Date,
     DateTime,
     Dialect,
+    Float,
     ForeignKey,
     FromClause,
+    Index,
     Integer,
     LargeBinary,
     MetaData,
@@ -92,6 +94,8 @@ users = Table(
     _required("name", Text),
     _required("role", Text),
     _required("disabled", Boolean),
+    _required("full_name", Text, server_default=""),  # these two go on what they sign
+    _required("designation", Text, server_default=""),
 )
 
 # The clinic's key, wrapped under each password in force. The key file beside the database is a copy.
@@ -115,7 +119,7 @@ audit = Table(
 retirements = _records(
     "retirements",
     _required("record", Id, index=True),
-    Column("successor", Id),
+    Column("successor", Id, index=True),
     _required("reason", Text),
 )
 
@@ -165,6 +169,8 @@ signatures = _records(
     Column("voters", Integer),
     Column("reference", Id),
     _required("shown", Text),  # the whole result as shown, in JSON
+    _required("signer", Text, server_default=""),  # their full name and designation at the time
+    Column("review", Date),  # of a deferral
 )
 
 discharges = _records(
@@ -173,6 +179,24 @@ discharges = _records(
     _required("date", Date),
     _required("disposition", Label),
 )
+
+# One row for each version of a referral; `referral` is the same in all of them.
+referrals = _records(
+    "referrals",
+    _required("client", Id, index=True),
+    _required("referral", Id),
+    Column("assessment", Id),  # whose decision made it
+    _required("discipline", Text),
+    _required("urgency", Text),
+    Column("estimate", Float),
+    _required("made", Date),
+    *(Column(step, Date) for step in ("sent", "started", "ended", "declined")),
+)
+
+assignments = _records("assignments", _required("client", Id, index=True), Column("clinician", Id))
+
+# `client` is the same person as `survivor`, and goes by the survivor's details.
+mergers = _records("mergers", _required("client", Id), _required("survivor", Id))
 
 # `marks` has a digest of each of the file's rows, by which `db.transfer.withdrawals` knows what it also held.
 imports = _records(
@@ -224,6 +248,48 @@ drafts = Table(
 duplicates = Table(
     "duplicates", metadata, Column("record", Id, primary_key=True), _required("original", Id, index=True)
 )
+
+# One row for each person, worked out from the other tables by `db.caseload.summary`.
+caseload = Table(
+    "caseload",
+    metadata,
+    Column("client", Id, primary_key=True),
+    _required("client_id", Text),
+    _required("name", Text),
+    Column("birth_date", Date),
+    _required("region", Text),
+    _required("search", Text),  # `core.records.identity.search_key` of each of their entries
+    _required("status", SmallInteger),
+    Column("since", Date),
+    Column("assessed", Date),  # the latest time
+    Column("awaiting", Date),  # the day of their baseline, while its outcome is unknown
+    Column("flawed", Date),  # the day of the first record that cannot be
+    Column("clinician", Id),
+    Column("estimate", Float),  # these three are of the latest assessment, if it was signed here
+    Column("passed_over", Date),  # its day, if it was called positive and led to no referral
+    Column("review", Date),
+    Column("referred", Date),  # these four are of the referrals that wait: the oldest one's day,
+    Column("urgency", SmallInteger),  # the most pressing one's place in URGENCIES,
+    Column("disciplines", Text),  # their codes, with spaces between,
+    Column("sent", Date),  # and the day by which all had been sent
+    # Every list is counted from this one narrow index.
+    Index(
+        "caseload_by_status",
+        "status",
+        "clinician",
+        "region",
+        "assessed",
+        "awaiting",
+        "flawed",
+        "passed_over",
+        "review",
+        "referred",
+    ),
+    sqlite_with_rowid=False,
+)
+
+# The audit events that `caseload` has yet to take in.
+stale = Table("caseload_stale", metadata, Column("cause", Id, primary_key=True))
 
 APPEND_ONLY = (audit, *(table for table in metadata.tables.values() if "event" in table.c))
 

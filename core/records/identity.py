@@ -6,6 +6,7 @@ import unicodedata
 
 # Letters that carry no accent to strip, but that people type as plain ones.
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
+_MARKS = re.compile("[-'.`‘ʼ‐‑–]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
@@ -23,6 +24,16 @@ def plain_words(text: str) -> str:
 
 def search_text(client_id: str, name: str) -> str:
     return fold(f"{client_id} {name}")
+
+
+def searchable(text: str) -> str:
+    """Also without the marks that people type or leave out at will, so that "obrien" finds O'Brien."""
+    return _MARKS.sub("", fold(text))
+
+
+def search_key(name: str, client_id: str) -> str:
+    """It sorts by name, and marks where the id begins and ends, so that a whole id can be told."""
+    return searchable(f"{name}\t{client_id}\n")
 
 
 def client_uuid(client_id: str, name: str, birth_date: str) -> bytes:

@@ -12,6 +12,9 @@ class Content(Stored):
     note: str
     amends: UUID | None
     reason: str
+    discipline: str = "undecided"
+    urgency: str = "routine"
+    review: str = ""
 
 
 DRAFT = Format(Content)

@@ -1,6 +1,6 @@
 """Signed and imported assessments. None ever changes: it is superseded or struck out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 from uuid import UUID
@@ -9,21 +9,27 @@ import msgspec
 from sqlalchemy import Connection, select
 
 from core.columns import UNKNOWN
-from core.dates import parse_past_date
+from core.dates import parse_coming_date, parse_past_date
 from core.errors import UserError
 from core.instruments.answers import join, score, split, unanswered
 from core.instruments.instrument import Answers
 from core.numbers import counted
 from core.prediction.result import Result
+from core.records.episodes import standings
+from core.records.referrals import REVIEW_AFTER, Course
 from db import schema
 from db.actions import Action
 from db.clinic import Change, ChangedElsewhereError, Clinic
 from db.formats.results import RESULT
 from db.instruments import check_in_force
+from db.records.assignments import assign, clinician_of
 from db.records.clients import Client, read_client
 from db.records.drafts import Content, Decision, Draft, read_drafts, remove_draft
-from db.records.given_outcomes import redate_outcome
-from db.records.provenance import Ending, Stamp, as_stamp, read_endings, with_stamp
+from db.records.given_outcomes import carry_outcome
+from db.records.history import load_history
+from db.records.mergers import people
+from db.records.provenance import Ending, Stamp, as_stamp, read_arrivals, read_endings, with_stamp
+from db.records.referrals import follow_decision
 from db.records.validity import kept_possible
 from db.schema import assessments, signatures
 
@@ -32,15 +38,16 @@ from db.schema import assessments, signatures
 class Amended:
     """The record that another superseded, and why."""
 
-    record: UUID
     made: Stamp
     reason: str
+    content: Content
 
 
 @dataclass(frozen=True)
 class Record:
     id: UUID
     client: Client
+    review: date | None  # of a deferral
     date: date | None
     region: str
     answers: dict[str, str]
@@ -51,11 +58,19 @@ class Record:
     made: Stamp
     ending: Ending | None
     amends: Amended | None = None
+    moved_here: Ending | None = None  # how it left the client for whom it was entered
+    signer: str = ""  # their full name and designation
 
     @property
     def content(self) -> Content:
         day = self.date.isoformat() if self.date else ""
-        return Content(date=day, answers=self.answers, decision=self.decision, note=self.note)
+        return Content(
+            date=day,
+            answers=self.answers,
+            decision=self.decision,
+            note=self.note,
+            review=str(self.review or ""),
+        )
 
 
 def check_signable(clinic: Clinic, draft: Draft) -> tuple[Client, date]:
@@ -69,7 +84,18 @@ def check_signable(clinic: Clinic, draft: Draft) -> tuple[Client, date]:
         raise UserError("Choose the client before signing.")
     if content.amends and not content.reason.strip():
         raise UserError("An amendment needs a reason.")
-    return draft.client, parse_past_date(content.date)
+    day = parse_past_date(content.date)
+    review_day(content, day)
+    return draft.client, day
+
+
+def review_day(content: Content, assessed: date) -> date | None:
+    if content.decision != "defer":
+        return None
+    review = parse_coming_date(content.review) if content.review.strip() else assessed + REVIEW_AFTER
+    if review <= assessed:
+        raise UserError("The review must come after the assessment.")
+    return review
 
 
 def sign(clinic: Clinic, draft: Draft, shown: Result) -> Record:
@@ -87,15 +113,33 @@ def sign(clinic: Clinic, draft: Draft, shown: Result) -> Record:
         with kept_possible(clinic, change, client.id):
             kept = _supersede(change, content.amends, draft, day) if content.amends else {}
             _require_free_day(change.connection, client, day)
-            values = {"region": client.region, "outcome": UNKNOWN, "date": day, "note": content.note} | kept
+            values = {
+                "client": client.id,
+                "region": client.region,
+                "outcome": UNKNOWN,
+                "date": day,
+                "note": content.note,
+            } | kept
             answers = join(clinic.instrument, content.answers)
-            change.add(assessments, id=draft.id, client=client.id, answers=answers, **values)
-        add_signature(change, draft.id, content.decision, shown)
+            change.add(assessments, id=draft.id, answers=answers, **values)
+        signer, review = _signer(clinic, change.connection), review_day(content, day)
+        add_signature(change, draft.id, content.decision, shown, signer=signer, review=review)
+        _act_on_decision(change, draft, client, day, shown)
+        if not content.amends:
+            _take_on(clinic, change, client, day)
         remove_draft(clinic, change.connection, draft)
         return _read_record(clinic, change.connection, client, draft.id)
 
 
-def add_signature(change: Change, assessment: UUID, decision: Decision | None, shown: Result) -> None:
+def add_signature(
+    change: Change,
+    assessment: UUID,
+    decision: Decision | None,
+    shown: Result,
+    *,
+    signer: str = "",
+    review: date | None = None,
+) -> None:
     similar = shown.similar
     change.add(
         signatures,
@@ -107,6 +151,8 @@ def add_signature(change: Change, assessment: UUID, decision: Decision | None, s
         voters=similar and similar.voters,
         reference=similar and similar.basis.reference,
         shown=RESULT.to_json(shown),
+        signer=signer,
+        review=review,
     )
 
 
@@ -128,32 +174,31 @@ def amendment_of(clinic: Clinic, record: Record) -> Draft:
 def strike_out(clinic: Clinic, record: Record, reason: str) -> None:
     with clinic.changing("assessment_struck_out", client=record.client.id) as change:
         change.retire(record.id, reason=reason)
+        follow_decision(
+            change, record.client.id, replaced=record.id, assessment=None, wanted=None, reason=reason
+        )
 
 
 def previous_answers(clinic: Clinic, client: UUID, before: date, other_than: UUID | None) -> Answers:
     """The answers at the client's latest assessment before a day; empty if there was none."""
     query = (
         select(assessments.c.answers)
-        .where(assessments.c.client == client, assessments.c.date < before, assessments.c.id != other_than)
+        .where(assessments.c.date < before, assessments.c.id != other_than)
         .where(schema.live(assessments))
         .order_by(assessments.c.date.desc())
     )
     with clinic.reading() as connection:
-        joined = connection.scalar(query.limit(1))
+        joined = connection.scalar(query.where(people(connection, [client]).own(assessments)).limit(1))
     return split(clinic.instrument, joined) if joined else {}
 
 
 def read_records(clinic: Clinic, connection: Connection, client: Client) -> list[Record]:
     """All of a client's assessments, superseded and struck-out ones too, oldest first."""
-    query = with_stamp(assessments).add_columns(signatures.c.decision, signatures.c.shown)
+    query = with_stamp(assessments).add_columns(*signatures.c["decision", "shown", "signer", "review"])
     query = query.outerjoin(signatures, signatures.c.assessment == assessments.c.id)
-    rows = connection.execute(query.where(assessments.c.client == client.id)).all()
+    rows = connection.execute(query.where(people(connection, [client.id]).own(assessments))).all()
     endings = read_endings(connection, rows)
-    amends = {
-        ending.successor: Amended(row.id, as_stamp(row), ending.reason)
-        for row in rows
-        if (ending := endings.get(row.id))
-    }
+    arrivals = read_arrivals(connection, rows)
     records = [
         Record(
             id=row.id,
@@ -167,27 +212,67 @@ def read_records(clinic: Clinic, connection: Connection, client: Client) -> list
             result=row.shown and RESULT.from_json(row.shown, Result),
             made=as_stamp(row),
             ending=endings.get(row.id),
-            amends=amends.get(row.id),
+            moved_here=arrivals.get(row.id),
+            signer=row.signer or "",
+            review=row.review,
         )
         for row in rows
     ]
+    amended = {r.ending.successor: Amended(r.made, r.ending.reason, r.content) for r in records if r.ending}
+    records = [replace(record, amends=amended.get(record.id)) for record in records]
     return sorted(records, key=lambda record: (record.date or date.min, record.made.at))
 
 
 def _read_record(clinic: Clinic, connection: Connection, client: Client, record: UUID) -> Record:
-    return next(each for each in read_records(clinic, connection, client) if each.id == record)
+    if found := next((each for each in read_records(clinic, connection, client) if each.id == record), None):
+        return found
+    raise ChangedElsewhereError(
+        "This record has gone back to another client, who was unmerged from this one."
+    )
+
+
+def _signer(clinic: Clinic, connection: Connection) -> str:
+    query = select(*schema.users.c["full_name", "designation"]).filter_by(id=clinic.user.id)
+    full_name, designation = connection.execute(query).one()
+    return ", ".join(filter(None, (full_name or clinic.user.name, designation)))
+
+
+def _act_on_decision(change: Change, draft: Draft, client: Client, day: date, shown: Result) -> None:
+    content, wanted = draft.content, None
+    if content.decision == "refer":
+        estimate = float(shown.similar.share) if shown.similar else None
+        wanted = Course(discipline=content.discipline, urgency=content.urgency, estimate=estimate, made=day)
+    follow_decision(
+        change,
+        client.id,
+        replaced=content.amends,
+        assessment=draft.id,
+        wanted=wanted,
+        reason=content.reason.strip(),
+    )
+
+
+def _take_on(clinic: Clinic, change: Change, client: Client, day: date) -> None:
+    """A client who has no clinician, or whom this assessment readmits, goes on the signer's caseload."""
+    standing = standings(load_history(clinic, change.connection, only=[client.id]).cohort).of(0)
+    if (standing.readmitted and standing.since == day) or not clinician_of(change.connection, client.id):
+        assign(change, client.id, clinic.user.id)
 
 
 def _supersede(change: Change, record: UUID, draft: Draft, day: date) -> dict[str, Any]:
     """Returns what the amendment keeps of the record."""
     change.retire(record, successor=draft.id, reason=draft.content.reason.strip())
     old = change.connection.execute(select(assessments).filter_by(id=record)).one()
-    redate_outcome(change, old.client, old.date, day)
-    return {"region": old.region, "outcome": old.outcome, "age": old.age}
+    carry_outcome(change, (old.client, old.date), (old.client, day))
+    return {"client": old.client, "region": old.region, "outcome": old.outcome, "age": old.age}
 
 
 def _require_free_day(connection: Connection, client: Client, day: date) -> None:
-    same_day = select(assessments.c.id).filter_by(client=client.id, date=day).where(schema.live(assessments))
+    same_day = (
+        select(assessments.c.id)
+        .filter_by(date=day)
+        .where(people(connection, [client.id]).own(assessments), schema.live(assessments))
+    )
     if connection.scalar(same_day):
         raise UserError(
             f"This client already has an assessment dated {day}. Amend that one, or change the date."

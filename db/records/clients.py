@@ -13,6 +13,8 @@ from core.records.identity import client_uuid, fold, search_text
 from core.records.spelling import as_region
 from db import schema
 from db.clinic import Change, Clinic
+from db.records.assignments import assign
+from db.records.mergers import people
 from db.records.validity import kept_possible
 
 FOUND_AT_MOST = 200
@@ -49,6 +51,11 @@ def as_client(row: Row[Any]) -> Client:
 
 
 def read_client(connection: Connection, client: UUID) -> Client:
+    """If this entry has been merged, the one that stands for the person."""
+    return read_entry(connection, people(connection, [client]).survivor(client))
+
+
+def read_entry(connection: Connection, client: UUID) -> Client:
     # A merge can leave two versions until someone chooses. This is the one that `history` takes too.
     row = connection.execute(select_clients().where(_clients.client == client).order_by(_clients.id)).first()
     if row is None:
@@ -121,7 +128,7 @@ def known_regions(clinic: Clinic) -> list[str]:
         return _regions(connection)
 
 
-def add_client(clinic: Clinic, details: Details) -> Client:
+def add_client(clinic: Clinic, details: Details, clinician: UUID | None = None) -> Client:
     born = details.birth_date.isoformat() if details.birth_date else ""
     client = UUID(bytes=client_uuid(details.client_id, details.name, born))
     with clinic.reading() as connection:
@@ -130,6 +137,8 @@ def add_client(clinic: Clinic, details: Details) -> Client:
             client = uuid4()
     with clinic.changing("client_added", client=client) as change:
         _require_free_id(change.connection, details.client_id)
+        if clinician:
+            assign(change, client, clinician)
         return _add_version(change, client, details)
 
 

@@ -10,6 +10,7 @@ from core.errors import UserError
 from core.instruments.instrument import Disposition
 from db.clinic import Clinic
 from db.records.clients import Client, read_client
+from db.records.mergers import people
 from db.records.provenance import Ending, Stamp, as_stamp, read_endings, with_stamp
 from db.records.validity import kept_possible
 from db.schema import discharges, live
@@ -30,7 +31,11 @@ def record_discharge(clinic: Clinic, client: UUID, day: date, disposition: Dispo
         raise UserError(f"{day} is in the future.")
     with clinic.changing("discharge_recorded", client=client) as change:
         read_client(change.connection, client)  # who may have been withdrawn since
-        same_day = select(discharges.c.id).filter_by(client=client, date=day).where(live(discharges))
+        same_day = (
+            select(discharges.c.id)
+            .filter_by(date=day)
+            .where(people(change.connection, [client]).own(discharges), live(discharges))
+        )
         if change.connection.scalar(same_day):
             raise UserError(f"A discharge on {day} is already recorded. To correct it, strike it out first.")
         with kept_possible(clinic, change, client):
@@ -43,7 +48,11 @@ def strike_out_discharge(clinic: Clinic, discharge: Discharge, reason: str) -> N
 
 
 def read_discharges(connection: Connection, client: Client) -> list[Discharge]:
-    query = with_stamp(discharges).where(discharges.c.client == client.id).order_by(discharges.c.date)
+    query = (
+        with_stamp(discharges)
+        .where(people(connection, [client.id]).own(discharges))
+        .order_by(discharges.c.date)
+    )
     rows = connection.execute(query).all()
     endings = read_endings(connection, rows)
     return [

@@ -8,9 +8,11 @@ from uuid import UUID, uuid4
 import msgspec
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
+from core.records.referrals import Discipline, Urgency
 from db.clinic import ChangedElsewhereError, Clinic
 from db.formats.drafts import DRAFT
 from db.records.clients import Client, read_client
+from db.records.mergers import people
 from db.schema import drafts
 
 Decision = Literal["refer", "do_not_refer", "defer"]
@@ -25,6 +27,9 @@ class Content(msgspec.Struct, frozen=True, kw_only=True):
     note: str = ""
     amends: UUID | None = None  # the assessment that this one is to supersede
     reason: str = ""  # for amending it
+    discipline: Discipline = "undecided"  # these two go with a decision to refer
+    urgency: Urgency = "routine"
+    review: str = ""  # as typed, and with one to defer
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,8 @@ def remove_draft(clinic: Clinic, connection: Connection, draft: Draft) -> None:
 def read_drafts(clinic: Clinic, connection: Connection, client: UUID | None = None) -> list[Draft]:
     """This user's drafts, of one client or of all, latest first."""
     query = select(drafts).filter_by(user=clinic.user.id).order_by(drafts.c.saved_at.desc())
+    if client:
+        query = query.where(people(connection, [client]).own(drafts))
     return [
         Draft(
             row.client and read_client(connection, row.client),
@@ -79,7 +86,7 @@ def read_drafts(clinic: Clinic, connection: Connection, client: UUID | None = No
             row.revision,
             row.saved_at,
         )
-        for row in connection.execute(query.filter_by(client=client) if client else query).all()
+        for row in connection.execute(query).all()
     ]
 
 

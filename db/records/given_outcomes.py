@@ -9,8 +9,11 @@ from sqlalchemy import Connection, select
 from core.columns import UNKNOWN
 from core.errors import UserError
 from db.clinic import Change, Clinic
+from db.records.mergers import people
 from db.records.provenance import Stamp, as_stamp, with_stamp
 from db.schema import assessments, audit, given_outcomes, live
+
+Place = tuple[UUID, date | None]  # an assessment's client and date
 
 
 @dataclass(frozen=True)
@@ -44,17 +47,18 @@ def give_outcome(clinic: Clinic, assessment: UUID, positive: bool | None, reason
             change.retire(old, successor=new, reason=reason)
 
 
-def redate_outcome(change: Change, client: UUID, old: date | None, new: date) -> None:
-    """An amendment that changes an assessment's date takes its outcome along."""
-    for given in _standing(change.connection, client, old) if old != new else ():
+def carry_outcome(change: Change, old: Place, new: Place) -> None:
+    """An assessment that is amended to another date, or moved to another client, takes its outcome along."""
+    for given in _standing(change.connection, *old) if old != new else ():
         said = change.connection.execute(select(*given_outcomes.c["outcome", "reason"]).filter_by(id=given))
-        change.retire(
-            given, successor=change.add(given_outcomes, client=client, date=new, **said.one()._asdict())
-        )
+        copy = change.add(given_outcomes, client=new[0], date=new[1], **said.one()._asdict())
+        change.retire(given, successor=copy)
 
 
 def read_given_outcomes(connection: Connection, client: UUID) -> list[GivenOutcome]:
-    query = with_stamp(given_outcomes).where(given_outcomes.c.client == client, live(given_outcomes))
+    query = with_stamp(given_outcomes).where(
+        people(connection, [client]).own(given_outcomes), live(given_outcomes)
+    )
     rows = connection.execute(query.order_by(audit.c.at))
     return [GivenOutcome(row.date, bool(row.outcome), row.reason, as_stamp(row)) for row in rows]
 

@@ -1,15 +1,14 @@
 """A clinic's live records as a Cohort, the form in which the method takes them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Select, Table, exists, select
+from sqlalchemy import Connection, Select, Table, select
 
-from core.columns import UNKNOWN, Bits, Columns, Dates, Ints
+from core.columns import UNKNOWN, Bits, Columns, Dates, Ints, Texts
 from core.instruments.answers import derive
 from core.progress import Progress, part, quiet
 from core.records.cohort import Assessments, Clients, Cohort, Discharges
@@ -21,6 +20,7 @@ from db.engine.arrays import Uuids, load_columns
 from db.engine.bulk import count_rows
 from db.instruments import check_in_force
 from db.records.extracts import extract_ends
+from db.records.mergers import Only, People, people
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +31,7 @@ class History:
     clients: Uuids  # sorted
     assessments: Uuids
     discharges: Uuids
+    regions: Texts  # where each client is now
 
     @property
     def client_keys(self) -> Bits:
@@ -52,29 +53,34 @@ def load_history(
     clinic: Clinic,
     connection: Connection,
     *,
-    only: Select[Any] | Sequence[UUID] | None = None,
+    only: Only = None,
     progress: Progress = quiet,
 ) -> History:
     """The live records of all clients, or of `only` these. The caller's connection has checked the role."""
+    whose = people(connection, only)
 
-    def load(table: Table, kind: type[Columns], start: float, end: float) -> dict[str, NDArray[Any]]:
-        names = dict.fromkeys(["id", "client", *(field.name for field in fields(kind))])
+    def load(
+        table: Table, kind: type[Columns], start: float, end: float, *more: str
+    ) -> dict[str, NDArray[Any]]:
+        names = dict.fromkeys(["id", "client", *more, *(field.name for field in fields(kind))])
         query = select(*(table.c[name] for name in names if name not in schema.DERIVED)).where(
             schema.live(table)
         )
         if only is not None:
-            return load_columns(connection, query.where(table.c.client.in_(only)))
+            return load_columns(connection, query.where(whose.own(table)))
         return load_columns(connection, query, part(progress, start, end), count_rows(connection, table))
 
     check_in_force(clinic, connection)
-    people = load(schema.clients, Clients, 0, 0.35)
+    details = load(schema.clients, Clients, 0, 0.35, "region")
     # A merge can leave a client with two versions until someone chooses. Take the same one everywhere.
-    order = np.argsort(people.pop("id"), kind="stable")
-    uuids, first = np.unique(people.pop("client")[order], return_index=True)
-    people["sex"] = as_sexes(people["sex"])
-    clients = Clients(**people).take(order[first])
+    order, entries = np.argsort(details.pop("id"), kind="stable"), details.pop("client")
+    order = order[(_survivors(whose, entries) == entries)[order]]
+    uuids, first = np.unique(entries[order], return_index=True)
+    regions, details["sex"] = details.pop("region")[order[first]], as_sexes(details["sex"])
+    clients = Clients(**details).take(order[first])
 
     def owned(rows: dict[str, NDArray[Any]]) -> tuple[Uuids, dict[str, NDArray[Any]]]:
+        rows["client"] = _survivors(whose, rows["client"])
         place = np.searchsorted(uuids, rows["client"])
         known = place < len(uuids)
         known[known] = uuids[place[known]] == rows["client"][known]
@@ -88,15 +94,15 @@ def load_history(
     assessments["region"] = as_regions(assessments["region"])  # workstations may each have had their own
     table, until = Assessments(**assessments), extract_ends(connection, keys_of(uuids))
     _give_outcomes(table, owned(load(schema.given_outcomes, _Given, 1, 1))[1])
-    signed = load_columns(connection, _signed(only))
+    signed = load_columns(connection, _signed(whose))
     rows = find(keys_of(signed["id"]), keys_of(assessment_ids)) if len(signed["id"]) else np.zeros(0, int)
     table.assessor[rows[rows != UNKNOWN]] = signed["assessor"][rows != UNKNOWN]
     # Records made here are complete up to today. To amend an imported one is not to assess its client.
-    until[np.isin(uuids, signed["client"][signed["signed"]])] = np.datetime64("NaT")
+    until[np.isin(uuids, _survivors(whose, signed["client"][signed["signed"]]))] = np.datetime64("NaT")
     cohort = Cohort(
         clinic.instrument, clients, table, Discharges(**discharges), clinic.synthetic, until=until
     )
-    return History(cohort, uuids, assessment_ids, discharge_ids)
+    return History(cohort, uuids, assessment_ids, discharge_ids, regions)
 
 
 def _give_outcomes(table: Assessments, given: dict[str, NDArray[Any]]) -> None:
@@ -108,17 +114,31 @@ def _give_outcomes(table: Assessments, given: dict[str, NDArray[Any]]) -> None:
         table.outcome[rows] = positive[rows]
 
 
-def _signed(only: Select[Any] | Sequence[UUID] | None) -> Select[Any]:
-    """Who signed each assessment, and whether it was first made here and never struck out."""
+def _survivors(whose: People, entries: Uuids) -> Uuids:
+    """For each entry, the one that stands for its person."""
+    if not whose.survivors:
+        return entries
+    merged, survivors = (
+        np.array([each.bytes for each in side], "S16") for side in zip(*whose.survivors.items(), strict=True)
+    )
+    place = find(keys_of(entries), keys_of(merged))
+    return np.where(place == UNKNOWN, entries, survivors[place])
+
+
+def _signed(whose: People) -> Select[Any]:
+    """Who signed each assessment, and whether it stands and was first made here."""
     made, ended = schema.assessments.c, schema.retirements.c
-    amendments = select(ended.successor).where(ended.successor.is_not(None))
-    struck_out = exists().where(ended.record == made.id, ended.successor.is_(None))
+    earlier = schema.signatures.alias().c.assessment
+    # What amends a signed record, or is its copy under the right client, was made here as much as it was.
+    of_imports = select(ended.successor).where(
+        ended.successor.is_not(None), ended.record.not_in(select(earlier))
+    )
     query = (
         select(made.id, made.client, schema.users.c.name.label("assessor"))
-        .add_columns((made.id.not_in(amendments) & ~struck_out).label("signed"))
+        .add_columns((made.id.not_in(of_imports) & schema.live(schema.assessments)).label("signed"))
         .select_from(schema.signatures)
         .join(schema.assessments, made.id == schema.signatures.c.assessment)
         .join(schema.audit, schema.audit.c.id == schema.signatures.c.event)
         .join(schema.users)
     )
-    return query if only is None else query.where(made.client.in_(only))
+    return query.where(whose.own(schema.assessments))

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, Table, select
 
 from db.schema import audit, duplicates, retirements, users
 
-EndingKind = Literal["superseded", "struck_out", "withdrawn", "second_copy"]
+EndingKind = Literal["superseded", "moved", "struck_out", "withdrawn", "second_copy"]
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def as_stamp(row: Row[Any]) -> Stamp:
 
 
 def read_endings(connection: Connection, records: Sequence[Row[Any]]) -> dict[UUID, Ending]:
-    """By record id, how each of these records was retired, if it was."""
+    """By record id, how each was retired, if it was. They are all that one person has in a table."""
     keys = {key for record in records for key in (record.id, record.event)}
     query = with_stamp(retirements).where(retirements.c.record.in_(keys))
     retired = {row.record: row for row in connection.execute(query)}
@@ -47,11 +47,19 @@ def read_endings(connection: Connection, records: Sequence[Row[Any]]) -> dict[UU
     endings = {}
     for record in records:
         if row := retired.get(record.id):
-            endings[record.id] = Ending(
-                "superseded" if row.successor else "struck_out", row.reason, as_stamp(row), row.successor
+            kind: EndingKind = (
+                "superseded" if row.successor in keys else "moved" if row.successor else "struck_out"
             )
+            endings[record.id] = Ending(kind, row.reason, as_stamp(row), row.successor)
         elif row := retired.get(record.event):
             endings[record.id] = Ending("withdrawn", row.reason, as_stamp(row))
         elif record.id in repeated:
             endings[record.id] = Ending("second_copy", "", as_stamp(record))
     return endings
+
+
+def read_arrivals(connection: Connection, records: Sequence[Row[Any]]) -> dict[UUID, Ending]:
+    """By record id, how each was moved from another client, if it was."""
+    ids = {record.id for record in records}
+    query = with_stamp(retirements).where(retirements.c.successor.in_(ids), retirements.c.record.not_in(ids))
+    return {row.successor: Ending("moved", row.reason, as_stamp(row)) for row in connection.execute(query)}

@@ -9,11 +9,14 @@ from core.records.outcomes import Outcome, derive_outcomes, outcome_of
 from core.records.validity import Contradiction, contradictions
 from db.clinic import Clinic
 from db.records.assessments import Record, read_records
+from db.records.assignments import Colleague, clinician_of
 from db.records.clients import Client, read_client
+from db.records.corrections import MergedEntry, merged_entries
 from db.records.discharges import Discharge, read_discharges
 from db.records.drafts import Draft, read_drafts
 from db.records.given_outcomes import GivenOutcome, read_given_outcomes
 from db.records.history import load_history, uuid_at
+from db.records.referrals import Referral, referrals_of
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,9 @@ class Timeline:
     given: list[GivenOutcome]  # by hand
     standing: Standing
     contradictions: list[Contradiction]
+    referrals: list[Referral]
+    clinician: Colleague | None
+    merged: list[MergedEntry]  # the person's other entries
 
     @property
     def live_records(self) -> list[Record]:
@@ -59,4 +65,7 @@ def view_client(clinic: Clinic, client_id: UUID, today: date) -> Timeline:
             given=read_given_outcomes(connection, client.id),
             standing=standings(cohort).of(0),
             contradictions=contradictions(cohort).get(0, []),
+            referrals=referrals_of(connection, client.id),
+            clinician=clinician_of(connection, client.id),
+            merged=merged_entries(connection, client),
         )

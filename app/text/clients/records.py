@@ -9,6 +9,7 @@ from db.records.provenance import Ending, EndingKind, Stamp
 DECISIONS: dict[Decision, str] = {"refer": "Refer", "do_not_refer": "Do not refer", "defer": "Defer"}
 ENDINGS: dict[EndingKind, str] = {
     "superseded": "Superseded",
+    "moved": "Moved to another client",
     "struck_out": "Struck out",
     "withdrawn": "Withdrawn",
     "second_copy": "Second copy",

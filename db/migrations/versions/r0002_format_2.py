@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-from db.migrations import format_1_actions, format_1_extracts
+from db.migrations import caseloads, format_1_actions, format_1_extracts
 from db.migrations.tables import create_records, required, rewriting
 
 revision = "0002"
@@ -13,6 +13,7 @@ down_revision = "0001"
 def upgrade() -> None:
     _histories()
     _audit_actions_as_codes()
+    caseloads.upgrade()
     _instrument_versions()
 
 

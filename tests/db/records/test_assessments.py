@@ -164,7 +164,7 @@ def test_worklists(clinic):
 
     assert listed(due_for_follow_up) == [("closes", str(TODAY)), ("opens", str(days_ago(-190)))]
     assert listed(lacking_outcome) == [("late", str(days_ago(461)))]
-    assert sorted(listed(likely_but_not_referred)) == [("closes", "Rule · Defer"), ("early", "Rule · Defer")]
+    assert sorted(listed(likely_but_not_referred)) == [("closes", "Rule · defer"), ("early", "Rule · defer")]
 
 
 def test_all_64_items_are_stored(make_clinic, wide_instrument):

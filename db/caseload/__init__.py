@@ -1,0 +1,1 @@
+"""Who is on whose caseload, and what is due for them."""

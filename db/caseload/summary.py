@@ -1,0 +1,182 @@
+"""The `caseload` table: one row for each person, from which every list is read.
+
+It follows from the records alone. `Clinic.log` notes each event that may have put it out of date, and every
+reader catches up first, so no action needs to remember it.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
+from typing import Any
+from uuid import UUID
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection, Row, bindparam, delete, func, select, union, update
+
+from core.columns import UNKNOWN, iso_dates
+from core.progress import Progress, part, quiet
+from core.records.cases import baselines
+from core.records.cohort import Cohort
+from core.records.episodes import Standings, latest, standings
+from core.records.identity import search_key
+from core.records.outcomes import derive_outcomes
+from core.records.referrals import REVIEW_AFTER, URGENCIES
+from core.records.validity import contradictions
+from db import schema
+from db.actions import CHANGES_ANYONE, CHANGES_ITS_OWN
+from db.clinic import Clinic, Role
+from db.engine.bulk import insert_rows
+from db.records.assignments import read_assignments
+from db.records.clients import read_entry
+from db.records.history import History, load_history
+from db.records.mergers import Only, People, people
+from db.records.referrals import Referral, live_referrals
+from db.schema import assessments, audit, caseload, live, signatures, stale
+
+_FEW = 20_000  # clients; with more to look up, it is as quick to read them all
+UNDATED = date.min  # stands for the day of an assessment that has none
+_NO_WORK = dict.fromkeys(
+    ["clinician", "estimate", "passed_over", "review", "referred", "urgency", "disciplines", "sent"]
+)
+
+
+@contextmanager
+def reading_caseload(clinic: Clinic, role: Role = "clinician") -> Iterator[Connection]:
+    with clinic.reading(role) as connection:
+        if connection.scalar(select(stale.c.cause).limit(1)) is None:
+            yield connection
+            return
+    with clinic.writing() as connection:
+        catch_up(clinic, connection)
+    with clinic.reading(role) as connection:
+        yield connection
+
+
+def catch_up(clinic: Clinic, connection: Connection, progress: Progress = quiet) -> None:
+    """A long action ends with this, so that the next list does not have to wait for it."""
+    causes = (
+        select(audit.c.id, audit.c.action).select_from(stale).outerjoin(audit, audit.c.id == stale.c.cause)
+    )
+    actions = set(connection.scalars(causes.with_only_columns(audit.c.action).distinct()))
+    if not actions:
+        return
+    only: Only = None
+    if actions.isdisjoint({None, *CHANGES_ANYONE}) and connection.scalar(select(caseload.c.client).limit(1)):
+        touched = [causes.with_only_columns(audit.c.client).where(audit.c.client.is_not(None))]
+        if actions & CHANGES_ITS_OWN:
+            events = causes.with_only_columns(audit.c.id).where(audit.c.action.in_(CHANGES_ITS_OWN))
+            tables = (schema.clients, assessments, schema.discharges, schema.assignments)
+            touched += [select(table.c.client).where(table.c.event.in_(events)) for table in tables]
+        few = connection.scalars(union(*touched).limit(_FEW + 1)).all()
+        only = few if len(few) <= _FEW else None
+    summarise(clinic, connection, only, progress)
+    connection.execute(delete(stale))
+
+
+def summarise(clinic: Clinic, connection: Connection, only: Only, progress: Progress = quiet) -> None:
+    """Work out these clients' rows afresh."""
+    whose = people(connection, only)
+    history = load_history(clinic, connection, only=only, progress=part(progress, 0, 0.6))
+    standing = standings(history.cohort)
+    columns: dict[str, NDArray[Any]] = _course_of_care(history.cohort, standing) | {
+        "client": history.clients,
+        "region": history.regions,
+    }
+    for entry, survivor in whose.survivors.items():
+        if entry != survivor:  # so that the id and name of a merged entry still find the person
+            other = read_entry(connection, entry)
+            columns["search"][_row(history, survivor)] += search_key(other.name, other.client_id)
+    connection.execute(delete(caseload).where(whose.own(caseload)))
+    plain = {name: iso_dates(c, None) if c.dtype.kind == "M" else c for name, c in columns.items()}
+    plain["client"] = history.clients.view("V16")
+    insert_rows(connection, caseload, list(plain), zip(*(c.tolist() for c in plain.values()), strict=True))
+    if work := _work(connection, whose, history, columns["assessed"]):
+        rows = [_NO_WORK | values | {"person": person} for person, values in work.items()]
+        connection.execute(update(caseload).where(caseload.c.client == bindparam("person")), rows)
+
+
+def _course_of_care(cohort: Cohort, standing: Standings) -> dict[str, NDArray[Any]]:
+    """What any client has, imported or not."""
+    clients, table = cohort.clients, cohort.assessments
+    outcomes = derive_outcomes(cohort, date.today())  # only `pending` depends on the day
+    rows = baselines(cohort, outcomes).row
+    rows = rows[(outcomes.outcome[rows] == UNKNOWN) & (table.answered[rows] == cohort.instrument.complete)]
+    awaiting, flawed = np.full((2, len(clients)), "NaT", "M8[D]")
+    awaiting[table.client[rows]] = np.where(
+        np.isnat(table.date[rows]), np.datetime64(UNDATED), table.date[rows]
+    )
+    for client, found in contradictions(cohort).items():
+        flawed[client] = found[0].day
+    return {
+        "client_id": clients.client_id,
+        "name": clients.name,
+        "birth_date": clients.birth_date,
+        "search": np.array(list(map(search_key, clients.name, clients.client_id)), object),
+        "status": standing.status,
+        "since": standing.since,
+        "assessed": latest(len(clients), table.client[table.assessed], table.date[table.assessed]),
+        "awaiting": awaiting,
+        "flawed": flawed,
+    }
+
+
+def _work(
+    connection: Connection, whose: People, history: History, assessed: NDArray[Any]
+) -> dict[UUID, dict[str, Any]]:
+    """What only those have whom someone has worked on here."""
+    work: dict[UUID, dict[str, Any]] = defaultdict(dict)
+    for person, clinician in read_assignments(connection, whose).items():
+        work[person]["clinician"] = clinician
+    referred = live_referrals(connection, whose)
+    for person, referrals in referred.items():
+        work[person] |= _waiting(referrals)
+    query = (
+        select(*assessments.c["client", "date"])
+        .add_columns(*signatures.c["decision", "review", "positive_voters", "voters"])
+        .add_columns(func.coalesce(signatures.c.call, signatures.c.cap).label("likely"))
+        .join_from(signatures, assessments, assessments.c.id == signatures.c.assessment)
+        .where(
+            whose.own(assessments), assessments.c.id.in_(select(signatures.c.assessment)), live(assessments)
+        )
+    )
+    newest = {
+        whose.survivor(row.client): row
+        for row in connection.execute(query.order_by(*assessments.c["date", "id"]))
+    }
+    days = dict(zip(history.clients.view("V16").tolist(), assessed.tolist(), strict=True)) if newest else {}
+    for person, row in newest.items():
+        if days.get(person.bytes) == row.date:  # no imported assessment is later
+            work[person] |= _decided(row, referred.get(person, []))
+    return work
+
+
+def _waiting(referrals: list[Referral]) -> dict[str, Any]:
+    waiting = [referral.course for referral in referrals if referral.open and referral.course.waiting]
+    if not waiting:
+        return {}
+    sent = [course.sent for course in waiting if course.sent]
+    return {
+        "estimate": waiting[-1].estimate,  # for a client whose assessments are imported
+        "referred": waiting[0].made,
+        "urgency": min(URGENCIES.index(course.urgency) for course in waiting),
+        "disciplines": " ".join(dict.fromkeys(course.discipline for course in waiting)),
+        "sent": max(sent) if len(sent) == len(waiting) else None,
+    }
+
+
+def _decided(signed: Row[Any], referrals: list[Referral]) -> dict[str, Any]:
+    """From the latest assessment. A referral, then or since, settles what its decision left open."""
+    settled = any(not each.lapsed and each.course.stands_on(signed.date) for each in referrals)
+    answered = any(each.course.made >= signed.date for each in referrals)
+    review = signed.review or signed.date + REVIEW_AFTER
+    return {
+        "estimate": signed.positive_voters / signed.voters if signed.voters else None,
+        "passed_over": signed.date if signed.likely and signed.decision != "refer" and not settled else None,
+        "review": review if signed.decision == "defer" and not answered else None,
+    }
+
+
+def _row(history: History, client: UUID) -> int:
+    return int(np.searchsorted(history.clients, np.array(client.bytes, "S16")))

@@ -1,0 +1,255 @@
+"""Selecting, counting, sorting and searching clients. The lists are in `app.text.clients.worklists`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from datetime import date
+from typing import Any, Literal
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, Connection, Select, and_, func, select, true
+
+from core.dates import possible_dates
+from core.errors import UserError
+from core.numbers import counted
+from core.records.episodes import Status
+from core.records.identity import fold, search_key, searchable
+from db.caseload.summary import reading_caseload
+from db.clinic import Clinic, Role
+from db.engine.settings import read_setting, write_setting
+from db.records.assignments import Colleague, read_colleagues
+from db.records.drafts import Draft, read_drafts
+from db.schema import caseload, drafts, users
+
+PAGE = 200
+COPIED_AT_MOST = 1_000  # clients in a print, or in a clinician's export
+DEFAULT_REASSESSMENT_DAYS = 180
+NOBODY = UUID(int=0)  # as a filter: the clients who have no clinician
+
+Day = Literal["assessed", "awaiting", "passed_over", "review", "referred", "flawed"]
+Key = Literal[
+    Day,
+    "search",
+    "client_id",
+    "birth_date",
+    "region",
+    "clinician",
+    "status",
+    "estimate",
+    "urgency",
+    "disciplines",
+    "sent",
+]
+_c = caseload.c
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A row of `schema.caseload`, which says what each field holds."""
+
+    client: UUID | None = None  # a draft may have none yet
+    client_id: str = ""
+    name: str = ""
+    birth_date: date | None = None
+    region: str = ""
+    search: str = ""
+    status: int = Status.ACTIVE
+    since: date | None = None
+    clinician: str | None = None  # their name
+    assessed: date | None = None
+    awaiting: date | None = None
+    flawed: date | None = None
+    estimate: float | None = None
+    passed_over: date | None = None
+    review: date | None = None
+    referred: date | None = None
+    urgency: int | None = None
+    disciplines: str | None = None
+    sent: date | None = None
+    draft: Draft | None = None
+
+
+@dataclass(frozen=True)
+class Due:
+    """Clients on service who have this day, within any bounds. Without a day, all who are on service."""
+
+    day: Day | None = None
+    first: date | None = None
+    last: date | None = None
+    former_too: bool = False
+
+
+@dataclass(frozen=True)
+class Search:
+    """Anyone whose name or id holds each word, or who was born on a day typed. No filter applies."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class OwnDrafts:
+    """No filter applies: a draft must never be out of its owner's sight."""
+
+
+Selection = Due | Search | OwnDrafts
+
+
+@dataclass(frozen=True)
+class Filter:
+    region: str | None = None
+    clinician: UUID | None = None
+
+
+@dataclass(frozen=True)
+class Order:
+    keys: tuple[Key, ...] = ()  # without any, the best match or the latest draft is first
+    descending: bool = False
+
+
+ALL, UNSORTED = Filter(), Order()
+
+
+@dataclass(frozen=True)
+class Listing:
+    entries: list[Entry]  # the first of them
+    total: int
+
+
+@dataclass(frozen=True)
+class Overview:
+    """What the lists and their filters depend on."""
+
+    regions: list[str]
+    clinicians: list[Colleague]  # who have clients, or could be given some
+    has_own_clients: bool
+    reassessment_days: int
+
+
+def read_overview(clinic: Clinic) -> Overview:
+    with reading_caseload(clinic) as connection:
+
+        def has_clients(user: UUID) -> bool:
+            query = select(_c.client).where(_c.clinician == user, _c.status < Status.DISCHARGED)
+            return connection.scalar(query.limit(1)) is not None
+
+        return Overview(
+            regions=read_regions(connection),
+            clinicians=[
+                each for each in read_colleagues(connection) if each.available or has_clients(each.id)
+            ],
+            has_own_clients=has_clients(clinic.user.id),
+            reassessment_days=read_setting(connection, "reassessment_days", int) or DEFAULT_REASSESSMENT_DAYS,
+        )
+
+
+def set_reassessment_days(clinic: Clinic, days: int) -> None:
+    if not 7 <= days <= 730:
+        raise UserError("Routine reassessment can be every 7 to 730 days.")
+    with clinic.changing("reassessment_interval_set", role="supervisor", detail=f"{days} days") as change:
+        write_setting(change.connection, "reassessment_days", days)
+
+
+def read_regions(connection: Connection) -> list[str]:
+    """One step along the index for each, rather than a look at every client."""
+    found = [""]
+    while region := connection.scalar(select(func.min(_c.region)).where(_c.region > found[-1])):
+        found.append(region)
+    return sorted(found[1:], key=fold)
+
+
+def count_clients(clinic: Clinic, selections: Sequence[Selection], within: Filter) -> list[int]:
+    with reading_caseload(clinic) as connection:
+        return [_count(clinic, connection, selection, within) for selection in selections]
+
+
+def list_clients(
+    clinic: Clinic,
+    selection: Selection,
+    within: Filter = ALL,
+    order: Order = UNSORTED,
+    most: int | None = PAGE,
+) -> Listing:
+    with reading_caseload(clinic) as connection:
+        if isinstance(selection, OwnDrafts):
+            entries = _own_drafts(clinic, connection, order)
+            return Listing(entries, len(entries))
+        entries = _entries(connection, _query(selection, within, order).limit(most))
+        cut_short = len(entries) == most
+        return Listing(entries, _count(clinic, connection, selection, within) if cut_short else len(entries))
+
+
+def copy_of_list(
+    clinic: Clinic,
+    selection: Selection,
+    within: Filter,
+    order: Order,
+    action: Literal["list_printed", "list_exported"],
+    title: str,
+) -> list[Entry]:
+    """A whole list, to leave the window. It is logged first, so that no copy exists without its event."""
+    unlimited = action == "list_exported" and clinic.user.role == "supervisor"
+    listing = list_clients(clinic, selection, within, order, None if unlimited else COPIED_AT_MOST)
+    if listing.total > len(listing.entries):
+        raise UserError(
+            f"This list has {listing.total:,} clients. Filter it to {COPIED_AT_MOST:,} or fewer; "
+            "only a supervisor's export can hold more."
+        )
+    role: Role = "supervisor" if listing.total > COPIED_AT_MOST else "clinician"
+    with clinic.changing(action, role=role, detail=f"{title}: {counted(listing.total, 'client')}"):
+        return listing.entries
+
+
+def _condition(selection: Due | Search, within: Filter) -> ColumnElement[bool]:
+    if isinstance(selection, Search):
+        return and_(true(), *map(_matches, selection.text.replace(",", " ").split()))
+    conditions = [] if selection.former_too else [_c.status < Status.DISCHARGED]
+    if selection.day:
+        conditions.append(_c[selection.day].between(selection.first or date.min, selection.last or date.max))
+    if within.region:
+        conditions.append(_c.region == within.region)
+    if within.clinician:
+        conditions.append(_c.clinician == (None if within.clinician == NOBODY else within.clinician))
+    return and_(true(), *conditions)
+
+
+def _matches(word: str) -> ColumnElement[bool]:
+    held = _c.search.contains(searchable(word) or word, autoescape=True)
+    return held | _c.birth_date.in_(days) if (days := possible_dates(word)) else held
+
+
+def _query(selection: Due | Search, within: Filter, order: Order) -> Select[Any]:
+    keys = [_CLINICIAN if key == "clinician" else _c[key] for key in order.keys]
+    sort = [(key.desc() if order.descending else key.asc()).nulls_last() for key in keys]
+    if isinstance(selection, Search) and not sort:
+        exact = _c.search.contains(search_key("", selection.text.strip()), autoescape=True)
+        sort = [exact.desc(), (_c.status >= Status.DISCHARGED).asc()]
+    return _ENTRIES.where(_condition(selection, within)).order_by(*sort, _c.search, _c.client)
+
+
+def _count(clinic: Clinic, connection: Connection, selection: Selection, within: Filter) -> int:
+    if isinstance(selection, OwnDrafts):
+        query = select(func.count()).select_from(drafts).filter_by(user=clinic.user.id)
+    else:
+        query = select(func.count()).select_from(caseload).where(_condition(selection, within))
+    return connection.execute(query).scalar_one()
+
+
+def _entries(connection: Connection, query: Select[Any]) -> list[Entry]:
+    return [Entry(*row) for row in connection.execute(query)]
+
+
+def _own_drafts(clinic: Clinic, connection: Connection, order: Order) -> list[Entry]:
+    own = read_drafts(clinic, connection)
+    query = _ENTRIES.where(_c.client.in_({draft.client.id for draft in own if draft.client}))
+    known = {entry.client: entry for entry in _entries(connection, query)}
+    entries = [
+        replace(known.get(draft.client.id if draft.client else None, Entry()), draft=draft) for draft in own
+    ]
+    if order.keys:
+        entries.sort(
+            key=lambda entry: [str(getattr(entry, key) or "") for key in order.keys], reverse=order.descending
+        )
+    return entries
+
+
+_CLINICIAN = select(users.c.name).where(users.c.id == _c.clinician).scalar_subquery()
+_ENTRIES = select(*(_CLINICIAN if f.name == "clinician" else _c[f.name] for f in fields(Entry)[:-1]))
