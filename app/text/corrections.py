@@ -64,7 +64,8 @@ def impact_lines(instrument: Instrument, impact: Impact) -> list[str]:
 
 def _into(shift: Shift, *names: str) -> str:
     counts = zip((shift.positive, shift.negative, shift.unknown), names, strict=True)
-    return f" ({', '.join(f'{count:,} to {name}' for count, name in counts if count)})" if shift.total else ""
+    into = [f"all to {name}" if n == shift.total > 1 else f"{n:,} to {name}" for n, name in counts if n]
+    return f" ({', '.join(into)})" if into else ""
 
 
 def _cases(census: Census) -> str:

@@ -101,7 +101,7 @@ class CutsEditor(_Editor):
         self._grid.addWidget(Label(text, "strong"), self._grid.rowCount(), 0, 1, 2)
 
     def _line(self, item: Item, condition: str, codes: tuple[str, ...]) -> "_Cut":
-        name = f"{condition}: {item.id}" if condition else f"{item.id} {item.label}"
+        name = f"{item.id}: {condition}" if condition else f"{item.id} {item.label}"
         label, cut, place = ElidedLabel(name), _Cut(item, name, codes), self._grid.rowCount()
         label.setFixedWidth(250)
         self._grid.addWidget(label, place, 0)

@@ -66,7 +66,9 @@ class _Review(Dialog):
         behind = reference and not same_results(reference.instrument, correction.after)
         self._remarks.setText(f"{words.KEPT} {words.REFERENCE_KEPT}" if behind else words.KEPT)
         self.cancel.setFocus()  # so that a stray Enter changes nothing
+        centre = self.geometry().center()
         self.adjustSize()
+        self.move(self.pos() + centre - self.geometry().center())
 
     def _refused(self) -> None:
         self._remarks.hide()

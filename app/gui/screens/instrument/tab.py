@@ -5,7 +5,7 @@ from pathlib import Path
 from app.gui.screens.instrument.editors import CutsEditor, WindowEditor
 from app.gui.screens.instrument.review import CHANGE_COLUMNS, review_correction
 from app.gui.screens.tab import Tab, topic
-from app.gui.widgets.basics import Button, Card, Label, row
+from app.gui.widgets.basics import Button, Card, Label, Notice, row
 from app.gui.widgets.dialogs import Dialog, choose_file, choose_target
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
@@ -13,6 +13,7 @@ from app.text import corrections as words
 from app.text.instrument import reconstruction_note
 from core.dates import local_time
 from core.instruments.instrument import instrument_text
+from core.instruments.versions import same_results
 from core.sheets import save_bytes
 from db.records.instrument_versions import Version, instrument_toml, instrument_versions
 
@@ -33,6 +34,7 @@ class InstrumentTab(Tab):
         super().__init__(workspace)
         instrument = self.clinic.instrument
         self._table = Table("Corrections", _COLUMNS, empty="The instrument has never been corrected.")
+        self._reminder = Notice(tone="warn")
         self._table.opened.connect(self._show_changes)
         window = Button("Follow-up window…", self._edit_window)
         window.setEnabled(instrument.outcome.follow_up is not None)
@@ -56,10 +58,19 @@ class InstrumentTab(Tab):
         note = [
             Label(text, "small", "muted", wrap=True) for text in [reconstruction_note(instrument)] if text
         ]
-        self.lay_out(cards, Card(f"In force: {words.version_name(instrument)}", *note, self._table))
+        self.lay_out(
+            cards, Card(f"In force: {words.version_name(instrument)}", *note, self._reminder, self._table)
+        )
+        workspace.reference_changed.connect(self._remind)
+
+    def _remind(self) -> None:
+        reference = self.workspace.reference
+        behind = reference and not same_results(reference.instrument, self.clinic.instrument)
+        self._reminder.say(words.REFERENCE_KEPT if behind else "")
 
     def load(self) -> None:
         clinic = self.clinic
+        self._remind()
         self.loading.start(
             lambda progress: [(v, words.changes(v.before, v.after)) for v in instrument_versions(clinic)],
             self._table.show_rows,

@@ -1,6 +1,7 @@
 """One line of the form for each item, made for the keyboard."""
 
 import sys
+from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QObject, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
@@ -25,6 +26,7 @@ from core.instruments.item import Item
 from core.numbers import plain
 
 FRAMELESS = "border-color: transparent; background: transparent"  # of an input that is only to be read
+_ROOM_FOR_BOTH = 140  # pixels, for an answer's meaning and another answer on one line
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -52,7 +54,10 @@ class ItemRow(QWidget):
 
     @property
     def grid(self) -> Grid:
-        return self._widest.within(self.width(), self._codes_width)
+        if not self.signed:
+            return self._widest.within(self.width(), self._codes_width)
+        grid = self._widest.within(self.width())
+        return replace(grid, meaning=grid.codes + self._answer_width() + GAP)
 
     @property
     def legend(self) -> str:
@@ -100,23 +105,24 @@ class ItemRow(QWidget):
             painter.setFont(font(11))
             self._text(painter, self.item.id, GAP, grid.label, "muted")
 
+    def _answer_width(self) -> int:
+        return self._codes_width
+
     def _paint_codes(self, painter: QPainter) -> None:
         pass
 
     def _paint_remarks(self, painter: QPainter, left: int, ink: str) -> None:
         """The answer's meaning and the other answer: side by side, or one above the other if need be."""
-        status, small = self._status(), font(11, bold=self._stands_out)
-        start = self.width() - QFontMetrics(small).horizontalAdvance(self._beside) - 4
-        crowded = left + QFontMetrics(font(12)).horizontalAdvance(status) + 4 > start
-        shift = 6 if crowded and self._beside and self.height() >= 25 else 0
+        small = font(11, bold=self._stands_out)
+        stacked = bool(self._beside) and self.width() - left < _ROOM_FOR_BOTH and self.height() >= 25
+        start = left if stacked else self.width() - QFontMetrics(small).horizontalAdvance(self._beside) - 4
+        shift, end = (6, self.width()) if stacked else (0, start)
         painter.setFont(small)
         self._text(
             painter, self._beside, start, self.width(), "second" if self._stands_out else "muted", shift
         )
         painter.setFont(font(12))
-        self._text(
-            painter, status, left, self.width() if shift else start, "bad" if self._refused else ink, -shift
-        )
+        self._text(painter, self._status(), left, end, "bad" if self._refused else ink, -shift)
 
     def _status(self) -> str:
         if self._refused or self.skipped:
@@ -254,16 +260,18 @@ class CodeRow(ItemRow):
             left += width
         return boxes
 
+    def _answer_width(self) -> int:
+        return max(self._widths)
+
     def _paint_codes(self, painter: QPainter) -> None:
         theme = colors()
+        if self.signed or self.skipped:
+            painter.setFont(font(bold=True))
+            answer = self.item.meaning(self.code) if self.code and self._spelt_out else self.code or ""
+            self._text(painter, answer, self.grid.codes + GAP, self.width(), "text")
+            return
         for code, text, box in zip(self.item.codes, self._chips, self._boxes(), strict=True):
             chosen = code == self.code
-            if self.signed or self.skipped:
-                if chosen:
-                    painter.setPen(theme.qt("text"))
-                    painter.setFont(font(bold=True))
-                    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
-                continue
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.qt("accent" if chosen else "card" if self.hasFocus() else "sunken"))
             painter.drawRoundedRect(box, 4, 4)

@@ -80,14 +80,14 @@ def test_a_record_shows_its_answer_and_not_the_other_codes(show_form):
     form = show_form(rai_hc())
     row = form.rows[5]
 
-    def ink_where_the_zero_is():
-        picture = row.grab(QRect(row.grid.codes, 0, 20, row.height())).toImage()
+    def ink_where_the_eight_is():
+        picture = row.grab(QRect(row.grid.codes + 7 * 22, 0, 20, row.height())).toImage()
         return len({picture.pixel(x, y) for x in range(picture.width()) for y in range(picture.height())}) > 1
 
     form.show_content(Content(answers={"h2f": "4"}))
-    assert ink_where_the_zero_is()
+    assert ink_where_the_eight_is()
     form.show_content(Content(answers={"h2f": "4"}), "Signed today.")
-    assert not ink_where_the_zero_is()
+    assert not ink_where_the_eight_is()
 
 
 def test_coma_skips_the_rest_of_its_section(show_form):

@@ -58,7 +58,7 @@ def test_a_cut_is_corrected_by_ticking_a_box(show, clinic):
 def test_so_are_the_codes_that_a_rule_reads(show, make_clinic):
     desk = show(make_clinic("interrai-hc"))
     click(desk.window, "Cut points…")
-    click(desk.window, "A fall: iJ1, code 1")
+    click(desk.window, "iJ1: A fall, code 1")
     click(desk.window, "See what would change")
     assert named(desk.window, "Changes").sheet().rows == [["“A fall”", "iJ1 is 1, 2, 3", "iJ1 is 2, 3"]]
 
