@@ -1,16 +1,21 @@
 """The day on which an extract ends. Nothing is known of its clients after that."""
 
+from collections import Counter
 from dataclasses import replace
 from datetime import date
 
 import numpy as np
 
-from core.columns import UNKNOWN, Dates
+from core.columns import UNKNOWN, Bools, Dates
 from core.records.cohort import Cohort
+from core.records.episodes import latest
+from core.records.spelling import as_regions
 
 _FEWEST = 8  # dates, below which none can be told to be stray
 _STRAY_SHARE = 0.01
 _SHORTEST_GAP = 14  # days
+_SEAM = 31  # days that may lie between one extract's last date and the next one's first
+_PACE = 180  # days over which an extract's pace is measured
 
 
 def with_ends(cohort: Cohort, stated: Dates) -> Cohort:
@@ -28,8 +33,35 @@ def dates_tell_the_end(cohort: Cohort, today: date) -> bool:
     return np.array_equal(closes > taken, closes > cohort.complete_to(today)[table.client[rows]])
 
 
+def carried_on(held: Cohort, in_extract: Bools, extract: Cohort) -> Bools:
+    """Those of a clinic's clients whom an extract covers although it has no row for them.
+
+    An extract of only what is new, such as last month's, is silent on most clients. It covers them if it
+    begins where their records end, holds others of their extract, and keeps up half the pace in their region.
+    """
+    days, table = _days(extract), held.assessments
+    if held.until is None or extract.until is None or (first := first_day(days)) is None:
+        return np.zeros(len(held.clients), bool)
+    start, end = np.datetime64(first), np.fmax.reduce(extract.until)
+    last = latest(len(held.clients), np.concatenate([table.client, held.discharges.client]), _days(held))
+    silent = ~in_extract & (last < start) & (held.until < end) & (held.until + _SEAM >= start)
+    silent &= np.isin(held.until, held.until[in_extract])
+
+    fresh = Counter(as_regions(extract.assessments.region, set(table.region)).tolist())
+    lately = Counter(table.region[(table.date < start) & (table.date >= start - _PACE)].tolist())
+    span = (end - start).astype(int) + 1
+    kept_up = [region for region, count in fresh.items() if 2 * count / span >= lately[region] / _PACE]
+    covered = np.zeros(len(held.clients), bool)
+    covered[table.client[np.isin(table.region, kept_up)]] = True
+    return silent & covered
+
+
 def _end(cohort: Cohort) -> date | None:
-    return last_day(np.concatenate([cohort.assessments.date, cohort.discharges.date]))
+    return last_day(_days(cohort))
+
+
+def _days(cohort: Cohort) -> Dates:
+    return np.concatenate([cohort.assessments.date, cohort.discharges.date])
 
 
 def last_day(days: Dates) -> date | None:

@@ -111,7 +111,9 @@ def _one_letter_apart(one: str, other: str) -> bool:
     if not slipped or any(map(str.isdigit, ours + theirs)):
         return False
     longer = max(one, other, key=len)
-    return len(longer[:start].rpartition(" ")[2] + longer[start:].partition(" ")[0]) >= _SHORTEST_WORD
+    return (
+        len(longer[:start].rpartition(" ")[2] + longer[start + 1 :].partition(" ")[0]) + 1 >= _SHORTEST_WORD
+    )
 
 
 def _shared_start(one: str, other: str) -> int:
