@@ -6,6 +6,7 @@ import os
 import sys
 import traceback
 from collections.abc import Callable
+from functools import partial
 from types import TracebackType
 from typing import Any
 
@@ -21,6 +22,7 @@ from app.gui.widgets.jobs import finish_jobs
 from app.gui.widgets.theme import icon
 from app.gui.window import Window
 from core.errors import UserError
+from core.instruments.instrument import BUILT_IN
 from core.progress import Progress
 from db.clinic import Clinic
 from db.demo import open_demo
@@ -29,12 +31,12 @@ _SIZE = QSize(1440, 900)
 _M_ARENA_MAX = -8
 
 
-def open_window(*, demo: bool, location: str | None) -> int:
+def open_window(*, demo: bool, location: str | None, instrument: str = BUILT_IN[0]) -> int:
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & set(os.environ):
         raise UserError("There is no display for the window. The commands need none: see rehablens --help.")
     app = start_application()
     desk = WindowManager(location, app)
-    desk.show_demo() if demo else desk.show_entrance()
+    desk.show_demo(instrument) if demo else desk.show_entrance()
     code = app.exec()
     forget_clipboard()
     finish_jobs(cancel=True)
@@ -109,8 +111,8 @@ class WindowManager(QObject):
         if work:
             entrance.perform(work)
 
-    def show_demo(self) -> None:
-        waiting = _OpeningDemo()
+    def show_demo(self, instrument: str = BUILT_IN[0]) -> None:
+        waiting = _OpeningDemo(instrument)
         waiting.opened.connect(self.show_clinic)
         self._replace(waiting)
         waiting.submit()
@@ -141,11 +143,12 @@ class WindowManager(QObject):
 class _OpeningDemo(Dialog):
     opened = Signal(object)  # a Clinic
 
-    def __init__(self) -> None:
+    def __init__(self, instrument: str) -> None:
+        self._instrument = instrument
         super().__init__(None, "Opening the synthetic demo clinic", Label("Its clients are made up."))
 
     def work(self) -> Callable[[Progress], Clinic]:
-        return open_demo
+        return partial(open_demo, instrument=self._instrument)
 
     def succeeded(self, result: Clinic) -> None:
         self.opened.emit(result)

@@ -134,7 +134,8 @@ class Window(QMainWindow):
             self.banner.check()
             return
         window = Window(clinic)
-        window.restoreGeometry(self.saveGeometry())
+        window.setGeometry(self.geometry())
+        window.setWindowState(self.windowState())
         if form and form.autosave.draft.saved_at:
             window.go_to(Screen.ASSESSMENT).open(form.autosave.draft)
         screen = window.go_to(self._current)
