@@ -1,12 +1,15 @@
 """The `rehablens` command."""
 
+import errno
 import io
 import keyword
 import os
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
+from typing import TextIO
 
 from app.cli import COMMANDS
 from core import VERSION
@@ -17,26 +20,58 @@ def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     # Our matrices are small, and idle threads of the linear algebra library only burn time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows could not otherwise hold every name
-    args = _parser(argv).parse_args(argv)
+    _prepare_streams()
     try:
-        if args.command is None:
-            from app.gui.launch import open_window  # Qt is loaded only for the window
-
-            return open_window(demo=args.demo, location=args.clinic)
-        args.run(args)
-        sys.stdout.flush()
+        try:
+            return _run(argv)
+        finally:
+            sys.stdout.flush()
     except UserError as error:
-        print(f"rehablens: {error}", file=sys.stderr)
-        return 1
+        return _fail(str(error))
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        # The reader, such as `head`, has had enough. Python would complain again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+    except OSError as error:
+        _silence(sys.stdout)
+        # The reader, such as `head`, has had enough. Windows calls that an invalid argument.
+        if error.errno == errno.EPIPE or (
+            os.name == "nt" and error.errno == errno.EINVAL and not error.filename
+        ):
+            _silence(sys.stderr)
+            return 141
+        what = f"use {error.filename}" if error.filename else "write the output"
+        return _fail(f"Cannot {what}: {error.strerror}.")
+
+
+def _run(argv: Sequence[str]) -> int:
+    args = _parser(argv).parse_args(argv)
+    if args.command is None:
+        from app.gui.launch import open_window  # Qt is loaded only for the window
+
+        return open_window(demo=args.demo, location=args.clinic)
+    args.run(args)
     return 0
+
+
+def _prepare_streams() -> None:
+    """Where one is closed, notes can go unread, but writing a result must fail."""
+    sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w", encoding="utf-8")
+    sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows could not otherwise hold every name
+
+
+def _fail(message: str) -> int:
+    try:
+        print(f"rehablens: {message}", file=sys.stderr, flush=True)
+    except OSError:
+        _silence(sys.stderr)
+    return 1
+
+
+def _silence(stream: TextIO) -> None:
+    """Python would otherwise try it again as it exits, and complain."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _parser(argv: Sequence[str]) -> ArgumentParser:

@@ -3,19 +3,20 @@
 import csv
 import io
 import math
-import os
 import re
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from html import escape
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import msgspec
 
 from core.errors import UserError
+from core.saving import replacing as replacing
+from core.saving import save_bytes as save_bytes
 
 Cell = str | int | float | bool | date | None  # None is undefined or unknown
 SUFFIXES = (".csv", ".tsv", ".json", ".xlsx")
@@ -26,6 +27,12 @@ _NUMBER = re.compile(r"'*-[0-9]*\.?[0-9]+")
 
 _EXCEL_ROWS = 1_048_575
 _EXCEL_FIRST_DAY = date(1900, 3, 1)  # it counts earlier days wrongly, or not at all
+_EXCEL_DAY_ZERO = date(1899, 12, 30)
+_EXCEL_TEXT = 32_767
+_FIRST_PAGE = "xl/worksheets/sheet1.xml"
+_SAMPLE_ROW = re.compile(r'<row r="2".*? s="([0-9]+)".*?</row>')
+# A workbook spells these as _x000D_, and so must also spell the underscore of text that looks like that.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 
 @dataclass(frozen=True)
@@ -76,8 +83,7 @@ def as_text(sheet: Sheet) -> str:
 
 def as_excel(sheets: Iterable[Sheet]) -> bytes:
     content = io.BytesIO()
-    # In memory, because its temporary files would hold the data in the clear.
-    with _workbook(content, in_memory=True) as book:
+    with _workbook(content) as book:
         for sheet in sheets:
             _check_fits_excel(len(sheet.rows))
             _add_page(book, sheet, sheet.rows).autofit()
@@ -85,14 +91,25 @@ def as_excel(sheets: Iterable[Sheet]) -> bytes:
 
 
 def stream_excel(sheet: Sheet, rows: Iterable[Sequence[Cell]], count: int, file: Path) -> None:
-    """For more rows than memory should hold. They wait beside the file, where they are going anyway."""
+    """For more rows than the library can hold in memory. Its own way would put them on disk in the clear.
+
+    It makes the workbook around one sample row, and the real rows are then compressed in that row's place.
+    """
     _check_fits_excel(count)
-    content = io.BytesIO()
-    with (
-        tempfile.TemporaryDirectory(prefix=".", dir=file.parent) as scratch,
-        _workbook(content, constant_memory=True, tmpdir=scratch) as book,
-    ):
-        _add_page(book, sheet, rows)
+    outline, content = io.BytesIO(), io.BytesIO()
+    with _workbook(outline) as book:
+        _add_page(book, sheet, [[_EXCEL_FIRST_DAY]])
+    with ZipFile(outline) as parts, ZipFile(content, "w", ZIP_DEFLATED, compresslevel=3) as whole:
+        for name in parts.namelist():
+            if name != _FIRST_PAGE:
+                whole.writestr(name, parts.read(name))
+        head, date_style, tail = _SAMPLE_ROW.split(parts.read(_FIRST_PAGE).decode())
+        with whole.open(_FIRST_PAGE, "w", force_zip64=count > 500_000) as page:
+            page.write(re.sub(r'(<dimension ref="A1:[A-Z]+)2', rf"\g<1>{count + 1}", head).encode())
+            for number, row in enumerate(rows, start=2):
+                cells = "".join(_cell_xml(_excel_cell(cell), date_style) for cell in row)
+                page.write(f'<row r="{number}">{cells}</row>'.encode())
+            page.write(tail.encode())
     file.write_bytes(content.getvalue())
 
 
@@ -112,43 +129,29 @@ def save_sheet(sheet: Sheet, path: Path) -> None:
     save_bytes(content, path)
 
 
-def save_bytes(content: bytes, path: Path) -> None:
-    with replacing(path) as partial:
-        partial.write_bytes(content)
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A private file to write, which takes the place of `path` only once it is whole and on disk."""
-    try:
-        handle, name = tempfile.mkstemp(prefix=f".{path.name}.", suffix=".part", dir=path.parent)
-        os.close(handle)
-        partial = Path(name)
-        try:
-            yield partial
-            with partial.open("rb+") as written:
-                os.fsync(written.fileno())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror}.") from None
-
-
 def for_spreadsheets(text: str) -> bytes:
     # Excel needs the byte-order mark to read accents. Plain ASCII goes without, which suits other programs.
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
-@contextmanager
-def _workbook(content: io.BytesIO, **options: object) -> Iterator[Any]:
+def _workbook(content: io.BytesIO) -> Any:
     import xlsxwriter  # slow to import, and seldom needed
 
-    try:
-        with xlsxwriter.Workbook(content, options | {"default_date_format": "yyyy-mm-dd"}) as book:
-            yield book
-    except xlsxwriter.exceptions.FileCreateError as error:
-        raise error.args[0] from None  # the OSError behind it, such as a full disk
+    # In memory, because its temporary files would hold the data in the clear.
+    return xlsxwriter.Workbook(content, {"in_memory": True, "default_date_format": "yyyy-mm-dd"})
+
+
+def _cell_xml(cell: Cell, date_style: str) -> str:
+    if cell is None:
+        return "<c/>"
+    if isinstance(cell, str):
+        if len(cell) > _EXCEL_TEXT:
+            raise UserError("A text is too long for Excel. Save as CSV instead.")
+        text = escape(_UNPRINTABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", cell), quote=False)
+        return f'<c t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
+    if isinstance(cell, date):
+        return f'<c s="{date_style}"><v>{(cell - _EXCEL_DAY_ZERO).days}</v></c>'
+    return f"<c><v>{float(cell):.15g}</v></c>"
 
 
 def _check_fits_excel(rows: int) -> None:

@@ -57,6 +57,7 @@ Action = Literal[
     "backup_folder_chosen",
     "backup_restored",
     "backup_recovered",
+    "changes_lost",
     # Analysis
     "evaluation_run",
     "report_saved",

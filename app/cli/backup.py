@@ -5,6 +5,7 @@ from pathlib import Path
 
 from app.cli.console import note, show_progress
 from app.cli.signin import add_clinic_options, signed_in
+from app.text.backups import written
 from db.backup.write import back_up
 
 
@@ -18,4 +19,4 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     with signed_in(args) as clinic:
         path = back_up(clinic, args.file, show_progress)
-    note(f"Wrote and verified {path}, an encrypted backup{' of synthetic data' * clinic.synthetic}.")
+    note(written(path, synthetic=clinic.synthetic))

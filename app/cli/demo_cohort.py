@@ -8,7 +8,7 @@ from app.cli.console import note, option, show_progress
 from core.files.export.writing import kind_of, write_cohort
 from core.numbers import counted, parse_count
 from core.records.synthetic import DEMO_ROWS, DEMO_SEED, MAX_ROWS, synthetic_cohort
-from core.sheets import replacing
+from core.saving import replacing
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -1,11 +1,10 @@
 """`rehablens merge`"""
 
 from argparse import ArgumentParser, Namespace
-from contextlib import closing
 from functools import partial
 
 from app.cli.console import note, show_progress
-from app.cli.signin import add_backup_options, login_from, sign_in, with_backup_login
+from app.cli.signin import add_backup_options, login_from, signed_in, with_backup_login
 from db.transfer.merging import merge
 
 
@@ -16,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     login = login_from(args)
-    with closing(sign_in(args, login)) as clinic:
+    with signed_in(args, login) as clinic:
         work = partial(merge, clinic, args.file, preview=args.preview, progress=show_progress)
         merged = with_backup_login(args, login, work)
     if merged.rows:

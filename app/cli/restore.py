@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from app.cli.console import note, show_progress
 from app.cli.signin import add_backup_options, location_from, login_from, with_backup_login
+from app.text.backups import restored
 from db.backup.restore import restore
 
 
@@ -13,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     location, login = location_from(args), login_from(args)
-    restored = with_backup_login(
+    result = with_backup_login(
         args, login, lambda its: restore(args.file, location, login, its, show_progress)
     )
-    note(str(restored))
+    note(restored(result))

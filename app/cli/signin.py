@@ -10,10 +10,12 @@ from getpass import getpass
 from pathlib import Path
 from typing import TypeVar
 
-from app.cli.console import note
+from app.cli.console import note, show_progress
+from app.text.backups import daily_problem
 from core.errors import UserError
 from db.access.opening import open_clinic
 from db.backup.read import BackupLoginError
+from db.backup.write import back_up_daily
 from db.clinic import Clinic
 from db.engine.folders import default_location
 from db.engine.keys import Login
@@ -37,9 +39,14 @@ def add_clinic_options(parser: ArgumentParser) -> None:
 
 
 @contextmanager
-def signed_in(args: Namespace) -> Iterator[Clinic]:
-    with closing(sign_in(args, login_from(args))) as clinic:
+def signed_in(args: Namespace, login: Login | None = None) -> Iterator[Clinic]:
+    """The day's first command ends with the daily backup, since the window may never be opened."""
+    with closing(sign_in(args, login or login_from(args))) as clinic:
         yield clinic
+        try:
+            back_up_daily(clinic, show_progress)
+        except UserError as error:
+            note(daily_problem(str(error)))
 
 
 def sign_in(args: Namespace, login: Login) -> Clinic:

@@ -60,6 +60,7 @@ ACTIONS: dict[Action, str] = {
     "backup_folder_chosen": "Chose the backup folder",
     "backup_restored": "Restored a backup",
     "backup_recovered": "Restored a backup with the recovery key",
+    "changes_lost": "Found that saved changes had been lost",
     # Analysis
     "evaluation_run": "Ran an evaluation",
     "report_saved": "Saved an evaluation report",

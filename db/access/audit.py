@@ -10,7 +10,9 @@ from sqlalchemy import Select, func, select
 
 from core.numbers import counted
 from core.records.identity import fold
+from core.saving import check_output
 from core.sheets import Cell, Sheet, save_sheet
+from db.access.late_events import log_now_or_later
 from db.actions import Action
 from db.clinic import Clinic
 from db.engine.bulk import BATCH
@@ -67,10 +69,9 @@ def export_audit(clinic: Clinic, wanted: AuditFilter, path: Path, wording: Mappi
             for at, user, action, client, detail, merged in batch
         ]
     # Logged first, so that no file ever exists without its event.
-    with clinic.changing(
-        "audit_exported", role="supervisor", detail=f"{path.name}: {counted(len(rows), 'event')}"
-    ):
-        pass
+    check_output(path)
+    detail = f"{path.name}: {counted(len(rows), 'event')}"
+    log_now_or_later(clinic, "audit_exported", role="supervisor", detail=detail)
     save_sheet(Sheet("Audit log", columns + ["synthetic"] * clinic.synthetic, rows), path)
     return len(rows)
 

@@ -6,8 +6,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from uuid import UUID
 
-from sqlalchemy import Connection
-
 from core.errors import UserError
 from db.access.accounts import accounts_in
 from db.clinic import Clinic
@@ -25,16 +23,18 @@ def note_failure(keys: Keys, login: Login, folder: Path | None) -> None:
             write_note(path, f"{read_note(path)}\n{datetime.now(UTC).isoformat()} {user}")
 
 
-def log_failures(clinic: Clinic, connection: Connection) -> None:
+def log_failures(clinic: Clinic) -> None:
     """Move them into the audit log, each under its own account and time."""
     path = home_of(clinic.id, clinic.folder) / _WAITING
-    accounts = {account.id: account for account in accounts_in(clinic, connection)}
+    if not (lines := read_note(path).splitlines()):
+        return
     # Whatever has become of the file, it must keep nobody out.
-    with suppress(UserError, OSError):
-        lines = read_note(path).splitlines()
-        path.unlink()
+    with suppress(UserError, OSError), clinic.writing() as connection:
+        accounts = {account.id: account for account in accounts_in(clinic, connection)}
         for line in lines:
-            with suppress(ValueError, KeyError):
-                at, user = line.split()
-                theirs = replace(clinic, user=accounts[UUID(user)])
-                theirs.log(connection, "sign_in_failed", at=datetime.fromisoformat(at))
+            with suppress(ValueError, KeyError, OverflowError):
+                text, user = line.split()
+                # Windows cannot show a time before 1970.
+                if 1970 < (at := datetime.fromisoformat(text).astimezone(UTC)).year < 3000:
+                    replace(clinic, user=accounts[UUID(user)]).log(connection, "sign_in_failed", at=at)
+        path.unlink()

@@ -15,9 +15,9 @@ from db.actions import Action
 from db.clinic import Clinic, NotAllowedError, Role
 from db.engine.connections import file_of, write_to
 from db.engine.encryption import reencrypt
-from db.engine.folders import InUseError
 from db.engine.key_file import add_key, store_slots, stored_keys, write_key_file
 from db.engine.keys import Keyholder, Keys, Ring, Unlocked
+from db.engine.locks import InUseError
 
 
 def keyholder(clinic: Clinic) -> Keyholder:

@@ -9,20 +9,19 @@ from sqlalchemy import Connection, Engine, event, insert, inspect, select
 
 from core.errors import UserError
 from core.instruments.instrument import parse_instrument
-from core.sheets import replacing
+from core.numbers import counted
+from core.saving import replacing
 from db import migrations, schema
 from db.access.accounts import checked_name, confirm_recovery_key, give_own_key, recover_account
 from db.access.failed_sign_ins import log_failures, note_failure
 from db.access.keyring import finish_key_change, refresh_key_file
-from db.backup.write import back_up_before_upgrade
+from db.access.late_events import log_late_events, log_now_or_later
 from db.clinic import Clinic, User
-from db.engine.connections import read_from, sqlite_engine, temporary_engine, write_to
+from db.engine.connections import changes_lost, read_from, sqlite_engine, temporary_engine, write_to
 from db.engine.encryption import key_of
-from db.engine.errors import DamagedError
+from db.engine.errors import DamagedError, UnwritableError
 from db.engine.folders import (
     DATABASE,
-    Claim,
-    alone_in,
     folder_at,
     holds_clinic,
     is_demo,
@@ -43,8 +42,10 @@ from db.engine.keys import (
     new_code,
     new_key,
 )
+from db.engine.locks import Claim, alone_in, clear_scratch
 from db.engine.server import is_server, server_engine
 from db.formats.instruments import stored_instrument
+from db.snapshots.writing import back_up_before_upgrade
 
 # A database up to this size is checked whole as it opens; a larger one in the background.
 CHECKED_AT_ONCE = 8 * 2**20
@@ -90,9 +91,13 @@ def open_clinic(location: str, login: Login) -> Clinic:
         with suppress(UserError):  # it keeps nobody out, and the supervisor sees what is pending
             give_own_key(clinic, login)
             finish_key_change(clinic)
-        with clinic.changing("signed_in") as change:
-            refresh_key_file(clinic, change.connection)
-            log_failures(clinic, change.connection)
+        log_failures(clinic)
+        log_late_events(clinic)
+        if log_now_or_later(clinic, "signed_in"):
+            with clinic.writing() as connection:
+                refresh_key_file(clinic, connection)
+    for place in {clinic.folder, None}:
+        clear_scratch(place)
     return clinic
 
 
@@ -130,8 +135,24 @@ def unlock_clinic(location: str, login: Login) -> Clinic:
     with _closed_on_error(engine):
         if (folder / DATABASE).stat().st_size <= CHECKED_AT_ONCE:
             check_integrity(engine)
+        lost = changes_lost(engine)
         _bring_up_to_date(engine, folder, own.ring[0])
-        return _as_user(engine, own, login, folder)
+        clinic = _as_user(engine, own, login, folder)
+        if lost:
+            _report_loss(clinic, lost)
+        return clinic
+
+
+def _report_loss(clinic: Clinic, lost: int) -> None:
+    """It fails this one sign-in, so that neither a person nor a script can miss it."""
+    with suppress(UnwritableError):  # a backup must still be possible, so it waits until it can be logged
+        with clinic.changing("changes_lost", detail=counted(lost, "change")):
+            pass
+        raise UserError(
+            f"The clinic has lost its last {counted(lost, 'saved change')}, because its journal was damaged"
+            " or its database was replaced by an older copy. The audit log shows what it still has, and a"
+            " later backup can be merged in. Tell a supervisor, then sign in again to go on."
+        )
 
 
 def _unlock(keys: Keys, login: Login, folder: Path | None) -> Unlocked:
@@ -216,7 +237,7 @@ def _new_database(folder: Path, key: bytes | None) -> Iterator[Engine]:
     with alone_in(folder):
         if holds_clinic(folder):
             raise occupied
-        with replacing(folder / DATABASE) as partial:
+        with replacing(folder / DATABASE, own=True) as partial:
             with temporary_engine(partial, key) as engine:
                 yield engine
                 with read_from(engine) as connection:

@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from uuid import UUID
 
-from sqlalchemy import Engine, func, select
+from sqlalchemy import Engine, literal_column, select
 
 from core.errors import UserError
 from core.progress import Progress, quiet
@@ -83,9 +83,17 @@ def open_backup(
         yield backup, held.ring
 
 
-def last_activity(clinic: Clinic) -> datetime:
-    with clinic.reading() as connection:
-        at: datetime = connection.execute(select(func.max(schema.audit.c.at))).scalar_one()
+def is_backup_of(clinic: UUID, path: Path) -> bool:
+    with suppress(UserError), _reading(path) as archive:
+        return parse_keys(archive.read(KEY_FILE)).clinic == clinic
+    return False
+
+
+def last_activity(backup: Clinic) -> datetime:
+    """The time of the event that was added last. The highest time may be that of a wrong clock."""
+    query = select(schema.audit.c.at).order_by(literal_column("rowid").desc()).limit(1)
+    with backup.reading() as connection:
+        at: datetime = connection.execute(query).scalar_one()
     return at
 
 

@@ -1,17 +1,18 @@
 """Putting a backup in a clinic's place."""
 
+import secrets
 import shutil
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
 
 from sqlalchemy import Connection, delete, insert, update
 
 from core.dates import local_time
 from core.errors import UserError
 from core.progress import Progress, quiet
+from core.saving import rename
 from db import schema
 from db.access.accounts import Account, accounts_in
 from db.access.keyring import own_slot
@@ -26,7 +27,6 @@ from db.engine.folders import (
     DATABASE,
     KEY_FILE,
     SPARE_KEY_FILE,
-    alone_in,
     file_errors,
     folder_at,
     holds_clinic,
@@ -36,6 +36,7 @@ from db.engine.folders import (
 from db.engine.integrity import check_integrity
 from db.engine.key_file import add_key, read_key_file, store_slots, stored_keys, write_key_file
 from db.engine.keys import RECOVERY, Keys, Login, Ring
+from db.engine.locks import alone_in, scratch_folder
 from db.engine.server import is_server
 from db.migrations import stored_revision
 
@@ -44,11 +45,14 @@ _JOURNAL = f"{DATABASE}-wal"
 
 @dataclass(frozen=True)
 class Restored:
-    message: str
-    replaced: Path | None = None  # where the files that were there are kept
+    clinic: str  # its title
+    as_of: datetime
+    passwords_kept: bool  # or else they are those of the backup's time
+    replaced: Path | None  # where the files that were there are kept
 
-    def __str__(self) -> str:
-        return self.message + (f" What it replaced is kept in {self.replaced}." if self.replaced else "")
+
+class KeyFileRebuilt:
+    """Nothing else was damaged, so the clinic did not go back in time."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ class _Present:
 
 def restore(
     path: Path, location: str, login: Login, backup_login: Login | None = None, progress: Progress = quiet
-) -> Restored:
+) -> Restored | KeyFileRebuilt:
     """`login` must be a supervisor's in any clinic that is there and can be read.
 
     It is tried on the backup too, unless there is a `backup_login`.
@@ -78,12 +82,12 @@ def restore(
     with (
         alone_in(folder),
         file_errors(folder),
-        TemporaryDirectory(prefix=".restoring-", dir=folder) as scratch,
+        scratch_folder(folder) as scratch,
     ):
-        with open_backup(path, Path(scratch), backup_login, held, progress) as (backup, ring):
+        with open_backup(path, scratch, backup_login, held, progress) as (backup, ring):
             if not present and (_rebuild_key_file(folder, backup, ring) or (not held and _use_spare(folder))):
-                return Restored("Only the key file was damaged. It has been rebuilt, and no work was lost.")
-            as_of, passwords = local_time(last_activity(backup)), "unchanged"
+                return KeyFileRebuilt()
+            as_of, passwords_kept = last_activity(backup), True
             with write_to(backup.engine) as connection:
                 if present and present.clinic.id == backup.id:
                     _keep_accounts(connection, present)
@@ -91,9 +95,9 @@ def restore(
                 elif keys_here and keys_here.clinic == backup.id:
                     _keep_passwords(connection, backup, keys_here)
                 else:
-                    passwords = "those of that time"
+                    passwords_kept = False
                 action: Action = "backup_restored" if backup_login.name else "backup_recovered"
-                backup.log(connection, action, detail=f"{path.name}, of {as_of}")
+                backup.log(connection, action, detail=f"{path.name}, of {local_time(as_of)}")
                 # The backup's key is known to everyone who had a password then.
                 ring = add_key(
                     connection, _joined(ring, held.ring if held and held.clinic == backup.id else ())
@@ -101,8 +105,7 @@ def restore(
                 keys = stored_keys(connection)
             reencrypt(backup.engine, ring[0])
         progress(1)  # the last chance to cancel
-        message = f"Restored {backup.title} as it was at {as_of}. Passwords are {passwords}."
-        return Restored(message, _swap(folder, Path(scratch), keys))
+        return Restored(backup.title, as_of, passwords_kept, _swap(folder, scratch, keys))
 
 
 def _present(location: str, login: Login) -> _Present | None:
@@ -181,16 +184,17 @@ def _swap(folder: Path, scratch: Path, keys: Keys) -> Path | None:
     write_key_file(scratch, keys)
     kept = None
     if holds_clinic(folder) or (folder / _JOURNAL).exists():
-        kept = Path(mkdtemp(prefix=f"replaced-{datetime.now():%Y-%m-%d-%H%M}-", dir=folder))
+        kept = folder / f"replaced-{datetime.now():%Y-%m-%d-%H%M}-{secrets.token_hex(4)}"
+        make_private_folder(kept)
         # Copied, so that a kill from here on leaves what looks like a damaged clinic, not an empty folder.
         for name in (KEY_FILE, SPARE_KEY_FILE):
             with suppress(FileNotFoundError):
                 shutil.copy(folder / name, kept)
         for name in (DATABASE, _JOURNAL, f"{DATABASE}-shm"):
             with suppress(FileNotFoundError):
-                (folder / name).replace(kept / name)
+                rename(folder / name, kept / name)
         sync_folder(kept)
     for name in (KEY_FILE, SPARE_KEY_FILE, DATABASE):
-        (scratch / name).replace(folder / name)
+        rename(scratch / name, folder / name)
     sync_folder(folder)
     return kept

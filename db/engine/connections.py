@@ -1,7 +1,8 @@
 """The SQLite engine, and the two kinds of transaction that either database offers."""
 
+import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from threading import Condition
 from typing import Any
@@ -9,8 +10,9 @@ from typing import Any
 import sqlcipher3
 from sqlalchemy import Connection, Engine, QueuePool, create_engine
 
-from db.engine.errors import DamagedError, explained
-from db.engine.folders import Claim, InUseError
+from db.engine.errors import DamagedError, UnwritableError, explained
+from db.engine.journal import counted_change, lost_changes
+from db.engine.locks import Claim, InUseError
 
 PATIENCE = 60  # seconds that a writer waits for its turn
 _PRAGMAS = (
@@ -23,6 +25,8 @@ _PRAGMAS = (
     "cache_size = -65536",  # 64 MB, since a page read again must be decrypted again
     "journal_size_limit = 16777216",  # give back the space that a large import took
 )
+# In this mode the journal's index is kept in memory.
+_READ_ONLY_PRAGMAS = ("locking_mode = EXCLUSIVE", *_PRAGMAS[1:])
 # How a reader and a writer begin. Writers take turns on both databases, so a check that a writer makes
 # still holds when it commits.
 _BEGIN = {
@@ -69,30 +73,44 @@ def file_of(engine: Engine) -> SqliteFile | None:
 
 def sqlite_engine(path: Path, key: bytes | None, claim: Claim | None = None) -> Engine:
     """Without a key the file is plain SQLite, as only the demo's is."""
-    file = SqliteFile(path, key, claim)
+    file, read_only = SqliteFile(path, key, claim), bool(claim) and opens_read_only(path, key)
     return create_engine(
         "sqlite://",
         module=sqlcipher3.dbapi2,
-        creator=lambda: connect_sqlite(path, file.key),
+        creator=lambda: connect_sqlite(path, file.key, read_only=read_only),
         poolclass=QueuePool,
         # Few connections stay open, and the last one used goes first, because each has its own cache.
         pool_size=2,
         max_overflow=-1,
         pool_use_lifo=True,
+        pool_recycle=0 if read_only else -1,  # it would not notice what others write once the disk is mended
         hide_parameters=True,
         execution_options={"encrypted": key is not None, "file": file},
     )
 
 
-def connect_sqlite(path: Path, key: bytes | None) -> Any:
+def opens_read_only(path: Path, key: bytes | None) -> bool:
+    """Whether its disk refuses even the index that readers share. Raises DamagedError for a wrong key."""
+    with suppress(UnwritableError), explained():
+        connect_sqlite(path, key).close()
+        return False
+    with explained():
+        connect_sqlite(path, key, read_only=True).close()
+    return True
+
+
+def connect_sqlite(path: Path, key: bytes | None, *, read_only: bool = False) -> Any:
     """The driver's own connection."""
-    connection = sqlcipher3.connect(path, timeout=PATIENCE, isolation_level=None, check_same_thread=False)
+    name = f"{path.absolute().as_uri()}?mode=ro&{_read_only_way(path)}" if read_only else path
+    connection = sqlcipher3.connect(
+        name, timeout=PATIENCE, isolation_level=None, check_same_thread=False, uri=read_only
+    )
     try:
         connection.execute("PRAGMA cipher_log_level = NONE")
         if key:
             connection.execute(f"PRAGMA key = \"x'{key.hex()}'\"")
             connection.execute("PRAGMA cipher_page_size = 16384")  # part of the file format
-        for pragma in _PRAGMAS:
+        for pragma in _READ_ONLY_PRAGMAS if read_only else _PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
     except BaseException:
         connection.close()
@@ -109,9 +127,20 @@ def read_from(engine: Engine) -> Iterator[Connection]:
 
 @contextmanager
 def write_to(engine: Engine) -> Iterator[Connection]:
-    with _in_use(engine), explained(), engine.begin() as connection, _pages_checked(connection):
+    with _in_use(engine), explained(), engine.begin() as connection:
         connection.exec_driver_sql(_BEGIN[engine.name][1])
-        yield connection
+        file, driver = file_of(engine), connection.connection.driver_connection
+        counting = counted_change(driver, file.path) if file and file.claim else nullcontext()
+        with counting, _pages_checked(connection):
+            yield connection
+
+
+def changes_lost(engine: Engine) -> int:
+    """See `db.engine.journal`. A server looks after its own."""
+    if not (file := file_of(engine)):
+        return 0
+    with file.in_use(), explained(), engine.connect() as connection:
+        return lost_changes(connection.connection.driver_connection, file.path)
 
 
 @contextmanager
@@ -129,6 +158,13 @@ def empty_journal(engine: Engine) -> None:
     with _in_use(engine), explained(), engine.connect() as connection:
         if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
             raise InUseError
+
+
+def _read_only_way(path: Path) -> str:
+    """Without locks, which nobody can be holding. A journal that a kill has left must be read too."""
+    if path.with_name(f"{path.name}-wal").exists():
+        return "vfs=win32-none" if os.name == "nt" else "vfs=unix-none"
+    return "immutable=1"
 
 
 def _in_use(engine: Engine) -> AbstractContextManager[None]:

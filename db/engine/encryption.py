@@ -9,8 +9,9 @@ from sqlalchemy import Connection, Engine
 
 from core.errors import UserError
 from core.progress import Progress, part, quiet
-from db.engine.connections import connect_sqlite, empty_journal, file_of, read_from, temporary_engine
-from db.engine.errors import DamagedError, explained
+from core.saving import rename
+from db.engine.connections import empty_journal, file_of, opens_read_only, read_from, temporary_engine
+from db.engine.errors import DamagedError
 from db.engine.folders import file_errors, sync_folder
 from db.engine.integrity import check_integrity
 from db.engine.keys import Ring
@@ -19,8 +20,8 @@ from db.engine.keys import Ring
 def key_of(path: Path, ring: Ring) -> bytes | None:
     """None if the file is under none of these keys, or its first page is damaged."""
     for key in ring:
-        with suppress(DamagedError), explained():
-            connect_sqlite(path, key).close()
+        with suppress(DamagedError):
+            opens_read_only(path, key)
             return key
     return None
 
@@ -45,7 +46,7 @@ def reencrypt(engine: Engine, key: bytes, progress: Progress = quiet) -> None:
                 check_integrity(copy, part(progress, 0.8, 0.8))
             empty_journal(engine)  # or its pages would be read into the new file
             engine.pool.dispose()
-            partial.replace(file.path)
+            rename(partial, file.path)
             file.key = key
         finally:
             tidy()
@@ -59,11 +60,9 @@ def copy_pages(source: Connection, copy: Engine, progress: Progress) -> None:
             driver.backup(
                 target.connection.driver_connection,
                 pages=256,
-                progress=lambda status, left, total: progress(1 - left / total),
+                progress=lambda status, left, total: progress(1 - left / total if total else 0),
             )
     except driver.Error as error:
         # These errors have no code to tell whether the clinic or the copy is at fault.
         check_integrity(source.engine, part(progress, 0, 0))
-        raise UserError(
-            f"The copy was not saved ({error}). The clinic's disk or the temporary folder's may be full."
-        ) from None
+        raise UserError(f"The copy was not saved ({error}). The disk may be full.") from None

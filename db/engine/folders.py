@@ -1,21 +1,19 @@
-"""Where a clinic lives on disk, and who has it open."""
+"""Where a clinic lives on disk, and the notes that are kept beside it."""
 
 import errno
 import os
-import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import UUID
 
 import platformdirs
 
 from core.errors import UserError
-from core.sheets import save_bytes
+from core.saving import check_not_clinic_file, save_bytes
 
 DATABASE = "clinic.db"
 KEY_FILE, SPARE_KEY_FILE = "keys.json", "keys.spare.json"
-_LOCK, _DOOR = "in-use.lock", "door.lock"
 _LAST_LOCATION = "clinic-location.txt"
 
 
@@ -30,7 +28,8 @@ def home_of(clinic: UUID, folder: Path | None) -> Path:
 
 
 def default_location() -> str:
-    return read_note(data_folder() / _LAST_LOCATION) or str(data_folder() / "clinic")
+    last = read_note(data_folder() / _LAST_LOCATION)
+    return last if last and min(last) >= " " else str(data_folder() / "clinic")  # or it is damaged
 
 
 def set_default_location(location: str) -> None:
@@ -38,14 +37,15 @@ def set_default_location(location: str) -> None:
 
 
 def read_note(path: Path) -> str:
-    """A preference of this machine that is needed before any database is open; "" if there is none."""
-    with file_errors(path):
-        return os.fsdecode(path.read_bytes()).strip() if path.exists() else ""
+    """A preference of this machine that is needed before any database is open; "" if none can be read."""
+    with suppress(OSError):
+        return path.read_bytes().decode("utf-8-sig", "surrogateescape").strip()
+    return ""
 
 
 def write_note(path: Path, text: str) -> None:
     make_private_folder(path.parent)
-    save_bytes(os.fsencode(text), path)
+    save_bytes(text.encode("utf-8", "surrogateescape"), path, own=True)
 
 
 def folder_at(location: str) -> Path:
@@ -63,21 +63,17 @@ def is_demo(folder: Path) -> bool:
 
 
 def make_private_folder(folder: Path) -> None:
+    """On Windows it takes its parent's permissions: 0o700 would shut out colleagues who share the clinic."""
     with file_errors(folder):
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(mode=0o777 if os.name == "nt" else 0o700, parents=True, exist_ok=True)
 
 
-def check_replaceable(path: Path, start: bytes, kind: str) -> None:
-    """Refuse to write over any file but an earlier one of the same kind, which begins with `start`."""
+def check_replaceable(path: Path, is_earlier: Callable[[Path], bool], kind: str) -> None:
+    """Refuse to write a backup or a reference file over anything but an earlier one."""
     with file_errors(path):
-        if not path.exists():
-            return
-        # By name first: opening and closing a clinic's live file would drop SQLite's locks on it.
-        if not path.name.startswith((DATABASE, _LOCK, _DOOR)):
-            with path.open("rb") as file:
-                if file.read(len(start)) in (start, b""):
-                    return
-    raise UserError(f"{path} is there already and is not {kind}. Choose another name.")
+        check_not_clinic_file(path)
+        if path.exists() and path.stat().st_size and not is_earlier(path):
+            raise UserError(f"{path} is there already and is not {kind}. Choose another name.")
 
 
 def sync_folder(folder: Path) -> None:
@@ -100,60 +96,3 @@ def file_errors(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise UserError(f"Cannot use {path}: {error.strerror}.") from None
-
-
-class InUseError(UserError):
-    def __init__(self) -> None:
-        super().__init__("Another window or command is using this clinic. Close it and try again.")
-
-
-class Claim:
-    """Marks a clinic as in use until it is closed. Whoever replaces its files must be `alone`."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._lock: sqlite3.Connection | None = self._share()
-
-    def close(self) -> None:
-        if self._lock:
-            self._lock.close()
-        self._lock = None
-
-    @contextmanager
-    def alone(self, patience: float = 1) -> Iterator[None]:
-        if self._lock is None:
-            raise InUseError
-        # One at a time, or another could replace the files between our letting go and taking hold again.
-        with closing(_lock(self._folder / _DOOR, patience, exclusive=True)):
-            self.close()
-            try:
-                with closing(_lock(self._folder / _LOCK, patience, exclusive=True)):
-                    yield
-            finally:
-                self._lock = self._share()
-
-    def _share(self) -> sqlite3.Connection:
-        return _lock(self._folder / _LOCK, 60, exclusive=False)  # time for a large clinic to change its key
-
-
-@contextmanager
-def alone_in(folder: Path) -> Iterator[None]:
-    with closing(Claim(folder)) as claim, claim.alone():
-        yield
-
-
-def _lock(path: Path, patience: float, *, exclusive: bool) -> sqlite3.Connection:
-    """SQLite's lock on an empty file, which works on every system and ends with its process."""
-    with file_errors(path.parent):
-        # Only if absent: closing any handle on the file would drop this process's locks on it.
-        if not path.exists():
-            path.touch(mode=0o600)
-    lock = sqlite3.connect(path, timeout=patience, isolation_level=None, check_same_thread=False)
-    try:
-        lock.execute("PRAGMA journal_mode = OFF")
-        lock.execute("BEGIN EXCLUSIVE" if exclusive else "BEGIN")
-        lock.execute("SELECT * FROM sqlite_master").fetchall()
-    except sqlite3.OperationalError:
-        lock.close()
-        raise InUseError from None
-    return lock

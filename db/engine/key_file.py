@@ -9,7 +9,7 @@ from msgspec import Struct
 from sqlalchemy import Connection, delete, insert, select
 
 from core.errors import UserError
-from core.sheets import save_bytes
+from core.saving import save_bytes
 from db import schema
 from db.engine.errors import DamagedError
 from db.engine.folders import KEY_FILE, SPARE_KEY_FILE, file_errors, sync_folder
@@ -71,10 +71,10 @@ def write_key_file(folder: Path, keys: Keys) -> None:
     with file_errors(folder):
         for path in (folder / KEY_FILE, folder / SPARE_KEY_FILE):
             if not path.exists() or path.read_bytes() != content:
-                save_bytes(content, path)
+                save_bytes(content, path, own=True)
                 sync_folder(folder)
             # A kill can leave a half-placed copy, with slots that are no longer in force.
-            for leftover in folder.glob(f".{path.name}.*"):
+            for leftover in folder.glob(f"*{path.name}.*.part"):
                 leftover.unlink()
 
 

@@ -24,7 +24,8 @@ _SESSION = (
     # The server's log must not receive clients' details along with a failed statement.
     " SET log_parameter_max_length_on_error = 0;"
     # A workstation unplugged in the middle of a change must not keep its turn.
-    " SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 4"
+    " SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 4;"
+    " SET tcp_user_timeout = '30s'"  # keepalives wait while a reply is still in flight
 )
 
 
@@ -55,12 +56,15 @@ def connection_options(url: str) -> dict[str, Any]:
         from psycopg import ProgrammingError, conninfo
     except ImportError:
         raise UserError('A clinic on a server needs the extra: pip install ".[postgresql]".') from None
+    # A certificate's path is pasted as Windows gives it, with spaces and perhaps in quotes.
+    url = url.strip().replace('"', "").replace(" ", "%20")
     try:
         options = conninfo.conninfo_to_dict(url.replace("postgresql+psycopg://", "postgresql://", 1))
     except ProgrammingError:
         raise UserError("Write the server's address as postgresql://ROLE@HOST/DATABASE.") from None
-    # The pattern catches a password with a slash in it, which is parsed as a port and a path.
-    if any("password" in name for name in options) or re.search("//[^@]*:[^@]*@", url):
+    # A password with a slash in it is parsed as a port and a path.
+    misread = "@" in url and not re.fullmatch("[0-9,]*", str(options.get("port", "")))
+    if any("password" in name for name in options) or misread or re.search("//[^@?]*:[^@?]*@", url):
         raise UserError(
             "Take the password out of the URL, where others could read it. RehabLens asks for it, or takes"
             " it from PostgreSQL's password file or PGPASSWORD."
@@ -89,12 +93,17 @@ def _is_this_machine(host: str) -> bool:
 def _connect(options: dict[str, Any]) -> Any:
     import psycopg
 
+    from db.engine.watchdog import WatchedConnection
+
     try:
-        connection = psycopg.connect(**options)
+        connection = WatchedConnection.open(options)
     except psycopg.OperationalError as error:
-        if error.pgconn and (error.pgconn.needs_password or "password authentication" in str(error)):
-            raise ServerPasswordError("The database server needs the right password for its role.") from None
         cause = str(error).splitlines()[0].removeprefix("connection failed: ").rstrip(".")
+        if error.pgconn and error.pgconn.needs_password:
+            raise ServerPasswordError("The database server needs a password for its role.") from None
+        # A refusal comes without a code, and in the server's own language. So its words are passed on.
+        if error.pgconn and error.pgconn.used_password:
+            raise ServerPasswordError(f"The database server refused its role's sign-in ({cause}).") from None
         raise UserError(f"The database server cannot be reached, so nothing was done ({cause}).") from None
     connection.execute(f"SET lock_timeout = '{PATIENCE}s'; {_SESSION}")
     connection.commit()

@@ -8,8 +8,9 @@ from core.files.export.writing import kind_of, write_cohort
 from core.numbers import counted
 from core.progress import Progress, part, quiet
 from core.records.hashing import find, keys_of
-from core.sheets import replacing
+from core.saving import replacing
 from db import schema
+from db.access.late_events import log_now_or_later
 from db.actions import Action
 from db.clinic import Clinic
 from db.engine.arrays import load_columns
@@ -23,13 +24,12 @@ def export_cohort(clinic: Clinic, path: Path, *, identified: bool = False, progr
         history = load_history(clinic, connection, progress=part(progress, 0, 0.3))
         now = load_columns(connection, select(clients.c.client, clients.c.region).where(schema.live(clients)))
     regions = now["region"][find(history.client_keys, keys_of(now["client"]))]
+    action: Action = "exported_identified" if identified else "exported_deidentified"
+    detail = f"{path.name}: {counted(len(history.cohort.clients), 'client')}"
     with replacing(path) as partial:
+        # Before anything is written, so that not even a killed export goes unrecorded.
+        log_now_or_later(clinic, action, role="supervisor", detail=detail)
         step = part(progress, 0.3, 1)
-        rows = write_cohort(
+        return write_cohort(
             history.cohort, partial, kind, identified=identified, regions=regions, progress=step
         )
-        # Before the file takes its name, so that no export goes unrecorded.
-        action: Action = "exported_identified" if identified else "exported_deidentified"
-        with clinic.writing("supervisor") as connection:
-            clinic.log(connection, action, detail=f"{path.name}: {counted(rows, 'row')}")
-    return rows

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from uuid import UUID
 
 from sqlalchemy import Connection, Table, distinct, exists, func, insert, select, union
@@ -20,6 +19,7 @@ from db.clinic import Change, Clinic
 from db.engine.bulk import count_rows, insert_rows, read_rows
 from db.engine.folders import file_errors
 from db.engine.keys import Login
+from db.engine.locks import scratch_folder
 from db.records.instrument_versions import make_room_for
 from db.transfer.conflicts import conflicts_in
 from db.transfer.duplicates import CLINICAL, find_duplicates
@@ -72,8 +72,8 @@ def merge(
         pass  # refuse a clinician before any long work
     with (
         file_errors(path),
-        TemporaryDirectory(prefix="rehablens-") as scratch,
-        open_backup(path, Path(scratch), login, held, part(progress, 0.1, 0.1)) as (backup, _),
+        scratch_folder() as scratch,
+        open_backup(path, scratch, login, held, part(progress, 0.1, 0.1)) as (backup, _),
     ):
         check_alike(clinic, path.name, synthetic=backup.synthetic)
         with backup.reading() as source, clinic.writing("supervisor") as target:

@@ -24,7 +24,7 @@ from core.prediction.reference import client_key
 from core.records.cases import Cases, select_cases
 from core.records.identity import client_uuid
 from core.records.impact import read_by
-from core.sheets import save_bytes
+from core.saving import REFERENCE_START, is_reference_file, save_bytes
 from db import schema
 from db.analysis.references import ReferenceMetadata, current_reference, put_in_use
 from db.clinic import Change, Clinic
@@ -39,7 +39,7 @@ from db.records.history import load_history
 from db.records.instrument_versions import make_room_for
 
 SUFFIX = "rlreference"
-_KIND, _FORMATS = b"RehabLens reference, format ", (b"1", b"2")
+_FORMATS = (b"1", b"2")
 _NO_KEY = 0
 
 
@@ -63,16 +63,16 @@ def send_reference(clinic: Clinic, path: Path) -> str:
             np.isin(reference.keys, _hard_to_guess(connection)), reference.keys, np.uint64(_NO_KEY)
         )
         instrument = _instrument_of(connection, reference.id)
-    check_replaceable(path, _KIND, "a reference file")
+    check_replaceable(path, is_reference_file, "a reference file")
     cases, code = pack_cases(reference.cases, keys), new_code()
     content = FileContent(
         reference.id, reference.number, instrument, METADATA.dump(ReferenceMetadata.of(reference)), cases
     )
-    box = Box.seal(msgspec.json.encode(content), tidy_code(code), _KIND)
+    box = Box.seal(msgspec.json.encode(content), tidy_code(code), REFERENCE_START)
     with clinic.changing(
         "reference_sent", role="supervisor", detail=f"Reference {reference.number}: {path.name}"
     ):
-        save_bytes(_KIND + _FORMATS[-1] + b"\n" + msgspec.msgpack.encode(box), path)
+        save_bytes(REFERENCE_START + _FORMATS[-1] + b"\n" + msgspec.msgpack.encode(box), path, own=True)
     return code
 
 
@@ -126,15 +126,15 @@ def _read(path: Path, code: str) -> FileContent:
     with file_errors(path):
         raw = path.read_bytes()
     try:
-        if not raw.startswith(_KIND):
+        if not raw.startswith(REFERENCE_START):
             raise ValueError
-        number, sealed = raw.removeprefix(_KIND).split(b"\n", 1)
+        number, sealed = raw.removeprefix(REFERENCE_START).split(b"\n", 1)
         if number not in _FORMATS:
             raise NewerFormatError
         box = msgspec.msgpack.decode(sealed, type=Box)
     except ValueError:
         raise UserError(f"{path.name} is not a reference file, or it is damaged.") from None
-    if (content := box.open(tidy_code(code), _KIND)) is None:
+    if (content := box.open(tidy_code(code), REFERENCE_START)) is None:
         raise UserError(f"That code does not open {path.name}. The code is wrong, or the file is damaged.")
     try:
         return msgspec.json.decode(content, type=FileContent)

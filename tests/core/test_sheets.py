@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 from core.errors import UserError
-from core.sheets import Sheet, as_csv, as_text, guard, replacing, save_sheet, unguard
+from core.sheets import Sheet, as_csv, as_text, guard, save_sheet, stream_excel, unguard
 
 SHEET = Sheet("A/B", ["text", "number"], [["=1+1", -1.5], ["{=A1}", math.inf], ["-2", None]])
 
@@ -48,9 +48,13 @@ def test_text_cannot_drive_the_terminal():
     assert "\x1b" not in as_text(Sheet("A", ["id"], [["\x1b[2J"]]))
 
 
-def test_a_failed_write_leaves_the_old_file(tmp_path):
-    path = tmp_path / "a.csv"
-    path.write_text("old")
-    with pytest.raises(UserError, match="No space"), replacing(path):
-        raise OSError(28, "No space left on device")
-    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("a.csv", "old")]
+def test_a_streamed_workbook_holds_what_it_was_given(tmp_path):
+    texts = ["=1+1", " <b> & “é” ", "a\rb\n\x01", "_x000D_", "001017", "😀"]
+    rows = [[text, None, 0.1 + place, date(1941, 5, 3), date(1899, 5, 1)] for place, text in enumerate(texts)]
+    stream_excel(Sheet("A", list("abcde"), []), iter(rows), len(rows), tmp_path / "a.xlsx")
+    with CalamineWorkbook.from_path(tmp_path / "a.xlsx") as book:
+        read = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
+    assert read == [
+        list("abcde"),
+        *([text, "", number, day, "1899-05-01"] for text, _, number, day, _ in rows),
+    ]

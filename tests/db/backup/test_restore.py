@@ -6,7 +6,7 @@ from core.errors import UserError
 from db.access import accounts
 from db.access.opening import recover_clinic
 from db.backup.read import BackupLoginError
-from db.backup.restore import restore
+from db.backup.restore import KeyFileRebuilt, restore
 from db.backup.write import back_up
 from db.clinic import NotAllowedError
 from db.engine.keys import Login, WrongPasswordError
@@ -95,7 +95,7 @@ def test_a_lost_key_file_costs_no_work(make_clinic, clinic, backup, harm, login)
     accounts.change_password(clinic, PASSWORD, LATER.password)
     clinic.close()
     harm(clinic.folder / "keys.json")
-    assert "no work was lost" in str(restore(backup, str(clinic.folder), login))
+    assert isinstance(restore(backup, str(clinic.folder), login), KeyFileRebuilt)
     assert client_ids(now := make_clinic.open(clinic, LATER)) == ["1", "2"]
     assert ("key_file_rebuilt" in actions(now)) == (login is LATER)
 

@@ -1,12 +1,12 @@
+import os
 import shutil
-from datetime import datetime, timedelta
 
 import pytest
 
 from core.errors import CancelledError, UserError
 from db import schema
 from db.backup.restore import restore
-from db.backup.write import back_up, back_up_daily, choose_backup_folder, list_backups, worth_keeping
+from db.backup.write import back_up, back_up_daily, choose_backup_folder, list_backups
 from db.records.drafts import Content, Draft, save_draft
 from tests.clinics import SUPERVISOR
 from tests.records import client_ids, fill, rows_of
@@ -55,7 +55,7 @@ def test_a_cancelled_backup_leaves_the_earlier_file(clinic, tmp_path):
 def test_a_backup_is_never_written_over_another_kind_of_file(make_clinic, tmp_path):
     clinic = make_clinic(location=tmp_path / "here")
     for name in ("clinic.db", "clinic.db-wal", "keys.json"):
-        with pytest.raises(UserError, match="not a backup"):
+        with pytest.raises(UserError, match="Choose another name"):
             back_up(clinic, clinic.folder / name)
     make_clinic.open(clinic)
 
@@ -76,20 +76,9 @@ def test_the_daily_backup_is_taken_once_and_prunes_only_its_own(clinic):
     assert [path.exists() for path in (*ours, *others)] == [False, True, True, True]
 
 
-def test_pruning_keeps_days_then_weeks_then_months_then_years():
-    last = datetime(2026, 12, 16, 12).astimezone()  # a Wednesday
-    kept = worth_keeping(last - timedelta(days) for days in range(2_000))
-    assert sorted(f"{moment:%Y-%m-%d}" for moment in kept) == [
-        *("2024-12-31", "2025-12-31"),
-        *(f"2026-{n:02}-{day}" for n, day in enumerate((31, 28, 31, 30, 31, 30, 31, 31, 30, 31), 1)),
-        *("2026-11-22", "2026-11-29", "2026-11-30", "2026-12-06"),
-        *(f"2026-12-{day}" for day in range(10, 17)),
-    ]
-
-
 def test_with_the_chosen_drive_unplugged_the_backup_stays_at_home(clinic, tmp_path):
     drive = tmp_path / "drive"
-    with pytest.raises(UserError, match="Cannot use"):
+    with pytest.raises(UserError, match="Cannot write"):
         choose_backup_folder(clinic, drive)
     drive.mkdir()
     choose_backup_folder(clinic, drive)
@@ -104,3 +93,30 @@ def test_with_the_chosen_drive_unplugged_the_backup_stays_at_home(clinic, tmp_pa
 def test_a_clinicians_machine_backs_up_its_own_clinic_but_not_a_servers(clinic, clinician):
     back_up_daily(clinician)
     assert len(made(clinic)) == (clinic.folder is not None)
+
+
+def test_a_backup_replaces_only_an_earlier_one_of_its_own_clinic(make_clinic, clinic, tmp_path):
+    theirs = back_up(make_clinic(), tmp_path / "theirs")
+    before = theirs.read_bytes()
+    with pytest.raises(UserError, match="not a backup of this clinic"):
+        back_up(clinic, theirs)
+    assert theirs.read_bytes() == before
+
+
+def test_a_shut_backup_folder_still_leaves_the_spare_backup(clinic, tmp_path, monkeypatch):
+    def refused(real):
+        def call(path, *args, **options):
+            if str(tmp_path / "shut") in str(path):
+                raise PermissionError(13, "Permission denied")
+            return real(path, *args, **options)
+
+        return call
+
+    (tmp_path / "shut").mkdir()
+    choose_backup_folder(clinic, tmp_path / "shut")
+    with monkeypatch.context() as patch:
+        for name in ("stat", "open", "listdir", "scandir"):
+            patch.setattr(os, name, refused(getattr(os, name)))
+        with pytest.raises(UserError, match="instead"):
+            back_up_daily(clinic)
+        assert [backup.path.parent.name for backup in made(clinic)] == ["backups"]

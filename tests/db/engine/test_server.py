@@ -10,7 +10,7 @@ from core.instruments.instrument import instrument_text
 from db import schema
 from db.access.opening import NoClinicError, create_clinic
 from db.analysis.references import current_reference, publish_default
-from db.engine.server import ServerPasswordError, connection_options
+from db.engine.server import ServerPasswordError, connection_options, server_engine
 from db.records.drafts import Content, Draft, save_draft
 from db.transfer.moving import move_to_server
 from tests.clinics import CLINICIAN, SERVER, SUPERVISOR
@@ -57,6 +57,7 @@ def test_a_host_from_the_environment_counts_too(monkeypatch):
     [
         ("postgresql://role:SECRET@server.invalid/db", "password out of the URL"),
         ("postgresql://role:SECRET/1@server.invalid/db", "password out of the URL"),
+        ("postgresql://role:SECRET/1?a=@server.invalid/db", "URL|postgresql://ROLE"),
         ("postgresql://localhost/db?password=SECRET", "password out of the URL"),
         ("postgresql://server.invalid/db?sslmode=require", "verified TLS"),
         ("mysql://role:SECRET@server.invalid/db", "postgresql://ROLE"),
@@ -66,6 +67,23 @@ def test_an_unsafe_address_is_refused_without_being_repeated(url, cause):
     with pytest.raises(UserError, match=cause) as caught:
         connection_options(url)
     assert "SECRET" not in str(caught.value)
+
+
+@pytest.mark.parametrize("path", [r"C:\Program Files\RehabLens\root.crt", r"C:\Users\a@clinic\root.crt"])
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_a_certificate_is_named_as_windows_gives_it(path, quote):
+    options = connection_options(f"postgresql://server.invalid:5433/db?sslrootcert={quote}{path}{quote}")
+    assert (options["host"], options["sslrootcert"]) == ("server.invalid", path)
+
+
+def test_a_refused_password_is_known_in_any_language(monkeypatch):
+    def refuse(*args, **options):
+        said = "FATAL:  Passwort-Authentifizierung für Benutzer »clinic« fehlgeschlagen"
+        raise psycopg.OperationalError(said, pgconn=psycopg.errors.FinishedPGconn(used_password=True))
+
+    monkeypatch.setattr("db.engine.watchdog.WatchedConnection.open", refuse)
+    with pytest.raises(ServerPasswordError, match="fehlgeschlagen"):
+        server_engine("postgresql://server.invalid/db", "wrong").connect()
 
 
 def test_an_empty_or_occupied_database_is_named_as_such(make_clinic, on_server, new_server_location):

@@ -18,7 +18,6 @@ from app.text.access import entrance as words
 from core.errors import UserError
 from core.progress import Progress
 from db.access.opening import recover_clinic
-from db.backup.restore import Restored
 from db.clinic import Clinic
 from db.engine.folders import default_location, folder_at, holds_clinic, set_default_location
 from db.engine.keys import Login
@@ -106,10 +105,10 @@ class Entrance(QWidget):
         dialog.restored.connect(self._show_restored)
         dialog.open()
 
-    def _show_restored(self, restored: Restored) -> None:
+    def _show_restored(self, message: str) -> None:
         self._go_to(self.location)
         assert self._page
-        self._page.notice.say(str(restored), "good")
+        self._page.notice.say(message, "good")
 
     def _recover(self) -> None:
         location, typed = self.location, self._typed()

@@ -13,13 +13,14 @@ from app.gui.widgets.basics import Button, ElidedLabel, Label, Notice, form, pan
 from app.gui.widgets.dialogs import choose_file
 from app.gui.widgets.inputs import TextInput
 from app.text.access import entrance as words
+from app.text.backups import restored
 from core.dates import local_time
 from core.errors import UserError
 from core.progress import Progress
-from db.backup.restore import Restored, restore
-from db.backup.write import SUFFIX, backups_of
+from db.backup.restore import KeyFileRebuilt, Restored, restore
 from db.engine.folders import holds_clinic
 from db.engine.keys import Login
+from db.snapshots.catalogue import SUFFIX, backups_of
 
 BACKUP_FILES = f"RehabLens backups (*.{SUFFIX})"
 
@@ -35,7 +36,7 @@ class RestoreWanted:
 
 
 class RestoreDialog(BackupPrompt):
-    restored = Signal(object)  # a Restored
+    restored = Signal(str)  # what was done
 
     def __init__(self, parent: QWidget, wanted: RestoreWanted, password: str = "") -> None:
         folder = wanted.folder
@@ -52,15 +53,15 @@ class RestoreDialog(BackupPrompt):
         super().__init__(parent, "Restore a backup", *pieces, action="Restore")
         (self._password if wanted.user else self._user).setFocus()
 
-    def work_with(self, backup_login: Login | None) -> Callable[[Progress], Restored]:
+    def work_with(self, backup_login: Login | None) -> Callable[[Progress], Restored | KeyFileRebuilt]:
         if self._path is None:
             raise UserError("Choose the backup's file.")
         login = Login(self._user.text().strip(), self._password.text())
         return partial(restore, self._path, self._location, login, backup_login)
 
-    def finish(self, result: Restored) -> None:
+    def finish(self, result: Restored | KeyFileRebuilt) -> None:
         self.accept()
-        self.restored.emit(result)
+        self.restored.emit(restored(result))
 
     def _choose(self) -> None:
         choose_file(self, "Choose a backup", BACKUP_FILES, self._use)

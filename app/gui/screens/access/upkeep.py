@@ -10,6 +10,7 @@ from app.gui.screens.access.restoring import RestoreWanted
 from app.gui.widgets.dialogs import ask
 from app.gui.widgets.jobs import Job
 from app.gui.workspace import Workspace
+from app.text.backups import daily_problem
 from core.progress import Progress
 from db.backup.write import back_up_daily
 from db.clinic import Clinic
@@ -51,7 +52,7 @@ class Upkeep(QObject):
     def _report(self, message: str) -> None:
         if message != self._last_failure:  # once is enough, though it is tried every hour
             self._last_failure = message
-            self._workspace.failed.emit(f"The daily backup met a problem. {message}")
+            self._workspace.failed.emit(daily_problem(message))
 
 
 def _look_after(clinic: Clinic, checked: bool, progress: Progress) -> DamagedError | None:

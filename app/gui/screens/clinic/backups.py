@@ -10,13 +10,14 @@ from app.gui.widgets.basics import Button, Card, ElidedLabel, Label, row
 from app.gui.widgets.dialogs import Prompt, ask, choose_file, choose_folder, choose_target
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
+from app.text import backups as words
 from core.dates import local_time
-from db.backup.write import SUFFIX, Backup, back_up, choose_backup_folder, list_backups
+from db.backup.write import back_up, choose_backup_folder, list_backups
+from db.snapshots.catalogue import SUFFIX, Backup
 
-_KINDS = {"daily": "Daily", "manual": "On request", "upgrade": "Before an upgrade"}
 _COLUMNS: list[Column[Backup]] = [
     Column("Made", lambda backup: local_time(backup.made)),
-    Column("Kind", lambda backup: _KINDS[backup.kind]),
+    Column("Kind", lambda backup: words.KINDS[backup.kind]),
     Column("Size", lambda backup: f"{backup.size / 1e6:,.1f} MB", number=True),
     Column("File", lambda backup: str(backup.path), stretch=True),
 ]
@@ -26,21 +27,19 @@ class BackupsTab(Tab):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._folder = ElidedLabel("", "small", "muted")
-        self._table = Table("Backups", _COLUMNS, empty="There is no backup yet.")
+        self._table = Table("Backups", _COLUMNS, empty=words.NONE_YET)
         self._restore = Button("Restore…", self._restore_chosen, "danger")
         from_file = Button("Restore from a file…", self._choose_file)
         cards = row(
             topic(
                 "Daily backups",
-                "One is made and verified each day that the clinic is open. Keep them on another drive:"
-                " a backup on this disk is lost with it.",
+                words.DAILY,
                 Button("Back up now", self._back_up_now, "primary"),
                 Button("Choose their folder…", self._choose_folder),
             ),
             topic(
                 "A backup to carry",
-                "One encrypted file, to restore on another computer or to merge into the main clinic."
-                " A supervisor's password or the recovery key opens it.",
+                words.TO_CARRY,
                 Button("Save a backup as…", self._choose_target),
             ),
             spacing=10,
@@ -57,7 +56,7 @@ class BackupsTab(Tab):
         self.loading.start(lambda progress: list_backups(clinic), self._show)
 
     def _show(self, loaded: tuple[Path, list[Backup]]) -> None:
-        self._folder.setText(f"New backups go to {loaded[0]}")
+        self._folder.setText(words.new_ones_go_to(loaded[0]))
         self._table.show_rows(loaded[1])
 
     def _select(self, backup: Backup | None) -> None:
@@ -70,13 +69,13 @@ class BackupsTab(Tab):
         choose_target(self, f"Backup {date.today()}", {SUFFIX: "RehabLens backup"}, self._back_up)
 
     def _back_up(self, path: Path | None) -> None:
-        work, text = partial(back_up, self.clinic, path), Label("Writing the backup and reading it back.")
+        work, text = partial(back_up, self.clinic, path), Label(words.WRITING)
         prompt = Prompt(self, "Back up", text, action="Back up", prepare=lambda: work, then=self._backed_up)
         prompt.open()
         prompt.submit()
 
     def _backed_up(self, path: Path) -> None:
-        self.report(f"Wrote and verified {path}.")
+        self.report(words.written(path, synthetic=self.clinic.synthetic))
 
     def _choose_folder(self) -> None:
         choose_folder(self, "Choose the backup folder", self._use_folder)
@@ -96,9 +95,8 @@ class BackupsTab(Tab):
         self._leave_to_restore(backup.path)
 
     def _leave_to_restore(self, path: Path) -> None:
-        text = "The clinic closes first. Nothing changes until you have given your password."
         assert self.clinic.folder
         leave = partial(
             self.workspace.leave.emit, RestoreWanted(self.clinic.folder, path, self.clinic.user.name)
         )
-        ask(self, "Restore this backup?", text, "Close the clinic", leave)
+        ask(self, "Restore this backup?", words.CLOSES_FIRST, "Close the clinic", leave)

@@ -1,0 +1,119 @@
+"""The one way in which files are written: whole or not at all, and never over what a clinic depends on."""
+
+import glob
+import os
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from core.errors import UserError
+
+# These go by name, since opening and closing a clinic's live file would drop SQLite's locks on it.
+_CLINIC_FILES = (
+    "clinic.db*",
+    "keys.json",
+    "keys.spare.json",
+    "*.lock",
+    "backup-folder.txt",
+    "backup-sources.json",
+    "clinic-location.txt",
+    "failed-sign-ins.txt",
+)
+REFERENCE_START = b"RehabLens reference, format "
+# Windows refuses to rename a file that is open elsewhere. A virus scanner soon lets go; Excel does not.
+_WAITS = (0.05, 0.1, 0.2, 0.4, 0.8)
+
+
+def save_bytes(content: bytes, path: Path, *, own: bool = False) -> None:
+    with replacing(path, own=own) as partial:
+        partial.write_bytes(content)
+
+
+@contextmanager
+def replacing(path: Path, *, own: bool = False) -> Iterator[Path]:
+    """A private file to write, which takes the place of `path` only once it is whole and on disk.
+
+    `own` is for the storage code alone, when it writes a clinic's file, a backup or a reference file.
+    """
+    if not own:
+        check_output(path)
+    with _writing(path), _partial(path) as partial:
+        yield partial
+        with partial.open("rb+") as written:
+            os.fsync(written.fileno())
+        rename(partial, path)
+
+
+def check_output(path: Path) -> None:
+    """Raise what writing would, as far as that can be told before the work is done."""
+    with _writing(path):
+        check_not_clinic_file(path)
+        if path.exists() and (is_backup(path) or is_reference_file(path)):
+            raise UserError(f"{path} is a backup or a reference file. Choose another name.")
+    check_writable(path)
+
+
+def check_not_clinic_file(path: Path) -> None:
+    name = Path(os.path.realpath(path)).name.casefold()
+    if any(fnmatchcase(name, pattern) for pattern in _CLINIC_FILES):
+        raise UserError(f"{path.name} is the name of one of a clinic's own files. Choose another name.")
+    if path.exists() and not path.is_file():
+        raise UserError(f"{path} is a folder or a device. Give the name of a file.")
+
+
+def check_writable(path: Path) -> None:
+    with _writing(path), _partial(path):
+        pass
+
+
+def is_backup(path: Path) -> bool:
+    """An uncompressed ZIP, unlike a workbook, whose first member is the key file."""
+    return path.suffix.casefold() == ".rlbackup" or _start(path)[30:].startswith(b"keys.json")
+
+
+def is_reference_file(path: Path) -> bool:
+    return path.suffix.casefold() == ".rlreference" or _start(path).startswith(REFERENCE_START)
+
+
+def rename(source: Path, target: Path) -> None:
+    for wait in (*_WAITS, 0):
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(wait)
+    raise UserError(
+        f"Cannot replace {target}. Another program, such as Excel, has it open, or it is read-only."
+        " Close it there and try again."
+    )
+
+
+@contextmanager
+def _partial(path: Path) -> Iterator[Path]:
+    """In plain sight beside its target, so that one left by a kill is noticed. The next try removes it."""
+    for leftover in path.parent.glob(f"{glob.escape(path.name)}.{'[0-9a-f]' * 8}.part"):
+        with suppress(OSError):
+            leftover.unlink()
+    partial = path.parent / f"{path.name}.{secrets.token_hex(4)}.part"
+    # Not `tempfile`: before Python 3.13, it retries for ever in a Windows folder that refuses writing.
+    partial.touch(mode=0o600, exist_ok=False)
+    try:
+        yield partial
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(64)

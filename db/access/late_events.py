@@ -1,0 +1,85 @@
+"""Audit events of work that must go on while the clinic's disk is full or read-only.
+
+They wait elsewhere on this machine, under the clinic's key, and join the log at the next sign-in that can.
+"""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from uuid import UUID, uuid4
+
+import msgspec
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+from core.errors import UserError
+from core.saving import save_bytes
+from db.access.accounts import accounts_in
+from db.access.keyring import clinic_keys
+from db.actions import Action
+from db.clinic import Clinic, Role
+from db.engine.errors import UnwritableError
+from db.engine.folders import data_folder, make_private_folder
+
+_PURPOSE = b"RehabLens late event"
+
+
+class _Event(msgspec.Struct):
+    at: datetime
+    user: UUID
+    action: Action
+    client: UUID | None
+    detail: str
+
+
+def log_now_or_later(
+    clinic: Clinic, action: Action, *, role: Role = "clinician", client: UUID | None = None, detail: str = ""
+) -> bool:
+    """For signing in, backups and exports, which change no record. Returns whether it was now."""
+    with suppress(UnwritableError):
+        with clinic.changing(action, role=role, client=client, detail=detail):
+            pass
+        return True
+    with clinic.reading(role):
+        event = msgspec.json.encode(_Event(datetime.now(UTC), clinic.user.id, action, client, detail))
+    if clinic.key:
+        nonce = os.urandom(12)
+        sealed = nonce + AESGCM(clinic_keys(clinic)[0]).encrypt(nonce, event, _PURPOSE)
+        for folder in _places():
+            with suppress(UserError):
+                make_private_folder(folder)
+                save_bytes(sealed, folder / f"{_prefix(clinic)}{uuid4().hex}")
+                break
+    return False
+
+
+def log_late_events(clinic: Clinic) -> None:
+    """Whatever has become of their files, they keep nobody out."""
+    for path in (path for folder in _places() for path in folder.glob(f"{_prefix(clinic)}*")):
+        for key in clinic_keys(clinic):
+            with suppress(InvalidTag, ValueError, KeyError, OSError, UserError):
+                sealed = path.read_bytes()
+                event = msgspec.json.decode(
+                    AESGCM(key).decrypt(sealed[:12], sealed[12:], _PURPOSE), type=_Event
+                )
+                with clinic.writing() as connection:
+                    user = {account.id: account for account in accounts_in(clinic, connection)}[event.user]
+                    theirs = replace(clinic, user=user)
+                    theirs.log(
+                        connection, event.action, client=event.client, detail=event.detail, at=event.at
+                    )
+                path.unlink()
+
+
+def _places() -> Iterator[Path]:
+    yield data_folder()
+    with suppress(OSError):
+        yield Path(tempfile.gettempdir())
+
+
+def _prefix(clinic: Clinic) -> str:
+    return f"rehablens-event-{clinic.id.hex}-"

@@ -1,0 +1,57 @@
+"""Keeping acknowledged changes safe from a damaged journal, which SQLite drops without a word.
+
+Each change is moved on into the database as soon as it is committed. A long read elsewhere can hold that
+up, so changes are also counted twice: in the database, and in a file beside it. If the file has counted
+more, some are lost.
+"""
+
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import sqlcipher3
+
+
+@contextmanager
+def counted_change(driver: Any, database: Path) -> Iterator[None]:
+    """Wraps the body of a write transaction, and commits it."""
+    before = driver.total_changes
+    yield
+    if not driver.in_transaction or driver.total_changes == before:
+        return
+    count = _count(driver) + 1
+    driver.execute(f"PRAGMA user_version = {count}")
+    driver.commit()
+    # The change is safe on the disk, whatever becomes of these two.
+    with suppress(OSError), os.fdopen(os.open(_tally(database), os.O_RDWR | os.O_CREAT, 0o600), "wb") as file:
+        file.write(_line(driver, count))  # in place, which needs no room
+    with suppress(sqlcipher3.Error):
+        driver.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+
+
+def lost_changes(driver: Any, database: Path) -> int:
+    """How many were acknowledged and are not there. Ask outside a transaction, and before writing."""
+    with suppress(OSError, ValueError):
+        line = _tally(database).read_bytes()
+        acknowledged = int(line[:10])
+        if line == _line(driver, acknowledged):
+            return max(0, acknowledged - _count(driver))
+    return 0
+
+
+def _count(driver: Any) -> int:
+    count: int = driver.execute("PRAGMA user_version").fetchone()[0]
+    return count
+
+
+def _line(driver: Any, count: int) -> bytes:
+    """Its checksum fails if it is damaged, or belongs to a database that this one has replaced."""
+    salt = driver.execute("PRAGMA cipher_salt").fetchall()
+    return f"{count:010} {zlib.crc32(f'{count} {salt}'.encode()):08x}\n".encode()
+
+
+def _tally(database: Path) -> Path:
+    return database.with_name(f"{database.name}-count")

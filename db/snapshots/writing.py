@@ -1,0 +1,69 @@
+"""A backup is one ZIP file, of the encrypted database and its key file."""
+
+import zipfile
+from pathlib import Path
+
+from sqlalchemy import Engine
+
+from core.errors import UserError
+from core.progress import Progress, part, quiet
+from core.saving import check_writable, replacing
+from db import migrations
+from db.engine.bulk import copy_tables
+from db.engine.connections import read_from, temporary_engine, write_to
+from db.engine.encryption import copy_pages
+from db.engine.errors import DamagedError
+from db.engine.folders import DATABASE, KEY_FILE, home_of, sync_folder
+from db.engine.integrity import check_integrity
+from db.engine.key_file import encode_keys, stored_keys
+from db.engine.locks import scratch_folder
+from db.snapshots.catalogue import Kind, new_path, spare_folder
+
+
+def write_backup(engine: Engine, key: bytes, path: Path, progress: Progress = quiet) -> None:
+    check_writable(path)
+    try:
+        _write(engine, key, path, None, progress)
+    except DamagedError:
+        raise
+    except UserError:
+        # The system's temporary folder is often on the very disk that has filled up.
+        _write(engine, key, path, path.parent, progress)
+    sync_folder(path.parent)
+
+
+def back_up_before_upgrade(engine: Engine, folder: Path | None, key: bytes) -> None:
+    with read_from(engine) as connection:
+        home = home_of(stored_keys(connection).clinic, folder)
+    write_backup(engine, key, new_path(home, spare_folder(home), Kind.UPGRADE))
+
+
+def _write(engine: Engine, key: bytes, path: Path, work_in: Path | None, progress: Progress) -> None:
+    with scratch_folder(work_in) as scratch:
+        with temporary_engine(scratch / DATABASE, key) as copy:
+            _snapshot(engine, copy, part(progress, 0, 0.7))
+            check_integrity(copy, part(progress, 0.7, 0.7))
+            with read_from(copy) as connection:
+                keys = stored_keys(connection)
+        with replacing(path, own=True) as partial:
+            # A clock can say 1970, which a ZIP cannot.
+            with zipfile.ZipFile(partial, "w", strict_timestamps=False) as archive:
+                archive.writestr(zipfile.ZipInfo(KEY_FILE), encode_keys(keys))
+                archive.write(scratch / DATABASE, DATABASE)
+            progress(0.9)
+            with zipfile.ZipFile(partial) as archive:
+                if archive.testzip():
+                    raise UserError(f"{path} did not read back as it was written. Use another disk.")
+
+
+def _snapshot(engine: Engine, copy: Engine, progress: Progress) -> None:
+    with read_from(engine) as source:
+        # This first read fixes the moment that the backup shows.
+        revision = migrations.stored_revision(source)
+        assert revision
+        if engine.name == "sqlite":
+            copy_pages(source, copy, progress)
+        else:
+            with write_to(copy) as target:
+                migrations.upgrade(target, revision)
+                copy_tables(source, target, progress)
