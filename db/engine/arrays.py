@@ -25,7 +25,7 @@ from sqlalchemy import (
 
 from core.columns import iso_dates
 from core.progress import Progress, quiet
-from db.clinic import Change
+from db.changes import Change
 from db.engine.bulk import BATCH, insert_rows
 from db.schema import DERIVED, Codes, Id, Label
 
