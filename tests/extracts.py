@@ -8,7 +8,7 @@ from core.files.choices import Choices
 from core.files.headings import Headings
 from core.files.matching import match_columns
 from core.files.reading import read_rows
-from core.files.tables.grid import read_grid
+from core.files.tables.opening import read_grid
 from core.instruments.answers import split
 from core.instruments.instrument import rai_hc
 from core.records.cases import select_cases
@@ -35,20 +35,20 @@ def saved(folder, content, name="extract.csv"):
     return path
 
 
-def matched(path, choices=None, instrument=None, sheet=""):
+def matched(path, choices=None, instrument=None, **options):
     instrument, choices = instrument or rai_hc(), choices or Choices()
-    grid = read_grid(path, Headings(instrument, choices.columns).familiarity, sheet)
+    grid = read_grid(path, Headings(instrument, choices.columns), **options)
     return match_columns(grid, instrument, choices)
 
 
-def reading(path, choices=None, instrument=None, sheet=""):
-    columns = matched(path, choices, instrument, sheet)
+def reading(path, choices=None, instrument=None, **options):
+    columns = matched(path, choices, instrument, **options)
     assert columns.questions == []
     return read_rows(columns)
 
 
-def cohort_in(path, choices=None, instrument=None):
-    read = reading(path, choices, instrument)
+def cohort_in(path, choices=None, instrument=None, **options):
+    read = reading(path, choices, instrument, **options)
     assert list(read.problems) == []
     return read.cohort
 

@@ -13,6 +13,7 @@ from app.cli.reading import (
     sound_cohort,
 )
 from app.cli.signin import add_clinic_options, signed_in
+from app.text.files.importing import added, left_out
 from core.numbers import counted
 from core.sheets import save_sheet
 from db.analysis.references import current_reference, publish_default
@@ -21,7 +22,9 @@ from db.transfer.imports import import_cohort, preview_import, remember_choices,
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="a cohort file: CSV, TSV or Excel")
+    parser.add_argument(
+        "file", type=Path, metavar="FILE", help="a cohort file: CSV, Excel, SPSS, Stata, SAS or FHIR"
+    )
     parser.add_argument("--dry-run", action="store_true", help="say what would be added, and add nothing")
     parser.add_argument("--problems", type=Path, metavar="FILE", help="save the wrong rows to this file")
     parser.add_argument(
@@ -37,16 +40,18 @@ def run(args: Namespace) -> None:
         choices = choices_of(args, clinic.instrument, remembered_choices(clinic))
         reading = read_file(args.file, clinic.instrument, args, choices)
         require_headings(args, reading)
-        reading, tally = preview_import(clinic, reading, show_progress)
+        reading, counts = preview_import(clinic, reading, show_progress)
         if args.problems and reading.problems:
             save_sheet(reading.problems.sheet(), args.problems)
             note(f"  Saved the wrong rows to {args.problems}.")
         cohort = sound_cohort(reading, args)
         if not args.dry_run:
-            tally = tally and import_cohort(clinic, cohort, args.file.name, show_progress)
+            counts = counts and import_cohort(clinic, cohort, args.file.name, show_progress)
             remember_choices(clinic, choices)
-        already = f" Already present: {counted(tally.present, 'assessment')}." if tally.present else ""
-        note(f"{'Would add' if args.dry_run else 'Added'} {tally or 'nothing'}.{already}")
+        already = f" Already present: {counted(counts.present, 'assessment')}." if counts.present else ""
+        note(f"{'Would add' if args.dry_run else 'Added'} {added(counts)}.{already}")
+        for text in left_out(counts):
+            note(text)
         if not args.dry_run:
             _offer_to_publish(clinic, args)
 

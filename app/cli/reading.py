@@ -1,21 +1,22 @@
 """How the commands read a cohort file: their options, and what they say about it."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Collection
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from app.cli.console import note, show_progress
+from app.text.files.reading import column_notes, file_notes, row_notes, summary
 from core.errors import UserError
 from core.files.choices import Choices
 from core.files.headings import Headings
 from core.files.matching import match_columns, vocabulary_of
-from core.files.notes import column_notes, row_notes, summary
 from core.files.parts import DATES, Part, Target
 from core.files.problems import Problems
+from core.files.questions import About
 from core.files.reading import Reading, read_rows
-from core.files.tables.grid import read_grid
+from core.files.tables.opening import read_grid
 from core.files.values.code_parsing import value_key
 from core.files.values.date_parsing import ORDERS, Order
 from core.instruments.instrument import Instrument
@@ -25,10 +26,15 @@ from core.records.identity import fold, plain_words
 
 _PROBLEMS_SHOWN = 10
 _REMEDIES = {
-    "sheet": "Choose one with --sheet NAME.",
-    "column": "Rename the column, or use --column HEADING=PART (HEADING= to ignore one).",
-    "codes": "Give each as {code} PARTS:VALUE=CODE.",
-    "dates": "Use --date-order dmy, mdy or ymd, or write the dates as year-month-day.",
+    About.SHEET: "Choose one with --sheet NAME.",
+    About.ENCODING: "Name the right one with --encoding, or save the file as UTF-8.",
+    About.FORMULAS: "",
+    About.MISSING: "Rename the column, or use --column HEADING=PART.",
+    About.TWICE: "Use --column HEADING= to ignore one.",
+    About.LIKELY: "Say so with --column HEADING=PART, or ignore it with --column HEADING=.",
+    About.VISIT: "Use --column HEADING= to ignore it.",
+    About.CODES: "Give each as {code} PARTS:VALUE=CODE.",
+    About.DATES: "Use --date-order dmy, mdy or ymd, or write the dates as year-month-day.",
 }
 
 
@@ -36,7 +42,16 @@ def add_reading_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("reading cohort files")
     group.add_argument("--skip-invalid", action="store_true", help="leave out rows with a wrong value")
     group.add_argument("--date-order", choices=ORDERS, help="the order of dates such as 03/05/2011")
-    group.add_argument("--sheet", default="", metavar="NAME", help="the sheet of a workbook")
+    group.add_argument(
+        "--sheet", default="", metavar="NAME", help="a workbook's sheet, or a Bundle's questionnaire"
+    )
+    group.add_argument(
+        "--encoding",
+        type=_encoding,
+        default="",
+        metavar="NAME",
+        help="of text that is not UTF-8, such as windows-1252",
+    )
     group.add_argument(
         "--column",
         action="append",
@@ -54,6 +69,14 @@ def add_reading_options(parser: ArgumentParser) -> None:
     parser.set_defaults(code_option="--code")  # what messages call it
 
 
+def _encoding(name: str) -> str:
+    try:
+        b"x".decode(name or "utf-8", "replace")
+    except (LookupError, UnicodeError):
+        raise ArgumentTypeError(f"there is no encoding “{name}”") from None
+    return name
+
+
 def read_cohort_file(path: Path, instrument: Instrument, args: Namespace) -> Cohort:
     reading = read_file(path, instrument, args, choices_of(args, instrument))
     require_headings(args, reading)
@@ -62,7 +85,7 @@ def read_cohort_file(path: Path, instrument: Instrument, args: Namespace) -> Coh
 
 def require_headings(args: Namespace, *readings: Reading) -> None:
     """A misspelt --column would otherwise leave its column ignored."""
-    known = {fold(name) for reading in readings for name in reading.matched.grid.header}
+    known = {fold(name) for reading in readings for name in reading.matched.source.header}
     for heading in (text.rpartition("=")[0] for text in args.column):
         if plain_words(heading) not in known:
             raise UserError(f"There is no column “{heading}”, which --column names.")
@@ -84,18 +107,19 @@ def read_file(
     parts: Collection[Part] | None = None,
 ) -> Reading:
     """Stops at an open question, but not yet at wrong rows. With only some `parts`, rows stand alone."""
-    grid = read_grid(path, Headings(instrument, choices.columns).familiarity, args.sheet, show_progress)
+    headings = Headings(instrument, choices.columns)
+    grid = read_grid(path, headings, sheet=args.sheet, encoding=args.encoding, progress=show_progress)
     matched = match_columns(grid, instrument, choices, parts=parts)
     if matched.questions:
         asked = "".join(
-            f"\n  {question.text} {_REMEDIES[question.about].format(code=args.code_option)}"
+            f"\n  {question.text} {_REMEDIES[question.about].format(code=args.code_option)}".rstrip()
             for question in matched.questions
         )
         raise UserError(f"Cannot read {grid.name} as it is.{asked}")
     if not len(grid):
         raise UserError(f"{grid.name} has a header but no rows.")
     note(f"{summary(matched)}.")
-    for text in column_notes(matched, ignored=parts is None):
+    for text in file_notes(matched) + column_notes(matched, ignored=parts is None):
         note(f"  {text}")
     return read_rows(matched, as_history=parts is None)
 

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from app.cli.console import add_instrument_option, note
+from app.reports.template import save_template
 from core.errors import UserError
-from core.files.export.template import save_template
 from core.instruments.instrument import load_instrument
 
 

@@ -1,8 +1,10 @@
 """Which column of a file plays which part."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 
 from core.files.parts import Part, Target
 from core.instruments.instrument import Instrument
@@ -10,9 +12,27 @@ from core.records.identity import fold
 
 # How sure a match is. A surer column takes a part from a less sure one.
 _CHOSEN, _NAMED, _DESCRIBED = 3, 2, 1
-_REPEAT = re.compile(
-    r"(.+?)( \([0-9]+\)|\.[0-9]+|\.\.\.[0-9]+)"
-)  # as we, pandas and R number a repeated name
+_DOUBTFUL = -1  # an item's id, with words that are not its label
+# As we, pandas and R number a repeated name.
+_REPEAT = re.compile(r"(.+?)( \([0-9]+\)|\.[0-9]+|\.\.\.[0-9]+)")
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\dA-Z_]*|[0-9]+")
+# Words that make a column something other than the item's answer at this assessment.
+_TIME = re.compile(
+    r"fu|follow.*|post|pre|before|after|base(line)?|bl|prev.*|prior|next|later|final|end|exit|dc|dis(ch.*)?"
+    r"|adm.*|reassess.*|\w*[0-9]\w*|(month|year|week|visit|wave)s?"
+)
+_FLAG = re.compile(r"miss.*|flag|imp(uted)?|old|orig.*|raw|rev.*|recode.*|date|text|comments?|choice|diff")
+_CODE_RANGE = re.compile(r"[(\[][0-9]+ ?[-–/] ?[0-9]+[)\]]|[0-9]+ ?days")
+_TICKED_YES = "___1"  # REDCap's column for the box with code 1
+CONTINUED = " (continued"
+
+
+def is_a_flag(word: str) -> bool:
+    return bool(_FLAG.fullmatch(word))
+
+
+def is_a_time(word: str) -> bool:
+    return bool(_TIME.fullmatch(word))
 
 
 def name_key(name: str) -> str:
@@ -43,14 +63,51 @@ class Headings:
         """The target that a user means by a name."""
         return next((part for part in Part if part.heading == name), self._guess(name)[0] or None)
 
+    def settled(self, name: str) -> bool:
+        return fold(name) in self._chosen
+
     def familiarity(self, row: Sequence[str]) -> int:
-        return sum(dict(self._match(name) for name in row if name).values())
+        """How well the row would serve as a header; 0 if it has no name that we know."""
+        return sum(abs(sureness) for sureness in dict(sorted(map(self._match, filter(None, row)))).values())
 
     def match(self, header: Sequence[str]) -> dict[Target, list[int]]:
         """For each target that the header has, the columns with the best claim to it."""
         claims = [self._match(name) for name in header]
+        # Words of its own after each id describe the items, though not as our labels do.
+        words = {
+            name.casefold().removeprefix(target.casefold())
+            for name, (target, sureness) in zip(header, claims, strict=True)
+            if abs(sureness) == _DESCRIBED and target in self.instrument.position
+        }
+        described = len(words) * 2 > max(2, len(self.instrument.items))
+        boxes = Counter(name.casefold().partition("___")[0] for name in header if "___" in name)
+        for place, name in enumerate(header):
+            # With a box for No too, an unticked Yes may be no answer at all.
+            other_box = boxes[name.casefold().removesuffix(_TICKED_YES)] > 1 and not self.settled(name)
+            if other_box or (claims[place][1] == _DOUBTFUL and not described):
+                claims[place] = ("", 0)
         best = {target: sureness for target, sureness in sorted(claims) if target}
         return {t: [place for place, c in enumerate(claims) if c == (t, best[t])] for t in best}
+
+    def likely(self, name: str) -> Part | None:
+        """What a column that was not matched could well be."""
+        words = " ".join(map(fold, _WORD.findall(name)))
+        return next((part for part in reversed(Part) if part.likely and re.search(part.likely, words)), None)
+
+    def split(self, name: str) -> tuple[Target, str] | None:
+        """A target's name with a suffix or a prefix, as h2a_fu is: the target, and that affix."""
+        key, known = name_key(name), self._known | {"date": (Part.ASSESSMENT_DATE, _DESCRIBED)}
+        if (
+            self.settled(name)
+            or name.casefold() in self._known
+            or (key in self._known and not _REPEAT.fullmatch(name))
+        ):
+            return None
+        cuts = range(1, len(key))
+        for base, affix in chain(((key[:-n], key[-n:]) for n in cuts), ((key[n:], key[:n]) for n in cuts)):
+            if base in known:
+                return known[base][0], affix.replace("followup", "fu")
+        return None
 
     def _match(self, name: str) -> tuple[Target, int]:
         guess = self._guess(name)
@@ -64,8 +121,21 @@ class Headings:
         if repeat := _REPEAT.fullmatch(name):
             return self._guess(repeat[1])
         if described := self._described.match(name.casefold()):
-            return self._known[described[1] or described[2]][0], _DESCRIBED
+            return self._by_id(name, described[1] or described[2], bracketed=bool(described[2]))
         return "", 0
+
+    def _by_id(self, name: str, item_id: str, *, bracketed: bool) -> tuple[Target, int]:
+        """The words beside an item's id may describe it, or may make it something else, as _fu does."""
+        item = self.instrument.item(self._known[item_id][0])
+        rest = name[: -len(item_id) - 2] if bracketed else name[len(item_id) :]
+        if rest == _TICKED_YES and item.codes.keys() == {"0", "1"}:
+            return item.id, _DESCRIBED
+        label = list(map(fold, _WORD.findall(item.label)))
+        words = [word for word in map(fold, _WORD.findall(_CODE_RANGE.sub("", rest))) if word not in label]
+        if any(is_a_time(word) or is_a_flag(word) for word in words):
+            return "", 0
+        alike = any(word[:4] in fold(rest) for word in label if len(word) > 2)
+        return item.id, _DESCRIBED if alike or bracketed else _DOUBTFUL
 
     @cached_property
     def _known(self) -> dict[str, tuple[Target, int]]:
@@ -75,7 +145,9 @@ class Headings:
         }
         own = {key(n): (t, _NAMED) for key in (name_key, str.casefold) for t, n in self.names.items()}
         ids = {name_key(n): (item.id, _DESCRIBED) for item in self.instrument.items for n in item.other_ids}
-        return labels | others | ids | own
+        # SAS's transport files cut names short.
+        short = {name_key(part.heading[:8]): (part, _DESCRIBED) for part in Part if part.table}
+        return short | labels | others | ids | own
 
     @cached_property
     def _described(self) -> re.Pattern[str]:

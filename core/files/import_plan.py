@@ -1,21 +1,24 @@
 """A cohort set beside what a clinic holds: what is new, what is there already, and what disagrees."""
 
 from dataclasses import dataclass, replace
-from datetime import date
 from enum import IntEnum
-from itertools import chain
 
 import numpy as np
-from numpy.typing import NDArray
 
-from core.columns import UNKNOWN, Bits, Bools, Columns, Dates, Ints, Texts
+from core.columns import UNKNOWN, Bits, Bools, Dates, Ints, Texts
+from core.files.existing import (
+    ExistingRecords,
+    HeldAssessments,
+    HeldClients,
+    HeldDischarges,
+    match_clients,
+    respelled_clients,
+)
 from core.files.parts import Part
-from core.numbers import counted
-from core.records.cohort import Clients, Cohort
+from core.records.cohort import Assessments, Clients, Cohort
 from core.records.hashing import (
     answer_marks,
     day_marks,
-    discharge_marks,
     find,
     keys_of,
     mixed,
@@ -23,45 +26,7 @@ from core.records.hashing import (
     text_marks,
 )
 from core.records.identity import plain_words
-
-
-@dataclass(frozen=True, eq=False)
-class Records(Columns):
-    """Corrected and struck-out records count too, so that an old file cannot bring them back."""
-
-    id: NDArray[np.bytes_]
-    client: NDArray[np.bytes_]  # a UUID
-    live: Bools
-
-
-@dataclass(frozen=True, eq=False)
-class HeldClients(Records, Clients):
-    region: Texts
-
-
-@dataclass(frozen=True, eq=False)
-class HeldAssessments(Records):
-    date: Dates
-    region: Texts
-    answers: NDArray[np.bytes_]
-    outcome: Ints
-    note: Texts
-    signed: Bools
-
-
-@dataclass(frozen=True, eq=False)
-class HeldDischarges(Records):
-    date: Dates
-    disposition: Texts
-
-
-@dataclass(frozen=True, eq=False)
-class ExistingRecords:
-    """In each table the live records come first."""
-
-    clients: HeldClients
-    assessments: HeldAssessments
-    discharges: HeldDischarges
+from core.records.sameness import ASSESSMENT, DISCHARGE, SEVERAL, completed, differ, given, homes
 
 
 class State(IntEnum):
@@ -74,8 +39,11 @@ class State(IntEnum):
     OTHER_OUTCOME = 6
     SIGNED_HERE = 7
     OTHER_DISPOSITION = 8
-    LOST_ZEROS = 9
+    RESPELLED_ID = 9
     OTHER_REGION = 10
+    GAINS_DETAILS = 11
+    SEVERAL_ASSESSMENTS = 12
+    OTHER_ROW = 13
 
 
 # For each state that stops an import: the column to point at, and why.
@@ -88,13 +56,21 @@ CONFLICTS = {
     State.OTHER_OUTCOME: (Part.OUTCOME, "The clinic has the opposite outcome for this assessment."),
     State.OTHER_REGION: (
         Part.REGION,
-        "The clinic has this assessment in another region, or none. To change it, withdraw its import.",
+        "The clinic has this assessment in another region. To change it, withdraw its import.",
     ),
     State.SIGNED_HERE: (Part.OUTCOME, "This assessment was signed here, so a file cannot give its outcome."),
     State.OTHER_DISPOSITION: (Part.DISPOSITION, "The clinic has another disposition for this discharge."),
-    State.LOST_ZEROS: (
+    State.RESPELLED_ID: (
         Part.CLIENT_ID,
-        "The clinic has this client under the same id with leading zeros, which a spreadsheet has dropped.",
+        "The clinic has this client under another spelling of the id, such as one with leading zeros.",
+    ),
+    State.SEVERAL_ASSESSMENTS: (
+        Part.OUTCOME,
+        "The outcome could be of any of this client's several assessments. Add that one's assessment_date.",
+    ),
+    State.OTHER_ROW: (
+        Part.OUTCOME,
+        "Another row without answers is about this assessment too. Make them one.",
     ),
 }
 
@@ -109,41 +85,47 @@ class ImportCounts:
     outcomes: int  # for assessments already present
     present: int
     updated_clients: int
+    completed: int = 0  # assessments already present that gain only a note, a region or the like
+    left_out: int = 0  # rows with such a detail, which the clinic does not take
 
     def __bool__(self) -> bool:
-        return bool(str(self))
-
-    def __str__(self) -> str:
-        counts = {
-            "new client": self.clients,
-            "assessment": self.assessments,
-            "discharge": self.discharges,
-            "later outcome": self.outcomes,
-            "updated client": self.updated_clients,
-        }
-        return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
+        return any(
+            (
+                self.clients,
+                self.assessments,
+                self.discharges,
+                self.outcomes,
+                self.updated_clients,
+                self.completed,
+            )
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    cohort: Cohort  # with lasting ids, the clinic's spelling of regions, and details that the file lacks
+    stated: Cohort  # as the file has it, but with lasting ids and the clinic's spelling of regions
+    cohort: Cohort  # and with the details that the file lacks
+    stated_regions: Texts  # each client's latest in the file
     regions: Texts  # each client's current one
     client: Ints  # for each client, its row of HeldClients, or UNKNOWN
     updated: Bools  # for each client, whether the clinic's details are to be superseded
     assessments: Ints  # a State for each
     twin: Ints  # for each assessment, its row of HeldAssessments, or UNKNOWN
+    left_out: Bools  # for each assessment
     discharges: Ints  # a State for each
 
     @property
-    def tally(self) -> ImportCounts:
+    def counts(self) -> ImportCounts:
         states = np.bincount(self.assessments, minlength=len(State)).tolist()
         return ImportCounts(
             clients=int(np.count_nonzero(self.client == UNKNOWN)),
             assessments=states[State.NEW],
             discharges=int(np.count_nonzero(self.discharges == State.NEW)),
             outcomes=states[State.GAINS_OUTCOME],
-            present=states[State.PRESENT] + states[State.GAINS_OUTCOME],
+            present=states[State.PRESENT] + states[State.GAINS_OUTCOME] + states[State.GAINS_DETAILS],
             updated_clients=int(np.count_nonzero(self.updated)),
+            completed=states[State.GAINS_DETAILS],
+            left_out=int(np.count_nonzero(self.left_out)),
         )
 
     @property
@@ -153,19 +135,21 @@ class Comparison:
 
 def compare(cohort: Cohort, held: ExistingRecords) -> Comparison:
     cohort = _respelled(_with_lasting_ids(cohort), held)
-    table = cohort.assessments
-    client, strangers = _match_clients(cohort.clients, held.clients)
+    client, strangers = match_clients(cohort.clients, held.clients)
     known = client != UNKNOWN
     keys = np.zeros(len(client), np.uint64)
     keys[known] = keys_of(held.clients.client)[client[known]]
+    stated_regions, last_day = _latest_regions(cohort)
 
-    assessments, twin = _compare_assessments(cohort, keys, held.assessments)
-    assessments[table.answered == 0] = State.NO_ANSWERS
+    table, assessments = _with_homes(cohort.assessments, keys, held.assessments)
+    stated, regions = replace(cohort, assessments=table), stated_regions
+    table, twin, left_out = _compare_assessments(table, assessments, keys, held.assessments)
+    left_out |= (assessments == State.NO_ANSWERS) & (twin == UNKNOWN) & given(table.note)
     assessments[strangers[table.client]] = State.OTHER_PERSON
-    assessments[_lost_zeros(cohort, ~known, held)[table.client]] = State.LOST_ZEROS
+    assessments[respelled_clients(cohort, ~known & ~strangers, held)[table.client]] = State.RESPELLED_ID
     discharges = _compare_discharges(cohort, keys, held.discharges)
 
-    regions, last_day = _latest_regions(cohort)
+    cohort = replace(cohort, assessments=table)
     updated = np.zeros(len(client), bool)
     if known.any():
         gaining = np.zeros(len(client), bool)
@@ -176,7 +160,9 @@ def compare(cohort: Cohort, held: ExistingRecords) -> Comparison:
         # A client who was struck out comes back only with something new.
         updated[known] = np.where(held.clients.live[client[known]], updated[known], gaining[known])
         cohort = replace(cohort, clients=clients)
-    return Comparison(cohort, regions, client, updated, assessments, twin, discharges)
+    return Comparison(
+        stated, cohort, stated_regions, regions, client, updated, assessments, twin, left_out, discharges
+    )
 
 
 def _with_lasting_ids(cohort: Cohort) -> Cohort:
@@ -204,91 +190,82 @@ def _respelled(cohort: Cohort, held: ExistingRecords) -> Cohort:
     return replace(cohort, assessments=replace(cohort.assessments, region=regions))
 
 
-def _match_clients(clients: Clients, held: HeldClients) -> tuple[Ints, Bools]:
-    """Each client's latest version in the clinic, found by id; and those whose id is someone else's."""
-    match, strangers = np.full(len(clients), UNKNOWN), np.zeros(len(clients), bool)
+def _with_homes(table: Assessments, keys: Bits, held: HeldAssessments) -> tuple[Assessments, Ints]:
+    """A row that has only an outcome or a note becomes the clinic's assessment that it is about.
+
+    Also returns each row's State so far.
+    """
+    assessed = table.assessed
+    states = np.where(assessed, State.NEW, State.NO_ANSWERS).astype(np.int8)
+    adds = ~assessed & (given(table.outcome) | given(table.note))
+    rows = np.flatnonzero(adds)
+    rows = rows[~np.isin(table.client[rows], table.client[assessed])]
+    if not len(rows) or not held.live.any():
+        return table, states
+    held, ours = held.take(held.live), keys[table.client[rows]]
+    theirs = keys_of(held.client)
+    home = homes(ours, table.date[rows], theirs, held.date, ASSESSMENT.marks(theirs, vars(held)))
+    known = find(mixed(ours, table.outcome[rows]), mixed(theirs, held.outcome)) != UNKNOWN
+    states[rows[(home == SEVERAL) & given(table.outcome[rows]) & ~known]] = State.SEVERAL_ASSESSMENTS
+    rows, home = rows[home >= 0], home[home >= 0]
+    answers = table.answers.astype(np.result_type(table.answers, held.answers))
+    table = replace(table, date=table.date.copy(), answers=answers, region=table.region.copy())
+    table.date[rows], table.answers[rows], table.region[rows] = held.date[home], held.answers[home], ""
+    states[rows] = State.NEW
+    return table, states
+
+
+def _compare_assessments(
+    table: Assessments, states: Ints, keys: Bits, held: HeldAssessments
+) -> tuple[Assessments, Ints, Bools]:
+    """Settles the states that are NEW so far.
+
+    Returns the table with the details of the clinic's twins, each row's twin, and the rows with a detail
+    that the clinic will not take.
+    """
+    twin, left_out = np.full(len(table), UNKNOWN), np.zeros(len(table), bool)
     if not len(held):
-        return match, strangers
-    keys = keys_of(held.client)
-    latest = find(keys, keys)
-    ids = numbered(chain(held.client_id, clients.client_id)).rows.astype(np.uint64)
-    theirs, ours = ids[: len(held)], ids[len(held) :]
-    versions, first = np.bincount(theirs.astype(int), minlength=len(ids))[ours], find(ours, theirs)
-    same_birth = clients.birth_date.view(np.int64) == held.birth_date.view(np.int64)[first]
-    plain = (versions == 1) & same_birth & (clients.name == held.name[first])
-    match[plain] = latest[first[plain]]
+        return table, twin, left_out
+    ours, theirs, open_ = keys[table.client], keys_of(held.client), states == State.NEW
+    twin[open_] = find(ASSESSMENT.marks(ours, vars(table)), ASSESSMENT.marks(theirs, vars(held)))[open_]
+    rows = np.flatnonzero(open_ & (twin == UNKNOWN))
+    taken = find(day_marks(ours[rows], table.date[rows]), day_marks(theirs, held.date)[held.live]) != UNKNOWN
+    states[rows[taken]] = State.OTHER_ANSWERS
 
-    order = np.argsort(theirs)
-    rows = np.flatnonzero((versions > 0) & ~plain)
-    for row, start in zip(rows.tolist(), np.searchsorted(theirs[order], ours[rows]).tolist(), strict=True):
-        same_id = order[start : start + versions[row]].tolist()
-        name, birth = clients.name[row], clients.birth_date[row].item()
-        fitting = [v for v in same_id if _compatible(name, birth, held.name[v], held.birth_date[v].item())]
-        found = {latest[v] for v in fitting if held.live[v]} or {latest[v] for v in fitting}
-        if len(found) == 1:
-            match[row] = found.pop()
-        else:
-            strangers[row] = bool(found) or held.live[same_id].any()
-    return match, strangers
-
-
-def _lost_zeros(cohort: Cohort, new: Bools, held: ExistingRecords) -> Bools:
-    """1017 is not 001017, unless it also has that client's name or, for want of names, their assessment."""
-    clients, table, lost = cohort.clients, cohort.assessments, np.zeros(len(new), bool)
-    ids = held.clients.client_id[held.clients.live].tolist() if new.any() else []
-    padded = {client_id: row for row, client_id in enumerate(ids) if client_id.startswith("0")}
-    if not padded:
-        return lost
-    absent = padded.keys() - set(clients.client_id)
-    bare = {client_id.lstrip("0"): row for client_id, row in padded.items() if client_id in absent}
-    double = np.array([bare.get(client_id, UNKNOWN) for client_id in clients.client_id], int)
-    keys = keys_of(held.clients.client)[double]
-    states, _ = _compare_assessments(cohort, keys, held.assessments)
-    lost[table.client[~np.isin(states, (State.NEW, State.OTHER_ANSWERS))]] = True
-    name = held.clients.name[double]
-    lost = np.where((clients.name != "") & (name != ""), clients.name == name, lost)
-    return np.asarray(lost & new & (double != UNKNOWN))
-
-
-def _compatible(name: str, birth: date | None, other_name: str, other_birth: date | None) -> bool:
-    """What either side lacks is no disagreement."""
-    same_name = not name or not other_name or plain_words(name) == plain_words(other_name)
-    return same_name and (not birth or not other_birth or birth == other_birth)
-
-
-def _compare_assessments(cohort: Cohort, keys: Bits, held: HeldAssessments) -> tuple[Ints, Ints]:
-    table = cohort.assessments
-    states = np.full(len(table), State.NEW, np.int8)
-    if not len(held):
-        return states, np.full(len(table), UNKNOWN)
-    ours, theirs = keys[table.client], keys_of(held.client)
-    twin = find(answer_marks(ours, table.date, table.answers), answer_marks(theirs, held.date, held.answers))
-    taken = find(day_marks(ours, table.date), day_marks(theirs, held.date)[held.live]) != UNKNOWN
-    news = (table.outcome != UNKNOWN) & (table.outcome != held.outcome[twin]) & held.live[twin]
-    region = held.region[twin]
-    moved = (twin != UNKNOWN) & held.live[twin] & (table.region != "") & (table.region != region)
-    moved[moved] = _spellings(table.region[moved]) != _spellings(region[moved])
+    rows = np.flatnonzero(twin != UNKNOWN)
+    old, new = held.take(twin[rows]), table.take(rows)
+    details = {name: getattr(table, name).copy() for name in ASSESSMENT.details}
+    gains, differs = {}, {}
+    for name, values in details.items():
+        before, said = getattr(old, name), getattr(new, name)
+        values[rows] = completed(name, before, said)
+        gains[name], differs[name] = values[rows] != before, differ(name, values[rows], said)
+    # Rows without answers may come several to an assessment. Only one of them can add to it.
+    first = find(marks := twin[rows].astype(np.uint64), marks)
+    again, other_outcome = first != np.arange(len(rows)), np.zeros(len(rows), bool)
+    other_outcome[first[given(new.outcome) & (new.outcome != new.outcome[first])]] = True
+    fixed = ~old.live | old.signed
     rules = {
-        State.OTHER_ANSWERS: (twin == UNKNOWN) & taken,
-        State.NEW: twin == UNKNOWN,
-        State.OTHER_REGION: moved,
-        State.PRESENT: ~news,
-        State.OTHER_OUTCOME: held.outcome[twin] != UNKNOWN,
-        State.SIGNED_HERE: held.signed[twin],
+        State.OTHER_REGION: old.live & differs["region"],
+        State.OTHER_OUTCOME: old.live & differs["outcome"],
+        State.OTHER_ROW: other_outcome[first],
+        State.SIGNED_HERE: old.live & old.signed & gains["outcome"],
+        State.NO_ANSWERS: again,
+        State.PRESENT: fixed | ~np.any(list(gains.values()), axis=0),
+        State.GAINS_OUTCOME: gains["outcome"],
     }
-    return np.select(list(rules.values()), list(rules), State.GAINS_OUTCOME), twin
-
-
-def _spellings(regions: Texts) -> Texts:
-    names, rows = numbered(regions)
-    return np.array([plain_words(name) for name in names], object)[rows]
+    states[rows] = np.select(list(rules.values()), list(rules), State.GAINS_DETAILS)
+    left_out[rows] = np.any(list(differs.values()), axis=0) | (fixed | again) & (
+        gains["note"] | gains["region"]
+    )
+    return replace(table, **details), twin, left_out
 
 
 def _compare_discharges(cohort: Cohort, keys: Bits, held: HeldDischarges) -> Ints:
     table = cohort.discharges
-    ours, theirs = (keys[table.client], table.date), (keys_of(held.client), held.date)
-    twin = find(discharge_marks(*ours, table.disposition), discharge_marks(*theirs, held.disposition))
-    taken = find(day_marks(*ours), day_marks(*theirs)[held.live]) != UNKNOWN
+    ours, theirs = keys[table.client], keys_of(held.client)
+    twin = find(DISCHARGE.marks(ours, vars(table)), DISCHARGE.marks(theirs, vars(held)))
+    taken = find(day_marks(ours, table.date), day_marks(theirs, held.date)[held.live]) != UNKNOWN
     return np.select([twin != UNKNOWN, taken], [State.PRESENT, State.OTHER_DISPOSITION], State.NEW)
 
 
@@ -314,12 +291,10 @@ def _updated(
 ) -> tuple[Clients, Texts, Bools]:
     """A file fills in details that the clinic lacks, and a later assessment moves a client's region."""
     known, old = match != UNKNOWN, held.take(match)
-    merged = Clients(
-        client_id=np.where(known, old.client_id, clients.client_id),
-        name=np.where(known & (old.name != ""), old.name, clients.name),
-        birth_date=np.where(known & ~np.isnat(old.birth_date), old.birth_date, clients.birth_date),
-        sex=np.where(known & (old.sex != ""), old.sex, clients.sex),
-    )
+    details = {
+        name: np.where(known, completed(name, getattr(old, name), values), values)
+        for name, values in vars(clients).items()
+    }
+    changed = np.any([given(values) != given(getattr(old, name)) for name, values in details.items()], axis=0)
     regions = np.where(~known | (old.region == "") | moved & (regions != ""), regions, old.region)
-    changed = (merged.name != old.name) | (merged.sex != old.sex) | (regions != old.region)
-    return merged, regions, known & (changed | (np.isnat(merged.birth_date) != np.isnat(old.birth_date)))
+    return Clients(**details), regions, known & (changed | (regions != old.region))

@@ -3,27 +3,32 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, Literal, NamedTuple
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from core.columns import UNKNOWN, Bools
+from core.columns import UNKNOWN, Bits, Bools
 from core.files.choices import Choices
 from core.files.headings import Headings, name_key
 from core.files.parts import DATES, Kind, Part, Target
 from core.files.problems import Fault
+from core.files.questions import About, Question, about_the_columns, about_the_file
 from core.files.tables.grid import Grid, misfit_reason
+from core.files.tables.visits import stacked
 from core.files.values.cells import (
     Cells,
-    as_seen,
+    as_ids,
+    as_labelled,
     read_ages,
     read_codes,
     read_dates,
     read_ids,
     read_names,
     read_regions,
+    read_texts,
 )
 from core.files.values.code_parsing import (
     Vocabulary,
@@ -37,19 +42,15 @@ from core.files.values.code_parsing import (
 from core.instruments.answers import Coded
 from core.instruments.instrument import Instrument, OutcomeDefinition
 from core.progress import Progress, quiet
+from core.records.hashing import mixed
 
-
-class Question(NamedTuple):
-    """Something about the whole file that only the user can settle. Skipping rows does not settle it."""
-
-    about: Literal["sheet", "column", "codes", "dates"]
-    text: str
-    column: int | None = None
+_TEXTS = (Kind.ID, Kind.NAME, Kind.REGION, Kind.TEXT)
 
 
 @dataclass(frozen=True, eq=False)
 class Matched:
-    grid: Grid
+    source: Grid  # as it was read
+    grid: Grid  # with a row for each visit, and ids and labelled values as they are taken
     instrument: Instrument
     columns: dict[Target, int]  # by target
     claims: dict[int, Target]  # by column; two columns may claim one target
@@ -61,6 +62,19 @@ class Matched:
         if target not in self.columns:
             return Coded([""], np.zeros(len(self.grid), np.uint8))
         return Coded(self.cells[target].read or [""], self.grid.columns[self.columns[target]].rows)
+
+    @cached_property
+    def ids(self) -> Coded:
+        """Without an id column, each row of the file is a client, known by its place."""
+        if Part.CLIENT_ID in self.columns:
+            return self.coded(Part.CLIENT_ID)
+        rows = np.searchsorted(self.source.numbers, self.grid.numbers)
+        return Coded([str(row) for row in range(1, len(self.source) + 1)], rows)
+
+    @cached_property
+    def owners(self) -> Bits:
+        """Rows are compared with each other only where these are equal."""
+        return mixed(self.ids.rows.astype(np.uint64), self.coded(Part.SAME_DAY).rows)
 
     def array(self, part: Part) -> NDArray[Any]:
         """Each row's value, as a cohort keeps it."""
@@ -74,6 +88,10 @@ class Matched:
     @property
     def synthetic(self) -> bool:
         return "1" in self.coded(Part.SYNTHETIC).codes
+
+    @property
+    def as_written(self) -> bool:
+        return "1" in self.coded(Part.AS_WRITTEN).codes
 
     def faults(self) -> list[Fault]:
         """Rows that do not line up, and values that were refused."""
@@ -91,7 +109,7 @@ class Matched:
 
 
 def match_columns(
-    grid: Grid,
+    source: Grid,
     instrument: Instrument,
     choices: Choices,
     *,
@@ -100,6 +118,7 @@ def match_columns(
 ) -> Matched:
     """Match and read the items, and either all the other parts or only `parts`."""
     headings = Headings(instrument, choices.columns)
+    grid = stacked(source, headings) if parts is None else source
     claims = headings.match(grid.header)
     if parts is not None:
         claims = {t: places for t, places in claims.items() if t in instrument.position or t in parts}
@@ -109,34 +128,39 @@ def match_columns(
         items = {name_key(item): columns[item] for item in instrument.position if item in columns}
         columns |= {p: items[p.heading] for p in Part if p.heading in items and p not in claims}
 
-    questions = []
-    if grid.rivals:
-        questions.append(Question("sheet", f"Several sheets hold a cohort: {', '.join(grid.rivals)}."))
-    if missing := [item for item in instrument.position if item not in claims]:
-        questions.append(Question("column", f"No column was found for {', '.join(missing)}."))
-    for target, places in claims.items():
-        if len(places) > 1:
-            which = " and ".join(f"column {place + 1} (“{grid.header[place]}”)" for place in places)
-            text = f"{headings.names[target]} is named more than once: by {which}."
-            questions.append(Question("column", text, places[-1]))
+    by_column = {place: target for target, places in claims.items() for place in places}
+    questions = [
+        *about_the_file(grid, by_column),
+        *about_the_columns(
+            grid, headings, {t: [p] for t, p in columns.items()} | claims, parts or list(Part)
+        ),
+    ]
 
-    if (ids := columns.get(Part.CLIENT_ID)) is not None:
-        grid = grid.respelled(ids, as_seen(grid.columns[ids].codes))
+    flag = columns.get(Part.AS_WRITTEN)
+    as_written = flag is not None and not any(map(says_no, grid.columns[flag].codes))
+    for target, place in columns.items():
+        labels = grid.traits.labels.get(place)
+        if labels and by_column[place] == target and target not in (*DATES, Part.AGE):
+            vocabulary = vocabulary_of(instrument, target, grid.header[place])
+            grid = grid.respelled(place, as_labelled(grid.columns[place].codes, labels, vocabulary))
+        if target is Part.CLIENT_ID and not as_written:
+            grid = grid.respelled(place, as_ids(grid.columns[place].codes))
+    coded = {target: grid.columns[place] for target, place in columns.items()}
+    choices = _with_minus_one_as_yes(choices, instrument, coded)
     cells = {}
     for done, (target, place) in enumerate(columns.items()):
         progress(done / len(columns))
-        cells[target] = _read(instrument, target, grid.header[place], grid.columns[place], choices)
-    for target in _suspects(cells, {target: grid.columns[place] for target, place in columns.items()}):
-        place = columns[target]
-        cells[target] = _read(
-            instrument, target, grid.header[place], grid.columns[place], choices, suspect=True
+        literal = as_written and isinstance(target, Part) and target.kind in _TEXTS
+        cells[target] = (
+            Cells(coded[target].codes) if literal else _read(instrument, target, grid, place, choices)
         )
+    for target in _suspects(cells, coded):
+        cells[target] = _read(instrument, target, grid, columns[target], choices, suspect=True)
     for target, place in columns.items():
         if question := cells[target].question:
             text = f"Column {grid.header[place]} {question}"
-            questions.append(Question("dates" if target in DATES else "codes", text, place))
-    by_column = {place: target for target, places in claims.items() for place in places}
-    return Matched(grid, instrument, columns, by_column, cells, questions)
+            questions.append(Question(About.DATES if target in DATES else About.CODES, text, place))
+    return Matched(source, grid, instrument, columns, by_column, cells, questions)
 
 
 def vocabulary_of(instrument: Instrument, target: Target, heading: str = "") -> Vocabulary | None:
@@ -147,6 +171,25 @@ def vocabulary_of(instrument: Instrument, target: Target, heading: str = "") -> 
         plain = name_key(heading) == "outcome" != name_key(Headings(instrument).names[target])
         return outcome_vocabulary(OutcomeDefinition(label=heading) if plain else instrument.outcome)
     return disposition_vocabulary() if target == Part.DISPOSITION else None
+
+
+def _with_minus_one_as_yes(choices: Choices, instrument: Instrument, columns: dict[Target, Coded]) -> Choices:
+    """As Access writes it. Beside a 1, or in an item of more codes, −1 more likely stands for no answer."""
+    boxes = [item.id for item in instrument.items if item.codes.keys() == {"0", "1"}]
+    said = {
+        t: set(map(value_key, c.codes))
+        for t, c in columns.items()
+        if t in (*instrument.position, Part.OUTCOME)
+    }
+    ticked = [target for target, values in said.items() if "-1" in values]
+    if (
+        not set(boxes) & set(ticked)
+        or any("1" in said.get(t, ()) for t in boxes)
+        or set(ticked) - {*boxes, Part.OUTCOME}
+    ):
+        return choices
+    codes = {t: {"-1": "1"} | choices.codes.get(t, {}) for t in ticked if "1" not in said[t]}
+    return replace(choices, codes=choices.codes | codes)
 
 
 def _suspects(cells: dict[Target, Cells], columns: dict[Target, Coded]) -> list[Target]:
@@ -167,12 +210,13 @@ def _suspects(cells: dict[Target, Cells], columns: dict[Target, Coded]) -> list[
 def _read(
     instrument: Instrument,
     target: Target,
-    heading: str,
-    column: Coded,
+    grid: Grid,
+    place: int,
     choices: Choices,
     *,
     suspect: bool = False,
 ) -> Cells:
+    heading, column = grid.header[place], grid.columns[place]
     values = column.codes
     if vocabulary := vocabulary_of(instrument, target, heading):
         chosen, earlier = choices.codes.get(target, {}), choices.earlier_codes.get(target, {})
@@ -180,7 +224,13 @@ def _read(
     assert isinstance(target, Part)
     match target.kind:
         case Kind.DATE:
-            return read_dates(values, choices.date_orders.get(target), birth=target is Part.BIRTH_DATE)
+            return read_dates(
+                values,
+                choices.date_orders.get(target),
+                grid.traits.day_zero,
+                birth=target is Part.BIRTH_DATE,
+                optional=target is not Part.ASSESSMENT_DATE,
+            )
         case Kind.ID:
             return read_ids(column)
         case Kind.NAME:
@@ -194,7 +244,7 @@ def _read(
         case Kind.FLAG:
             return Cells(["" if says_no(value) else "1" for value in values])
         case _:
-            return Cells(values)
+            return read_texts(values)
 
 
 def as_array(part: Part, codes: Sequence[str]) -> NDArray[Any]:

@@ -10,15 +10,13 @@ from msgspec.structs import replace
 from core.files.choices import Choices
 from core.files.matching import Matched
 from core.files.parts import Part, Target
+from core.files.questions import About
 from core.files.values.code_parsing import value_key
 from core.files.values.date_parsing import Order
-from core.instruments.instrument import Instrument
-from core.numbers import counted
 from core.records.identity import fold
 
 _EXAMPLES = 8
 _VALUES = 40
-_ASKING = {"column": "Named twice", "codes": "Choose its codes", "dates": "Choose its order"}
 
 
 class Value(NamedTuple):
@@ -26,6 +24,7 @@ class Value(NamedTuple):
     rows: int
     code: str | None  # None while it is not understood
     local: bool  # whether the user gave the code
+    label: str  # that the file gives it
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,8 @@ class FileColumn:
     name: str
     target: Target  # "" if it is ignored
     examples: Sequence[str]
-    trouble: str = ""
+    asked: About | None = None
+    wrong: int = 0  # values
     options: Mapping[str, str] | None = None  # for a column of codes, those that a value may be given
     values: Sequence[Value] = ()  # the commonest, with those not understood first
     order: Order | None = None
@@ -42,16 +42,11 @@ class FileColumn:
     @property
     def urgency(self) -> int:
         """A question holds up the whole file; a wrong value, only its row."""
-        return 2 if self.trouble in _ASKING.values() else bool(self.trouble)
+        return 2 if self.asked else bool(self.wrong)
 
     @property
     def fixed(self) -> bool:
-        return self.target == Part.SYNTHETIC
-
-
-def target_labels(instrument: Instrument) -> dict[str, str]:
-    parts: dict[Target, str] = {part: part.heading.replace("_", " ").capitalize() for part in Part}
-    return {"": "Ignored"} | parts | {item.id: f"{item.id} {item.label}" for item in instrument.items}
+        return self.target in (Part.SYNTHETIC, Part.AS_WRITTEN)
 
 
 def overview(matched: Matched) -> list[FileColumn]:
@@ -95,16 +90,15 @@ def _column(matched: Matched, place: int) -> FileColumn:
     examples = [" ".join(text[:60].split()) for text in texts[:_EXAMPLES] if text]
     asked = next((question.about for question in matched.questions if question.column == place), None)
     if matched.columns.get(target) != place:
-        return FileColumn(name, target, examples, _ASKING["column"] if target else "")
+        return FileColumn(name, target, examples, asked or (About.TWICE if target else None))
 
     cells = matched.cells[target]
     counts = np.bincount(np.delete(rows, list(matched.grid.misfits)), minlength=len(texts))
     refused = np.isin(np.arange(len(texts)), list(cells.refused))
     wrong = int(counts[refused].sum())
-    trouble = _ASKING[asked] if asked else counted(wrong, "wrong value") if wrong else ""
     if cells.vocabulary is None:
-        needs_order = asked == "dates" or cells.order is not None
-        return FileColumn(name, target, examples, trouble, order=cells.order, needs_order=needs_order)
+        needs_order = asked is About.DATES or cells.order is not None
+        return FileColumn(name, target, examples, asked, wrong, order=cells.order, needs_order=needs_order)
     shown = [p for p in np.lexsort((-counts, ~refused))[:_VALUES].tolist() if texts[p] and counts[p]]
     values = [
         Value(
@@ -112,9 +106,9 @@ def _column(matched: Matched, place: int) -> FileColumn:
             int(counts[p]),
             None if refused[p] else cells.read[p],
             value_key(texts[p]) in cells.local,
+            matched.grid.traits.labels.get(place, {}).get(texts[p], ""),
         )
         for p in shown
         if cells.vocabulary.options or refused[p] or not cells.read[p]  # a number is what it is
     ]
-    missing = {"": "Unanswered" if target in matched.instrument.position else "Not known"}
-    return FileColumn(name, target, examples, trouble, {**cells.vocabulary.options, **missing}, values)
+    return FileColumn(name, target, examples, asked, wrong, cells.vocabulary.options, values)

@@ -33,6 +33,7 @@ class _Column(NamedTuple):
     field: str = ""  # of that table, if it is not named as the heading is
     also: str = ""  # other headings that it is known by
     identifying: bool = False
+    likely: str = ""  # a pattern of headings that could be it, and so are asked about if no column is
 
 
 class Part(StrEnum):
@@ -40,14 +41,37 @@ class Part(StrEnum):
 
     # R on Windows makes ï..client_id of a byte-order mark.
     CLIENT_ID = _Column(
-        "client_id", Kind.ID, Clients, also="client number, client no, patient id, ï..client_id"
+        "client_id",
+        Kind.ID,
+        Clients,
+        also="client number, client no, patient id, patient number, record id, subject id, participant id, "
+        "study id, mrn, ï..client_id",
+        likely=r"^(?!(row|visit|event|assess|site|region|user|staff))(.* )?(id|identifier)( no| number)?$"
+        r"|^(\w*(pat|pt|subj|cl\w*|rec\w*|p|u|person|case|study)id|hcn|nhi|ssn)$"
+        r"|^(client|patient|pat|subject|participant|person|resident|chart|case|file|health card|nhs|dossier)"
+        r" ?(no|nr|num|number|key|code|ref)?$",
     )
     NAME = _Column("name", Kind.NAME, Clients, also="client name", identifying=True)
     BIRTH_DATE = _Column("birth_date", Kind.DATE, Clients, also="date of birth, dob", identifying=True)
     SEX = _Column("sex", Kind.SEX, Clients, also="gender")
-    REGION = _Column("region", Kind.REGION, Assessments)
-    ASSESSMENT_DATE = _Column("assessment_date", Kind.DATE, Assessments, "date", "date of assessment")
-    OUTCOME = _Column("outcome", Kind.OUTCOME, Assessments)
+    REGION = _Column(
+        "region",
+        Kind.REGION,
+        Assessments,
+        also="site, site name, region name, redcap data access group, data access group",
+        likely=r"^(\w+ )?(region|site|centre|center|branch|office|agency|clinic|facility|district|zone"
+        r"|lhin|dag) ?(id|no|num|number|code|name)?$",
+    )
+    ASSESSMENT_DATE = _Column(
+        "assessment_date",
+        Kind.DATE,
+        Assessments,
+        "date",
+        "date of assessment, visit date",
+        likely=r"^(assess|assmt|visit|exam|eval|ref)\w* ?(\w+ )?(date|dt|on)$"
+        r"|^date( of)?( (assess|visit|exam|eval)\w*)?$",
+    )
+    OUTCOME = _Column("outcome", Kind.OUTCOME, Assessments, likely=r"^(?!.*(date|complete)).*\boutcome")
     DISCHARGE_DATE = _Column("discharge_date", Kind.DATE, Discharges, "date", "date of discharge")
     DISPOSITION = _Column("disposition", Kind.DISPOSITION, Discharges, also="discharge disposition")
     NOTE = _Column("note", Kind.TEXT, Assessments, also="notes", identifying=True)
@@ -57,6 +81,8 @@ class Part(StrEnum):
     UNTIL = _Column("records_until", Kind.DATE)
     # Tells apart a client's records of one date, where an exported clinic really holds several.
     SAME_DAY = _Column("same_day_record", Kind.TEXT)
+    # On an export that would otherwise be tidied as an extract is, say for a note that reads NULL.
+    AS_WRITTEN = _Column("as_written", Kind.FLAG)
     # Every row of a synthetic file says so.
     SYNTHETIC = _Column("synthetic", Kind.FLAG)
 
@@ -67,10 +93,18 @@ class Part(StrEnum):
         return part
 
     def __init__(
-        self, heading: str, kind: Kind, table: type[Columns] | None, field: str, also: str, identifying: bool
+        self,
+        heading: str,
+        kind: Kind,
+        table: type[Columns] | None,
+        field: str,
+        also: str,
+        identifying: bool,
+        likely: str,
     ) -> None:
         self.heading, self.kind, self.table, self.field = heading, kind, table, field or heading
         self.other_names, self.identifying = also.split(", ") if also else [], identifying
+        self.likely = likely
 
 
 # What a column is read as: a Part, or an item's id.

@@ -51,7 +51,7 @@ class Problems(Sequence[Problem]):
             return [self[place] for place in range(*index.indices(len(self)))]
         rows, faults = self._sorted
         row, (_, column, why) = int(rows[index]), self.faults[int(faults[index])]
-        cell = ("", "") if column is None else (self.grid.header[column], self.grid.cell(row, column))
+        cell = ("", "") if column is None else (self.grid.heading(row, column), self.grid.cell(row, column))
         return Problem(int(self.grid.numbers[row]), *cell, why if isinstance(why, str) else why(row))
 
     @cached_property
@@ -81,5 +81,5 @@ class Problems(Sequence[Problem]):
     def _sorted(self) -> tuple[Ints, Ints]:
         rows = np.concatenate([np.zeros(0, np.int32), *(f.rows for f in self.faults)], dtype=np.int32)
         faults = np.repeat(np.arange(len(self.faults), dtype=np.int16), [len(f.rows) for f in self.faults])
-        order = np.argsort(rows, kind="stable")
+        order = np.argsort(self.grid.numbers[rows], kind="stable")
         return rows[order], faults[order]

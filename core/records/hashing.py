@@ -11,9 +11,6 @@ from numpy.typing import NDArray
 from core.columns import UNKNOWN, Bits, Dates, Ints, Texts
 from core.instruments.answers import Coded
 
-# Those of a client that an import may fill in or change.
-DETAILS = ("name", "birth_date", "sex", "region")
-
 
 def keys_of(uuids: NDArray[np.bytes_]) -> Bits:
     """`core.prediction.reference.client_key` of each UUID."""
@@ -32,12 +29,7 @@ def discharge_marks(client: Bits | Ints, day: Dates, disposition: Texts) -> Bits
     return mixed(day_marks(client, day), text_marks(disposition))
 
 
-def detail_marks(client: Bits, name: str, values: Texts | Dates) -> Bits:
-    """Of one of a client's details, such as the birth date."""
-    return mixed(client, text_marks(np.array([f"{name} {value}" for value in values], object)))
-
-
-def text_marks(texts: Texts) -> Bits:
+def text_marks(texts: Iterable[str]) -> Bits:
     names, rows = numbered(texts)
     return digest(np.array([name.encode() for name in names], np.bytes_))[rows]
 

@@ -10,6 +10,8 @@ class Counts(Stored):
     outcomes: int
     present: int
     updated_clients: int
+    completed: int = 0
+    left_out: int = 0
 
 
 class Choices(Stored):

@@ -11,14 +11,25 @@ from itertools import groupby
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import Connection, Row, Table, delete, exists, func, literal, null, select
+from sqlalchemy import Connection, Row, Table, delete, exists, func, null, select
 
-from core.columns import UNKNOWN
 from core.progress import Progress, quiet
+from core.records.sameness import ASSESSMENT, CLIENT, DISCHARGE, Sameness
 from db.engine.bulk import BATCH, insert_rows
-from db.schema import assessments, audit, clients, discharges, duplicates, live, retirements, signatures
+from db.schema import (
+    assessments,
+    audit,
+    clients,
+    discharges,
+    duplicates,
+    imports,
+    live,
+    retirements,
+    signatures,
+)
 
-CLINICAL = (clients, assessments, discharges)
+_SAMENESS = {clients: CLIENT, assessments: ASSESSMENT, discharges: DISCHARGE}
+CLINICAL = tuple(_SAMENESS)
 # By record: in which clinic and when it was superseded or struck out.
 _Retired = Mapping[UUID, Sequence[tuple[UUID, datetime]]]
 
@@ -34,7 +45,9 @@ def find_duplicates(connection: Connection, progress: Progress = quiet) -> None:
     for done, table in enumerate(CLINICAL):
         pairs = []
         for twins in _twins(connection, table):
-            pairs += [(a.id.bytes, b.id.bytes) for a, b in _copies(twins, retired, successors)]
+            pairs += [
+                (a.id.bytes, b.id.bytes) for a, b in _copies(_SAMENESS[table], twins, retired, successors)
+            ]
             progress(done / len(CLINICAL))
         insert_rows(connection, duplicates, ["record", "original"], pairs)
 
@@ -46,16 +59,19 @@ def refresh_duplicates(connection: Connection) -> None:
 
 
 def _twins(connection: Connection, table: Table) -> Iterator[list[Row[Any]]]:
-    """Groups of records that say the same, apart from an outcome or a decision."""
-    content = [column for column in table.c if column.name not in ("id", "event", "outcome")]
+    """Groups of records that are the same, though one may have details or a decision that another lacks."""
+    sameness = _SAMENESS[table]
+    content = [table.c.client, *(table.c[name] for name in sameness.identity)]
+    content += [table.c.client_id] if table is clients else []
     repeated = select(table.c.client).group_by(*content).having(func.count() > 1).correlate(None)
     retired = exists().where(retirements.c.record == table.c.id)
     withdrawn = exists().where(retirements.c.record == table.c.event)
     decision = select(signatures.c.decision).filter_by(assessment=table.c.id).limit(1).scalar_subquery()
-    extras = (table.c.outcome, decision) if table is assessments else (literal(UNKNOWN), null())
+    imported = table.c.event.in_(select(imports.c.event))
     query = (
         select(*content, table.c.id, audit.c.clinic, audit.c.at, (retired | withdrawn).label("ended"))
-        .add_columns(extras[0].label("outcome"), extras[1].label("decision"))
+        .add_columns(*(table.c[name] for name in sameness.details), imported.label("imported"))
+        .add_columns((decision if table is assessments else null()).label("decision"))
         .join_from(table, audit)
         .where(table.c.client.in_(repeated))
         .order_by(table.c.client)
@@ -70,24 +86,32 @@ def _twins(connection: Connection, table: Table) -> Iterator[list[Row[Any]]]:
 
 
 def _copies(
-    twins: list[Row[Any]], retired: _Retired, successors: set[UUID]
+    sameness: Sameness, twins: list[Row[Any]], retired: _Retired, successors: set[UUID]
 ) -> Iterator[tuple[Row[Any], Row[Any]]]:
     """Each twin that does not count, and the one that stands for it."""
-    twins.sort(key=lambda row: (row.decision is None, row.outcome == UNKNOWN, row.id))
+
+    def stands_for(one: Row[Any], other: Row[Any]) -> bool:
+        if other.id in successors and not other.imported:  # a person may have meant to leave a detail empty
+            same = all(one._mapping[name] == other._mapping[name] for name in sameness.details)
+        else:
+            same = sameness.says_all_of(one._asdict(), other._asdict())
+        return same and other.decision in (None, one.decision)
+
+    # The fullest first.
+    twins = sorted(
+        twins, key=lambda row: (row.decision is None, -sum(stands_for(row, t) for t in twins), row.id)
+    )
     corrected = [row for row in twins if row.id in retired]
     # Linked, so that `db.transfer.conflicts` can see two amendments of one record in them.
-    yield from ((row, corrected[0]) for row in corrected[1:])
-    endings = [ending for row in corrected for ending in retired[row.id]]
+    originals = [row for row in corrected if row.id not in successors]
+    yield from ((row, originals[0]) for row in originals[1:])
     counted: list[Row[Any]] = []
     for row in (row for row in twins if not row.ended):
         # A correction of one copy holds for the others, unless someone has knowingly entered it again.
+        endings = (ending for rival in corrected if stands_for(rival, row) for ending in retired[rival.id])
         knowingly = row.id in successors or any(row.clinic == where and row.at >= at for where, at in endings)
         rivals = counted if knowingly else corrected + counted
-        if original := next((rival for rival in rivals if _says_all_of(rival, row)), None):
+        if original := next((rival for rival in rivals if stands_for(rival, row)), None):
             yield row, original
         else:
             counted.append(row)
-
-
-def _says_all_of(one: Row[Any], other: Row[Any]) -> bool:
-    return other.outcome in (UNKNOWN, one.outcome) and other.decision in (None, one.decision)

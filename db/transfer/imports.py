@@ -10,23 +10,14 @@ from sqlalchemy import ColumnElement, Connection, Table, select
 from core.columns import UNKNOWN, Bits, iso_dates
 from core.errors import UserError
 from core.files.choices import Choices
-from core.files.import_plan import (
-    CONFLICTS,
-    Comparison,
-    ExistingRecords,
-    HeldAssessments,
-    HeldClients,
-    HeldDischarges,
-    ImportCounts,
-    Records,
-    State,
-    compare,
-)
+from core.files.existing import ExistingRecords, HeldAssessments, HeldClients, HeldDischarges, Records
+from core.files.import_plan import CONFLICTS, Comparison, ImportCounts, State, compare
 from core.files.reading import Reading
 from core.progress import Progress, part, quiet
 from core.records.cohort import Cohort
-from core.records.hashing import DETAILS, answer_marks, detail_marks, discharge_marks, keys_of, mixed
+from core.records.hashing import keys_of, mixed
 from core.records.identity import client_uuid, search_text
+from core.records.sameness import ASSESSMENT, CLIENT, DISCHARGE, given, statements
 from db import schema
 from db.clinic import Change, Clinic
 from db.engine.arrays import Uuids, add_records, load_columns
@@ -37,6 +28,9 @@ from db.records.extracts import add_extract
 from db.transfer.reference_file import recognise_own_clients
 
 R = TypeVar("R", bound=Records)
+# Among the marks of each import that marked its assessments' details, as those of format 1 did not.
+DETAILED = np.uint64(2)
+_COMPLETED = "Completed by an import"
 _CHOICES = "import_choices"
 
 
@@ -48,18 +42,19 @@ def import_cohort(clinic: Clinic, cohort: Cohort, file_name: str, progress: Prog
         found = compare(cohort, held)
         if found.conflicts:
             raise UserError(f"Nothing was imported. {CONFLICTS[found.conflicts[0]][1]}")
-        if tally := found.tally:
-            change = clinic.log(connection, "file_imported", detail=f"{file_name}: {tally}")
+        if counts := found.counts:
+            change = clinic.log(connection, "file_imported", detail=file_name)
             uuids = _add_clients(change, found, held, part(progress, 0.15, 0.55))
             _add_assessments(change, found, held, uuids, part(progress, 0.55, 0.95))
             _add_discharges(change, found, uuids, part(progress, 0.95, 1))
-            add_extract(change, keys_of(uuids), cohort.until)
-            summary, marks = SUMMARY.to_json(tally), _marks(cohort, found, uuids).tobytes()
+            if cohort.assessments.assessed.any():  # discharges alone do not say that nobody was reassessed
+                add_extract(change, keys_of(uuids), cohort.until)
+            summary, marks = SUMMARY.to_json(counts), _marks(found, uuids).tobytes()
             change.add(schema.imports, file_name=file_name, summary=summary, marks=marks)
         progress(1)  # the last chance to cancel
-    if tally:
+    if counts:
         recognise_own_clients(clinic)
-    return tally
+    return counts
 
 
 def check_kind(clinic: Clinic, *, synthetic: bool) -> None:
@@ -82,7 +77,7 @@ def preview_import(
     while (found := compare(reading.cohort, held)).conflicts:
         progress(0.9)
         reading = reading.with_conflicts(found)
-    return reading, found.tally
+    return reading, found.counts
 
 
 def remembered_choices(clinic: Clinic) -> Choices:
@@ -132,7 +127,7 @@ def _add_clients(change: Change, found: Comparison, held: ExistingRecords, progr
     columns["search"] = np.array(list(map(search_text, columns["client_id"], columns["name"])), object)
     ids = add_records(change, schema.clients, columns, progress)
     old = held.clients.take(found.client[rows[~new[rows]]])
-    _supersede(change, old.id[old.live], ids[~new[rows]][old.live])
+    supersede(change, old.id[old.live], ids[~new[rows]][old.live], _COMPLETED)
     return uuids
 
 
@@ -140,18 +135,11 @@ def _add_assessments(
     change: Change, found: Comparison, held: ExistingRecords, uuids: Uuids, progress: Progress
 ) -> None:
     table = found.cohort.assessments
-    gaining = found.assessments == State.GAINS_OUTCOME
+    gaining = np.isin(found.assessments, (State.GAINS_OUTCOME, State.GAINS_DETAILS))
     rows = _in_index_order(gaining | (found.assessments == State.NEW), uuids[table.client])
     columns = vars(table.take(rows)) | {"client": uuids[table.client[rows]]}
-    gaining = gaining[rows]
-    old = held.assessments.take(found.twin[rows[gaining]])
-    # Only the outcome is news.
-    columns["region"][gaining], columns["note"][gaining] = old.region, old.note
-    _supersede(
-        change,
-        old.id,
-        add_records(change, schema.assessments, columns, progress)[gaining],
-    )
+    ids, gaining = add_records(change, schema.assessments, columns, progress), gaining[rows]
+    supersede(change, held.assessments.id[found.twin[rows[gaining]]], ids[gaining], _COMPLETED)
 
 
 def _add_discharges(change: Change, found: Comparison, uuids: Uuids, progress: Progress) -> None:
@@ -171,20 +159,24 @@ def _in_index_order(chosen: NDArray[np.bool_], uuids: Uuids) -> NDArray[np.intp]
     return rows[np.argsort(uuids.view(">u8")[::2][rows].astype(np.uint64))]
 
 
-def _supersede(change: Change, old: Uuids, new: Uuids) -> None:
-    reason = np.full(len(old), "Completed by an import", object)
-    add_records(
-        change,
-        schema.retirements,
-        {"record": old, "successor": new, "reason": reason},
-    )
+def supersede(change: Change, old: Uuids, new: Uuids, reason: str) -> None:
+    reasons = np.full(len(old), reason, object)
+    add_records(change, schema.retirements, {"record": old, "successor": new, "reason": reasons})
 
 
-def _marks(cohort: Cohort, found: Comparison, uuids: Uuids) -> Bits:
-    """All that the file says, new or not, so that withdrawing another import leaves it standing."""
-    keys, table, discharges = keys_of(uuids), cohort.assessments, cohort.discharges
-    assessments = mixed(answer_marks(keys[table.client], table.date, table.answers), table.outcome)
-    ended = discharge_marks(keys[discharges.client], discharges.date, discharges.disposition)
-    known, given = found.client != UNKNOWN, vars(cohort.clients) | {"region": found.regions}
-    details = [detail_marks(keys[known], name, given[name][known]) for name in DETAILS]
-    return np.concatenate([keys, assessments, ended, *details]).astype("<u8")
+def _marks(found: Comparison, uuids: Uuids) -> Bits:
+    """All that the file says, so that withdrawing another import leaves it standing.
+
+    The details of a new record need none: that record itself shows what the file said.
+    """
+    keys, table, ended = keys_of(uuids), found.stated.assessments, found.stated.discharges
+    assessments = ASSESSMENT.marks(keys[table.client], vars(table))
+    marks = [keys, mixed(assessments, table.outcome), DISCHARGE.marks(keys[ended.client], vars(ended))]
+    known = found.twin != UNKNOWN
+    for name in set(ASSESSMENT.details) - {"outcome"}:
+        marks.append(statements(assessments[known], name, getattr(table, name)[known]))
+    people, known = found.stated.clients, found.client != UNKNOWN
+    names = np.where(given(people.name), found.cohort.clients.name, "")  # as the clinic spells them
+    details = vars(people) | {"name": names, "region": found.stated_regions}
+    marks += [statements(keys[known], name, details[name][known]) for name in CLIENT.details]
+    return np.concatenate([[DETAILED], *marks]).astype("<u8")

@@ -1,21 +1,26 @@
 """Past imports, and withdrawing one.
 
 A withdrawal retires the import's audit event, and with it every record that the import made. Records that
-must outlive it are first added again: under a standing import whose file had them too, or, for a client
-whom someone has worked on since, under the withdrawal itself.
+must outlive it are added again: under a standing import whose file had them too, or, for a client whom
+someone has worked on since, under the withdrawal itself. Of their details they keep only those that a
+standing file or a person gave, and so do the records into which later imports had carried its details.
 """
 
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import reduce
 from uuid import UUID
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Table, select, union
+from sqlalchemy import Connection, Table, select, union
 
 from core.columns import UNKNOWN, Bits, Bools
 from core.files.import_plan import ImportCounts
 from core.progress import Progress, part, quiet
-from core.records.hashing import DETAILS, answer_marks, detail_marks, discharge_marks, find, keys_of, mixed
+from core.records.cohort import SEXES
+from core.records.hashing import find, keys_of, mixed
 from core.records.identity import search_text
+from core.records.sameness import ASSESSMENT, CLIENT, DISCHARGE, Sameness, given, only_stated, statements
 from db import schema
 from db.clinic import Change, Clinic
 from db.engine.arrays import Arrays, add_records, load_columns
@@ -23,9 +28,7 @@ from db.engine.bulk import count_rows
 from db.formats.imports import SUMMARY
 from db.records.provenance import Stamp, as_stamp, with_stamp
 from db.transfer.duplicates import refresh_duplicates
-
-# A standing import, and the marks of all that its file said.
-_Heir = tuple[Change, Bits]
+from db.transfer.imports import DETAILED, supersede
 
 
 @dataclass(frozen=True)
@@ -68,84 +71,145 @@ def withdraw_import(clinic: Clinic, past: PastImport, progress: Progress = quiet
     with clinic.changing("import_withdrawn", role="supervisor", detail=past.file_name) as change:
         connection = change.connection
         clients, assessments, discharges = (
-            _records(
-                connection, table, part(progress, start, end), table.c.event == past.event, schema.live(table)
-            )
-            for table, start, end in (
-                (schema.clients, 0, 0.2),
-                (schema.assessments, 0.2, 0.45),
-                (schema.discharges, 0.45, 0.5),
+            _Affected(connection, table, sameness, past.event, part(progress, start, end))
+            for table, sameness, start, end in (
+                (schema.clients, CLIENT, 0, 0.2),
+                (schema.assessments, ASSESSMENT, 0.2, 0.45),
+                (schema.discharges, DISCHARGE, 0.45, 0.5),
             )
         )
         change.retire(past.event, reason="Import withdrawn")
         heirs = _heirs(connection)
+        stated = np.concatenate([np.zeros(0, np.uint64), *heirs.values()])
 
-        marks = answer_marks(keys_of(assessments["client"]), assessments["date"], assessments["answers"])
-        given, unknown = assessments["outcome"], np.full(len(marks), UNKNOWN)
-        step = part(progress, 0.5, 0.75)
-        left = _hand_over(schema.assessments, assessments, mixed(marks, given), heirs, step)
-        # Another file may have had the assessment before its outcome was known.
-        without = _take({**assessments, "outcome": unknown}, left)
-        gone = _hand_over(schema.assessments, without, mixed(marks, unknown)[left], heirs, step)
+        def holds(marks: Bits) -> Bools:
+            """An assessment is marked together with its outcome, or with the lack of one."""
+            outcomes = (np.full(len(assessments.marks), outcome) for outcome in (UNKNOWN, 0, 1))
+            return reduce(np.logical_or, (_among(mixed(assessments.marks, each), marks) for each in outcomes))
 
-        marks = discharge_marks(keys_of(discharges["client"]), discharges["date"], discharges["disposition"])
-        _hand_over(schema.discharges, discharges, marks, heirs, part(progress, 0.75, 0.8))
+        # An import of format 1 did not mark regions and notes, and so may have had any of them.
+        unsure = holds(np.concatenate([stated[:0], *(m for m in heirs.values() if DETAILED not in m[:1])]))
+        assessments.keep_stated(stated, {"region": unsure, "note": unsure})
+        gone = assessments.hand_over(
+            {event: holds(marks) for event, marks in heirs.items()}, part(progress, 0.5, 0.75)
+        )
+        discharges.hand_over(
+            {e: _among(discharges.marks, m) for e, m in heirs.items()}, part(progress, 0.75, 0.8)
+        )
 
-        _undo_details(connection, past.event, clients, heirs)
-        left = _hand_over(schema.clients, clients, keys_of(clients["client"]), heirs, part(progress, 0.8, 1))
-        worked_on = left & (find(keys_of(clients["client"]), _clients_in_use(connection)) != UNKNOWN)
-        add_records(change, schema.clients, _take(clients, worked_on))
+        # Whoever was assessed here keeps the name that they were seen under, if no person gave them another.
+        by_hand = _among(clients.marks, _entered_by_hand(connection))
+        seen = _among(clients.marks, _worked_on(connection)) & ~by_hand
+        clients.keep_stated(stated, dict.fromkeys(CLIENT.details, seen), _other_values(connection, clients))
+        left = clients.hand_over(
+            {e: _among(clients.marks, m) for e, m in heirs.items()}, part(progress, 0.8, 1)
+        )
+        worked_on = left & (seen | by_hand)
+        add_records(change, schema.clients, clients.columns(worked_on))
         refresh_duplicates(connection)
         progress(1)  # the last chance to cancel
-    return WithdrawalResult(len(given) - int(np.count_nonzero(gone)), int(np.count_nonzero(worked_on)))
+    return WithdrawalResult(int(np.count_nonzero(assessments.own & ~gone)), int(np.count_nonzero(worked_on)))
 
 
-def _records(connection: Connection, table: Table, progress: Progress, *where: ColumnElement[bool]) -> Arrays:
-    query = select(*(column for column in table.c if column.name != "event")).where(*where)
-    return load_columns(connection, query, progress, count_rows(connection, table))
+class _Affected:
+    """The live records of one table that the import made, or that an import made out of an earlier one."""
+
+    def __init__(
+        self, connection: Connection, table: Table, sameness: Sameness, event: UUID, progress: Progress
+    ) -> None:
+        self._connection, self._table, self._sameness = connection, table, sameness
+        imports, ended = select(schema.imports.c.event), schema.retirements.c
+        imported = table.c.event.in_(imports)
+        successor = table.c.id.in_(select(ended.successor).where(ended.successor.is_not(None)))
+        affected = select(table).where(schema.live(table), (table.c.event == event) | imported & successor)
+        self.records = load_columns(connection, affected, progress, count_rows(connection, table))
+        self.marks = sameness.marks(keys_of(self.records["client"]), self.records)
+        self.own = self.records["event"] == np.frombuffer(event.bytes, "S16")
+        self._changed = np.zeros(len(self.marks), bool)
+        # Versions that show what a person or a standing file said, rather than what was carried along.
+        standing = imports.where(schema.live(schema.imports), schema.imports.c.event != event)
+        sources = select(table).where(~imported | table.c.event.in_(standing) & ~successor)
+        theirs = table.c.client.in_(affected.with_only_columns(table.c.client).correlate(None))
+        self.sources = load_columns(connection, sources.where(theirs))
+
+    def keep_stated(self, stated: Bits, spared: Mapping[str, Bools], others: Iterable[Arrays] = ()) -> None:
+        """Blank each detail that nothing standing states, or put one of the `others` there that is stated."""
+        sources, others = self._sameness.marks(keys_of(self.sources["client"]), self.sources), list(others)
+        for name in self._sameness.details:
+            known = np.concatenate([stated, statements(sources, name, self.sources[name])])
+            before = self.records[name]
+            after = only_stated(self.marks, name, before, known)
+            for other in (other for other in others if name in other):
+                values = only_stated(other["marks"], name, other[name], known)
+                rows = find(self.marks, other["marks"][given(values)])
+                lost = given(before) & ~given(after) & (rows != UNKNOWN)
+                after[lost] = values[given(values)][rows[lost]]
+            if name in spared:
+                after[spared[name]] = before[spared[name]]
+            self._changed |= given(before) & (after != before)
+            self.records[name] = after
+
+    def hand_over(self, holders: Mapping[bytes, Bools], progress: Progress) -> Bools:
+        """Add each record again under the earliest import that had it. Returns those that none had."""
+        left: Bools = self.own.copy()
+        for event, holds in holders.items():
+            heir = Change(self._connection, UUID(bytes=event))
+            rows = left & holds | self._changed & (self.records["event"] == np.frombuffer(event, "S16"))
+            copies = add_records(heir, self._table, self.columns(rows), progress)
+            supersede(heir, self.records["id"][rows], copies, "Kept from a withdrawn import")
+            left &= ~rows
+        return left
+
+    def columns(self, rows: Bools) -> Arrays:
+        columns = {name: values[rows] for name, values in self.records.items() if name not in ("id", "event")}
+        if "search" in columns:
+            columns["search"] = np.array(
+                list(map(search_text, columns["client_id"], columns["name"])), object
+            )
+        return columns
 
 
-def _heirs(connection: Connection) -> list[_Heir]:
+def _heirs(connection: Connection) -> dict[bytes, Bits]:
+    """The standing imports, the earliest first, and the marks of all that their files said."""
     imports = schema.imports
     query = select(imports.c.event, imports.c.marks).join(schema.audit).where(schema.live(imports))
     rows = connection.execute(query.order_by(schema.audit.c.at))
-    return [(Change(connection, event), np.frombuffer(marks, "<u8")) for event, marks in rows]
+    return {event.bytes: np.frombuffer(marks, "<u8") for event, marks in rows}
 
 
-def _hand_over(table: Table, records: Arrays, marks: Bits, heirs: list[_Heir], progress: Progress) -> Bools:
-    """Copy each record to the earliest heir whose file had it. Returns those that none had."""
-    left = np.ones(len(marks), bool)
-    for heir, had in heirs:
-        taken = left & (find(marks, had) != UNKNOWN)
-        add_records(heir, table, _take(records, taken), progress)
-        left &= ~taken
-    return left
+def _other_values(connection: Connection, clients: _Affected) -> Iterator[Arrays]:
+    """What a client's details might go back to: an assessment's region, an earlier version, any sex."""
+    made, versions = schema.assessments.c, schema.clients
+    placed = (
+        select(made.client, made.region).where(schema.live(schema.assessments)).order_by(made.date.desc())
+    )
+    earlier = (
+        select(*versions.c[("client", *CLIENT.details)]).join(schema.audit).order_by(schema.audit.c.at.desc())
+    )
+    for query in (placed, earlier):
+        columns = load_columns(connection, query)
+        yield columns | {"marks": keys_of(columns["client"])}
+    for sex in SEXES:
+        yield {"marks": clients.marks, "sex": np.full(len(clients.marks), sex, object)}
 
 
-def _undo_details(connection: Connection, event: UUID, clients: Arrays, heirs: list[_Heir]) -> None:
-    """Put back what the import filled in or changed, unless a standing file says the same."""
-    superseded = select(schema.retirements.c.record).filter_by(event=event)
-    before = _records(connection, schema.clients, quiet, schema.clients.c.id.in_(superseded))
-    keys = keys_of(clients["client"])
-    earlier = find(keys, keys_of(before["client"]))
-    rows = np.flatnonzero(earlier != UNKNOWN)
-    had = np.concatenate([np.zeros(0, np.uint64), *(marks for _, marks in heirs)])
-    for name in DETAILS:
-        undone = rows[find(detail_marks(keys[rows], name, clients[name][rows]), had) == UNKNOWN]
-        clients[name][undone] = before[name][earlier[undone]]
-    clients["search"][rows] = list(map(search_text, clients["client_id"][rows], clients["name"][rows]))
-
-
-def _clients_in_use(connection: Connection) -> Bits:
-    """Those with a record or a draft that stands, and those whom a person entered or edited."""
-    by_hand = schema.clients.c.event.not_in(select(schema.imports.c.event))
+def _worked_on(connection: Connection) -> Bits:
+    """The clients who have a draft, or a standing record that no import made."""
+    imports = select(schema.imports.c.event)
+    tables = [
+        t for t in schema.APPEND_ONLY if {"client", "event"} <= set(t.c.keys()) and t is not schema.clients
+    ]
     uses = union(
-        *(select(t.c.client).where(schema.live(t)) for t in (schema.assessments, schema.discharges)),
+        *(select(t.c.client).where(schema.live(t), t.c.event.not_in(imports)) for t in tables),
         select(schema.drafts.c.client).where(schema.drafts.c.client.is_not(None)),
-        select(schema.clients.c.client).where(by_hand),
     ).subquery()
     return keys_of(load_columns(connection, select(uses.c.client))["client"])
 
 
-def _take(records: Arrays, rows: Bools) -> Arrays:
-    return {name: column[rows] for name, column in records.items()}
+def _entered_by_hand(connection: Connection) -> Bits:
+    by_hand = schema.clients.c.event.not_in(select(schema.imports.c.event))
+    return keys_of(load_columns(connection, select(schema.clients.c.client).where(by_hand))["client"])
+
+
+def _among(marks: Bits, among: Bits) -> Bools:
+    return np.asarray(find(marks, among) != UNKNOWN)

@@ -1,1 +1,1 @@
-"""Files on their way out: a cohort, and a blank one to fill in."""
+"""A cohort on its way out, as a file that reads back the same."""

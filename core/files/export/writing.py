@@ -5,46 +5,40 @@ import io
 import re
 import secrets
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from core.columns import UNKNOWN, Bools, Ints, Texts, factorize, iso_dates
+from core.columns import UNKNOWN, Texts, factorize
 from core.errors import UserError
-from core.files.headings import Headings
-from core.files.parts import DATES, Part, Target, parts_of
-from core.instruments.instrument import SEPARATOR, Instrument
+from core.files.export.bundle import Signed, write_bundle
+from core.files.export.layout import as_columns, lay_out, looks_untidy
+from core.files.headings import CONTINUED, Headings
+from core.files.parts import DATES, Part, Target
+from core.instruments.instrument import Instrument
 from core.progress import Progress, quiet
 from core.records.cohort import OLDEST, Assessments, Clients, Cohort
 from core.records.extracts import dates_tell_the_end
-from core.records.hashing import day_marks, find
 from core.sheets import Cell, Sheet, for_spreadsheets, guard, stream_excel
 
 KINDS = {"csv": "CSV", "xlsx": "Excel", "tsv": "Tab-separated text"}
+EXPORT_KINDS = KINDS | {"json": "FHIR R4 Bundle"}
+_EXCEL_TEXT = 16_000  # characters; a cell holds 32,767 halves of one
 _BATCH = 2_000
+_Batches = Iterator[list[list[str]]]  # of columns
 # Not 01 or 1.10, which a number would not keep.
 _PLAIN_NUMBER = re.compile(r"0|-?([1-9][0-9]{0,6}|0(?=\.))(\.[0-9]{0,7}[1-9])?")
 
 
-@dataclass(frozen=True, eq=False)
-class _Layout:
-    """For each row of the file: its client, and its assessment and discharge or UNKNOWN."""
-
-    client: Ints
-    assessment: Ints
-    discharge: Ints
-    same_day: Ints  # a number of its own where a client has two records of one date; otherwise 0
-
-
-def kind_of(path: Path) -> str:
+def kind_of(path: Path, kinds: Collection[str] = EXPORT_KINDS) -> str:
     kind = path.suffix.lower().removeprefix(".")
-    if kind not in KINDS:
-        raise UserError(f"Cannot tell the format of {path.name}. End it in .{', .'.join(KINDS)}.")
+    if kind not in kinds:
+        raise UserError(f"Cannot tell the format of {path.name}. End it in .{', .'.join(kinds)}.")
     return kind
 
 
@@ -55,13 +49,26 @@ def write_cohort(
     *,
     identified: bool,
     regions: Texts | None = None,
+    signed: Mapping[int, Signed] | None = None,
     progress: Progress = quiet,
 ) -> int:
-    """Returns the number of rows. `regions` gives each client's, for rows that have no assessment."""
+    """Returns the number of rows.
+
+    `regions` gives each client's, for one who has no assessment. `signed` is by row of the assessments.
+    """
     clients = _with_distinct_ids(cohort.clients) if identified else _with_pseudonyms(cohort.clients)
     table = cohort.assessments if identified else _without_identities(cohort)
     cohort = replace(cohort, clients=clients, assessments=table, until=cohort.complete_to(date.today()))
-    layout = _lay_out(cohort)
+    layout = lay_out(cohort)
+    as_shown = (
+        cohort
+        if identified
+        else replace(
+            cohort,
+            clients=replace(clients, name=np.full(len(clients), "", object)),
+            assessments=replace(table, note=np.full(len(table), "", object)),
+        )
+    )
     left_out = {
         *(() if identified else [part for part in Part if part.identifying]),
         *(() if cohort.synthetic else [Part.SYNTHETIC]),
@@ -69,27 +76,30 @@ def write_cohort(
         *(() if np.any(table.age != UNKNOWN) else [Part.AGE]),
         *([Part.UNTIL] if dates_tell_the_end(cohort, date.today()) else ()),
         *(() if layout.same_day.any() else [Part.SAME_DAY]),
+        *(() if looks_untidy(as_shown, regions) else [Part.AS_WRITTEN]),
     }
     names = {
         target: name for target, name in in_file_order(cohort.instrument).items() if target not in left_out
     }
 
-    def batches() -> Iterator[list[list[str]]]:
+    def batches() -> _Batches:
         for start in range(0, len(layout.client), _BATCH):
             progress(start / len(layout.client))
-            columns = _columns(cohort, layout, slice(start, start + _BATCH), regions)
+            columns = as_columns(cohort, layout, slice(start, start + _BATCH), regions)
             yield [columns[target] for target in names]
 
-    if kind == "xlsx":
-        rows = (row for columns in batches() for row in zip(*map(_for_excel, names, columns), strict=True))
-        stream_excel(Sheet("Cohort", list(names.values()), [], [0]), rows, len(layout.client), file)
+    if kind == "json":
+        cells = (
+            dict(zip(names, row, strict=True)) for columns in batches() for row in zip(*columns, strict=True)
+        )
+        seen = map((signed or {}).get, layout.assessment.tolist())
+        write_bundle(cohort.instrument, names, zip(cells, seen, strict=True), file)
+    elif kind == "xlsx":
+        _write_excel(
+            names, batches(), len(layout.client), max(map(len, as_shown.assessments.note), default=0), file
+        )
     else:
-        text = io.StringIO()
-        writer = csv.writer(text, delimiter="\t" if kind == "tsv" else ",", lineterminator="\n")
-        writer.writerow(map(guard, names.values()))
-        for columns in batches():
-            writer.writerows(zip(*map(_guarded, columns), strict=True))
-        file.write_bytes(for_spreadsheets(text.getvalue()))
+        _write_text(names, batches(), "\t" if kind == "tsv" else ",", file)
     return len(layout.client)
 
 
@@ -126,60 +136,34 @@ def _with_distinct_ids(clients: Clients) -> Clients:
     return replace(clients, client_id=ids)
 
 
-def _lay_out(cohort: Cohort) -> _Layout:
-    """By client and date. A discharge shares the row of the assessment before it, if that is free."""
-    table, ended, size = cohort.assessments, cohort.discharges, len(cohort.clients)
-    idle = np.flatnonzero(np.bincount(np.concatenate([table.client, ended.client]), minlength=size) == 0)
-    client = np.concatenate([table.client, ended.client, idle])
-    day = np.concatenate([table.date, ended.date, np.full(len(idle), "NaT", "M8[D]")])
-    ids, rank = cohort.clients.client_id.tolist(), np.empty(size, int)
-    rank[np.argsort(np.array([client_id.encode() for client_id in ids], np.bytes_))] = np.arange(size)
-    order = np.lexsort((day.view(np.int64), rank[client]))
-
-    client, second = client[order], order - len(table)
-    assessment = np.where(second < 0, order, UNKNOWN)
-    discharge = np.where((second >= 0) & (second < len(ended)), second, UNKNOWN)
-    joins = np.flatnonzero((client[1:] == client[:-1]) & (assessment[:-1] >= 0) & (discharge[1:] >= 0))
-    discharge[joins] = discharge[joins + 1]
-    client, assessment, discharge = (np.delete(rows, joins + 1) for rows in (client, assessment, discharge))
-
-    crowded = np.zeros(size, bool)
-    for records in (table, ended):
-        marks = day_marks(records.client, records.date)
-        crowded[records.client[find(marks, marks) != np.arange(len(marks))]] = True
-    return _Layout(client, assessment, discharge, np.cumsum(crowded[client]) * crowded[client])
+def _write_text(names: Mapping[Target, str], batches: _Batches, delimiter: str, file: Path) -> None:
+    text = io.StringIO()
+    for columns in chain([[[name] for name in names.values()]], batches):
+        # The writer quotes only the line ending that it writes, but a carriage return ends a line too.
+        quoting: Any = (
+            csv.QUOTE_ALL if any("\r" in "".join(column) for column in columns) else csv.QUOTE_MINIMAL
+        )
+        writer = csv.writer(text, delimiter=delimiter, lineterminator="\n", quoting=quoting)
+        writer.writerows(zip(*map(_guarded, columns), strict=True))
+    file.write_bytes(for_spreadsheets(text.getvalue()))
 
 
-def _columns(cohort: Cohort, layout: _Layout, rows: slice, regions: Texts | None) -> dict[Target, list[str]]:
-    instrument, clients = cohort.instrument, cohort.clients.take(layout.client[rows])
-    assessed, left = layout.assessment[rows] != UNKNOWN, layout.discharge[rows] != UNKNOWN
-    table = cohort.assessments.take(layout.assessment[rows][assessed])
-    ended = cohort.discharges.take(layout.discharge[rows][left])
+def _write_excel(names: Mapping[Target, str], batches: _Batches, rows: int, longest: int, file: Path) -> None:
+    """A note that one cell cannot hold goes on in further columns. `longest` is in characters."""
+    starts = range(0, max(1, longest), _EXCEL_TEXT)
 
-    def spread(values: NDArray[Any], where: Bools) -> Texts:
-        column = np.full((len(where), *values.shape[1:]), "", object)
-        column[where] = iso_dates(values) if values.dtype.kind == "M" else values
-        return column
+    def cells(target: Target, column: list[str]) -> list[Sequence[Cell]]:
+        if target is Part.NOTE:
+            return [[note[start : start + _EXCEL_TEXT] for note in column] for start in starts]
+        return [_for_excel(target, column)]
 
-    everyone = np.ones(len(clients), bool)
-    columns: dict[Target, NDArray[Any]] = {
-        part: spread(getattr(records, part.field), where)
-        for records, where in ((clients, everyone), (table, assessed), (ended, left))
-        for part in parts_of(type(records))
-    }
-    if regions is not None:
-        columns[Part.REGION][~assessed] = regions[layout.client[rows][~assessed]]
-    codes = SEPARATOR.encode().join(table.answers.tolist()).decode().split(SEPARATOR) if len(table) else []
-    answers = spread(np.array(codes, object).reshape(-1, len(instrument.items)), assessed)
-    columns |= dict(zip(instrument.position, answers.T, strict=True))
-    outcome = np.array([instrument.outcome.negative[0], instrument.outcome.positive[0], ""], object)
-    columns[Part.OUTCOME] = spread(outcome[table.outcome], assessed)
-    columns[Part.AGE] = spread(np.where(table.age == UNKNOWN, "", table.age.astype(str)), assessed)
-    assert cohort.until is not None
-    columns[Part.UNTIL] = spread(cohort.until[layout.client[rows]], everyone)
-    columns[Part.SAME_DAY] = np.where(layout.same_day[rows], layout.same_day[rows].astype(str), "")
-    columns[Part.SYNTHETIC] = np.full(len(clients), "yes")
-    return {target: column.tolist() for target, column in columns.items()}
+    header = [
+        f"{name}{CONTINUED} {number})" if number else name
+        for target, name in names.items()
+        for number in range(len(starts) if target is Part.NOTE else 1)
+    ]
+    table = (row for columns in batches for row in zip(*chain(*map(cells, names, columns)), strict=True))
+    stream_excel(Sheet("Cohort", header, [], [0]), table, rows, file)
 
 
 def _guarded(column: list[str]) -> list[str]:

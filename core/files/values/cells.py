@@ -10,13 +10,16 @@ from typing import TypeVar
 import numpy as np
 
 from core.errors import UserError
-from core.files.values.code_parsing import MISSING, MISSING_TEXT, Vocabulary, value_key
+from core.files.values.code_parsing import MISSING, MISSING_TEXT, NO_TEXT, Vocabulary, value_key
 from core.files.values.date_parsing import (
     ORDER_LABELS,
+    PLACEHOLDERS,
     Order,
+    counted_from,
     day_in,
     is_blank,
     misleading,
+    on_local_days,
     readings,
     settle_order,
 )
@@ -29,7 +32,22 @@ _LONGEST = 200  # characters, in an id, a name or a region
 _ROUNDED_ID = re.compile(r"[0-9]([.,][0-9]+)?[eE]\+[0-9]+")
 _FORMULA_ID = re.compile(r'^="(.*)"$')  # how some systems keep Excel from dropping leading zeros
 _SPACES = str.maketrans("\xa0\u2007\u202f", "   ", "\xad\u200b\u200e\u200f\u2060\ufeff")
-_TOTALS = ("total", "totals", "total:", "grand total", "subtotal", "average")
+_TOTALS = (
+    "total",
+    "totals",
+    "total:",
+    "grand total",
+    "subtotal",
+    "average",
+    "sum",
+    "mean",
+    "median",
+    "count",
+)
+_WHOLE_ID = re.compile(r"([0-9]+)\.0+")
+_NO_ANSWER = re.compile(
+    r"unknown|missing|refused|don't know|not (known|asked|assessed|recorded|stated|answered)"
+)
 _AGE = re.compile(r"(?:>=? ?|≥ ?)?([0-9]{1,3})(?:[.,][0-9]*)? ?(?:\+|y|yrs|years|ans)?")  # 90+ is 90
 _AGE_BAND = re.compile(r"[0-9]+ ?(-|–|to) ?[0-9]")
 _WHOLE_REGION = re.compile(r"^([0-9]+)[.,]0+$")
@@ -46,6 +64,7 @@ class Cells:
     local: Mapping[str, str] = field(default_factory=dict)  # the local codes that were applied
     order: Order | None = None  # of dates, where it matters and is known
     recoded: bool = False  # whether its numbers are not ours, even those that look it
+    from_utc: bool = False  # whether times were put on the local day
 
 
 def as_seen(values: Sequence[str]) -> list[str]:
@@ -54,6 +73,39 @@ def as_seen(values: Sequence[str]) -> list[str]:
     if joined.isascii() and "=" not in joined:
         return list(values)
     return [_FORMULA_ID.sub(r"\1", value.translate(_SPACES).strip()) for value in values]
+
+
+def as_ids(values: Sequence[str]) -> list[str]:
+    """Without the .0 that a whole number gains in some programs."""
+    values = as_seen(values)
+    if ".0" not in "".join(values):
+        return values
+    return [whole[1] if (whole := _WHOLE_ID.fullmatch(value)) else value for value in values]
+
+
+def as_labelled(values: Sequence[str], labels: Mapping[str, str], vocabulary: Vocabulary | None) -> list[str]:
+    """Labels in place of the file's codes, unless these are our own as far as the labels tell."""
+    if vocabulary is None:
+        return [labels.get(value, value) for value in values]
+    read, _ = _each([*labels, *labels.values(), *values], vocabulary.read)
+    size = len(labels)
+    theirs = any(
+        read.get(size + place) not in (None, "", read.get(place))
+        for place, (code, label) in enumerate(labels.items())
+        if vocabulary.options.get(code) != f"{code} {label}"
+    )
+
+    def text(place: int, value: str) -> str:
+        code, label = read.get(2 * size + place), labels.get(value)
+        if label is None:
+            return f"{value} (no label)" if theirs and code else value
+        if _NO_ANSWER.fullmatch(fold(label)) and value_key(label) not in vocabulary.spellings:
+            return (
+                label if code and not theirs else ""
+            )  # if it looks like one of our codes, it is asked about
+        return label if theirs or fold(label) in MISSING else value
+
+    return [text(place, value) for place, value in enumerate(values)]
 
 
 def read_ids(column: Coded) -> Cells:
@@ -70,7 +122,11 @@ def read_ids(column: Coded) -> Cells:
 
 
 def read_names(values: Sequence[str]) -> Cells:
-    return Cells(values, _too_long(values))
+    return Cells(read_texts(values).read, _too_long(values))
+
+
+def read_texts(values: Sequence[str]) -> Cells:
+    return Cells(["" if value in NO_TEXT else value for value in values])
 
 
 def read_ages(values: Sequence[str], *, lenient: bool) -> Cells:
@@ -141,9 +197,18 @@ def _counts_from_one(said: set[str], wrong: set[str], vocabulary: Vocabulary) ->
     return str(last) in wrong and "0" not in said and said >= {str(n) for n in range(1, last)}
 
 
-def read_dates(values: Sequence[str], chosen: Order | None, *, birth: bool) -> Cells:
+def read_dates(
+    texts: Sequence[str], chosen: Order | None, zero: date | None, *, birth: bool, optional: bool
+) -> Cells:
+    """A day such as 1900-01-01 is no date, which is wrong unless the date is `optional`."""
+    values = on_local_days(texts)
+    from_utc = any(value != text[:10] for value, text in zip(values, texts, strict=True) if value is not text)
+    values = counted_from(zero, values) if zero else values
     found, refused = _each(values, lambda text: {} if is_blank(text) else readings(text, birth=birth))
-    found = {place: days for place, days in found.items() if days}
+    absent = {place for place, days in found.items() if PLACEHOLDERS.intersection(days.values()) or not days}
+    for place in () if optional else filter(found.get, absent):
+        refused[place] = f"“{values[place]}” is how some systems write that there is no date. Leave it empty."
+    found = {place: days for place, days in found.items() if place not in absent}
     open_to_order = {p: days for p, days in found.items() if len(days) < 3 or len(set(days.values())) > 1}
     orders = [chosen] if chosen else settle_order(list(open_to_order.values()))
     if len(orders) != 1:
@@ -156,7 +221,7 @@ def read_dates(values: Sequence[str], chosen: Order | None, *, birth: bool) -> C
             refused[place] = str(error)
     refused |= misleading(values, found, open_to_order)
     read = ["" if place in refused else day for place, day in enumerate(read)]
-    return Cells(read, refused, order=orders[0] if open_to_order else None)
+    return Cells(read, refused, order=orders[0] if open_to_order else None, from_utc=from_utc)
 
 
 def _order_question(

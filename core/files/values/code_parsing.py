@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from string import ascii_lowercase
 
 from core.errors import UserError
 from core.instruments.instrument import Item, OutcomeDefinition
@@ -10,11 +11,32 @@ from core.records.identity import fold, plain_words
 from core.records.outcomes import DISPOSITION_LABELS
 
 # How spreadsheets, R, SAS, SPSS and databases write that a value is missing.
-MISSING = frozenset({"", ".", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "#null!", "\\n"})
+MISSING = frozenset(
+    {
+        "",
+        ".",
+        "na",
+        "n/a",
+        "#n/a",
+        "<na>",
+        "nan",
+        "nat",
+        "null",
+        "#null!",
+        "(null)",
+        "<null>",
+        "[null]",
+        "\\n",
+    }
+    | {f".{letter}" for letter in f"{ascii_lowercase}_"}  # Stata's and SAS's reasons for it
+)
 # Those that cannot be someone's id or the name of a region.
 MISSING_TEXT = MISSING - {"na", "nan", "nat"}
-_YES = ("yes", "y", "true", "t", "oui", "vrai")
-_NO = ("no", "n", "false", "f", "non", "faux")
+# Those that are no name or note. Na, Nan and Nat are names.
+_NO_TEXT = {case(word) for word in MISSING_TEXT for case in (str.lower, str.upper, str.title)}
+NO_TEXT = frozenset(_NO_TEXT | {"NA", "nan", "NaN", "NaT", "None"})
+_YES = ("yes", "y", "true", "t", "oui", "vrai", "checked")
+_NO = ("no", "n", "false", "f", "non", "faux", "unchecked")
 # Not 1,000, which may be a thousand.
 _NUMBER = re.compile(r"[+-]?[0-9]{1,15}(\.[0-9]*|,[0-9]{1,2})?([eE][+-]?[0-9]{1,2})?")
 _SEXES = {"f": "F", "female": "F", "m": "M", "male": "M"}

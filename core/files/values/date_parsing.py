@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Literal, get_args
 
 from core.dates import EARLIEST
@@ -35,14 +35,22 @@ _EXCEL_DAY_ZERO = date(1899, 12, 30)
 # Below these a number is more likely a year, or a count of days from another program's day zero.
 _FIRST_SERIAL, _FIRST_BIRTH_SERIAL = 29_221, 2_200
 # What spreadsheets and databases show for a date that was never entered.
-_PLACEHOLDERS = {_EXCEL_DAY_ZERO, date(1899, 12, 31), date(1900, 1, 1)}
-_EMPTY_MASK = re.compile(r"[-/. 0:]*[-/][-/. 0:]*|0{8}")  # as in 0000-00-00
+PLACEHOLDERS = {_EXCEL_DAY_ZERO, date(1899, 12, 31), date(1900, 1, 1), date(1753, 1, 1), date.min}
+PLACEHOLDERS |= {date(year, 12, 31) for year in (2099, 2999, 4712)}
+# As in 0000-00-00; and the last day that a database or a spreadsheet can hold, which stands for “not yet”.
+_NO_DATE = re.compile(
+    r"[-/. 0:]*[-/][-/. 0:]*|0{8}|none|9999\b.*|9999[0-9]{4}|\w+\W*\w+\W*(?<![0-9])9999\b.*|2958465"
+)
+_UTC = re.compile(
+    r"([0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9]{2}:[0-9:.]+) ?(?:Z|UTC|GMT|\+00:?(?:00)?)", re.IGNORECASE
+)
+_DAYS = re.compile(r"-?[0-9]{1,5}(\.[0-9]+)?")
 _FIRST_YEAR_OF_1900S = 69  # as POSIX reads two digits
 _ENOUGH_CONVERTED = 4  # distinct dates; fewer could all fall so early in their months by chance
 
 
 def is_blank(text: str) -> bool:
-    return fold(text) in MISSING or bool(_EMPTY_MASK.fullmatch(text))
+    return fold(text) in MISSING or bool(_NO_DATE.fullmatch(text.lower()))
 
 
 def readings(text: str, *, birth: bool = False) -> dict[Order, date]:
@@ -50,9 +58,33 @@ def readings(text: str, *, birth: bool = False) -> dict[Order, date]:
     found = _days(text, birth)
     if not found:
         raise UserError(f"“{text}” is not a date. Write it as year-month-day, such as 2011-05-03.")
-    if not birth and _PLACEHOLDERS.issuperset(found.values()):
-        raise UserError(f"“{text}” is how some systems write that there is no date. Leave it empty.")
     return found
+
+
+def on_local_days(values: Sequence[str]) -> list[str]:
+    """A time in UTC is on this workstation's day. Midnight is how a system writes a day without a time."""
+
+    def local(text: str) -> str:
+        with suppress(ValueError, OverflowError, OSError):
+            if (found := _UTC.fullmatch(text)) and (
+                moment := datetime.fromisoformat(found[1])
+            ).time() != time():
+                # Windows knows no earlier year.
+                known = moment.replace(year=1972) if moment.year < 1972 else moment
+                return str(
+                    (moment + (known.replace(tzinfo=UTC).astimezone().utcoffset() or timedelta())).date()
+                )
+        return text
+
+    return [local(text) if len(text) > 16 else text for text in values]
+
+
+def counted_from(zero: date, values: Sequence[str]) -> list[str]:
+    """Bare numbers as days, in a format whose day zero is not Excel's usual one. Years alone are not days."""
+    days = {text: int(float(text) // 1) for text in values if _DAYS.fullmatch(text)}
+    if all(EARLIEST.year <= number <= date.today().year for number in days.values()):
+        return list(values)
+    return [str(zero + timedelta(days[text])) if text in days else text for text in values]
 
 
 def misleading(

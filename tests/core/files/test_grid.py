@@ -8,8 +8,10 @@ import pytest
 import xlsxwriter
 
 from core.errors import CancelledError, UserError
-from core.files.notes import summary
-from core.files.tables import grid, sources
+from core.files.headings import Headings
+from core.files.questions import ENCODINGS, About
+from core.files.tables import delimited, header, opening, sources
+from core.instruments.instrument import rai_hc
 from tests.extracts import ITEMS, cohort_in, column, contents, extract, matched, reading, saved
 
 ROWS = [
@@ -44,10 +46,8 @@ def workbook(path, **sheets):
 SAVED_AS = {
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16": extract(*ROWS, delimiter="\t").encode("utf-16"),
-    "Windows-1252": CLEAN.encode("cp1252"),
     "semicolons, decimal commas": extract(*ROWS, delimiter=";").replace(";0", ";0,0").replace(";3", ";3,0"),
     "DOS end of file": CLEAN + "\x1a",
-    "Windows-1252 after a byte-order mark": b"\xef\xbb\xbf" + CLEAN.encode("cp1252"),
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "title rows": f"Home care extract\nRegion:,all\n\nMade on,2011-05-03,by,someone\n{CLEAN}",
     "separator line": "sep=;\n" + extract(*ROWS, delimiter=";"),
@@ -76,14 +76,15 @@ def test_reads_as_the_clean_file(tmp_path, how):
 @pytest.mark.parametrize("place", [0, 7_777, 19_999])
 def test_one_accent_in_a_large_file(tmp_path, encoding, place):
     rows = [{"region": "Montréal" if number == place else "North"} for number in range(20_000)]
-    assert cohort_in(saved(tmp_path, extract(*rows).encode(encoding))).assessments.region[place] == "Montréal"
+    path = saved(tmp_path, extract(*rows).encode(encoding))
+    assert cohort_in(path, encoding="cp1252").assessments.region[place] == "Montréal"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 @pytest.mark.parametrize("text", ["É", "ÉÈÊ ÀÇÔ", "½ € ±", "O’Test “x” – …", "Müßig Åsa Ñ", "§§§ ©®"])
 def test_odd_text_does_not_mislead_the_decoder(tmp_path, encoding, text):
     content = extract(*[{"note": text}] * 30).encode(encoding)
-    assert cohort_in(saved(tmp_path, content)).assessments.note[0] == text
+    assert cohort_in(saved(tmp_path, content), encoding="cp1252").assessments.note[0] == text
 
 
 def test_rows_are_numbered_as_in_a_spreadsheet(tmp_path):
@@ -125,9 +126,29 @@ def test_a_long_note_is_not_taken_for_rows(tmp_path):
     assert cohort_in(saved(tmp_path, extract({"note": note}))).assessments.note[0] == note
 
 
-def test_a_code_page_that_could_be_another_is_named(tmp_path):
-    assert "read as Windows-1252" in summary(matched(saved(tmp_path, CLEAN.encode("cp850"))))
-    assert "read as" not in summary(matched(saved(tmp_path, CLEAN)))
+@pytest.mark.parametrize(
+    ("content", "encoding"),
+    [
+        *((CLEAN.encode(name), name) for name in ENCODINGS),
+        (b"\xef\xbb\xbf" + CLEAN.encode("cp1252"), "cp1252"),
+    ],
+)
+def test_an_old_code_page_is_asked_about(tmp_path, content, encoding):
+    [question] = matched(path := saved(tmp_path, content)).questions
+    assert question.about is About.ENCODING
+    assert "“Montréal, Zoë”" in question.text
+    assert contents(cohort_in(path, encoding=encoding)) == contents(
+        cohort_in(saved(tmp_path, CLEAN, "b.csv"))
+    )
+
+
+def test_rows_in_two_encodings_are_asked_about(tmp_path):
+    content = CLEAN.encode() + CLEAN.replace("00", "10").partition("\n")[2].encode("cp1252")
+    assert "“MontrÃ©al, Montréal" in matched(saved(tmp_path, content)).questions[0].text
+
+
+def test_an_encoding_that_does_not_matter_is_not_asked_about(tmp_path):
+    assert not matched(saved(tmp_path, extract({"unread": "é"}).encode("cp1252"))).questions
 
 
 @pytest.mark.parametrize(
@@ -146,7 +167,7 @@ def test_what_is_not_a_table(tmp_path, content, name, cause):
 
 @pytest.mark.parametrize(
     ("module", "limit", "value"),
-    [(sources, "MAX_ROWS", 10), (sources, "MAX_BYTES", 500), (grid, "MAX_COLUMNS", 10)],
+    [(delimited, "MAX_ROWS", 10), (opening, "MAX_BYTES", 500), (header, "MAX_COLUMNS", 10)],
 )
 def test_limits(tmp_path, monkeypatch, module, limit, value):
     assert sources.MAX_ROWS >= 2_000_000
@@ -160,7 +181,7 @@ def test_reading_can_be_cancelled(tmp_path):
         raise CancelledError
 
     with pytest.raises(CancelledError):
-        grid.read_grid(saved(tmp_path, CLEAN), len, progress=cancel)
+        opening.read_grid(saved(tmp_path, CLEAN), Headings(rai_hc()), progress=cancel)
 
 
 def test_excel_cells_of_every_type(tmp_path):
@@ -168,10 +189,10 @@ def test_excel_cells_of_every_type(tmp_path):
         ["Extract"],
         ["client_id", "region", "assessment_date", "birth_date", "outcome", *ITEMS],
         ["001017", 5, datetime(2011, 5, 3, 14, 30), date(1920, 2, 1), True, 1.0, *[0] * 18],
-        [1017, "5", 40666, "1920-02-01", False, "1", *[0] * 18],
+        [1018, "5", 40666, "1920-02-01", False, "1", *[0] * 18],
     ]
     cohort = cohort_in(workbook(tmp_path / "a.xlsx", Notes=[["Read me"]], Data=rows))
-    assert contents(cohort)["clients"] == [(name, "", date(1920, 2, 1), "") for name in ("001017", "1017")]
+    assert contents(cohort)["clients"] == [(name, "", date(1920, 2, 1), "") for name in ("001017", "1018")]
     table = cohort.assessments
     assert (table.region.tolist(), table.outcome.tolist()) == (["5", "5"], [1, 0])
     assert table.date.tolist() == [date(2011, 5, 3)] * 2
@@ -204,7 +225,7 @@ def test_a_merged_cell_speaks_for_each_of_its_rows(tmp_path):
 def test_a_sheet_is_not_picked_silently(tmp_path):
     path = workbook(tmp_path / "a.xlsx", North=[ITEMS, [0] * 19], Empty=[], South=[ITEMS, [1] * 19])
     assert [question.text for question in matched(path).questions] == [
-        "Several sheets hold a cohort: North, South."
+        "Several sheets could hold the cohort: North, South."
     ]
     assert column(reading(path, sheet="south").cohort, "h2a") == ["1"]
     with pytest.raises(UserError, match="no sheet “East”"):

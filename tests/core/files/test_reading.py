@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from core.files.notes import row_notes
+from app.text.files.reading import row_notes
 from core.records.cases import select_cases
 from core.sheets import save_sheet
 from tests.extracts import ITEMS, cohort_in, contents, extract, reading, saved

@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
+from app.text.files.reading import row_notes
 from core.files.choices import Choices
-from core.files.notes import row_notes
 from core.files.parts import Part
 from core.instruments.instrument import load_instrument
 from tests.extracts import cohort_in, column, extract, matched, reading, saved
@@ -41,19 +41,20 @@ def test_a_column_named_twice(tmp_path, again):
 
 def test_a_missing_item_column(tmp_path):
     path = saved(tmp_path, extract({"h3": "1"}).replace("h3", "h33"))
-    assert asked(path) == "No column was found for h3."
+    assert asked(path).startswith("No column was found for h3.")
     assert column(cohort_in(path, Choices(columns={"h33": "h3"})), "h3") == ["1"]
 
 
 def test_like_names_are_not_taken_for_a_part(tmp_path):
-    row = {"outcome_date": "2011-01-01", "region_code": "7", "h2a_at_follow_up": "6", "h2a": "1"}
+    row = {"outcome_date": "2011-01-01", "region_of_birth": "7", "h2a_at_follow_up": "6", "h2a": "1"}
     cohort = cohort_in(saved(tmp_path, extract(row)))
     assert (column(cohort, "h2a"), cohort.assessments.region.tolist()) == (["1"], [""])
 
 
-def test_ids_are_text(file_of):
-    ids = ["001017", "1017", "12E3", "12000", "NA", "1017.0"]
-    assert cohort_in(file_of("client_id", *ids)).clients.client_id.tolist() == ids
+def test_ids_are_text(tmp_path):
+    ids = ["001017", "1017", "12E3", "12000", "NA", "1017.1"]
+    rows = [{"client_id": each, "name": f"Test {each}"} for each in ids]
+    assert cohort_in(saved(tmp_path, extract(*rows))).clients.client_id.tolist() == ids
 
 
 @pytest.mark.parametrize("text", ["", ".", "NULL", "#N/A", "1.23457E+11", "1e+05", "Total", "Grand Total"])
@@ -173,7 +174,7 @@ def test_another_instruments_columns_codes_and_ranges(tmp_path, checks):
         "3 mai 2011",
         "40666",
         "40666.6",
-        "2011-05-03T23:30:00Z",
+        "2011-05-03T23:30:00-05:00",
         "2011-05-03 2:30 PM",
     ],
 )
@@ -227,7 +228,7 @@ def test_mixed_orders(file_of):
         ("assessment_date", "18750"),
         ("assessment_date", "3-May-60"),
         ("assessment_date", "1899-12-30"),
-        ("discharge_date", "01/01/1900"),
+        ("assessment_date", "01/01/1900"),
         ("assessment_date", "May 2011"),
         ("assessment_date", "3 jui 2011"),
         ("assessment_date", "1/" + "9" * 30 + "/2011"),

@@ -124,8 +124,9 @@ def test_an_export_is_audited_and_a_cancelled_one_leaves_no_file(clinic, clinici
     with clinic.reading() as connection:
         log = connection.execute(select(schema.audit).order_by(schema.audit.c.at)).all()
     assert [(event.action, event.detail) for event in log if "export" in event.action] == [
-        ("exported_deidentified", "empty.csv: 0 rows"),
-        ("exported_identified", "named.csv: 1 row"),
+        ("exported_deidentified", "empty.csv: 0 clients"),
+        ("exported_identified", "named.csv: 1 client"),
+        ("exported_deidentified", "cancelled.csv: 1 client"),
     ]
     assert sorted(path.name for path in folder.iterdir()) == ["empty.csv", "named.csv"]
 

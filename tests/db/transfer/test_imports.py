@@ -69,10 +69,9 @@ def test_ids_that_lost_their_zeros_do_not_double_a_client(clinic, tmp_path, chan
     assert tally.clients == 1 - wrong
 
 
-@pytest.mark.parametrize("before", ["North", ""])
-def test_a_corrected_region_does_not_pass_for_already_present(clinic, tmp_path, before):
-    bring_in(clinic, tmp_path, A | {"region": before})
-    for same in (before.upper(), ""):
+def test_a_corrected_region_does_not_pass_for_already_present(clinic, tmp_path):
+    bring_in(clinic, tmp_path, A)
+    for same in ("NORTH", ""):
         assert bring_in(clinic, tmp_path, A | {"region": same}).present == 1
     with pytest.raises(UserError, match="in another region"):
         bring_in(clinic, tmp_path, A | {"region": "South"})

@@ -3,14 +3,17 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from app.text.files.importing import added, left_out
+from app.text.files.reading import file_notes, row_notes
 from core.files.choices import Choices
 from core.files.headings import Headings
 from core.files.import_plan import ImportCounts
 from core.files.matching import Matched, match_columns
-from core.files.notes import incomplete, row_notes
 from core.files.overview import FileColumn, overview
+from core.files.questions import accent_readings
 from core.files.reading import Reading, read_rows
-from core.files.tables.grid import Grid, read_grid
+from core.files.tables.grid import Grid
+from core.files.tables.opening import read_grid
 from core.numbers import counted
 from core.progress import Progress, part
 from db.clinic import Clinic
@@ -22,7 +25,7 @@ class Outlook:
     """What importing would do."""
 
     reading: Reading
-    tally: ImportCounts
+    counts: ImportCounts
     incomplete: int
     notes: list[str]
 
@@ -32,6 +35,7 @@ class Checked:
     matched: Matched
     choices: Choices
     columns: list[FileColumn]
+    accents: dict[str, str]  # a few words in each encoding, while that is in doubt
     outlook: Outlook | None  # None while a question is open
 
     @property
@@ -45,18 +49,20 @@ class Checked:
             questions = [question.text for question in self.matched.questions]
             more = [f"And {len(questions) - 2} more, marked below."] if len(questions) > 3 else questions[2:]
             return "\n".join(questions[:2] + more)
-        reading, adds = self.outlook.reading, f"add {self.outlook.tally or 'nothing new'}"
-        text = f"Importing will {adds}."
+        reading, adds = self.outlook.reading, added(self.outlook.counts)
+        text = f"Importing will add {adds}."
         if reading.problems:
             wrong = counted(reading.problems.wrong_rows, "row is", "rows are")
-            text = f"{wrong} wrong. Map local codes, correct the file, or leave such rows out and {adds}."
+            text = f"{wrong} wrong. Map local codes, correct the file, or leave such rows out and add {adds}."
         return text if reading.has_ids else f"{text} No column is read as the client id."
 
 
-def open_file(clinic: Clinic, path: Path, sheet: str, choices: Choices | None, progress: Progress) -> Checked:
+def open_file(
+    clinic: Clinic, path: Path, sheet: str, encoding: str, choices: Choices | None, progress: Progress
+) -> Checked:
     choices = remembered_choices(clinic) if choices is None else choices
-    familiarity = Headings(clinic.instrument, choices.columns).familiarity
-    grid = read_grid(path, familiarity, sheet, part(progress, 0, 0.5))
+    headings = Headings(clinic.instrument, choices.columns)
+    grid = read_grid(path, headings, sheet=sheet, encoding=encoding, progress=part(progress, 0, 0.5))
     return check_grid(clinic, grid, choices, part(progress, 0.5, 1))
 
 
@@ -65,7 +71,11 @@ def check_grid(clinic: Clinic, grid: Grid, choices: Choices, progress: Progress)
     check_kind(clinic, synthetic=matched.synthetic)
     outlook = None
     if not matched.questions:
-        reading, tally = preview_import(clinic, read_rows(matched), part(progress, 0.4, 1))
+        reading, counts = preview_import(clinic, read_rows(matched), part(progress, 0.4, 1))
         reading.problems[:1]  # sorts them, which would otherwise fall to the window's thread
-        outlook = Outlook(reading, tally, incomplete(reading.cohort), row_notes(reading))
-    return Checked(matched, choices, overview(matched), outlook)
+        outlook = Outlook(
+            reading, counts, reading.incomplete, file_notes(matched) + row_notes(reading) + left_out(counts)
+        )
+    return Checked(
+        matched, choices, overview(matched), accent_readings(matched.grid, matched.claims), outlook
+    )

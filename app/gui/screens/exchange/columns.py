@@ -10,8 +10,9 @@ from app.gui.widgets.basics import Card, ElidedLabel, Label, column, panel, row,
 from app.gui.widgets.inputs import Choice
 from app.gui.widgets.tables import Column, Table
 from app.gui.widgets.theme import Tone
+from app.text.files import columns as words
 from core.files.choices import Choices
-from core.files.overview import FileColumn, Value, target_labels, with_code, with_order, with_target
+from core.files.overview import FileColumn, Value, with_code, with_order, with_target
 from core.files.parts import Part
 from core.files.values.date_parsing import ORDER_LABELS, Order
 from core.instruments.instrument import Instrument
@@ -25,21 +26,24 @@ class ColumnsPage(QWidget):
 
     def __init__(self, instrument: Instrument) -> None:
         super().__init__()
-        self._labels = labels = target_labels(instrument)
+        self._labels = labels = words.target_labels(instrument)
         self._choices = Choices()
         self._table = Table[FileColumn](
             "Columns of the file",
             [
                 Column("In the file", lambda c: c.name[:32], tip=lambda c: c.name),
                 Column("Read as", lambda c: labels[c.target], tone=lambda c: "text" if c.target else "muted"),
-                Column("Check", _check, tone=_tone),
+                Column("Check", words.check, tone=_tone),
                 Column("Values", lambda c: ", ".join(c.examples), stretch=True, tone=lambda c: "muted"),
             ],
         )
         self._table.copyable = False
         self._name = ElidedLabel("", "heading")
-        self._target = Choice("Read as", {t: label for t, label in labels.items() if t != Part.SYNTHETIC})
+        self._target = Choice(
+            "Read as", {t: label for t, label in labels.items() if t not in (Part.SYNTHETIC, Part.AS_WRITTEN)}
+        )
         self._target.setMaxVisibleItems(20)
+        self._target.setPlaceholderText(_UNCHOSEN)
         self._order = Choice[Order]("Order of dates", ORDER_LABELS)
         self._order.setPlaceholderText(_UNCHOSEN)
         self._order_row = panel(row(Label("Order"), (self._order, 1)))
@@ -75,10 +79,12 @@ class ColumnsPage(QWidget):
         self._name.setText(chosen.name)
         with QSignalBlocker(self._target), QSignalBlocker(self._order):
             self._target.set_value("" if chosen.fixed else chosen.target)
+            if chosen.asked and not chosen.target:  # so that Ignored can be the answer
+                self._target.setCurrentIndex(-1)
             self._order.setCurrentIndex(list(ORDER_LABELS).index(chosen.order) if chosen.order else -1)
         self._target.setEnabled(not chosen.fixed)
         self._order_row.setVisible(chosen.needs_order)
-        self._hint.say(_hint(chosen))
+        self._hint.say(words.hint(chosen))
         # The same inputs stay while their column does, so that the keyboard keeps its place.
         if before is None or _layout_key(before) != _layout_key(chosen):
             self._build_codes(chosen)
@@ -93,11 +99,11 @@ class ColumnsPage(QWidget):
         grid.setColumnStretch(0, 1)
         self._meanings = {}
         for place, value in enumerate(sorted(chosen.values, key=lambda v: (v.code is not None, v.text))):
-            self._meanings[value.text] = meaning = Choice(f"Meaning of {value.text}", chosen.options or {})
+            self._meanings[value.text] = meaning = Choice(f"Meaning of {value.text}", words.meanings(chosen))
             meaning.setPlaceholderText(_UNCHOSEN)
             meaning.setFixedWidth(190)
             meaning.currentIndexChanged.connect(partial(self._choose_code, value.text))
-            grid.addWidget(ElidedLabel(value.text, "strong"), place, 0)
+            grid.addWidget(ElidedLabel(f"{value.text} {value.label}".strip(), "strong"), place, 0)
             grid.addWidget(
                 Label(counted(value.rows, "row"), "small", "muted"), place, 1, Qt.AlignmentFlag.AlignRight
             )
@@ -125,26 +131,8 @@ class ColumnsPage(QWidget):
         self.changed.emit(choices)
 
 
-def _check(column: FileColumn) -> str:
-    if column.trouble:
-        return f"✗ {column.trouble}"
-    if any(value.local for value in column.values):
-        return "✓ Local codes"
-    return "✓" if column.target else ""
-
-
 def _tone(column: FileColumn) -> Tone:
-    return "bad" if column.trouble else "good"
-
-
-def _hint(column: FileColumn) -> str:
-    if column.fixed:
-        return "This column marks the rows as synthetic. It is always read."
-    if column.values:
-        return (
-            "What each value means. A meaning given to a local code also goes to like columns that have it."
-        )
-    return "For example:\n" + "\n".join(column.examples) if column.examples else "This column is empty."
+    return "bad" if column.urgency else "good"
 
 
 def _layout_key(column: FileColumn) -> tuple[str, str, set[str]]:

@@ -16,18 +16,20 @@ from app.gui.widgets.inputs import Check, Choice
 from app.gui.widgets.jobs import Job
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
+from app.text.files.columns import ENCODINGS
+from app.text.files.importing import added
+from app.text.files.reading import summary
 from core.files.choices import Choices
 from core.files.export.writing import KINDS
 from core.files.import_plan import ImportCounts
-from core.files.notes import summary
 from core.files.problems import Problem
 from core.files.tables.grid import Grid
-from core.files.tables.sources import WORKBOOKS
+from core.files.tables.opening import SUFFIXES
 from core.progress import Progress
 from core.sheets import save_sheet
 from db.transfer.imports import import_cohort, remember_choices
 
-_FILES = f"Cohort files (*.csv *.tsv *.txt *{' *'.join(WORKBOOKS)})"
+_FILES = f"Cohort files (*{' *'.join(SUFFIXES)})"
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 100, 60
 _FIGURES = ("New assessments", "Already present", "Incomplete", "Wrong rows")
 _PROBLEM_COLUMNS: list[Column[Problem]] = [
@@ -49,6 +51,8 @@ class ImportDialog(Dialog):
         self._about = ElidedLabel(f"Reading {path.name}…", tone="muted")
         self._sheet = Choice[str]("Sheet", {})
         self._sheet.setPlaceholderText("Choose a sheet…")
+        self._encoding = Choice[str]("Encoding", {})
+        self._encoding.setPlaceholderText("Choose the right spelling…")
         self._figures = [Label("–", "figure") for _ in _FIGURES]
         self._verdict = Notice()
         self._columns = ColumnsPage(workspace.clinic.instrument)
@@ -67,7 +71,7 @@ class ImportDialog(Dialog):
             spaced.setContentsMargins(0, 8, 0, 0)
             self._tabs.addTab(spaced, title)
         figures = (row(f, Label(name, tone="muted")) for f, name in zip(self._figures, _FIGURES, strict=True))
-        top = row((self._about, 1), self._sheet, *figures, spacing=24)
+        top = row((self._about, 1), self._sheet, self._encoding, *figures, spacing=24)
         self._body = panel(column(top, self._verdict, (self._tabs, 1), self._notes))
         super().__init__(parent, "Import history", (self._body, 1), action="Import", width=960)
         self.resize(1140, 640)
@@ -82,12 +86,13 @@ class ImportDialog(Dialog):
         self._checking.progressed.connect(self._show_progress)
         self.finished.connect(self._checking.cancel)
         self._columns.changed.connect(self._recheck)
-        self._sheet.currentIndexChanged.connect(self._open_sheet)
+        for choice in (self._sheet, self._encoding):
+            choice.currentIndexChanged.connect(self._reopen)
+            choice.hide()
         self._skip.toggled.connect(self._enable)
         self._checking.busy.connect(self._enable)
         self.job.busy.connect(self._enable)
-        self._sheet.hide()
-        self._check(partial(open_file, workspace.clinic, path, "", None))
+        self._check(partial(open_file, workspace.clinic, path, "", "", None))
 
     def work(self) -> Callable[[Progress], ImportCounts]:
         assert self._checked
@@ -107,7 +112,7 @@ class ImportDialog(Dialog):
         self.accept()
         workspace.records_changed.emit()
         workspace.reload_reference()
-        done = Dialog(parent, "Import complete", Label(f"Added {result or 'nothing'}.", wrap=True))
+        done = Dialog(parent, "Import complete", Label(f"Added {added(result)}.", wrap=True))
         done.finished.connect(lambda: offer_first_reference(parent, workspace))
         done.open()
 
@@ -123,15 +128,16 @@ class ImportDialog(Dialog):
 
     def _recheck(self, choices: Choices) -> None:
         assert self._checked
-        self._check(partial(check_grid, self._workspace.clinic, self._checked.matched.grid, choices))
+        self._check(partial(check_grid, self._workspace.clinic, self._checked.matched.source, choices))
 
     def _forget_choices(self) -> None:
         self._recheck(Choices())
 
-    def _open_sheet(self) -> None:
+    def _reopen(self) -> None:
         assert self._checked
         choices = self._checked.choices.for_next_time()
-        self._check(partial(open_file, self._workspace.clinic, self._path, self._sheet.value(), choices))
+        sheet, encoding = (c.value() if c.currentIndex() >= 0 else "" for c in (self._sheet, self._encoding))
+        self._check(partial(open_file, self._workspace.clinic, self._path, sheet, encoding, choices))
 
     def _refuse(self, message: str) -> None:
         if self._checked is None:
@@ -141,9 +147,16 @@ class ImportDialog(Dialog):
             self.error.say(message)
 
     def _show(self, checked: Checked) -> None:
-        grid = checked.matched.grid
-        if self._checked is None or self._checked.matched.grid is not grid:
+        grid = checked.matched.source
+        if self._checked is None or self._checked.matched.source is not grid:
             self._show_grid(grid)
+        if checked.accents:
+            with QSignalBlocker(self._encoding):
+                self._encoding.set_options(
+                    {e: f"{words[:40]} ({ENCODINGS[e]})" for e, words in checked.accents.items()}
+                )
+                self._encoding.setCurrentIndex(-1)
+            self._encoding.show()
         self._checked, self._stale = checked, False
         self._about.setText(summary(checked.matched))
         self._columns.show_columns(checked.columns, checked.choices)
@@ -167,7 +180,7 @@ class ImportDialog(Dialog):
         outlook = self._outlook
         problems = outlook.reading.problems if outlook else None
         wrong = problems.wrong_rows if problems else 0
-        counts = outlook and (outlook.tally.assessments, outlook.tally.present, outlook.incomplete, wrong)
+        counts = outlook and (outlook.counts.assessments, outlook.counts.present, outlook.incomplete, wrong)
         for place, figure in enumerate(self._figures):
             figure.say(f"{counts[place]:,}" if counts else "–")
         self._figures[-1].say(self._figures[-1].text(), "bad" if wrong else "text")
@@ -191,7 +204,7 @@ class ImportDialog(Dialog):
         for widget in (self._skip, self._save):
             widget.setVisible(wrong and idle)
         self.confirm.setEnabled(
-            idle and bool(outlook and outlook.tally) and (self._skip.isChecked() or not wrong)
+            idle and bool(outlook and outlook.counts) and (self._skip.isChecked() or not wrong)
         )
 
     def _choose_problem_file(self) -> None:

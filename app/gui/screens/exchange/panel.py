@@ -10,9 +10,10 @@ from app.gui.widgets.basics import Button, Card, Label, row
 from app.gui.widgets.dialogs import Prompt, ask, choose_target
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
+from app.reports.template import save_template
+from app.text.files.importing import added, exported, withdrawn
 from core.dates import local_time
-from core.files.export.template import save_template
-from core.files.export.writing import KINDS
+from core.files.export.writing import EXPORT_KINDS, KINDS
 from core.numbers import counted
 from core.progress import Progress
 from db.transfer.exports import export_cohort
@@ -44,7 +45,7 @@ class DataPanel(Tab):
         cards = row(
             topic(
                 "Import",
-                "Bring in history from a CSV, TSV or Excel file with one row for each assessment. "
+                "Bring in assessments or discharges from a CSV, Excel, SPSS, Stata, SAS or FHIR file. "
                 "You see what it would add before anything is written.",
                 Button("Import a file…", self._import, "primary"),
                 Button("Save a blank template…", self._choose_template),
@@ -83,8 +84,8 @@ class DataPanel(Tab):
         past = self._imports.current()
         assert past
         text = (
-            f"{past.file_name} added {past.added}. They will leave the clinic's lists, evaluations and "
-            "exports. Work done since on its clients stays, as does all that another imported file holds."
+            f"{past.file_name} added {added(past.added)}. They will leave the clinic's lists, evaluations "
+            "and exports. Work done since on its clients stays, as does all that another imported file holds."
         )
         work = partial(withdraw_import, self.clinic, past)
         Prompt(
@@ -98,14 +99,7 @@ class DataPanel(Tab):
 
     def _withdrawn(self, kept: WithdrawalResult) -> None:
         self.workspace.records_changed.emit()
-        said = ["The import is withdrawn."]
-        if kept.in_other_imports:
-            said.append(f"Kept {counted(kept.in_other_imports, 'assessment')} that another file holds.")
-        if kept.clients_worked_on:
-            said.append(f"Kept {counted(kept.clients_worked_on, 'client')} worked on since.")
-        if self.workspace.reference:
-            said.append("The published reference is unchanged: publish a new one under Evaluation.")
-        self.report(" ".join(said))
+        self.report(withdrawn(kept, published=bool(self.workspace.reference)))
 
     def _ask_to_identify(self) -> None:
         text = (
@@ -122,7 +116,7 @@ class DataPanel(Tab):
 
     def _choose_file(self, *, identified: bool) -> None:
         clinic = self.clinic
-        kind = "synthetic " * clinic.synthetic + ("identified" if identified else "de-identified")
+        kind = exported(identified=identified, synthetic=clinic.synthetic)
 
         def export(path: Path) -> None:
             def work(progress: Progress) -> str:
@@ -134,7 +128,7 @@ class DataPanel(Tab):
             task.open()
             task.submit()
 
-        choose_target(self, f"Cohort {date.today()} {kind}", KINDS, export)
+        choose_target(self, f"Cohort {date.today()} {kind}", EXPORT_KINDS, export)
 
     def _choose_template(self) -> None:
         choose_target(self, "Cohort template", {"xlsx": KINDS["xlsx"]} | KINDS, self._save_template)

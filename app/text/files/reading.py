@@ -1,5 +1,6 @@
 """What a user should hear about a file that could be read."""
 
+from collections.abc import Mapping
 from datetime import date
 
 import numpy as np
@@ -7,9 +8,9 @@ import numpy as np
 from core.columns import UNKNOWN
 from core.files.headings import Headings, name_key
 from core.files.matching import Matched
+from core.files.parts import Part
 from core.files.reading import Reading
 from core.numbers import counted
-from core.records.cohort import Cohort
 from core.records.outcomes import derive_outcomes
 
 _LISTED = 8
@@ -29,15 +30,35 @@ def column_notes(matched: Matched, *, ignored: bool) -> list[str]:
         for target, cells in matched.cells.items()
         for value, code in cells.local.items()
     ]
-    lists = {"Read": renamed, "Read the local codes": codes, "Ignored the columns": left}
-    return [f"{verb} {_listed(texts)}." for verb, texts in lists.items() if texts]
+    lists = {"Read {}.": renamed, "Read the local codes {}.": codes, "Ignored the columns {}.": left}
+    return _said(lists)
+
+
+def file_notes(matched: Matched) -> list[str]:
+    """What was made of the file's format and layout."""
+    grid = matched.grid
+    in_utc = [
+        grid.header[matched.columns[target]] for target, cells in matched.cells.items() if cells.from_utc
+    ]
+    date_column = matched.columns.get(Part.ASSESSMENT_DATE, UNKNOWN)
+    lists = {
+        "The times in {} are in UTC, and were put on this workstation's own day.": in_utc,
+        "Read the columns that go with {} as further assessments.": [
+            visit[date_column] for visit in grid.visit_headings[1:]
+        ],
+        "Only one sheet is read at a time, so not {}.": [
+            sheet for sheet in grid.sheets if sheet != grid.sheet
+        ],
+    }
+    unfinished = {"Responses left out as unfinished or entered in error": grid.traits.unfinished}
+    return _said(lists) + _tallied(unfinished)
 
 
 def row_notes(reading: Reading) -> list[str]:
     """Counts of the sound rows that lack something."""
     cohort = reading.cohort
     table = cohort.assessments
-    assessed = table.answered != 0
+    assessed = table.assessed
     unknown = derive_outcomes(cohort, date.today()).outcome == UNKNOWN
     undated = table.client[assessed & np.isnat(table.date)]
     counts = {
@@ -47,32 +68,35 @@ def row_notes(reading: Reading) -> list[str]:
         "Clients with several assessments that no date puts in order": np.bincount(undated) > 1,
     }
     found = (
-        {"Incomplete assessments": incomplete(cohort)}
+        {"Incomplete assessments": reading.incomplete}
         | {what: int(np.count_nonzero(rows)) for what, rows in counts.items()}
         | {
+            "Rows without any answer that add to another row's assessment": reading.gathered,
             "Rows that repeat another, counted once": reading.repeats,
             "Discharges left out for want of a date or a disposition": reading.half_discharges,
         }
     )
-    notes = [f"{what}: {count:,}." for what, count in found.items() if count]
+    notes = _tallied(found)
+    if not reading.matched.columns.keys() & cohort.instrument.position.keys():
+        notes = ["No column is an item, so only discharges and outcomes are read.", *notes]
     if np.count_nonzero(table.outcome == 1) > 1 and not np.any(table.outcome == 0):
         notes.append("Every outcome given is positive: check that 1 means so, and that empty means unknown.")
     return notes if cohort.has_ids else [*notes, "There is no client_id column, so each row is a client."]
 
 
-def incomplete(cohort: Cohort) -> int:
-    answered = cohort.assessments.answered
-    return int(np.count_nonzero((answered != 0) & (answered != cohort.instrument.complete)))
-
-
 def summary(matched: Matched) -> str:
-    grid = matched.grid
-    sheet = f", sheet {grid.sheet}" if len(grid.sheets) > 1 else ""
-    # Text in another old code page passes for this one, with the wrong accents.
-    encoding = ", read as Windows-1252" if grid.encoding == "cp1252" else ""
-    return (
-        f"{grid.name}{sheet}{encoding}: {counted(len(grid), 'row')}{' of synthetic data' * matched.synthetic}"
-    )
+    grid = matched.source
+    name = f"{grid.name}, sheet {grid.sheet}" if len(grid.sheets) > 1 else grid.name
+    rows = counted(len(grid), "row")
+    return f"{name}: {rows} of synthetic data" if matched.synthetic else f"{name}: {rows}"
+
+
+def _tallied(counts: Mapping[str, int]) -> list[str]:
+    return [f"{what}: {count:,}." for what, count in counts.items() if count]
+
+
+def _said(lists: Mapping[str, list[str]]) -> list[str]:
+    return [sentence.format(_listed(texts)) for sentence, texts in lists.items() if texts]
 
 
 def _listed(texts: list[str]) -> str:

@@ -1,0 +1,43 @@
+"""What an import adds, and what its withdrawal keeps."""
+
+from core.files.import_plan import ImportCounts
+from core.numbers import counted
+from db.transfer.withdrawals import WithdrawalResult
+
+
+def added(counts: ImportCounts) -> str:
+    """As in “2 new clients, 3 assessments”."""
+    nouns = {
+        "new client": counts.clients,
+        "assessment": counts.assessments,
+        "discharge": counts.discharges,
+        "later outcome": counts.outcomes,
+        "completed assessment": counts.completed,
+        "updated client": counts.updated_clients,
+    }
+    return ", ".join(counted(count, noun) for noun, count in nouns.items() if count) or "nothing"
+
+
+def left_out(counts: ImportCounts) -> list[str]:
+    text = (
+        "Rows whose note, region, assessor or age is left out, since the assessment has its own, "
+        f"was signed or corrected here, or cannot be told: {counts.left_out:,}."
+    )
+    return [text] if counts.left_out else []
+
+
+def withdrawn(kept: WithdrawalResult, *, published: bool) -> str:
+    said = ["The import is withdrawn."]
+    if kept.in_other_imports:
+        said.append(f"Kept {counted(kept.in_other_imports, 'assessment')} that another file holds.")
+    if kept.clients_worked_on:
+        said.append(f"Kept {counted(kept.clients_worked_on, 'client')} worked on since.")
+    if published:
+        said.append("The published reference is unchanged: publish a new one under Evaluation.")
+    return " ".join(said)
+
+
+def exported(*, identified: bool, synthetic: bool) -> str:
+    """What kind of records an export has."""
+    kind = "identified" if identified else "de-identified"
+    return f"synthetic {kind}" if synthetic else kind

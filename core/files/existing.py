@@ -1,0 +1,114 @@
+"""What a clinic already holds, and which of its clients a file's clients are."""
+
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.columns import UNKNOWN, Bools, Columns, Dates, Ints, Texts
+from core.files.values.cells import as_ids
+from core.records.cohort import Clients, Cohort
+from core.records.hashing import find, keys_of, numbered
+from core.records.sameness import ASSESSMENT, Person, id_keys
+
+
+@dataclass(frozen=True, eq=False)
+class Records(Columns):
+    """Corrected and struck-out records count too, so that an old file cannot bring them back."""
+
+    id: NDArray[np.bytes_]
+    client: NDArray[np.bytes_]  # a UUID
+    live: Bools
+
+
+@dataclass(frozen=True, eq=False)
+class HeldClients(Records, Clients):
+    region: Texts
+
+
+@dataclass(frozen=True, eq=False)
+class HeldAssessments(Records):
+    date: Dates
+    region: Texts
+    answers: NDArray[np.bytes_]
+    outcome: Ints
+    note: Texts
+    assessor: Texts
+    age: Ints
+    signed: Bools
+
+
+@dataclass(frozen=True, eq=False)
+class HeldDischarges(Records):
+    date: Dates
+    disposition: Texts
+
+
+@dataclass(frozen=True, eq=False)
+class ExistingRecords:
+    """In each table the live records come first."""
+
+    clients: HeldClients
+    assessments: HeldAssessments
+    discharges: HeldDischarges
+
+
+def match_clients(clients: Clients, held: HeldClients) -> tuple[Ints, Bools]:
+    """Each client's latest version in the clinic, found by id; and those whose id is someone else's."""
+    match, strangers = np.full(len(clients), UNKNOWN), np.zeros(len(clients), bool)
+    if not len(held):
+        return match, strangers
+    keys = keys_of(held.client)
+    latest = find(keys, keys)
+    ids = numbered(chain(_as_now_read(held.client_id, clients.client_id), clients.client_id)).rows.astype(
+        np.uint64
+    )
+    theirs, ours = ids[: len(held)], ids[len(held) :]
+    versions, first = np.bincount(theirs.astype(int), minlength=len(ids))[ours], find(ours, theirs)
+    same_birth = clients.birth_date.view(np.int64) == held.birth_date.view(np.int64)[first]
+    plain = (versions == 1) & same_birth & (clients.name == held.name[first])
+    match[plain] = latest[first[plain]]
+
+    order = np.argsort(theirs)
+    rows = np.flatnonzero((versions > 0) & ~plain)
+    for row, start in zip(rows.tolist(), np.searchsorted(theirs[order], ours[rows]).tolist(), strict=True):
+        same_id = order[start : start + versions[row]].tolist()
+        person = Person.at(clients, row)
+        fitting = [v for v in same_id if person.could_be(Person.at(held, v))]
+        found = {latest[v] for v in fitting if held.live[v]} or {latest[v] for v in fitting}
+        if len(found) == 1:
+            match[row] = found.pop()
+        else:
+            strangers[row] = bool(found) or held.live[same_id].any()
+    return match, strangers
+
+
+def respelled_clients(cohort: Cohort, new: Bools, held: ExistingRecords) -> Bools:
+    """Of the `new` clients, those whom the clinic has under another spelling of their id."""
+    clients, table, found = cohort.clients, cohort.assessments, np.zeros(len(new), bool)
+    live = np.flatnonzero(held.clients.live)
+    if not new.any() or not len(live):
+        return found
+    rows = dict(zip(id_keys(held.clients.client_id[live]), live.tolist(), strict=True))
+    double = np.full(len(new), UNKNOWN)
+    double[new] = [rows.get(key, UNKNOWN) for key in id_keys(clients.client_id[new])]
+    if np.all(double == UNKNOWN):
+        return found
+    ours = ASSESSMENT.marks(keys_of(held.clients.client)[double][table.client], vars(table))
+    theirs = ASSESSMENT.marks(keys_of(held.assessments.client), vars(held.assessments))
+    assessed = set(table.client[find(ours, theirs) != UNKNOWN].tolist())
+    for row in np.flatnonzero(double != UNKNOWN).tolist():
+        other = Person.at(held.clients, double[row])
+        found[row] = Person.at(clients, row).is_respelled(other, same_assessment=row in assessed)
+    return found
+
+
+def _as_now_read(held: Texts, ids: Texts) -> list[str]:
+    """A clinic may hold 17.0 for what a file's reading gives as 17."""
+    before: list[str] = held.tolist()
+    after = as_ids(before)
+    if after == before:
+        return before
+    exact, taken = set(ids), set(before)
+    return [old if old in exact or new in taken else new for old, new in zip(before, after, strict=True)]

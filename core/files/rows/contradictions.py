@@ -1,0 +1,83 @@
+"""Rows that are at odds with themselves or with each other."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from core.columns import UNKNOWN, Bits, Bools, Ints
+from core.files.matching import Matched
+from core.files.parts import Part
+from core.files.problems import Fault
+from core.records.cohort import Assessments
+from core.records.hashing import answer_marks, day_marks, find, numbered
+from core.records.identity import plain_words
+
+
+def within_rows(matched: Matched, table: Assessments, sound: Bools) -> Iterator[Fault]:
+    def fault(wrong: Bools, target: Part, why: str) -> Fault:
+        return Fault(np.flatnonzero(wrong & sound), matched.columns.get(target), why)
+
+    unborn = matched.array(Part.BIRTH_DATE) > table.date
+    yield fault(unborn, Part.BIRTH_DATE, "The birth date is after the assessment.")
+    # Without its date, a discharge that should decide the outcome could not.
+    undated = matched.given(Part.DISPOSITION) & ~matched.given(Part.DISCHARGE_DATE)
+    yield fault(
+        undated & (table.outcome == UNKNOWN), Part.DISPOSITION, "The discharge has no discharge_date."
+    )
+    if matched.synthetic:
+        unmarked = ~matched.given(Part.SYNTHETIC)
+        yield fault(
+            unmarked, Part.SYNTHETIC, "This row is not marked synthetic, as others are. Keep them apart."
+        )
+
+
+def between_rows(matched: Matched, table: Assessments, sound: Bools) -> Iterator[Fault]:
+    """Every row of a contradiction is wrong, so that the order of rows cannot decide it."""
+    sound = sound & shared(table.client)
+    if not sound.any():
+        return
+
+    def differing(rows: Bools, groups: Bits, values: Bits | Ints, target: Part, why: str) -> Fault:
+        some = np.flatnonzero(rows & sound)
+        groups, values = groups[some], values[some]
+        first = find(groups, groups)
+        odd = np.flatnonzero(values != values[first])
+        partner = np.full(len(some), UNKNOWN)  # for a group's first row, one that differs from it
+        partner[first[odd]] = odd
+        wrong = partner[first] != UNKNOWN
+        others = some[np.where(values == values[first], partner[first], first)[wrong]]
+        describe = partial(_contradiction, why, some[wrong], matched.grid.numbers[others])
+        sound[some[wrong]] = False
+        return Fault(some[wrong], matched.columns.get(target), describe)
+
+    client, owner = table.client.astype(np.uint64), matched.owners
+    for target, what in ((Part.NAME, "name"), (Part.BIRTH_DATE, "birth date")):
+        coded = matched.coded(target)
+        spellings, rows = np.unique(coded.rows[sound], return_inverse=True)
+        values = np.zeros(len(table), np.int32)
+        values[sound] = numbered(plain_words(coded.codes[place]) for place in spellings.tolist()).rows[rows]
+        yield differing(matched.given(target), client, values, target, f"another {what} for this client id")
+
+    assessed, day = table.assessed, day_marks(owner, table.date)
+    answers = answer_marks(owner, table.date, table.answers)
+    dated = assessed & ~np.isnat(table.date)
+    yield differing(dated, day, answers, Part.CLIENT_ID, "other answers for this client on the same date")
+    given = assessed & (table.outcome != UNKNOWN)
+    yield differing(given, answers, table.outcome, Part.OUTCOME, "this assessment with the opposite outcome")
+    placed, regions = assessed & (table.region != ""), numbered(table.region).rows
+    yield differing(placed, answers, regions, Part.REGION, "this assessment in another region")
+    left, disposition = matched.array(Part.DISCHARGE_DATE), matched.array(Part.DISPOSITION)
+    ended, how = ~np.isnat(left) & (disposition != ""), numbered(disposition).rows
+    yield differing(
+        ended, day_marks(owner, left), how, Part.DISPOSITION, "this discharge with another disposition"
+    )
+
+
+def _contradiction(what: str, rows: Ints, others: Ints, row: int) -> str:
+    return f"Row {others[np.searchsorted(rows, row)]} has {what}."
+
+
+def shared(client: Ints) -> Bools:
+    """The rows whose client has others."""
+    return np.asarray(np.bincount(client)[client] > 1)

@@ -1,0 +1,94 @@
+"""One assessment's facts, gathered from the several rows over which a system such as REDCap spreads them.
+
+A row that only adds to an assessment is given that assessment's date and answers. From then on it is a
+repeat of it, and is checked and merged as repeats are.
+"""
+
+from collections.abc import Iterator
+from functools import reduce
+
+import numpy as np
+
+from core.columns import UNKNOWN, Bools
+from core.files.import_plan import CONFLICTS, State
+from core.files.matching import Matched
+from core.files.parts import Part
+from core.files.problems import Fault
+from core.instruments.answers import Coded, Packed
+from core.records.cohort import Assessments
+from core.records.hashing import day_marks, find, numbered
+from core.records.sameness import ASSESSMENT, SEVERAL, given, homes
+
+
+def gather_answers(matched: Matched) -> list[Coded]:
+    """Each item's column, without unticked boxes that are no answers, and with forms of one date united."""
+    items, day = matched.instrument.items, matched.array(Part.ASSESSMENT_DATE)
+    columns = [matched.coded(item.id) for item in items]
+    said = [matched.given(item.id) for item in items]
+    partial = ~reduce(np.logical_and, said) & reduce(np.logical_or, said)
+    if matched.as_written or not partial.any():
+        return columns
+    columns = [Coded([*codes, ""], rows.astype(np.int32)) for codes, rows in columns]
+
+    # A box is 0 on every row, even on that of a discharge.
+    elsewhere = ~np.isnat(day).all() or matched.given(Part.DISCHARGE_DATE)
+    unticked = partial & np.isnat(day) & elsewhere
+    for item, column, answered in zip(items, columns, said, strict=True):
+        unticked &= ~answered | (column.among(["0"]) & (len(item.codes) == 2))
+
+    rows = np.flatnonzero(partial & ~np.isnat(day))
+    marks = day_marks(matched.owners[rows], day[rows])
+    first, clashing = find(marks, marks), np.zeros(len(rows), bool)
+    for answered in said:
+        clashing |= np.bincount(first[answered[rows]], minlength=len(rows)) > 1
+    rows, first = rows[~clashing[first]], rows[first][~clashing[first]]
+    for column, answered in zip(columns, said, strict=True):
+        column.rows[first[answered[rows]]] = column.rows[rows[answered[rows]]]
+        column.rows[rows] = column.rows[first]
+        column.rows[unticked] = len(column.codes) - 1
+    return columns
+
+
+def gather_details(matched: Matched, table: Assessments, sound: Bools) -> Iterator[Fault]:
+    """Changes the table. The rows at fault give an outcome that could be any of several assessments'."""
+    assessed = table.assessed
+    if not matched.as_written:
+        _spread_regions(table, assessed, sound)
+    left = matched.given(Part.DISCHARGE_DATE)
+    adds = given(table.outcome) | given(table.note) | ~left & (given(table.age) | given(table.assessor))
+    rows = np.flatnonzero(sound & ~assessed & adds)
+    if not len(rows):
+        return
+    client, held = table.client.astype(np.uint64), table.take(assessed)
+    marks = ASSESSMENT.marks(client[assessed], vars(held))
+    home = homes(client[rows], table.date[rows], client[assessed], held.date, marks)
+    placed = home >= 0
+    to, source = rows[placed], np.flatnonzero(assessed)[home[placed]]
+    orphans, to, source = to[~sound[source]], to[sound[source]], source[sound[source]]
+    yield Fault(
+        orphans[given(table.outcome[orphans])], None, "The row of this outcome's assessment is wrong."
+    )
+    for name in ("date", "region", *Packed.__dataclass_fields__):
+        getattr(table, name)[to] = getattr(table, name)[source]
+
+    rows = rows[(home == SEVERAL) & given(table.outcome[rows])]
+    # A query may repeat a client's outcome on each of their rows.
+    said = np.isin(table.client[rows] * 3 + table.outcome[rows], (table.client * 3 + table.outcome)[assessed])
+    yield Fault(rows[~said], matched.columns.get(Part.OUTCOME), CONFLICTS[State.SEVERAL_ASSESSMENTS][1])
+
+
+def _spread_regions(table: Assessments, assessed: Bools, sound: Bools) -> None:
+    """A client's only region holds for assessments that name none, unless only a later one names it."""
+    placed = given(table.region) & sound
+    lacking = np.flatnonzero(assessed & ~given(table.region))
+    if not len(lacking) or not placed.any():
+        return
+    rows = np.flatnonzero(placed)
+    since = np.where(assessed[rows], table.date[rows], np.datetime64("NaT")).view(np.int64)  # NaT is least
+    rows, since = rows[np.argsort(since)], np.sort(since)
+    client, region = table.client[rows].astype(np.uint64), numbered(table.region[rows]).rows
+    moved = client[region != region[find(client, client)]]
+    first = find(table.client[lacking].astype(np.uint64), client)
+    fits = (first != UNKNOWN) & (since[first] <= table.date[lacking].view(np.int64))
+    fits &= ~np.isin(client[first], moved)
+    table.region[lacking[fits]] = table.region[rows[first[fits]]]

@@ -1,0 +1,78 @@
+"""Ids that would make a client who does not exist: a footer's words, or a known id spelled another way."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations, compress
+
+import numpy as np
+
+from core.columns import Bools
+from core.files.matching import Matched
+from core.files.parts import Part
+from core.files.problems import Fault
+from core.records.cohort import Assessments
+from core.records.sameness import Person, id_keys
+
+_PROSE = frozenset(" :=()*")
+_DIGIT = re.compile("[0-9]")
+_NO_CLIENT = (
+    "This looks like a footer or a summary, not a client: it has no date, and its id is unlike the others."
+)
+
+
+def stray_ids(ids: Sequence[str], proven: Bools) -> Bools:
+    """Those that are words, where the ids of the `proven` clients are not."""
+    stray = np.zeros(len(ids), bool)
+    if proven.any() and not proven.all():
+        usual = list(compress(ids, proven.tolist()))
+        marks, numbered = _PROSE.difference("".join(usual)), all(map(_DIGIT.search, usual))
+        others = compress(ids, (~proven).tolist())
+        stray[~proven] = [not marks.isdisjoint(i) or (numbered and not _DIGIT.search(i)) for i in others]
+    return stray
+
+
+def strays(matched: Matched, table: Assessments, sound: Bools) -> Iterator[Fault]:
+    dated = ~np.isnat(table.date) | matched.given(Part.DISCHARGE_DATE)
+    if Part.CLIENT_ID in matched.columns:
+        proven = np.zeros(len(matched.ids.codes), bool)
+        proven[table.client[dated if dated.any() else table.assessed]] = True
+        wrong = stray_ids(matched.ids.codes, proven)[table.client]
+        yield Fault(np.flatnonzero(wrong & sound), matched.columns[Part.CLIENT_ID], _NO_CLIENT)
+    else:
+        rows = np.flatnonzero(sound & ~dated & ~table.assessed)
+        alone = [
+            sum(map(bool, cells)) == 1 and " " in "".join(cells)
+            for cells in map(matched.grid.row, rows.tolist())
+        ]
+        yield Fault(rows[np.array(alone, bool)], None, "This is a line of text, not a client.")
+
+
+def respellings(matched: Matched, table: Assessments, sound: Bools) -> Iterator[Fault]:
+    """The rows of both spellings are wrong, so that their order decides nothing."""
+    ids = matched.ids.codes
+    if Part.CLIENT_ID not in matched.columns or len(set(keys := id_keys(ids))) == len(ids):
+        return
+    alike = defaultdict(list)
+    for client, key in enumerate(keys):
+        alike[key].append(client)
+    pairs = [pair for clients in alike.values() for pair in combinations(clients[:10], 2)]
+    names, births = matched.array(Part.NAME), matched.array(Part.BIRTH_DATE)
+    people, visits = dict[int, Person](), defaultdict(set)
+    rows = np.flatnonzero(sound & np.isin(table.client, pairs))
+    for row, client in zip(rows.tolist(), table.client[rows].tolist(), strict=True):
+        known = people.get(client, Person(ids[client], "", None))
+        people[client] = Person(ids[client], known.name or names[row], known.birth_date or births[row].item())
+        if table.answered[row]:
+            visits[client].add((table.date[row].item(), table.answers[row]))
+    other = {}
+    for one, two in (pair for pair in pairs if people.keys() >= set(pair)):
+        if people[one].is_respelled(people[two], same_assessment=bool(visits[one] & visits[two])):
+            other[one], other[two] = ids[two], ids[one]
+    yield Fault(
+        rows[np.isin(table.client[rows], list(other))],
+        matched.columns[Part.CLIENT_ID],
+        lambda row: (
+            f"Other rows have this client as “{other[int(table.client[row])]}”. Spell the id one way."
+        ),
+    )

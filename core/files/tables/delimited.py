@@ -1,0 +1,70 @@
+"""CSV and its kin, as one source for each delimiter that it could have."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+
+import charset_normalizer
+
+from core.errors import UserError
+from core.files.tables.sources import BATCH, HEADER_WITHIN, MAX_BYTES, MAX_ROWS, Row, Source, Traits
+from core.progress import Progress
+
+DELIMITERS = ",;\t|"
+_QUOTED_SECOND_LINE = re.compile(rb'[^\r\n]*[\r\n]+"')
+csv.field_size_limit(MAX_BYTES)  # a note may be of any length
+
+
+class QuoteError(UserError):
+    def __init__(self, name: str, line: int) -> None:
+        super().__init__(
+            f'{name} has a quotation mark (") that is not closed, or is followed by more text, at or before '
+            f"line {line}. Only a comma, semicolon, tab or | may follow a quoted field."
+        )
+
+
+def read_delimited(name: str, content: bytes, encoding: str) -> list[Source]:
+    """`encoding` is for text that is not Unicode."""
+    if max(content.count(b"\n"), content.count(b"\r")) > MAX_ROWS + HEADER_WITHIN:
+        raise UserError(f"{name} has more lines than the limit of {MAX_ROWS:,}.")
+    # With a sample of one byte, what decodes decides. Between old code pages the library often errs.
+    text = charset_normalizer.from_bytes(
+        content,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        cp_isolation=["utf_8", "utf_16", encoding or "latin_1"],
+        preemptive_behaviour=False,
+    ).best()
+    if text is None:
+        raise UserError(f"{name} is not text in {encoding}. Choose another encoding, or save it as UTF-8.")
+    utf8 = text.output()
+    if b"\0" in utf8[:64]:
+        raise UserError(f"{name} is not text, and its name does not end as that of another format does.")
+    traits = Traits(encoding_unknown=not encoding and text.encoding == "latin_1")
+    quoted = bool(_QUOTED_SECOND_LINE.match(utf8))
+    return [
+        Source(partial(_split, name, utf8, d), traits, delimiter=d, quoted=quoted) for d in f"{DELIMITERS} "
+    ]
+
+
+def _split(name: str, utf8: bytes, delimiter: str, progress: Progress) -> Iterator[Row]:
+    raw = io.BytesIO(utf8)
+    lines = io.TextIOWrapper(raw, "utf-8", newline="")
+    # Strict, or a stray quote would swallow the rows after it.
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    while True:
+        batch: list[Row] = []
+        try:
+            batch.extend(islice(reader, BATCH))
+        except csv.Error:
+            yield from batch
+            raise QuoteError(name, reader.line_num) from None
+        if not batch:
+            return
+        progress(raw.tell() / len(utf8))
+        yield from batch

@@ -1,0 +1,77 @@
+"""The files of SPSS, Stata and SAS, with their labels, missing values and dates."""
+
+import io
+from collections.abc import Iterator
+from datetime import date
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+
+from core.errors import UserError
+from core.files.tables.sources import BATCH, MAX_ROWS, Row, Source, Traits, cell_text
+from core.progress import Progress
+
+_READERS: dict[str, Any] = {
+    ".sav": pyreadstat.read_sav,
+    ".zsav": pyreadstat.read_sav,
+    ".dta": pyreadstat.read_dta,
+    ".sas7bdat": pyreadstat.read_sas7bdat,
+    ".xpt": pyreadstat.read_xport,
+}
+_DAY_ZERO = date(1960, 1, 1)  # of Stata and SAS. SPSS counts seconds, which never pass for days.
+
+
+def read_package(path: Path, content: bytes, encoding: str) -> list[Source]:
+    """The library gives a declared missing value as missing, and a formatted date as a date."""
+    suffix, unknown = path.suffix.lower(), False
+    read = partial(_READERS[suffix], row_limit=MAX_ROWS + 1)
+    try:
+        try:
+            frame, about = read(io.BytesIO(content))
+        except UnicodeDecodeError:  # as in a transport file, which cannot name its encoding: so we ask
+            frame, about = read(io.BytesIO(content), encoding=encoding or "ISO-8859-1")
+            unknown = not encoding
+        formats = about.value_labels | (_catalogue(path) if suffix in (".sas7bdat", ".xpt") else {})
+    except (
+        pyreadstat.ReadstatError,
+        pyreadstat.PyreadstatError,
+        ValueError,
+        OverflowError,
+        OSError,
+    ) as error:
+        raise UserError(f"{path.name} is damaged, or is not a {suffix} file: {error}.") from None
+    if len(frame) > MAX_ROWS:
+        raise UserError(f"{path.name} has more rows than the limit of {MAX_ROWS:,}.")
+    names = list(about.column_names)
+    used = about.original_variable_types | about.variable_to_label
+    labels = {
+        place: {cell_text(value): label for value, label in formats[used[name]].items()}
+        for place, name in enumerate(names)
+        if used.get(name) in formats
+    }
+    traits = Traits(labels, day_zero=None if "sav" in suffix else _DAY_ZERO, encoding_unknown=unknown)
+    titles = {place: title for place, title in enumerate(about.column_labels) if title}
+    return [Source(partial(_rows, names, frame), traits, numbers=range(1, len(frame) + 1), titles=titles)]
+
+
+def _catalogue(path: Path) -> dict[str, Any]:
+    """SAS keeps value labels in a file of their own."""
+    for beside in (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")):
+        if beside.is_file():
+            return dict(pyreadstat.read_sas7bcat(io.BytesIO(beside.read_bytes()))[1].value_labels)
+    return {}
+
+
+def _rows(names: Row, frame: pd.DataFrame, progress: Progress) -> Iterator[Row]:
+    yield names
+    columns = [
+        (np.array([*map(cell_text, values), ""], object), rows)  # a missing value's place is −1
+        for rows, values in (pd.factorize(column) for _, column in frame.items())
+    ]
+    for start in range(0, len(frame), BATCH):
+        progress(start / len(frame))
+        yield from np.column_stack([texts[rows[start : start + BATCH]] for texts, rows in columns]).tolist()
