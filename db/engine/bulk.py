@@ -56,12 +56,14 @@ def read_rows(
 
 
 def copy_tables(source: Connection, target: Connection, progress: Progress = quiet) -> None:
-    """Copy every row into empty tables of the same revision, which need not be the latest."""
+    """Copy every row into new tables of the same revision, which need not be the latest."""
     found = MetaData()
     found.reflect(source)
     tables = [table for table in found.sorted_tables if table.name != "alembic_version"]
     total, done = sum(count_rows(source, table) for table in tables), 0
     for table in tables:
+        if count_rows(target, table):  # a migration has put a first row there
+            target.execute(table.delete())
         for rows in read_rows(source, table.c):
             insert_rows(target, table, table.c.keys(), rows)
             done += len(rows)
