@@ -5,6 +5,7 @@ from datetime import date
 from app.text.instrument import outcome_name
 from core.dates import local_time
 from core.instruments.instrument import Disposition, Instrument
+from core.records.cases import LeftOut
 from core.records.episodes import Standing, Status
 from core.records.outcomes import Line, Outcome, Reason
 from core.records.validity import Contradiction
@@ -30,6 +31,20 @@ STATUSES = {
     Status.IN_HOSPITAL: "In hospital",
     Status.DISCHARGED: "Discharged",
     Status.DECEASED: "Deceased",
+}
+LEFT_OUT = {
+    LeftOut.IMPOSSIBLE: "history needs correction",
+    LeftOut.INCOMPLETE: "no complete assessment",
+    LeftOut.UNDATED: "no assessment date",
+    LeftOut.OUTSIDE_DATES: "assessed outside the chosen dates",
+    LeftOut.TOO_RECENT: "follow-up window still open",
+    LeftOut.UNKNOWN: "outcome not known",
+}
+_LEAVING: dict[Disposition, str] = {
+    "home": "discharged home",
+    "long_term_care": "entered long-term care",
+    "died": "died",
+    "other": "otherwise discharged",
 }
 _REASONS = {
     Reason.NONE: "Not yet known",
@@ -80,6 +95,36 @@ def correction_warning(contradictions: list[Contradiction]) -> str:
         "Amend or strike out what is wrong, or edit the birth date. Until then this client does not vote."
     )
     return " ".join([*map(str, contradictions[:3]), advice])
+
+
+def rule_lines(instrument: Instrument) -> dict[Line, str]:
+    """The lines that can decide an outcome under this instrument, in its own terms."""
+    window, scale = instrument.outcome.follow_up, instrument.scale
+    if window is None or scale is None:
+        return {}
+    lost, home = (
+        " or ".join(_LEAVING[way] for way in ways if way in _LEAVING).capitalize()
+        for ways in (window.negative_dispositions, window.positive_dispositions)
+    )
+    lines = {
+        Line.LOST_EARLY: lost and f"{lost} by day {window.target}, or before the follow-up",
+        Line.IMPROVED: f"The {scale.label} was better at the follow-up, by {window.least_change} or more",
+        Line.LOST_LATE: lost and f"{lost} by day {window.latest}",
+        Line.STAYED_HOME: home and f"{home}, and not assessed again by day {window.latest}",
+        Line.NOT_IMPROVED: "Followed up, and had not improved",
+    }
+    return {line: text for line, text in lines.items() if text}
+
+
+def nothing_to_regain(instrument: Instrument, score: int | None) -> str:
+    """For the form and the summary. Empty unless this score is already the best."""
+    window, scale = instrument.outcome.follow_up, instrument.scale
+    if window is None or scale is None or score is None or not instrument.at_best(score):
+        return ""
+    said = f"Nothing to regain: the {scale.label} is already at its best ({score}), so it cannot improve."
+    if "home" in window.positive_dispositions:
+        return f"{said} The estimate is in effect the chance of going home and staying there."
+    return f"{said} A low estimate does not mean decline."
 
 
 def outcome_label(instrument: Instrument, positive: bool | None, reason: int) -> str:

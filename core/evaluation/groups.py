@@ -4,11 +4,12 @@ from typing import Literal
 
 import numpy as np
 
-from core.columns import Dates, Floats, Texts
+from core.columns import Dates, Floats, Ints, Texts
 from core.evaluation.study import Groups, Study
+from core.instruments.instrument import Instrument
 from core.records.cohort import SEXES
 
-Grouping = Literal["region", "sex", "age", "year", "assessor"]
+Grouping = Literal["region", "sex", "age", "year", "assessor", "room"]
 ORDERED: tuple[Grouping, ...] = ("age", "year")
 NOT_RECORDED = "Not recorded"
 
@@ -24,6 +25,7 @@ def subgroups(study: Study) -> dict[Grouping, Groups]:
             "year": years(cases.date),
             "assessor": assessors(cases.assessor),
         }
+        | _room(study.cohort.instrument, cases.score)
     )
 
 
@@ -44,6 +46,14 @@ def assessors(names: Texts) -> Groups:
 def _sexes(sex: Texts) -> Groups:
     groups = Groups.of(sex, NOT_RECORDED)
     return Groups([SEXES.get(label, label) for label in groups.labels], groups.member)
+
+
+def _room(instrument: Instrument, score: Ints) -> dict[Grouping, Groups]:
+    """Any method can tell that those at their best will not improve, which flatters it."""
+    best = instrument.at_best(score)
+    if instrument.outcome.follow_up is None or not best.any():
+        return {}
+    return {"room": Groups(["Room to improve", "Nothing to regain"], best.astype(np.intp))}
 
 
 def _age_bands(age: Floats) -> Groups:

@@ -17,6 +17,7 @@ from core.numbers import counted, percent
 from core.prediction.methods import METHODS
 from core.prediction.methods.learned import Learned
 from core.prediction.methods.paper import CAP, KNN
+from core.records.cases import Census
 from core.stats.calibration import Calibration
 from core.stats.confusion import Confusion
 from core.stats.intervals import Estimate
@@ -39,7 +40,7 @@ class Run(Struct, frozen=True, kw_only=True):
     synthetic: bool
     instrument: Instrument
     settings: Settings
-    left_out: dict[str, int]
+    census: Census
     dates: tuple[date, date] | None  # of the first and last dated case
     tables: dict[Grouping, tuple[Row, ...]]
     pooled: Row

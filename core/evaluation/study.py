@@ -10,7 +10,7 @@ from itertools import compress
 
 import numpy as np
 
-from core.columns import UNKNOWN, Bits, Bools, Dates, Ints, Texts, factorize
+from core.columns import UNKNOWN, Bits, Bools, Ints, Texts, factorize
 from core.errors import UserError
 from core.evaluation.settings import Settings
 from core.instruments.calls import rule_calls
@@ -18,7 +18,7 @@ from core.numbers import counted
 from core.prediction.methods import METHODS
 from core.prediction.methods.base import Predictions, Training
 from core.progress import Progress, part
-from core.records.cases import Cases, awaiting_outcome, select_cases
+from core.records.cases import Cases, Census, LeftOut, Span, awaiting_outcome, select_cases
 from core.records.cohort import Cohort
 from core.records.hashing import scramble
 
@@ -67,26 +67,15 @@ class Study:
     cohort: Cohort
     settings: Settings
     cases: Cases  # all who teach or are tested
-    left_out: dict[str, int]  # numbers of clients, by reason
+    census: Census
     today: date
 
     @classmethod
     def of(cls, cohort: Cohort, settings: Settings, today: date) -> "Study":
-        cases, census = select_cases(cohort, today)
-        left_out = census.left_out
-        if not (chosen := _within(cases.date, settings)).all():
-            undated = int(np.count_nonzero(np.isnat(cases.date)))
-            cases = cases.take(chosen)
-            outside = census.cases - undated - len(cases)
-            dropped = {"assessed outside the chosen dates": outside, "no assessment date": undated}
-            left_out |= {reason: count for reason, count in dropped.items() if count}
+        cases, census = select_cases(cohort, today, _chosen_dates(settings))
         if len(cases) < settings.k:
-            reasons = "".join(f" Left out, {reason}: {count:,}." for reason, count in left_out.items())
-            raise TooFewError(
-                f"K = {settings.k:,} needs {counted(settings.k - len(cases), 'more client')} with a complete"
-                f" assessment and a known outcome: so far, {len(cases):,}.{reasons}"
-            )
-        return cls(cohort, settings, cases, left_out, today)
+            raise TooFewError(_too_few(census, settings.k))
+        return cls(cohort, settings, cases, census, today)
 
     @cached_property
     def may_teach(self) -> Bools:
@@ -121,8 +110,7 @@ class Study:
     @cached_property
     def awaiting(self) -> Cases:
         """Those who would be cases, but for an outcome."""
-        clients = awaiting_outcome(self.cohort, self.today)
-        return clients.take(_within(clients.date, self.settings))
+        return awaiting_outcome(self.cohort, self.today, _chosen_dates(self.settings))
 
     @cached_property
     def regions(self) -> Groups:
@@ -227,13 +215,22 @@ def steps(progress: Progress, count: int) -> Iterator[Progress]:
         yield part(progress, done / count, (done + 1) / count)
 
 
-def _within(days: Dates, settings: Settings) -> Bools:
+def _chosen_dates(settings: Settings) -> Span | None:
     """Once any date is set, undated clients are left out."""
-    if not (settings.start or settings.end or settings.test_from):
-        return np.ones(len(days), bool)
-    return (days >= np.datetime64(settings.start or date.min)) & (
-        days <= np.datetime64(settings.end or date.max)
-    )
+    chosen = settings.start or settings.end or settings.test_from
+    return (settings.start or date.min, settings.end or date.max) if chosen else None
+
+
+def _too_few(census: Census, k: int) -> str:
+    said = [
+        f"K = {k:,} needs {counted(k - census.cases, 'more client')} with a complete assessment and a known"
+        f" outcome: so far, {census.cases:,} of {census.clients:,}."
+    ]
+    if (waiting := census.left_out.get(LeftOut.TOO_RECENT)) and census.until:
+        said.append(f"The records end on {census.until[1]}, within the follow-up window of {waiting:,}.")
+    if outside := sum(census.left_out.get(why, 0) for why in (LeftOut.UNDATED, LeftOut.OUTSIDE_DATES)):
+        said.append(f"The chosen dates leave out {outside:,}.")
+    return " ".join(said)
 
 
 def _natural(name: str) -> list[str | int]:

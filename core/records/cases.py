@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import date
-from enum import StrEnum
+from enum import StrEnum, auto
 from fractions import Fraction
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from core.columns import UNKNOWN, Bits, Bools, Columns, Dates, Floats, Ints, Texts, factorize
@@ -15,6 +16,7 @@ from core.records.outcomes import Line, Outcomes, derive_outcomes
 from core.records.validity import impossible
 
 TOP_AGE = 90  # so few are older that their age could name them
+Span = tuple[date, date]  # both ends included
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,12 +42,14 @@ class Cases(Columns):
 
 
 class LeftOut(StrEnum):
-    """Why a client is no case. The first that applies is given."""
+    """Why a client is no case. The first that applies is given. Saved runs store these names."""
 
-    IMPOSSIBLE = "history needs correction"
-    INCOMPLETE = "no complete assessment"
-    TOO_RECENT = "follow-up window still open"
-    UNKNOWN = "outcome not known"
+    IMPOSSIBLE = auto()
+    INCOMPLETE = auto()
+    UNDATED = auto()
+    OUTSIDE_DATES = auto()
+    TOO_RECENT = auto()
+    UNKNOWN = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,49 +57,60 @@ class Baselines(Columns):
     """One row for each client who was ever assessed."""
 
     row: Ints  # of Assessments: the baseline or, for want of a complete assessment, their earliest
-    line: Ints  # the Line that decided its outcome
     left_out: Ints  # a place in LeftOut, or UNKNOWN for a case
 
 
-@dataclass(frozen=True)
-class Census:
+class Census(Struct, frozen=True):
     """Who became a case and who did not. Each client who was ever assessed counts once."""
 
-    clients: int
-    assessments: int
     cases: int
     positive: int
     decided: dict[Line, int]  # numbers of cases
-    left_out: dict[str, int]  # only the reasons that occur
+    left_out: dict[LeftOut, int]  # only the reasons that occur
+    until: Span | None  # the first and last end of the records, of those whose outcome is derived
+
+    @property
+    def clients(self) -> int:
+        return self.cases + sum(self.left_out.values())
+
+    @property
+    def bounds(self) -> tuple[Fraction, Fraction]:
+        """The base rate if every unknown outcome were negative, and if every one were positive."""
+        unknown = self.left_out.get(LeftOut.UNKNOWN, 0)
+        everyone = self.cases + unknown
+        return Fraction(self.positive, everyone), Fraction(self.positive + unknown, everyone)
 
 
-def select_cases(cohort: Cohort, today: date) -> tuple[Cases, Census]:
+def select_cases(cohort: Cohort, today: date, within: Span | None = None) -> tuple[Cases, Census]:
+    """`within` keeps only the clients whose baseline is of those dates."""
     table, outcomes = cohort.assessments, derive_outcomes(cohort, today)
-    chosen = baselines(cohort, outcomes)
+    chosen = baselines(cohort, outcomes, within)
     rows = chosen.row[chosen.left_out == UNKNOWN]
-    rows = rows[_blind_order(cohort, rows, outcomes)]
-    cases = _cases_at(cohort, outcomes, rows)
+    cases = _cases_at(cohort, outcomes, rows[_blind_order(cohort, rows, outcomes)])
     lines = np.bincount(outcomes.line[rows], minlength=len(Line)).tolist()
     left = np.bincount(chosen.left_out[chosen.left_out != UNKNOWN]).tolist()
+    derived = chosen.row[(outcomes.line[chosen.row] != Line.GIVEN) & ~np.isnat(table.date[chosen.row])]
+    ends = cohort.complete_to(today)[table.client[derived]]
     return cases, Census(
-        clients=len(chosen),
-        assessments=int(np.count_nonzero(table.assessed)),
         cases=len(cases),
         positive=int(np.count_nonzero(cases.outcome)),
         decided={line: lines[line] for line in Line if line is not Line.UNKNOWN},
         left_out={why: count for why, count in zip(LeftOut, left, strict=False) if count},
+        until=(ends.min().item(), ends.max().item())
+        if len(ends) and cohort.instrument.outcome.follow_up
+        else None,
     )
 
 
-def awaiting_outcome(cohort: Cohort, today: date) -> Cases:
+def awaiting_outcome(cohort: Cohort, today: date, within: Span | None = None) -> Cases:
     """Those who would be cases if their outcome counted. Their `outcome` means nothing."""
     outcomes = derive_outcomes(cohort, today)
-    chosen = baselines(cohort, outcomes)
+    chosen = baselines(cohort, outcomes, within)
     waiting = [list(LeftOut).index(why) for why in (LeftOut.TOO_RECENT, LeftOut.UNKNOWN)]
     return _cases_at(cohort, outcomes, chosen.row[np.isin(chosen.left_out, waiting)])
 
 
-def baselines(cohort: Cohort, outcomes: Outcomes) -> Baselines:
+def baselines(cohort: Cohort, outcomes: Outcomes, within: Span | None = None) -> Baselines:
     """Each client's earliest complete assessment with an outcome given outright, or else their earliest.
 
     If its outcome is unknown, no later one stands in for it: most gains come early.
@@ -104,14 +119,17 @@ def baselines(cohort: Cohort, outcomes: Outcomes) -> Baselines:
     complete = table.answered == cohort.instrument.complete
     rank = np.where(complete, outcomes.line != Line.GIVEN, 2)
     rows = _earliest(cohort, np.flatnonzero(table.assessed), rank, outcomes.outcome)
+    day, (first, last) = table.date[rows], np.array(within or (None, None), "M8[D]")
     reasons = {
         LeftOut.IMPOSSIBLE: impossible(cohort)[table.client[rows]],
         LeftOut.INCOMPLETE: ~complete[rows],
+        LeftOut.UNDATED: np.isnat(day) & bool(within),
+        LeftOut.OUTSIDE_DATES: (day < first) | (day > last),
         LeftOut.TOO_RECENT: outcomes.pending[rows],
         LeftOut.UNKNOWN: outcomes.outcome[rows] == UNKNOWN,
     }
     left_out = np.select([reasons[why] for why in LeftOut], range(len(LeftOut)), UNKNOWN)
-    return Baselines(rows, outcomes.line[rows], left_out)
+    return Baselines(rows, left_out)
 
 
 def _cases_at(cohort: Cohort, outcomes: Outcomes, rows: Ints) -> Cases:

@@ -53,7 +53,7 @@ def carried_on(held: Cohort, in_extract: Bools, extract: Cohort) -> Bools:
     kept_up = [region for region, count in fresh.items() if 2 * count / span >= lately[region] / _PACE]
     covered = np.zeros(len(held.clients), bool)
     covered[table.client[np.isin(table.region, kept_up)]] = True
-    return silent & covered
+    return np.asarray(silent & covered)
 
 
 def _end(cohort: Cohort) -> date | None:

@@ -79,6 +79,14 @@ class Practice(Stored):
     kinds: list[tuple[Signed, int]]
 
 
+class Census(Stored):
+    cases: int
+    positive: int
+    left_out: dict[str, int]
+    decided: dict[int, int] = {}  # empty in format 1, whose rule was another
+    until: tuple[date, date] | None = None
+
+
 class Run(Stored):
     created: datetime
     version: str
@@ -86,7 +94,7 @@ class Run(Stored):
     synthetic: bool
     instrument: Plain  # under the keys of an instrument file
     settings: Settings
-    left_out: dict[str, int]
+    census: Census
     dates: tuple[date, date] | None
     tables: dict[str, list[Row]]
     pooled: Row
@@ -113,8 +121,20 @@ class SavedRun(Stored):
     fingerprint: bytes
 
 
+_LEFT_OUT_IN_1 = {
+    "no complete assessment": "incomplete",
+    "outcome not known": "unknown",
+    "follow-up window still open": "too_recent",
+    "assessed outside the chosen dates": "outside_dates",
+    "no assessment date": "undated",
+}
+
+
 def _from_1(saved: Plain) -> Plain:
     run = saved["run"]
+    positive, negative = (sum(run["pooled"][side]) for side in ("positive", "negative"))
+    left_out = {_LEFT_OUT_IN_1[why]: count for why, count in run.pop("left_out").items()}
+    run["census"] = {"cases": positive + negative, "positive": positive, "left_out": left_out}
     for row in chain([run["pooled"]], *run["tables"].values(), *run["samples"]):
         for auc in row["auc"].values():
             auc["undefined"] = "one_outcome" if auc.pop("why_undefined") else None

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 
 from app.text.evaluation.capacity import per_hundred
+from app.text.evaluation.census import records_end
 from app.text.evaluation.paper import comparable
 from app.text.evaluation.words import Facts, label, name, outcome
 from app.text.instrument import reconstruction_note
+from app.text.outcomes import DISPOSITIONS, LEFT_OUT
 from core.dates import local_time
 from core.evaluation.run import Run
 from core.numbers import counted, percent, plain
 from core.prediction.methods import METHODS
 from core.prediction.methods.paper import CAP, KNN
-from core.records.outcomes import DISPOSITION_LABELS
 from core.stats.small_groups import SMALLEST
 
 _UNEVEN_RATES = 0.05
@@ -31,13 +32,14 @@ def data_facts(run: Run) -> Facts:
             f"{pooled.clients:,} in {counted(regions, 'region')}, each by their earliest complete assessment",
         ),
         ("Assessed", " to ".join(map(str, run.dates)) if run.dates else "Dates not recorded"),
+        *([("Records end", end)] if (end := records_end(run)) else []),
         ("Left out", left_out(run)),
         (outcome(run), f"{pooled.positives:,} ({percent(run.base_rate)}). {_outcome(run)}"),
     ]
 
 
 def left_out(run: Run) -> str:
-    counts = dict(run.left_out)
+    counts = {LEFT_OUT[why]: count for why, count in run.census.left_out.items()}
     if run.undecided:
         counts[f"{name(run, CAP.name)} lacks an answer, though they vote"] = run.undecided
     total, reasons = (
@@ -83,7 +85,7 @@ def learned_from(run: Run) -> str:
 
 
 def limits(run: Run) -> list[str]:
-    dropped = sum(run.left_out.values())
+    dropped = sum(run.census.left_out.values())
     texts = [
         "The outcome says what happened, not that care caused it. A client who is called negative may still"
         " gain from care, and the care that these clients received was not taken into account.",
@@ -159,10 +161,10 @@ def _outcome(run: Run) -> str:
         return defined.label
     ways = [f"a better {scale.label} {window.earliest} to {window.latest} days later"]
     ways += [
-        f"{DISPOSITION_LABELS[way].lower()} within {window.latest} days"
+        f"{DISPOSITIONS[way].lower()} and not assessed again within {window.latest} days"
         for way in window.positive_dispositions
     ]
-    return f"{defined.label}. Where not given outright: {', or '.join(ways)}"
+    return f"{defined.label}. Where not given outright: {', or '.join(ways)}. Who counts has the whole rule"
 
 
 def _threshold(run: Run) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from app.text.evaluation import monitoring
+from app.text.evaluation import census, monitoring
 from app.text.evaluation.details import middle_and_range
 from app.text.evaluation.words import (
     GROUPINGS,
@@ -71,6 +71,8 @@ def findings(run: Run) -> Facts:
     topics = {
         "Who is found": _errors(run),
         "What a call means": _meaning(run),
+        "Nothing to regain": census.room_said(run),
+        "Unknown outcomes": census.unknown_said(run),
         "Over the years": chain(monitoring.trend(run), monitoring.mix_said(run)),
         "By region": regions(run),
         "The estimates": _estimates(run),

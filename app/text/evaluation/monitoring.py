@@ -113,7 +113,7 @@ def trend(run: Run) -> Iterator[str]:
 
 def outliers(run: Run, *groupings: Grouping) -> Iterator[str]:
     """Of these groupings, or else of all but the years."""
-    tried = [by for by in groupings or run.tables if by != "year" and len(run.tables[by]) > 1]
+    tried = [by for by in groupings or run.tables if by not in ("year", "room") and len(run.tables[by]) > 1]
     if not run.pooled.expected or not tried:
         return
     found = {by: rows for by in tried if (rows := unexpected(run, by, KNN.name))}

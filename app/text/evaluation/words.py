@@ -23,6 +23,7 @@ GROUPINGS: dict[Grouping, str] = {
     "age": "Age band",
     "year": "Year",
     "assessor": "Assessor",
+    "room": "Starting score",
 }
 
 # The paper's four measures. Each key is a property of Confusion.

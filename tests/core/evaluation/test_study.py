@@ -10,6 +10,7 @@ from core.evaluation.evaluating import evaluate, evaluate_regions
 from core.evaluation.groups import subgroups
 from core.evaluation.study import RegionsError
 from core.progress import quiet
+from core.records.cases import LeftOut
 from tests import twins
 from tests.evaluations import run_of, sample_cohort, study_of
 
@@ -92,11 +93,7 @@ def test_dates_include_both_ends_and_everyone_left_out_is_counted():
     cohort = sample_cohort(200, date=days, outcome=[-1] * 10 + [0, 1] * 95)
     run = run_of(cohort, start=date(2021, 1, 1), end=date(2021, 6, 30))
     assert (run.pooled.clients, run.dates) == (76, (date(2021, 1, 1), date(2021, 6, 30)))
-    assert run.left_out == {
-        "outcome not known": 10,
-        "assessed outside the chosen dates": 76,
-        "no assessment date": 38,
-    }
+    assert run.census.left_out == {LeftOut.UNKNOWN: 4, LeftOut.OUTSIDE_DATES: 80, LeftOut.UNDATED: 40}
 
 
 @pytest.mark.parametrize(
@@ -133,7 +130,7 @@ def test_age_turns_on_the_birthday(born, band):
 def test_every_grouping_adds_up_to_the_pooled_row():
     cohort = sample_cohort(400)
     run = run_of(cohort)
-    assert list(run.tables) == ["region", "sex", "age", "year"]
+    assert list(run.tables) == ["region", "sex", "age", "year", "room"]
     for rows in run.tables.values():
         assert tuple(np.sum([row.positive for row in rows], axis=0)) == run.pooled.positive
     women = cohort.clients.sex == "F"
