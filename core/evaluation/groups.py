@@ -18,15 +18,13 @@ _AGES = {"Under 65": 65, "65 to 74": 75, "75 to 84": 85}
 
 def subgroups(study: Study) -> dict[Grouping, Groups]:
     cases = study.tested
-    return recorded(
-        {
-            "sex": _sexes(study.cohort.clients.sex[cases.client]),
-            "age": _age_bands(cases.age),
-            "year": years(cases.date),
-            "assessor": assessors(cases.assessor),
-        }
-        | _room(study.cohort.instrument, cases.score)
-    )
+    found: dict[Grouping, Groups] = {
+        "sex": _sexes(study.cohort.clients.sex[cases.client]),
+        "age": _age_bands(cases.age),
+        "year": years(cases.date),
+        "assessor": assessors(cases.assessor),
+    }
+    return recorded(found) | _room(study.cohort.instrument, cases.score)
 
 
 def recorded(groupings: dict[Grouping, Groups]) -> dict[Grouping, Groups]:

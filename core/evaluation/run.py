@@ -17,7 +17,7 @@ from core.numbers import counted, percent
 from core.prediction.methods import METHODS
 from core.prediction.methods.learned import Learned
 from core.prediction.methods.paper import CAP, KNN
-from core.records.cases import Census
+from core.records.cases import Census, LeftOut
 from core.stats.calibration import Calibration
 from core.stats.confusion import Confusion
 from core.stats.intervals import Estimate
@@ -61,6 +61,10 @@ class Run(Struct, frozen=True, kw_only=True):
     intake: dict[Grouping, Intake] = {}
     hosts: dict[Grouping, tuple[int, ...]] = {}  # for each row of `tables`, the one that reports fold it into
     folded: bool = False
+
+    @property
+    def left_out(self) -> dict[LeftOut, int]:
+        return self.census.left_out
 
     @property
     def base_rate(self) -> Fraction:

@@ -228,8 +228,10 @@ def _too_few(census: Census, k: int) -> str:
     ]
     if (waiting := census.left_out.get(LeftOut.TOO_RECENT)) and census.until:
         said.append(f"The records end on {census.until[1]}, within the follow-up window of {waiting:,}.")
-    if outside := sum(census.left_out.get(why, 0) for why in (LeftOut.UNDATED, LeftOut.OUTSIDE_DATES)):
-        said.append(f"The chosen dates leave out {outside:,}.")
+    if outside := census.left_out.get(LeftOut.OUTSIDE_DATES):
+        said.append(f"Assessed outside the chosen dates: {outside:,}.")
+    if undated := census.left_out.get(LeftOut.UNDATED):
+        said.append(f"Left out for having no assessment date: {undated:,}.")
     return " ".join(said)
 
 

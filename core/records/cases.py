@@ -63,6 +63,7 @@ class Baselines(Columns):
 class Census(Struct, frozen=True):
     """Who became a case and who did not. Each client who was ever assessed counts once."""
 
+    assessments: int
     cases: int
     positive: int
     decided: dict[Line, int]  # numbers of cases
@@ -92,6 +93,7 @@ def select_cases(cohort: Cohort, today: date, within: Span | None = None) -> tup
     derived = chosen.row[(outcomes.line[chosen.row] != Line.GIVEN) & ~np.isnat(table.date[chosen.row])]
     ends = cohort.complete_to(today)[table.client[derived]]
     return cases, Census(
+        assessments=int(np.count_nonzero(table.assessed)),
         cases=len(cases),
         positive=int(np.count_nonzero(cases.outcome)),
         decided={line: lines[line] for line in Line if line is not Line.UNKNOWN},

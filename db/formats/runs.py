@@ -83,6 +83,7 @@ class Census(Stored):
     cases: int
     positive: int
     left_out: dict[str, int]
+    assessments: int = 0
     decided: dict[int, int] = {}  # empty in format 1, whose rule was another
     until: tuple[date, date] | None = None
 

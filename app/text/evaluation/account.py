@@ -39,7 +39,7 @@ def data_facts(run: Run) -> Facts:
 
 
 def left_out(run: Run) -> str:
-    counts = {LEFT_OUT[why]: count for why, count in run.census.left_out.items()}
+    counts = {LEFT_OUT[why]: count for why, count in run.left_out.items()}
     if run.undecided:
         counts[f"{name(run, CAP.name)} lacks an answer, though they vote"] = run.undecided
     total, reasons = (
@@ -85,7 +85,7 @@ def learned_from(run: Run) -> str:
 
 
 def limits(run: Run) -> list[str]:
-    dropped = sum(run.census.left_out.values())
+    dropped = sum(run.left_out.values())
     texts = [
         "The outcome says what happened, not that care caused it. A client who is called negative may still"
         " gain from care, and the care that these clients received was not taken into account.",

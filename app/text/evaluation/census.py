@@ -118,7 +118,7 @@ def room_said(run: Run) -> Iterator[str]:
     if every and rest and every.value is not None and rest.value is not None:
         yield (
             f"The AUC of {name(run, KNN.name)} is {decimal(every.value, 2)} with them, and"
-            f" {decimal(rest.value, 2)} without. The second is the guide for a client with something to regain."
+            f" {decimal(rest.value, 2)} without. The second is the guide for those who could improve."
         )
 
 

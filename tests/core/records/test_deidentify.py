@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-from core.records.cases import select_cases
+from core.records.cases import LeftOut, select_cases
 from core.records.deidentify import deidentified
 from core.records.simulation import simulate
 
@@ -37,7 +37,7 @@ def test_each_clients_dates_move_together_and_stay_in_the_past(real):
 
 def test_it_has_the_same_cases_in_the_same_order_whenever_it_is_read(real):
     cases, census = select_cases(real, TODAY)
-    assert census.left_out["follow-up window still open"] > 100
+    assert census.left_out[LeftOut.TOO_RECENT] > 100
     hidden = deidentified(real, TODAY)
     for day in (TODAY, TODAY + timedelta(2_000)):
         again, counted = select_cases(hidden, day)
