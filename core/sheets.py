@@ -25,6 +25,7 @@ SUFFIXES = (".csv", ".tsv", ".json", ".xlsx")
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 _NUMBER = re.compile(r"'*-[0-9]*\.?[0-9]+")
 
+_WIDEST_PIXELS = 700  # of a column
 _EXCEL_ROWS = 1_048_575
 _EXCEL_FIRST_DAY = date(1900, 3, 1)  # it counts earlier days wrongly, or not at all
 _EXCEL_DAY_ZERO = date(1899, 12, 30)
@@ -41,6 +42,7 @@ class Sheet:
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     text_columns: Sequence[int] = ()  # where Excel must not turn a typed 001017 into 1017
+    formats: Sequence[str] = ()  # Excel's number format for each column, in a sheet that people read
 
 
 def guard(text: str) -> str:
@@ -86,7 +88,7 @@ def as_excel(sheets: Iterable[Sheet]) -> bytes:
     with _workbook(content) as book:
         for sheet in sheets:
             _check_fits_excel(len(sheet.rows))
-            _add_page(book, sheet, sheet.rows).autofit()
+            _add_page(book, sheet, sheet.rows).autofit(_WIDEST_PIXELS)
     return content.getvalue()
 
 
@@ -164,6 +166,8 @@ def _add_page(book: Any, sheet: Sheet, rows: Iterable[Sequence[Cell]]) -> Any:
     page.add_write_handler(str, _write_text)
     for place, name in enumerate(sheet.columns):
         kind = book.add_format({"num_format": "@"}) if place in sheet.text_columns else None
+        if sheet.formats:
+            kind = book.add_format({"num_format": sheet.formats[place], "text_wrap": True, "valign": "top"})
         # Wide enough for a date, which Excel would otherwise show as ####.
         page.set_column(place, place, len(name) + (3 if len(name) < 4 else 8), kind)
     page.write_row(0, 0, sheet.columns, book.add_format({"bold": True, "bottom": 1}))

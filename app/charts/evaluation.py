@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from app.charts.looks import look_of
+from app.charts.looks import captioned, look_of
+from app.charts.monitoring import case_mix_charts, control_chart, outcome_funnels
 from app.charts.spec import Axis, Bars, Chart, Guide, Layer, Line, Points, spread_out
 from app.text.evaluation import captions, pages
-from app.text.evaluation.captions import Caption
 from app.text.evaluation.words import AUC, DLR_NEG, DLR_POS, FN, FP, group_name, label, measure, outcome
 from app.text.table import Heading
 from core.columns import Floats
@@ -41,9 +41,12 @@ def forests(
 def k_charts(run: Run, chosen: int | None = None) -> Iterator[Chart]:
     """A thin line for each training set, and a bold one for the `chosen` set or else for their mean."""
     for caption, curves in (
+        (captions.K_BY_BRIER, [curve.brier for curve in run.k_curves]),
         (captions.K_BY_MAJORITY, [curve.majority for curve in run.k_curves]),
         (captions.K_AT_THRESHOLD, [curve.at_threshold for curve in run.k_curves]),
     ):
+        if not any(curves):
+            continue
         if chosen is None:
             bold, name = mean_curve(curves), captions.MEAN if len(curves) > 1 else ""
         else:
@@ -57,7 +60,12 @@ def k_charts(run: Run, chosen: int | None = None) -> Iterator[Chart]:
             Guide(x=run.settings.k, label=f"K = {run.settings.k}"),
         ]
         x = Axis(caption.x, 0, max(1, *map(len, curves)))
-        yield _chart(caption, x, Axis.around(caption.y, np.concatenate(curves), percent=True), layers)
+        yield captioned(
+            caption,
+            x,
+            Axis.around(caption.y, np.concatenate(curves), percent=caption is not captions.K_BY_BRIER),
+            layers,
+        )
 
 
 def _forest(
@@ -76,7 +84,7 @@ def _forest(
         layers.append(Points(value, y, label(run, method), look.tone, look.marker, x_range=(lows, highs)))
     names = {float(n): group_name(row) + (" †" if row.too_small else "") for n, row in enumerate(rows)}
     caption = captions.forest(ratio, any_small=any(row.too_small for row in rows))
-    return _chart(
+    return captioned(
         caption, Axis(caption.x, low, high, log=True), Axis("", len(rows) - 0.5, -0.5, ticks=names), layers
     )
 
@@ -100,7 +108,7 @@ def _roc(run: Run) -> Chart:
         x, y = counts.fp / counts.negatives, counts.tp / counts.positives
         layers.append(Points([x], [y], name, look.tone, look.marker))
     x_axis, y_axis = (Axis(side, 0, 1, percent=True) for side in (captions.ROC.x, captions.ROC.y))
-    return _chart(captions.ROC, x_axis, y_axis, layers, square=True)
+    return captioned(captions.ROC, x_axis, y_axis, layers, square=True)
 
 
 def _calibration(run: Run, method: str) -> Chart:
@@ -117,11 +125,11 @@ def _calibration(run: Run, method: str) -> Chart:
         Points(means, observed, label(run, method), look.tone, look.marker, y_range=(lows, highs)),
     ]
     x, y = (Axis.around(side, reached, percent=True) for side in (caption.x, caption.y))
-    return _chart(caption, x, y, layers, square=True)
+    return captioned(caption, x, y, layers, square=True)
 
 
 def _benefit(run: Run) -> Chart:
-    top, caption = max(float(run.base_rate), 0.01) * 1.1, captions.BENEFIT
+    top, caption = max(float(run.base_rate), 0.01) * 1.1, captions.benefit(run)
     layers: list[Layer] = [
         Line(CUTS, run.benefit(method), label(run, method), look_of(method).tone, look_of(method).dash)
         for method in run.settings.methods
@@ -129,9 +137,9 @@ def _benefit(run: Run) -> Chart:
     layers += [
         Line(CUTS, run.benefit(None), captions.TREAT_ALL, "muted", "dot", 1.4),
         Line([0, 1], [0, 0], captions.TREAT_NONE, "muted", width=1),
-        _threshold(run),
+        _threshold(run, KNN.name),
     ]
-    return _chart(caption, Axis(caption.x, 0, 1, percent=True), Axis(caption.y, -top / 5, top), layers)
+    return captioned(caption, Axis(caption.x, 0, 1, percent=True), Axis(caption.y, -top / 5, top), layers)
 
 
 def _distribution(run: Run, method: str) -> Chart:
@@ -141,10 +149,10 @@ def _distribution(run: Run, method: str) -> Chart:
     layers: list[Layer] = [
         Bars(centres - width / 2, negative, width, outcome(run, False), "muted", hollow=True),
         Bars(centres + width / 2, positive, width, outcome(run)),
-        _threshold(run),
+        _threshold(run, method),
     ]
     y = Axis(caption.y, 0, max(positive.max(), negative.max()) * 1.15, percent=True)
-    return _chart(caption, Axis(caption.x, 0, 1, percent=True), y, layers)
+    return captioned(caption, Axis(caption.x, 0, 1, percent=True), y, layers)
 
 
 def _samples(run: Run) -> Iterator[Chart]:
@@ -155,13 +163,23 @@ def _samples(run: Run) -> Iterator[Chart]:
         layers.append(Points(x, y, label(run, method), look_of(method).tone, look_of(method).marker))
         shown += x + y
     top, caption = min(1, float(np.nanmax(shown)) + 0.1), captions.SAMPLES
-    yield _chart(
+    yield captioned(
         caption, Axis(caption.x, 0, top, percent=True), Axis(caption.y, 0, top, percent=True), layers
     )
 
 
-def _chart(caption: Caption, x: Axis, y: Axis, layers: Sequence[Layer], *, square: bool = False) -> Chart:
-    return Chart(caption.text, x, y, layers, caption.heading, square)
+def _capacity(run: Run) -> Iterator[Chart]:
+    """For every 100 clients, how many are found as more are called."""
+    met, caption = 100 * float(run.base_rate), captions.capacity(run)
+    layers: list[Layer] = [Line([0, 100], [0, met], captions.AT_RANDOM, "muted", "dot", 1)]
+    for method in run.settings.methods if 0 < met < 100 else ():
+        counts, look, name = run.pooled.confusion(method), look_of(method), label(run, method)
+        if method in run.scores:
+            false, true = _thinned(*roc(run.scores[method]))
+            layers.append(Line(false * (100 - met) + true * met, true * met, "", look.tone, look.dash))
+        called, found = (100 * count / counts.total for count in (counts.called, counts.tp))
+        layers.append(Points([called], [found], name, look.tone, look.marker))
+    yield captioned(caption, Axis(caption.x, 0, 100), Axis(caption.y, 0, max(1, met) * 1.05), layers)
 
 
 def _thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
@@ -171,12 +189,16 @@ def _thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     return x[kept], y[kept]
 
 
-def _threshold(run: Run) -> Guide:
-    return Guide(x=float(run.threshold), label=captions.threshold(run))
+def _threshold(run: Run, method: str) -> Guide:
+    return Guide(x=float(run.threshold_of(method)), label=captions.THRESHOLD)
 
 
 _PLOTS: dict[pages.Page, Callable[[Run], Iterable[Chart]]] = {
     pages.ESTIMATES: _estimates,
+    pages.CAPACITY: _capacity,
+    pages.EXPECTED: outcome_funnels,
+    pages.YEARS: control_chart,
+    pages.CASE_MIX: case_mix_charts,
     pages.SAMPLES: _samples,
     pages.CHOICE_OF_K: k_charts,
 }

@@ -1,8 +1,10 @@
-"""How each method is drawn."""
+"""What a run's plots share: how each method is drawn, and where their words go."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from app.charts.spec import Dash, Marker
+from app.charts.spec import Axis, Chart, Dash, Layer, Marker
+from app.text.evaluation.captions import Caption
 from app.text.table import Tone
 from core.prediction.methods import METHODS
 
@@ -23,3 +25,7 @@ def look_of(method: str) -> Look:
     place = list(METHODS).index(method)
     turn, shape = divmod(place, len(_MARKERS))
     return Look(_TONES[place % len(_TONES)], _MARKERS[shape], _DASHES[(shape + turn) % len(_DASHES)])
+
+
+def captioned(caption: Caption, x: Axis, y: Axis, layers: Sequence[Layer], *, square: bool = False) -> Chart:
+    return Chart(caption.text, x, y, layers, caption.heading, square)

@@ -20,24 +20,27 @@ from app.cli.console import (
 )
 from app.cli.reading import add_reading_options, read_cohort_file, refuse_to_overwrite
 from app.text.evaluation.account import left_out
+from app.text.evaluation.capacity import per_hundred
 from app.text.evaluation.comparison import results
 from app.text.evaluation.findings import headline
-from app.text.evaluation.words import did_well
+from app.text.evaluation.words import did_well, label
+from app.text.instrument import reconstruction_note
 from app.text.table import ResultTable
 from core.dates import parse_date
 from core.errors import UserError
 from core.evaluation import settings as choices
-from core.evaluation.evaluating import evaluate, evaluate_regions
+from core.evaluation.evaluating import evaluate, evaluate_regions, held_out
 from core.evaluation.run import Run
 from core.evaluation.settings import Settings
 from core.evaluation.study import RegionsError, Study
 from core.instruments.instrument import load_instrument, rai_hc
-from core.numbers import counted, percent
+from core.numbers import counted, parse_probability, percent, plain
 from core.prediction.methods import DEFAULT_METHODS, METHODS
 from core.prediction.methods.learned import FoundRule
 from core.sheets import SUFFIXES, as_text
 
 _REPORTS = (".pdf", ".xlsx")
+_PREDICTIONS = "predictions"  # the one table that names clients, and so is no part of a run
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -55,9 +58,21 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FP,FN",
         help="set the threshold from the costs of a false positive and of a false negative",
     )
+    add(
+        "--capacity",
+        type=option(lambda text: choices.checked_capacity(parse_probability(text))),
+        metavar="P",
+        help="set the threshold that calls about this share positive, as 0.15 or 15%%",
+    )
     add("--method", choices=METHODS, action="append", default=[], help="set this beside cap and knn")
     add("--from", dest="start", type=option(parse_date), metavar="DATE", help="the first assessment date")
     add("--to", dest="end", type=option(parse_date), metavar="DATE", help="the last assessment date")
+    add(
+        "--test-from",
+        type=option(parse_date),
+        metavar="DATE",
+        help="train on earlier clients, and predict those from this day on",
+    )
     add(
         "--paper", action="store_true", help=f"train on samples of {choices.PAPER_SAMPLE:,}, as the paper did"
     )
@@ -88,7 +103,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--table",
         default="region",
         metavar="NAME",
-        help="another table, such as sex, age, year, paired, k-curve or spread; or all",
+        help="another table, such as age, observed-expected, capacity, scores or predictions; or all",
     )
     add(
         "--export-rule",
@@ -97,12 +112,21 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="search for a better rule, and save it as an instrument",
     )
     add_output_options(parser)
+    add("--board", action="store_true", help="make the PDF two pages for a board, not the technical report")
+    add(
+        "--unfolded",
+        action="store_true",
+        help="keep small groups in a PDF or Excel file, which can show a person",
+    )
     add_reading_options(parser)
 
 
 def run(args: Namespace) -> None:
     _check(args)
     try:
+        if args.table == _PREDICTIONS:
+            _list_predictions(args)
+            return
         result = _evaluate_clinic(args) if args.clinic else _evaluate_cohort(args)
     except RegionsError as error:
         raise UserError(f"{error} To cross-validate instead, add --folds {choices.DEFAULT_FOLDS}.") from None
@@ -119,8 +143,19 @@ def _check(args: Namespace) -> None:
     """Refuse what cannot work before the evaluation, which may take a while."""
     if sum(map(bool, (args.cohort, args.demo, args.clinic))) != 1:
         raise UserError("Say what to evaluate: one of a cohort file, --demo or --clinic DIR.")
-    if args.costs and args.threshold is not None:
-        raise UserError("--costs sets the threshold, so give either it or --threshold.")
+    setting = [f"--{name}" for name in ("capacity", "costs", "threshold") if getattr(args, name) is not None]
+    if len(setting) > 1:
+        raise UserError(f"{setting[0]} sets the threshold, so give either it or {setting[1]}.")
+    if args.board and _suffix(args) != ".pdf":
+        raise UserError("The report for a board is a PDF. Add --output FILE.pdf.")
+    if args.table == _PREDICTIONS and (
+        _suffix(args) == ".pdf" or (_suffix(args) == ".xlsx" and not args.unfolded)
+    ):
+        raise UserError(
+            "That table shows each client's outcome, which no report may. Save it as CSV or JSON."
+        )
+    if args.table == _PREDICTIONS and args.export_rule:
+        raise UserError("Ask for --export-rule and for the table of predictions in separate runs.")
     if args.instrument and not args.cohort:
         raise UserError("--instrument is for a cohort file. A clinic and the demo have their own.")
     if args.output and _suffix(args) not in (*SUFFIXES, ".pdf"):
@@ -135,7 +170,18 @@ def _check(args: Namespace) -> None:
 
 def _settings(args: Namespace) -> Settings:
     methods = [*DEFAULT_METHODS, *args.method, *(["rule"] if args.export_rule else [])]
-    as_given = ("k", "threshold", "costs", "start", "end", "repeats", "folds", "seed")
+    as_given = (
+        "k",
+        "threshold",
+        "costs",
+        "capacity",
+        "test_from",
+        "start",
+        "end",
+        "repeats",
+        "folds",
+        "seed",
+    )
     return Settings(
         methods=tuple(dict.fromkeys(methods)),
         sample=args.sample or (choices.PAPER_SAMPLE if args.paper else None),
@@ -143,7 +189,8 @@ def _settings(args: Namespace) -> Settings:
     )
 
 
-def _evaluate_cohort(args: Namespace) -> Run:
+def _study(args: Namespace) -> tuple[Study, str]:
+    """Of a file or of the demo, with its name."""
     settings = _settings(args)
     if args.demo:
         from core.records.synthetic import demo_histories
@@ -152,9 +199,28 @@ def _evaluate_cohort(args: Namespace) -> Run:
     else:
         cohort = read_cohort_file(args.cohort, load_instrument(args.instrument), args)
         source = args.cohort.name
+    return Study.of(cohort, settings, date.today()), source
+
+
+def _evaluate_cohort(args: Namespace) -> Run:
     whole = args.table != "region" or _suffix(args) in _REPORTS or args.export_rule
-    study = Study.of(cohort, settings, date.today())
-    return (evaluate if whole else evaluate_regions)(study, source, show_progress)
+    return (evaluate if whole else evaluate_regions)(*_study(args), show_progress)
+
+
+def _list_predictions(args: Namespace) -> None:
+    from app.text.evaluation.review import each_client
+
+    if args.clinic:
+        from app.cli.signin import signed_in
+        from db.analysis.runs import study_for_export
+
+        with signed_in(args) as clinic:
+            study, source = study_for_export(clinic, _settings(args), show_progress), clinic.name
+    else:
+        study, source = _study(args)
+    result, predictions = held_out(study, source, show_progress)
+    _describe(result)
+    emit(each_client(study, predictions), args)
 
 
 def _evaluate_clinic(args: Namespace) -> Run:
@@ -175,10 +241,24 @@ def _describe(result: Run) -> None:
     clients = counted(result.pooled.clients, "client")
     regions = counted(len(result.tables["region"]), "region")
     note(f"Evaluated {clients} in {regions}, of whom {percent(result.base_rate)} {did_well(result)}.")
-    if result.left_out:
+    if result.left_out or result.undecided:
         note(f"Left out {left_out(result)}.")
+    if result.earlier:
+        note(f"They were predicted from the {result.earlier:,} assessed before {result.settings.test_from}.")
     if result.settings.costs:
         note(f"These costs give a threshold of {percent(result.threshold, 2)}.")
+    for method in result.thresholds if result.settings.capacity else ():
+        note(
+            f"For {label(result, method)}, this capacity gives a threshold of"
+            f" {plain(result.threshold_of(method) * 100)}%."
+        )
+    for method in result.pooled.auc:
+        note(
+            f"{label(result, method)} at its threshold:"
+            f" {per_hundred(result, result.pooled.confusion(method))}"
+        )
+    if remark := reconstruction_note(result.instrument):
+        note(remark)
     if size := result.settings.sample:
         note(f"Trained on random samples of up to {size:,}, with seed {result.settings.seed}.")
     note(headline(result))
@@ -192,10 +272,11 @@ def _show(result: Run, args: Namespace) -> None:
     from app.reports.saving import save_run, whole_json
     from app.text.evaluation.pages import table_named, tables
 
-    if args.table not in ("all", "region") and _suffix(args) != ".pdf":
-        _emit(table_named(result, args.table), result, args)
+    one = "" if args.table in ("all", "region") else args.table
+    if one and _suffix(args) not in _REPORTS:
+        _emit(table_named(result, one), result, args)
     elif args.output:
-        save_run(result, args.output)
+        save_run(result, args.output, table=one, board=args.board, fold=not args.unfolded)
     elif args.format == "json":
         sys.stdout.write(whole_json(result))
     else:

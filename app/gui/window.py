@@ -16,6 +16,7 @@ from app.gui.screens.access.lock import Lock
 from app.gui.screens.access.upkeep import Upkeep
 from app.gui.screens.assessment.screen import AssessmentScreen
 from app.gui.screens.clients.screen import ClientsScreen
+from app.gui.screens.evaluation.fit_notice import FitNotice
 from app.gui.screens.instrument.banner import CorrectionBanner
 from app.gui.sidebar import SideBar
 from app.gui.widgets.basics import Viewport, column, panel, row
@@ -23,6 +24,7 @@ from app.gui.widgets.clipboard import forget_clipboard
 from app.gui.widgets.dialogs import ask, tell
 from app.gui.widgets.jobs import Job, finish_jobs
 from app.gui.workspace import Workspace
+from core.evaluation.settings import Settings
 from core.stats.measured import Handover
 from db.clinic import Clinic
 from db.records.assessments import Record
@@ -45,7 +47,8 @@ class Window(QMainWindow):
         self._stack, self._bar = QStackedWidget(), SideBar(clinic)
         self._current = Screen.CLIENTS
         self.banner = CorrectionBanner(workspace)
-        screens = column(self.banner, (self._stack, 1), spacing=0)
+        self._fit = FitNotice(workspace)
+        screens = column(self.banner, self._fit, (self._stack, 1), spacing=0)
         self.setCentralWidget(panel(row(self._bar, (screens, 1), spacing=0)))
         self._lock = Lock(self, workspace)
         Upkeep(workspace, self)
@@ -56,6 +59,7 @@ class Window(QMainWindow):
         self._bar.text_size.clicked.connect(self._size_text)
         self._bar.lock.clicked.connect(self._lock.lock)
         self._bar.leave.clicked.connect(self._sign_out)
+        self._fit.run_wanted.connect(self._evaluate)
         self._lock.locking.connect(self._save_draft)
         workspace.show_client.connect(self._show_client)
         workspace.show_assessment.connect(self._show_assessment)
@@ -106,6 +110,9 @@ class Window(QMainWindow):
 
     def _show_calculator(self, handover: Handover) -> None:
         self.go_to(Screen.CALCULATOR).receive(handover)
+
+    def _evaluate(self, settings: Settings) -> None:
+        self.go_to(Screen.EVALUATION).run_with(settings)
 
     def _show_import(self) -> None:
         from app.gui.screens.exchange.importing import start_import  # it brings in the file reader

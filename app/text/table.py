@@ -1,7 +1,7 @@
 """A table, described once: rounded for the screen and the page, or in full for a spreadsheet."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -113,6 +113,17 @@ class ResultTable:
     def shown(self) -> Sheet:
         rows = [[h.text(value) for h, value in zip(self.headings, row, strict=True)] for row in self.rows]
         return Sheet(self.title, [heading.name for heading in self.headings], rows)
+
+    def for_excel(self, *, synthetic: bool) -> Sheet:
+        """For people: the same cells, under their titles and in their styles."""
+        ends = ("{}", "{}, low", "{}, high")
+        columns = [
+            (end.format(h.name), h.style) for h in self.headings for end in ends[: 3 if h.interval else 1]
+        ]
+        sheet = self.sheet(synthetic=synthetic)
+        columns += [("Data", None) for _ in sheet.columns[len(columns) :]]
+        formats = [style.excel if style else "General" for _, style in columns]
+        return replace(sheet, columns=[title for title, _ in columns], formats=formats)
 
     def sheet(self, *, synthetic: bool) -> Sheet:
         """For programs: in full precision, under each column's key."""

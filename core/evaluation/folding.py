@@ -6,7 +6,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from core.errors import UserError
-from core.evaluation.groups import ORDERED
+from core.evaluation.groups import NOT_RECORDED, ORDERED, Grouping
 from core.evaluation.intake import Intake, Mix
 from core.evaluation.run import Run
 from core.evaluation.tables import Row
@@ -26,7 +26,9 @@ def folded(run: Run, naming: Naming) -> Run:
         or fold([r.clients for r in rows], ordered=grouping in ORDERED).tolist()
         for grouping, rows in run.tables.items()
     }
-    tables = {grouping: _fold(rows, hosts[grouping], naming) for grouping, rows in run.tables.items()}
+    tables = {
+        grouping: _fold(rows, hosts[grouping], naming, grouping) for grouping, rows in run.tables.items()
+    }
     # A training set is everyone but one region, so its size and base rate would tell that region's.
     hidden = {row.label for row in run.tables["region"]} - {row.label for row in tables["region"]}
     return replace(
@@ -35,19 +37,28 @@ def folded(run: Run, naming: Naming) -> Run:
         tables=tables,
         trained=tuple(each for each in run.trained if each.label not in hidden),
         k_curves=tuple(each for each in run.k_curves if each.label not in hidden),
-        samples=tuple((*_fold(rows, hosts["region"], naming), pooled) for *rows, pooled in run.samples),
-        intake={by: Intake(_fold(each.groups, each.hosts, naming), ()) for by, each in run.intake.items()},
+        samples=tuple(
+            (*_fold(rows, hosts["region"], naming, "region"), pooled) for *rows, pooled in run.samples
+        ),
+        intake={
+            by: Intake(_fold(each.groups, each.hosts, naming, by), ()) for by, each in run.intake.items()
+        },
         practice=run.practice and run.practice.without_small_groups(),
     )
 
 
-def _fold(groups: Sequence[Group], hosts: Iterable[int], naming: Naming) -> tuple[Group, ...]:
+def _fold(groups: Sequence[Group], hosts: Iterable[int], naming: Naming, by: Grouping) -> tuple[Group, ...]:
     parts: dict[int, list[Group]] = {}
     for host, group in zip(hosts, groups, strict=True):
         parts.setdefault(host, []).append(group)
 
     def one(part: list[Group]) -> Group:
+        first, last = part[0], part[-1]
+        if first is last:
+            return first
+        if by == "year" and last.label != NOT_RECORDED:
+            return first.together(f"{first.label}–{last.label}", part)
         large = [group.label for group in part if group.clients >= SMALLEST]
-        return part[0].together(naming(large, len(part) - len(large)), part) if part[1:] else part[0]
+        return first.together(naming(large, len(part) - len(large)), part)
 
     return tuple(map(one, parts.values()))

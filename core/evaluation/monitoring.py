@@ -8,6 +8,7 @@ from datetime import date
 import numpy as np
 
 from core.columns import Bits
+from core.evaluation.folding import Group
 from core.evaluation.groups import NOT_RECORDED, Grouping
 from core.evaluation.intake import Mix
 from core.evaluation.publishing import votes_without_their_own
@@ -86,6 +87,10 @@ def unexpected(run: Run, grouping: Grouping, method: str) -> list[Row]:
     common = 0 if grouping == "year" else gap(run.pooled, method)
     rows = run.tables.get(grouping, ())
     return [r for r in rows if departs(r.positives, r.clients, r.expected[method] / r.clients + common)]
+
+
+def dated(years: Sequence[Group]) -> list[Group]:
+    return [year for year in years if year.label != NOT_RECORDED]
 
 
 def unusual_mix(groups: Sequence[Mix], method: str) -> list[Mix]:

@@ -18,6 +18,7 @@ from core.evaluation.run import Run
 from core.evaluation.settings import Settings
 from core.evaluation.study import Study, TooFewError
 from core.instruments.versions import same_results
+from core.numbers import counted
 from core.progress import Progress, part, quiet
 from db.analysis.practice import read_practice
 from db.clinic import Clinic
@@ -63,6 +64,14 @@ def evaluate_and_keep(clinic: Clinic, study: Study, progress: Progress) -> Saved
     with clinic.changing("evaluation_run", role="supervisor", detail=title) as change:
         change.add(runs, id=kept.id, title=title, body=RUN.to_msgpack(kept))
     return kept
+
+
+def study_for_export(clinic: Clinic, settings: Settings, progress: Progress = quiet) -> Study:
+    """For a table of each client's prediction. It shows their ids, and so is audited as an export."""
+    study, _ = load_study(clinic, settings, progress)
+    detail = f"Held-out predictions: {counted(len(study.tested), 'row')}"
+    with clinic.changing("exported_identified", role="supervisor", detail=detail):
+        return study
 
 
 def past_runs(clinic: Clinic) -> list[PastRun]:

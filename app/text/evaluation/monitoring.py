@@ -20,6 +20,7 @@ from core.evaluation.groups import NOT_RECORDED, Grouping
 from core.evaluation.intake import Mix
 from core.evaluation.monitoring import (
     Drift,
+    dated,
     gap,
     observed_over_expected,
     oddest_item,
@@ -28,7 +29,7 @@ from core.evaluation.monitoring import (
 )
 from core.evaluation.run import Run
 from core.evaluation.tables import POOLED, Row
-from core.numbers import counted, percent
+from core.numbers import percent
 from core.prediction.methods import DEFAULT_METHODS
 from core.prediction.methods.paper import KNN
 from core.prediction.reference import Reference
@@ -37,7 +38,7 @@ from core.stats.intervals import proportion
 _MOST_NAMED = 4
 _RATIO = Heading("Observed ÷ expected", "ratio", HUNDREDTHS, interval=True)
 _FLAGGED = "A group is marked if it lies outside the 99.8% limits, and its odds differ by 30% or more."
-MEND, LATER = "Run on recent clients", "Not now"
+MEND, LATER = "Evaluate them", "Not now"
 
 
 def observed_expected(run: Run) -> ResultTable | None:
@@ -90,7 +91,7 @@ def against_expected(run: Run, grouping: Grouping) -> ResultTable | None:
 
 
 def trend(run: Run) -> Iterator[str]:
-    years = dated(run)
+    years = dated(run.tables.get("year", ()))
     if not run.pooled.expected:
         return
     if run.settings.test_from:
@@ -163,7 +164,12 @@ def case_mix(run: Run, grouping: Grouping) -> ResultTable | None:
 
 
 def mix_said(run: Run) -> Iterator[str]:
-    years = [g for g in run.intake["year"].groups if g.label != NOT_RECORDED] if "year" in run.intake else []
+    yield from new_clients(run)
+    yield from _assessors(run)
+
+
+def new_clients(run: Run) -> Iterator[str]:
+    years = dated(run.intake["year"].groups) if "year" in run.intake else []
     if len(years) > 1:
         last, before = years[-1], Mix.together("", years[:-1])
         yield (
@@ -172,6 +178,9 @@ def mix_said(run: Run) -> Iterator[str]:
         )
         if last in unusual_mix(years, KNN.name):
             yield "That is more than chance: the clients have changed, or the way in which they are assessed."
+
+
+def _assessors(run: Run) -> Iterator[str]:
     if "assessor" in run.intake and len(run.intake["assessor"].groups) > 1:
         odd = list(_odd_assessors(run))
         yield from odd[:_MOST_NAMED] or ["No assessor's answers stood out from the others'."]
@@ -181,20 +190,13 @@ def mix_said(run: Run) -> Iterator[str]:
             yield "An assessor may code differently, or may see different clients."
 
 
-def drift_said(reference: Reference, drift: Drift) -> tuple[str, str]:
-    """A title, and what to do."""
-    since = f"those assessed since {drift.start}" if drift.start else "all of your clients"
-    return f"Reference {reference.number} no longer fits your clients", (
-        f"Of {counted(drift.clients, 'client')} assessed from {drift.first} to {drift.last},"
-        f" {percent(drift.observed, 0)} {did_well(reference)}, where it expects"
-        f" {percent(drift.expected, 0)}. So the form's estimates are too"
-        f" {'high' if drift.expected > drift.observed else 'low'}.\n\nAn evaluation of {since} would mend"
-        " that. Nothing changes for clinicians until you publish it."
+def drift_said(reference: Reference, drift: Drift) -> str:
+    since = f"the clients assessed since {drift.start}" if drift.start else "all of today's clients"
+    return (
+        f"Reference {reference.number} no longer fits: of those assessed from {drift.first} to {drift.last},"
+        f" {percent(drift.observed, 0)} {did_well(reference)}, where it expects {percent(drift.expected, 0)}."
+        f" To mend it, evaluate {since}, and publish that run."
     )
-
-
-def dated(run: Run) -> list[Row]:
-    return [row for row in run.tables.get("year", ()) if row.label != NOT_RECORDED]
 
 
 def _odd_assessors(run: Run) -> Iterator[str]:

@@ -5,11 +5,21 @@ in `app/charts/evaluation.py`.
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import partial
 
-from app.text.evaluation import account, comparison, details, findings, paper, practice
+from app.text.evaluation import (
+    account,
+    capacity,
+    comparison,
+    details,
+    findings,
+    monitoring,
+    paper,
+    practice,
+    review,
+)
 from app.text.evaluation.words import GROUPINGS
 from app.text.table import Heading, ResultTable
 from core.errors import UserError
@@ -75,6 +85,12 @@ FINDINGS = Page(
     "Findings",
     behind={"summary": _summary, "training": details.training, "items": details.items},
 )
+CAPACITY = Page(
+    Question.HOW_GOOD,
+    "Capacity",
+    {"per-hundred": capacity.as_called, "capacity": capacity.by_capacity},
+    says=lambda run: [account.threshold_said(run)],
+)
 ESTIMATES = Page(
     Question.HOW_GOOD,
     "Estimates",
@@ -85,6 +101,16 @@ ESTIMATES = Page(
     },
 )
 PAIRED = Page(Question.HOW_GOOD, "Paired tests", behind=_PAIRED)
+REVIEW = Page(
+    Question.HOW_GOOD,
+    "For a reviewer",
+    {
+        "scores": review.scores,
+        "auc-tests": review.auc_tests,
+        "variation": review.variation,
+        "intervals": review.intervals,
+    },
+)
 SAMPLES = Page(
     Question.HOW_GOOD,
     "Samples",
@@ -100,6 +126,31 @@ PAPER = Page(
 )
 GROUPS = Page(Question.FOR_WHOM, "By group", behind=_BY_GROUP, applies=lambda run: len(run.tables) > 1)
 FOREST = Page(Question.FOR_WHOM, "Forest plot")
+EXPECTED = Page(
+    Question.FOR_WHOM,
+    "Against expected",
+    {f"expected-{by}": partial(monitoring.against_expected, grouping=by) for by in GROUPINGS if by != "year"},
+    {"observed-expected": monitoring.observed_expected},
+    says=monitoring.outliers,
+    applies=lambda run: run.pooled.expected,
+)
+YEARS = Page(
+    Question.STILL_TRUE,
+    "Over the years",
+    {"expected-year": partial(monitoring.against_expected, grouping="year")},
+    says=monitoring.trend,
+    applies=lambda run: run.pooled.expected and "year" in run.tables,
+)
+CASE_MIX = Page(
+    Question.STILL_TRUE,
+    "Case mix",
+    {
+        "mix-year": partial(monitoring.case_mix, grouping="year"),
+        "mix-assessor": partial(monitoring.case_mix, grouping="assessor"),
+    },
+    says=monitoring.mix_said,
+    applies=lambda run: run.intake,
+)
 PRACTICE = Page(
     Question.STILL_TRUE,
     "In practice",
@@ -111,7 +162,13 @@ PRACTICE = Page(
     applies=lambda run: run.practice and run.practice.known.size,
 )
 REFERENCES = Page(Question.IN_USE, "References", applies=lambda run: False)  # of the clinic, not of a run
-CHOICE_OF_K = Page(Question.IN_USE, "Choice of K", behind={"k-curve": details.k_table})
+CHOICE_OF_K = Page(
+    Question.IN_USE,
+    "Choice of K",
+    behind={"k-curve": details.k_table},
+    says=findings.choice_of_k,
+    applies=lambda run: run.k_curves,
+)
 LEARNED = Page(
     Question.IN_USE,
     "What was learned",
@@ -122,12 +179,17 @@ LEARNED = Page(
 PAGES = (
     REGIONS,
     FINDINGS,
+    CAPACITY,
     ESTIMATES,
     PAIRED,
+    REVIEW,
     SAMPLES,
     PAPER,
     GROUPS,
     FOREST,
+    EXPECTED,
+    YEARS,
+    CASE_MIX,
     PRACTICE,
     REFERENCES,
     CHOICE_OF_K,
@@ -142,6 +204,13 @@ def tables(run: Run) -> dict[str, ResultTable]:
         if page.applies(run):
             makers |= {**page.tables, **page.behind}
     return {name: table for name, make in makers.items() if (table := make(run))}
+
+
+def with_contents(found: dict[str, ResultTable]) -> dict[str, ResultTable]:
+    """For a workbook, whose sheets hold only cells: the summary also says what each of them is."""
+    summary = found["summary"]
+    notes = [(f"Sheet “{name}”", f"{table.title}. {table.footnote}".strip()) for name, table in found.items()]
+    return found | {"summary": replace(summary, rows=[*summary.rows, *notes[1:]])}
 
 
 def table_named(run: Run, name: str) -> ResultTable:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from app.text.evaluation.capacity import Hundred
 from app.text.evaluation.words import AUC, MEASURES, label, measure, name, outcome
 from app.text.table import Heading, ResultTable
 from core.evaluation.publishing import Caution, Changes, caution
@@ -21,6 +22,7 @@ _CAUTIONS = {
 
 def beside(old: Reference | None, new: Reference) -> ResultTable:
     titles = ["Clients", outcome(new), "Method", "Fewest who vote (K)", "Threshold"]
+    titles += ["Called positive, in 100", "Found, in 100", "Missed, in 100"]
     titles += [heading.title for heading in (*MEASURES, AUC)]
     sides = {f"Reference {old.number}, in use": old} if old else {}
     sides[f"Reference {new.number}" if new.number else "New"] = new
@@ -54,7 +56,9 @@ def _profile(reference: Reference) -> list[str]:
         percent(reference.threshold),
     ]
     if reference.scores is None:
-        return settings + ["not measured"] * (len(MEASURES) + 1)
+        return settings + ["not measured"] * (len(MEASURES) + 4)
     area = auc(np.array(reference.scores.positive), np.array(reference.scores.negative))
     record = reference.accuracy[reference.method]
+    clients = Hundred.of(record)
+    settings += map(str, (clients.called, clients.found, clients.missed))
     return [*settings, *(h.text(measure(h, record)) for h in MEASURES), AUC.text(area)]

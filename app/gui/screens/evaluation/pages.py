@@ -13,7 +13,7 @@ from app.gui.widgets.result_table import ResultCard
 from app.gui.workspace import Workspace
 from app.text.evaluation import captions, comparison
 from app.text.evaluation.account import data_facts, learned_from, limits, method_facts
-from app.text.evaluation.findings import findings, headline, introduction
+from app.text.evaluation.findings import choice_of_k, findings, headline, introduction
 from app.text.evaluation.pages import Page
 from app.text.evaluation.words import Facts, label
 from app.text.table import ResultTable
@@ -60,7 +60,8 @@ class KPage(QWidget):
         sets: dict[int | None, str] = {n: captions.training_set(c) for n, c in enumerate(run.k_curves)}
         self._chosen: Choice[int | None] = Choice("Training set", {None: "Mean of all training sets", **sets})
         self._cards = [_ChartCard(chart) for chart in k_charts(run)]
-        self.setLayout(column(row(None, self._chosen), (row(*((card, 1) for card in self._cards)), 1)))
+        said = Notice(" ".join(choice_of_k(run)))
+        self.setLayout(column(row((said, 1), self._chosen), (row(*((card, 1) for card in self._cards)), 1)))
         self._chosen.setVisible(len(sets) > 1)
         self._chosen.currentIndexChanged.connect(self._fill)
 

@@ -13,12 +13,14 @@ from app.gui.widgets.jobs import Job
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
 from app.text.clients.records import by_whom
+from app.text.evaluation.capacity import in_brief
 from app.text.evaluation.words import MEASURES, measure
 from app.text.table import Heading
 from core.dates import local_time
 from core.numbers import percent
 from core.prediction.methods import METHODS
 from db.analysis.references import Version, versions
+from db.clinic import Clinic
 
 _NOTE = (
     "A reference is a frozen set of past clients, with its method, K, threshold and evaluation. The form"
@@ -40,6 +42,7 @@ class ReferencesPage(QWidget):
             Column("Method", lambda version: METHODS[version.head.method].label),
             Column("K", lambda version: f"{version.head.k:,}", number=True),
             Column("Threshold", lambda version: percent(Fraction(*version.head.threshold)), number=True),
+            Column("At that threshold", partial(_per_hundred, workspace.clinic)),
             *(Column(heading.title, partial(_measured, heading), number=True) for heading in MEASURES),
             Column("Last put in use", lambda version: by_whom(version.last_chosen), stretch=True),
         ]
@@ -86,6 +89,11 @@ class ReferencesPage(QWidget):
 
 def _name(version: Version) -> str:
     return f"{version.number} ✓ in use" if version.in_use else f"{version.number}"
+
+
+def _per_hundred(clinic: Clinic, version: Version) -> str:
+    record = version.head.accuracy.get(version.head.method)
+    return in_brief(clinic, record) if record else ""
 
 
 def _measured(heading: Heading, version: Version) -> str:

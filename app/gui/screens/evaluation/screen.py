@@ -17,6 +17,7 @@ from app.gui.widgets.inputs import Choice
 from app.gui.widgets.jobs import Job
 from app.gui.widgets.theme import Tone
 from app.gui.workspace import Workspace
+from app.text.evaluation.captions import file_name
 from app.text.evaluation.pages import REGIONS
 from core.dates import local_time
 from core.errors import UserError
@@ -31,11 +32,15 @@ class EvaluationScreen(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         if workspace.clinic.user.role == "supervisor":
-            self.setLayout(column(scrolling(column(_Workbench(workspace), margin=12))))
+            self._workbench = _Workbench(workspace)
+            self.setLayout(column(scrolling(column(self._workbench, margin=12))))
             return
         blank = Blank()
         blank.say(*FOR_SUPERVISORS)
         self.setLayout(column(Label("Evaluation", "title"), (blank, 1), margin=12))
+
+    def run_with(self, settings: Settings) -> None:
+        self._workbench.run_with(settings)
 
 
 class _Workbench(QWidget):
@@ -54,6 +59,7 @@ class _Workbench(QWidget):
         self._past.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._past.setMinimumContentsLength(20)
         self._past.setMaximumWidth(640)
+        self._board = Button("Board report…", self._choose_board_report)
         self._save = Button("Save report…", self._choose_report)
         self._publish = Button("Publish…", self._offer)
         self._go = shortcut(Button("Run", self._run, "primary"), "F5")
@@ -72,6 +78,7 @@ class _Workbench(QWidget):
             self._in_use,
             None,
             (self._past, 100),
+            self._board,
             self._save,
             self._publish,
             spacing=10,
@@ -92,6 +99,10 @@ class _Workbench(QWidget):
         workspace.reference_changed.connect(self._reference_changed)
         self._reference_changed()
 
+    def run_with(self, settings: Settings) -> None:
+        self._settings.show_settings(settings)
+        self._run()
+
     def _run(self) -> None:
         try:
             settings = self._settings.settings()
@@ -111,7 +122,7 @@ class _Workbench(QWidget):
         self._show(result, result.run.settings, outdated=self._changed_meanwhile)
 
     def _cross_validate(self) -> None:
-        self._settings.design.set_value(True)
+        self._settings.design.set_value("folds")
         self._run()
 
     def _open_chosen(self) -> None:
@@ -182,7 +193,8 @@ class _Workbench(QWidget):
         self._go.setHidden(running)
         self._stop.setVisible(running)
         self._bar.setVisible(running)
-        self._save.setEnabled(kept is not None)
+        for button in (self._board, self._save):
+            button.setEnabled(kept is not None)
         self._publish.setEnabled(kept is not None and not running and not stale)
 
     def _why_stale(self) -> str:
@@ -218,14 +230,17 @@ class _Workbench(QWidget):
         else:
             PublishDialog(self, self._workspace, self._kept).open()
 
-    def _choose_report(self) -> None:
+    def _choose_board_report(self) -> None:
+        self._choose_report(board=True)
+
+    def _choose_report(self, *, board: bool = False) -> None:
         if self._kept:
             run = self._kept.run
-            name = f"{'synthetic-' if run.synthetic else ''}evaluation-{run.created.astimezone():%Y-%m-%d}"
-            choose_target(self, name, work.REPORT_KINDS, partial(self._save_report, run))
+            kinds = work.BOARD_KINDS if board else work.REPORT_KINDS
+            choose_target(self, file_name(run, board=board), kinds, partial(self._save_report, run, board))
 
-    def _save_report(self, run: Run, path: Path) -> None:
-        self._saving.start(partial(work.save_report, self._clinic, run, path), self._saved)
+    def _save_report(self, run: Run, board: bool, path: Path) -> None:
+        self._saving.start(partial(work.save_report, self._clinic, run, path, board), self._saved)
 
     def _saved(self, path: Path) -> None:
         self._say(f"Saved {path}. {self._why_stale()}", "warn" if self._why_stale() else "good")

@@ -1,6 +1,7 @@
 """The row of settings above the results."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt, Signal
@@ -33,9 +34,15 @@ class SettingsBar(Card):
         self._boxes: dict[QWidget, QWidget] = {}
 
         self.k = self._field("K", choices.parse_size, 44, "How many similar clients vote, before ties")
-        self.basis = self._choice("Threshold", {"base": "Base rate", "typed": "Typed", "costs": "From costs"})
+        self.basis = self._choice(
+            "Threshold",
+            {"base": "Base rate", "typed": "Typed", "costs": "From costs", "capacity": "By capacity"},
+        )
         self.threshold = self._field(
             "At least, %", parse_percent, 68, "Call positive at or above this estimate"
+        )
+        self.capacity = self._field(
+            "Can treat, %", _parse_capacity, 72, "The share of clients to call positive"
         )
         self.false_positive = self._field("FP cost", choices.parse_cost, 52, "The harm of a false positive")
         self.false_negative = self._field("FN cost", choices.parse_cost, 52, "The harm of a false negative")
@@ -43,7 +50,12 @@ class SettingsBar(Card):
             "From", parse_date, 90, "The first assessment date, as year-month-day", "earliest"
         )
         self.end = self._field("To", parse_date, 90, "The last assessment date, as year-month-day", "latest")
-        self.design = self._choice("Hold out", {False: "Regions", True: "Folds"})
+        self.design = self._choice(
+            "Hold out", {"regions": "Regions", "folds": "Folds", "later": "Later years"}
+        )
+        self.test_from = self._field(
+            "Test from", parse_date, 90, "Learn from clients before this day, as year-month-day"
+        )
         self.folds = self._field(
             "Folds", choices.parse_folds, 40, "Cross-validate with this many random folds"
         )
@@ -81,11 +93,13 @@ class SettingsBar(Card):
             costs=Costs(self.false_positive.value(), self.false_negative.value())
             if basis == "costs"
             else None,
+            capacity=self.capacity.value() if basis == "capacity" else None,
+            test_from=self.test_from.value() if self.design.value() == "later" else None,
             start=self.start.optional(),
             end=self.end.optional(),
             sample=self.sample.value() if paper else None,
             repeats=self.repeats.value() if paper else choices.DEFAULT_REPEATS,
-            folds=self.folds.value() if self.design.value() else None,
+            folds=self.folds.value() if self.design.value() == "folds" else None,
             seed=self.seed.value(),
         )
 
@@ -96,6 +110,8 @@ class SettingsBar(Card):
             self.threshold: "" if typed is None else plain(typed * 100),
             self.false_positive: costs[0],
             self.false_negative: costs[1],
+            self.capacity: plain(settings.capacity * 100) if settings.capacity else "",
+            self.test_from: settings.test_from or "",
             self.start: settings.start or "",
             self.end: settings.end or "",
             self.folds: settings.folds or choices.DEFAULT_FOLDS,
@@ -105,8 +121,9 @@ class SettingsBar(Card):
         }
         for field, text in texts.items():
             field.set_text(str(text))
-        self.basis.set_value("costs" if settings.costs else "base" if typed is None else "typed")
-        self.design.set_value(settings.folds is not None)
+        basis = "costs" if settings.costs else "base" if typed is None else "typed"
+        self.basis.set_value("capacity" if settings.capacity else basis)
+        self.design.set_value("later" if settings.test_from else "folds" if settings.folds else "regions")
         self.paper.set_value(settings.sample is not None)
         for name, action in self.others.items():
             action.setChecked(name in settings.methods)
@@ -140,7 +157,9 @@ class SettingsBar(Card):
             self.threshold: basis == "typed",
             self.false_positive: basis == "costs",
             self.false_negative: basis == "costs",
-            self.folds: self.design.value(),
+            self.capacity: basis == "capacity",
+            self.folds: self.design.value() == "folds",
+            self.test_from: self.design.value() == "later",
             self.sample: paper,
             self.repeats: paper,
         }
@@ -150,3 +169,7 @@ class SettingsBar(Card):
         chosen = sum(action.isChecked() for action in self.others.values())
         self.methods.setText(f"{chosen} more" if chosen else "None")
         self.changed.emit()
+
+
+def _parse_capacity(text: str) -> Fraction:
+    return choices.checked_capacity(parse_percent(text))

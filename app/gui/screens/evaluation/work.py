@@ -19,11 +19,12 @@ from db.analysis.runs import (
 )
 from db.clinic import Clinic
 
+BOARD_KINDS = {"pdf": "PDF, two pages"}
 REPORT_KINDS = {
-    "pdf": "PDF report",
+    "pdf": "PDF, the technical report",
     "xlsx": "Excel, every table",
-    "csv": "CSV, the table of regions",
-    "json": "JSON, every table",
+    "csv": "CSV for an analyst, with small groups: the table of regions",
+    "json": "JSON for an analyst, with small groups: every table",
 }
 
 
@@ -49,7 +50,7 @@ def is_outdated(clinic: Clinic, kept: SavedRun, progress: Progress) -> bool:
     return evaluated_study(clinic, kept, progress) is None
 
 
-def save_report(clinic: Clinic, run: Run, path: Path, progress: Progress) -> Path:
+def save_report(clinic: Clinic, run: Run, path: Path, board: bool, progress: Progress) -> Path:
     record_report(clinic, run, path.name)
-    save_run(run, path)
+    save_run(run, path, board=board)
     return path

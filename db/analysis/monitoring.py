@@ -1,0 +1,39 @@
+"""Whether the reference in use still fits the clinic's clients."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+
+from msgspec.structs import replace
+
+from core.errors import UserError
+from core.evaluation.monitoring import Drift, drift
+from core.evaluation.settings import Settings
+from core.prediction.methods import DEFAULT_METHODS
+from core.prediction.reference import Reference
+from core.progress import Progress, part, quiet
+from core.records.cases import select_cases
+from db.analysis.runs import open_run
+from db.clinic import Clinic
+from db.records.history import load_history
+
+
+@dataclass(frozen=True)
+class Misfit:
+    reference: Reference
+    drift: Drift
+    remedy: Settings  # of the run that would mend it
+
+
+def check_fit(clinic: Clinic, reference: Reference, progress: Progress = quiet) -> Misfit | None:
+    with clinic.reading("supervisor") as connection:
+        history = load_history(clinic, connection, progress=part(progress, 0, 0.7))
+    cases, _ = select_cases(history.cohort, date.today())
+    found = drift(reference, cases, history.client_keys[cases.client], part(progress, 0.7, 1))
+    if found is None:
+        return None
+    settings = Settings()
+    with suppress(UserError):  # a reference that was received comes without its run
+        settings = open_run(clinic, reference.run).run.settings if reference.run else settings
+    methods = tuple(dict.fromkeys((*DEFAULT_METHODS, reference.method)))
+    return Misfit(reference, found, replace(settings, methods=methods, start=found.start, end=None))
