@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 
 import pytest
 from sqlalchemy import event
@@ -13,6 +13,7 @@ from sqlalchemy import event
 from core.errors import UserError
 from db.backup.restore import restore
 from db.backup.write import back_up, back_up_daily, list_backups
+from db.engine.connections import connect_sqlite, file_of
 from db.engine.folders import data_folder, default_location, make_private_folder
 from db.engine.locks import alone_in, scratch_folder
 from db.transfer.exports import export_cohort
@@ -50,6 +51,15 @@ def test_a_clinic_on_a_bad_disk_is_backed_up_to_a_good_one(make_clinic, clinic, 
     # Folding in a journal frees some room, and the event may then be logged on the bad disk itself.
     assert killed or "backup_made" in actions(make_clinic.open(clinic))
     assert client_ids(make_clinic.open(tmp_path / "restored")) == ["1"]
+
+
+def test_a_database_is_read_with_its_journal_and_without_any_lock(clinic):
+    """As on a bad disk, on systems where the test above cannot make one."""
+    file = file_of(clinic.engine)
+    with clinic.reading():
+        new_client(clinic)
+        with closing(connect_sqlite(file.path, file.key, read_only=True)) as driver:
+            assert driver.execute("SELECT client_id FROM clients").fetchall() == [("1",)]
 
 
 def test_an_export_that_cannot_be_logged_now_is_logged_at_the_next_sign_in(make_clinic, clinic, tmp_path):

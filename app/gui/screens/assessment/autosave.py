@@ -57,7 +57,9 @@ class Autosave(QObject):
             self._job.start(lambda progress: save_draft(clinic, draft), self._stored)
 
     def give_up(self) -> None:
-        """Let go of what could not be stored."""
+        """Let go of what could not be stored. A try that is under way must not bring it back by failing."""
+        self._job.abandon()
+        self._timer.stop()
         self._unsaved = False
 
     def _stored(self, stored: Draft) -> None:
