@@ -3,8 +3,10 @@
 import re
 from datetime import date, timedelta
 
+from app.text.clients.worklists import WORKLISTS, Calendar
 from core.instruments.instrument import instrument_text
 from core.prediction.result import assess
+from db.caseload.worklists import ALL, Search, list_clients, read_overview
 from db.records.assessments import sign
 from db.records.clients import Details, add_client
 from db.records.drafts import Content, Draft
@@ -36,3 +38,16 @@ def without_window(folder):
     path = folder / "no-window.toml"
     path.write_text(re.sub(r"\[outcome\.follow_up\].*?\n\n", "", instrument_text(), flags=re.DOTALL), "utf-8")
     return path
+
+
+def listed(clinic, title, within=ALL):
+    """The entries of the worklist with this title."""
+    worklist = next(each for each in WORKLISTS if each.title == title)
+    selection = worklist.select(
+        Calendar(clinic.instrument, date.today(), read_overview(clinic).reassessment_days)
+    )
+    return list_clients(clinic, selection, within, worklist.order, most=None).entries
+
+
+def found(clinic, text):
+    return list_clients(clinic, Search(text)).entries

@@ -6,7 +6,7 @@ from enum import Enum
 from PySide6.QtWidgets import QWidget
 
 from app.gui.screens.assessment.screen import AssessmentScreen
-from app.gui.screens.clients.screen import ClientsScreen
+from app.gui.screens.caseload.screen import CaseloadScreen
 from app.gui.workspace import Workspace
 
 Builder = Callable[[Workspace], QWidget]
@@ -32,7 +32,7 @@ def _clinic() -> Builder:
 
 
 class Screen(Enum):
-    CLIENTS = "Caseload", "clients", "clinician", lambda: ClientsScreen
+    CLIENTS = "Caseload", "clients", "clinician", lambda: CaseloadScreen
     ASSESSMENT = "Assessment", "assessment", "clinician", lambda: AssessmentScreen
     CALCULATOR = "Calculator", "calculator", "calculator", _calculator
     EVALUATION = "Evaluation", "evaluation", "supervisor", _evaluation

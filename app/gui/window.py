@@ -15,7 +15,7 @@ from app.gui.navigation import Screen
 from app.gui.screens.access.lock import Lock
 from app.gui.screens.access.upkeep import Upkeep
 from app.gui.screens.assessment.screen import AssessmentScreen
-from app.gui.screens.clients.screen import ClientsScreen
+from app.gui.screens.caseload.screen import CaseloadScreen
 from app.gui.screens.evaluation.fit_notice import FitNotice
 from app.gui.screens.instrument.banner import CorrectionBanner
 from app.gui.sidebar import SideBar
@@ -82,7 +82,7 @@ class Window(QMainWindow):
         screen, self._current = self._screens[name], name
         self._stack.setCurrentIndex(list(self._screens).index(name))
         self._bar.mark(name)
-        if isinstance(screen, ClientsScreen | AssessmentScreen):
+        if isinstance(screen, CaseloadScreen | AssessmentScreen):
             screen.take_focus()
         return screen
 

@@ -120,6 +120,7 @@ class Overview:
 
     regions: list[str]
     clinicians: list[Colleague]  # who have clients, or could be given some
+    has_clients: bool
     has_own_clients: bool
     reassessment_days: int
 
@@ -136,6 +137,7 @@ def read_overview(clinic: Clinic) -> Overview:
             clinicians=[
                 each for each in read_colleagues(connection) if each.available or has_clients(each.id)
             ],
+            has_clients=connection.scalar(select(_c.client).limit(1)) is not None,
             has_own_clients=has_clients(clinic.user.id),
             reassessment_days=read_setting(connection, "reassessment_days", int) or DEFAULT_REASSESSMENT_DAYS,
         )

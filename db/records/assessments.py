@@ -12,7 +12,6 @@ from core.columns import UNKNOWN
 from core.dates import parse_coming_date, parse_past_date
 from core.errors import UserError
 from core.instruments.answers import join, score, split, unanswered
-from core.instruments.instrument import Answers
 from core.numbers import counted
 from core.prediction.result import Result
 from core.records.episodes import standings
@@ -177,19 +176,6 @@ def strike_out(clinic: Clinic, record: Record, reason: str) -> None:
         follow_decision(
             change, record.client.id, replaced=record.id, assessment=None, wanted=None, reason=reason
         )
-
-
-def previous_answers(clinic: Clinic, client: UUID, before: date, other_than: UUID | None) -> Answers:
-    """The answers at the client's latest assessment before a day; empty if there was none."""
-    query = (
-        select(assessments.c.answers)
-        .where(assessments.c.date < before, assessments.c.id != other_than)
-        .where(schema.live(assessments))
-        .order_by(assessments.c.date.desc())
-    )
-    with clinic.reading() as connection:
-        joined = connection.scalar(query.where(people(connection, [client]).own(assessments)).limit(1))
-    return split(clinic.instrument, joined) if joined else {}
 
 
 def read_records(clinic: Clinic, connection: Connection, client: Client) -> list[Record]:

@@ -1,12 +1,11 @@
 """Finding, adding and editing clients."""
 
-import re
 from dataclasses import dataclass, fields
 from datetime import date
 from typing import Any
 from uuid import UUID, uuid4
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, and_, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, select
 
 from core.errors import UserError
 from core.records.identity import client_uuid, fold, search_text
@@ -86,48 +85,6 @@ def search_clients(clinic: Clinic, text: str) -> list[Client]:
     ]
 
 
-def recent_clients(clinic: Clinic) -> list[Client]:
-    """Those whom this user last worked on, latest first; or, before there are any, some of the clinic's."""
-    audit = schema.audit.c
-    events = select(audit.client).where(audit.user == clinic.user.id, audit.client.is_not(None))
-    with clinic.reading() as connection:
-        latest = list(
-            dict.fromkeys(connection.scalars(events.order_by(audit.at.desc()).limit(FOUND_AT_MOST)))
-        )
-        query = (
-            select_clients().where(_clients.client.in_(latest))
-            if latest
-            else select_clients().order_by(_clients.client_id)
-        )
-        found = {row.client: as_client(row) for row in connection.execute(query.limit(FOUND_AT_MOST))}
-    return [found[client] for client in latest or found if client in found]
-
-
-def likely_duplicates(clinic: Clinic, details: Details, other_than: UUID | None = None) -> list[Client]:
-    """Those with the same name in any order, the same birth date and part of the name, or a like id."""
-    words, number = _name_words(details.name), _plain_id(details.client_id)
-    candidates = [func.ltrim(func.lower(_clients.client_id), "0") == number]
-    if words:
-        candidates.append(and_(*map(_holds, words)))
-    if words and details.birth_date:
-        candidates.append(_clients.birth_date == details.birth_date)
-    with clinic.reading() as connection:
-        found = list(map(as_client, connection.execute(select_clients().where(or_(*candidates)))))
-
-    def alike(client: Client) -> bool:
-        theirs = _name_words(client.name)
-        same_birth = details.birth_date is not None and client.birth_date == details.birth_date
-        same_name = bool(words) and words == theirs
-        return same_name or (same_birth and bool(words & theirs)) or _plain_id(client.client_id) == number
-
-    return [client for client in found if client.id != other_than and alike(client)]
-
-
-def known_regions(clinic: Clinic) -> list[str]:
-    with clinic.reading() as connection:
-        return _regions(connection)
-
-
 def add_client(clinic: Clinic, details: Details, clinician: UUID | None = None) -> Client:
     born = details.birth_date.isoformat() if details.birth_date else ""
     client = UUID(bytes=client_uuid(details.client_id, details.name, born))
@@ -179,11 +136,3 @@ def _holds(word: str) -> ColumnElement[bool]:
 
 def _has_id(folded: str) -> ColumnElement[bool]:
     return _clients.search.startswith(f"{folded} ", autoescape=True)
-
-
-def _name_words(name: str) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+", fold(name)))
-
-
-def _plain_id(client_id: str) -> str:
-    return fold(client_id).lstrip("0")

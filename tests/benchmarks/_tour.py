@@ -81,6 +81,12 @@ def tour(window):
             bar.setCurrentIndex(place)
             until_idle()
 
+    def every_list():
+        chooser = window.go_to(Screen.CLIENTS).chooser
+        for place in (*range(len(chooser.table.rows)), 0):
+            chooser.go_to(place)
+            until_idle()
+
     def list_ties():
         screen = window.go_to(Screen.ASSESSMENT)
         screen.open(Draft())
@@ -92,7 +98,7 @@ def tour(window):
     steps = {
         "Search": lambda: search("syn012345"),
         "Open a client": lambda: key("", Qt.Key.Key_Return),
-        "Worklists": lambda: every_tab(Screen.CLIENTS),
+        "Worklists": every_list,
         "List every tie": list_ties,
         "What would move it": lambda: every_tab(Screen.ASSESSMENT),
         "Calculator": lambda: every_tab(Screen.CALCULATOR),

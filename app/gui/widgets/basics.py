@@ -1,7 +1,7 @@
 """Labels, cards, buttons and layouts. All of them show text as text, never as markup."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Literal
 
 from PySide6.QtCore import QEvent, Qt
@@ -153,12 +153,15 @@ def column(*pieces: Piece, spacing: int = 8, margin: int = 0) -> QBoxLayout:
     return _fill(QVBoxLayout(), pieces, spacing, margin)
 
 
-def form(*fields: QWidget) -> QFormLayout:
+def form(*fields: QWidget, required: Collection[QWidget] = ()) -> QFormLayout:
     """Inputs, each beside its accessible name."""
     layout = QFormLayout(horizontalSpacing=12, verticalSpacing=8)
     layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     for field in fields:
         label = Label(field.accessibleName())
+        if field in required:
+            label.setText(f"{field.accessibleName()} (required)")
+            (field.focusProxy() or field).setAccessibleDescription("Required")
         label.setMinimumHeight(28)
         layout.addRow(label, field)
     return layout

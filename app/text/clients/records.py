@@ -1,10 +1,18 @@
 """Who a client is, and who made or ended each of their records."""
 
+from collections.abc import Iterable
+from uuid import UUID
+
 from core.dates import local_time
+from core.records.cohort import SEXES
 from db.records.assessments import Record
+from db.records.assignments import Colleague
 from db.records.clients import Client
+from db.records.discharges import Discharge
 from db.records.drafts import Decision
 from db.records.provenance import Ending, EndingKind, Stamp
+from db.records.referrals import Referral
+from db.records.timeline import Timeline
 
 DECISIONS: dict[Decision, str] = {"refer": "Refer", "do_not_refer": "Do not refer", "defer": "Defer"}
 ENDINGS: dict[EndingKind, str] = {
@@ -15,6 +23,21 @@ ENDINGS: dict[EndingKind, str] = {
     "second_copy": "Second copy",
 }
 
+MAY_BE_ON_FILE = "This may be a client who is already on file. Open them below, or else press {button} again."
+STRIKING_OUT = "It stays on the client's page, marked as made in error, and no longer counts."
+MERGING = (
+    "They will have one page, one outcome and one vote, and either id will find them. "
+    "No record is changed, and Unmerge undoes it."
+)
+UNMERGING = (
+    "That entry becomes a client again, with the records that were made under it. "
+    "Any made since the merge stay here, and can be moved."
+)
+MOVING = (
+    "It keeps its author, its time and the result as it was shown, and takes its referral along. "
+    "The first client's timeline says that it was moved."
+)
+
 
 def joined(*parts: str | None) -> str:
     return " · ".join(filter(None, parts))
@@ -24,6 +47,44 @@ def about_client(client: Client) -> str:
     """What tells this client from a namesake."""
     born = f"born {client.birth_date}" if client.birth_date else ""
     return joined(client.client_id if client.name else "", born, client.region)
+
+
+def identified(client: Client) -> str:
+    return joined(client.title, about_client(client))
+
+
+def about_person(timeline: Timeline) -> str:
+    client, others = timeline.client, ", ".join(entry.client.client_id for entry in timeline.merged)
+    return joined(
+        about_client(client),
+        client.sex and SEXES.get(client.sex, client.sex),
+        f"Clinician: {timeline.clinician.name}" if timeline.clinician else "Not assigned",
+        others and f"Also entered as {others}",
+    )
+
+
+def merge_doubt(one: Client, other: Client) -> str:
+    if one.birth_date and other.birth_date and one.birth_date != other.birth_date:
+        return "Their birth dates differ. Make sure before you merge."
+    return ""
+
+
+def clinician_options(colleagues: Iterable[Colleague]) -> dict[UUID | None, str]:
+    return {**{each.id: each.name for each in colleagues if each.available}, None: "Not assigned"}
+
+
+def record_name(record: Record | Discharge | Referral) -> str:
+    if isinstance(record, Referral):
+        return f"the referral of {record.course.made}"
+    if isinstance(record, Discharge):
+        return f"the discharge of {record.date}"
+    return f"the assessment of {record.date}" if record.date else "the undated assessment"
+
+
+def decision_of(record: Record) -> str:
+    if record.review:
+        return f"Defer to {record.review}"
+    return DECISIONS[record.decision] if record.decision else ""
 
 
 def by_whom(stamp: Stamp) -> str:
@@ -41,12 +102,18 @@ def record_state(record: Record) -> str:
 
 
 def record_provenance(record: Record) -> str:
-    if record.result is None:
-        return "Imported, and shown with today's estimate."
-    signed = f"Signed {by_whom(record.made)}, on version {record.result.cap.version} of the instrument."
-    if earlier := record.amends:
-        return f"{signed} It amends the record entered {by_whom(earlier.made)}. Reason: {earlier.reason}"
-    return signed
+    sentences = ["Imported, and shown with today's estimate."]
+    if record.result:
+        signer = record.signer or record.made.by
+        version = record.result.cap.version
+        sentences = [
+            f"Signed by {signer}, {local_time(record.made.at)}, on version {version} of the instrument."
+        ]
+    if record.result and (earlier := record.amends):
+        sentences.append(f"It amends the record entered {by_whom(earlier.made)}. Reason: {earlier.reason}")
+    if moved := record.moved_here:
+        sentences.append(f"Moved here from another client {by_whom(moved.made)}. Reason: {moved.reason}")
+    return " ".join(sentences)
 
 
 def record_warning(record: Record) -> str:

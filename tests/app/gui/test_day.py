@@ -9,19 +9,16 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
-from shiboken6 import delete
 from sqlalchemy import select
 
 from app.gui.navigation import Screen
 from app.gui.screens.assessment import autosave
 from app.gui.widgets.tables import Table
-from app.gui.window import Window
 from core.errors import UserError
 from db.analysis.references import publish_default
 from db.records.assessments import strike_out
 from db.records.drafts import Content, Draft
 from db.records.timeline import view_client
-from db.records.worklists import my_drafts
 from db.schema import audit
 from tests import twins
 from tests.evaluations import add_history
@@ -38,31 +35,11 @@ from tests.screens import (
     unnamed_inputs,
 )
 from tests.visits import days_ago, new_client, visit
+from tests.visits import listed as worklist
 
 CODES = "0303040335021001110"
 # h2b, h2d, h2f, h2h, h2i, h2j, c3, p6, h3, k8d, h7a and h7b count as present.
 PRESENT = 0b011_1001_1111_1010_1010
-
-
-@pytest.fixture
-def open_window(qtbot, make_clinic):
-    """It asks for `make_clinic` so that the windows are gone before their clinics are."""
-    windows = []
-
-    def show(clinic):
-        window = Window(clinic)
-        windows.append(window)
-        window.resize(1366, 768)
-        with qtbot.waitActive(window):
-            window.show()
-        settle()
-        return window
-
-    yield show
-    for window in windows:
-        window.close()
-        settle()
-        delete(window)
 
 
 @pytest.fixture
@@ -186,8 +163,7 @@ def test_a_form_begun_without_a_client_is_kept_and_can_be_given_one(open_window,
     first.hide()  # never closed, as if the process had been killed
 
     window = open_window(make_clinic.open(clinic))
-    named(window, "Lists of clients").setCurrentIndex(1)
-    settle()
+    press("Alt+2")
     press("Return", "Ctrl+Return")
     assert "Choose the client" in text_of(window)
     named(window, "Choose client").click()
@@ -196,7 +172,7 @@ def test_a_form_begun_without_a_client_is_kept_and_can_be_given_one(open_window,
 
     (record,) = view_client(clinic, client.id, date.today()).records
     assert ("".join(record.answers.values()), record.decision) == (CODES, "defer")
-    assert my_drafts(clinic, date.today()) == []
+    assert worklist(clinic, "My drafts") == []
 
 
 def test_a_failed_save_keeps_the_form_and_says_why(open_window, clinic, monkeypatch):
@@ -215,7 +191,7 @@ def test_a_failed_save_keeps_the_form_and_says_why(open_window, clinic, monkeypa
         assert not window.close()
         open_dialog(window).reject()
     assert window.close()
-    assert my_drafts(clinic, date.today())[0].draft.content.answers == {"h2a": "0", "h2b": "3", "h2c": "5"}
+    assert worklist(clinic, "My drafts")[0].draft.content.answers == {"h2a": "0", "h2b": "3", "h2c": "5"}
 
 
 def test_keys_typed_ahead_reach_the_right_clients_form(open_window, clinic):
@@ -230,7 +206,7 @@ def test_keys_typed_ahead_reach_the_right_clients_form(open_window, clinic):
         QTest.keyClicks(focused(), "123")
         settle()
     press("Ctrl+Return")
-    (entry,) = my_drafts(clinic, date.today())
+    (entry,) = worklist(clinic, "My drafts")
     assert (entry.client_id, entry.draft.content.answers) == ("B2", {"h2a": "1", "h2b": "2", "h2c": "3"})
 
 
@@ -239,7 +215,7 @@ def test_ctrl_n_goes_to_whoever_is_highlighted(open_window, clinic):
     visit(clinic, new_client(clinic, "B3"), 300)
     window = open_window(clinic)
     type_in("A1\n")
-    named(window, "Lists of clients").setCurrentIndex(2)
+    press("Alt+6")
     press("Ctrl+N")
     assert window.go_to(Screen.ASSESSMENT).autosave.draft.client.client_id == "B3"
 
@@ -297,7 +273,7 @@ def test_a_draft_is_discarded_only_on_purpose(open_window, clinic):
     for keys, left in ((["Return"], 1), (["Tab", "Return"], 0)):
         click(window, "Discard")
         press(*keys)
-        assert len(my_drafts(clinic, date.today())) == left
+        assert len(worklist(clinic, "My drafts")) == left
 
 
 def test_a_likely_duplicate_is_shown_before_it_is_added(open_window, clinic):
@@ -305,8 +281,12 @@ def test_a_likely_duplicate_is_shown_before_it_is_added(open_window, clinic):
     window = open_window(clinic)
     press("Ctrl+Shift+N")
     type_in("2\texample zoe\n")
-    assert "• Zoé Example · 1" in text_of(window)
-    press("Return")
+    click(window, "Open Zoé Example · 1 · North")
+    assert window.go_to(Screen.CLIENTS).page.timeline.client.client_id == "1"
+
+    press("Ctrl+Shift+N")
+    type_in("2\texample zoe\n\n")
+    press("Escape")
     assert len(named(window, "Clients", Table).rows) == 2
 
 

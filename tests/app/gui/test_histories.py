@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 from shiboken6 import delete
 
-from app.gui.screens.clients.dialogs import ClientDialog
+from app.gui.screens.clients.details import ClientDialog
 from app.gui.screens.clients.outcome_dialogs import DischargeDialog, OutcomeDialog
 from app.gui.window import Window
 from db.records.discharges import record_discharge

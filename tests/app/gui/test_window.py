@@ -2,7 +2,6 @@
 
 import re
 from contextlib import closing
-from datetime import date
 
 import pytest
 from PySide6.QtCore import QPoint
@@ -12,12 +11,14 @@ from shiboken6 import delete
 from app.gui.help import Help
 from app.gui.launch import WindowManager, report_fault
 from app.gui.navigation import Screen
+from app.gui.screens.caseload.screen import CaseloadScreen
 from app.gui.widgets.basics import ElidedLabel
 from app.gui.window import Window
+from app.text.clients.worklists import WORKLISTS
 from app.text.manual import MANUAL, PAGES
 from db.demo import open_demo
-from db.records.worklists import due_for_follow_up, lacking_outcome, likely_but_not_referred, my_drafts
 from tests.screens import named, press, settle, text_of, type_in, unnamed_inputs
+from tests.visits import listed
 
 
 def clipped(window):
@@ -32,6 +33,20 @@ def clipped(window):
             else label.sizeHint().width() > label.width()
         )
     ]
+
+
+def views(screen):
+    """Turn to each of its tabs or lists."""
+    if isinstance(screen, CaseloadScreen):
+        yield "The client's page"
+        for place, row in enumerate(screen.chooser.table.rows):
+            screen.chooser.go_to(place)
+            yield row.worklist.title
+        return
+    bar = next(bar for bar in screen.findChildren(QTabBar) if bar.isVisible())
+    for place in filter(bar.isTabVisible, range(bar.count())):
+        bar.setCurrentIndex(place)
+        yield bar.tabText(place)
 
 
 @pytest.fixture
@@ -56,11 +71,9 @@ def test_the_demo_opens_says_synthetic_and_fits_a_small_screen(desk):
     for name in Screen:
         screen = window.go_to(name)
         settle()
-        bar = next(bar for bar in screen.findChildren(QTabBar) if bar.isVisible())
-        for place in filter(bar.isTabVisible, range(bar.count())):
-            bar.setCurrentIndex(place)
+        for view in views(screen):
             settle()
-            where = name, bar.tabText(place)
+            where = name, view
             assert "Synthetic data" in text_of(window), where
             assert window.rect().contains(screen.rect().translated(screen.mapTo(window, QPoint()))), where
             assert (clipped(window), unnamed_inputs(window)) == ([], []), where
@@ -72,8 +85,10 @@ def test_the_demo_opens_says_synthetic_and_fits_a_small_screen(desk):
 
 def test_the_demo_has_something_on_every_worklist():
     with closing(open_demo()) as clinic:
-        for worklist in (my_drafts, due_for_follow_up, lacking_outcome, likely_but_not_referred):
-            assert len(worklist(clinic, date.today())) > 0, worklist.__name__
+        assert {each.title for each in WORKLISTS if not listed(clinic, each.title)} <= {
+            "Reviews due",
+            "Needs correction",
+        }
 
 
 def test_f1_opens_the_screens_page_of_the_manual(desk, clinic):

@@ -9,14 +9,14 @@ from core.errors import UserError
 from core.prediction.result import assess
 from db.analysis.references import publish_default
 from db.clinic import ChangedElsewhereError
-from db.records.assessments import amendment_of, previous_answers, sign, strike_out
+from db.records.assessments import amendment_of, sign, strike_out
+from db.records.background import read_background
 from db.records.discharges import record_discharge, strike_out_discharge
 from db.records.drafts import Content, Draft, discard_draft, save_draft
 from db.records.timeline import view_client
-from db.records.worklists import due_for_follow_up, lacking_outcome, likely_but_not_referred, my_drafts
 from tests.cohorts import answers
 from tests.evaluations import add_history
-from tests.visits import complete_draft, days_ago, new_client, sign_draft, visit
+from tests.visits import complete_draft, days_ago, listed, new_client, sign_draft, visit
 
 TODAY = date.today()
 
@@ -31,7 +31,7 @@ def changed(draft, **fields):
 
 
 def drafts_of(clinic):
-    return [entry.draft for entry in my_drafts(clinic, TODAY)]
+    return [entry.draft for entry in listed(clinic, "My drafts")]
 
 
 def test_a_draft_is_its_users_own_and_needs_no_client_yet(clinic, clinician):
@@ -118,8 +118,8 @@ def test_previous_answers_are_the_latest_that_stand(clinic, client):
     visit(clinic, client, 30, h2a=1)
     visit(clinic, client, 20, h2a=2)
     strike_out(clinic, visit(clinic, client, 10, h2a=3), "Error")
-    assert previous_answers(clinic, client.id, TODAY, None)["h2a"] == "2"
-    assert previous_answers(clinic, client.id, days_ago(30), None) == {}
+    assert read_background(clinic, client.id, TODAY, None).previous.answers["h2a"] == "2"
+    assert read_background(clinic, client.id, days_ago(30), None).previous is None
 
 
 def test_the_outcome_follows_the_record_and_says_why(clinic, client):
@@ -142,29 +142,6 @@ def test_the_outcome_follows_the_record_and_says_why(clinic, client):
         f"Positive outcome so far: the ADL Long Form was 4, and 1 on {days_ago(35)}. "
         f"It is final on {days_ago(-60)}."
     )
-
-
-def test_worklists(clinic):
-    fires = {"h2a": 3, "h2b": 3, "h3": 1}
-    days = {"early": 269, "opens": 270, "closes": 460, "late": 461, "left": 300, "seen": 300}
-    clients = {name: new_client(clinic, name) for name in days}
-    for name, ago in days.items():
-        visit(
-            clinic,
-            clients[name],
-            ago,
-            "refer" if name == "opens" else "defer",
-            **({} if name == "late" else fires),
-        )
-    record_discharge(clinic, clients["left"].id, days_ago(100), "other")
-    visit(clinic, clients["seen"], 0, "defer")
-
-    def listed(worklist):
-        return [(entry.client_id, entry.detail) for entry in worklist(clinic, TODAY)]
-
-    assert listed(due_for_follow_up) == [("closes", str(TODAY)), ("opens", str(days_ago(-190)))]
-    assert listed(lacking_outcome) == [("late", str(days_ago(461)))]
-    assert sorted(listed(likely_but_not_referred)) == [("closes", "Rule · defer"), ("early", "Rule · defer")]
 
 
 def test_all_64_items_are_stored(make_clinic, wide_instrument):

@@ -4,9 +4,9 @@ from datetime import date
 import pytest
 
 from core.errors import UserError
+from db.caseload.lookalikes import likely_duplicates
 from db.clinic import ChangedElsewhereError
-from db.records.clients import Details, edit_client, likely_duplicates, recent_clients, search_clients
-from db.records.timeline import view_client
+from db.records.clients import Details, edit_client, search_clients
 from tests.evaluations import add_history
 from tests.visits import new_client
 
@@ -70,9 +70,3 @@ def test_details_that_were_once_anothers_make_a_new_client(clinic):
     first = new_client(clinic, "1", "Example")
     edit_client(clinic, first, replace(first, client_id="2"))
     assert new_client(clinic, "1", "Example").id != first.id
-
-
-def test_recent_clients_are_the_users_own_latest(clinic):
-    first, second = new_client(clinic, "1"), new_client(clinic, "2")
-    view_client(clinic, first.id, date.today())
-    assert recent_clients(clinic) == [first, second]

@@ -12,6 +12,7 @@ from app.gui.screens.assessment.items.guidance import Guidance
 from app.gui.screens.assessment.items.rows import FRAMELESS, CodeRow, ItemRow
 from app.gui.screens.assessment.items.scales import ScaleStrip
 from app.gui.screens.assessment.items.sheet import ItemSheet
+from app.gui.screens.assessment.plan import Plan
 from app.gui.widgets.basics import Card
 from app.gui.widgets.inputs import TextInput
 from app.gui.widgets.theme import font
@@ -50,13 +51,15 @@ class Form(Card):
         self.note = QPlainTextEdit(placeholderText="Note", tabChangesFocus=True)
         self.note.setAccessibleName("Note")
         self.note.setFixedHeight(48)
+        self.plan = Plan()
+        self._referred = False
         self.reason = TextInput("Reason for amending", hint="Reason for amending (required)")
 
         self.setMaximumWidth(self.sheet.sizeHint().width() + 160)
         self.body.setContentsMargins(10, 4, 10, 10)
         self.body.setSpacing(4)
         self.body.addWidget(self.sheet, 1)
-        for widget in (self.scales, self._guidance, self.decision, self.note, self.reason):
+        for widget in (self.scales, self._guidance, self.decision, self.note, self.plan, self.reason):
             self.body.addWidget(widget)
         self.scales.setVisible(bool(instrument.all_scales))
 
@@ -66,6 +69,8 @@ class Form(Card):
             row.answered.connect(self.changed)
             row.moved.connect(self._move)
             row.hinted.connect(self._show_hint)
+        self.decision.answered.connect(self._follow_decision)
+        self.plan.changed.connect(self.changed)
         self.note.textChanged.connect(self.changed)
         self.reason.textEdited.connect(self.changed)
 
@@ -79,7 +84,7 @@ class Form(Card):
 
     def read_into(self, content: Content) -> Content:
         return replace(
-            content,
+            self.plan.read_into(content),
             answers=self.answers,
             decision=_DECISION_CODES.get(self.decision.code or ""),
             note=self.note.toPlainText(),
@@ -100,6 +105,8 @@ class Form(Card):
         self.note.setPlainText(content.note)
         self.reason.setText(content.reason)
         self.reason.setVisible(content.amends is not None)
+        self.plan.show_content(content)
+        self.set_referred(bool(footnote or content.amends))
         self.blockSignals(False)
         self.show_previous({})
 
@@ -108,6 +115,12 @@ class Form(Card):
             row.set_read_only(read_only)
         self.note.setReadOnly(read_only)
         self.reason.setReadOnly(read_only)
+        self.plan.set_read_only(read_only)
+
+    def set_referred(self, referred: bool) -> None:
+        """Whether this assessment has already made its referral."""
+        self._referred = referred
+        self._follow_decision()
 
     def show_previous(self, answers: Answers) -> None:
         self._previous = answers
@@ -130,6 +143,9 @@ class Form(Card):
         gaps = (row for row in (*self.rows, self.decision) if row.code is None and not row.skipped)
         amending = self.reason.isVisible() and not self.reason.text().strip()
         self._focus(next(gaps, self.reason if amending else self.note))
+
+    def _follow_decision(self) -> None:
+        self.plan.show_for(_DECISION_CODES.get(self.decision.code or ""), referred=self._referred)
 
     def _follow_answers(self) -> None:
         answers = self.answers

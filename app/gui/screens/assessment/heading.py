@@ -1,30 +1,36 @@
 """The line above the form: whose assessment this is, how it stands, and what can be done with it."""
 
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QLayout, QSizePolicy, QWidget
 
 from app.gui.widgets.basics import Button, ElidedLabel, Label, row, shortcut
-from app.gui.widgets.inputs import Field
-from app.text.clients.records import (
-    about_client,
-    record_state,
-)
-from core.dates import parse_past_date
+from app.gui.widgets.dates import WIDTH, DateField
+from app.text.clients.records import about_client, record_state
+from app.text.clients.worklists import STATUS_TONES
+from app.text.outcomes import status_label, status_line
+from core.records.episodes import Standing
 from db.records.assessments import Record
 from db.records.drafts import Draft
+
+_ONE_LINE = 1000  # pixels, below which the client has a line to themselves
 
 
 class Heading(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._name, self._about = ElidedLabel("", "title"), ElidedLabel(tone="muted")
+        self._name, self._about, self._standing = (
+            ElidedLabel("", "title"),
+            ElidedLabel(tone="muted"),
+            Label("", "strong"),
+        )
         # When space is short, the name is the last to give way.
         self._about.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.choose, self.change = Button("Choose client"), Button("Change", kind="link")
         self.change.setAccessibleName("Change client")
         self.page = Button("Client's page", kind="link")
-        self.date = Field("Date of assessment", parse_past_date, width=100)
-        self.date.setToolTip("Date of assessment")
-        self.status, self.progress = Label(tone="muted"), Label("", "strong")
+        self.date = DateField("Date of assessment", width=WIDTH)
+        self.status, self.progress = ElidedLabel(tone="muted"), Label("", "strong")
         self.discard, self.sign = Button("Discard"), Button("Sign", kind="primary")
         for keys in ("Ctrl+Return", "Ctrl+Enter"):  # the main key, and the number pad's
             shortcut(self.sign, keys)
@@ -34,8 +40,49 @@ class Heading(QWidget):
         self.new = Button("New")
         self._of_draft = (self.progress, self.discard, self.sign)
         self._of_record = (self.amend, self.print, self.pdf, self.new)
-        who = row(self._name, (self._about, 100), self.choose, self.page, self.change, None, spacing=6)
-        self.setLayout(row((who, 1), self.date, self.status, *self._of_draft, *self._of_record))
+        who = row(
+            self._name,
+            self._standing,
+            (self._about, 100),
+            self.choose,
+            self.page,
+            self.change,
+            None,
+            spacing=6,
+        )
+        what = row(
+            Label("Assessed", tone="muted"),
+            self.date,
+            self.status,
+            None,
+            *self._of_draft,
+            *self._of_record,
+            spacing=6,
+        )
+        self._lines = row((who, 1), what)
+        self._lines.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
+        self.setLayout(self._lines)
+        self._what = what
+
+    def minimumSizeHint(self) -> QSize:
+        """That of two lines, so that it never pushes Sign out of the window."""
+        return QSize(self._what.minimumSize().width(), super().minimumSizeHint().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        way = QBoxLayout.Direction
+        self._lines.setDirection(way.LeftToRight if self.width() >= _ONE_LINE else way.TopToBottom)
+
+    def follow(self, last: QWidget) -> None:
+        """Tab goes from the date to the answers, and reaches these buttons only after the form's `last`."""
+        for button in (self.sign, self.discard, *self._of_record):
+            QWidget.setTabOrder(last, button)
+            last = button
+
+    def show_standing(self, standing: Standing | None) -> None:
+        self._standing.setVisible(standing is not None)
+        if standing:
+            self._standing.say(status_label(standing), STATUS_TONES[standing.status])
+            self._standing.setToolTip(status_line(standing))
 
     def show_subject(self, subject: Draft | Record) -> None:
         client, signed = subject.client, isinstance(subject, Record)

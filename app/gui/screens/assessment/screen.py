@@ -14,23 +14,27 @@ from app.gui.screens.assessment.form import Form
 from app.gui.screens.assessment.heading import Heading
 from app.gui.screens.assessment.result_view import ResultView
 from app.gui.screens.clients.picker import ClientPicker
-from app.gui.widgets.basics import Notice, Viewport, column, row
+from app.gui.widgets.basics import Notice, Viewport, column, panel, row
 from app.gui.widgets.dialogs import ask
 from app.gui.widgets.jobs import Job
 from app.gui.widgets.printing import print_document, save_document
 from app.gui.workspace import Workspace
 from app.reports.document import Document
 from app.reports.summary import summary
+from app.text.clients.changes import amendment_changes
 from app.text.clients.records import (
     record_provenance,
     record_warning,
 )
+from app.text.outcomes import status_warning
 from app.text.slips import question
 from core.errors import UserError
 from core.prediction.result import Neighbour
+from core.records.episodes import Status
 from core.records.slips import doubt_assessment
 from db.actions import Action
-from db.records.assessments import Record, amendment_of, check_signable, previous_answers, reread, sign
+from db.records.assessments import Record, amendment_of, check_signable, reread, sign
+from db.records.background import Background, read_background
 from db.records.clients import Client, find_client
 from db.records.drafts import Draft, discard_draft
 
@@ -50,14 +54,19 @@ class AssessmentScreen(QWidget):
         self._heading = heading = Heading()
         self.form, self.view = Form(self._clinic.instrument), ResultView(workspace)
         self._problem, self._warning = Notice(tone="bad"), Notice(tone="warn")
+        self._context = Notice()  # what a new assessment would mean, or what an amendment changes
+        self._background: Background | None = None
         self._results = Viewport()
         self._results.hold(self.view)
         self._results.setMinimumWidth(300)
         share = 72 if self.form.sheet.long else 54
         halves = row((self.form, share), (self._results, 100 - share))
-        layout = column(heading, self._problem, self._warning, (halves, 1))
+        body = Viewport()  # in a small window it scrolls, and the heading stays in view
+        body.hold(panel(halves))
+        layout = column(heading, self._problem, self._warning, self._context, (body, 1))
         layout.setContentsMargins(12, 10, 12, 12)
         self.setLayout(layout)
+        heading.follow(self.form.reason)
 
         self._finishing, self._looking_back, self._reading = Job(self), Job(self), Job(self)
         self._finishing.failed.connect(self._stop)
@@ -74,7 +83,8 @@ class AssessmentScreen(QWidget):
             heading.new: self._begin_blank,
         }.items():
             button.clicked.connect(action)
-        heading.date.edit.textEdited.connect(self._redated)
+        heading.date.edited.connect(self._redated)
+        heading.date.edit.returnPressed.connect(self.take_focus)
         self.form.changed.connect(self._edited)
         self.view.neighbours.selected.connect(self._compare)
         self.autosave.saved.connect(self._saved)
@@ -106,6 +116,7 @@ class AssessmentScreen(QWidget):
             self._with_fresh_record("client_viewed", lambda record: None)
         elif client:
             self._reading.start(lambda _: find_client(clinic, client.id), self._renamed)
+        self._look_back()
 
     @property
     def _subject(self) -> Draft | Record:
@@ -123,6 +134,7 @@ class AssessmentScreen(QWidget):
         self._problem.say(record_warning(record) if record else "")
         self._warning.say("")
         self._show_result()
+        self._use_background(None)
         self._look_back()
         if self.isVisible():
             self.take_focus()
@@ -155,13 +167,36 @@ class AssessmentScreen(QWidget):
         clinic, client, amends = self._clinic, self._subject.client, self._subject.content.amends
         if client:
             self._looking_back.start(
-                lambda _: previous_answers(clinic, client.id, day, amends), self.form.show_previous
+                lambda _: read_background(clinic, client.id, day, amends), self._use_background
             )
+
+    def _use_background(self, background: Background | None) -> None:
+        self._background = background
+        self._heading.show_standing(background.standing if background else None)
+        self.form.show_previous(background.previous.answers if background and background.previous else {})
+        if background and background.amended:
+            self.form.set_referred(background.amended.decision == "refer")
+        self._show_context()
+
+    def _show_context(self) -> None:
+        record, background, instrument = self.record, self._background, self._clinic.instrument
+        if record and record.result and record.amends:
+            self._context.say(amendment_changes(instrument, record.amends.content, record.content), "accent")
+        elif record or not background:
+            self._context.say("")
+        elif background.amended:
+            self._context.say(
+                amendment_changes(instrument, background.amended.content, self._subject.content), "accent"
+            )
+        else:
+            dead = background.standing.status is Status.DECEASED
+            self._context.say(status_warning(background.standing), "bad" if dead else "warn")
 
     def _edited(self) -> None:
         before = self.autosave.draft.content
         content = msgspec.structs.replace(self.form.read_into(before), date=self._heading.date.text())
         self.autosave.change(replace(self.autosave.draft, content=content))
+        self._show_context()
         if content.answers != before.answers:
             self._predict()
 
@@ -197,7 +232,7 @@ class AssessmentScreen(QWidget):
     def _hold(self, held: bool) -> None:
         self._held = held
         self.form.set_read_only(held or self.record is not None)
-        self._heading.date.edit.setReadOnly(held or self.record is not None)
+        self._heading.date.set_read_only(held or self.record is not None)
         self._heading.setEnabled(not held)
 
     def _stop(self, why: str) -> None:
@@ -207,7 +242,7 @@ class AssessmentScreen(QWidget):
         self._problem.say(why)
 
     def _choose_client(self) -> None:
-        picker = ClientPicker(self, self._workspace)
+        picker = ClientPicker(self, self._workspace, "Whose assessment is this?")
         picker.chosen.connect(self._attach)
         picker.open()
 
@@ -239,6 +274,8 @@ class AssessmentScreen(QWidget):
         if self._heading.date.error.isVisible() or not self._heading.date.text().strip():
             self._heading.date.setFocus()
             self._heading.date.edit.selectAll()
+        elif self.form.plan.review.error.isVisible():
+            self.form.plan.review.setFocus()
         else:
             self.take_focus()
 

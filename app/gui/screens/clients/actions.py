@@ -5,9 +5,13 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QWidget
 
-from app.gui.screens.clients.dialogs import ClientDialog
+from app.gui.screens.clients.corrections import merge, unmerge
+from app.gui.screens.clients.details import ClientDialog
+from app.gui.screens.clients.dialogs import AssignDialog
 from app.gui.screens.clients.outcome_dialogs import DischargeDialog, OutcomeDialog
+from app.gui.screens.clients.referrals import ReferralDialog, refer
 from app.gui.workspace import Workspace
+from core.records.episodes import Status
 from db.clinic import Role
 from db.records.timeline import Timeline
 
@@ -22,7 +26,22 @@ class Action:
 
 
 def _edit(page: QWidget, workspace: Workspace, timeline: Timeline) -> None:
-    ClientDialog(page, workspace, timeline.client).open()
+    dialog = ClientDialog(page, workspace, timeline.client)
+    dialog.preferred.connect(workspace.show_client)
+    dialog.open()
+
+
+def _refer(page: QWidget, workspace: Workspace, timeline: Timeline) -> None:
+    """On to the open referral, if there is just one."""
+    match [referral for referral in timeline.referrals if referral.open]:
+        case [referral]:
+            ReferralDialog(page, workspace, timeline.client, referral).open()
+        case _:
+            refer(page, workspace, timeline)
+
+
+def _on_service(workspace: Workspace, timeline: Timeline) -> bool:
+    return timeline.standing.status < Status.DISCHARGED
 
 
 def _discharge(page: QWidget, workspace: Workspace, timeline: Timeline) -> None:
@@ -39,6 +58,11 @@ def _outcome_by_hand(workspace: Workspace, timeline: Timeline) -> bool:
 
 ACTIONS = (
     Action("Edit", _edit, "F2"),
+    Action("Referral", _refer, "Ctrl+R", offered=_on_service),
     Action("Discharge", _discharge, "Ctrl+D"),
     Action("Outcome", _give_outcome, "Ctrl+U", offered=_outcome_by_hand),
+    Action("Make another referral…", refer, offered=lambda w, t: _on_service(w, t) and bool(t.referrals)),
+    Action("Assign to a clinician…", lambda *arguments: AssignDialog(*arguments).open()),
+    Action("Merge with a duplicate…", merge),
+    Action("Unmerge…", unmerge, offered=lambda _, timeline: bool(timeline.merged)),
 )

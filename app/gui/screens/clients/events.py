@@ -5,15 +5,17 @@ from collections.abc import Callable
 from app.gui.widgets.tables import Column
 from app.gui.widgets.theme import Tone
 from app.text.cap import cap_verdict
+from app.text.clients.changes import amendment_changes, changes_since
 from app.text.clients.records import (
-    DECISIONS,
     ENDINGS,
     by_whom,
+    decision_of,
     how_it_ended,
     record_provenance,
     record_state,
 )
 from app.text.instrument import rule_name
+from app.text.items import progress
 from app.text.marks import MARKS
 from app.text.outcomes import DISPOSITIONS, explain_outcome, outcome_label
 from core.columns import UNKNOWN
@@ -61,26 +63,28 @@ class Events:
             *([score] if self._instrument.scale else []),
             of_record(rule_name(self._instrument), lambda _, result: cap_verdict(result.cap)),
             of_record("Estimate", lambda _, result: _estimate(result), number=True),
-            of_record("Decision", lambda record, _: DECISIONS[record.decision] if record.decision else ""),
+            of_record("Decision", lambda record, _: decision_of(record)),
             Column("Outcome", self._outcome),
         ]
 
     def explain(self, event: Event) -> str:
         if isinstance(event, Draft):
-            return f"Your draft: {len(event.content.answers)} of {len(self._instrument.items)} answered."
+            return f"Your draft: {progress(self._instrument, event.content.answers)} answered."
         lines = [
             record_provenance(event) if isinstance(event, Record) else f"Recorded {by_whom(event.made)}."
         ]
         if event.ending:
             lines.append(how_it_ended(event.ending))
         if isinstance(event, Record):
+            if event.result and event.amends:
+                lines.append(amendment_changes(self._instrument, event.amends.content, event.content))
             if outcome := self._timeline.outcomes.get(event.id):
                 given = {each.date: each for each in self._timeline.given}.get(event.date)
                 lines.append(explain_outcome(self._instrument, outcome, given))
             if event.note:
                 lines.append(f"Note: {event.note}")
             if before := self._timeline.previous(event):
-                lines.append(self._changes(before, event))
+                lines.append(changes_since(self._instrument, before, event))
         return "\n".join(lines)
 
     def _outcome(self, event: Event) -> str:
@@ -89,18 +93,6 @@ class Events:
             return ""
         return (
             f"{MARKS[outcome.positive]} {outcome_label(self._instrument, outcome.positive, outcome.reason)}"
-        )
-
-    def _changes(self, before: Record, after: Record) -> str:
-        changes = []
-        for item in self._instrument.items:
-            was, now = (item.meaning(record.answers.get(item.id, "unanswered")) for record in (before, after))
-            if was != now:
-                changes.append(f"    {item.label}: {was} → {now}")
-        return (
-            "\n".join([f"Changed since {before.date}:", *changes])
-            if changes
-            else f"No change since {before.date}."
         )
 
 

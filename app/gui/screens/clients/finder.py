@@ -1,7 +1,9 @@
-"""A search box over a list of clients."""
+"""A list of clients, and the search box that can take its place."""
 
-from collections.abc import Callable, Sequence
-from uuid import UUID
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from functools import partial
 
 from PySide6.QtCore import QEvent, QModelIndex, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
@@ -11,118 +13,139 @@ from app.gui.widgets.basics import Label, column
 from app.gui.widgets.inputs import TextInput
 from app.gui.widgets.jobs import Job
 from app.gui.widgets.tables import Column, Table
+from app.text.clients.worklists import CLIENTS, NAME, Calendar, Field, Worklist, search_for
 from core.numbers import counted
-from core.progress import Progress
+from db.caseload.worklists import DEFAULT_REASSESSMENT_DAYS, PAGE, Entry, Filter, Listing, Order, list_clients
 from db.clinic import Clinic
-from db.records.clients import FOUND_AT_MOST, recent_clients, search_clients
-from db.records.worklists import Entry
 
 
 class Finder(QWidget):
-    """The arrow keys and Enter work on the list while the typing goes on in the box."""
+    """The arrow keys and Enter work on the list while the typing goes on in `box`, which its owner places."""
 
     chosen = Signal(object)  # an Entry
-    highlighted = Signal(object)  # an Entry
+    turned = Signal()  # to another list, search or order, or back to this one
     settled = Signal()  # the list has been filled, or could not be
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
         self._clinic = clinic
-        self._kept: UUID | None = None
-        self.choosing = False  # Enter was pressed, and waits for the list
-        self.box = TextInput("Search clients", hint="Search by id or name")
-        self.table = Table[Entry]("Clients")
+        self.now = Calendar(clinic.instrument, date.today(), DEFAULT_REASSESSMENT_DAYS)
+        self.within, self.order = Filter(), CLIENTS.order
+        self._worklist, self._total = CLIENTS, 0
+        self._searching = False  # the rows are still those of the letters before
+        self.choosing = False  # Enter was pressed, and waits for the search
+        self.box = TextInput("Search clients", hint="Search by name, id or birth date")
+        self.table = Table[Entry]("Clients", empty="Looking…")
         self.table.copyable = False
         self.table.setSelectionMode(Table.SelectionMode.SingleSelection)
         self._summary = Label("", "small", "muted", wrap=True)
-        self.setLayout(column(self.box, (self.table, 1), self._summary))
+        self.setLayout(column((self.table, 1), self._summary))
         self._job = Job(self)
         self._job.failed.connect(self._fail)
         self.box.installEventFilter(self)
         self.box.textEdited.connect(self.search)
         self.table.opened.connect(self.chosen)
         self.table.clicked.connect(self._click)
-        self.table.selected.connect(self._highlight)
+        self.table.horizontalHeader().sectionClicked.connect(self._sort_by_column)
+        self.table.verticalScrollBar().valueChanged.connect(self._fetch_more)
 
-    def keep_on(self, client: UUID | None) -> None:
-        """While a client's page is open, nobody else is highlighted."""
-        self._kept = client
-        if client and (entry := self.table.current()) and entry.client != client:
-            self.table.clearSelection()
+    @property
+    def worklist(self) -> Worklist:
+        """What is listed: the search, while there is one."""
+        return search_for(text) if (text := self.box.text().strip()) else self._worklist
 
-    def choose(self) -> None:
-        # The list may still be that of the letters before, and its first row somebody else.
-        self.choosing = self._job.running
-        if not self._job.running and (entry := self.table.current()):
-            self.chosen.emit(entry)
-
-    def search(self) -> None:
-        clinic, text = self._clinic, self.box.text().strip()
-
-        def find(progress: Progress) -> list[Entry]:
-            found = search_clients(clinic, text) if text else recent_clients(clinic)
-            return [Entry.of(client, str(client.birth_date or "")) for client in found]
-
-        def summary(count: int) -> str:
-            if not text:
-                return "Type to search all clients." * bool(count)
-            return (
-                f"The first {count} found. Type more to narrow it."
-                if count == FOUND_AT_MOST
-                else f"{count} found"
-            )
-
-        self._load(find, "Born", summary, "Nobody has that id or name." if text else "No clients yet.")
-
-    def list_entries(self, work: Callable[[Progress], Sequence[Entry]], detail: str, about: str) -> None:
-        """Show a worklist. `detail` is the title of its last column."""
+    def turn_to(self, worklist: Worklist) -> None:
+        self._worklist, self.order = worklist, worklist.order
         self.box.clear()
+        self.start_over()
+
+    def leave_search(self) -> None:
+        if self.box.text():
+            self.box.clear()
+            self.order = self._worklist.order
+
+    def start_over(self) -> None:
+        """The rows go at once, so that no key can act on a client of the list before."""
+        self._searching = self.choosing = False
         self.table.empty = "Looking…"
         self.table.show_rows([])
-        self._summary.setText(about)
-        self._load(
-            work, detail, lambda count: f"{counted(count, 'entry', 'entries')}. {about}", "Nothing here."
-        )
+        self._summary.setText("")
+        self.turned.emit()
+        self.refresh()
+
+    def search(self) -> None:
+        self.order, self._searching, self.choosing = self.worklist.order, True, False
+        self.turned.emit()
+        self._load(PAGE)
+
+    def sort(self, order: Order) -> None:
+        self.order = order
+        self.start_over()
+
+    def refresh(self) -> None:
+        self._load(max(PAGE, len(self.table.rows)))
+
+    def choose(self) -> None:
+        self.choosing = self._searching
+        if not self._searching and (entry := self.table.current()):
+            self.chosen.emit(entry)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
             return False
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.choose()
+            if self.isVisible():
+                self.choose()
             return True
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+            self.turned.emit()
             return QApplication.sendEvent(self.table, event)
         return False
 
-    def _load(
-        self,
-        work: Callable[[Progress], Sequence[Entry]],
-        detail: str,
-        summary: Callable[[int], str],
-        empty: str,
-    ) -> None:
-        def show(entries: Sequence[Entry]) -> None:
-            columns: list[Column[Entry]] = [
-                Column("Id", lambda entry: entry.client_id),
-                Column("Name", lambda entry: entry.name, stretch=True),
-                Column(detail, lambda entry: entry.detail),
-            ]
-            self.table.empty = empty
-            self.table.show_rows(entries, columns)
-            if entries and self._kept in (None, entries[0].client):
-                self.table.selectRow(0)
-            self._summary.say(summary(len(entries)), "muted")
-            if self.choosing and entries:
-                self.chosen.emit(entries[0])
-            self.choosing = False
-            self.settled.emit()
+    def _load(self, most: int) -> None:
+        self.now = replace(self.now, today=date.today())
+        clinic, worklist, within, order = self._clinic, self.worklist, self.within, self.order
+        if selection := worklist.select(self.now):
+            self._job.start(
+                lambda _: list_clients(clinic, selection, within, order, most), partial(self._show, worklist)
+            )
 
-        self.choosing = False
-        self._job.start(work, show)
+    def _show(self, worklist: Worklist, listing: Listing) -> None:
+        table, entries, self._total = self.table, listing.entries, listing.total
+        before, scrolled = None if self._searching else table.current(), table.verticalScrollBar().value()
+        table.empty = (
+            "Nobody has that name, id or birth date."
+            if self.box.text().strip()
+            else "Nobody is on this list."
+        )
+        table.show_rows(entries, [self._column(field) for field in worklist.fields])
+        table.selectRow(_place(before, entries))
+        if before:
+            table.verticalScrollBar().setValue(scrolled)
+        self._summary.say(f"{counted(listing.total, 'client')}. {worklist.about(self.now)}", "muted")
+        choosing, self._searching, self.choosing = self.choosing, False, False
+        if choosing and entries:
+            self.chosen.emit(entries[0])
+        self.settled.emit()
 
-    def _highlight(self, entry: Entry | None) -> None:
-        if entry:
-            self.highlighted.emit(entry)
+    def _column(self, field: Field) -> Column[Entry]:
+        sorted_by = bool(field.order.keys) and field.order.keys == self.order.keys
+        title = f"{field.title} {'▼' if self.order.descending else '▲'}" if sorted_by else field.title
+        now = self.now
+        return Column(title, lambda entry: field.text(entry, now), field.number, field is NAME, field.tone)
+
+    def _sort_by_column(self, place: int) -> None:
+        if (order := self.worklist.fields[place].order).keys:
+            self.sort(replace(order, descending=not order.descending) if order == self.order else order)
+
+    def _fetch_more(self, scrolled: int) -> None:
+        shown = len(self.table.rows)
+        if (
+            0 < shown < self._total
+            and scrolled >= self.table.verticalScrollBar().maximum() > 0
+            and not self._job.running
+        ):
+            self._load(2 * shown)
 
     def _click(self, index: QModelIndex) -> None:
         self.chosen.emit(self.table.rows[index.row()])
@@ -131,5 +154,16 @@ class Finder(QWidget):
         self.table.empty = ""
         self.table.show_rows([])
         self._summary.say(why, "bad")
-        self.choosing = False
+        self._searching = self.choosing = False
         self.settled.emit()
+
+
+def _place(entry: Entry | None, entries: Sequence[Entry]) -> int:
+    """Where it now is, so that the highlight stays on the same client; otherwise the top."""
+
+    def identity(each: Entry) -> object:
+        return each.draft.id if each.draft else each.client
+
+    return next(
+        (place for place, each in enumerate(entries) if entry and identity(each) == identity(entry)), 0
+    )

@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QWidget
 
 from app.gui.screens.clients.dialogs import RecordingDialog
 from app.gui.widgets.basics import Label, form
+from app.gui.widgets.dates import DateField
 from app.gui.widgets.doubts import Doubts
-from app.gui.widgets.inputs import Choice, Field, TextInput
+from app.gui.widgets.inputs import Choice, TextInput
 from app.gui.workspace import Workspace
 from app.text.instrument import outcome_name
 from app.text.outcomes import DISPOSITIONS, EFFECTS, status_line
-from core.dates import parse_past_date
 from core.errors import UserError
 from core.instruments.instrument import Disposition
 from core.progress import Progress
@@ -28,7 +28,7 @@ class DischargeDialog(RecordingDialog):
         self._where = Choice[Disposition | None](
             "Disposition", dict([(None, "Choose…"), *DISPOSITIONS.items()])
         )
-        self._day = Field("Date of discharge", parse_past_date, str(date.today()))
+        self._day = DateField("Date of discharge", date.today())
         self._effect, self._doubts = Label(f"{status_line(timeline.standing)}.", tone="muted"), Doubts()
         pieces = form(self._where, self._day), self._effect, self._doubts
         super().__init__(parent, workspace, f"Discharge {timeline.client.title}", *pieces, action="Record")

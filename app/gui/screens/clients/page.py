@@ -1,4 +1,4 @@
-"""One client: their timeline, their trends, and why each outcome is what it is."""
+"""One client: how they stand, their referrals, their trends and their timeline."""
 
 from datetime import date
 from functools import partial
@@ -8,14 +8,18 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from app.gui.screens.clients.actions import ACTIONS, Action
+from app.gui.screens.clients.corrections import move
 from app.gui.screens.clients.dialogs import StrikeOutDialog
 from app.gui.screens.clients.events import Event, Events
 from app.gui.screens.clients.panels import PANELS
+from app.gui.screens.clients.referrals import ReferralsCard
 from app.gui.widgets.basics import (
     Button,
     Card,
     ElidedLabel,
     Label,
+    Notice,
+    Viewport,
     caption,
     column,
     panel,
@@ -26,21 +30,18 @@ from app.gui.widgets.basics import (
 from app.gui.widgets.jobs import Job
 from app.gui.widgets.tables import Table
 from app.gui.workspace import Workspace
-from app.text.clients.records import (
-    about_client,
-    joined,
-)
-from core.records.cohort import SEXES
+from app.text.clients.records import about_person
+from app.text.clients.worklists import STATUS_TONES
+from app.text.outcomes import correction_warning, status_line
 from db.records.assessments import Record
 from db.records.discharges import Discharge
 from db.records.drafts import Draft
 from db.records.timeline import Timeline, view_client
 
-_WELCOME = "Find a client by id or name, and press Enter.\nCtrl+N then begins their assessment."
-
 
 class ClientPage(QStackedWidget):
     settled = Signal()  # the client has been shown, or could not be
+    closed = Signal()  # the user wants the list again
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -49,48 +50,19 @@ class ClientPage(QStackedWidget):
         self.client: UUID | None = None
         self._events: Events | None = None
 
-        self._message = Label(_WELCOME, tone="muted", wrap=True)
+        self._message = Label(tone="muted", wrap=True)
         self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._name, self._about = ElidedLabel("", "title"), ElidedLabel(tone="muted")
-        self._assess = Button("Assess", self.assess, "primary")
-        self._assess.setToolTip("Begin or continue an assessment (Ctrl+N)")
-        allowed = [action for action in ACTIONS if workspace.clinic.user.role in (action.role, "supervisor")]
-        self._buttons = {
-            action: shortcut(Button(action.caption, partial(self._run, action)), action.keys)
-            for action in allowed
-            if action.keys
-        }
-        self._more, self.menu = Button("More", self._show_menu), QMenu(self)
-        shortcut(self._more, "Ctrl+M")
-        self._items = {
-            action: self.menu.addAction(caption(action.caption), partial(self._run, action))
-            for action in allowed
-            if not action.keys
-        }
-        actions = (*self._buttons.values(), self._more, self._assess)
+        self._flawed, self._referrals = Notice(tone="bad"), ReferralsCard(workspace)
         self._panels = [kind(workspace) for kind in PANELS]
-        self.table = Table[Event]("Timeline", empty="No assessments yet.")
-        self.table.copyable = False
-        self.table.horizontalHeader().setStretchLastSection(True)
-        self.table.setSelectionMode(Table.SelectionMode.SingleSelection)
-        self._detail = Label(wrap=True)
-        self._open = Button("Open", self._open_selected, "link")
-        self._strike = Button("Strike out", self._strike_out, "link")
-        history = Card(
-            "Timeline",
-            self.table,
-            (scrolling(column(self._detail, None, margin=8)), 1),
-            extras=(self._open, self._strike),
-        )
-        head = Card("", row((column(self._name, self._about, spacing=0), 1), *actions))
+        trends = row(*((card, 1) for card in self._panels))
+        below = Viewport()
+        below.hold(panel(column(self._flawed, self._referrals, (trends, 2), (self._timeline_card(), 3))))
         self.addWidget(Card("", self._message))
-        self.addWidget(panel(column(head, (row(*((card, 1) for card in self._panels)), 2), (history, 4))))
+        self.addWidget(panel(column(self._head(), (below, 1))))
 
         self._job = Job(self)
         self._job.failed.connect(self._say)
         self._job.failed.connect(self.settled)
-        self.table.selected.connect(self._explain)
-        self.table.opened.connect(self._open_selected)
 
     @property
     def loading(self) -> bool:
@@ -101,7 +73,7 @@ class ClientPage(QStackedWidget):
         self.client = client
         self._job.abandon()
         self.menu.close()
-        self._say("" if client else _WELCOME)
+        self._say("")
         self.refresh()
 
     def refresh(self) -> None:
@@ -113,36 +85,87 @@ class ClientPage(QStackedWidget):
         if self.timeline:
             self._workspace.show_assessment.emit(self.timeline.next_draft())
 
+    def _head(self) -> Card:
+        self._name, self._about, self._status = (
+            ElidedLabel("", "title"),
+            ElidedLabel(tone="muted"),
+            Label("", "strong"),
+        )
+        self._assess = Button("Assess", self.assess, "primary")
+        self._assess.setToolTip("Begin or continue an assessment (Ctrl+N)")
+        allowed = [
+            action for action in ACTIONS if self._workspace.clinic.user.role in (action.role, "supervisor")
+        ]
+        self._buttons = {
+            action: shortcut(Button(action.caption, partial(self._run, action)), action.keys)
+            for action in allowed
+            if action.keys
+        }
+        self._more, self.menu = shortcut(Button("More", self._show_menu), "Ctrl+M"), QMenu(self)
+        self._items = {
+            action: self.menu.addAction(caption(action.caption), partial(self._run, action))
+            for action in allowed
+            if not action.keys
+        }
+        back = Button("‹ List", self.closed.emit, "link")
+        back.setAccessibleName("Back to the list")
+        back.setToolTip("Back to the list (Esc)")
+        first = row(back, (self._name, 1), *self._buttons.values(), self._more, self._assess, spacing=6)
+        head = Card("", first, row(self._status, (self._about, 1)))
+        head.body.setSpacing(4)
+        return head
+
+    def _timeline_card(self) -> Card:
+        self.table = Table[Event]("Timeline", empty="No assessments yet.")
+        self.table.copyable = False
+        self.table.horizontalHeader().setStretchLastSection(True)
+        self.table.setSelectionMode(Table.SelectionMode.SingleSelection)
+        self.table.selected.connect(self._explain)
+        self.table.opened.connect(self._open_selected)
+        self._detail = Label(wrap=True)
+        self._open = Button("Open", self._open_selected, "link")
+        self._move = Button("Move to another client", self._move_selected, "link")
+        self._strike = Button("Strike out", self._strike_out, "link")
+        detail = scrolling(column(self._detail, None, margin=8))
+        return Card("Timeline", self.table, (detail, 1), extras=(self._open, self._move, self._strike))
+
     def _say(self, message: str) -> None:
         self.timeline = None
         self._message.setText(message)
         self.setCurrentIndex(0)
 
     def _show(self, timeline: Timeline) -> None:
-        self.timeline, client = timeline, timeline.client
+        self.timeline, standing = timeline, timeline.standing
         self._events = events = Events(self._workspace.clinic.instrument, timeline, self._workspace.reference)
-        self._name.setText(client.title)
-        self._about.setText(joined(about_client(client), client.sex and SEXES.get(client.sex, client.sex)))
+        self._name.setText(timeline.client.title)
+        self._status.say(status_line(standing), STATUS_TONES[standing.status])
+        self._about.setText(about_person(timeline))
+        self._flawed.say(correction_warning(timeline.contradictions))
         self._assess.setText("Continue draft" if timeline.next_draft().revision else "Assess")
         for action, control in (self._buttons | self._items).items():
             control.setVisible(action.offered(self._workspace, timeline))
-        self._more.setHidden(self.menu.isEmpty())
+        self._referrals.show_client(timeline)
         for each in self._panels:
             each.show_client(timeline, events)
         self.setCurrentIndex(1)
         self.table.show_rows(events.rows, events.columns)
-        self.table.fit_height(most=6)
+        self.table.fit_height(most=4 if timeline.referrals else 6)
         self.table.selectRow(0)
         self.settled.emit()
 
     def _explain(self, event: Event | None) -> None:
         self._detail.setText(self._events.explain(event) if event and self._events else "")
         self._open.setEnabled(isinstance(event, Record | Draft))
-        self._strike.setEnabled(isinstance(event, Record | Discharge) and event.ending is None)
+        for link in (self._move, self._strike):
+            link.setEnabled(isinstance(event, Record | Discharge) and event.ending is None)
 
     def _open_selected(self) -> None:
         if isinstance(event := self.table.current(), Record | Draft):
             self._workspace.show_assessment.emit(event)
+
+    def _move_selected(self) -> None:
+        if isinstance(event := self.table.current(), Record | Discharge):
+            move(self, self._workspace, event)
 
     def _strike_out(self) -> None:
         if isinstance(event := self.table.current(), Record | Discharge):

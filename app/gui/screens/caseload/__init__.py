@@ -1,0 +1,1 @@
+"""The first screen: worklists, and the way to each client."""

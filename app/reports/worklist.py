@@ -1,0 +1,31 @@
+"""A list of clients, on paper or for a spreadsheet."""
+
+from collections.abc import Sequence
+
+from app.reports.document import Document
+from app.text.clients.records import joined
+from app.text.clients.worklists import Calendar, Worklist
+from core.numbers import counted
+from core.sheets import Sheet
+from db.caseload.worklists import Entry
+from db.clinic import Clinic
+
+
+def worklist_sheet(
+    worklist: Worklist, entries: Sequence[Entry], now: Calendar, *, synthetic: bool = False
+) -> Sheet:
+    titles, label = [field.title for field in worklist.fields], ["synthetic"] if synthetic else []
+    rows = [[*(field.text(entry, now) for field in worklist.fields), *label] for entry in entries]
+    return Sheet(worklist.title, [*titles, "Data"] if synthetic else titles, rows, text_columns=[0])
+
+
+def worklist_document(
+    clinic: Clinic, worklist: Worklist, entries: Sequence[Entry], now: Calendar, filters: str
+) -> Document:
+    about = joined(clinic.name, filters, counted(len(entries), "client"))
+    footer = f"Printed {now.today} by {clinic.user.name} · Confidential"
+    page = Document(worklist.title, about, synthetic=clinic.synthetic, footer=footer)
+    page.paragraph(worklist.about(now), small=True)
+    numbers = [place for place, field in enumerate(worklist.fields) if field.number]
+    page.table(worklist_sheet(worklist, entries, now), numbers=numbers)
+    return page
