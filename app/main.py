@@ -44,10 +44,14 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(argv: Sequence[str]) -> int:
     args = _parser(argv).parse_args(argv)
+    if args.demo_instrument and (args.command or not args.demo):
+        raise UserError(
+            "Here --instrument chooses the window's --demo. A command's own comes after its name."
+        )
     if args.command is None:
         from app.gui.launch import open_window  # Qt is loaded only for the window
 
-        return open_window(demo=args.demo, location=args.clinic)
+        return open_window(demo=args.demo, location=args.clinic, instrument=args.demo_instrument)
     args.run(args)
     return 0
 
@@ -84,6 +88,9 @@ def _parser(argv: Sequence[str]) -> ArgumentParser:
     which.add_argument("--demo", action="store_true", help="open the synthetic demo clinic")
     which.add_argument(
         "--clinic", metavar="DIR", help="open the clinic in this folder or at this PostgreSQL URL"
+    )
+    parser.add_argument(
+        "--instrument", dest="demo_instrument", metavar="NAME", help="for --demo: rai-hc or interrai-hc"
     )
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     for name, summary in COMMANDS.items():

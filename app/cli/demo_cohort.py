@@ -4,9 +4,11 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
-from app.cli.console import note, option, show_progress
+from app.cli.console import add_instrument_option, note, option, show_progress
 from core.files.export.writing import kind_of, write_cohort
+from core.instruments.instrument import load_instrument, rai_hc
 from core.numbers import counted, parse_count
+from core.records.simulation import simulate
 from core.records.synthetic import DEMO_ROWS, DEMO_SEED, MAX_ROWS, synthetic_cohort
 from core.saving import replacing
 
@@ -20,11 +22,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--output", type=Path, required=True, metavar="FILE", help="ending in .csv, .tsv or .xlsx"
     )
+    add_instrument_option(parser)
 
 
 def run(args: Namespace) -> None:
-    kind = kind_of(args.output)
+    kind, instrument = kind_of(args.output), load_instrument(args.instrument)
     with replacing(args.output) as partial_file:
-        cohort = synthetic_cohort(args.rows, args.seed)
+        if instrument == rai_hc():
+            cohort = synthetic_cohort(args.rows, args.seed)
+        else:  # only RAI-HC has a model of one row for each client
+            cohort = simulate(args.rows, args.seed, instrument=instrument)
         write_cohort(cohort, partial_file, kind, identified=True, progress=show_progress)
     note(f"Wrote {counted(args.rows, 'synthetic client')} to {args.output}. None of them is a real person.")

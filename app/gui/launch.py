@@ -31,7 +31,9 @@ _SIZE = QSize(1440, 900)
 _M_ARENA_MAX = -8
 
 
-def open_window(*, demo: bool, location: str | None, instrument: str = BUILT_IN[0]) -> int:
+def open_window(*, demo: bool, location: str | None, instrument: str | None = None) -> int:
+    if (instrument := instrument or BUILT_IN[0]) not in BUILT_IN:
+        raise UserError(f"There is a demo of {' and one of '.join(BUILT_IN)}, but none of {instrument}.")
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & set(os.environ):
         raise UserError("There is no display for the window. The commands need none: see rehablens --help.")
     app = start_application()

@@ -1,9 +1,11 @@
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 
 from tests.clinics import PASSWORD, SUPERVISOR
+from tests.core.instruments.test_interrai_hc import SKIPPED_IN_COMA, WELL
 
 FORMAT_1 = Path(__file__).parents[2] / "formats" / "format1"
 ADL_CUT = 'present = ["2", "3", "4", "5", "6", "8"]'
@@ -41,3 +43,32 @@ def test_another_form_is_no_correction(cli, released):
     code, _, notes = cli("instrument", "update", "interrai-hc", *released)
     assert code == 1
     assert "alter the meaning of stored answers" in notes
+
+
+@pytest.fixture
+def interrai_file(cli, tmp_path):
+    path = tmp_path / "interrai.csv"
+    assert cli("demo-cohort", "--instrument", "interrai-hc", "--rows", 500, "--output", path)[0] == 0
+    return path
+
+
+def test_predict_gives_the_level_and_says_that_it_is_a_reconstruction(cli, interrai_file, tmp_path):
+    needy = WELL | {"iG2b": "3"}
+    clients = [
+        WELL,
+        needy,
+        needy | {"iJ1": "2", "iJ6b": "1"},
+        needy | {"iJ1": "", "iJ6b": "1"},  # a fall would decide it
+        needy | {"iJ6c": ""},  # level 0 or 1
+        needy | {"iC1": "5"} | dict.fromkeys(SKIPPED_IN_COMA, ""),
+    ]
+    rows = [[name.replace("iG8a", "iG8a2") for name in WELL], *(each.values() for each in clients)]
+    (new := tmp_path / "new.csv").write_text("\n".join(map(",".join, rows)))
+    options = "--reference", interrai_file, "--instrument", "interrai-hc", "--format", "json"
+    _, out, notes = cli("predict", new, *options)
+    found = json.loads(out)
+    assert [(row["cap_level"], row["cap"], row["unanswered"]) for row in found] == [
+        *[(0, 0, 0), (1, 0, 0), (2, 1, 0)],
+        *[(None, None, 1), (None, 0, 1), (0, 0, 0)],
+    ]
+    assert all(row["knn"] is not None for row in found)

@@ -26,7 +26,7 @@ from db.engine.server import connection_options, is_server
 
 class Entrance(QWidget):
     opened = Signal(object)  # a Clinic
-    demo_wanted = Signal()
+    demo_wanted = Signal(str)  # the name of a built-in instrument
 
     def __init__(self, location: str | None) -> None:
         super().__init__()
@@ -37,14 +37,18 @@ class Entrance(QWidget):
         self._where, self._slot = ElidedLabel("", "small", "muted"), column()
         self._where.setFixedWidth(460)
         self._restore = Button("Restore a backup…", self._offer_restore, "link")
-        others = row(
+        demos = row(
             Button("Explore the demo", self._want_demo),
+            Button("Explore the interRAI HC demo", self._want_second_demo),
             None,
+        )
+        others = row(
             self._restore,
             Button("Another clinic…", self._choose_location, "link"),
+            None,
         )
         brand = row(logo, column(Label("RehabLens", "title"), about, spacing=0), None, spacing=12)
-        layout = column(brand, self._slot, others, self._where, spacing=14, margin=28)
+        layout = column(brand, self._slot, demos, others, self._where, spacing=14, margin=28)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
         self._page: Page | None = None
@@ -87,7 +91,10 @@ class Entrance(QWidget):
         return self._page.login() if isinstance(self._page, SignInPage) else Login("", "")
 
     def _want_demo(self) -> None:
-        self.demo_wanted.emit()
+        self.demo_wanted.emit("rai-hc")
+
+    def _want_second_demo(self) -> None:
+        self.demo_wanted.emit("interrai-hc")
 
     def _set_up(self) -> None:
         self._show(SetUpPage(self.location, self._typed().server_password))
