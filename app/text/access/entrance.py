@@ -1,6 +1,7 @@
 """Getting in: setting a clinic up, signing in, recovering and unlocking."""
 
 TAGLINE = "Rehabilitation potential of home-care clients"
+BUILT_IN_NAMES = {"rai-hc": "RAI-HC", "interrai-hc": "interRAI HC"}
 FORGOTTEN = (
     "A supervisor can reset your password, under Clinic. If no supervisor can sign in, use the recovery key"
     " that was printed when the clinic was set up."

@@ -65,7 +65,7 @@ def test_predict_gives_the_level_and_says_that_it_is_a_reconstruction(cli, inter
     rows = [[name.replace("iG8a", "iG8a2") for name in WELL], *(each.values() for each in clients)]
     (new := tmp_path / "new.csv").write_text("\n".join(map(",".join, rows)))
     options = "--reference", interrai_file, "--instrument", "interrai-hc", "--format", "json"
-    _, out, notes = cli("predict", new, *options)
+    _, out, _ = cli("predict", new, *options)
     found = json.loads(out)
     assert [(row["cap_level"], row["cap"], row["unanswered"]) for row in found] == [
         *[(0, 0, 0), (1, 0, 0), (2, 1, 0)],

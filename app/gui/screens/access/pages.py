@@ -14,7 +14,7 @@ from app.gui.widgets.inputs import Choice, TextInput
 from app.gui.widgets.jobs import Job
 from app.text.access import entrance as words
 from core.errors import UserError
-from core.instruments.instrument import BUILT_IN, instrument_text, parse_instrument
+from core.instruments.instrument import instrument_text, parse_instrument
 from core.progress import Progress
 from db.access.opening import NoClinicError, create_clinic, open_clinic
 from db.clinic import Clinic
@@ -66,7 +66,7 @@ class SetUpPage(Page):
         self._location, self._server_password = location, server_password
         self._name, self._user = TextInput("Clinic's name"), TextInput("Your user name")
         self._password = NewPassword("Password")
-        self._titles = {toml: parse_instrument(toml).title for toml in map(instrument_text, BUILT_IN)}
+        self._titles = {instrument_text(name): title for name, title in words.BUILT_IN_NAMES.items()}
         self._instrument = Choice("Instrument", self._titles)
         self._instrument.setMinimumWidth(1)
         instrument = panel(
