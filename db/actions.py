@@ -51,6 +51,12 @@ Action = Literal[
     "list_exported",
     "reassessment_interval_set",
     "signature_set",
+    # A client's rights
+    "record_copied",
+    "opted_out",
+    "opted_in",
+    "client_erased",
+    "erasures_received",
     # Backups
     "backup_made",
     "daily_backup_made",
@@ -80,7 +86,9 @@ Action = Literal[
 ]
 
 # Whose row of `schema.caseload` an event puts out of date. By default, that of the client whom it names.
-CHANGES_NOBODY: frozenset[Action] = frozenset({"client_viewed", "summary_made", "draft_discarded"})
+CHANGES_NOBODY: frozenset[Action] = frozenset(
+    {"client_viewed", "summary_made", "draft_discarded", "record_copied"}
+)
 CHANGES_ITS_OWN: frozenset[Action] = frozenset({"file_imported", "clients_handed_over"})  # it adds records to
 CHANGES_ANYONE: frozenset[Action] = frozenset({"import_withdrawn", "backup_merged", "instrument_corrected"})
 

@@ -1,7 +1,8 @@
 """The tables.
 
-Records are only ever added. Each has a UUID and names the audit event that made it, which says who and
-when. To correct one, add its successor and a retirement. Two clinics therefore merge by a union of rows.
+Records are only ever added, until their client is erased. Each has a UUID and names the audit event that made
+it, which says who and when. To correct one, add its successor and a retirement. Two clinics therefore merge
+by a union of rows.
 """
 
 from datetime import UTC, datetime
@@ -197,6 +198,12 @@ assignments = _records("assignments", _required("client", Id, index=True), Colum
 
 # `client` is the same person as `survivor`, and goes by the survivor's details.
 mergers = _records("mergers", _required("client", Id), _required("survivor", Id))
+
+# The client does not want to be anyone's neighbour.
+opt_outs = _records("opt_outs", _required("client", Id))
+
+# All that is left of erased clients; see `db.erased`.
+erasures = _records("erasures", _required("traces", LargeBinary))
 
 # `marks` has a digest of each of the file's rows, by which `db.transfer.withdrawals` knows what it also held.
 imports = _records(

@@ -87,4 +87,5 @@ def contents(cohort):
 def cases_of(cohort):
     """All that an evaluation starts from."""
     cases, census = select_cases(cohort, date.today())
-    return [getattr(cases, name).tolist() for name in ("answers", "outcome", "region", "date")], census
+    years = cases.date.astype("M8[Y]").tolist()
+    return [years, *(getattr(cases, name).tolist() for name in ("answers", "outcome", "region"))], census

@@ -54,6 +54,12 @@ ACTIONS: dict[Action, str] = {
     "reassessment_interval_set": "Set the reassessment interval",
     "signature_set": "Set a name and designation",
     "discharge_struck_out": "Struck out a discharge",
+    # A client's rights
+    "record_copied": "Made a copy of a client's record",
+    "opted_out": "Recorded that a client opts out",
+    "opted_in": "Recorded that a client opts back in",
+    "client_erased": "Erased a client",
+    "erasures_received": "Carried out erasures made elsewhere",
     # Backups
     "backup_made": "Made a backup",
     "daily_backup_made": "Made the daily backup",

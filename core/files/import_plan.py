@@ -87,6 +87,7 @@ class ImportCounts:
     updated_clients: int
     completed: int = 0  # assessments already present that gain only a note, a region or the like
     left_out: int = 0  # rows with such a detail, which the clinic does not take
+    erased: int = 0  # clients whose rows are passed over
 
     def __bool__(self) -> bool:
         return any(
@@ -134,7 +135,7 @@ class Comparison:
 
 
 def compare(cohort: Cohort, held: ExistingRecords) -> Comparison:
-    cohort = _respelled(_with_lasting_ids(cohort), held)
+    cohort = _respelled(with_lasting_ids(cohort), held)
     client, strangers = match_clients(cohort.clients, held.clients)
     known = client != UNKNOWN
     keys = np.zeros(len(client), np.uint64)
@@ -165,7 +166,7 @@ def compare(cohort: Cohort, held: ExistingRecords) -> Comparison:
     )
 
 
-def _with_lasting_ids(cohort: Cohort) -> Cohort:
+def with_lasting_ids(cohort: Cohort) -> Cohort:
     """Row numbers name nobody outside their file. Ids made from its content, in any row order, do."""
     if cohort.has_ids:
         return cohort

@@ -50,6 +50,21 @@ class Cohort:
     has_ids: bool = True
     # For each client, the day up to which their records are complete. NaT, or None for all, is today.
     until: Dates | None = None
+    opted_out: Bools | None = None  # for each client, of being anyone's neighbour; only a clinic knows
+
+    def without(self, clients: Bools) -> "Cohort":
+        """The others' rows keep their order."""
+        kept, place = ~clients, np.cumsum(~clients) - 1
+        table = self.assessments.take(kept[self.assessments.client])
+        ended = self.discharges.take(kept[self.discharges.client])
+        return replace(
+            self,
+            clients=self.clients.take(kept),
+            assessments=replace(table, client=place[table.client]),
+            discharges=replace(ended, client=place[ended.client]),
+            until=None if self.until is None else self.until[kept],
+            opted_out=None if self.opted_out is None else self.opted_out[kept],
+        )
 
     def ending(self, day: date | None) -> "Cohort":
         """As an extract that ends on this day."""

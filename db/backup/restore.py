@@ -38,7 +38,9 @@ from db.engine.key_file import add_key, read_key_file, store_slots, stored_keys,
 from db.engine.keys import RECOVERY, Keys, Login, Ring
 from db.engine.locks import alone_in, scratch_folder
 from db.engine.server import is_server
+from db.erased import Erasure, erasures_in
 from db.migrations import stored_revision
+from db.rights.erasure import take_erasures
 
 _JOURNAL = f"{DATABASE}-wal"
 
@@ -63,6 +65,7 @@ class _Present:
     accounts: list[Account]
     keys: Keys
     ring: Ring = field(repr=False)
+    erasures: list[Erasure]
 
 
 def restore(
@@ -92,6 +95,7 @@ def restore(
                 if present and present.clinic.id == backup.id:
                     _keep_accounts(connection, present)
                     backup = replace(backup, user=present.clinic.user)
+                    take_erasures(backup, connection, present.erasures)
                 elif keys_here and keys_here.clinic == backup.id:
                     _keep_passwords(connection, backup, keys_here)
                 else:
@@ -115,7 +119,9 @@ def _present(location: str, login: Login) -> _Present | None:
         clinic.reading("supervisor") as connection,
     ):
         ring = own_slot(clinic, connection).ring
-        return _Present(clinic, accounts_in(clinic, connection), stored_keys(connection), ring)
+        return _Present(
+            clinic, accounts_in(clinic, connection), stored_keys(connection), ring, erasures_in(connection)
+        )
     return None
 
 

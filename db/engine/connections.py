@@ -14,6 +14,7 @@ from db.engine.errors import DamagedError, UnwritableError, explained
 from db.engine.journal import counted_change, lost_changes
 from db.engine.locks import Claim, InUseError
 
+PAGE_SIZE = 16_384  # part of the file format
 PATIENCE = 60  # seconds that a writer waits for its turn
 _PRAGMAS = (
     "journal_mode = WAL",
@@ -109,7 +110,7 @@ def connect_sqlite(path: Path, key: bytes | None, *, read_only: bool = False) ->
         connection.execute("PRAGMA cipher_log_level = NONE")
         if key:
             connection.execute(f"PRAGMA key = \"x'{key.hex()}'\"")
-            connection.execute("PRAGMA cipher_page_size = 16384")  # part of the file format
+            connection.execute(f"PRAGMA cipher_page_size = {PAGE_SIZE}")
         for pragma in _READ_ONLY_PRAGMAS if read_only else _PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
     except BaseException:

@@ -1,7 +1,7 @@
 """Which key an SQLite file is under, and copying it to another."""
 
 import shutil
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +10,16 @@ from sqlalchemy import Connection, Engine
 from core.errors import UserError
 from core.progress import Progress, part, quiet
 from core.saving import rename
-from db.engine.connections import empty_journal, file_of, opens_read_only, read_from, temporary_engine
-from db.engine.errors import DamagedError
+from db.engine.connections import (
+    PAGE_SIZE,
+    SqliteFile,
+    connect_sqlite,
+    empty_journal,
+    file_of,
+    opens_read_only,
+    temporary_engine,
+)
+from db.engine.errors import DamagedError, explained
 from db.engine.folders import file_errors, sync_folder
 from db.engine.integrity import check_integrity
 from db.engine.keys import Ring
@@ -41,8 +49,9 @@ def reencrypt(engine: Engine, key: bytes, progress: Progress = quiet) -> None:
         try:
             partial.touch()
             shutil.copymode(file.path, partial)
-            with temporary_engine(partial, key) as copy, read_from(engine) as source:
-                copy_pages(source, copy, part(progress, 0, 0.8))
+            check_integrity(engine, part(progress, 0, 0))  # a damaged page would be copied as zeros
+            _copy_rows(file, partial, key)
+            with temporary_engine(partial, key) as copy:
                 check_integrity(copy, part(progress, 0.8, 0.8))
             empty_journal(engine)  # or its pages would be read into the new file
             engine.pool.dispose()
@@ -51,6 +60,15 @@ def reencrypt(engine: Engine, key: bytes, progress: Progress = quiet) -> None:
         finally:
             tidy()
     sync_folder(folder)
+
+
+def _copy_rows(file: SqliteFile, target: Path, key: bytes) -> None:
+    """Rows and not pages, so that what was erased does not come along in their free space."""
+    with explained(), closing(connect_sqlite(file.path, file.key)) as source:
+        source.execute("ATTACH ? AS copy KEY ?", (str(target), f"x'{key.hex()}'"))
+        source.execute(f"PRAGMA copy.cipher_page_size = {PAGE_SIZE}")
+        source.execute("PRAGMA foreign_keys = OFF")
+        source.execute("SELECT sqlcipher_export('copy')").fetchall()
 
 
 def copy_pages(source: Connection, copy: Engine, progress: Progress) -> None:

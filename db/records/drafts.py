@@ -8,8 +8,10 @@ from uuid import UUID, uuid4
 import msgspec
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
+from core.errors import UserError
 from core.records.referrals import Discipline, Urgency
 from db.clinic import ChangedElsewhereError, Clinic
+from db.erased import is_erased
 from db.formats.drafts import DRAFT
 from db.records.clients import Client, read_client
 from db.records.mergers import people
@@ -53,6 +55,8 @@ def save_draft(clinic: Clinic, draft: Draft) -> Draft:
     with clinic.writing() as connection:
         if connection.execute(update(drafts).where(_unchanged(clinic, draft)).values(values)).rowcount:
             return saved
+        if draft.client and is_erased(connection, draft.client.id):
+            raise UserError("This client has been erased, so nothing more is kept of them.")
         if draft.revision or connection.scalar(select(drafts.c.id).filter_by(id=draft.id)):
             saved = replace(saved, id=uuid4())
         connection.execute(insert(drafts), {"id": saved.id, "user": clinic.user.id, **values})

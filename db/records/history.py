@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, Select, Table, select
 
-from core.columns import UNKNOWN, Bits, Columns, Dates, Ints, Texts
+from core.columns import UNKNOWN, Bits, Bools, Columns, Dates, Ints, Texts
 from core.instruments.answers import derive
 from core.progress import Progress, part, quiet
 from core.records.cohort import Assessments, Clients, Cohort, Discharges
@@ -37,6 +37,16 @@ class History:
     def client_keys(self) -> Bits:
         """`core.prediction.reference.client_key` of each client."""
         return keys_of(self.clients)
+
+    def without(self, clients: Bools) -> "History":
+        cohort = self.cohort
+        return History(
+            cohort.without(clients),
+            self.clients[~clients],
+            self.assessments[~clients[cohort.assessments.client]],
+            self.discharges[~clients[cohort.discharges.client]],
+            self.regions[~clients],
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,8 +109,16 @@ def load_history(
     table.assessor[rows[rows != UNKNOWN]] = signed["assessor"][rows != UNKNOWN]
     # Records made here are complete up to today. To amend an imported one is not to assess its client.
     until[np.isin(uuids, _survivors(whose, signed["client"][signed["signed"]]))] = np.datetime64("NaT")
+    wishes = load_columns(connection, select(schema.opt_outs.c.client).where(schema.live(schema.opt_outs)))
+    opted_out = np.isin(uuids, _survivors(whose, wishes["client"]))
     cohort = Cohort(
-        clinic.instrument, clients, table, Discharges(**discharges), clinic.synthetic, until=until
+        clinic.instrument,
+        clients,
+        table,
+        Discharges(**discharges),
+        clinic.synthetic,
+        until=until,
+        opted_out=opted_out,
     )
     return History(cohort, uuids, assessment_ids, discharge_ids, regions)
 

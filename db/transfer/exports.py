@@ -1,35 +1,61 @@
 """Writing a clinic's records as a cohort file."""
 
 from pathlib import Path
+from uuid import UUID
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
+from core.files.export.bundle import Signed
 from core.files.export.writing import kind_of, write_cohort
 from core.numbers import counted
 from core.progress import Progress, part, quiet
-from core.records.hashing import find, keys_of
+from core.records.validity import impossible
 from core.saving import replacing
-from db import schema
 from db.access.late_events import log_now_or_later
 from db.actions import Action
 from db.clinic import Clinic
-from db.engine.arrays import load_columns
-from db.records.history import load_history
+from db.records.history import History, load_history
+from db.schema import signatures
 
 
 def export_cohort(clinic: Clinic, path: Path, *, identified: bool = False, progress: Progress = quiet) -> int:
-    """Returns the number of rows. Unless `identified`, they hold no name, birth date, note or real id."""
-    kind, clients = kind_of(path), schema.clients
+    """Returns the number of rows. Unless `identified`, see `core.records.deidentify`."""
+    kind = kind_of(path)
     with clinic.reading("supervisor") as connection:
         history = load_history(clinic, connection, progress=part(progress, 0, 0.3))
-        now = load_columns(connection, select(clients.c.client, clients.c.region).where(schema.live(clients)))
-    regions = now["region"][find(history.client_keys, keys_of(now["client"]))]
+        if not identified:
+            # Neither kind votes here, and such a file could not say why.
+            assert history.cohort.opted_out is not None
+            history = history.without(history.cohort.opted_out | impossible(history.cohort))
+        signed = _signed(connection, history) if kind == "json" else None
     action: Action = "exported_identified" if identified else "exported_deidentified"
     detail = f"{path.name}: {counted(len(history.cohort.clients), 'client')}"
     with replacing(path) as partial:
         # Before anything is written, so that not even a killed export goes unrecorded.
         log_now_or_later(clinic, action, role="supervisor", detail=detail)
-        step = part(progress, 0.3, 1)
         return write_cohort(
-            history.cohort, partial, kind, identified=identified, regions=regions, progress=step
+            history.cohort,
+            partial,
+            kind,
+            identified=identified,
+            regions=history.regions,
+            signed=signed,
+            progress=part(progress, 0.3, 1),
         )
+
+
+def export_client(clinic: Clinic, client: UUID, path: Path) -> None:
+    """What stands of one client's record, as a file that another clinic can import."""
+    with clinic.reading("supervisor") as connection:
+        history = load_history(clinic, connection, only=[client])
+    with replacing(path) as partial:
+        log_now_or_later(clinic, "record_copied", role="supervisor", client=client, detail=path.name)
+        write_cohort(history.cohort, partial, kind_of(path), identified=True, regions=history.regions)
+
+
+def _signed(connection: Connection, history: History) -> dict[int, Signed]:
+    """By row of the assessments."""
+    query = select(*signatures.c["assessment", "cap", "call", "positive_voters", "voters"])
+    shown = {row.assessment.bytes: Signed(*row[1:]) for row in connection.execute(query)}
+    ids = history.assessments.view("V16").tolist()
+    return {row: shown[record] for row, record in enumerate(ids) if record in shown}

@@ -1,6 +1,6 @@
 """Bringing a cohort into a clinic. An import only adds, in one transaction."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import TypeVar
 
 import numpy as np
@@ -11,7 +11,7 @@ from core.columns import UNKNOWN, Bits, iso_dates
 from core.errors import UserError
 from core.files.choices import Choices
 from core.files.existing import ExistingRecords, HeldAssessments, HeldClients, HeldDischarges, Records
-from core.files.import_plan import CONFLICTS, Comparison, ImportCounts, State, compare
+from core.files.import_plan import CONFLICTS, Comparison, ImportCounts, State, compare, with_lasting_ids
 from core.files.reading import Reading
 from core.progress import Progress, part, quiet
 from core.records.cohort import Cohort
@@ -23,6 +23,7 @@ from db.clinic import Change, Clinic
 from db.engine.arrays import Uuids, add_records, load_columns
 from db.engine.bulk import count_rows
 from db.engine.settings import read_setting, write_setting
+from db.erased import without_erased
 from db.formats.imports import CHOICES, SUMMARY
 from db.records.extracts import add_extract
 from db.transfer.reference_file import recognise_own_clients
@@ -39,10 +40,11 @@ def import_cohort(clinic: Clinic, cohort: Cohort, file_name: str, progress: Prog
     check_kind(clinic, synthetic=cohort.synthetic)
     with clinic.writing("supervisor") as connection:
         held = load_held(connection, part(progress, 0, 0.15))
+        cohort, erased = without_erased(connection, with_lasting_ids(cohort))
         found = compare(cohort, held)
         if found.conflicts:
             raise UserError(f"Nothing was imported. {CONFLICTS[found.conflicts[0]][1]}")
-        if counts := found.counts:
+        if counts := replace(found.counts, erased=erased):
             change = clinic.log(connection, "file_imported", detail=file_name)
             uuids = _add_clients(change, found, held, part(progress, 0.15, 0.55))
             _add_assessments(change, found, held, uuids, part(progress, 0.55, 0.95))
@@ -77,7 +79,9 @@ def preview_import(
     while (found := compare(reading.cohort, held)).conflicts:
         progress(0.9)
         reading = reading.with_conflicts(found)
-    return reading, found.counts
+    with clinic.reading("supervisor") as connection:
+        cohort, erased = without_erased(connection, with_lasting_ids(reading.cohort))
+    return reading, replace(compare(cohort, held).counts, erased=erased) if erased else found.counts
 
 
 def remembered_choices(clinic: Clinic) -> Choices:

@@ -20,7 +20,9 @@ from db.engine.bulk import count_rows, insert_rows, read_rows
 from db.engine.folders import file_errors
 from db.engine.keys import Login
 from db.engine.locks import scratch_folder
+from db.erased import erasures_in
 from db.records.instrument_versions import make_room_for
+from db.rights.erasure import purge_copy, scrub, take_erasures
 from db.transfer.conflicts import conflicts_in
 from db.transfer.duplicates import CLINICAL, find_duplicates
 from db.transfer.reference_file import check_alike, recognise_own_clients
@@ -42,6 +44,8 @@ class Merged:
     conflicts: int  # all that then await a choice
     shared_ids: int
     drafts: int
+    erased: int  # clients who go from here, because they were erased there
+    kept_out: int  # and the other way round
     widened: bool = False  # whether the instrument gains items or codes that only the workstation had
 
     @property
@@ -56,6 +60,8 @@ class Merged:
             "Records held on both sides, which count once": self.repeats,
             "Records with differing versions, for you to choose between": self.conflicts,
             "Ids shared by clients whose names or birth dates differ, who stay apart": self.shared_ids,
+            "Clients erased there, who are erased here too": self.erased,
+            "Clients erased here, who are not brought back": self.kept_out,
             "Unsigned drafts, which stay on the workstation": self.drafts,
         }
         widened = ["The instrument here gains the items or codes that the workstation added to its own."]
@@ -76,7 +82,7 @@ def merge(
         open_backup(path, scratch, login, held, part(progress, 0.1, 0.1)) as (backup, _),
     ):
         check_alike(clinic, path.name, synthetic=backup.synthetic)
-        with backup.reading() as source, clinic.writing("supervisor") as target:
+        with backup.writing() as source, clinic.writing("supervisor") as target:
             before, clinic = clinic.instrument, make_room_for(clinic, target, path.name, backup.instrument)
             merged = _unite(clinic, target, backup, source, part(progress, 0.1, 1))
             merged = replace(merged, widened=clinic.instrument != before)
@@ -85,6 +91,8 @@ def merge(
                 target.rollback()
     if merged.rows and not preview:
         recognise_own_clients(clinic)
+    if merged.erased and not preview:
+        scrub(clinic)
     return merged
 
 
@@ -93,6 +101,9 @@ def _unite(
 ) -> Merged:
     before, repeats = _census(target), count_rows(target, schema.duplicates)
     origin = f"{backup.title} as of {local_time(last_activity(backup))}"
+    # Each side's erasures hold for the other, before anything crosses.
+    kept_out = purge_copy(source, erasures_in(target))
+    erased = take_erasures(clinic, target, erasures_in(source))
     _add_names(clinic, target, source)
     total, done = sum(count_rows(source, table) for table in schema.APPEND_ONLY), 0
 
@@ -119,6 +130,8 @@ def _unite(
         conflicts=len(conflicts_in(target)),
         shared_ids=_shared_ids(target),
         drafts=count_rows(source, schema.drafts),
+        erased=erased,
+        kept_out=kept_out,
     )
 
 

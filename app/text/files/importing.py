@@ -23,7 +23,8 @@ def left_out(counts: ImportCounts) -> list[str]:
         "Rows whose note, region, assessor or age is left out, since the assessment has its own, "
         f"was signed or corrected here, or cannot be told: {counts.left_out:,}."
     )
-    return [text] if counts.left_out else []
+    erased = f"Clients who were erased here, and whose rows are left out: {counts.erased:,}."
+    return [each for each, count in ((text, counts.left_out), (erased, counts.erased)) if count]
 
 
 def withdrawn(kept: WithdrawalResult, *, published: bool) -> str:

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import secrets
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -14,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from core.columns import UNKNOWN, Texts, factorize
+from core.columns import UNKNOWN, Texts
 from core.errors import UserError
 from core.files.export.bundle import Signed, write_bundle
 from core.files.export.layout import as_columns, lay_out, looks_untidy
@@ -22,7 +21,8 @@ from core.files.headings import CONTINUED, Headings
 from core.files.parts import DATES, Part, Target
 from core.instruments.instrument import Instrument
 from core.progress import Progress, quiet
-from core.records.cohort import OLDEST, Assessments, Clients, Cohort
+from core.records.cohort import Clients, Cohort
+from core.records.deidentify import deidentified
 from core.records.extracts import dates_tell_the_end
 from core.sheets import Cell, Sheet, for_spreadsheets, guard, stream_excel
 
@@ -56,19 +56,12 @@ def write_cohort(
 
     `regions` gives each client's, for one who has no assessment. `signed` is by row of the assessments.
     """
-    clients = _with_distinct_ids(cohort.clients) if identified else _with_pseudonyms(cohort.clients)
-    table = cohort.assessments if identified else _without_identities(cohort)
-    cohort = replace(cohort, clients=clients, assessments=table, until=cohort.complete_to(date.today()))
-    layout = lay_out(cohort)
-    as_shown = (
-        cohort
-        if identified
-        else replace(
-            cohort,
-            clients=replace(clients, name=np.full(len(clients), "", object)),
-            assessments=replace(table, note=np.full(len(table), "", object)),
-        )
-    )
+    if identified:
+        cohort = replace(cohort, clients=_with_distinct_ids(cohort.clients))
+    else:
+        cohort = deidentified(cohort, date.today())
+    cohort = replace(cohort, until=cohort.complete_to(date.today()))
+    table, layout = cohort.assessments, lay_out(cohort)
     left_out = {
         *(() if identified else [part for part in Part if part.identifying]),
         *(() if cohort.synthetic else [Part.SYNTHETIC]),
@@ -76,7 +69,7 @@ def write_cohort(
         *(() if np.any(table.age != UNKNOWN) else [Part.AGE]),
         *([Part.UNTIL] if dates_tell_the_end(cohort, date.today()) else ()),
         *(() if layout.same_day.any() else [Part.SAME_DAY]),
-        *(() if looks_untidy(as_shown, regions) else [Part.AS_WRITTEN]),
+        *(() if looks_untidy(cohort, regions) else [Part.AS_WRITTEN]),
     }
     names = {
         target: name for target, name in in_file_order(cohort.instrument).items() if target not in left_out
@@ -95,9 +88,7 @@ def write_cohort(
         seen = map((signed or {}).get, layout.assessment.tolist())
         write_bundle(cohort.instrument, names, zip(cells, seen, strict=True), file)
     elif kind == "xlsx":
-        _write_excel(
-            names, batches(), len(layout.client), max(map(len, as_shown.assessments.note), default=0), file
-        )
+        _write_excel(names, batches(), len(layout.client), max(map(len, table.note), default=0), file)
     else:
         _write_text(names, batches(), "\t" if kind == "tsv" else ",", file)
     return len(layout.client)
@@ -107,23 +98,6 @@ def in_file_order(instrument: Instrument) -> dict[Target, str]:
     parts, names = list(Part), Headings(instrument).names
     items = parts.index(Part.ASSESSMENT_DATE) + 1
     return {target: names[target] for target in (*parts[:items], *instrument.position, *parts[items:])}
-
-
-def _with_pseudonyms(clients: Clients) -> Clients:
-    """Numbered at random, under a prefix of this export's own, so that they match nobody's id elsewhere."""
-    prefix, width = secrets.token_hex(4).upper(), len(str(len(clients)))
-    numbers = np.random.default_rng().permutation(len(clients)) + 1
-    return replace(clients, client_id=np.array([f"X{prefix}-{n:0{width}}" for n in numbers.tolist()], object))
-
-
-def _without_identities(cohort: Cohort) -> Assessments:
-    """Ages stand in for birth dates, and numbers for the assessors' names."""
-    names, rows = factorize(cohort.assessments.assessor)
-    numbers = np.random.default_rng().permutation(len(names)) + 1
-    assessors = np.array([name and f"A{n}" for name, n in zip(names, numbers, strict=True)], object)
-    ages = np.nan_to_num(cohort.ages(), nan=UNKNOWN).astype(np.int16)
-    ages[(ages < 0) | (ages > OLDEST)] = UNKNOWN
-    return replace(cohort.assessments, assessor=assessors[rows], age=ages)
 
 
 def _with_distinct_ids(clients: Clients) -> Clients:

@@ -15,6 +15,7 @@ def upgrade() -> None:
     _audit_actions_as_codes()
     caseloads.upgrade()
     _instrument_versions()
+    _rights()
 
 
 def _audit_actions_as_codes() -> None:
@@ -46,3 +47,8 @@ def _instrument_versions() -> None:
     op.add_column("reference_sets", sa.Column("instrument", sa.Text, nullable=False, server_default=""))
     with rewriting("reference_sets"):
         op.execute("UPDATE reference_sets SET instrument = (SELECT instrument FROM clinic)")
+
+
+def _rights() -> None:
+    create_records("opt_outs", required("client", sa.LargeBinary))
+    create_records("erasures", required("traces", sa.LargeBinary))

@@ -64,7 +64,8 @@ def test_an_export_has_the_clinics_own_cases_in_their_order(clinic, tmp_path, ki
     path, expected = tmp_path / f"out.{kind}", cases_of(held(clinic))
     assert 20 < expected[1].cases < expected[1].clients < 150
     export_cohort(clinic, path)
-    assert cases_of(cohort_in(path)) == expected
+    cases, census = cases_of(cohort_in(path))
+    assert (cases, census.decided) == (expected[0], expected[1].decided)
     export_cohort(clinic, path, identified=True)
     assert contents(cohort_in(path)) == contents(held(clinic))
     assert not import_cohort(clinic, cohort_in(path), path.name)

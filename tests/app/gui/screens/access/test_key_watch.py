@@ -11,7 +11,8 @@ from tests.screens import click, settle, text_of, type_in
 def accounts_tab(start, folder):
     desk = start(folder)
     type_in(f"{SUPERVISOR.name}\t{PASSWORD}\n")
-    desk.window.go_to(Screen.CLINIC).tabs.setCurrentIndex(1)
+    tabs = desk.window.go_to(Screen.CLINIC).tabs
+    tabs.setCurrentIndex([tabs.tabText(n) for n in range(tabs.count())].index("Accounts"))
     settle()
     return desk.window
 

@@ -1,0 +1,91 @@
+"""Erasing a client, here and wherever the news of it arrives."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from datetime import date
+from uuid import UUID, uuid4
+
+from sqlalchemy import Connection, select
+
+from core.errors import UserError
+from core.progress import Progress, quiet
+from db import schema
+from db.access.keyring import finish_key_change, key_change_waits, own_slot
+from db.changes import Change
+from db.clinic import Clinic
+from db.engine.key_file import add_key
+from db.engine.scrubbing import compact
+from db.erased import Erasure, erasures_in
+from db.formats.erasures import ERASURE
+from db.records.clients import read_client
+from db.records.mergers import family
+from db.rights.purge import Purged, names_any, purge
+
+
+def erase_client(clinic: Clinic, client: UUID, reason: str, progress: Progress = quiet) -> bool:
+    """Returns whether the database's free space has been cleared too. See `scrub`."""
+    if not (reason := " ".join(reason.split())):
+        raise UserError("Give the reason for erasing this client.")
+    with clinic.writing("supervisor") as connection:
+        read_client(connection, client)  # someone else may have got there first
+        entries = schema.clients.c.client.in_(family(connection, client))
+        if names_any(reason, connection.scalars(select(schema.clients.c.name).where(entries)).all()):
+            raise UserError("The reason stays in the audit log, so leave the client's name out of it.")
+        _forget(clinic, clinic.log(connection, "client_erased", detail=reason), [client])
+        progress(0.5)  # the last chance to cancel
+    return scrub(clinic)
+
+
+def take_erasures(clinic: Clinic, connection: Connection, erasures: Sequence[Erasure]) -> int:
+    """Carry out those that are news here, and return how many clients that removed. Then call `scrub`."""
+    if not (new := _unknown(connection, erasures)):
+        return 0
+    change = clinic.log(connection, "erasures_received")
+    for erasure in new:
+        _keep(change, erasure)
+    return _forget(clinic, change, _clients(new)).people
+
+
+def purge_copy(connection: Connection, erasures: Sequence[Erasure]) -> int:
+    """The same in a backup's working copy, before anything is taken from it. It leaves no event."""
+    if not (new := _unknown(connection, erasures)):
+        return 0
+    return purge(connection, _clients(new), [cut for each in erasures for cut in each.cuts]).people
+
+
+def scrub(clinic: Clinic) -> bool:
+    """Clear what an erasure has left in free space and the journal. False if that could not be done now.
+
+    An encrypted file is rewritten under its new key in any case, when it is next alone, so a kill or a
+    failure here only delays it.
+    """
+    with suppress(UserError):
+        if not (key_change_waits(clinic) and finish_key_change(clinic)):
+            compact(clinic.engine, schema.metadata.sorted_tables)
+        return True
+    return False
+
+
+def _forget(clinic: Clinic, change: Change, clients: Collection[UUID]) -> Purged:
+    connection, before = change.connection, erasures_in(change.connection)
+    found = purge(connection, clients, [cut for each in before for cut in each.cuts])
+    # What only this clinic knew of them must reach the others too.
+    identities = set(found.identities) - {identity for each in before for identity in each.identities}
+    if identities or found.cuts or set(found.clients) - _clients(before):
+        _keep(change, Erasure(uuid4(), found.clients, date.today(), found.identities, found.cuts))
+    if clinic.key and clinic.folder:
+        add_key(connection, own_slot(clinic, connection).ring)
+    return found
+
+
+def _keep(change: Change, erasure: Erasure) -> None:
+    change.add(schema.erasures, id=erasure.id, traces=ERASURE.to_msgpack(erasure))
+
+
+def _unknown(connection: Connection, erasures: Sequence[Erasure]) -> list[Erasure]:
+    held = set(connection.scalars(select(schema.erasures.c.id)))
+    return [erasure for erasure in erasures if erasure.id not in held]
+
+
+def _clients(erasures: Sequence[Erasure]) -> set[UUID]:
+    return {client for erasure in erasures for client in erasure.clients}

@@ -1,0 +1,162 @@
+"""Taking people out of every table. It follows the schema, so a new table needs only a `client` column."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+from uuid import UUID
+
+import msgspec
+import numpy as np
+from sqlalchemy import Column, Connection, Table, delete, or_, select, update
+
+from core.columns import UNKNOWN, Bits
+from core.prediction.result import Result
+from core.records.cases import Cases
+from core.records.hashing import keys_of, mixed
+from core.records.identity import fold
+from core.records.sameness import ASSESSMENT, CLIENT, DISCHARGE, statements
+from db import schema
+from db.engine.arrays import Arrays, load_columns
+from db.engine.scrubbing import changeable
+from db.erased import Cut, Identity, keys_of_clients, remaining_cases
+from db.formats.cases import pack_cases, unpack_cases
+from db.formats.results import RESULT
+from db.records.mergers import family
+
+ERASED = "[erased]"
+# Where someone may have typed a client's name outside that client's own records.
+_LABELS = (
+    schema.audit.c.detail,
+    schema.imports.c.file_name,
+    schema.retirements.c.reason,
+    schema.scenarios.c.name,
+)
+
+
+@dataclass(frozen=True)
+class Purged:
+    people: int  # who were on file
+    clients: list[UUID]  # with each entry that was merged with one of them
+    identities: list[Identity]
+    cuts: list[Cut]
+
+
+def purge(connection: Connection, clients: Collection[UUID], known: Sequence[Cut]) -> Purged:
+    """`known` are the cuts of all erasures so far, here or elsewhere."""
+    families = {frozenset(family(connection, client)) for client in clients}
+    clients = sorted({entry for each in families for entry in each})
+    versions = connection.execute(select(schema.clients).where(schema.clients.c.client.in_(clients))).all()
+    records, keys = _records_of(connection, clients), keys_of_clients(clients)
+    with changeable(connection, schema.APPEND_ONLY):
+        _drop_words(connection, schema.imports.c.marks, np.concatenate([keys, *_marks(connection, records)]))
+        _drop_words(connection, schema.extracts.c.clients, keys)
+        for table in reversed(schema.metadata.sorted_tables):
+            if about := _about(table, clients, records):
+                connection.execute(delete(table).where(or_(*about)))
+        # Who did what, and when, stays.
+        theirs = update(schema.audit).where(schema.audit.c.client.in_(clients))
+        connection.execute(theirs.values(client=None, detail=""))
+        _redact(connection, {version.name for version in versions})
+        cuts = _cut_references(connection, keys, known)
+    identities = sorted({Identity.of(each.client_id, each.name, each.birth_date) for each in versions})
+    on_file = {version.client for version in versions}
+    return Purged(sum(bool(each & on_file) for each in families), clients, identities, cuts)
+
+
+def _about(table: Table, clients: Collection[UUID], records: Collection[UUID]) -> list[Any]:
+    """Any of these makes a row theirs: it names one of them, or hangs on one of their records."""
+    if table is schema.audit:
+        return []
+    ids = [column for column in table.c if isinstance(column.type, schema.Id) and not column.foreign_keys]
+    if "client" in table.c:  # its other ids may be of the client for whom it was entered by mistake
+        return [table.c.client.in_(clients), *(column.in_(records) for column in ids if column.name == "id")]
+    return [column.in_(records) for column in ids]
+
+
+def _records_of(connection: Connection, clients: Collection[UUID]) -> set[UUID]:
+    """Their records' ids, with the originals of any that were first entered for someone else."""
+    ended, records = schema.retirements.c, set[UUID]()
+    for table in schema.APPEND_ONLY:
+        if "client" in table.c and table is not schema.audit:
+            records.update(connection.scalars(select(table.c.id).where(table.c.client.in_(clients))))
+    while (
+        earlier := set(connection.scalars(select(ended.record).where(ended.successor.in_(records)))) - records
+    ):
+        records |= earlier
+    return records
+
+
+def _marks(connection: Connection, records: Collection[UUID]) -> list[Bits]:
+    """Every digest that an import can have kept of these records."""
+    marks = []
+    for table, sameness in (
+        (schema.clients, CLIENT),
+        (schema.assessments, ASSESSMENT),
+        (schema.discharges, DISCHARGE),
+    ):
+        rows: Arrays = load_columns(connection, select(table).where(table.c.id.in_(records)))
+        own = sameness.marks(keys_of(rows["client"]), rows)
+        marks += [own, *(mixed(own, np.full(len(own), outcome)) for outcome in (UNKNOWN, 0, 1))]
+        marks += [statements(own, name, rows[name]) for name in sameness.details]
+    return marks
+
+
+def _drop_words(connection: Connection, column: Column[bytes], words: Bits) -> None:
+    """From a column of 64-bit numbers end to end."""
+    table = column.table
+    for row in connection.scalars(select(table.c.id).where(column.is_not(None))).all():
+        held = np.frombuffer(connection.execute(select(column).filter_by(id=row)).scalar_one(), "<u8")
+        if (theirs := np.isin(held, words)).any():
+            connection.execute(update(table).filter_by(id=row).values({column: held[~theirs].tobytes()}))
+
+
+def _redact(connection: Connection, names: Collection[str]) -> None:
+    staff = tuple(connection.scalars(select(schema.users.c.name)))  # an account may have a namesake
+    for column in _LABELS if any(names) else ():
+        for text in connection.scalars(select(column).distinct()).all():
+            if names_any(text, names) and text.partition(",")[0] not in staff:
+                connection.execute(update(column.table).where(column == text).values({column: ERASED}))
+
+
+def names_any(text: str, names: Collection[str]) -> bool:
+    """Whether it has every word of one of these names, in any order."""
+    return any(words and words <= _words(text) for words in map(_words, names))
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[^\W\d_]{2,}", fold(text)))
+
+
+def _cut_references(connection: Connection, gone: Bits, known: Sequence[Cut]) -> list[Cut]:
+    table, made = schema.reference_sets, list[Cut]()
+    for reference, head in connection.execute(select(table.c.id, table.c.head)).all():
+        cases, keys = unpack_cases(
+            connection.execute(select(table.c.cases).filter_by(id=reference)).scalar_one()
+        )
+        rows, cuts = remaining_cases(cases, keys, gone, known)
+        if len(rows) < len(cases):
+            head = msgspec.json.encode(msgspec.json.decode(head) | {"size": len(rows)}).decode()
+            values = {"head": head, "cases": pack_cases(cases.take(rows), keys[rows])}
+            connection.execute(update(table).filter_by(id=reference).values(values))
+            _drop_neighbours(connection, reference, cases.take(np.delete(np.arange(len(cases)), rows)))
+            made += cuts
+    return made
+
+
+def _drop_neighbours(connection: Connection, reference: UUID, gone: Cases) -> None:
+    """From the lists in other people's signed results. The counts that were signed stay as they were."""
+    table = schema.signatures
+    for answers, outcome in zip(map(bytes.decode, gone.answers.tolist()), gone.outcome.tolist(), strict=True):
+        listing = select(table.c.id, table.c.shown).filter_by(reference=reference)
+        for signature, shown in connection.execute(
+            listing.where(table.c.shown.contains(answers, autoescape=True))
+        ).all():
+            result = RESULT.from_json(shown, Result)
+            assert result.similar
+            nearest = list(result.similar.nearest)
+            # Of several who are just alike, any one will do.
+            if alike := [each for each in nearest if (each.answers, each.outcome) == (answers, outcome)]:
+                nearest.remove(alike[-1])
+                result = replace(result, similar=replace(result.similar, nearest=tuple(nearest)))
+                connection.execute(update(table).filter_by(id=signature).values(shown=RESULT.to_json(result)))
