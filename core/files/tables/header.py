@@ -55,12 +55,7 @@ def find_header(source: Source, headings: Headings) -> Header | None:
         cells = _in_two_rows(rows[lower - 1], rows[lower])
         if (familiarity := headings.familiarity(cells)) > best.familiarity:
             best = Header(cells, familiarity, lower + 1)
-    beneath = [
-        place
-        for place in range(best.rows, min(best.rows + 2, len(top)))
-        if _is_header(best, rows[place], headings)
-    ]
-    start = beneath[-1] + 1 if beneath else best.rows
+    start = best.rows + _more_headings(best, rows[best.rows : best.rows + 2], headings)
     row_names = ["row name"] if _has_row_names(source, best.cells, top[start:]) else []
     return Header(row_names + best.cells, best.familiarity, start)
 
@@ -104,11 +99,12 @@ def _in_two_rows(upper: Row, lower: Row) -> Row:
     ]
 
 
-def _is_header(header: Header, row: Row, headings: Headings) -> bool:
-    return (
-        any(cell.startswith(_QUALTRICS) for cell in row)
-        or headings.familiarity(row) * 3 > header.familiarity > 9
-    )
+def _more_headings(header: Header, beneath: list[Row], headings: Headings) -> int:
+    """How many of the rows beneath a header only describe its columns."""
+    for count, row in enumerate(beneath, start=1):
+        if any(cell.startswith(_QUALTRICS) for cell in row):
+            return count
+    return int(bool(beneath) and headings.familiarity(beneath[0]) * 3 > header.familiarity > 9)
 
 
 def _has_row_names(source: Source, header: Row, rows: list[Row]) -> bool:

@@ -30,6 +30,8 @@ def read_package(path: Path, content: bytes, encoding: str) -> list[Source]:
     suffix, unknown = path.suffix.lower(), False
     read = partial(_READERS[suffix], row_limit=MAX_ROWS + 1)
     try:
+        if suffix == ".xpt" and len(content) % 80:  # it has no count of rows by which the library could tell
+            raise ValueError("It has been cut short")
         try:
             frame, about = read(io.BytesIO(content))
         except UnicodeDecodeError:  # as in a transport file, which cannot name its encoding: so we ask
