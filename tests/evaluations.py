@@ -6,9 +6,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from core.evaluation.evaluating import evaluate
+from core.evaluation.evaluating import evaluate, evaluate_regions
 from core.evaluation.settings import Settings
 from core.evaluation.study import Study
+from core.evaluation.verdicts import skilled
 from core.records.synthetic import synthetic_cohort
 from db.transfer.imports import import_cohort
 
@@ -30,8 +31,26 @@ def run_of(cohort, **settings):
     return evaluate(study_of(cohort, **settings), "Example source")
 
 
+def learnable(cohort):
+    """As many do well as before, but they are those with the most items present. Even a few show skill."""
+    table = cohort.assessments
+    outcome = np.sort(table.outcome)[np.bitwise_count(table.present).argsort(kind="stable").argsort()]
+    return replace(cohort, assessments=replace(table, outcome=outcome))
+
+
+def claims_under_chance(clients, shuffles, **settings):
+    """In how many runs on shuffled outcomes the findings would credit any method."""
+    study, random, claims = study_of(sample_cohort(clients), **settings), np.random.default_rng(1), 0
+    for _ in range(shuffles):
+        cases = replace(study.cases, outcome=random.permutation(study.cases.outcome))
+        run = evaluate_regions(replace(study, cases=cases), "")
+        claims += any(skilled(run, method) for method in run.settings.methods)
+    return claims
+
+
 def add_history(clinic, rows, seed=1, **columns):
     cohort = replace(sample_cohort(rows, seed, **columns), synthetic=clinic.synthetic)
+    cohort = cohort if "outcome" in columns else learnable(cohort)
     import_cohort(clinic, cohort, f"history-{seed}.csv")
     return cohort
 

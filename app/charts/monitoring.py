@@ -13,7 +13,7 @@ from app.text.evaluation.captions import Caption
 from app.text.evaluation.words import label
 from core.columns import Floats
 from core.evaluation.intake import Mix
-from core.evaluation.monitoring import dated, gap, unexpected, unusual_mix
+from core.evaluation.monitoring import common_gap, dated, gap, unexpected, unusual_mix
 from core.evaluation.run import Run
 from core.evaluation.tables import Row
 from core.prediction.methods import DEFAULT_METHODS
@@ -32,8 +32,8 @@ def control_chart(run: Run) -> Iterator[Chart]:
     clients = np.array([year.clients for year in years], float)
     expected = np.array([year.expected[KNN.name] for year in years]) / clients
     observed, lows, highs = spread_out([proportion(year.positives, year.clients) for year in years])
-    low, high = control_limits(expected, clients)
-    odd = [n for n, year in enumerate(years) if year in unexpected(run, "year", KNN.name)]
+    low, high = control_limits(expected + common_gap(run, "year", KNN.name), clients)
+    odd = [years.index(year) for year in dated(unexpected(run, "year", KNN.name))]
     layers: list[Layer] = [
         Line(*_steps(expected), captions.EXPECTED, "muted", width=1.6),
         Line(*_steps(low), captions.ALARM_LIMITS, "muted", "dash", 1),
@@ -42,7 +42,7 @@ def control_chart(run: Run) -> Iterator[Chart]:
         Points(odd, [observed[n] for n in odd], captions.OUTSIDE if odd else "", "bad", "diamond"),
     ]
     caption = captions.control(run)
-    y = Axis.around(caption.y, [*low, *high, *lows, *highs], percent=True)
+    y = Axis.around(caption.y, [*expected, *low, *high, *lows, *highs], percent=True, least=0.12)
     yield captioned(caption, _year_axis(years), y, layers)
 
 
@@ -105,7 +105,7 @@ def _funnel(
     for group, marker in zip(odd, cycle(_MARKERS if len(odd) <= len(_MARKERS) else _MARKERS[:1])):
         name = group.label if len(odd) <= len(_MARKERS) else captions.OUTSIDE if group is odd[0] else ""
         layers.append(Points([group.clients], [shares[groups.index(group)]], name, "bad", marker))
-    reached = [*np.clip(shares, 0, 1), *map(float, control_limits(centre, max(sizes) / 3))]
+    reached = [*np.clip(shares, 0, 1), *map(float, control_limits(centre, max(sizes) / 4))]
     x = Axis(caption.x, 0, max(sizes) * 1.1)
     return captioned(caption, x, Axis.around(caption.y, reached, percent=True), layers)
 

@@ -28,17 +28,17 @@ def board_report(run: Run) -> Document:
 
     document.heading(board.HUNDRED)
     pictures = [_picture(run, method) for method in DEFAULT_METHODS]
-    document.figures([(partial(each.paint, theme=LIGHT), 215, each.title) for each in pictures])
+    document.figures([(partial(each.paint, theme=LIGHT), 300, each.title) for each in pictures])
     document.table(board.hundred(run))
     if len(run.tables["region"]) > 1:
         document.heading(board.REGIONS)
         document.table(board.regions(run))
 
-    document.heading(board.TREND)
+    document.heading(board.TREND, new_page=True)
     document.paragraph(" ".join([*monitoring.trend(run), *monitoring.new_clients(run)]) or board.NO_TREND)
     if run.pooled.expected:
         for chart in control_chart(run):
-            document.charts(chart, height=190)
+            document.charts(chart, height=270)
 
     document.heading(board.FAIRNESS)
     said = [" ".join(findings.fairness(run, method)) for method in DEFAULT_METHODS]

@@ -88,7 +88,7 @@ class _Report:
 
     def _groups(self) -> None:
         for grouping in self._run.tables:
-            if grouping != "region":
+            if grouping not in ("region", "assessor"):  # assessors are many, and have their funnel
                 self._rates_and_ratios(grouping)
 
     def _forest(self) -> None:

@@ -44,7 +44,6 @@ class OddItem:
     place: int  # among the instrument's predictors
     theirs: float
     others: float
-    beyond_chance: bool
 
 
 def drift(reference: Reference, cases: Cases, keys: Bits, progress: Progress = quiet) -> Drift | None:
@@ -59,7 +58,7 @@ def drift(reference: Reference, cases: Cases, keys: Bits, progress: Progress = q
     if not len(outcome):
         return None
     observed, expected = float(outcome.mean()), float(np.nanmean(votes.probability))
-    if not departs(int(outcome.sum()), len(outcome), expected):
+    if not departs(int(outcome.sum()), len(outcome), expected + _measured_gap(reference)):
         return None
     start = first
     while start > days[0] and not differ(cases.outcome[cases.date >= start - _YEAR].mean(), observed, _ALIKE):
@@ -82,10 +81,16 @@ def gap(row: Row, method: str) -> float:
     return (row.positives - row.expected[method]) / row.clients
 
 
+def common_gap(run: Run, grouping: Grouping, method: str) -> float:
+    """The gap that everyone shows is the method's own bias, and marks no group out.
+
+    In a test on later years it may be just what time has done, so there the years get no such allowance.
+    """
+    return 0 if grouping == "year" and run.settings.test_from else gap(run.pooled, method)
+
+
 def unexpected(run: Run, grouping: Grouping, method: str) -> list[Row]:
-    """Years are held to what was expected of them. Other groups are allowed the gap that everyone shows."""
-    common = 0 if grouping == "year" else gap(run.pooled, method)
-    rows = run.tables.get(grouping, ())
+    common, rows = common_gap(run, grouping, method), run.tables.get(grouping, ())
     return [r for r in rows if departs(r.positives, r.clients, r.expected[method] / r.clients + common)]
 
 
@@ -99,8 +104,8 @@ def unusual_mix(groups: Sequence[Mix], method: str) -> list[Mix]:
     return [g for g in groups if g.label != NOT_RECORDED and departs(g.called[method], g.clients, overall)]
 
 
-def oddest_item(group: Mix, everyone: Mix) -> OddItem | None:
-    """The item that a group records most unlike the rest."""
+def odd_item(group: Mix, everyone: Mix) -> OddItem | None:
+    """The item that a group records most unlike the rest, if that is beyond chance."""
     if not (rest := everyone.clients - group.clients):
         return None
     theirs, overall = np.divide(group.items, group.clients), np.divide(everyone.items, everyone.clients)
@@ -109,7 +114,7 @@ def oddest_item(group: Mix, everyone: Mix) -> OddItem | None:
     distance = 2 * np.abs(np.arcsin(np.sqrt(theirs)) - np.arcsin(np.sqrt(overall)))
     place = int(distance.argmax())
     beyond = distance[place] * math.sqrt(group.clients) > _ODD_ITEM and abs(theirs - others)[place] > _ODD_GAP
-    return OddItem(place, float(theirs[place]), float(others[place]), bool(beyond))
+    return OddItem(place, float(theirs[place]), float(others[place])) if beyond else None
 
 
 def auc_between_regions(run: Run, method: str) -> Variation | None:
@@ -126,6 +131,14 @@ def ratio_between_regions(run: Run, ratio: Callable[[Row], Estimate]) -> Variati
     kept = [(r.value, r.high / r.low) for r in found if r.value and r.low and r.high and r.high < math.inf]
     variances = [(math.log(width) / (2 * Z)) ** 2 for _, width in kept]
     return random_effects([math.log(value) for value, _ in kept], variances, math.exp)
+
+
+def _measured_gap(reference: Reference) -> float:
+    """Its estimates were this far below the outcomes from the start, which no later run would mend."""
+    if (scores := reference.scores) is None:
+        return 0
+    clients = np.add(scores.positive, scores.negative)
+    return float((sum(scores.positive) - clients @ np.array(scores.estimates)) / clients.sum())
 
 
 def _judged(run: Run) -> Iterator[Row]:

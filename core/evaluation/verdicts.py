@@ -6,7 +6,6 @@ from statistics import NormalDist
 
 from core.evaluation.run import Run
 from core.evaluation.tables import FEWEST, Row
-from core.prediction.methods import DEFAULT_METHODS
 from core.prediction.methods.paper import CAP, KNN
 from core.stats.confusion import Confusion
 from core.stats.paired import PairedTests
@@ -14,7 +13,7 @@ from core.stats.paired import PairedTests
 # In standard errors above guessing. Held-out clients also teach the predictions for each other, which about
 # doubles the variance under pure chance, so the usual 95% interval is too lenient a test. The bar is higher
 # where several methods try their luck. `tests/benchmarks/chance.py` counts how often shuffles pass.
-_BAR, _BAR_OF_OTHERS = 2.5, 3.1
+_BARS, _BAR_OF_OTHERS = {KNN.name: 2.1, CAP.name: 2.5}, 2.9
 _LEAST_AUC = 0.55
 
 
@@ -23,7 +22,7 @@ def beats_chance(method: str, calls: Confusion, auc: float | None) -> bool:
     m, n = calls.positives, calls.negatives
     if min(m, n) < FEWEST or not calls.informative:
         return False
-    bar = _BAR if method in DEFAULT_METHODS else _BAR_OF_OTHERS
+    bar = _BARS.get(method, _BAR_OF_OTHERS)
     if auc is not None:
         return auc >= max(_LEAST_AUC, 0.5 + bar * math.sqrt((m + n + 1) / (12 * m * n)))
     called = calls.called / calls.total

@@ -64,6 +64,7 @@ def recommendation(run: Run) -> str:
         said = [f"Use KNN as an aid to clinicians' judgement. It was a better guide than {rule}."]
     else:
         said = [f"Either KNN or {rule} can aid clinicians' judgement. Neither was clearly the better guide."]
+        said.append("Only KNN can be set to the number of clients that there is room for.")
     gains = {
         m: gain.low or 0
         for m, gain in run.auc_gains.items()

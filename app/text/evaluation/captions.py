@@ -106,8 +106,10 @@ def capacity(run: Run) -> Caption:
 def control(run: Run) -> Caption:
     text = (
         f"The share who {did_well(run)}, by year of assessment, with 95% intervals. Chance would keep it"
-        " between the dashed limits about what KNN expected."
+        " between the dashed limits."
     )
+    if not run.settings.test_from:
+        text += " They follow what KNN expected, allowing for any gap that all years share."
     return Caption("Observed and expected", text, "", outcome(run))
 
 

@@ -70,10 +70,11 @@ def findings(run: Run) -> Facts:
         return []
     topics = {
         "Who is found": _errors(run),
-        "What a call means": _meaning(run),
+        "What calls mean": _meaning(run),
         "Nothing to regain": census.room_said(run),
         "Unknown outcomes": census.unknown_said(run),
-        "Over the years": chain(monitoring.trend(run), monitoring.mix_said(run)),
+        "Over the years": monitoring.trend(run),
+        "Case mix": monitoring.mix_said(run),
         "By region": regions(run),
         "The estimates": _estimates(run),
         "Groups of clients": chain(fairness(run, _KNN), fairness(run, _CAP), monitoring.outliers(run)),
@@ -198,10 +199,15 @@ def _estimates(run: Run) -> Iterator[str]:
         f"Given one client who {did_well(run)} and one who did not, KNN gave the first the higher estimate"
         f" {percent(run.pooled.auc[_KNN].value, 0)} of the time (its AUC; 50% is guessing)."
     )
+    if run.pooled.expected:
+        yield (
+            f"Its estimates averaged {share(run.pooled.expected[_KNN], run.pooled.clients)}, where"
+            f" {percent(run.base_rate, 0)} {did_well(run)}."
+        )
     bands = calibration(run.scores[_KNN])
     worst = max(bands, key=lambda band: abs(band.positive / band.clients - band.mean_estimate))
     yield (
-        f"Its estimates were furthest off among the {counted(worst.clients, 'client')} given about"
+        f"They were furthest off among the {counted(worst.clients, 'client')} given about"
         f" {percent(worst.mean_estimate, 0)}, of whom {share(worst.positive, worst.clients)} {did_well(run)}."
     )
 

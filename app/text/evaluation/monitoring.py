@@ -20,10 +20,11 @@ from core.evaluation.groups import NOT_RECORDED, Grouping
 from core.evaluation.intake import Mix
 from core.evaluation.monitoring import (
     Drift,
+    common_gap,
     dated,
     gap,
     observed_over_expected,
-    oddest_item,
+    odd_item,
     unexpected,
     unusual_mix,
 )
@@ -36,8 +37,12 @@ from core.prediction.reference import Reference
 from core.stats.intervals import proportion
 
 _MOST_NAMED = 4
+_FEWEST_NEW = 100
 _RATIO = Heading("Observed ÷ expected", "ratio", HUNDREDTHS, interval=True)
-_FLAGGED = "A group is marked if it lies outside the 99.8% limits, and its odds differ by 30% or more."
+_FLAGGED = (
+    "Allowing for any gap that all clients show, a group is marked if it lies outside the 99.8% limits and"
+    " its odds differ by 30% or more."
+)
 MEND, LATER = "Evaluate them", "Not now"
 
 
@@ -119,7 +124,7 @@ def outliers(run: Run, *groupings: Grouping) -> Iterator[str]:
         return
     found = {by: rows for by in tried if (rows := unexpected(run, by, KNN.name))}
     for by, rows in found.items():
-        worst = max(rows, key=lambda row: abs(gap(row, KNN.name)))
+        worst = max(rows, key=lambda row: abs(gap(row, KNN.name) - common_gap(run, by, KNN.name)))
         yield (
             f"By {GROUPINGS[by].lower()}, outcomes departed from what was expected in {len(rows)} of"
             f" {len(run.tables[by])} groups, most in {worst.label}: {_observed(run, worst)}."
@@ -136,7 +141,7 @@ def case_mix(run: Run, grouping: Grouping) -> ResultTable | None:
     odd = [group for method in DEFAULT_METHODS for group in unusual_mix(groups, method)]
     rows: list[list[Value]] = []
     for group in (everyone, *groups):
-        item = oddest_item(group, everyone)
+        item = odd_item(group, everyone)
         rows.append(
             [
                 *(group_name(group), group.clients, group.expected / group.clients),
@@ -146,7 +151,7 @@ def case_mix(run: Run, grouping: Grouping) -> ResultTable | None:
                     if item
                     else [None] * 3
                 ),
-                (Mark("Unusual", "warn"),) if group in odd or (item and item.beyond_chance) else "",
+                (Mark("Unusual", "warn"),) if group in odd or item else "",
             ]
         )
     headings = [
@@ -154,9 +159,9 @@ def case_mix(run: Run, grouping: Grouping) -> ResultTable | None:
         CLIENTS,
         Heading("Mean estimate", "mean_estimate", PERCENT),
         *(Heading(label(run, m), f"{m}_called", PERCENT, True, "Called positive") for m in DEFAULT_METHODS),
-        Heading("Item", "item", group="Most unlike the rest"),
-        Heading("Present", "item_share", PERCENT, group="Most unlike the rest"),
-        Heading("In the rest", "item_share_of_rest", PERCENT, group="Most unlike the rest"),
+        Heading("Item", "item", group="An item that stands out"),
+        Heading("Present", "item_share", PERCENT, group="An item that stands out"),
+        Heading("In the rest", "item_share_of_rest", PERCENT, group="An item that stands out"),
         Heading("Signal", "signal"),
     ]
     note = "Each client's first complete assessment, whether or not its outcome is known yet."
@@ -170,6 +175,8 @@ def mix_said(run: Run) -> Iterator[str]:
 
 def new_clients(run: Run) -> Iterator[str]:
     years = dated(run.intake["year"].groups) if "year" in run.intake else []
+    if len(years) > 2 and years[-1].clients < _FEWEST_NEW <= years[-2].clients:  # a year that has just begun
+        years.pop()
     if len(years) > 1:
         last, before = years[-1], Mix.together("", years[:-1])
         yield (
@@ -204,7 +211,7 @@ def _odd_assessors(run: Run) -> Iterator[str]:
     everyone = Mix.together(POOLED, groups)
     unusual = {method: unusual_mix(groups, method) for method in DEFAULT_METHODS}
     for group in (group for group in groups if group.label != NOT_RECORDED):
-        if (item := oddest_item(group, everyone)) and item.beyond_chance:
+        if item := odd_item(group, everyone):
             yield (
                 f"{group.label} had “{run.instrument.predictors[item.place].label}” present in"
                 f" {percent(item.theirs, 0)} of clients, and the others in {percent(item.others, 0)}."
@@ -218,7 +225,7 @@ def _odd_assessors(run: Run) -> Iterator[str]:
 
 
 def _above(run: Run, grouping: Grouping, row: Row) -> bool:
-    return gap(row, KNN.name) > (0 if grouping == "year" else gap(run.pooled, KNN.name))
+    return gap(row, KNN.name) > common_gap(run, grouping, KNN.name)
 
 
 def _observed(subject: OfInstrument, row: Row) -> str:
