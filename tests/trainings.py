@@ -1,14 +1,21 @@
 """Simulated cases on instruments of any size, for the methods to learn from."""
 
+from datetime import UTC, datetime
 from fractions import Fraction
+from uuid import uuid4
 
 import numpy as np
+from msgspec import structs
 from scipy.stats import mannwhitneyu
 
-from core.instruments.instrument import Condition, Instrument, Item, OutcomeDefinition, Rule
+from core.instruments.answers import Coded, pack
+from core.instruments.instrument import Condition, FollowUp, Instrument, Item, OutcomeDefinition, Rule
+from core.instruments.scale import Scale
 from core.prediction.features import Features
 from core.prediction.methods import METHODS
 from core.prediction.methods.base import Training
+from core.prediction.published_cases import PublishedCases
+from core.prediction.reference import Reference
 from core.progress import quiet
 
 
@@ -38,7 +45,7 @@ def features_of(present, answered=None):
     answered = np.ones_like(present) if answered is None else np.asarray(answered, bool)
     codes = np.where(answered, np.where(present, b"1", b"0"), b"").tolist()
     answers, unknown = np.array([b"|".join(row) for row in codes], np.bytes_), np.full(len(present), -1)
-    return Features(packed(present & answered), packed(answered), answers, unknown, unknown)
+    return Features(packed(present & answered), packed(answered), answers, unknown * np.nan, unknown)
 
 
 def every_client(items):
@@ -76,20 +83,59 @@ def auc(estimate, outcome):
     return mannwhitneyu(estimate[outcome], estimate[~outcome]).statistic / outcome.sum() / (~outcome).sum()
 
 
-def weighted_distance(weights, one, other, answered):
-    """The weighted distance, straight from its definition."""
-    steps = [w * ((one >> n & 1) - (other >> n & 1)) for n, w in enumerate(weights) if answered >> n & 1]
-    return sum(map(abs, steps)) + 3 * abs(sum(steps))
+def graded_instrument(items):
+    """Items with the codes 0 to 3. The score is the sum of the first two, and lower is better."""
+    codes = {"0": "None", "1": "Mild", "2": "Marked", "3": "Severe"}
+    return structs.replace(
+        yes_no_instrument(items),
+        outcome=OutcomeDefinition(label="Did well", follow_up=FollowUp(earliest=150, target=183, latest=210)),
+        scale=Scale(label="Need", points={code: int(code) for code in codes}, terms=(("q0",), ("q1",))),
+        items=tuple(
+            Item(id=f"q{n}", label=f"Question {n}", codes=codes, present=("2", "3")) for n in range(items)
+        ),
+    )
 
 
-def weighted_nearest(weights, cases, present, answered, k, own):
-    """The rows of `cases` that vote: all that are no further than the Kth nearest."""
-    distances = {
-        row: weighted_distance(weights, case, present, answered)
-        for row, case in enumerate(cases)
-        if row != own
+def graded_clients(codes, age=None):
+    """Rows of codes, in which -1 is unanswered."""
+    codes = np.asarray(codes)
+    columns = [Coded(["", "0", "1", "2", "3"], column + 1) for column in codes.T]
+    rows = pack(graded_instrument(codes.shape[1]), columns)
+    age = np.full(len(codes), np.nan) if age is None else np.asarray(age, float)
+    return Features(rows.present, rows.answered, rows.answers, age, rows.score)
+
+
+def graded_training(codes, outcome, age=None, later=None):
+    instrument, outcome = graded_instrument(np.shape(codes)[1]), np.asarray(outcome, bool)
+    later = np.full(len(outcome), -1) if later is None else np.asarray(later)
+    rate = Fraction(int(outcome.sum()), max(1, len(outcome)))
+    return Training(instrument, graded_clients(codes, age), outcome, later, rate)
+
+
+def graded(codes, age):
+    """One client as the twins take them: None is unknown."""
+    known = [None if code < 0 else int(code) for code in codes]
+    return {
+        "code": known,
+        "age": None if np.isnan(age) else min(age, 90),
+        "score": None if None in known[:2] else sum(known[:2]),
     }
-    if not answered or len(distances) < k:
-        return []
-    radius = sorted(distances.values())[k - 1]
-    return sorted((row for row in distances if distances[row] <= radius), key=distances.get)
+
+
+def reference_of(instrument, cases, method="knn", threshold=Fraction(1, 4)):
+    voting, training = METHODS[method].voting, Training.of(instrument, cases, threshold, 20)
+    return Reference(
+        id=uuid4(),
+        number=1,
+        created=datetime.now(UTC),
+        source="Example",
+        synthetic=True,
+        instrument=instrument,
+        cases=PublishedCases.of(instrument, cases, with_age=method != "knn"),
+        keys=np.arange(len(cases), dtype=np.uint64),
+        method=method,
+        k=20,
+        threshold=threshold,
+        learned=voting.learn(training, quiet),
+        accuracy={},
+    )

@@ -69,3 +69,55 @@ def status(visits, discharges):
         elif state == "active":
             state = "in_hospital"
     return state, episodes
+
+
+def distance_by_points(nearness, client, case):
+    """The gap in their totals, and their distance, over what is known of `client`. See `trainings.graded`."""
+    terms = nearness.points.terms
+
+    def value(person, variable):
+        return person["code"][variable.item] if variable.kind == "code" else person[variable.kind]
+
+    def level(person, term):
+        variable = terms[term].variable
+        if (own := value(person, variable)) is None:
+            return len(terms[term].points) - 1
+        return own if variable.kind == "code" else max(0, sum(own >= start for start in variable.starts) - 1)
+
+    def combined(person):
+        return sum(
+            each.points
+            for each in nearness.points.combinations
+            if None not in client["code"]
+            and all(
+                c.term in known and (c.low <= level(person, c.term) <= c.high) == c.inside
+                for c in each.clauses
+            )
+        )
+
+    known = [n for n, term in enumerate(terms) if value(client, term.variable) is not None]
+    steps = [terms[n].points[level(client, n)] - terms[n].points[level(case, n)] for n in known]
+    gap, places = abs(sum(steps) + combined(client) - combined(case)), nearness.score_places
+    if places and client["score"] is not None:
+        steps.append(places[level(client, -1)] - places[level(case, -1)])
+    return gap, sum(map(abs, steps)) + 3 * gap
+
+
+def nearest_by_points(nearness, cases, client, own):
+    """The rows that vote: of those nearest in total, all that are no further than the Kth nearest."""
+    found = {row: distance_by_points(nearness, client, case) for row, case in enumerate(cases) if row != own}
+    if len(found) < nearness.k or set(client["code"]) == {None}:
+        return []
+    reach = sorted(gap for gap, _ in found.values())[: nearness.shortlist][-1]
+    distances = {row: distance for row, (gap, distance) in found.items() if gap <= reach}
+    radius = sorted(distances.values())[nearness.k - 1]
+    return sorted((row for row in distances if distances[row] <= radius), key=distances.get)
+
+
+def forecast(score, changes, low, high):
+    """The mean, and the ends of the band, from the changes of the voters who were reassessed."""
+    later = sorted(min(max(score + change, low), high) for change in changes)
+    if len(later) < 9:
+        return None
+    tenth = -(-len(later) // 10)
+    return sum(later) / len(later), later[tenth - 1], later[-tenth]

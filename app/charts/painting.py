@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPen, QPolygonF
 
 from app.charts.palette import Colors, font
-from app.charts.spec import Axis, Bars, Chart, Dash, Guide, Layer, Line, Marker, Points, Shade
+from app.charts.spec import Axis, Band, Bars, Chart, Dash, Guide, Layer, Line, Marker, Points, Shade
 
 _DASHES: dict[Dash, list[float]] = {
     "solid": [],
@@ -138,6 +138,14 @@ class _Brush:
                 for x, y in zip(layer.x, layer.y, strict=True):
                     half = layer.width / 2
                     self._box(layer, QRectF(frame.at(x - half, y), frame.at(x + half, 0)))
+            case Band():
+                ends = [
+                    *zip(layer.x, layer.low, strict=True),
+                    *reversed([*zip(layer.x, layer.high, strict=True)]),
+                ]
+                self.painter.setPen(Qt.PenStyle.NoPen)
+                self.painter.setBrush(self.theme.qt(layer.tone, 0.16))
+                self.painter.drawPolygon(QPolygonF([frame.at(*end, slack=100) for end in ends]))
             case Guide():
                 self._guide(frame, layer)
             case Shade():
@@ -202,13 +210,13 @@ class _Brush:
                 )
             case Points():
                 self._marker(layer.marker, layer.tone, rect.center())
-            case Bars() | Shade():
+            case Bars() | Band() | Shade():
                 self._box(layer, rect)
 
-    def _box(self, layer: Bars | Shade, rect: QRectF) -> None:
+    def _box(self, layer: Bars | Band | Shade, rect: QRectF) -> None:
         hollow = isinstance(layer, Bars) and layer.hollow
         self.painter.fillRect(
-            rect, self.theme.qt(layer.tone, 0.12 if hollow or isinstance(layer, Shade) else 0.8)
+            rect, self.theme.qt(layer.tone, 0.8 if isinstance(layer, Bars) and not hollow else 0.12)
         )
         if hollow:
             self._pen(layer.tone)

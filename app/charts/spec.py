@@ -122,6 +122,17 @@ class Bars:
     hollow: bool = False
 
 
+@dataclass(frozen=True, eq=False)
+class Band:
+    """A tinted area between two lines."""
+
+    x: Values
+    low: Values
+    high: Values
+    label: str = ""
+    tone: Tone = "accent"
+
+
 @dataclass(frozen=True)
 class Guide:
     """A labelled line right across the chart, at `x` or at `y`."""
@@ -143,7 +154,7 @@ class Shade:
     tone: Tone = "accent"
 
 
-Layer = Line | Points | Bars | Guide | Shade
+Layer = Line | Points | Bars | Band | Guide | Shade
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,6 +25,7 @@ from app.text.evaluation.comparison import results
 from app.text.evaluation.findings import headline
 from app.text.evaluation.words import did_well, label
 from app.text.instrument import reconstruction_note
+from app.text.prediction.learned import instrument_file
 from app.text.table import ResultTable
 from core.dates import parse_date
 from core.errors import UserError
@@ -37,6 +38,7 @@ from core.instruments.instrument import load_instrument, rai_hc
 from core.numbers import counted, parse_probability, percent, plain
 from core.prediction.methods import DEFAULT_METHODS, METHODS
 from core.prediction.methods.learned import FoundRule
+from core.saving import save_bytes
 from core.sheets import SUFFIXES, as_text
 
 _REPORTS = (".pdf", ".xlsx")
@@ -134,9 +136,9 @@ def run(args: Namespace) -> None:
     _show(result, args)
     for learned in result.learned.values():
         if args.export_rule and isinstance(learned, FoundRule):
-            from core.prediction.methods.export import save_instrument
-
-            save_instrument(result.instrument, learned, args.export_rule, synthetic=result.synthetic)
+            save_bytes(
+                instrument_file(result.instrument, learned, synthetic=result.synthetic), args.export_rule
+            )
 
 
 def _check(args: Namespace) -> None:

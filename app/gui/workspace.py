@@ -3,8 +3,8 @@
 from PySide6.QtCore import QObject, Signal
 
 from app.gui.widgets.jobs import Job
-from core.prediction.features import Features
 from core.prediction.reference import Reference
+from core.prediction.result import warm_up
 from db.analysis.references import current_reference
 from db.clinic import Clinic
 
@@ -45,5 +45,5 @@ class Workspace(QObject):
 def _warmed(reference: Reference | None) -> Reference | None:
     """Have the voter build its tables here, and not at the first key press."""
     if reference:
-        reference.voter.neighbours(Features.of(reference.instrument, reference.cases.take(slice(1))))
+        warm_up(reference)
     return reference

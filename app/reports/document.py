@@ -56,10 +56,21 @@ class Document:
     """It may be built and saved on a worker thread."""
 
     def __init__(
-        self, title: str, subtitle: str, *, synthetic: bool, footer: str = "", one_page: bool = False
+        self,
+        title: str,
+        subtitle: str,
+        *,
+        synthetic: bool,
+        footer: str = "",
+        one_page: bool = False,
+        large: bool = False,
     ) -> None:
-        """With `one_page`, it is printed smaller to fit one, as far as it stays legible."""
+        """With `one_page`, it is printed smaller to fit one, as far as it stays legible.
+
+        `large` is for readers with poor sight.
+        """
         self.title, self._one_page = title, one_page
+        self._pixels = 14 if large else 11
         self._footer = " · ".join(filter(None, ("RehabLens", title, "SYNTHETIC DATA" * synthetic, footer)))
         # Laid out only when printed, so that Qt's objects live and die on one thread.
         self._blocks: list[Callable[[], Block]] = []
@@ -73,7 +84,8 @@ class Document:
             )
 
     def heading(self, text: str, *, new_page: bool = False) -> None:
-        markup = f"<p style='font-size: 14px; font-weight: 600; color: {LIGHT.accent}'>{escaped(text)}</p>"
+        style = f"font-size: {self._pixels + 3}px; font-weight: 600; color: {LIGHT.accent}"
+        markup = f"<p style='{style}'>{escaped(text)}</p>"
         self._blocks.append(lambda: replace(_text_block(markup, 16, leads=True), new_page=new_page))
         self._after_heading = True
 
@@ -117,9 +129,10 @@ class Document:
         )
         self._add(above + table_markup(table, WIDTH) + below, space=12 if title else 5)
 
-    def charts(self, *charts: Chart, height: int = 260) -> None:
-        """Side by side, each with its title beneath."""
-        self.figures([(partial(paint_chart, chart=c, theme=LIGHT), height, c.title) for c in charts])
+    def charts(self, *charts: Chart, height: int = 260, across: int = 0) -> None:
+        """Side by side, each with its title beneath. They are as narrow as if there were so many `across`."""
+        drawn = [(partial(paint_chart, chart=c, theme=LIGHT), height, c.title) for c in charts]
+        self.figures([*drawn, *[(lambda painter, rect: None, 0, "")] * (across - len(charts))])
 
     def figures(self, figures: Sequence[tuple[_Draw, float, str]]) -> None:
         """Side by side. Each is a function that draws in a rectangle, its height, and its caption."""
@@ -161,7 +174,7 @@ class Document:
                 painter.drawText(foot, align.AlignBottom | align.AlignRight, f"{number} of {len(pages)}")
 
     def _add(self, markup: str, *, space: float = 5, leads: bool = False) -> None:
-        self._blocks.append(partial(_text_block, markup, space, leads=leads))
+        self._blocks.append(partial(_text_block, markup, space, leads=leads, pixels=self._pixels))
         self._after_heading = False
 
 
@@ -172,9 +185,9 @@ def _paint(painter: QPainter, piece: Slice) -> None:
     painter.restore()
 
 
-def _laid_out(markup: str, width: float) -> QTextDocument:
+def _laid_out(markup: str, width: float, pixels: int = 11) -> QTextDocument:
     text = QTextDocument()
-    text.setDefaultFont(font(11))
+    text.setDefaultFont(font(pixels))
     text.setDefaultStyleSheet(STYLE)
     text.setDocumentMargin(0)
     option = QTextOption()
@@ -187,8 +200,8 @@ def _laid_out(markup: str, width: float) -> QTextDocument:
     return text
 
 
-def _text_block(markup: str, space: float, *, leads: bool) -> Block:
-    text = _laid_out(markup, WIDTH)
+def _text_block(markup: str, space: float, *, leads: bool, pixels: int = 11) -> Block:
+    text = _laid_out(markup, WIDTH, pixels)
     height, place = text.size().height(), text.documentLayout().blockBoundingRect
     table = next(iter(text.rootFrame().childFrames()), None)
     if isinstance(table, QTextTable) and table.format().headerRowCount():

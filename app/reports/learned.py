@@ -1,49 +1,33 @@
 """What one method learned, as a section of the evaluation report."""
 
+from app.charts.effects import effect_charts
 from app.reports.document import Document
-from app.text import learned as learned_text
+from app.text.prediction import learned as words
 from core.instruments.instrument import Instrument
-from core.numbers import percent
-from core.prediction.methods.learned import Coefficients, FoundRule, Gallery, Learned, Weights
-from core.sheets import Sheet
+from core.prediction.methods.learned import FoundRule, Gallery, Learned, Regression
+from core.prediction.points.search import Nearness
+
+_ACROSS = 4
 
 
-def add_learned(document: Document, instrument: Instrument, learned: Learned | None) -> None:
-    """The section has its own heading. Nothing is added for a method that learns nothing."""
-    if learned is None:
-        return
-    title, text = learned_text.introduction(instrument, learned)
+def add_learned(document: Document, instrument: Instrument, learned: Learned) -> None:
+    """The section has its own heading."""
+    title, text = words.introduction(instrument, learned)
     document.heading(title)
     document.paragraph(text)
     match learned:
-        case Weights():
-            listing = learned_text.weight_listing(instrument, learned)
-        case Coefficients():
-            listing = learned_text.odds_listing(instrument, learned)
+        case Nearness() | Regression():
+            charts = effect_charts(instrument, learned.points, intervals=isinstance(learned, Regression))
+            for start in range(0, len(charts), _ACROSS):
+                document.charts(*charts[start : start + _ACROSS], height=100, across=_ACROSS)
+            if table := words.combinations(instrument, learned.points):
+                document.table(table, title=table.title)
         case Gallery():
-            document.paragraph(
-                " · ".join(learned_text.usual_lines(instrument, learned)), lead="The usual answers."
-            )
-            listing = _profile_listing(instrument, learned)
+            document.paragraph(" · ".join(words.usual_lines(instrument, learned)), lead="The usual answers.")
+            document.table(words.profiles(instrument, learned))
         case FoundRule():
-            for rule, name in learned_text.rule_titles(instrument, learned).items():
-                for number, (needs, answers) in enumerate(learned_text.clauses(instrument, rule)):
+            for rule, name in words.rule_titles(instrument, learned).items():
+                for number, (needs, answers) in enumerate(words.clauses(instrument, rule)):
                     document.paragraph(needs, lead="" if number else f"{name}.")
                     document.bullets(answers)
-            listing = learned_text.accuracy_listing(instrument, learned)
-    document.table(listing.sheet, numbers=listing.numbers)
-
-
-def _profile_listing(instrument: Instrument, gallery: Gallery) -> learned_text.Listing:
-    rows = [
-        [
-            str(number),
-            " · ".join(learned_text.trait_lines(instrument, gallery, profile)),
-            f"{profile.size:,}",
-            percent(profile.rate.value, 0),
-            learned_text.rate_interval(profile),
-        ]
-        for number, profile in enumerate(gallery.profiles, 1)
-    ]
-    columns = ["Profile", "What sets it apart", "Clients", "Did well", "95% interval"]
-    return learned_text.Listing(Sheet("Typical profiles", columns, rows), range(2, 5))
+            document.table(words.accuracy(instrument, learned))

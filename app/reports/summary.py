@@ -2,17 +2,22 @@
 
 from app.reports.document import Document
 from app.text.cap import cap_name, cap_reasons, cap_verdict
+from app.text.caution import CAUTION
 from app.text.clients.records import DECISIONS, about_client, record_provenance, record_warning
 from app.text.instrument import reconstruction_note
+from app.text.prediction import forecast
+from app.text.prediction import result as words
+from app.text.prediction.basis import account
+from app.text.prediction.changes import changed_answers, score_line
+from app.text.prediction.methods import in_full
 from core.instruments.instrument import Instrument, Item
-from core.numbers import percent
 from core.prediction.result import Result
 from core.sheets import Sheet
 from db.clinic import Clinic
 from db.records.assessments import Record
 
 
-def summary(clinic: Clinic, record: Record, result: Result) -> Document:
+def summary(clinic: Clinic, record: Record, result: Result, previous: Record | None = None) -> Document:
     instrument, client = clinic.instrument, record.client
     page = Document(
         "Assessment summary",
@@ -36,34 +41,42 @@ def summary(clinic: Clinic, record: Record, result: Result) -> Document:
     if note := reconstruction_note(instrument):
         page.paragraph(note, small=True)
 
-    if similar := result.similar:
-        basis = similar.basis
-        page.heading(f"Similar clients: {similar.verdict.lower()}")
-        page.paragraph(
-            f"{similar.range}; the threshold is {percent(basis.threshold, similar.places)}. {similar.remark}",
-            lead=f"{similar.sentence}: {percent(similar.share, similar.places)}.",
-        )
-        if result.cautions:
-            page.notice(" ".join(result.cautions))
-        page.paragraph(
-            f"{basis.sentence} Method: {basis.method_label}. Doing well means: {instrument.outcome.label}.",
-            small=True,
-        )
-    else:
-        page.heading("Similar clients: no estimate")
-        page.paragraph(result.why_no_estimate)
+    _add_estimate(page, instrument, result, previous)
+
+    before = previous.answers if previous else {}
+    if line := score_line(instrument, record.answers, before, previous.date if previous else None):
+        assert instrument.scale
+        page.heading(instrument.scale.label)
+        page.paragraph(line)
+    if previous:
+        page.heading(f"Changes since {previous.date}")
+        page.facts(changed_answers(instrument, record.answers, before))
 
     page.heading("Answers")
     page.table(_answers(instrument, record))
-    if instrument.scale and record.score is not None:
-        scale = instrument.scale
-        page.paragraph(f"{record.score} of {scale.maximum}; lower is better.", lead=f"{scale.label}:")
-    page.paragraph(
-        "The estimate says how past clients fared, not what therapy would do. It supports a clinician's "
-        "judgement and does not replace it.",
-        small=True,
-    )
+    page.paragraph(CAUTION, small=True)
     return page
+
+
+def _add_estimate(page: Document, instrument: Instrument, result: Result, previous: Record | None) -> None:
+    page.heading(f"Similar clients: {words.verdict(instrument, result).words}")
+    if (similar := result.similar) is None:
+        page.paragraph(f"{words.why_no_estimate(result)} {in_full(instrument)}")
+        return
+    page.paragraph(
+        f"{words.interval(similar)}; {words.threshold(similar)}. {words.remark(instrument, similar)}",
+        lead=f"{words.vote(instrument, similar)}.",
+    )
+    page.paragraph(forecast.shares_line(instrument, similar))
+    if note := words.recovery_note(instrument, result, previous.score if previous else None):
+        page.notice(note, warning=False)
+    if result.cautions:
+        page.notice(" ".join(words.cautions(instrument, result)))
+    if found := similar.forecast:
+        page.paragraph(forecast.whose_score(similar, found), lead=forecast.expected(instrument, found))
+        if regained := forecast.regained(instrument, found):
+            page.paragraph(f"{'; '.join(regained)}.", lead=f"{forecast.REGAINED}.")
+    page.paragraph(" ".join(account(instrument, similar.basis)), small=True)
 
 
 def _answers(instrument: Instrument, record: Record) -> Sheet:

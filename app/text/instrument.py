@@ -30,6 +30,15 @@ def reconstruction_note(instrument: Instrument) -> str:
     )
 
 
+def is_recovery(instrument: Instrument) -> bool:
+    """Whether the outcome is good news that "did well" describes."""
+    return instrument.outcome.follow_up is not None and not instrument.outcome.positive_label
+
+
+def did_well(instrument: Instrument) -> str:
+    return "did well" if is_recovery(instrument) else "met the outcome"
+
+
 def outcome_name(instrument: Instrument, positive: bool = True) -> str:
     """A few words for a client who met the outcome, or who did not: "Did well", "Died", "Outcome met".
 

@@ -7,11 +7,14 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from core.columns import UNKNOWN, Bits, Columns, Ints
+from core.columns import UNKNOWN, Bits, Columns, Floats, Ints
 from core.instruments.answers import Pattern, join, pattern, score
 from core.instruments.instrument import Answers, Instrument
 from core.instruments.versions import readable
 from core.records.cases import Cases
+
+# Anyone older counts as this, as in a de-identified export. A greater age could single a person out.
+OLDEST = 90
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,14 +24,16 @@ class Features(Columns):
     present: Bits
     answered: Bits
     answers: NDArray[np.bytes_]  # as `core.instruments.answers.join` writes them
-    age: Ints  # in whole years, or UNKNOWN
+    age: Floats  # in whole years, up to OLDEST; NaN where unknown
     score: Ints  # on the instrument's scale, or UNKNOWN
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "age", np.minimum(self.age, OLDEST))
 
     @classmethod
     def of(cls, instrument: Instrument, cases: Cases) -> Self:
-        unknown = np.full(len(cases), UNKNOWN, np.int16)
         complete = np.full_like(cases.pattern, instrument.complete)
-        return cls(cases.pattern, complete, cases.answers, unknown, unknown)
+        return cls(cases.pattern, complete, cases.answers, cases.age, cases.score)
 
     @classmethod
     def typed(cls, instrument: Instrument, forms: Sequence[Answers], age: int | None = None) -> Self:
@@ -40,7 +45,7 @@ class Features(Columns):
             present=bits[:, 0],
             answered=bits[:, 1],
             answers=np.array([join(instrument, answers).encode() for answers in forms], np.bytes_),
-            age=np.full(len(forms), UNKNOWN if age is None else age, np.int16),
+            age=np.full(len(forms), np.nan if age is None else age, float),
             score=np.array([UNKNOWN if each is None else each for each in scores], np.int16),
         )
 

@@ -2,7 +2,12 @@
 
 from dataclasses import dataclass
 
-from core.columns import Columns, Floats
+import numpy as np
+
+from core.columns import UNKNOWN, Columns, Floats, Ints
+from core.instruments.instrument import Instrument
+
+FEWEST_REASSESSED = 9  # even the whole range of fewer would not hold 80% of clients
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,3 +17,44 @@ class Forecasts(Columns):
     expected: Floats
     low: Floats  # the ends of the 80% band
     high: Floats
+
+    @classmethod
+    def unknown(cls, count: int) -> "Forecasts":
+        return cls(*np.full((3, count), np.nan))
+
+    def put(self, rows: Ints, found: "Forecasts") -> None:
+        self.expected[rows], self.low[rows], self.high[rows] = found.expected, found.low, found.high
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreChanges:
+    """How each case's score had changed at their follow-up."""
+
+    sizes: Ints  # the distinct changes, in order
+    label: Ints  # each case's place among them, or UNKNOWN
+    bounds: tuple[int, int]  # of the scale
+
+    @classmethod
+    def of(cls, instrument: Instrument, score: Ints, later: Ints) -> "ScoreChanges | None":
+        known = (score != UNKNOWN) & (later != UNKNOWN)
+        if instrument.scale is None or not known.any():
+            return None
+        change, label = later[known] - score[known], np.full(len(score), UNKNOWN, np.int16)
+        sizes = np.unique(change)
+        label[known] = np.searchsorted(sizes, change)
+        return cls(sizes, label, instrument.score_range(instrument.scale))
+
+    def forecast(self, score: Ints, counts: Ints) -> Forecasts:
+        """From each client's score, and how many of their voters (row) had each change (column).
+
+        The band runs from the voter a tenth of the way up to the one a tenth of the way down.
+        """
+        later = (score[:, None] + self.sizes).clip(*self.bounds)
+        up_to, voters = counts.cumsum(axis=1), counts.sum(axis=1, keepdims=True)
+        tenth = -(-voters // 10)
+        low, high = (
+            np.take_along_axis(later, reached.argmax(axis=1, keepdims=True), axis=1)
+            for reached in (up_to >= tenth, up_to > voters - tenth)
+        )
+        expected = (later * counts.astype(float)).sum(axis=1, keepdims=True) / voters.clip(1)
+        return Forecasts(*np.where(voters >= FEWEST_REASSESSED, [expected, low, high], np.nan)[..., 0])

@@ -5,6 +5,7 @@ queries that must look further scan every tally. Both ways are exact; the cheape
 """
 
 import os
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -15,7 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.columns import Bits, Bools
+from core.columns import UNKNOWN, Bits, Bools, Ints
 from core.progress import Progress, quiet
 
 # A tally holds two counts in one word, so that one addition serves both: cases low, positives high.
@@ -27,7 +28,7 @@ _CACHE_WORDS = 1 << 16  # temporaries of this size stay in the processor's cache
 _BLOCK_PAIRS = 1 << 21
 _PAIRS_WORTH_THREADS = 1 << 22
 # Costs relative to scanning one pair. They steer speed only, never the result.
-_PROBE_COST, _SPREAD_COST, _TABLE_COST = 3, 5, 1
+_PROBE_COST, _SPREAD_COST, _TABLE_COST, _LOOK_UP_COST = 3, 5, 1, 5
 
 
 def cases_in(tally: PackedCounts) -> PackedCounts:
@@ -75,6 +76,29 @@ def shells(
     if len(rest):
         found[rest] = _scan(cases, queries[rest], need, bits, progress)
     return found
+
+
+def pairs_within(patterns: Bits, queries: Bits, radius: int, bits: int) -> Iterator[tuple[Ints, Ints]]:
+    """Each query's place beside that of each pattern within `radius` of it, some queries at a time.
+
+    The patterns are distinct and sorted.
+    """
+    ways = sum(comb(bits, distance) for distance in range(radius + 1))
+    probing = bits <= _MAX_TABLE_BITS and _LOOK_UP_COST * ways < len(patterns)
+    if probing:
+        flips = np.concatenate([_flips(bits, distance) for distance in range(radius + 1)])
+        table = np.full(1 << bits, UNKNOWN, np.int32)
+        table[patterns] = np.arange(len(patterns))
+    step = max(1, _CACHE_WORDS // ways if probing else _BLOCK_PAIRS // (len(patterns) + 1))
+    for start in range(0, len(queries) if len(patterns) else 0, step):
+        some = queries[start : start + step]
+        if probing:
+            met = table.take(some.astype(np.intp)[:, None] ^ flips).ravel()
+            hits = np.flatnonzero(met != UNKNOWN)
+            yield start + hits // ways, met[hits]
+        else:
+            query, near = np.divmod(np.flatnonzero(_distances(some, patterns) <= radius), len(patterns))
+            yield start + query, near
 
 
 def _probe(cases: Tallies, queries: Bits, found: PackedCounts, need: int, bits: int) -> NDArray[np.intp]:

@@ -8,9 +8,17 @@ import numpy as np
 
 from core.columns import UNKNOWN, Bits, Bools, Ints
 from core.instruments.answers import Pattern
-from core.prediction.hamming import PackedCounts, Tallies, cases_in, positives_in, shells, tally_of
-from core.prediction.votes import DEFAULT_K, Votes, by_answered
-from core.progress import Progress, quiet
+from core.prediction.hamming import (
+    PackedCounts,
+    Tallies,
+    cases_in,
+    pairs_within,
+    positives_in,
+    shells,
+    tally_of,
+)
+from core.prediction.votes import DEFAULT_K, Neighbours, Votes, by_answered
+from core.progress import Progress, part, quiet
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,13 +41,12 @@ class Knn:
             answered = np.full_like(present, (1 << self.bits) - 1)
         if len(self.pattern) >= self.k:
             for mask, rows, step in by_answered(answered, progress):
-                total[rows] = self._totals(present[rows], mask, None if own is None else own[rows], step)
+                total[rows] = self._totals(present[rows], mask, None if own is None else own[rows], step)[1]
         return Votes(cases_in(total), positives_in(total))
 
-    def neighbours(self, client: Pattern, own: int = UNKNOWN) -> Ints:
-        """The rows of all who vote on one client: nearest first, tied ones in the cases' own order."""
+    def neighbours(self, client: Pattern, own: int = UNKNOWN) -> Neighbours:
         if not client.answered or len(self.pattern) - (own != UNKNOWN) < self.k:
-            return np.zeros(0, np.intp)
+            return Neighbours.nobody()
         differing = self._words ^ client.present
         differing &= client.answered
         distance = np.bitwise_count(differing)
@@ -48,9 +55,33 @@ class Knn:
         radius = int(distance.min())
         while np.count_nonzero(distance <= radius) < self.k:
             radius += 1
-        nearer = np.flatnonzero(distance < radius)
-        nearer = nearer[np.argsort(distance[nearer], kind="stable")]
-        return np.concatenate([nearer, np.flatnonzero(distance == radius)])
+        return Neighbours.within(distance, radius)
+
+    def count(
+        self, present: Bits, answered: Bits, labels: Ints, kinds: int, own: Ints, progress: Progress = quiet
+    ) -> Ints:
+        """For each client (row), how many of their voters have each label (column). UNKNOWN is no label."""
+        counts, labelled = np.zeros((len(present), kinds), np.int32), labels != UNKNOWN
+        for mask, rows, step in by_answered(answered, progress):
+            radius, total = self._totals(present[rows], mask, own[rows], part(step, 0, 0.5))
+            rows, radius = rows[total > 0], radius[total > 0]
+            patterns, place = np.unique(self.pattern[labelled] & np.uint64(mask), return_inverse=True)
+            held = np.zeros((len(patterns), kinds), np.int32)
+            np.add.at(held, (place, labels[labelled]), 1)
+            for reach in np.unique(radius).tolist():
+                some = rows[radius == reach]
+                queries, same = np.unique(present[some], return_inverse=True)
+                found = np.zeros((len(queries), kinds), np.int32)
+                for query, near in pairs_within(patterns, queries, reach, self.bits):
+                    step(0.5)
+                    starts = np.flatnonzero(np.diff(query, prepend=-1))
+                    found[query[starts]] = np.add.reduceat(held[near], starts)
+                counts[some] = found[same]
+            mine = own[rows]
+            inside = np.bitwise_count((self.pattern[mine] ^ present[rows]) & np.uint64(mask)) <= radius
+            counted = (mine != UNKNOWN) & inside & labelled[mine]
+            counts[rows[counted], labels[mine[counted]]] -= 1
+        return counts
 
     def leave_one_out(self, max_k: int, progress: Progress = quiet) -> tuple[PackedCounts, Iterator[Votes]]:
         """The votes on the cases themselves, each without their own, for every K up to `max_k`, in one pass.
@@ -71,7 +102,10 @@ class Knn:
     def _words(self) -> Ints:
         return self.pattern.astype(np.uint32) if self.bits <= 32 else self.pattern
 
-    def _totals(self, present: Bits, mask: int, own: Ints | None, progress: Progress) -> PackedCounts:
+    def _totals(
+        self, present: Bits, mask: int, own: Ints | None, progress: Progress
+    ) -> tuple[Ints, PackedCounts]:
+        """How far each client's voters reach, and their tally."""
         queries, inverse = np.unique(present, return_inverse=True)
         known = np.zeros(0, np.intp) if own is None else np.flatnonzero(own != UNKNOWN)
         need = self.k + (len(known) > 0)
@@ -81,9 +115,9 @@ class Knn:
             # A client who is among their own K nearest takes one more, and leaves.
             distance = np.bitwise_count((self.pattern[own[known]] ^ present[known]) & np.uint64(mask))
             inside = known[distance <= radius[known]]
-            wider = _within_kth(found, self.k + 1)[1][inverse[inside]]
+            radius[inside], wider = (column[inverse[inside]] for column in _within_kth(found, self.k + 1))
             total[inside] = np.where(wider > 0, wider - tally_of(self.outcome[own[inside]]), 0)
-        return total
+        return radius, total
 
 
 def _within_kth(found: PackedCounts, k: int) -> tuple[PackedCounts, PackedCounts]:

@@ -12,9 +12,12 @@ from core.columns import UNKNOWN, Bits
 from core.instruments.instrument import Instrument
 from core.prediction.methods import METHODS
 from core.prediction.methods.base import Training, Voter
-from core.records.cases import Cases
+from core.prediction.methods.learned import Learned
+from core.prediction.published_cases import PublishedCases
+from core.prediction.raw_answers import RawAnswers
 from core.stats.confusion import Confusion
 from core.stats.measured import MeasuredPair, MeasuredScores
+from core.stats.small_groups import shown_regions
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +28,12 @@ class Reference:
     source: str  # the name of the clinic whose cases these are
     synthetic: bool
     instrument: Instrument
-    cases: Cases  # without their dates, which could help to identify them
+    cases: PublishedCases
     keys: Bits  # for each case, `client_key` of its client, so that nobody votes on themselves
     method: str
     k: int
     threshold: Fraction
-    learned: bytes
+    learned: Learned | None
     # By method name, the pooled result on held-out cases. Empty if there were too few to measure it.
     accuracy: dict[str, Confusion]
     scores: MeasuredScores | None = None  # the method's held-out estimates
@@ -43,6 +46,15 @@ class Reference:
         assert voting is not None, "only a method that votes can be published"
         training = Training.of(self.instrument, self.cases, self.threshold, self.k)
         return voting.build(training, self.learned)
+
+    @cached_property
+    def raw(self) -> RawAnswers:
+        return RawAnswers(self.voter.training.reader)
+
+    @cached_property
+    def regions(self) -> dict[str, str]:
+        """How each region may be shown beside one case."""
+        return shown_regions(self.cases.region)
 
     def own_row(self, client: UUID) -> int:
         """The client's own row among the cases, or UNKNOWN."""

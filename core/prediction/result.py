@@ -1,34 +1,35 @@
 """What the CAP and the similar clients say of one assessment. It is stored, as shown, with a signature."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, Literal
 from uuid import UUID
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from core.columns import UNKNOWN, Ints
-from core.instruments.answers import Pattern, pattern
+from core.instruments.answers import split
 from core.instruments.cap import CapResult, explain_cap
 from core.instruments.instrument import Answers, Instrument, Item
 from core.instruments.versions import readable, rejoin
-from core.numbers import counted, percent
-from core.prediction.features import Features
-from core.prediction.methods import METHODS
-from core.prediction.methods.paper import KNN
-from core.prediction.methods.prototypes import PROTOTYPES
+from core.prediction.features import OLDEST, Features
+from core.prediction.methods.learned import Resemblance
+from core.prediction.outlook import Fate, Forecast, fates, forecast
 from core.prediction.reference import Reference
-from core.prediction.votes import DEFAULT_K, Votes
-from core.records.cases import Cases
+from core.prediction.votes import Votes
 from core.stats.confusion import Confusion
 from core.stats.intervals import Estimate, proportion
 
 LISTED = 20
 # A match is poor when even the nearest case differs on this share of the answers, and on two at least.
 POOR_MATCH = Fraction(15, 100)
+
+Caution = Literal["disagree", "close_call", "poor_match"]
+NoEstimate = Literal["unpublished", "unanswered", "too_few"]
 
 
 class Neighbour(Struct, frozen=True, array_like=True):
@@ -79,17 +80,6 @@ class Basis(Struct, frozen=True):
     def threshold(self) -> Fraction:
         return Fraction(*self.exact_threshold)
 
-    @property
-    def method_label(self) -> str:
-        return METHODS[self.method].label + f", K = {self.k}" * (self.method != PROTOTYPES.name)
-
-    @property
-    def sentence(self) -> str:
-        return (
-            f"Reference {self.number} of {self.source}, published {self.created.astimezone():%Y-%m-%d}: "
-            f"{counted(self.cases, 'past client')}, of whom {percent(self.positive / self.cases)} did well."
-        )
-
 
 class Similar(Struct, frozen=True):
     """The vote of the similar clients."""
@@ -98,9 +88,13 @@ class Similar(Struct, frozen=True):
     positive: int
     call: bool | None  # None while an item is unanswered
     nearest: tuple[Neighbour, ...]
-    remark: str
     basis: Basis
     answered: int | None = None  # the bits of `basis.items` that were compared
+    fates: tuple[Fate, ...] = ()
+    forecast: Forecast | None = None
+    resemblance: Resemblance | None = None
+    age: int | None = None  # the client's, if the method read it
+    remark: str = ""  # the first release kept a client's profile as a sentence
 
     @property
     def share(self) -> Fraction:
@@ -111,35 +105,8 @@ class Similar(Struct, frozen=True):
         return proportion(self.positive, self.voters)
 
     @property
-    def sentence(self) -> str:
-        return f"{self.positive:,} of {counted(self.voters, 'similar client')} did well"
-
-    @property
-    def range(self) -> str:
-        return f"95% interval {percent(self.interval.low, 0)} to {percent(self.interval.high, 0)}"
-
-    @property
-    def listing(self) -> str:
-        """Who is listed, and who else votes."""
-        listed, rest = len(self.nearest), self.voters - len(self.nearest)
-        if not rest:
-            return f"All {listed} who vote"
-        tied = " tied" * (self.basis.method == KNN.name and self.basis.k <= listed)
-        return f"The {listed} nearest and {rest:,} more{tied}: all {self.voters:,} vote"
-
-    @property
-    def verdict(self) -> str:
-        return {True: "More likely to do well", False: "Less likely to do well", None: "Provisional"}[
-            self.call
-        ]
-
-    @property
-    def places(self) -> int:
-        """Enough decimals that the estimate and the threshold read alike only if they are equal."""
-        share, threshold = self.share, self.basis.threshold
-        return next(
-            (n for n in (0, 1, 2) if percent(share, n) != percent(threshold, n) or share == threshold), 3
-        )
+    def least_differing(self) -> int:
+        return min(neighbour.differs.bit_count() for neighbour in self.nearest)
 
 
 class Result(Struct, frozen=True):
@@ -147,8 +114,9 @@ class Result(Struct, frozen=True):
     unanswered: int
     cap: CapResult
     similar: Similar | None
-    why_no_estimate: str
-    cautions: tuple[str, ...]
+    no_estimate: NoEstimate | None = None
+    cases_needed: int = 0  # how many more, if there are too few
+    cautions: tuple[Caution, ...] = ()
 
     def compared(self, instrument: Instrument) -> tuple[list[Item], int]:
         """The items behind the bits of a neighbour's `differs`, and which of those bits were compared."""
@@ -161,124 +129,92 @@ class Result(Struct, frozen=True):
 
 @dataclass(frozen=True, eq=False)
 class Voters(Sequence[Neighbour]):
-    """All who vote on a client, nearest first. There may be a million, so each is made when asked for."""
+    """Those who vote on a client, nearest first. There may be a million, so each is made when asked for."""
 
-    cases: Cases
+    instrument: Instrument  # the form's, which may be a later version than the reference's
+    reference: Reference
+    client: Features
     rows: Ints
-    client: Pattern
-    versions: tuple[Instrument, Instrument]  # the reference's, and the form's
 
     @classmethod
-    def of(cls, instrument: Instrument, reference: Reference, client: Features, own: int) -> "Voters":
-        rows = reference.voter.neighbours(client, own)
-        return cls(reference.cases, rows, client.pattern, (reference.instrument, instrument))
+    def of(
+        cls, instrument: Instrument, answers: Answers, reference: Reference, own: int, age: int | None = None
+    ) -> "Voters":
+        client = Features.typed(reference.instrument, [answers], age)
+        rows = reference.raw.listing(answers, reference.voter.neighbours(client, own))
+        return cls(instrument, reference, client, rows)
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def __getitem__(self, place: Any) -> Any:
-        cases, row = self.cases, self.rows[place]
+        reference, row, client = self.reference, self.rows[place], self.client.pattern
+        cases = reference.cases
         return Neighbour(
             rank=place + 1,
-            answers=rejoin(*self.versions, cases.answers[row]),
-            differs=(int(cases.pattern[row]) ^ self.client.present) & self.client.answered,
+            answers=rejoin(reference.instrument, self.instrument, cases.answers[row]),
+            differs=(int(cases.pattern[row]) ^ client.present) & client.answered,
             outcome=bool(cases.outcome[row]),
             reason=int(cases.reason[row]),
-            region=cases.region[row],
+            region=reference.regions[cases.region[row]],
         )
 
 
 def assess(
-    instrument: Instrument, answers: Answers, reference: Reference | None, own: int = UNKNOWN
+    instrument: Instrument,
+    answers: Answers,
+    reference: Reference | None,
+    own: int = UNKNOWN,
+    age: int | None = None,
 ) -> Result:
     """`own` is the client's own row among the reference's cases, which does not vote."""
     # A reference reads the answers as it read its own cases, even if the instrument was corrected since.
     reader = reference.instrument if reference else instrument
-    client = Features.typed(reader, [answers])
-    cap, answered = explain_cap(instrument, answers), client.pattern.answered.bit_count()
-    unanswered = len(reader.predictors) - answered
+    client = Features.typed(reader, [answers], age)
+    answered, score = client.pattern.answered, int(client.score[0])
+    unanswered, cap = len(reader.predictors) - answered.bit_count(), explain_cap(instrument, answers)
+    result = Result(dict(answers), unanswered, cap, None)
     if reference is None:
-        return Result(dict(answers), unanswered, cap, None, "No reference is published yet.", ())
-    voters = Voters.of(instrument, reference, client, own)
-    if not len(voters):
-        short = reference.voter.k - len(reference.cases) + (own != UNKNOWN)
-        why = more_needed(short) if short > 0 else "Answer an item to see the most similar past clients."
-        return Result(dict(answers), unanswered, cap, None, why, ())
+        return replace(result, no_estimate="unpublished")
+    voter = reference.voter
+    neighbours = voter.neighbours(client, own)
+    if not (voters := len(neighbours.rows)):
+        needed = max(0, voter.k - len(reference.cases) + (own != UNKNOWN))
+        return replace(result, no_estimate="too_few" if needed else "unanswered", cases_needed=needed)
 
-    positive = int(np.count_nonzero(reference.cases.outcome.take(voters.rows)))
-    reached = Votes(np.array([len(voters)]), np.array([positive])).reach(reference.threshold)
+    ends = fates(reference, neighbours.rows)
+    positive = sum(fate.voters for fate in ends if fate.outcome)
+    reached = Votes(np.array([voters]), np.array([positive])).reach(reference.threshold)
+    listed = Voters(instrument, reference, client, reference.raw.listing(answers, neighbours, LISTED))
     similar = Similar(
-        voters=len(voters),
+        voters=voters,
         positive=positive,
         call=None if unanswered else bool(reached[0]),
-        nearest=tuple(voters[place] for place in range(min(LISTED, len(voters)))),
-        remark=reference.voter.remark(client),
+        nearest=tuple(listed),
         basis=Basis.of(reference),
-        answered=client.pattern.answered,
+        answered=answered,
+        fates=ends,
+        forecast=None
+        if unanswered
+        else forecast(reference, readable(reader, answers), score, neighbours.rows),
+        resemblance=voter.resemblance(client),
+        age=age if voter.reads_age else None,
     )
-    return Result(dict(answers), unanswered, cap, similar, "", _cautions(instrument, cap, similar, answered))
+    return replace(result, similar=similar, cautions=_cautions(cap, similar, answered.bit_count()))
 
 
-def more_needed(count: int) -> str:
-    return f"An estimate needs {counted(count, 'more past client')} with a known outcome."
+def warm_up(reference: Reference) -> None:
+    """Have it build its tables now, and not at the first key press."""
+    answers = split(reference.instrument, reference.cases.answers[0])
+    for age in (None, OLDEST):
+        assess(reference.instrument, answers, reference, age=age)
 
 
-def before_publishing(cases: int) -> str:
-    """What a clinic with this many cases, and no reference, still needs for an estimate."""
-    if cases < DEFAULT_K:
-        return f"{more_needed(DEFAULT_K - cases)} A supervisor can import the clinic's history."
-    return f"{cases:,} past clients have a known outcome. A supervisor must publish them under Evaluation."
-
-
-def _cautions(instrument: Instrument, cap: CapResult, similar: Similar, answered: int) -> tuple[str, ...]:
-    cautions, rule = [], instrument.protocol.name
-    if similar.call is not None and cap.fires is not None and cap.fires != similar.call:
-        cautions.append(
-            f"The two disagree: the {rule} is triggered, but too few similar clients did well."
-            if cap.fires
-            else f"The two disagree: the {rule} is not triggered, but enough similar clients did well."
-        )
-    low, high = similar.interval.low or 0, similar.interval.high or 0
-    if similar.call is not None and low < similar.basis.threshold <= high:
-        cautions.append("A close call: the interval lies on both sides of the threshold.")
-    differing = min(neighbour.differs.bit_count() for neighbour in similar.nearest)
-    if differing >= 2 and differing >= POOR_MATCH * answered:
-        cautions.append(
-            f"A poor match: even the nearest past client differs on {differing} of {answered} items."
-        )
-    return tuple(cautions)
-
-
-class WhatIf(NamedTuple):
-    """The vote had one item read otherwise."""
-
-    item: str
-    present: bool
-    voters: int
-    positive: int
-    change: Fraction  # of the estimate
-
-
-def what_ifs(result: Result, reference: Reference, own: int = UNKNOWN) -> list[WhatIf]:
-    """Every single answer that would change the estimate, the largest change first."""
-    if result.similar is None:
-        return []
-    client, asked = pattern(reference.instrument, readable(reference.instrument, result.answers)), []
-    for bit, item in enumerate(reference.instrument.predictors):
-        for present in (True, False):
-            other = Pattern(client.present & ~(1 << bit) | present << bit, client.answered | 1 << bit)
-            if other != client and item.describe(present):
-                asked.append((item.id, present, other))
-    patterns = np.array([other for _, _, other in asked], np.uint64).reshape(-1, 2)
-    clients = Features.typed(reference.instrument, [result.answers] * len(asked))
-    votes = reference.voter.vote(
-        replace(clients, present=patterns[:, 0], answered=patterns[:, 1]), np.full(len(asked), own)
-    )
-    found = [
-        WhatIf(item, present, voters, positive, Fraction(positive, voters) - result.similar.share)
-        for (item, present, _), voters, positive in zip(
-            asked, votes.voters.tolist(), votes.positive.tolist(), strict=True
-        )
-        if voters
-    ]
-    return sorted((each for each in found if each.change), key=lambda each: -abs(each.change))
+def _cautions(cap: CapResult, similar: Similar, answered: int) -> tuple[Caution, ...]:
+    called, interval = similar.call is not None, similar.interval
+    holds: dict[Caution, bool] = {
+        "disagree": called and cap.fires is not None and cap.fires != similar.call,
+        "close_call": called and (interval.low or 0) < similar.basis.threshold <= (interval.high or 0),
+        "poor_match": similar.least_differing >= max(Fraction(2), POOR_MATCH * answered),
+    }
+    return tuple(caution for caution, raised in holds.items() if raised)

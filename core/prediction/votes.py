@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,6 +34,29 @@ class Votes(Columns):
         positive, voters = (counts.astype(kind, copy=False) for counts in (self.positive, self.voters))
         reached: Bools = positive * threshold.denominator >= voters * threshold.numerator
         return reached & (self.voters > 0)
+
+
+class Neighbours(NamedTuple):
+    """All who vote on one client."""
+
+    rows: Ints  # of the cases: nearest first, and tied ones in the cases' own order
+    ends: Ints  # of each run of tied rows
+
+    @classmethod
+    def nobody(cls) -> "Neighbours":
+        return cls(np.zeros(0, np.intp), np.zeros(0, np.intp))
+
+    @classmethod
+    def within(cls, distance: Ints, radius: int, rows: Ints | None = None) -> "Neighbours":
+        """From the distance to each of `rows`, or else to every case. Someone must lie at `radius`."""
+        # The farthest need no sorting, and while few items are answered they are nearly everyone.
+        nearer, farthest = np.flatnonzero(distance < radius), np.flatnonzero(distance == radius)
+        nearer = nearer[np.argsort(distance[nearer], kind="stable")]
+        ends = np.flatnonzero(np.diff(distance[nearer], append=radius)) + 1
+        found = np.concatenate([nearer, farthest]) if len(nearer) else farthest
+        if rows is not None:
+            found = rows if len(farthest) == len(rows) else rows.take(found)
+        return cls(found, np.append(ends, len(found)))
 
 
 def by_answered(answered: Bits, progress: Progress) -> Iterator[tuple[int, Ints, Progress]]:

@@ -16,7 +16,9 @@ from core.evaluation.publishing import check_publishable
 from core.evaluation.settings import DEFAULT_FOLDS, Settings
 from core.evaluation.study import RegionsError, Study, TooFewError
 from core.prediction.methods import METHODS
+from core.prediction.methods.learned import Learned
 from core.prediction.methods.paper import CAP, KNN
+from core.prediction.published_cases import PublishedCases
 from core.prediction.reference import Reference
 from core.progress import Progress, part, quiet
 from core.stats.confusion import Confusion
@@ -41,7 +43,7 @@ class ReferenceMetadata(msgspec.Struct, frozen=True, kw_only=True):
     method: str
     k: int
     threshold: tuple[int, int]
-    learned: bytes
+    learned: Learned | None
     accuracy: dict[str, Confusion]
     scores: MeasuredScores | None
     pair: MeasuredPair | None
@@ -197,10 +199,11 @@ def _read(connection: Connection, reference: UUID) -> Reference:
 def _unmeasured(clinic: Clinic, study: Study, keys: Bits, method: str, progress: Progress) -> Reference:
     voting, training = METHODS[method].voting, study.whole
     if voting is None:
-        raise UserError(f"{METHODS[method].label} has no similar clients to show, so the form cannot use it.")
+        raise UserError(f"The method “{method}” has no similar clients to show, so the form cannot use it.")
     if study.cases.base_rate in (0, 1):
         raise UserError("Every one of these clients had the same outcome, so they cannot tell clients apart.")
     learned = voting.learn(training, progress)
+    voter = voting.build(training, learned)
     return Reference(
         id=uuid4(),
         number=0,
@@ -208,10 +211,10 @@ def _unmeasured(clinic: Clinic, study: Study, keys: Bits, method: str, progress:
         source=clinic.name,
         synthetic=clinic.synthetic,
         instrument=clinic.instrument,
-        cases=study.cases,
+        cases=PublishedCases.of(clinic.instrument, study.cases, with_age=voter.reads_age),
         keys=keys,
         method=method,
-        k=voting.build(training, learned).k,
+        k=voter.k,
         threshold=training.threshold,
         learned=learned,
         accuracy={},
@@ -221,7 +224,7 @@ def _unmeasured(clinic: Clinic, study: Study, keys: Bits, method: str, progress:
 def _measured(reference: Reference, kept: SavedRun) -> Reference:
     run, method = kept.run, reference.method
     if method not in run.settings.methods:
-        raise UserError(f"This run did not evaluate {METHODS[method].label}.")
+        raise UserError(f"This run did not evaluate the method “{method}”.")
     accuracy = {name: run.pooled.confusion(name) for name in (CAP.name, method)}
     pair = run.pair(run.pooled, CAP.name, method)
     threshold, scores = run.threshold_of(method), run.scores[method]

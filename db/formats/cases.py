@@ -1,12 +1,23 @@
 """A reference's cases: `reference_sets.cases`, in MessagePack and by column."""
 
 import zlib
+from typing import Any
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from core.columns import UNKNOWN, Bits, factorize
-from core.records.cases import Cases
+from core.prediction.published_cases import PublishedCases, withheld
+
+# Each column's stored type, and its value in a reference of the first release.
+_FURTHER = {
+    "age": ("i1", UNKNOWN),
+    "score": ("<i2", UNKNOWN),
+    "later_score": ("<i2", UNKNOWN),
+    "limited": ("<u8", 0),
+    "regained": ("<u8", 0),
+}
 
 
 class _Packed(msgspec.Struct):
@@ -20,10 +31,12 @@ class _Packed(msgspec.Struct):
     regions: list[str]
     answers: memoryview  # compressed
     width: int  # of each case's answers
+    compressed: dict[str, bytes] = {}  # the columns of _FURTHER
 
 
-def pack_cases(cases: Cases, keys: Bits) -> bytes:
+def pack_cases(cases: PublishedCases, keys: Bits) -> bytes:
     regions, region = factorize(cases.region)
+    columns = vars(cases) | {"age": np.nan_to_num(cases.age, nan=UNKNOWN)}
     packed = _Packed(
         pattern=cases.pattern.astype("<u8").data,
         keys=keys.astype("<u8").data,
@@ -33,16 +46,28 @@ def pack_cases(cases: Cases, keys: Bits) -> bytes:
         regions=regions,
         answers=memoryview(zlib.compress(cases.answers.tobytes(), level=1)),
         width=cases.answers.itemsize,
+        compressed={
+            name: zlib.compress(columns[name].astype(stored).tobytes(), level=1)
+            for name, (stored, _) in _FURTHER.items()
+        },
     )
     return msgspec.msgpack.encode(packed)
 
 
-def unpack_cases(blob: bytes) -> tuple[Cases, Bits]:
+def unpack_cases(blob: bytes) -> tuple[PublishedCases, Bits]:
     packed = msgspec.msgpack.decode(blob, type=_Packed)
     size = len(packed.outcome)
-    # The casts copy, which aligns each column in memory and lets the blob go.
-    cases = Cases(
-        client=np.arange(size),
+
+    def column(name: str, stored: str, absent: int) -> NDArray[Any]:
+        if name not in packed.compressed:
+            return np.full(size, absent, stored)
+        return np.frombuffer(zlib.decompress(packed.compressed[name]), stored).copy()
+
+    further = {name: column(name, *kind) for name, kind in _FURTHER.items()}
+    further["age"] = np.where(further["age"] == UNKNOWN, np.nan, further["age"])
+    cases = PublishedCases(
+        **withheld(size),
+        **further,
         pattern=np.frombuffer(packed.pattern, "<u8").astype(np.uint64),
         outcome=np.frombuffer(packed.outcome, "u1").astype(bool),
         reason=np.frombuffer(packed.reason, "u1").astype(np.int8),
@@ -50,12 +75,6 @@ def unpack_cases(blob: bytes) -> tuple[Cases, Bits]:
             zlib.decompress(packed.answers, bufsize=size * packed.width), f"S{packed.width}"
         ),
         region=np.array(packed.regions, object)[np.frombuffer(packed.region, _region_type(packed.regions))],
-        date=np.broadcast_to(np.datetime64("NaT", "D"), size),
-        age=np.broadcast_to(np.nan, size),
-        assessor=np.broadcast_to(np.array("", object), size),
-        score=np.broadcast_to(np.int16(UNKNOWN), size),
-        later_score=np.broadcast_to(np.int16(UNKNOWN), size),
-        later_answers=np.broadcast_to(np.bytes_(), size),
     )
     return cases, np.frombuffer(packed.keys, "<u8").astype(np.uint64)
 

@@ -5,6 +5,7 @@ from uuid import UUID
 
 import msgspec
 
+from db.formats.learned import Learned, learned_from_1
 from db.formats.statistics import Confusion, MeasuredPair, MeasuredScores
 from db.formats.stored import Format, Plain, Stored
 
@@ -17,13 +18,18 @@ class Metadata(Stored):
     method: str
     k: int
     threshold: tuple[int, int]
-    learned: bytes  # a `db.formats.learned.Learned` in JSON, or empty
+    learned: Learned | None
     accuracy: dict[str, Confusion]
     scores: MeasuredScores | None
     pair: MeasuredPair | None
 
 
-METADATA = Format(Metadata)
+def _from_1(head: Plain) -> Plain:
+    learned = msgspec.convert(head["learned"], bytes)
+    return head | {"learned": learned_from_1(msgspec.json.decode(learned)) if learned else None}
+
+
+METADATA = Format(Metadata, _from_1)
 
 
 class FileContent(msgspec.Struct):

@@ -3,8 +3,9 @@
 from datetime import datetime
 from uuid import UUID
 
+from db.formats.learned import Variable
 from db.formats.statistics import Confusion
-from db.formats.stored import Format, Stored
+from db.formats.stored import Format, Plain, Stored
 
 
 class ConditionResult(Stored):
@@ -50,14 +51,39 @@ class Basis(Stored):
     version: int = 1
 
 
+class Trait(Stored):
+    variable: Variable
+    levels: list[int]
+    share: float
+
+
+class Resemblance(Stored):
+    number: int
+    profiles: int
+    traits: list[Trait]
+
+
+class Forecast(Stored):
+    score: int
+    reassessed: int
+    expected: float
+    low: int
+    high: int
+    regained: list[tuple[str, int, int]]
+
+
 class Similar(Stored):
     voters: int
     positive: int
     call: bool | None
     nearest: list[Neighbour]
-    remark: str
     basis: Basis
     answered: int | None = None
+    fates: list[tuple[int, bool, int]] = []
+    forecast: Forecast | None = None
+    resemblance: Resemblance | None = None
+    age: int | None = None
+    remark: str = ""
 
 
 class Result(Stored):
@@ -65,8 +91,23 @@ class Result(Stored):
     unanswered: int
     cap: CapResult
     similar: Similar | None
-    why_no_estimate: str
+    no_estimate: str | None
+    cases_needed: int
     cautions: list[str]
 
 
-RESULT = Format(Result)
+def _from_1(result: Plain) -> Plain:
+    """It kept sentences, where there are now codes."""
+    why = result.pop("why_no_estimate")
+    needed = int("0" + "".join(filter(str.isdigit, why)))
+    no_estimate = "too_few" if needed else "unanswered" if why.startswith("Answer") else "unpublished"
+    codes = {"The two disagree": "disagree", "A close call": "close_call", "A poor match": "poor_match"}
+    cautions = [codes[caution.partition(":")[0]] for caution in result["cautions"]]
+    return result | {
+        "no_estimate": no_estimate if why else None,
+        "cases_needed": needed,
+        "cautions": cautions,
+    }
+
+
+RESULT = Format(Result, _from_1)

@@ -4,7 +4,7 @@ from datetime import date, datetime
 from itertools import chain
 from uuid import UUID
 
-from db.formats.learned import Learned
+from db.formats.learned import Learned, learned_from_1
 from db.formats.statistics import Confusion, Estimate, MeasuredScores
 from db.formats.stored import Format, Plain, Ratio, Stored
 
@@ -139,6 +139,7 @@ def _from_1(saved: Plain) -> Plain:
     for row in chain([run["pooled"]], *run["tables"].values(), *run["samples"]):
         for auc in row["auc"].values():
             auc["undefined"] = "one_outcome" if auc.pop("why_undefined") else None
+    run["learned"] = {method: learned_from_1(each) for method, each in run["learned"].items()}
     return saved
 
 

@@ -1,6 +1,6 @@
 """A published reference as one encrypted file, for a workstation that has no history of its own.
 
-The file has each case's answers, region and outcome, and no id, name or date. So that nobody votes on
+The file has what `PublishedCases` keeps of each case, and no id, name or date. So that nobody votes on
 themselves, a case keeps its client's key where that takes the id, the name and the birth date together to
 work out. A key made from less could be found by trying ids, so it is left out, and the workstation
 recognises those cases among its own records.

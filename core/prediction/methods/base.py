@@ -1,18 +1,25 @@
 """The one interface behind every way of predicting the outcome."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, Protocol
+
+import numpy as np
 
 from core.columns import UNKNOWN, Bits, Bools, Floats, Ints
 from core.instruments.instrument import Instrument
 from core.prediction.features import Features
-from core.prediction.forecast import Forecasts
-from core.prediction.methods.learned import Learned
-from core.prediction.votes import DEFAULT_K, Votes
-from core.progress import Progress, quiet
+from core.prediction.forecast import Forecasts, ScoreChanges
+from core.prediction.methods.learned import Learned, Resemblance
+from core.prediction.points.variables import Reader, Variable
+from core.prediction.votes import DEFAULT_K, Neighbours, Votes
+from core.progress import Progress, part, quiet
 from core.records.cases import Cases
+
+_FORECASTS_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +40,15 @@ class Training:
         cls, instrument: Instrument, cases: Cases, threshold: Fraction, k: int, seed: int = 0
     ) -> "Training":
         features = Features.of(instrument, cases)
-        return cls(instrument, features, cases.outcome, features.score, threshold, k, seed)
+        return cls(instrument, features, cases.outcome, cases.later_score, threshold, k, seed)
 
     @property
     def pattern(self) -> Bits:
         return self.features.present
+
+    @cached_property
+    def reader(self) -> Reader:
+        return Reader(self.instrument, self.features)
 
     def take(self, rows: Ints | Bools | slice) -> "Training":
         features, outcome, later = self.features.take(rows), self.outcome[rows], self.later_score[rows]
@@ -60,40 +71,63 @@ class Model(Protocol):
         """Predictions for complete assessments."""
 
 
-class Voter(Protocol):
-    """A model whose estimate is the share of real, listable cases who did well. See `Knn`."""
+class Voter(ABC):
+    """A model whose estimate is the share of real, listable cases who did well.
 
-    @property
-    def k(self) -> int:
-        """The fewest who vote."""
+    `own` is a client's own row among the cases, or UNKNOWN; that row does not vote on them. A client has no
+    voters if they answered nothing, or if fewer than `k` other cases exist.
+    """
 
-    @property
-    def learned(self) -> Learned | None: ...
+    k: int
+    learned: Learned | None = None
+    variables: Sequence[Variable] = ()  # what it reads, beyond whether each item is present
 
-    def vote(self, clients: Features, own: Ints | None = None, progress: Progress = quiet) -> Votes: ...
+    def __init__(self, training: Training) -> None:
+        self.training = training
 
-    def neighbours(self, client: Features, own: int = UNKNOWN) -> Ints: ...
+    @abstractmethod
+    def neighbours(self, client: Features, own: int = UNKNOWN) -> Neighbours: ...
 
-    def remark(self, client: Features) -> str:
-        """A sentence for the form on how this client's voters were chosen; it may be empty."""
-
-
-class ByPattern:
-    """A search among patterns, as a Voter."""
-
-    def __init__(self, search: Any) -> None:
-        self.k, self.learned, self._search = search.k, search.learned, search
+    @abstractmethod
+    def count(
+        self, clients: Features, labels: Ints, kinds: int, own: Ints, progress: Progress = quiet
+    ) -> Ints:
+        """For each client (row), how many of their voters have each label (column). UNKNOWN is no label."""
 
     def vote(self, clients: Features, own: Ints | None = None, progress: Progress = quiet) -> Votes:
-        votes: Votes = self._search.vote(clients.present, clients.answered, own, progress)
-        return votes
+        own = np.full(len(clients), UNKNOWN) if own is None else own
+        counts = self.count(clients, self.training.outcome.view(np.int8), 2, own, progress)
+        return Votes(counts.sum(axis=1), counts[:, 1])
 
-    def neighbours(self, client: Features, own: int = UNKNOWN) -> Ints:
-        rows: Ints = self._search.neighbours(client.pattern, own)
-        return rows
+    def forecast(
+        self, clients: Features, own: Ints | None = None, progress: Progress = quiet
+    ) -> Forecasts | None:
+        """None if no case was reassessed. Only a complete assessment has a forecast."""
+        if (changes := self.changes) is None:
+            return None
+        own = np.full(len(clients), UNKNOWN) if own is None else own
+        ready = (clients.answered == self.training.instrument.complete) & (clients.score != UNKNOWN)
+        found = Forecasts.unknown(len(clients))
+        batches = np.array_split(np.flatnonzero(ready), 1 + len(clients) // _FORECASTS_AT_ONCE)
+        for done, rows in enumerate(batches):
+            step = part(progress, done / len(batches), (done + 1) / len(batches))
+            counts = self.count(clients.take(rows), changes.label, len(changes.sizes), own[rows], step)
+            found.put(rows, changes.forecast(clients.score[rows], counts))
+        return found
 
-    def remark(self, client: Features) -> str:
-        return str(self._search.remark(client.pattern))
+    def resemblance(self, client: Features) -> Resemblance | None:
+        """The typical profile that the client is most like, under a method that has such."""
+        return None
+
+    @property
+    def reads_age(self) -> bool:
+        return any(variable.kind == "age" for variable in self.variables)
+
+    @cached_property
+    def changes(self) -> ScoreChanges | None:
+        return ScoreChanges.of(
+            self.training.instrument, self.training.features.score, self.training.later_score
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,32 +135,43 @@ class Voted:
     """A voter as a Model."""
 
     voter: Voter
-    threshold: Fraction
 
     @property
     def learned(self) -> Learned | None:
         return self.voter.learned
 
     def predict(self, clients: Features, progress: Progress = quiet) -> Predictions:
-        votes = self.voter.vote(clients, progress=progress)
-        return Predictions(votes.reach(self.threshold), votes.probability)
+        training = self.voter.training
+        votes = self.voter.vote(clients, progress=part(progress, 0, 0.5))
+        forecast = (
+            self.voter.forecast(clients, progress=part(progress, 0.5, 1)) if training.forecast else None
+        )
+        return Predictions(votes.reach(training.threshold), votes.probability, forecast)
 
 
 @dataclass(frozen=True)
 class Voting:
     """How a method that can be published is learned once, and rebuilt from what it learned."""
 
-    learn: Callable[[Training, Progress], bytes]
-    build: Callable[[Training, bytes], Voter]
+    learn: Callable[[Training, Progress], Learned | None]
+    build: Callable[[Training, Any], Voter]
 
     def fit(self, training: Training, progress: Progress) -> Model:
-        return Voted(self.build(training, self.learn(training, progress)), training.threshold)
+        return Voted(self.build(training, self.learn(training, progress)))
 
 
 @dataclass(frozen=True)
 class Method:
-    name: str
-    label: str
-    summary: str
+    name: str  # its label and summary are in `app.text.prediction.methods`
     fit: Callable[[Training, Progress], Model]
     voting: Voting | None = None
+
+    @property
+    def label(self) -> str:
+        return {"cap": "CAP", "knn": "KNN", "weighted": "Weighted KNN", "rule": "Found rule"}.get(
+            self.name, self.name.capitalize()
+        )
+
+    @property
+    def summary(self) -> str:
+        return self.label

@@ -1,60 +1,55 @@
 """What each method learned, as plain values that a stored run or a published reference can keep."""
 
-import math
-
 from msgspec import Struct
 
 from core.instruments.instrument import Rule
+from core.prediction.points.model import Points
+from core.prediction.points.search import Nearness
+from core.prediction.points.variables import Variable
 from core.stats.confusion import Confusion
-from core.stats.intervals import Estimate, Z, proportion
-from core.stats.undefined import Undefined
-
-
-class _Learned(Struct, frozen=True, tag_field="kind"):
-    """Tuples with an entry for each item are in the instrument's order."""
-
-
-class Weights(_Learned, frozen=True, tag="weights"):
-    weights: tuple[int, ...]  # negative where the item's presence goes with doing less well
-    k: int
+from core.stats.intervals import Estimate, proportion
 
 
 class Profile(Struct, frozen=True):
-    pattern: int  # its answers to the items that have weight
+    centre: tuple[int, ...]  # a level for each term
     size: int
     positive: int
-    present: tuple[int, ...]  # for each item, how many of its members have it
+    members: tuple[tuple[int, ...], ...]  # for each term, how many are at each level
 
     @property
     def rate(self) -> Estimate:
         return proportion(self.positive, self.size)
 
 
-class Gallery(_Learned, frozen=True, tag="gallery"):
-    weights: tuple[int, ...]
+class Trait(Struct, frozen=True):
+    """Something that most of a profile's members have."""
+
+    variable: Variable
+    levels: tuple[int, ...]
+    share: float
+
+
+class Resemblance(Struct, frozen=True):
+    number: int
+    profiles: int
+    traits: tuple[Trait, ...]
+
+
+class Gallery(Struct, frozen=True, tag_field="kind", tag="gallery"):
+    nearness: Nearness
     profiles: tuple[Profile, ...]  # best outcome rate first, and numbered from 1 in that order
 
 
-class FoundRule(_Learned, frozen=True, tag="rule"):
+class FoundRule(Struct, frozen=True, tag_field="kind", tag="rule"):
     rule: Rule  # the instrument's own, if the search found none better
-    # Both on the training cases, which flatters the found rule.
     found: Confusion
     current: Confusion
+    held_out: bool  # whether those two are of cases that the search did not see
 
 
-class Coefficients(_Learned, frozen=True, tag="coefficients"):
-    """In log odds."""
-
-    intercept: float
-    slopes: tuple[float, ...]
-    errors: tuple[float | None, ...]  # standard errors; None for an item that the cases say nothing about
-
-    def odds_ratio(self, item: int) -> Estimate:
-        """Present against absent, other items being equal, with Wald's interval."""
-        slope, error = self.slopes[item], self.errors[item]
-        if error is None:
-            return Estimate(None, undefined=Undefined.ALL_ALIKE)
-        return Estimate(math.exp(slope), math.exp(slope - Z * error), math.exp(slope + Z * error))
+class Regression(Struct, frozen=True, tag_field="kind", tag="regression"):
+    points: Points
+    intercept: float  # in log odds
 
 
-Learned = Weights | Gallery | FoundRule | Coefficients
+Learned = Nearness | Gallery | FoundRule | Regression

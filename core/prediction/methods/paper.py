@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from core.instruments.answers import Pattern
+from core.columns import UNKNOWN, Ints
 from core.instruments.calls import rule_calls
 from core.instruments.instrument import Instrument, Rule
 from core.prediction.features import Features
 from core.prediction.knn import Knn
-from core.prediction.methods.base import ByPattern, Method, Predictions, Training, Voting
+from core.prediction.methods.base import Method, Predictions, Training, Voter, Voting
 from core.prediction.methods.learned import FoundRule
+from core.prediction.votes import Neighbours, Votes
 from core.progress import Progress, quiet
 
 
@@ -22,26 +23,25 @@ class RuleModel:
         return Predictions(rule_calls(self.instrument, clients.answers, self.rule) == 1)
 
 
-class PlainKnn(Knn):
-    """KNN as a Voter."""
+class PlainKnn(Voter):
+    def __init__(self, training: Training, learned: None = None) -> None:
+        super().__init__(training)
+        self.k = training.k
+        self._knn = Knn(training.pattern, training.outcome, len(training.instrument.predictors), training.k)
 
-    learned = None
+    def neighbours(self, client: Features, own: int = UNKNOWN) -> Neighbours:
+        return self._knn.neighbours(client.pattern, own)
 
-    def remark(self, client: Pattern) -> str:
-        return ""
+    def vote(self, clients: Features, own: Ints | None = None, progress: Progress = quiet) -> Votes:
+        return self._knn.vote(clients.present, clients.answered, own, progress)
 
-
-def _fit_cap(training: Training, progress: Progress) -> RuleModel:
-    return RuleModel(training.instrument, training.instrument.protocol)
-
-
-def _build_knn(training: Training, learned: bytes) -> ByPattern:
-    return ByPattern(
-        PlainKnn(training.pattern, training.outcome, len(training.instrument.predictors), training.k)
-    )
+    def count(
+        self, clients: Features, labels: Ints, kinds: int, own: Ints, progress: Progress = quiet
+    ) -> Ints:
+        return self._knn.count(clients.present, clients.answered, labels, kinds, own, progress)
 
 
-_KNN = Voting(learn=lambda training, progress: b"", build=_build_knn)
+_VOTING = Voting(learn=lambda training, progress: None, build=PlainKnn)
 
-CAP = Method("cap", "CAP", "The instrument's own rule.", _fit_cap)
-KNN = Method("knn", "KNN", "The K most similar past clients vote, with all who tie.", _KNN.fit, _KNN)
+CAP = Method("cap", lambda training, progress: RuleModel(training.instrument, training.instrument.protocol))
+KNN = Method("knn", _VOTING.fit, _VOTING)

@@ -2,6 +2,7 @@
 
 It is a tabu search. Each step adds one item to a condition or takes one out, and resets that condition's n.
 The best step is taken even if it makes the rule worse, and its item must then stay as it is for a while.
+The search sees two thirds of the cases, and its rule replaces the current one only by winning on the rest.
 """
 
 from collections.abc import Iterator
@@ -10,15 +11,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from core.columns import Floats, Ints
+from core.columns import Bools, Floats, Ints
 from core.instruments.instrument import Condition, Instrument, Rule
 from core.prediction.methods.base import Method, Training
 from core.prediction.methods.learned import FoundRule
-from core.prediction.methods.logistic import regress
 from core.prediction.methods.paper import RuleModel
-from core.prediction.methods.patterns import Patterns, unpack
-from core.prediction.methods.words import condition_label, heaviest_first
+from core.prediction.points.learning import learn_points
+from core.prediction.points.variables import Variable
 from core.progress import Progress, part
+from core.records.hashing import digest, scramble
 from core.stats.confusion import Confusion
 
 MAX_CONDITIONS = 3
@@ -28,6 +29,7 @@ _STEPS = 20
 _TABU_STEPS = 3
 _ITEM_COST = 0.25  # over √cases: what an item must add to the merit to be worth reading
 _SHORTFALL_COST = 4
+_CLEAR_WIN = 1.645  # standard errors: one time in twenty, luck does as well
 _SIGNS = np.array([0, 1, -1])  # an item is left out, counts when present, or counts when absent
 
 
@@ -42,23 +44,24 @@ class _Draft:
         return draft
 
     def as_rule(self, instrument: Instrument) -> Rule:
-        conditions = []
+        conditions: list[Condition] = []
         for signs, at_least in zip(self.signs, self.at_least.tolist(), strict=True):
             of, of_absent = (
-                tuple(instrument.items[n].id for n in np.flatnonzero(signs == s)) for s in (1, -1)
+                tuple(instrument.predictors[n].id for n in np.flatnonzero(signs == s)) for s in (1, -1)
             )
             if at_least:
-                label = condition_label(instrument, at_least, of, of_absent)
+                label = str(len(conditions) + 1)  # `app.text.prediction.learned` words it
                 conditions.append(Condition(label=label, at_least=at_least, of=of, of_absent=of_absent))
-        return Rule(name="Found rule", conditions=tuple(conditions))
+        return Rule(name=RULE.name, conditions=tuple(conditions))
 
 
 class _Search:
     def __init__(self, training: Training, current: Confusion) -> None:
-        cases = Patterns.of(training.pattern, training.outcome)
+        pattern, first, same = np.unique(training.pattern, return_index=True, return_inverse=True)
         # Floats for speed. All counts are whole and under 2**24, so they are exact.
-        self.present = unpack(cases.pattern, len(training.instrument.items)).astype(np.float32)
-        self.cases = np.array([cases.positive, cases.size - cases.positive], np.float32)
+        self.present = training.take(first).reader.levels(_items(training)).T.astype(np.float32, order="C")
+        sides = (training.outcome, ~training.outcome)
+        self.cases = np.array([np.bincount(same[side], minlength=len(pattern)) for side in sides], np.float32)
         self.current = current
         self.item_cost = _ITEM_COST / current.total**0.5
 
@@ -123,30 +126,55 @@ class _Search:
 
 def _starts(training: Training, progress: Progress) -> list[_Draft]:
     """Counts of the most telling items. One step at a time, the search would seldom reach a long count."""
-    slopes = np.array(regress(training, progress).slopes)
+    items = _items(training)
+    points, _ = learn_points(
+        items, training.reader.levels(items), training.outcome, combine=False, progress=progress
+    )
+    slopes = np.array([term.points[1] - term.points[0] for term in points.terms])
     starts = []
     for size in _START_SIZES:
         signs, at_least = np.zeros((MAX_CONDITIONS, len(slopes)), int), np.zeros(MAX_CONDITIONS, int)
-        heaviest = heaviest_first(slopes.tolist())[:size]
+        heaviest = np.argsort(-abs(slopes), kind="stable")[:size]
         signs[0, heaviest] = np.sign(slopes[heaviest])
         at_least[0] = (np.count_nonzero(signs) + 1) // 2
         starts.append(_Draft(signs, at_least))
     return starts
 
 
+def _items(training: Training) -> list[Variable]:
+    return [Variable("present", bit) for bit in range(len(training.instrument.predictors))]
+
+
+def _wins(found: Bools, current: Bools, outcome: Bools) -> bool:
+    """Whether the found rule's sensitivity + specificity is clearly the higher, on the same cases."""
+    lead = found.astype(int) - current
+    hits, alarms = lead[outcome], lead[~outcome]
+    if not (len(hits) and len(alarms)):
+        return False
+    error = np.sqrt((hits**2).sum() / len(hits) ** 2 + (alarms**2).sum() / len(alarms) ** 2)
+    return bool(hits.mean() - alarms.mean() > _CLEAR_WIN * error)
+
+
 def _fit(training: Training, progress: Progress) -> RuleModel:
     instrument = training.instrument
 
-    def judge(rule: Rule) -> Confusion:
-        return Confusion.of(RuleModel(instrument, rule).predict(training.features).call, training.outcome)
+    def calls(rule: Rule, cases: Training) -> Bools:
+        return RuleModel(instrument, rule).predict(cases.features).call
 
-    current = judge(instrument.protocol)
-    draft = None
-    if current.positives and current.negatives:
-        starts = _starts(training, part(progress, 0, 0.1))
-        draft = _Search(training, current).best(starts, part(progress, 0.1, 1))
-    rule = draft.as_rule(instrument) if draft else instrument.protocol
-    return RuleModel(instrument, rule, FoundRule(rule, judge(rule), current))
+    # Shuffled from an order that the cases themselves give, so that the order of the rows does not matter.
+    order = np.lexsort((training.outcome, digest(training.features.answers)))
+    order = order[np.argsort(scramble(np.arange(len(order), dtype=np.uint64) + np.uint64(training.seed + 1)))]
+    unseen, seen = (training.take(rows) for rows in np.split(order, [len(order) // 3]))
+    record, rule = Confusion.of(calls(instrument.protocol, seen), seen.outcome), instrument.protocol
+    if record.positives and record.negatives:
+        starts = _starts(seen, part(progress, 0, 0.1))
+        if draft := _Search(seen, record).best(starts, part(progress, 0.1, 1)):
+            rule = draft.as_rule(instrument)
+    found, current = calls(rule, unseen), calls(instrument.protocol, unseen)
+    if not _wins(found, current, unseen.outcome):
+        rule, found = instrument.protocol, current
+    tables = Confusion.of(found, unseen.outcome), Confusion.of(current, unseen.outcome)
+    return RuleModel(instrument, rule, FoundRule(rule, *tables, held_out=True))
 
 
-RULE = Method("rule", "Found rule", "A short rule of the CAP's own form, found by search.", _fit)
+RULE = Method("rule", _fit)

@@ -8,6 +8,7 @@ import pytest
 
 from core.evaluation.publishing import Caution, caution, changed_calls
 from core.instruments.instrument import rai_hc
+from core.prediction.published_cases import PublishedCases
 from core.prediction.reference import Reference
 from core.stats.confusion import Confusion
 from db.formats.cases import pack_cases, unpack_cases
@@ -19,8 +20,9 @@ GOOD, FAIR, USELESS = Confusion(70, 20, 30, 80), Confusion(600, 400, 400, 600), 
 
 def reference_of(cases, k=20, threshold=Fraction(1, 4), **accuracy):
     keys = cases.client.astype(np.uint64) + 1
+    cases = PublishedCases.of(rai_hc(), cases, with_age=False)
     return Reference(
-        uuid4(), 1, datetime.now(UTC), "", True, rai_hc(), cases, keys, "knn", k, threshold, b"", accuracy
+        uuid4(), 1, datetime.now(UTC), "", True, rai_hc(), cases, keys, "knn", k, threshold, None, accuracy
     )
 
 
@@ -64,6 +66,7 @@ def test_a_worse_reference_is_warned_of(cases, accuracy, warning):
 
 def test_packed_cases_keep_all_64_bits_and_any_number_of_regions():
     cases = study_of(sample_cohort(300, region=[f"Région {n}" for n in range(300)])).cases
+    cases = PublishedCases.of(rai_hc(), cases, with_age=False)
     cases, keys = replace(cases, pattern=~cases.pattern), ~np.arange(300, dtype=np.uint64)
     loaded, loaded_keys = unpack_cases(pack_cases(cases, keys))
     assert loaded_keys.tolist() == keys.tolist()

@@ -43,7 +43,7 @@ def test_votes_and_neighbours_match_brute_force(seed, bits, size, k, density):
     clients = present.tolist(), answered.tolist(), own.tolist()
     assert (votes.voters.tolist(), votes.positive.tolist()) == expected(knn, *clients)
     for one, mask, row in zip(*clients, strict=True):
-        listed = knn.neighbours(Pattern(one, mask), row).tolist()
+        listed = knn.neighbours(Pattern(one, mask), row).rows.tolist()
         assert listed == twins.nearest(knn.pattern.tolist(), one, mask, k, row)
 
 

@@ -4,16 +4,16 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from app.gui.screens.assessment.cap_card import TONES
 from app.gui.widgets.basics import Card, ElidedLabel, Label
 from app.gui.widgets.theme import colors, font
-from app.text.marks import MARKS
-from core.numbers import counted, percent
+from app.text.prediction import result as words
+from core.instruments.instrument import Instrument
 from core.prediction.result import Result, Similar
 
 
 class EstimateCard(Card):
-    def __init__(self, *links: QWidget) -> None:
+    def __init__(self, instrument: Instrument, *links: QWidget) -> None:
+        self._instrument = instrument
         self._verdict = ElidedLabel("", "title")
         self._sentence = Label(wrap=True)
         self._gauge = Gauge()
@@ -24,17 +24,17 @@ class EstimateCard(Card):
         self.body.setSpacing(2)
 
     def show_estimate(self, result: Result | None, why_none: str) -> None:
-        similar = result.similar if result else None
+        instrument, similar = self._instrument, result.similar if result else None
         self._gauge.show_vote(similar)
+        verdict = words.verdict(instrument, result) if result else words.NO_ESTIMATE
+        self._verdict.say(str(verdict), verdict.tone)
         if result is None or similar is None:
-            self._verdict.say("○ No estimate", "muted")
             self._sentence.setText(why_none)
             self._detail.clear()
             return
-        self._verdict.say(f"{MARKS[similar.call]} {similar.verdict}", TONES[similar.call])
-        self._sentence.setText(f"{similar.sentence}: {percent(similar.share, similar.places)}")
-        left = f"{counted(result.unanswered, 'answer')} left before a call" * bool(result.unanswered)
-        self._detail.setText("\n".join(filter(None, (similar.range, left, similar.remark))))
+        self._sentence.setText(words.vote(instrument, similar))
+        lines = words.interval(similar), words.answers_left(result), words.remark(instrument, similar)
+        self._detail.setText("\n".join(filter(None, lines)))
 
 
 class Gauge(QWidget):
@@ -75,7 +75,7 @@ class Gauge(QWidget):
 
             painter.setFont(font(11))
             painter.setPen(theme.qt("muted"))
-            label = f"threshold {percent(vote.basis.threshold, vote.places)}"
+            label = words.threshold(vote)
             width = painter.fontMetrics().horizontalAdvance(label)
             left = min(max(cut - width / 2, 0), self.width() - width)
             painter.drawText(QPointF(left, middle + 23), label)

@@ -1,71 +1,140 @@
 """The list of the past clients who vote."""
 
 from collections.abc import Sequence
+from typing import Literal
 
-from PySide6.QtCore import QRect
-from PySide6.QtGui import QPainter, QResizeEvent
-from PySide6.QtWidgets import QHeaderView
+from PySide6.QtCore import QEvent, QRect, QSize, Qt
+from PySide6.QtGui import QHelpEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QToolTip
 
+from app.gui.widgets.basics import tooltip
 from app.gui.widgets.tables import Column, Table
-from app.gui.widgets.theme import colors
+from app.gui.widgets.theme import colors, font
 from app.text.marks import MARKS
 from app.text.outcomes import outcome_label
 from core.instruments.instrument import Instrument, Item
-from core.prediction.result import LISTED, Neighbour
+from core.instruments.item import SEPARATOR
+from core.prediction.result import LISTED, Neighbour, Result
+
+_STRIP = 3  # its column
+_PITCH, _INSET = 9, 8
+_Likeness = Literal["same", "alike", "differs"]
+KEY = "· same answer   ▪ other answer   ■ other side of the cut"
 
 
 class NeighbourTable(Table[Neighbour]):
     def __init__(self, instrument: Instrument) -> None:
-        self.items = list(instrument.predictors)
-        self.answered = 0
+        self._instrument = instrument
+        self._items = list(instrument.predictors)
+        self._compared: list[tuple[int, int, str]] = []  # each item's bit, place and answer
         super().__init__(
             "Similar clients",
             [
                 Column("#", lambda n: f"{n.rank:,}", tone=lambda n: "muted"),
-                Column("Match", self._match),
-                Column("Items (■ differs)", self._differences, draw=self._paint_strip),
                 Column(
                     "Outcome",
                     lambda n: f"{MARKS[n.outcome]} {outcome_label(instrument, n.outcome, n.reason)}",
                     tone=lambda n: "good" if n.outcome else "text",
                 ),
-                Column("Region", lambda n: n.region, stretch=True),
+                Column("Same", self._match, tip=lambda n: f"The very same answer on {self._match(n)} items"),
+                Column("Items", self._differences, draw=self._paint_strip),
+                Column("Region", lambda n: n.region),
             ],
             empty="Past clients appear here, without name or id.",
         )
         self.copyable = False
-        self.pitch = max(3, min(8, 190 // len(self.items)))
+        self.setHorizontalHeader(_ItemHeader(self, self._items))
         self.setSelectionMode(Table.SelectionMode.SingleSelection)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        for place, width in enumerate((36, 56, max(110, self.pitch * len(self.items) + 16), 130)):
+        for place, width in enumerate((34, 138, 54, _PITCH * len(self._items) + 2 * _INSET, 70)):
             self.setColumnWidth(place, width)
+
+    def show_result(self, result: Result | None) -> None:
+        items, answered = result.compared(self._instrument) if result else (self._items, 0)
+        if items != self._items:
+            self._items[:] = items
+            self.setColumnWidth(_STRIP, _PITCH * len(items) + 2 * _INSET)
+        answers, place = result.answers if result else {}, self._instrument.position
+        self._compared = [
+            (bit, place[item.id], answers.get(item.id, ""))
+            for bit, item in enumerate(items)
+            if answered >> bit & 1
+        ]
+        self.show_neighbours(result.similar.nearest if result and result.similar else ())
 
     def show_neighbours(self, neighbours: Sequence[Neighbour]) -> None:
         # The widths stay, since measuring them again would cost more than all else in a key press.
         self.source.replace(neighbours, self.source.columns)
-        self.setColumnWidth(0, 36 if len(neighbours) < 1_000 else 68)
+        self.setColumnWidth(0, 34 if len(neighbours) < 100 else 68)
         self.selected.emit(None)
 
     def differing(self, neighbour: Neighbour) -> list[Item]:
-        return [item for bit, item in enumerate(self.items) if neighbour.differs >> bit & 1]
+        return [self._items[bit] for bit, likeness in self._likeness(neighbour) if likeness != "same"]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.verticalHeader().setDefaultSectionSize(max(19, min(32, self.viewport().height() // LISTED)))
+        self.verticalHeader().setDefaultSectionSize(max(17, min(32, self.viewport().height() // LISTED)))
         super().resizeEvent(event)
 
+    def _likeness(self, neighbour: Neighbour) -> list[tuple[int, _Likeness]]:
+        codes, differs = neighbour.answers.split(SEPARATOR), neighbour.differs
+        return [
+            (bit, "differs" if differs >> bit & 1 else "same" if codes[place] == answer else "alike")
+            for bit, place, answer in self._compared
+        ]
+
     def _paint_strip(self, painter: QPainter, cell: QRect, neighbour: Neighbour) -> None:
-        left, middle, pitch = cell.left(), cell.center().y(), self.pitch
-        agreeing, differing = colors().qt("outline"), colors().qt("second")
-        for bit in range(len(self.items)):
-            if neighbour.differs >> bit & 1:
-                painter.fillRect(left + bit * pitch, middle - 4, pitch - 1, 8, differing)
-            elif self.answered >> bit & 1:
-                painter.fillRect(left + bit * pitch + pitch // 2 - 1, middle - 1, 2, 2, agreeing)
+        left, middle, theme = cell.left() + _PITCH // 2, cell.center().y(), colors()
+        looks = {
+            "same": (1, theme.qt("outline")),
+            "alike": (2, theme.qt("second")),
+            "differs": (4, theme.qt("second")),
+        }
+        for bit, likeness in self._likeness(neighbour):
+            half, color = looks[likeness]
+            painter.fillRect(left + bit * _PITCH - half, middle - half, 2 * half, 2 * half, color)
 
     def _match(self, neighbour: Neighbour) -> str:
-        count = self.answered.bit_count()
-        return f"{count - neighbour.differs.bit_count()}/{count}"
+        return f"{len(self._compared) - len(self.differing(neighbour))}/{len(self._compared)}"
 
     def _differences(self, neighbour: Neighbour) -> str:
         labels = [item.label for item in self.differing(neighbour)]
         return f"Differs on: {', '.join(labels)}" if labels else "No item differs"
+
+
+class _ItemHeader(QHeaderView):
+    """Each item's id, on its side above its marks, with its label as a tooltip."""
+
+    def __init__(self, table: NeighbourTable, items: list[Item]) -> None:
+        super().__init__(Qt.Orientation.Horizontal, table)
+        self._items = items
+        self.setHighlightSections(False)
+        self.setStretchLastSection(True)
+
+    def sizeHint(self) -> QSize:
+        longest = max(len(item.id) for item in self._items)
+        return QSize(0, min(64, max(26, 6 * longest + 8)))
+
+    def paintSection(self, painter: QPainter, rect: QRect, place: int) -> None:
+        if place != _STRIP:
+            super().paintSection(painter, rect, place)
+            return
+        painter.save()
+        painter.fillRect(rect, colors().qt("card"))
+        painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, colors().qt("border"))
+        painter.setFont(font(9))
+        painter.setPen(colors().qt("muted"))
+        painter.translate(rect.left() + _INSET, rect.bottom() - 3)
+        painter.rotate(-90)
+        metrics = painter.fontMetrics()
+        for bit, item in enumerate(self._items):
+            text = metrics.elidedText(item.id, Qt.TextElideMode.ElideMiddle, rect.height() - 4)
+            painter.drawText(0, bit * _PITCH + _PITCH - 2, text)
+        painter.restore()
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if not isinstance(event, QHelpEvent):
+            return super().viewportEvent(event)
+        bit = (event.x() - self.sectionViewportPosition(_STRIP) - _INSET) // _PITCH
+        text = f"{self._items[bit].id}  {self._items[bit].label}" if 0 <= bit < len(self._items) else ""
+        QToolTip.showText(event.globalPos(), tooltip(text), self)
+        return True

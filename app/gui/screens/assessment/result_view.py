@@ -8,19 +8,34 @@ from PySide6.QtWidgets import QBoxLayout, QTabWidget, QWidget
 
 from app.gui.screens.assessment.cap_card import CapCard
 from app.gui.screens.assessment.cards import EstimateCard
-from app.gui.screens.assessment.neighbours import NeighbourTable
+from app.gui.screens.assessment.neighbours import KEY, NeighbourTable
+from app.gui.screens.assessment.outlook import ForecastPanel, OutcomeBar
 from app.gui.widgets.basics import Button, Card, ElidedLabel, Label, Notice, column, panel, row, shortcut
 from app.gui.widgets.jobs import Job
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
+from app.text.prediction import result as words
+from app.text.prediction.methods import in_full
 from core.columns import UNKNOWN
-from core.instruments.instrument import Answers, Item
+from core.instruments.answers import score
+from core.instruments.instrument import Answers
 from core.numbers import percent
-from core.prediction.features import Features
 from core.prediction.reference import Reference
-from core.prediction.result import Result, Similar, Voters, WhatIf, assess, before_publishing, what_ifs
+from core.prediction.result import Result, Similar, Voters, assess
+from core.prediction.what_ifs import WhatIf, what_ifs
 from core.stats.measured import ClientEstimate
 from db.records.worklists import count_cases
+
+_WHAT_IF_COLUMNS: list[Column[WhatIf]] = [
+    Column("If this item were", lambda w: w.item.label, stretch=True, beneath=Column("", words.other_answer)),
+    Column(
+        "Estimate",
+        lambda w: percent(w.positive / w.voters, 0),
+        number=True,
+        beneath=Column("", lambda w: f"of {w.voters:,}"),
+    ),
+    Column("Points", words.change, number=True),
+]
 
 
 class ResultView(QWidget):
@@ -30,34 +45,44 @@ class ResultView(QWidget):
         self._workspace, self._instrument = workspace, workspace.clinic.instrument
         self._own, self._stored = UNKNOWN, False
         self._still_needed = ""
+        self._age: int | None = None
+        self._previous_score: int | None = None
 
         self._basis = shortcut(Button("Basis", self._show_basis, "link"), "Ctrl+B", "What it rests on")
         self._calculator = Button("Calculator", self._calculate, "link")
-        self._cap, self._estimate = CapCard(self._instrument), EstimateCard(self._basis, self._calculator)
-        self._cautions = Notice(tone="warn")
+        self._cap, self._estimate = (
+            CapCard(self._instrument),
+            EstimateCard(self._instrument, self._basis, self._calculator),
+        )
+        self._cautions, self._recovery = Notice(tone="warn"), Notice(tone="good")
+        self._outcomes, self._forecast = OutcomeBar(self._instrument), ForecastPanel(self._instrument)
         self.neighbours = NeighbourTable(self._instrument)
         self._count = ElidedLabel("", "small", "muted")
         self._show_all = Button("Show all", self._list_all, "link")
-        self._what_ifs = Table("What would move the estimate", self._what_if_columns())
-        association = "How the estimate would read with one answer different. It is association, not cause."
+        self._what_ifs = Table("What would move the estimate", _WHAT_IF_COLUMNS)
+        self._what_ifs.verticalHeader().setDefaultSectionSize(36)
         self._tabs = QTabWidget()
         self._tabs.tabBar().setAccessibleName("Details of the estimate")
+        listed = row((self._count, 1), self._show_all), ElidedLabel(KEY, "small", "muted")
+        self._tabs.addTab(panel(column(self._outcomes, self.neighbours, *listed, spacing=0)), "The nearest")
+        self._tabs.addTab(self._forecast, "Forecast")
         self._tabs.addTab(
-            panel(column(self.neighbours, row((self._count, 1), self._show_all), spacing=2)), "The nearest"
-        )
-        self._tabs.addTab(
-            panel(column(self._what_ifs, Label(association, "small", "muted", wrap=True))),
+            panel(column(self._what_ifs, Label(words.ASSOCIATION, "small", "muted", wrap=True))),
             "What would move it",
         )
         self._details = details = Card("", self._tabs)
         details.body.setContentsMargins(10, 2, 10, 4)
         self._cards = row((self._cap, 4), (self._estimate, 5))
-        self.setLayout(column(self._cards, self._cautions, (details, 1)))
+        abbreviations = ElidedLabel(in_full(self._instrument), "small", "muted")
+        self.setLayout(
+            column(self._cards, self._recovery, self._cautions, (details, 1), abbreviations, spacing=6)
+        )
 
         self._exploring, self._counting = Job(self), Job(self)
         self._pause = QTimer(self, singleShot=True, interval=120)
         self._pause.timeout.connect(self._explore)
         self._tabs.currentChanged.connect(self._explore)
+        self._tabs.currentChanged.connect(self._show_forecast)
         workspace.records_changed.connect(self._count_cases)
 
     def set_client(self, client: UUID | None) -> None:
@@ -67,23 +92,31 @@ class ResultView(QWidget):
         if not self._still_needed:
             self._count_cases()
 
-    def predict(self, answers: Answers) -> None:
-        result = None
+    def set_previous(self, answers: Answers) -> None:
+        """The client's answers at the assessment before."""
+        self._previous_score = score(self._instrument, answers)
+        self._show_recovery()
+
+    def predict(self, answers: Answers, age: int | None = None) -> None:
+        result, self._age = None, age
         try:
-            result = assess(self._instrument, answers, self._workspace.reference, self._own)
+            result = assess(self._instrument, answers, self._workspace.reference, self._own, age)
         finally:  # whatever goes wrong, the last answers' result must not stay on the screen
             self.show_result(result, stored=False)
 
     def show_result(self, result: Result | None, *, stored: bool) -> None:
         self.result, self._stored = result, stored
         similar = self._similar
+        if stored:
+            self._age = similar.age if similar else None
         self._cap.show_cap(result.cap if result else None)
         self._estimate.show_estimate(result, self._why_no_estimate())
-        self._cautions.say("\n".join(result.cautions) if result else "")
-        if result:
-            self.neighbours.items, self.neighbours.answered = result.compared(self._instrument)
-        self.neighbours.show_neighbours(similar.nearest if similar else ())
-        self._count.setText(similar.listing if similar else "")
+        self._cautions.say("\n".join(words.cautions(self._instrument, result)) if result else "")
+        self._show_recovery()
+        self._outcomes.show_vote(similar)
+        self._show_forecast()
+        self.neighbours.show_result(result)
+        self._count.setText(words.listing(similar) if similar else "")
         self._show_all.setVisible(bool(similar and self._reference and similar.voters > len(similar.nearest)))
         self._basis.setEnabled(similar is not None)
         self._calculator.setEnabled(similar is not None and similar.call is not None)
@@ -108,14 +141,24 @@ class ResultView(QWidget):
         reference, similar = self._workspace.reference, self._similar
         return reference if reference and similar and reference.id == similar.basis.reference else None
 
+    def _show_recovery(self) -> None:
+        result = self.result
+        self._recovery.say(
+            words.recovery_note(self._instrument, result, self._previous_score) if result else ""
+        )
+
+    def _show_forecast(self) -> None:
+        if self._tabs.currentWidget() is self._forecast:
+            self._forecast.show_vote(self._similar)
+
     def _why_no_estimate(self) -> str:
         if self.result is None:
             return ""
         if self._stored or self._workspace.reference:
-            return self.result.why_no_estimate
+            return words.why_no_estimate(self.result)
         if not self._workspace.reference_loaded:
             return "Loading the past clients…"
-        return self._still_needed or self.result.why_no_estimate
+        return self._still_needed or words.why_no_estimate(self.result)
 
     def _count_cases(self) -> None:
         clinic = self._workspace.clinic
@@ -125,49 +168,32 @@ class ResultView(QWidget):
             )
 
     def _say_needed(self, cases: int) -> None:
-        self._still_needed = before_publishing(cases)
+        self._still_needed = words.before_publishing(cases)
         self._estimate.show_estimate(self.result, self._why_no_estimate())
 
     def _list_all(self) -> None:
         if self.result and self._reference:
-            client = Features.typed(self._reference.instrument, [self.result.answers])
-            voters = Voters.of(self._instrument, self._reference, client, self._own)
+            voters = Voters.of(self._instrument, self.result.answers, self._reference, self._own, self._age)
             self.neighbours.show_neighbours(voters)
             self.neighbours.setFocus()
-            self._count.setText(f"All {len(voters):,} who vote")
+            self._count.setText(words.all_listed(len(voters)))
             self._show_all.hide()
 
     def _explore(self) -> None:
-        result, reference, own = self.result, self._reference, self._own
+        result, reference, own, age = self.result, self._reference, self._own, self._age
         if not self._what_ifs.isVisible():
             return
         if result and reference:
             self._show_what_ifs([], "")
-            self._exploring.start(lambda progress: what_ifs(result, reference, own), self._show_what_ifs)
+            self._exploring.start(
+                lambda progress: what_ifs(result.answers, reference, own, age), self._show_what_ifs
+            )
         else:
             self._show_what_ifs([], "It needs an estimate from the reference now in use.")
 
     def _show_what_ifs(self, found: list[WhatIf], empty: str = "No single answer would change it.") -> None:
         self._what_ifs.empty = empty
         self._what_ifs.show_rows(found)
-
-    def _what_if_item(self, item_id: str) -> Item:
-        """With the reference's own cut points."""
-        return (self._reference.instrument if self._reference else self._instrument).item(item_id)
-
-    def _what_if_columns(self) -> list[Column[WhatIf]]:
-        item = self._what_if_item
-        return [
-            Column("If this item", lambda w: item(w.item).label, stretch=True),
-            Column("were", lambda w: item(w.item).describe(w.present)),
-            Column("Estimate", lambda w: percent(w.positive / w.voters, 0), number=True),
-            Column(
-                "Points",
-                lambda w: f"{'▲' if w.change > 0 else '▼'} {abs(float(w.change)) * 100:.1f}",
-                number=True,
-            ),
-            Column("Voters", lambda w: f"{w.voters:,}", number=True),
-        ]
 
     def _show_basis(self) -> None:
         from app.gui.screens.assessment.basis import show_basis  # it brings in the methods' views

@@ -24,9 +24,9 @@ from app.reports.calculation import calculation_document
 from app.text.calculator import prefill
 from app.text.calculator.examples import EXAMPLES, starting
 from app.text.calculator.scenario import TOPICS, as_plain_text
+from app.text.prediction.methods import method_label
 from core.bayes.inputs import Inputs
 from core.bayes.scenario import Scenario, Topic
-from core.prediction.methods import METHODS
 from core.stats.measured import Handover, MeasuredScores, MeasuredTest
 from db.analysis.scenarios import Saved
 
@@ -152,7 +152,7 @@ class CalculatorScreen(QWidget):
         if reference:
             source = f"reference {reference.number}, held-out clients"
             for method, counts in reference.accuracy.items():
-                label = METHODS[method].label
+                label = method_label(method)
                 offers[f"{label} as a test"] = MeasuredTest(
                     f"{label} in {source}", counts, reference.synthetic
                 )
@@ -161,7 +161,7 @@ class CalculatorScreen(QWidget):
                     reference.pair, synthetic=reference.synthetic
                 )
             if scores := self._clinic_scores():
-                offers[f"Cutting the {METHODS[reference.method].label} estimates"] = scores
+                offers[f"Cutting the {method_label(reference.method)} estimates"] = scores
         self._clinic_menu.clear()
         for text, handover in offers.items():
             self._clinic_menu.addAction(caption(text), partial(self.receive, handover))

@@ -6,9 +6,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QWidget
 
 from app.gui.widgets.basics import Card, Label, column, row, scrolling
-from app.text import learned as learned_text
+from app.text.prediction import learned as learned_text
 from core.instruments.instrument import Instrument
-from core.numbers import percent
 from core.prediction.methods.learned import Gallery
 
 _COLUMNS = 3
@@ -38,20 +37,17 @@ class GalleryPanel(QWidget):
     def _card(self, place: int) -> Card:
         profile = self._gallery.profiles[place]
         bar = QProgressBar(maximum=profile.size, value=profile.positive)
-        bar.setAccessibleName(f"Share of profile {place + 1} who did well")
-        counts = f"{profile.positive:,} of {profile.size:,} clients"
+        bar.setAccessibleName(f"Share of profile {place + 1} who met the outcome")
         return Card(
             f"Profile {place + 1}",
             bar,
-            Label(
-                f"{counts} · 95% interval {learned_text.rate_interval(profile)}", "small", "muted", wrap=True
-            ),
+            Label(learned_text.profile_counts(profile), "small", "muted", wrap=True),
             Label(
                 learned_text.bulleted(learned_text.trait_lines(self._instrument, self._gallery, profile)),
                 wrap=True,
             ),
             None,
-            extras=(Label(f"{percent(profile.rate.value, 0)} did well", "heading", "accent"),),
+            extras=(Label(learned_text.profile_rate(self._instrument, profile), "heading", "accent"),),
         )
 
 

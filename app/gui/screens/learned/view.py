@@ -1,7 +1,6 @@
-"""What one method learned: its weights, its gallery, its rule or its odds ratios."""
+"""What one method learned: what each answer counts for, its gallery or its rule."""
 
 from functools import partial
-from operator import itemgetter
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -9,17 +8,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from app.gui.screens.instrument.review import review_correction
+from app.gui.screens.learned.effects import effects_panel
 from app.gui.screens.learned.gallery import GalleryPanel
 from app.gui.widgets.basics import Button, Card, Label, Notice, column, panel, row, scrolling
 from app.gui.widgets.dialogs import choose_target
-from app.gui.widgets.tables import Column, Table
-from app.gui.widgets.theme import Tone
+from app.gui.widgets.result_table import ResultTableView
 from app.gui.workspace import Workspace
-from app.text import learned as learned_text
+from app.text.prediction import learned as learned_text
 from core.errors import UserError
 from core.instruments.instrument import Instrument, Rule
-from core.prediction.methods.export import save_instrument
-from core.prediction.methods.learned import Coefficients, FoundRule, Gallery, Learned, Weights
+from core.prediction.methods.learned import FoundRule, Gallery, Learned, Regression
+from core.prediction.points.search import Nearness
+from core.saving import save_bytes
 
 
 class LearnedView(QWidget):
@@ -47,11 +47,13 @@ class RulePanel(QWidget):
         self, instrument: Instrument, learned: FoundRule, synthetic: bool, workspace: Workspace | None
     ) -> None:
         super().__init__()
-        self._workspace, self._rule = workspace, learned.rule
+        self._workspace, self._worded = workspace, partial(learned_text.worded, instrument, learned.rule)
         self._name = f"{instrument.id}-found-rule"
-        self._save = partial(save_instrument, instrument, learned, synthetic=synthetic)
+        self._file = partial(learned_text.instrument_file, instrument, learned, synthetic=synthetic)
         self.notice = Notice()
-        accuracy = _table(learned_text.accuracy_listing(instrument, learned))
+        table = learned_text.accuracy(instrument, learned)
+        accuracy = ResultTableView(table.title, synthetic=synthetic)
+        accuracy.show_table(table)
         accuracy.fit_height()
         cards = [
             (_rule_card(instrument, rule, title, () if rule == instrument.protocol else self._actions()), 1)
@@ -66,7 +68,7 @@ class RulePanel(QWidget):
     def _adopt(self) -> None:
         assert self._workspace
         review_correction(
-            self, self._workspace, replace(self._workspace.clinic.instrument, protocol=self._rule)
+            self, self._workspace, replace(self._workspace.clinic.instrument, protocol=self._worded())
         )
 
     def _choose_target(self) -> None:
@@ -74,7 +76,7 @@ class RulePanel(QWidget):
 
     def _export(self, path: Path) -> None:
         try:
-            self._save(path)
+            save_bytes(self._file(), path)
         except UserError as error:
             self.notice.say(str(error), "bad")
         else:
@@ -87,40 +89,17 @@ def _page(
     body: QWidget
     match learned:
         case None:
-            body = Label("This method learns nothing that could be shown.", tone="muted")
+            body = Label(learned_text.NOTHING, tone="muted")
             body.setAlignment(Qt.AlignmentFlag.AlignCenter)
             return body
-        case Weights():
-            body = Card("", _table(learned_text.weight_listing(instrument, learned)))
-        case Coefficients():
-            body = Card("", _table(learned_text.odds_listing(instrument, learned)))
+        case Nearness() | Regression():
+            body = effects_panel(instrument, learned.points, intervals=isinstance(learned, Regression))
         case Gallery():
             body = GalleryPanel(instrument, learned)
         case FoundRule():
             body = RulePanel(instrument, learned, synthetic, workspace)
     title, text = learned_text.introduction(instrument, learned)
     return panel(column(Label(title, "heading"), Label(text, tone="muted", wrap=True), (body, 1)))
-
-
-def _table(listing: learned_text.Listing) -> Table[list[str]]:
-    sheet, numbers = listing
-    columns: list[Column[list[str]]] = [
-        Column(
-            title,
-            itemgetter(place),
-            number=place in numbers,
-            stretch=place < numbers.start,
-            tone=_bar_tone if place >= numbers.stop else None,
-        )
-        for place, title in enumerate(sheet.columns)
-    ]
-    table = Table(sheet.title, columns)
-    table.show_rows([[*map(str, cells)] for cells in sheet.rows])
-    return table
-
-
-def _bar_tone(cells: list[str]) -> Tone:
-    return "accent"
 
 
 def _rule_card(instrument: Instrument, rule: Rule, title: str, actions: tuple[Button, ...]) -> Card:

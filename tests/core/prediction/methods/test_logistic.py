@@ -1,32 +1,47 @@
-from dataclasses import astuple
-
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
 
-from core.prediction.methods.logistic import LOGISTIC, regress
+from core.prediction.methods.logistic import LOGISTIC
+from core.prediction.points.regression import Fit, regress
 from core.progress import quiet
-from tests.trainings import features_of, training_of
+from tests.trainings import graded_clients, graded_training, training_of
 
 
-def test_it_agrees_with_r():
-    """R 4.2.2: glm(binomial) on these four groups, with a row of weight 1 and outcome 0.5 for each term."""
-    groups = [[0, 1, 0], [1, 1, 0], [0, 1, 1], [1, 1, 1]]  # the middle item is constant, and not given to R
-    sizes, positives = [50, 60, 40, 45], [10, 30, 4, 12]
-    outcome = np.concatenate([np.arange(n) < positive for n, positive in zip(sizes, positives, strict=True)])
-    model = LOGISTIC.fit(training_of(np.repeat(groups, sizes, axis=0), outcome), quiet)
+def test_the_regression_is_scikit_learns_with_the_same_penalty():
+    random = np.random.default_rng(0)
+    columns = random.normal(size=(800, 5))
+    outcome = columns @ [1, -0.5, 0.2, 0, 0] + random.logistic(size=800) > 0.7
+    design = np.vstack([np.ones(800), columns.T]).astype(np.float32)
 
-    learned, predicted = model.learned, model.predict(features_of(groups))
-    assert (learned.intercept, *learned.slopes) == pytest.approx((-1.301874489, 1.260291419, 0, -0.931210684))
-    assert learned.errors == pytest.approx((0.350418447, None, 0.347188729))
-    assert astuple(learned.odds_ratio(0))[1:3] == pytest.approx((1.77443823, 7.008326588))
-    assert learned.odds_ratio(1).value is None
-    assert predicted.probability == pytest.approx([0.2138497126, 0.4896057303, 0.0968185232, 0.2743239981])
-    assert predicted.call.tolist() == [False, True, False, False]  # the base rate is 56/195
+    fit = regress(design, outcome.astype(np.float32), Fit.blank(np.array([0, 1, 1, 1, 1, 1]), 2, 0.5))
+
+    theirs = LogisticRegression(C=fit.variance[1], tol=1e-8).fit(columns, outcome)
+    assert fit.coefficients == pytest.approx([*theirs.intercept_, *theirs.coef_[0]], abs=0.001)
+
+
+def test_with_many_cases_it_gives_each_codes_own_rate_and_its_standard_error():
+    random = np.random.default_rng(0)
+    codes, rates = random.integers(0, 4, (40_000, 3)), np.array([0.2, 0.5, 0.3, 0.6])
+    outcome = random.random(40_000) < rates[codes[:, 2]]
+
+    model = LOGISTIC.fit(graded_training(codes, outcome), quiet)
+
+    predicted, groups = model.predict(graded_clients(codes)), [codes[:, 2] == code for code in range(4)]
+    for group in groups:
+        assert predicted.probability[group].mean() == pytest.approx(outcome[group].mean(), abs=0.002)
+    assert [set(predicted.call[group]) for group in groups] == [{False}, {True}, {False}, {True}]
+    # Of one code's log odds less the mean of all four, which are independent.
+    variances, points = 1 / (10_000 * rates * (1 - rates)), model.learned.points
+    errors = np.sqrt(variances / 2 + variances.sum() / 16)
+    assert np.array(points.terms[2].errors[:4]) / points.unit == pytest.approx(errors, rel=0.05)
 
 
 def test_perfect_separation_of_many_cases_stays_finite():
-    present = np.random.default_rng(0).random((200_000, 9)) < 0.5
-    learned = regress(training_of(present, present.sum(axis=1) > 4))
+    present = np.random.default_rng(0).random((20_000, 9)) < 0.5
+    training = training_of(present, present.sum(axis=1) > 4)
 
-    assert all(5 < slope < 50 for slope in learned.slopes)
-    assert all(np.isfinite(learned.odds_ratio(item).high) for item in range(9))
+    model = LOGISTIC.fit(training, quiet)
+
+    assert (model.predict(training.features).call == training.outcome).all()
+    assert all(np.isfinite(term.errors).all() for term in model.learned.points.terms)

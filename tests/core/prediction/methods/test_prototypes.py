@@ -1,17 +1,11 @@
 import numpy as np
 import pytest
 
+from app.text.prediction.learned import trait_lines, usual_lines
 from core.errors import UserError
-from core.instruments.answers import Pattern
 from core.prediction.methods.prototypes import Prototypes, learn_gallery
-from core.prediction.methods.words import traits, usual_answers
-from tests.trainings import packed, simulated, training_of, weighted_distance, weighted_nearest
-
-
-def nearest_profile(gallery, present):
-    """The lowest pattern among those that are equally near."""
-    centres = sorted(profile.pattern for profile in gallery.profiles)
-    return min(centres, key=lambda centre: weighted_distance(gallery.weights, centre, present, 2**64 - 1))
+from tests import twins
+from tests.trainings import features_of, graded, graded_clients, graded_training, simulated, training_of
 
 
 @pytest.mark.parametrize("rows", [20, 39, 150, 700, 8000])
@@ -31,39 +25,50 @@ def test_too_few_clients_are_told_how_many_more_are_needed():
         learn_gallery(simulated(13, 5))
 
 
-@pytest.mark.parametrize("items", [3, 19, 64])
+@pytest.mark.parametrize("items", [3, 12])
 def test_members_votes_and_neighbours_match_brute_force(items):
-    training, random = simulated(400, items), np.random.default_rng(items)
-    gallery, cases, outcome = learn_gallery(training), training.pattern.tolist(), training.outcome
-    home = np.array([nearest_profile(gallery, case) for case in cases], object)
+    random = np.random.default_rng(items)
+    codes, ages = random.integers(0, 4, (300, items)), random.choice([60, 75, 88], 300)
+    outcome = codes @ random.normal(0, 0.5, items) + random.logistic(size=300) > 0
+    training, cases = (
+        graded_training(codes, outcome, ages),
+        [graded(*c) for c in zip(codes, ages, strict=True)],
+    )
+    gallery = learn_gallery(training)
+    nearness, voter = gallery.nearness, Prototypes(training, gallery)
+    levels = voter.search.levels.T.tolist()
+    centres = sorted((list(p.centre) for p in gallery.profiles), key=lambda centre: centre[::-1])
+
+    def home_of(client):
+        return min(
+            centres, key=lambda c: twins.distance_by_points(nearness, client, cases[levels.index(c)])[1]
+        )
+
+    homes = {n: home_of(case) for n, case in enumerate(cases)}
     for profile in gallery.profiles:
-        members = home == profile.pattern
-        assert (profile.size, profile.positive) == (members.sum(), outcome[members].sum())
-        assert profile.present == tuple(sum(training.pattern[members] >> n & 1) for n in range(items))
+        members = [n for n in homes if homes[n] == list(profile.centre)]
+        assert (profile.size, profile.positive) == (len(members), outcome[members].sum())
+        assert profile.members[0][:4] == tuple(np.bincount(codes[members, 0], minlength=4))
 
-    answered = packed(random.random((4, items)) < [[0], [0.2], [0.7], [1]]).repeat(10)
-    present = training.pattern[:40] & answered
-    own = np.choose(np.arange(40) % 3, [np.arange(40), -1, 399])
-    voter = Prototypes(gallery, training)
-    votes = voter.vote(present, answered, own)
-
-    for n, (one, mask, row) in enumerate(zip(present.tolist(), answered.tolist(), own.tolist(), strict=True)):
-        if all(mask >> item & 1 for item, weight in enumerate(gallery.weights) if weight):
-            members = np.flatnonzero((home == nearest_profile(gallery, one)) & (np.arange(400) != row))
-            distances = {m: weighted_distance(gallery.weights, cases[m], one, mask) for m in members.tolist()}
-            rows = sorted(distances, key=distances.get)
+    theirs = np.where(random.random((20, items)) < np.repeat([0.5, 1], 10)[:, None], codes[:20], -1)
+    ages = np.where(np.arange(20) % 4, ages[:20], np.nan)
+    clients, own = graded_clients(theirs, ages), np.choose(np.arange(20) % 3, [np.arange(20), -1, 299])
+    votes = voter.vote(clients, own)
+    for n in range(20):
+        client = graded(theirs[n], ages[n])
+        if None in client["code"]:
+            rows = twins.nearest_by_points(nearness, cases, client, own[n])
         else:
-            rows = weighted_nearest(gallery.weights, cases, one, mask, 20, row)
-        assert voter.neighbours(Pattern(one, mask), row).tolist() == rows
+            home = home_of(client)
+            members = [m for m in homes if homes[m] == home and m != own[n]]
+            rows = sorted(members, key=lambda m: twins.distance_by_points(nearness, client, cases[m])[1])
+        assert voter.neighbours(clients.take([n]), own[n]).rows.tolist() == rows
         assert (votes.voters[n], votes.positive[n]) == (len(rows), outcome[rows].sum())
 
 
-def test_one_answer_gives_the_rate_of_all_who_gave_it():
-    training = simulated(5000, 19)
-    voter = Prototypes(learn_gallery(training), training)
-    for item in np.flatnonzero(voter.learned.weights).tolist():
-        bit = np.array([1 << item], np.uint64)
-        assert voter.vote(bit, bit).probability == training.outcome[training.pattern & bit > 0].mean()
+def test_one_answer_gives_the_rate_of_all_who_gave_it(three_kinds):
+    voter = Prototypes(three_kinds, learn_gallery(three_kinds))
+    assert voter.vote(features_of([[0, 1]], [[0, 1]])).probability == 86 / 140
 
 
 @pytest.fixture
@@ -76,14 +81,20 @@ def test_distinct_kinds_of_client_become_profiles_in_words(three_kinds):
     gallery, instrument = learn_gallery(three_kinds), three_kinds.instrument
 
     assert [(p.positive, p.size) for p in gallery.profiles] == [(36, 40), (50, 100), (6, 30)]
-    assert usual_answers(instrument, gallery) == ["Question 0: No", "Question 1: Yes"]
-    described = [traits(instrument, gallery, profile) for profile in gallery.profiles]
-    assert described == [[("Question 0: Yes", 1)], [], [("Question 1: No", 1)]]
+    assert usual_lines(instrument, gallery) == ["Question 0: No", "Question 1: Yes"]
+    assert [trait_lines(instrument, gallery, profile) for profile in gallery.profiles] == [
+        ["Question 0: Yes (100%)"],
+        ["Mostly the usual answers"],
+        ["Question 1: No (100%)"],
+    ]
 
 
-def test_the_remark_names_the_profile_once_the_items_with_weight_are_answered(three_kinds):
-    voter = Prototypes(learn_gallery(three_kinds), three_kinds)
+def test_a_client_has_a_profile_once_the_items_with_points_are_answered(three_kinds):
+    voter = Prototypes(three_kinds, learn_gallery(three_kinds))
 
-    assert voter.remark(Pattern(0b10, 0b10)).startswith("No profile yet")
-    assert voter.remark(Pattern(0b11, 0b11)) == "Most like profile 1 of 3 (Question 0: Yes)."
-    assert voter.remark(Pattern(0b10, 0b11)) == "Most like profile 2 of 3 (mostly the usual answers)."
+    assert voter.resemblance(features_of([[0, 1]], [[0, 1]])) is None
+    assert [voter.resemblance(features_of([answers])).number for answers in ([1, 1], [0, 1], [0, 0])] == [
+        1,
+        2,
+        3,
+    ]

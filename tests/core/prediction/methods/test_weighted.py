@@ -1,84 +1,129 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.ensemble import HistGradientBoostingClassifier
 
-from core.instruments.answers import Pattern
-from core.prediction.methods import weighted, weighted_distance
-from core.prediction.methods.learned import Weights
-from core.prediction.methods.weighted import WeightedKnn, choose_k
-from core.prediction.methods.weighted_distance import learn_weights
+from core.prediction.methods.weighted import WEIGHTED, WeightedKnn, learn_nearness
+from core.prediction.points import search
+from core.prediction.points.model import Clause, Combination, Points, Term
+from core.prediction.points.search import Nearness
+from core.prediction.points.variables import Variable
 from core.progress import quiet
-from tests.trainings import packed, simulated, training_of, weighted_nearest
+from tests import twins
+from tests.trainings import auc, graded, graded_clients, graded_training, training_of
+
+CODES = ("0", "1", "2", "3")
 
 
+def any_nearness(random, items, k, shortlist):
+    """Few distinct points, so that ties abound."""
+    variables = [
+        *(Variable("code", n, codes=CODES) for n in range(items)),
+        Variable("age", starts=(60, 70, 80)),
+        Variable("score", starts=(0, 2, 4)),
+    ]
+    terms = [
+        Term(v, tuple((random.integers(-3, 4, v.spare + 1) * (random.random() < 0.8)).tolist()))
+        for v in variables
+    ]
+    combinations = (
+        Combination((Clause(0, 0, 1), Clause(1, 2, 2, inside=False)), 5),
+        Combination((Clause(1, 0, 0), Clause(items, 0, 1)), -4),
+    )
+    return Nearness(Points(tuple(terms), combinations), k, shortlist and k * shortlist, (-4, 0, 6, 0))
+
+
+@settings(max_examples=30)
 @given(
     st.integers(0, 2**32 - 1),
-    st.sampled_from([1, 3, 8, 9, 19, 33, 64]),
-    st.integers(0, 60),
-    st.integers(1, 25),
-    st.sampled_from([0.05, 0.5]),
+    st.sampled_from([2, 5, 64]),
+    st.integers(0, 50),
+    st.integers(1, 12),
+    st.sampled_from([None, 1, 3]),
+    st.sampled_from([0, 100]),
 )
-def test_votes_and_neighbours_match_brute_force(seed, items, size, k, density):
+def test_votes_and_neighbours_match_brute_force(seed, items, size, k, shortlist, few):
     random = np.random.default_rng(seed)
-    weights = tuple((random.integers(-10, 11, items) * (random.random(items) < 0.8)).tolist())
-    cases, outcome = packed(random.random((size, items)) < density), random.random(size) < 0.3
-    answered = random.choice(packed(random.random((4, items)) < [[0], [0.3], [0.8], [1]]), 16)
-    present = packed(random.random((16, items)) < density) & answered
-    own = np.where(random.random(16) < 0.5, random.integers(-1, size, 16), -1)
-    voter = WeightedKnn(Weights(weights, k), cases, outcome)
+    nearness, outcome = any_nearness(random, items, k, shortlist), random.random(size) < 0.3
+    cases, ages = random.integers(0, 4, (size, items)), random.choice([np.nan, 55, 75, 97], size)
+    answered = random.choice(random.random((3, items)) < [[0.3], [0.8], [1]], 12)
+    theirs, their_ages = (
+        np.where(answered, random.integers(0, 4, (12, items)), -1),
+        random.choice([np.nan, 65, 85], 12),
+    )
+    own = np.where(random.random(12) < 0.5, random.integers(-1, size, 12), -1)
+    labels = random.integers(-1, 4, size)
+    voter, clients = (
+        WeightedKnn(graded_training(cases, outcome, ages), nearness),
+        graded_clients(theirs, their_ages),
+    )
 
-    votes = voter.vote(present, answered, own)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(search, "_FEW", few)  # both ways of searching
+        patch.setattr(search, "_BLOCK_PAIRS", 60)
+        votes, counts = voter.vote(clients, own), voter.count(clients, labels, 4, own)
 
-    for n, (one, mask, row) in enumerate(zip(present.tolist(), answered.tolist(), own.tolist(), strict=True)):
-        rows = weighted_nearest(weights, cases.tolist(), one, mask, k, row)
-        assert voter.neighbours(Pattern(one, mask), row).tolist() == rows
+    past = [graded(*case) for case in zip(cases, ages, strict=True)]
+    for n in range(12):
+        rows = twins.nearest_by_points(nearness, past, graded(theirs[n], their_ages[n]), own[n])
+        assert voter.neighbours(clients.take([n]), own[n]).rows.tolist() == rows
         assert (votes.voters[n], votes.positive[n]) == (len(rows), outcome[rows].sum())
-
-
-def test_votes_on_many_clients_at_once_are_those_of_their_neighbours(monkeypatch):
-    monkeypatch.setattr(weighted_distance, "_BLOCK_PAIRS", 1)
-    cases, clients = simulated(1500, 20), simulated(100, 20, seed=1).pattern
-    voter = WeightedKnn(Weights(tuple(range(-10, 10)), 30), cases.pattern, cases.outcome)
-
-    votes = voter.vote(clients)
-
-    lists = [voter.neighbours(Pattern(client, 2**20 - 1)) for client in clients.tolist()]
-    assert votes.voters.tolist() == [len(rows) for rows in lists]
-    assert votes.positive.tolist() == [cases.outcome[rows].sum() for rows in lists]
+        assert counts[n].tolist() == [(labels[rows] == label).sum() for label in range(4)]
 
 
 def test_differences_that_cancel_out_are_nearer_than_those_that_add_up():
-    cases = packed([[0, 0, 1], [0, 1, 0], [1, 1, 0]])
-    voter = WeightedKnn(Weights((4, -4, 5), 3), cases, np.zeros(3, bool))
-    # From a client with nothing present: 5 + 3×5, 4 + 3×4 and 8 + 3×0.
-    assert voter.neighbours(Pattern(0, 0b111)).tolist() == [2, 1, 0]
+    training = training_of([[0, 0, 1], [0, 1, 0], [1, 1, 0], [0, 0, 0]], [0, 1, 0, 1])
+    terms = tuple(Term(Variable("present", n), (0, weight, 0)) for n, weight in enumerate((4, -4, 5)))
+    voter = WeightedKnn(training, Nearness(Points(terms), 3))
+    # From the client with nothing present: 5 + 3×5, 4 + 3×4 and 8 + 3×0.
+    assert voter.neighbours(training.features.take([3]), own=3).rows.tolist() == [2, 1, 0]
 
 
-def test_weights_follow_the_true_effects():
+def test_severity_and_age_move_the_estimate_as_they_move_the_outcome():
     random = np.random.default_rng(0)
-    present = random.random((60_000, 5)) < [0.5, 0.3, 0.5, 0.5, 0]
-    outcome = present @ [2, -1, 0.4, 0, 3] + random.logistic(size=60_000) > 1
-    assert learn_weights(training_of(present, outcome), quiet) == (10, -5, 2, 0, 0)
+    codes, age = random.integers(0, 4, (20_000, 3)), random.integers(60, 100, 20_000)
+
+    def truth(codes, age):
+        return 1 / (
+            1 + np.exp(np.take([0, 0, 0.5, 2], codes[:, 2]) + 0.06 * (np.minimum(age, 90) - 80) - 0.5)
+        )
+
+    model = WEIGHTED.fit(graded_training(codes, random.random(20_000) < truth(codes, age), age), quiet)
+
+    asked, ages = np.array([[1, 1, 2], [1, 1, 3], [1, 1, 2], [1, 1, 2]]), np.array([65, 65, 88, 104])
+    assert model.predict(graded_clients(asked, ages)).probability == pytest.approx(
+        truth(asked, ages), abs=0.05
+    )
+    unknown = model.predict(graded_clients(asked[:1], [np.nan])).probability
+    assert unknown == pytest.approx(truth(asked[:1].repeat(40, axis=0), np.arange(60, 100)).mean(), abs=0.05)
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_k_is_what_leaving_each_case_out_by_hand_finds(seed, monkeypatch):
-    monkeypatch.setattr(weighted, "K_CHOICES", (3, 8, 15, 30, 60, 500))
-    training, weights = simulated(90, 6, seed), (3, -1, 0, 7, -10, 2)
-    cases, outcome = training.pattern.tolist(), training.outcome
+def test_answers_that_tell_nothing_apart_are_found_together():
+    random = np.random.default_rng(0)
+    codes = random.integers(0, 4, (6000, 6))
+    outcome = (
+        2 * ((codes[:, 3] > 1) ^ (codes[:, 4] > 0)) + 0.3 * codes[:, 0] + random.logistic(size=6000) > 1.5
+    )
+    training, new = graded_training(codes[:4000], outcome[:4000]), slice(4000, None)
+    boosting = HistGradientBoostingClassifier(max_iter=250, max_depth=4, learning_rate=0.05)
 
-    def error(k):
-        estimates = [
-            outcome[weighted_nearest(weights, cases, case, 63, k, n)].mean() for n, case in enumerate(cases)
-        ]
-        return ((outcome - np.array(estimates)) ** 2).sum()
+    ours = WEIGHTED.fit(training, quiet).predict(graded_clients(codes[new])).probability
 
-    errors = {k: error(k) for k in (3, 8, 15, 30, 60)}
-    assert choose_k(training, weights) == max(k for k in errors if errors[k] <= 1.001 * min(errors.values()))
+    theirs = boosting.fit(codes[:4000], outcome[:4000]).predict_proba(codes[new])[:, 1]
+    assert auc(ours, outcome[new]) >= auc(theirs, outcome[new]) - 0.004
+    found = learn_nearness(training).points.combinations
+    assert {clause.term for clause in max(found, key=lambda each: abs(each.points)).clauses} == {3, 4}
 
 
-def test_the_remark_says_when_no_answer_so_far_has_weight():
-    voter = WeightedKnn(Weights((0, 5), 2), packed([[0, 0], [1, 0], [1, 1]]), np.ones(3, bool))
-    assert "all past clients vote" in voter.remark(Pattern(1, 0b01))
-    assert "learned weights" in voter.remark(Pattern(1, 0b11))
+def test_no_distance_overflows_when_every_item_decides():
+    codes = np.random.default_rng(0).integers(0, 4, (600, 64))
+    codes[:200], codes[200:400] = 0, 3
+    training = graded_training(codes, codes.sum(axis=1) > 96)
+    nearness = learn_nearness(training)
+    voter, past = WeightedKnn(training, nearness), [graded(case, np.nan) for case in codes]
+    levels, known = voter.search.levels, np.ones(len(nearness.points.terms), bool)
+
+    found = nearness.between(levels[:, [0]], levels[:, [200]], known)
+
+    assert found.item() == twins.distance_by_points(nearness, past[0], past[200])[1]

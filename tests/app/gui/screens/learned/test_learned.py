@@ -1,16 +1,21 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from msgspec import structs
 from PySide6.QtGui import QTextDocument
 
 from app.gui.screens.learned.view import LearnedView
+from app.gui.widgets.chart_view import ChartView
 from app.gui.widgets.tables import Table
 from app.reports.document import Document
 from app.reports.learned import add_learned
 from core.instruments.instrument import Condition, Rule, load_instrument, rai_hc
 from core.prediction.methods import METHODS
-from core.prediction.methods.learned import Coefficients, FoundRule, Gallery, Profile, Weights
+from core.prediction.methods.learned import FoundRule, Gallery, Profile, Regression
+from core.prediction.points.model import Points, Term
+from core.prediction.points.search import Nearness
+from core.prediction.points.variables import Variable
 from core.progress import quiet
 from core.stats.confusion import Confusion
 from tests.screens import named, pick_file, text_of, unnamed_inputs
@@ -22,7 +27,7 @@ CONDITIONS = (
     Condition(label="B", at_least=1, of=("p6",)),
 )
 FOUND = FoundRule(
-    Rule(name="Found rule", conditions=CONDITIONS), Confusion(80, 20, 20, 80), Confusion(60, 40, 40, 60)
+    Rule(name="Found rule", conditions=CONDITIONS), Confusion(80, 20, 20, 80), Confusion(60, 40, 40, 60), True
 )
 
 
@@ -40,31 +45,43 @@ def show(qtbot, view, *args, **options):
     qtbot.waitUntil(lambda: bool(text_of(view)))
 
 
-def test_weights_are_listed_heaviest_first_with_their_direction(qtbot, view):
-    show(qtbot, view, THREE, Weights((2, 0, -3), 1500))
-
-    assert "The 1,500 nearest" in text_of(view)
-    assert named(view, "Item weights", Table).rows == [
-        ["Question 2", "No", "Yes", "3", "■■■"],
-        ["Question 0", "Yes", "No", "2", "■■"],
-        ["Question 1", "–", "–", "0", ""],
-    ]
+def charts_of(view):
+    return {each.chart.heading: each.chart for each in view.findChildren(ChartView)}
 
 
-def test_an_odds_ratio_without_evidence_is_not_defined(qtbot, view):
-    show(qtbot, view, THREE, Coefficients(0, (0.0, 0.6931, -0.1), (None, 0.1, 0.5)))
+def weights(*weights, k=20):
+    terms = (Term(Variable("present", n), (0, weight, 0)) for n, weight in enumerate(weights))
+    return Nearness(Points(tuple(terms)), k)
 
-    rows = named(view, "Odds ratios", Table).rows
-    assert rows[0] == ["Question 1: Yes", "No", "2.00", "1.64–2.43"]
-    assert rows[2][2:] == ["not defined", "not defined"]
+
+USUAL = Profile((0, 0, 0), 100, 10, ((100, 0, 0),) * 3)
+
+
+def test_each_item_has_a_chart_and_the_heaviest_is_first(qtbot, view):
+    show(qtbot, view, THREE, weights(2, 0, -3, k=1500))
+
+    assert "the 1,500 nearest" in text_of(view)
+    drawn = {name: list(chart.layers[-1].y) for name, chart in charts_of(view).items()}
+    assert list(drawn.items()) == [("Question 2", [0, -3]), ("Question 0", [0, 2]), ("Question 1", [0, 0])]
+
+
+def test_odds_ratios_have_their_intervals_and_a_code_that_nobody_had_has_none(qtbot, view):
+    term = Term(Variable("code", 1, codes=("0", "1")), (0, 693, 0), sizes=(0, 50, 0), errors=(0, 100, 0))
+    show(qtbot, view, THREE, Regression(Points((term,), unit=1000), 0))
+
+    chart = charts_of(view)["Question 1"]
+    assert chart.x.ticks == {0: "Yes"}
+    assert np.ravel([chart.layers[-1].y, *chart.layers[-1].y_range]) == pytest.approx(
+        [2, 1.64, 2.43], abs=0.005
+    )
 
 
 def test_the_gallery_shows_every_profile_with_its_size_and_rate(qtbot, view):
-    profiles = (Profile(0b001, 20, 6, (18, 0, 0)), *[Profile(0, 100, 10, (0, 0, 0))] * 39)
-    show(qtbot, view, THREE, Gallery((5, 1, 0), profiles))
+    first = Profile((1, 0, 0), 20, 6, ((2, 18, 0), (20, 0, 0), (0, 20, 0)))
+    show(qtbot, view, THREE, Gallery(weights(5, 1, 0), (first, *[USUAL] * 39)))
 
     qtbot.waitUntil(lambda: "Profile 40" in text_of(view))
-    for words in ("30% did well", "6 of 20 clients · 95% interval 15%–52%", "Question 0: Yes (90%)"):
+    for words in ("Did well: 30%", "6 of 20 clients · 95% interval 15%–52%", "Question 0: Yes (90%)"):
         assert words in text_of(view)
     assert "Question 2" not in text_of(view)
 
@@ -78,9 +95,10 @@ def test_the_found_rule_stands_in_words_beside_the_current_one(qtbot, view):
         "CAP (current)\nFires on at least 2 of these 10 answers:\n•  Bed mobility: Needs help",
     ):
         assert words in text_of(view)
-    assert named(view, "Accuracy of the rules", Table).rows == [
+    rows = named(view, "Accuracy of the rules", Table).sheet().rows
+    assert [[cell.partition(" (")[0] for cell in row] for row in rows] == [
         ["Found rule", "20.0%", "20.0%", "4.00", "0.25"],
-        ["CAP (current)", "40.0%", "40.0%", "1.50", "0.67"],
+        ["CAP", "40.0%", "40.0%", "1.50", "0.67"],
     ]
     assert not unnamed_inputs(view)
 
@@ -92,7 +110,13 @@ def test_the_rule_exports_as_an_instrument_that_says_when_it_is_synthetic(qtbot,
     pick_file(view, tmp_path / "found.toml")
 
     exported = load_instrument(tmp_path / "found.toml")
-    assert exported.protocol == FOUND.rule
+    labels = [
+        "At least 2 of “Eating: Independent or Set-up help” and 2 more",
+        "Change in care needs: Deteriorated",
+    ]
+    assert exported.protocol.conditions == tuple(
+        structs.replace(c, label=label) for c, label in zip(CONDITIONS, labels, strict=True)
+    )
     assert "synthetic" in exported.title
     assert "Saved as found.toml" in text_of(view)
 
@@ -111,7 +135,7 @@ def test_a_kept_rule_is_shown_once(qtbot, view):
 
 
 def test_nothing_stays_of_the_last_method(qtbot, view):
-    show(qtbot, view, THREE, Gallery((5, 1, 0), (Profile(0, 100, 10, (0, 0, 0)),) * 40))
+    show(qtbot, view, THREE, Gallery(weights(5, 1, 0), (USUAL,) * 40))
     show(qtbot, view, THREE, None)
     assert text_of(view) == "This method learns nothing that could be shown."
 

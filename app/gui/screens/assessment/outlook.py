@@ -1,0 +1,96 @@
+"""What became of all of the voters, and the score to expect."""
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from app.charts.course import forecast_chart
+from app.gui.widgets.basics import Label, column, panel, scrolling
+from app.gui.widgets.chart_view import ChartView
+from app.gui.widgets.result_table import ResultTableView
+from app.gui.widgets.theme import colors, font
+from app.text.prediction import forecast as words
+from app.text.prediction.learned import bulleted
+from core.instruments.instrument import Instrument
+from core.numbers import percent
+from core.prediction.result import Similar
+
+_BAR, _LINE, _SWATCH = 8, 15, 11
+_KEY_WIDTH = 560  # that a key of every kind of outcome needs on one line
+
+
+class OutcomeBar(QWidget):
+    """All of the voters at a glance, since the few who are listed may be quite unlike the rest."""
+
+    def __init__(self, instrument: Instrument) -> None:
+        super().__init__()
+        self._instrument, self._shares = instrument, list[words.Share]()
+
+    def show_vote(self, similar: Similar | None) -> None:
+        self._shares = words.shares(self._instrument, similar) if similar else []
+        self.setAccessibleName(words.shares_line(self._instrument, similar) if similar else "")
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Its height follows the width alone, so that the list below stays still while answers are typed."""
+        needed = _KEY_WIDTH if self._instrument.outcome.follow_up else _KEY_WIDTH // 2
+        self.setFixedHeight(_BAR + 6 + _LINE * (1 + needed // max(self.width(), 200)))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, total, metrics = colors(), sum(share.voters for share in self._shares), QFontMetrics(font(11))
+        left, x, y = 0.0, 0, _BAR + 6
+        with QPainter(self) as painter:
+            painter.setFont(font(11))
+            painter.setPen(theme.qt("text"))
+            for share in self._shares:
+                color, width = (
+                    theme.qt(share.tone, 1 if share.positive else 0.55),
+                    self.width() * share.voters / total,
+                )
+                painter.fillRect(QRectF(left, 4, max(1, width - 1), _BAR), color)
+                left += width
+                text = f"{share.label} {percent(share.voters / total, 0)}"
+                room = _SWATCH + metrics.horizontalAdvance(text)
+                if x and x + room > self.width():
+                    x, y = 0, y + _LINE
+                painter.fillRect(x, y + 4, 8, 8, color)
+                painter.drawText(x + _SWATCH, y + 12, text)
+                x += room + 10
+
+
+class ForecastPanel(QWidget):
+    def __init__(self, instrument: Instrument) -> None:
+        super().__init__()
+        self._instrument = instrument
+        self._expected, self._whose = Label("", "strong", wrap=True), Label("", "small", "muted", wrap=True)
+        self._chart, self._regained = ChartView(height=130), Label(wrap=True)
+        self._activities = panel(
+            column(
+                Label(words.REGAINED, "strong"),
+                self._regained,
+                Label(words.REGAINED_OF, "small", "muted", wrap=True),
+                spacing=2,
+            )
+        )
+        self._fates = ResultTableView("What became of the similar clients", synthetic=False)
+        self._fates.verticalHeader().setDefaultSectionSize(20)
+        self._fates.copyable = False
+        pieces = self._expected, self._chart, self._whose, self._activities, self._fates
+        self.setLayout(column(scrolling(column(*pieces, None, spacing=4, margin=2))))
+
+    def show_vote(self, similar: Similar | None) -> None:
+        instrument, forecast = self._instrument, similar and similar.forecast
+        self._fates.setVisible(similar is not None)
+        self._chart.setVisible(forecast is not None)
+        self._activities.setVisible(bool(forecast and forecast.regained))
+        if similar:
+            self._fates.show_table(words.shares_table(instrument, similar))
+            self._fates.fit_height()
+        if similar and forecast:
+            self._expected.say(words.expected(instrument, forecast), "text")
+            self._chart.show_chart(forecast_chart(instrument, forecast))
+            self._whose.setText(words.whose_score(similar, forecast))
+            self._regained.setText(bulleted(words.regained(instrument, forecast)))
+        else:
+            self._expected.say(words.why_no_forecast(instrument, similar), "muted")
+            self._whose.clear()

@@ -1,0 +1,29 @@
+"""What the methods are called."""
+
+from core.instruments.instrument import Instrument
+
+_WORDS = {
+    "cap": ("CAP", "The instrument's own rule."),
+    "knn": ("KNN", "The K most similar past clients vote, with all who tie."),
+    "weighted": ("Weighted KNN", "KNN on the raw answers and the age, each weighed by what it says."),
+    "prototypes": ("Prototypes", "The nearest of at most 40 typical profiles."),
+    "rule": ("Found rule", "A short rule of the CAP's own form, found by search."),
+    "logistic": ("Logistic", "Logistic regression on the raw answers and the age, as a yardstick."),
+}
+KNN_IN_FULL = "KNN: K nearest neighbours, the most similar past clients."
+
+
+def method_label(method: str) -> str:
+    """A method that has no words here goes by its name."""
+    return _WORDS[method][0] if method in _WORDS else method.capitalize()
+
+
+def method_summary(method: str) -> str:
+    return _WORDS[method][1] if method in _WORDS else ""
+
+
+def in_full(instrument: Instrument) -> str:
+    """The abbreviations, spelt out. Every screen and page that uses them says this once."""
+    if "CAP" in instrument.protocol.name:
+        return f"CAP: Clinical Assessment Protocol. {KNN_IN_FULL}"
+    return KNN_IN_FULL

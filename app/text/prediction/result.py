@@ -1,0 +1,172 @@
+"""The vote of the similar clients in words, for the form, the client's page and the summary."""
+
+from typing import NamedTuple
+
+from app.text.instrument import did_well
+from app.text.prediction.variables import trait
+from app.text.table import Tone
+from core.instruments.answers import score
+from core.instruments.instrument import Instrument
+from core.numbers import counted, percent
+from core.prediction.methods.paper import KNN
+from core.prediction.methods.prototypes import PROTOTYPES
+from core.prediction.result import Caution, Result, Similar
+from core.prediction.votes import DEFAULT_K
+from core.prediction.what_ifs import WhatIf
+
+_TRAITS_IN_A_SENTENCE = 3
+ASSOCIATION = "How the estimate would read with one answer different. It is association, not cause."
+
+
+class Verdict(NamedTuple):
+    mark: str
+    words: str
+    tone: Tone
+
+    def __str__(self) -> str:
+        return f"{self.mark} {self.words}"
+
+
+NO_ESTIMATE = Verdict("○", "No estimate", "muted")
+
+
+def verdict(instrument: Instrument, result: Result) -> Verdict:
+    """It says where the estimate lies, and never "likely": the threshold may be far below a half."""
+    similar = result.similar
+    if similar is None:
+        return NO_ESTIMATE
+    if similar.call is None:
+        return Verdict("○", "Provisional", "muted")
+    if similar.call:
+        level = similar.share == similar.basis.threshold
+        return Verdict("▲", "At the threshold" if level else "Above the threshold", "accent")
+    if nothing_to_regain(instrument, result):
+        return Verdict("●", "Nothing to regain", "good")
+    return Verdict("▽", "Below the threshold", "text")
+
+
+def nothing_to_regain(instrument: Instrument, result: Result) -> bool:
+    now = score(instrument, result.answers)
+    return now is not None and instrument.outcome.follow_up is not None and bool(instrument.at_best(now))
+
+
+def recovery_note(instrument: Instrument, result: Result, previous: int | None) -> str:
+    """Why the estimate of a client who is doing well is low. Empty for anyone else."""
+    scale, now = instrument.scale, score(instrument, result.answers)
+    if not (scale and result.similar and result.similar.call is False and now is not None):
+        return ""
+    if nothing_to_regain(instrument, result):
+        return (
+            f"The {scale.label} is at its best and cannot improve, so the estimate is below the threshold."
+            " That is no sign of decline."
+        )
+    if previous is not None and instrument.outcome.follow_up and instrument.improved(previous, now):
+        return (
+            f"The {scale.label} has improved, from {previous} to {now}. The estimate is of further gain,"
+            " and a low one is no sign of decline."
+        )
+    return ""
+
+
+def vote(instrument: Instrument, similar: Similar) -> str:
+    voters = counted(similar.voters, "similar client")
+    return (
+        f"{similar.positive:,} of {voters} {did_well(instrument)}: {percent(similar.share, places(similar))}"
+    )
+
+
+def interval(similar: Similar) -> str:
+    return f"95% interval {percent(similar.interval.low, 0)} to {percent(similar.interval.high, 0)}"
+
+
+def threshold(similar: Similar) -> str:
+    return f"clinic's threshold {percent(similar.basis.threshold, places(similar))}"
+
+
+def places(similar: Similar) -> int:
+    """Enough decimals that the estimate and the threshold read alike only if they are equal."""
+    share, cut = similar.share, similar.basis.threshold
+    return next((n for n in (0, 1, 2) if percent(share, n) != percent(cut, n) or share == cut), 3)
+
+
+def answers_left(result: Result) -> str:
+    return f"{counted(result.unanswered, 'answer')} left before a call" if result.unanswered else ""
+
+
+def listing(similar: Similar) -> str:
+    """Who is listed, and who else votes."""
+    listed, rest = len(similar.nearest), similar.voters - len(similar.nearest)
+    if not rest:
+        return all_listed(listed)
+    if similar.basis.method == KNN.name and similar.basis.k <= listed:
+        return f"The {listed} nearest and {rest:,} more tied: all {similar.voters:,} vote"
+    return f"The {listed} nearest and {rest:,} more: all {similar.voters:,} vote"
+
+
+def all_listed(voters: int) -> str:
+    return f"All {voters:,} who vote"
+
+
+def remark(instrument: Instrument, similar: Similar) -> str:
+    """How this client's voters were chosen, where that is not plain."""
+    if similar.remark or similar.basis.method == KNN.name:
+        return similar.remark
+    if like := similar.resemblance:
+        texts = [trait(instrument, each) for each in like.traits]
+        if (more := len(texts) - _TRAITS_IN_A_SENTENCE) > 0:
+            texts[_TRAITS_IN_A_SENTENCE:] = [f"and {more} more"]
+        described = "; ".join(texts) or "mostly the usual answers"
+        return f"Most like profile {like.number} of {like.profiles} ({described})."
+    if similar.basis.method == PROTOTYPES.name:
+        return "No profile yet, so the nearest past clients vote."
+    if similar.voters >= similar.basis.cases - 1:
+        return "Nothing answered so far sets past clients apart, so they all vote."
+    if similar.age is None:
+        return "Nearest by the answers that matter most."
+    return "Nearest by age and the answers that matter most."
+
+
+def cautions(instrument: Instrument, result: Result) -> list[str]:
+    if (similar := result.similar) is None:
+        return []
+    rule, compared = instrument.protocol.name, result.compared(instrument)[1].bit_count()
+    words: dict[Caution, str] = {
+        "disagree": f"The two disagree: the {rule} is triggered, but the estimate is below the threshold."
+        if result.cap.fires
+        else f"The two disagree: the {rule} is not triggered, but the estimate reaches the threshold.",
+        "close_call": "A close call: the interval lies on both sides of the threshold.",
+        "poor_match": (
+            f"A poor match: even the nearest past client differs on {similar.least_differing}"
+            f" of {compared} items."
+        ),
+    }
+    return [words[caution] for caution in result.cautions]
+
+
+def why_no_estimate(result: Result) -> str:
+    return {
+        "unpublished": "No reference is published yet.",
+        "unanswered": "Answer an item to see the most similar past clients.",
+        "too_few": _more_needed(result.cases_needed),
+        None: "",
+    }[result.no_estimate]
+
+
+def before_publishing(cases: int) -> str:
+    """What a clinic with this many cases, and no reference, still needs for an estimate."""
+    if cases < DEFAULT_K:
+        return f"{_more_needed(DEFAULT_K - cases)} A supervisor can import the clinic's history."
+    return f"{cases:,} past clients have a known outcome. A supervisor must publish them under Evaluation."
+
+
+def other_answer(what_if: WhatIf) -> str:
+    item, answer = what_if.item, what_if.answer
+    return item.meaning(answer) if isinstance(answer, str) else item.describe(answer)
+
+
+def change(what_if: WhatIf) -> str:
+    return f"{'▲' if what_if.change > 0 else '▼'} {abs(float(what_if.change)) * 100:.1f}"
+
+
+def _more_needed(count: int) -> str:
+    return f"An estimate needs {counted(count, 'more past client')} with a known outcome."

@@ -1,0 +1,1 @@
+"""Points for each raw answer: how they are learned, and how they find the nearest past clients."""

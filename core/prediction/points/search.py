@@ -1,0 +1,197 @@
+"""The cases nearest a client, by their points.
+
+    distance = the differences in points, term by term and without sign  +  BALANCE × the gap in the totals
+
+The first part finds clients who are alike. The second prefers those whose differences cancel out, or else a
+rare client would be judged by neighbours who all lie on the commoner side of them. Only a shortlist is
+measured, the cases nearest in total, so a client costs the same however many cases there are. Both steps
+take in all who tie, and run over the variables that are known of the client.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec import Struct
+
+from core.columns import UNKNOWN, Bools, Ints
+from core.prediction.features import Features
+from core.prediction.points.model import BALANCE, FARTHEST, Points, Sums
+from core.prediction.points.variables import Levels, Reader, fingerprints
+from core.prediction.votes import Neighbours
+from core.progress import Progress, quiet
+
+_FEW = 24  # clients, for whom sorting the cases would cost more than it saves
+_BLOCK_PAIRS = 1 << 17  # temporaries of this size stay in the processor's cache
+
+
+class Nearness(Struct, frozen=True, tag_field="kind", tag="nearness"):
+    points: Points
+    k: int
+    shortlist: int | None = None  # None for every case
+    score_places: tuple[int, ...] = ()  # by level of the score, the last term; their differences count too
+
+    def places(self, levels: Levels) -> Sums:
+        """Where each client (column) lies: a row of points for each term, and then any for the score."""
+        points = self.points.of(levels)
+        if not self.score_places:
+            return points
+        return np.vstack([points, np.array(self.score_places, np.int16).take(levels[-1])])
+
+    def counted(self, known: Bools) -> list[int]:
+        """The rows of `places` that can set two clients apart."""
+        terms = self.points.terms
+        rows = [row for row, term in enumerate(terms) if known[row] and any(term.points)]
+        return [*rows, len(terms)] if self.score_places and known[-1] else rows
+
+    def totals(self, levels: Levels, places: Sums, known: Bools) -> Sums:
+        totals: Sums = places[: len(known)][known].sum(axis=0, dtype=np.int16)
+        return totals + self.points.combined(levels, known)
+
+    def between(self, ones: Levels, others: Levels, known: Bools) -> Sums:
+        """From each of `ones` (row) to each of `others` (column)."""
+        here, there, rows = self.places(ones), self.places(others), self.counted(known)
+        gaps = abs(self.totals(ones, here, known)[:, None] - self.totals(others, there, known))
+        return _distances(gaps, here[rows], there[rows])
+
+
+class Search:
+    def __init__(self, nearness: Nearness, cases: Reader) -> None:
+        self.nearness, self._instrument = nearness, cases.instrument
+        self._variables = nearness.points.variables
+        self.levels = cases.levels(self._variables)
+        self._places, self._size = nearness.places(self.levels), len(cases.clients)
+        self._last = np.zeros(len(self._variables), bool), np.zeros(self._size, np.int16)
+        self._combined: dict[bytes, Sums] = {}
+
+    def read(self, clients: Features) -> Iterator[tuple[Levels, Bools, Ints]]:
+        """In groups of whom the same is known: their levels, what is known, and their rows."""
+        reader = Reader(self._instrument, clients)
+        levels = reader.levels(self._variables)
+        for known, rows in reader.by_known(self._variables):
+            yield levels.take(rows, axis=1), known, rows
+
+    def neighbours(self, client: Features, own: int = UNKNOWN) -> Neighbours:
+        for levels, known, _ in self.read(client):
+            return self._nearest(levels, known, own)
+        return Neighbours.nobody()
+
+    def among(self, rows: Ints, levels: Levels, known: Bools) -> Sums:
+        """The distance from one client to each of these cases."""
+        places = self.nearness.places(levels)
+        total = self.nearness.totals(levels, places, known)
+        distance: Sums = BALANCE * abs(self._totals(known).take(rows) - total)
+        for row in self.nearness.counted(known):
+            distance += abs(self._places[row].take(rows) - places[row])
+        return distance
+
+    def count(
+        self, clients: Features, labels: Ints, kinds: int, own: Ints | None, progress: Progress = quiet
+    ) -> Ints:
+        """See `Voter.count`."""
+        counts, done = np.zeros((len(clients), kinds), np.int32), 0
+        own = np.full(len(clients), UNKNOWN) if own is None else own
+        for levels, known, rows in self.read(clients):
+            # Clients who are alike in every way are searched for once.
+            key = fingerprints(levels) + own[rows].astype(np.uint64)
+            _, first, same = np.unique(key, return_index=True, return_inverse=True)
+            found = np.zeros((len(first), kinds), np.int32)
+            for some, cases, votes in self._blocks(levels[:, first], known, own[rows[first]]):
+                progress(done / len(clients))
+                found[some], done = _tally(votes, labels.take(cases), kinds), done + len(some)
+            counts[rows] = found[same]
+        return counts
+
+    def _nearest(self, levels: Levels, known: Bools, own: int) -> Neighbours:
+        nearness, others = self.nearness, self._size - (own != UNKNOWN)
+        if others < nearness.k:
+            return Neighbours.nobody()
+        gaps = abs(self._totals(known) - nearness.totals(levels, nearness.places(levels), known))
+        if own != UNKNOWN:
+            gaps[own] = FARTHEST
+        rows = np.flatnonzero(gaps <= _smallest(gaps, min(nearness.shortlist or nearness.k, others)))
+        distance = self.among(rows, levels, known)
+        radius = _smallest(distance, nearness.k)
+        if nearness.shortlist is None and radius:
+            # A distance is at least BALANCE times the gap, so nobody further off in total can be nearer.
+            rows = np.flatnonzero(gaps <= radius // BALANCE)
+            distance = self.among(rows, levels, known)
+            radius = _smallest(distance, nearness.k)
+        return Neighbours.within(distance, radius, rows)
+
+    def _blocks(self, levels: Levels, known: Bools, own: Ints) -> Iterator[tuple[Ints, Ints, Bools]]:
+        """Some clients at a time: those clients, some cases, and which of the cases vote on each client."""
+        nearness, size = self.nearness, self._size
+        if len(own) <= _FEW or size <= nearness.k or nearness.shortlist is None:
+            for client in range(len(own)):
+                cases = self._nearest(levels[:, [client]], known, int(own[client])).rows
+                yield np.array([client]), cases, np.ones((1, len(cases)), bool)
+            return
+        order, rows = np.argsort(self._totals(known), kind="stable"), nearness.counted(known)
+        totals, places = self._totals(known)[order], self._places[rows].take(order, axis=1)
+        theirs = nearness.places(levels)
+        their_totals, theirs = nearness.totals(levels, theirs, known), theirs[rows]
+
+        reach = _reach(totals, their_totals, nearness.shortlist)
+        own_listed = (own != UNKNOWN) & (abs(self._totals(known)[own] - their_totals) <= reach)
+        reach = np.where(own_listed, _reach(totals, their_totals, nearness.shortlist + 1), reach)
+        starts = np.searchsorted(totals, their_totals - reach)
+        ends = np.searchsorted(totals, their_totals + reach, "right")
+
+        waiting = np.argsort(their_totals, kind="stable")
+        while len(waiting):
+            some = waiting[: max(1, _BLOCK_PAIRS // (ends[waiting[0]] - starts[waiting[0]]))]
+            waiting, span = waiting[len(some) :], slice(starts[some].min(), ends[some].max())
+            gaps = abs(totals[span] - their_totals[some, None])
+            distances = _distances(gaps, theirs[:, some], places[:, span])
+            distances[gaps > reach[some, None]] = FARTHEST + 1
+            if own_listed[some].any():
+                distances[order[span] == own[some, None]] = FARTHEST + 1
+            wide = distances.astype(np.int32)  # which numpy partitions several times as fast
+            wide.partition(nearness.k - 1, axis=1)
+            yield some, order[span], distances <= wide[:, [nearness.k - 1]].astype(np.int16)
+
+    def _totals(self, known: Bools) -> Sums:
+        """Of every case. A key press changes one term at most, so they are mended from the last ones."""
+        before, totals = self._last
+        for row in np.flatnonzero(known != before):
+            totals = totals + self._places[row] if known[row] else totals - self._places[row]
+        self._last = known, totals  # replaced whole, for another thread may be reading
+        if not (self.nearness.points.combinations and self.nearness.points.complete(known)):
+            return totals
+        if (key := known.tobytes()) not in self._combined:
+            self._combined[key] = totals + self.nearness.points.combined(self.levels, known)
+        return self._combined[key]
+
+
+def _distances(gaps: Sums, ones: Sums, others: Sums) -> Sums:
+    distances, apart = BALANCE * gaps, np.empty_like(gaps)
+    for one, other in zip(ones, others, strict=True):
+        distances += np.abs(np.subtract(one[:, None], other, out=apart), out=apart)
+    return distances
+
+
+def _reach(totals: Sums, theirs: Sums, count: int) -> Sums:
+    """The gap from each of `theirs` to the `count`th nearest of the sorted `totals`, or to the farthest."""
+    count = min(count, len(totals))
+    first = np.searchsorted(totals[: len(totals) - count] + totals[count:], 2 * theirs)
+    reach: Sums = np.maximum(abs(totals[first] - theirs), abs(totals[first + count - 1] - theirs))
+    return reach
+
+
+def _smallest(values: Sums, rank: int) -> int:
+    """The `rank`th smallest of values that are not negative. It is quick where that is near zero."""
+    bound = 0
+    while np.count_nonzero(near := values <= bound) < rank:
+        bound = min(4 * bound + 3, FARTHEST)
+    return int(np.partition(values[near].astype(np.int32), rank - 1)[rank - 1]) if bound else 0
+
+
+def _tally(votes: Bools, labels: Ints, kinds: int) -> Ints:
+    if kinds <= 2:
+        # The bits are counted eight at a time.
+        packed = np.packbits(votes, axis=1)
+        wanted = np.packbits(labels == np.arange(kinds)[:, None], axis=1)
+        counts: Ints = np.bitwise_count(packed[:, None] & wanted).sum(axis=2)
+        return counts
+    client, case = np.divmod(np.flatnonzero(votes & (labels != UNKNOWN)), len(labels))
+    return np.bincount(client * kinds + labels[case], minlength=len(votes) * kinds).reshape(-1, kinds)
