@@ -67,7 +67,8 @@ def about_the_columns(
     unread = {
         p: name for p, name in enumerate(grid.header) if p not in claimed and not headings.settled(name)
     }
-    items = headings.instrument.position
+    # A file may be older than an item that the clinic has added.
+    items = [item.id for item in headings.instrument.items if item.since == 1]
     missing = [item for item in items if item not in claims]
     # Discharges and outcomes may come in a file of their own.
     later = {Part.DISCHARGE_DATE, Part.DISPOSITION} <= claims.keys() or Part.OUTCOME in claims

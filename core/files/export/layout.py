@@ -11,8 +11,7 @@ from core.files.parts import Part, Target, parts_of
 from core.files.rows.ids import stray_ids
 from core.files.values.cells import as_ids, read_ids, read_regions
 from core.files.values.code_parsing import NO_TEXT
-from core.instruments.answers import Coded
-from core.instruments.instrument import SEPARATOR
+from core.instruments.answers import Coded, unpack
 from core.records.cohort import Cohort
 from core.records.hashing import day_marks, find, numbered
 from core.records.sameness import given, id_keys
@@ -79,9 +78,8 @@ def as_columns(cohort: Cohort, layout: Layout, rows: slice, regions: Texts | Non
     if regions is not None:
         idle = layout.unassessed[layout.client[rows]]
         columns[Part.REGION][idle] = regions[layout.client[rows][idle]]
-    codes = SEPARATOR.encode().join(table.answers.tolist()).decode().split(SEPARATOR) if len(table) else []
-    answers = spread(np.array(codes, object).reshape(-1, len(instrument.items)), assessed)
-    columns |= dict(zip(instrument.position, answers.T, strict=True))
+    for item, (codes, places) in zip(instrument.items, unpack(instrument, table.answers), strict=True):
+        columns[item.id] = spread(np.array(codes, object)[places], assessed)
     outcome = np.array([instrument.outcome.negative[0], instrument.outcome.positive[0], ""], object)
     columns[Part.OUTCOME] = spread(outcome[table.outcome], assessed)
     columns[Part.AGE] = spread(np.where(table.age == UNKNOWN, "", table.age.astype(str)), assessed)

@@ -1,5 +1,6 @@
 """Correcting a clinic's instrument, and what then becomes of its records, references and workstations."""
 
+import csv
 from datetime import date
 
 import pytest
@@ -9,6 +10,7 @@ from core.evaluation.settings import Settings
 from core.prediction.result import assess
 from core.progress import quiet
 from core.records.impact import Shift
+from db import schema
 from db.analysis.references import current_reference, propose, publish_default
 from db.analysis.runs import evaluate_and_keep, load_study
 from db.backup.write import back_up
@@ -28,6 +30,7 @@ from db.transfer.reference_file import receive_reference, send_reference
 from tests.clinics import SUPERVISOR
 from tests.cohorts import answers, cohort_of
 from tests.evaluations import add_history
+from tests.records import live_rows
 from tests.visits import complete_draft, new_client, sign_draft, visit
 
 P6 = 'present = ["2"]', 'present = ["1", "2"]'
@@ -155,3 +158,17 @@ def test_workstations_on_different_versions_merge_and_lose_no_answer(make_clinic
     assert [v.here for v in instrument_versions(clinic)].count(False) == 2
     again = merge(clinic, backup, SUPERVISOR)
     assert (again.rows, again.widened) == (0, False)
+
+
+def test_files_from_before_and_after_an_item_was_added_still_come_and_go(cli, make_clinic, clinic, tmp_path):
+    signed_in = make_clinic.options(clinic)
+    import_cohort(clinic, cohort_of([(0, 0, answers(h2a=3), 1)]), "past.csv")
+    assert cli("export", tmp_path / "old.csv", "--identified", *signed_in)[0] == 0
+    clinic = corrected(clinic, *added("pain"))
+    visit(clinic, new_client(clinic), pain=1)
+    assert cli("export", tmp_path / "new.csv", "--identified", *signed_in)[0] == 0
+    rows = csv.DictReader((tmp_path / "new.csv").read_text("utf-8-sig").splitlines())
+    assert sorted((row["h2a"], row["h7c"], row["pain"]) for row in rows) == [("0", "0", "1"), ("3", "0", "")]
+    for name in ("old.csv", "new.csv"):
+        assert cli("import", tmp_path / name, *signed_in)[0] == 0
+    assert len(live_rows(clinic, schema.assessments)) == 2

@@ -30,7 +30,7 @@ class ScorePanel(_ChartPanel):
         scale = self.workspace.clinic.instrument.scale
         self.setVisible(scale is not None)
         if scale:
-            self.heading.setText(f"{scale.label} (lower is better)")
+            self.heading.setText(f"{scale.label} ({scale.better} is better)")
             self.view.show_chart(score_chart(scale, timeline.live_records), "No score yet.")
 
 
