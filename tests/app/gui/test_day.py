@@ -312,7 +312,7 @@ def test_all_voters_what_ifs_and_the_basis(open_window, clinic, reference):
     type_in("0")
     named(window, "Show all").click()
     assert len(listed(window)) == sum(not pattern & 1 for pattern in reference.cases.pattern.tolist())
-    named(window, "Details of the estimate").setCurrentIndex(1)
+    named(window, "Details of the estimate").setCurrentIndex(2)
     settle()
     assert len(named(window, "What would move the estimate").rows) > 18
     press("Ctrl+B")
