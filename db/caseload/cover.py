@@ -12,8 +12,9 @@ from sqlalchemy import Connection, Select, func, select, update
 from core.errors import UserError
 from core.numbers import counted
 from core.records.episodes import Status
+from db.access.accounts import disable_account, list_accounts
 from db.caseload.summary import catch_up, reading_caseload
-from db.clinic import Clinic
+from db.clinic import Clinic, User
 from db.engine.arrays import add_records, load_columns
 from db.records.assignments import Colleague, read_colleagues, require_available
 from db.records.clients import Client, read_client
@@ -91,6 +92,25 @@ def hand_over(
                 taker,
                 detail,
             )
+
+
+def disable_and_hand_over(clinic: Clinic, user: User, taker: UUID | None) -> None:
+    """Without a `taker`, their clients and drafts wait for a supervisor."""
+    # Someone else is disabled first, so that they can begin nothing more. One's own account must go last.
+    own = user.id == clinic.user.id
+    if not own:
+        disable_account(clinic, user)
+    elif not any(
+        each.role == "supervisor" and not each.disabled and each.id != user.id
+        for each in list_accounts(clinic)
+    ):
+        taker = None  # it will be refused, and so nothing is to move
+    if taker:
+        with clinic.reading() as connection:
+            theirs = connection.scalars(select(drafts.c.id).filter_by(user=user.id)).all()
+        hand_over(clinic, user.id, taker, clients=True, open_drafts=theirs)
+    if own:
+        disable_account(clinic, user)
 
 
 def _reassign(

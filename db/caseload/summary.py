@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, Row, bindparam, delete, func, select, union, update
 
-from core.columns import UNKNOWN, iso_dates
+from core.columns import UNKNOWN
 from core.progress import Progress, part, quiet
 from core.records.cases import baselines
 from core.records.cohort import Cohort
@@ -27,7 +27,7 @@ from core.records.validity import contradictions
 from db import schema
 from db.actions import CHANGES_ANYONE, CHANGES_ITS_OWN
 from db.clinic import Clinic, Role
-from db.engine.bulk import insert_rows
+from db.engine.arrays import insert_columns
 from db.records.assignments import read_assignments
 from db.records.clients import read_entry
 from db.records.history import History, load_history
@@ -89,9 +89,7 @@ def summarise(clinic: Clinic, connection: Connection, only: Only, progress: Prog
             other = read_entry(connection, entry)
             columns["search"][_row(history, survivor)] += search_key(other.name, other.client_id)
     connection.execute(delete(caseload).where(whose.own(caseload)))
-    plain = {name: iso_dates(c, None) if c.dtype.kind == "M" else c for name, c in columns.items()}
-    plain["client"] = history.clients.view("V16")
-    insert_rows(connection, caseload, list(plain), zip(*(c.tolist() for c in plain.values()), strict=True))
+    insert_columns(connection, caseload, columns, part(progress, 0.6, 1))
     if work := _work(connection, whose, history, columns["assessed"]):
         rows = [_NO_WORK | values | {"person": person} for person, values in work.items()]
         connection.execute(update(caseload).where(caseload.c.client == bindparam("person")), rows)

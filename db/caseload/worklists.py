@@ -13,6 +13,7 @@ from core.errors import UserError
 from core.numbers import counted
 from core.records.episodes import Status
 from core.records.identity import fold, search_key, searchable
+from db.access.signatures import Signature, read_signature
 from db.caseload.summary import reading_caseload
 from db.clinic import Clinic, Role
 from db.engine.settings import read_setting, write_setting
@@ -123,6 +124,7 @@ class Overview:
     has_clients: bool
     has_own_clients: bool
     reassessment_days: int
+    signature: Signature
 
 
 def read_overview(clinic: Clinic) -> Overview:
@@ -138,6 +140,7 @@ def read_overview(clinic: Clinic) -> Overview:
                 each for each in read_colleagues(connection) if each.available or has_clients(each.id)
             ],
             has_clients=connection.scalar(select(_c.client).limit(1)) is not None,
+            signature=read_signature(clinic, connection),
             has_own_clients=has_clients(clinic.user.id),
             reassessment_days=read_setting(connection, "reassessment_days", int) or DEFAULT_REASSESSMENT_DAYS,
         )

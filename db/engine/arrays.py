@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -37,16 +36,21 @@ _Convert = Callable[[Sequence[Any]], NDArray[Any]]
 def add_records(change: Change, table: Table, columns: Arrays, progress: Progress = quiet) -> Uuids:
     """Add a record for each row of the columns, and return their ids."""
     ids = _new_ids(len(next(iter(columns.values()))))
-    columns = {name: column for name, column in columns.items() if name not in DERIVED} | {"id": ids}
+    columns = {name: column for name, column in columns.items() if name not in DERIVED}
+    event = np.broadcast_to(np.array(change.event.bytes, "S16"), len(ids))
+    insert_columns(change.connection, table, {**columns, "id": ids, "event": event}, progress)
+    return ids
+
+
+def insert_columns(connection: Connection, table: Table, columns: Arrays, progress: Progress = quiet) -> None:
+    size = len(next(iter(columns.values())))
     # A column without any date is left to its default, since the driver is slow to bind None.
     columns = {n: c for n, c in columns.items() if c.dtype.kind != "M" or not np.isnat(c).all()}
     columns |= {name: iso_dates(c, None) for name, c in columns.items() if c.dtype.kind == "M"}
-    event = repeat(bytearray(change.event.bytes))
-    for start in range(0, len(ids), BATCH):
+    for start in range(0, size, BATCH):
         values = [_plain(table.c[name], column[start : start + BATCH]) for name, column in columns.items()]
-        insert_rows(change.connection, table, ["event", *columns], zip(event, *values, strict=False))
-        progress(min(1, (start + BATCH) / len(ids)))
-    return ids
+        insert_rows(connection, table, list(columns), zip(*values, strict=True))
+        progress(min(1, (start + BATCH) / size))
 
 
 def load_columns(
@@ -81,6 +85,8 @@ def _plain(target: ColumnElement[Any], column: NDArray[Any]) -> list[Any]:
     if isinstance(target.type, Codes):
         return list(map(bytes.decode, column.tolist()))
     if isinstance(target.type, Id):
+        if not column.strides[0]:  # one value throughout
+            return [bytearray(column[:1].tobytes())] * len(column)
         # As V, or they would lose their trailing zeros. The driver binds a bytearray far sooner than bytes.
         return list(map(bytearray, column.view("V16").tolist()))
     values: list[Any] = (column.view(np.int64) if column.dtype == np.uint64 else column).tolist()

@@ -17,6 +17,7 @@ from core.prediction.result import Result
 from core.records.episodes import standings
 from core.records.referrals import REVIEW_AFTER, Course
 from db import schema
+from db.access.signatures import read_signature, signer
 from db.actions import Action
 from db.clinic import Change, ChangedElsewhereError, Clinic
 from db.formats.results import RESULT
@@ -121,8 +122,11 @@ def sign(clinic: Clinic, draft: Draft, shown: Result) -> Record:
             } | kept
             answers = join(clinic.instrument, content.answers)
             change.add(assessments, id=draft.id, answers=answers, **values)
-        signer, review = _signer(clinic, change.connection), review_day(content, day)
-        add_signature(change, draft.id, content.decision, shown, signer=signer, review=review)
+        signed_as, review = (
+            signer(clinic, read_signature(clinic, change.connection)),
+            review_day(content, day),
+        )
+        add_signature(change, draft.id, content.decision, shown, signer=signed_as, review=review)
         _act_on_decision(change, draft, client, day, shown)
         if not content.amends:
             _take_on(clinic, change, client, day)
@@ -215,12 +219,6 @@ def _read_record(clinic: Clinic, connection: Connection, client: Client, record:
     raise ChangedElsewhereError(
         "This record has gone back to another client, who was unmerged from this one."
     )
-
-
-def _signer(clinic: Clinic, connection: Connection) -> str:
-    query = select(*schema.users.c["full_name", "designation"]).filter_by(id=clinic.user.id)
-    full_name, designation = connection.execute(query).one()
-    return ", ".join(filter(None, (full_name or clinic.user.name, designation)))
 
 
 def _act_on_decision(change: Change, draft: Draft, client: Client, day: date, shown: Result) -> None:

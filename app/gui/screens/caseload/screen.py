@@ -11,14 +11,17 @@ from uuid import UUID
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
+from app.gui.screens.access.signature import SignatureDialog
 from app.gui.screens.caseload.chooser import Chooser
 from app.gui.screens.caseload.listing import ListCard
 from app.gui.screens.clients.details import ClientDialog
 from app.gui.screens.clients.finder import Finder
 from app.gui.screens.clients.page import ClientPage
-from app.gui.widgets.basics import Button, Label, column, row, shortcut
+from app.gui.widgets.basics import Button, ElidedLabel, Label, column, panel, row, shortcut
 from app.gui.widgets.jobs import Job
 from app.gui.workspace import Workspace
+from app.text.clients.cover import NO_SIGNATURE
+from db.access.signatures import Signature
 from db.caseload.worklists import Entry, Overview, read_overview
 from db.records.clients import Client
 
@@ -39,7 +42,15 @@ class CaseloadScreen(QWidget):
         self._import = Button("Import history", workspace.show_import.emit)
         self._import.hide()
         add = shortcut(Button("New client", self._add), "Ctrl+Shift+N")
-        head = row(self._title, (self.finder.box, 100), None, self._import, add)
+        self._unsigned = panel(
+            row(
+                ElidedLabel(NO_SIGNATURE, "small", "warn"),
+                Button("Add them", self._set_signature, "link"),
+                spacing=2,
+            )
+        )
+        self._unsigned.hide()
+        head = row(self._title, (self.finder.box, 100), None, self._unsigned, self._import, add)
         self.setLayout(column(head, (row(self.chooser, (self._stack, 1)), 1), margin=12))
 
         self._overview = Job(self)
@@ -107,6 +118,7 @@ class CaseloadScreen(QWidget):
 
     def _use_overview(self, overview: Overview) -> None:
         self.chooser.offer(overview)
+        self._unsigned.setHidden(bool(overview.signature.full_name))
         self.finder.now = replace(self.finder.now, reassessment_days=overview.reassessment_days)
         self._apply_filters()
         self.finder.refresh()
@@ -148,6 +160,11 @@ class CaseloadScreen(QWidget):
             self._workspace.show_assessment.emit(entry.draft)
         elif entry.client:
             self.open_client(entry.client)
+
+    def _set_signature(self) -> None:
+        dialog = SignatureDialog(self, self._workspace.clinic, Signature("", ""))
+        dialog.accepted.connect(self._refresh)
+        dialog.open()
 
     def _add(self) -> None:
         dialog = ClientDialog(self, self._workspace)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from app.gui.screens.access.prompts import NewPassword, recovery_key_dialog
+from app.gui.screens.clinic.cover import Taker
 from app.gui.screens.tab import Tab, topic
 from app.gui.widgets.basics import Button, Card, Label, Notice, Piece, column, form, panel, row
 from app.gui.widgets.dialogs import Prompt
@@ -12,11 +13,13 @@ from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
 from app.text.access import accounts as words
 from app.text.access import keys
+from app.text.clients.cover import still_has
 from core.numbers import counted
 from core.progress import Progress
 from db.access import accounts
 from db.access.accounts import Account, Pending
 from db.access.keyring import change_key
+from db.caseload.cover import Workload, disable_and_hand_over, workloads
 from db.clinic import Role
 
 _IDLE_MINUTES = (1, 2, 5, 10, 15, 30, 60)
@@ -151,15 +154,21 @@ class AccountsTab(Tab):
         )
 
     def _disable_account(self) -> None:
-        clinic, account = self.clinic, self._chosen()
+        clinic = self.clinic
+        self.saving.start(lambda _: workloads(clinic), partial(self._ask_to_disable, self._chosen()))
+
+    def _ask_to_disable(self, account: Account, loads: list[Workload]) -> None:
+        clinic, pieces = self.clinic, list[Piece]([Label(words.DISABLING, wrap=True)])
+        busy = (load for load in loads if load.clients or load.drafts)
+        work = next((load for load in busy if load.clinician and load.clinician.id == account.id), None)
+        taker = Taker(work, loads, "Nobody yet") if work else None
+        if work and taker:
+            pieces += [Label(still_has(work), "strong"), form(taker)]
         self._prompt(
             f"Disable {account.name}?",
-            Label(
-                words.DISABLING,
-                wrap=True,
-            ),
+            *pieces,
             action="Disable",
-            call=lambda: partial(accounts.disable_account, clinic, account),
+            call=lambda: partial(disable_and_hand_over, clinic, account, taker.chosen() if taker else None),
             said=words.DISABLED.format(name=account.name),
         )
 

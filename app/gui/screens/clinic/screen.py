@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from app.gui.screens.access.signature import SignatureTab
 from app.gui.screens.clinic.accounts import AccountsTab
 from app.gui.screens.clinic.audit import AuditTab
 from app.gui.screens.clinic.backups import BackupsTab
+from app.gui.screens.clinic.cover import CaseloadsTab
 from app.gui.screens.clinic.password import PasswordTab
 from app.gui.screens.clinic.workstations import WorkstationsTab
 from app.gui.screens.exchange.panel import DataPanel
@@ -28,11 +30,13 @@ class _Tab(NamedTuple):
 _TABS = (
     _Tab("Data", DataPanel, "files", in_demo=True),
     _Tab("Instrument", InstrumentTab, "instruments", in_demo=True),
+    _Tab("Caseloads", CaseloadsTab, "supervisor", in_demo=True),
     _Tab("Accounts", AccountsTab, "security"),
     _Tab("Audit log", AuditTab, "security", in_demo=True),
     _Tab("Backups", BackupsTab, "security"),
     _Tab("Workstations", WorkstationsTab, "workstations"),
     _Tab("My password", PasswordTab, "security", for_clinicians=True),
+    _Tab("My signature", SignatureTab, "clinician", for_clinicians=True, in_demo=True),
 )
 _IN_DEMO = "The demo is not encrypted and has no passwords. This tab works in a clinic of your own."
 

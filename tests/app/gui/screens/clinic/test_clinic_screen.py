@@ -49,7 +49,7 @@ def choose(parent, name, text):
 
 def test_a_clinician_can_only_change_their_password(show, make_clinic, clinic, clinician):
     screen, _ = show(clinician, "My password")
-    assert screen.tabs.count() == 1
+    assert screen.tabs.count() == 2
     named(screen, "Present password").setFocus()
     type_in(f"{PASSWORD}\t{NEW}\t{NEW}\n")
     assert "is changed" in text_of(screen)
