@@ -158,6 +158,8 @@ def _check(args: Namespace) -> None:
         )
     if args.table == _PREDICTIONS and args.export_rule:
         raise UserError("Ask for --export-rule and for the table of predictions in separate runs.")
+    if args.until and not args.cohort:
+        raise UserError("--until is for a cohort file. A clinic keeps that day with each import.")
     if args.instrument and not args.cohort:
         raise UserError("--instrument is for a cohort file. A clinic and the demo have their own.")
     if args.output and _suffix(args) not in (*SUFFIXES, ".pdf"):

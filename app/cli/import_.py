@@ -18,6 +18,7 @@ from core.numbers import counted
 from core.sheets import save_sheet
 from db.analysis.references import current_reference, publish_default
 from db.clinic import Clinic
+from db.records.regions import known_regions
 from db.transfer.imports import import_cohort, preview_import, remember_choices, remembered_choices
 
 
@@ -44,7 +45,7 @@ def run(args: Namespace) -> None:
         if args.problems and reading.problems:
             save_sheet(reading.problems.sheet(), args.problems)
             note(f"  Saved the wrong rows to {args.problems}.")
-        cohort = sound_cohort(reading, args)
+        cohort = sound_cohort(reading, args, known_regions(clinic))
         if not args.dry_run:
             counts = counts and import_cohort(clinic, cohort, args.file.name, show_progress)
             remember_choices(clinic, choices)

@@ -21,8 +21,10 @@ from app.cli.reading import (
     sound_cohort,
     stop_or_skip,
 )
+from app.text.outcomes import LEFT_OUT
 from core.files.predicting import PARTS_NEEDED, predict_file
 from core.instruments.instrument import load_instrument
+from core.numbers import counted
 from core.prediction.methods import METHODS
 
 
@@ -58,7 +60,7 @@ def run(args: Namespace) -> None:
     require_headings(args, new, past)
     reference = sound_cohort(past, args)
     del past  # its cells take as much memory again as the cohort
-    sheet, notes = predict_file(
+    sheet, census, notes = predict_file(
         new,
         reference,
         METHODS[args.method],
@@ -67,6 +69,8 @@ def run(args: Namespace) -> None:
         today=date.today(),
         progress=show_progress,
     )
+    for why, clients in census.left_out.items():
+        note(f"Left out of the reference, {LEFT_OUT[why]}: {counted(clients, 'client')}.")
     for text in notes:
         note(text)
     emit(sheet, args)

@@ -1,13 +1,14 @@
 """How the commands read a cohort file: their options, and what they say about it."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from app.cli.console import note, show_progress
-from app.text.files.reading import column_notes, file_notes, row_notes, summary
+from app.cli.console import note, option, show_progress
+from app.text.files.reading import column_notes, end_note, file_notes, row_notes, slip_notes, summary
+from core.dates import parse_past_date
 from core.errors import UserError
 from core.files.choices import Choices
 from core.files.headings import Headings
@@ -41,6 +42,12 @@ _REMEDIES = {
 def add_reading_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("reading cohort files")
     group.add_argument("--skip-invalid", action="store_true", help="leave out rows with a wrong value")
+    group.add_argument(
+        "--until",
+        type=option(parse_past_date),
+        metavar="DATE",
+        help="the day on which the extract ends (default: by its dates)",
+    )
     group.add_argument("--date-order", choices=ORDERS, help="the order of dates such as 03/05/2011")
     group.add_argument(
         "--sheet", default="", metavar="NAME", help="a workbook's sheet, or a Bundle's questionnaire"
@@ -91,9 +98,11 @@ def require_headings(args: Namespace, *readings: Reading) -> None:
             raise UserError(f"There is no column “{heading}”, which --column names.")
 
 
-def sound_cohort(reading: Reading, args: Namespace) -> Cohort:
+def sound_cohort(reading: Reading, args: Namespace, regions: Iterable[str] = ()) -> Cohort:
+    """`regions` are the clinic's, if it is for one."""
     stop_or_skip(reading.problems, args)
-    for text in row_notes(reading):
+    ending = end_note(reading, "If it was drawn on another day, say so with --until.")
+    for text in row_notes(reading) + ending + slip_notes(reading, regions):
         note(f"  {text}")
     return reading.cohort
 
@@ -121,7 +130,7 @@ def read_file(
     note(f"{summary(matched)}.")
     for text in file_notes(matched) + column_notes(matched, ignored=parts is None):
         note(f"  {text}")
-    return read_rows(matched, as_history=parts is None)
+    return read_rows(matched, as_history=parts is None, until=args.until)
 
 
 def stop_or_skip(problems: Problems, args: Namespace) -> None:

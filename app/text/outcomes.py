@@ -1,6 +1,7 @@
 """What became of a client, and where they stand."""
 
 from datetime import date
+from typing import TYPE_CHECKING
 
 from app.text.instrument import outcome_name
 from core.dates import local_time
@@ -9,7 +10,9 @@ from core.records.cases import LeftOut
 from core.records.episodes import Standing, Status
 from core.records.outcomes import Line, Outcome, Reason
 from core.records.validity import Contradiction
-from db.records.given_outcomes import GivenOutcome
+
+if TYPE_CHECKING:  # the commands on files start without SQLAlchemy
+    from db.records.given_outcomes import GivenOutcome
 
 DISPOSITIONS: dict[Disposition, str] = {
     "home": "Discharged home",
@@ -132,7 +135,7 @@ def outcome_label(instrument: Instrument, positive: bool | None, reason: int) ->
     return outcome_name(instrument, bool(positive)) if reason == Reason.GIVEN else _REASONS[Reason(reason)]
 
 
-def explain_outcome(instrument: Instrument, outcome: Outcome, given: GivenOutcome | None = None) -> str:
+def explain_outcome(instrument: Instrument, outcome: Outcome, given: "GivenOutcome | None" = None) -> str:
     """Why one assessment's outcome is positive, negative or not yet known."""
     today = date.today()
     verdict = "Positive outcome" if outcome.positive else "Negative outcome"

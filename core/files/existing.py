@@ -1,16 +1,18 @@
 """What a clinic already holds, and which of its clients a file's clients are."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from core.columns import UNKNOWN, Bools, Columns, Dates, Ints, Texts
+from core.columns import UNKNOWN, Bits, Bools, Columns, Dates, Ints, Texts
 from core.files.values.cells import as_ids
 from core.records.cohort import Clients, Cohort
+from core.records.episodes import deaths, earliest, latest
 from core.records.hashing import find, keys_of, numbered
 from core.records.sameness import ASSESSMENT, Person, id_keys
+from core.records.validity import count_flaws
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,3 +114,22 @@ def _as_now_read(held: Texts, ids: Texts) -> list[str]:
         return before
     exact, taken = set(ids), set(before)
     return [old if old in exact or new in taken else new for old, new in zip(before, after, strict=True)]
+
+
+def contradicted(cohort: Cohort, keys: Bits, assessed: Bools, left: Bools, held: ExistingRecords) -> Bools:
+    """The clients whom these new assessments and discharges, or a birth date, set at odds with the clinic."""
+    table, ended, size = cohort.assessments.take(assessed), cohort.discharges.take(left), len(cohort.clients)
+
+    def owned(records: Records, day: Dates, chosen: Bools | bool = True) -> tuple[Ints, Dates]:
+        client = find(keys_of(records.client), keys)
+        rows = records.live & (client != UNKNOWN) & chosen
+        return client[rows], day[rows]
+
+    gone = held.discharges
+    old = [owned(held.assessments, held.assessments.date), owned(gone, gone.date)]
+    new = [(table.client, table.date), (ended.client, ended.date)]
+    died = earliest(size, *owned(gone, gone.date, gone.disposition == "died"))
+    before = count_flaws(latest(size, *owned(held.clients, held.clients.birth_date)), died, old)
+    died = np.fmin(died, deaths(replace(cohort, discharges=ended)))
+    after = count_flaws(cohort.clients.birth_date, died, old + new)
+    return after > before

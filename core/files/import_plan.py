@@ -11,6 +11,7 @@ from core.files.existing import (
     HeldAssessments,
     HeldClients,
     HeldDischarges,
+    contradicted,
     match_clients,
     respelled_clients,
 )
@@ -22,11 +23,10 @@ from core.records.hashing import (
     find,
     keys_of,
     mixed,
-    numbered,
     text_marks,
 )
-from core.records.identity import plain_words
 from core.records.sameness import ASSESSMENT, DISCHARGE, SEVERAL, completed, differ, given, homes
+from core.records.spelling import as_regions
 
 
 class State(IntEnum):
@@ -44,6 +44,7 @@ class State(IntEnum):
     GAINS_DETAILS = 11
     SEVERAL_ASSESSMENTS = 12
     OTHER_ROW = 13
+    IMPOSSIBLE = 14
 
 
 # For each state that stops an import: the column to point at, and why.
@@ -63,6 +64,10 @@ CONFLICTS = {
     State.RESPELLED_ID: (
         Part.CLIENT_ID,
         "The clinic has this client under another spelling of the id, such as one with leading zeros.",
+    ),
+    State.IMPOSSIBLE: (
+        Part.CLIENT_ID,
+        "With what the clinic holds, this client would have a record before birth or after death.",
     ),
     State.SEVERAL_ASSESSMENTS: (
         Part.OUTCOME,
@@ -87,6 +92,7 @@ class ImportCounts:
     updated_clients: int
     completed: int = 0  # assessments already present that gain only a note, a region or the like
     left_out: int = 0  # rows with such a detail, which the clinic does not take
+    followed: int = 0  # clients already present, whose records now end later
     erased: int = 0  # clients whose rows are passed over
 
     def __bool__(self) -> bool:
@@ -98,6 +104,7 @@ class ImportCounts:
                 self.outcomes,
                 self.updated_clients,
                 self.completed,
+                self.followed,
             )
         )
 
@@ -161,6 +168,9 @@ def compare(cohort: Cohort, held: ExistingRecords) -> Comparison:
         # A client who was struck out comes back only with something new.
         updated[known] = np.where(held.clients.live[client[known]], updated[known], gaining[known])
         cohort = replace(cohort, clients=clients)
+        wrong = contradicted(cohort, keys, assessments == State.NEW, discharges == State.NEW, held)
+        assessments[wrong[table.client]] = State.IMPOSSIBLE
+        discharges[wrong[cohort.discharges.client]] = State.IMPOSSIBLE
     return Comparison(
         stated, cohort, stated_regions, regions, client, updated, assessments, twin, left_out, discharges
     )
@@ -185,9 +195,7 @@ def _respelled(cohort: Cohort, held: ExistingRecords) -> Cohort:
     if not len(held.clients):
         return cohort
     used = {*held.clients.region[held.clients.live], *held.assessments.region[held.assessments.live]}
-    spelling = {plain_words(region): region for region in sorted(used)}
-    names, rows = numbered(cohort.assessments.region)
-    regions = np.array([spelling.get(plain_words(name), name) for name in names], object)[rows]
+    regions = as_regions(cohort.assessments.region, used)
     return replace(cohort, assessments=replace(cohort.assessments, region=regions))
 
 

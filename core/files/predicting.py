@@ -14,7 +14,7 @@ from core.numbers import counted, percent
 from core.prediction.features import Features
 from core.prediction.methods.base import Method, Training
 from core.progress import Progress, part, quiet
-from core.records.cases import Cases, select_cases
+from core.records.cases import Cases, Census, select_cases
 from core.records.cohort import Cohort
 from core.sheets import Cell, Sheet
 
@@ -31,7 +31,7 @@ def predict_file(
     threshold: Fraction | None,
     today: date,
     progress: Progress = quiet,
-) -> tuple[Sheet, list[str]]:
+) -> tuple[Sheet, Census, list[str]]:
     """One row for each row of the file, empty for a wrong one; and notes on what was done."""
     instrument, size, sound = reference.instrument, len(new.rows), ~new.problems.wrong
     present, answered = new.rows.present, np.where(sound, new.rows.answered, np.uint64(0))
@@ -39,9 +39,7 @@ def predict_file(
     clients = Features(present, answered, new.rows.answers, np.full(size, UNKNOWN), new.rows.score)
     complete = answered == instrument.complete
     cases, census = select_cases(reference, today)
-    notes = [
-        f"Left out of the reference, {why}: {counted(n, 'client')}." for why, n in census.left_out.items()
-    ]
+    notes = []
 
     call, probability = np.zeros(size, bool), np.full(size, np.nan)
     voters, positive, called = np.zeros(size, int), np.zeros(size, int), complete & (len(cases) >= k)
@@ -89,7 +87,7 @@ def predict_file(
     if reference.synthetic or new.matched.synthetic:
         columns[Part.SYNTHETIC.heading] = [True] * size
         notes.append("These predictions rest on synthetic data, and say nothing about any real client.")
-    return Sheet("Predictions", list(columns), list(zip(*columns.values(), strict=True))), notes
+    return Sheet("Predictions", list(columns), list(zip(*columns.values(), strict=True))), census, notes
 
 
 def _own_rows(new: Reading, reference: Cohort, cases: Cases) -> Ints:

@@ -1,6 +1,7 @@
 """A file's rows as a Cohort, once they have been checked against each other."""
 
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +11,7 @@ from core.files.import_plan import CONFLICTS, Comparison
 from core.files.matching import Matched, as_array
 from core.files.parts import Part, parts_of
 from core.files.problems import Fault, Problems
-from core.files.rows.contradictions import between_rows, shared, within_rows
+from core.files.rows.contradictions import between_rows, impossible_rows, shared, within_rows
 from core.files.rows.gathering import gather_answers, gather_details
 from core.files.rows.ids import respellings, strays
 from core.instruments.answers import pack
@@ -18,6 +19,7 @@ from core.records.cohort import Assessments, Clients, Cohort, Discharges
 from core.records.extracts import with_ends
 from core.records.hashing import answer_marks, discharge_marks, find
 from core.records.sameness import ASSESSMENT, completed
+from core.records.validity import contradictions
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,7 @@ class Reading:
     rows: Assessments  # one for each row of the grid; `client` is a place among the id column's values
     problems: Problems
     gathered: int = 0  # rows without answers that add to another row's assessment
+    until: date | None = None  # the day on which the extract ends, where the user has said
 
     @property
     def has_ids(self) -> bool:
@@ -38,6 +41,19 @@ class Reading:
 
     def with_faults(self, faults: list[Fault]) -> "Reading":
         return replace(self, problems=Problems(self.matched.grid, [*self.problems.faults, *faults]))
+
+    def with_impossible_histories(self) -> "Reading":
+        """All of such a client's rows are wrong: what is left without some would give a false outcome."""
+        if not (found := contradictions(self.cohort)):
+            return self
+        sound = np.flatnonzero(~self.problems.wrong)
+        client = np.unique(self.rows.client[sound], return_inverse=True)[1]  # as the cohort numbers them
+        rows = {
+            int((self.assessment_rows if each.is_assessment else self.discharge_rows)[each.row]): each
+            for of_client in found.values()
+            for each in of_client
+        }
+        return self.with_faults(impossible_rows(self.matched, rows, sound[np.isin(client, list(found))]))
 
     def with_conflicts(self, found: Comparison) -> "Reading":
         """With the rows that disagree with a clinic as problems too."""
@@ -72,7 +88,7 @@ class Reading:
         )
         assessments = replace(table, client=client[table.client])
         cohort = Cohort(matched.instrument, clients, assessments, discharges, matched.synthetic, self.has_ids)
-        return with_ends(cohort, detail(Part.UNTIL))
+        return cohort.ending(self.until) if self.until else with_ends(cohort, detail(Part.UNTIL))
 
     @cached_property
     def assessment_rows(self) -> Ints:
@@ -133,7 +149,7 @@ class Reading:
         return table
 
 
-def read_rows(matched: Matched, *, as_history: bool = True) -> Reading:
+def read_rows(matched: Matched, *, as_history: bool = True, until: date | None = None) -> Reading:
     """Unless they are a history, rows stand alone and may contradict each other."""
     instrument = matched.instrument
     answers = gather_answers(matched) if as_history else [matched.coded(item.id) for item in instrument.items]
@@ -146,4 +162,5 @@ def read_rows(matched: Matched, *, as_history: bool = True) -> Reading:
     checks = [] if matched.as_written else [strays, respellings] if as_history else [strays]
     for check in (*checks, *((within_rows, gather_details, between_rows) if as_history else ())):
         reading = reading.with_faults(list(check(matched, rows, ~reading.problems.wrong)))
-    return replace(reading, gathered=int(np.count_nonzero(rows.assessed & ~assessed)))
+    reading = replace(reading, gathered=int(np.count_nonzero(rows.assessed & ~assessed)), until=until)
+    return reading.with_impossible_histories() if as_history else reading

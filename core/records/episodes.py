@@ -86,10 +86,15 @@ def opens_episode(cohort: Cohort) -> Bools:
 
 def deaths(cohort: Cohort) -> Dates:
     """The day on which each client died. If several are on record, the earliest."""
-    ended, died = cohort.discharges, np.full(len(cohort.clients), "NaT", "M8[D]")
-    rows = ended.disposition == "died"
-    np.fmin.at(died, ended.client[rows], ended.date[rows])
-    return died
+    died = cohort.discharges.take(cohort.discharges.disposition == "died")
+    return earliest(len(cohort.clients), died.client, died.date)
+
+
+def earliest(clients: int, client: Ints, day: Dates) -> Dates:
+    """Each client's first among these days."""
+    first = np.full(clients, "NaT", "M8[D]")
+    np.fmin.at(first, client, day)
+    return first
 
 
 def latest(clients: int, client: Ints, day: Dates) -> Dates:

@@ -23,14 +23,21 @@ def with_ends(cohort: Cohort, stated: Dates) -> Cohort:
     return replace(cohort, until=np.where(np.isnat(stated), np.datetime64(_end(cohort), "D"), stated))
 
 
+def window_ends(cohort: Cohort) -> Dates:
+    """For each assessment, the day that its client's records must reach. NaT unless the rule derives it."""
+    table, window = cohort.assessments, cohort.instrument.outcome.follow_up
+    derived = table.assessed & (table.outcome == UNKNOWN) & (window is not None)
+    return np.where(derived, table.date + (window.latest if window else 0), np.datetime64("NaT"))
+
+
+def end_matters(cohort: Cohort) -> bool:
+    return not np.isnat(window_ends(cohort)).all()
+
+
 def dates_tell_the_end(cohort: Cohort, today: date) -> bool:
     """Whether the same outcomes would count, were the end of the records taken from their dates."""
-    table, window = cohort.assessments, cohort.instrument.outcome.follow_up
-    if window is None:
-        return True
-    rows = table.outcome == UNKNOWN
-    closes, taken = table.date[rows] + window.latest, np.datetime64(_end(cohort) or today)
-    return np.array_equal(closes > taken, closes > cohort.complete_to(today)[table.client[rows]])
+    closes, taken = window_ends(cohort), np.datetime64(_end(cohort) or today)
+    return np.array_equal(closes > taken, closes > cohort.complete_to(today)[cohort.assessments.client])
 
 
 def carried_on(held: Cohort, in_extract: Bools, extract: Cohort) -> Bools:

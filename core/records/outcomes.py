@@ -12,13 +12,6 @@ from core.records.cohort import Cohort
 from core.records.episodes import moments
 
 _NEVER = 2**62
-DISPOSITION_LABELS: dict[Disposition, str] = {
-    "home": "Discharged home",
-    "long_term_care": "Long-term care",
-    "died": "Died",
-    "other": "Other discharge",
-    "hospital": "Hospital",
-}
 
 
 class Line(IntEnum):

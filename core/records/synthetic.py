@@ -14,7 +14,6 @@ from core.records.simulation import REGIONS, SEED, simulate
 
 DEMO_ROWS = 24_724
 DEMO_POSITIVE = 6_567
-DEMO_SEED = SEED
 MAX_ROWS = 5_000_000
 _FIRST_DAY, _DAYS = np.datetime64("2021-01-01"), 3 * 365
 

@@ -3,6 +3,7 @@
 A file's rows, an import, a merge and the window are all held to this.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -39,6 +40,14 @@ class Contradiction:
 def flaws(day: Dates, born: Dates, died: Dates) -> Ints:
     """A Flaw for each day. What is not known contradicts nothing."""
     return np.select([day < born, day > died], [Flaw.BEFORE_BIRTH, Flaw.AFTER_DEATH], Flaw.NONE)
+
+
+def count_flaws(born: Dates, died: Dates, records: Iterable[tuple[Ints, Dates]]) -> Ints:
+    """For each client, among tables of records that are given by their clients and days."""
+    counts = np.zeros(len(born), np.intp)
+    for client, day in records:
+        np.add.at(counts, client[flaws(day, born[client], died[client]) != Flaw.NONE], 1)
+    return counts
 
 
 def contradictions(cohort: Cohort) -> dict[int, list[Contradiction]]:

@@ -12,6 +12,7 @@ class Counts(Stored):
     updated_clients: int
     completed: int = 0
     left_out: int = 0
+    followed: int = 0
     erased: int = 0
 
 

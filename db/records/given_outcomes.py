@@ -4,11 +4,14 @@ from dataclasses import dataclass
 from datetime import date
 from uuid import UUID
 
+import numpy as np
 from sqlalchemy import Connection, select
 
-from core.columns import UNKNOWN
+from core.columns import UNKNOWN, Bits, Dates, Ints
 from core.errors import UserError
+from core.records.hashing import day_marks
 from db.clinic import Change, Clinic
+from db.engine.arrays import Arrays
 from db.records.mergers import people
 from db.records.provenance import Stamp, as_stamp, with_stamp
 from db.schema import assessments, audit, given_outcomes, live
@@ -61,6 +64,15 @@ def read_given_outcomes(connection: Connection, client: UUID) -> list[GivenOutco
     )
     rows = connection.execute(query.order_by(audit.c.at))
     return [GivenOutcome(row.date, bool(row.outcome), row.reason, as_stamp(row)) for row in rows]
+
+
+def fill_in(outcome: Ints, client: Bits | Ints, day: Dates, given: Arrays) -> None:
+    """Set those that `given`, rows of this table, has. Where two workstations disagree it stays unknown."""
+    if len(given["client"]):
+        ours, theirs = day_marks(client, day), day_marks(given["client"], given["date"])
+        negative, positive = (np.isin(ours, theirs[given["outcome"] == side]) for side in (0, 1))
+        rows = (negative != positive) & (outcome == UNKNOWN)
+        outcome[rows] = positive[rows]
 
 
 def _standing(connection: Connection, client: UUID, day: date | None) -> list[UUID]:

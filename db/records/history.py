@@ -12,7 +12,8 @@ from core.columns import UNKNOWN, Bits, Bools, Columns, Dates, Ints, Texts
 from core.instruments.answers import derive
 from core.progress import Progress, part, quiet
 from core.records.cohort import Assessments, Clients, Cohort, Discharges
-from core.records.hashing import day_marks, find, keys_of
+from core.records.episodes import latest
+from core.records.hashing import find, keys_of
 from core.records.spelling import as_regions, as_sexes
 from db import schema
 from db.clinic import Clinic
@@ -20,6 +21,7 @@ from db.engine.arrays import Uuids, load_columns
 from db.engine.bulk import count_rows
 from db.instruments import check_in_force
 from db.records.extracts import extract_ends
+from db.records.given_outcomes import fill_in
 from db.records.mergers import Only, People, people
 
 
@@ -102,8 +104,10 @@ def load_history(
     discharge_ids, discharges = owned(load(schema.discharges, Discharges, 0.95, 1))
     assessments |= vars(derive(clinic.instrument, assessments["answers"]))
     assessments["region"] = as_regions(assessments["region"])  # workstations may each have had their own
-    table, until = Assessments(**assessments), extract_ends(connection, keys_of(uuids))
-    _give_outcomes(table, owned(load(schema.given_outcomes, _Given, 1, 1))[1])
+    table = Assessments(**assessments)
+    _, ends = owned({"id": entries, "client": entries, "until": extract_ends(connection, keys_of(entries))})
+    until = latest(len(uuids), ends["client"], ends["until"])
+    fill_in(table.outcome, table.client, table.date, owned(load(schema.given_outcomes, _Given, 1, 1))[1])
     signed = load_columns(connection, _signed(whose))
     rows = find(keys_of(signed["id"]), keys_of(assessment_ids)) if len(signed["id"]) else np.zeros(0, int)
     table.assessor[rows[rows != UNKNOWN]] = signed["assessor"][rows != UNKNOWN]
@@ -121,15 +125,6 @@ def load_history(
         opted_out=opted_out,
     )
     return History(cohort, uuids, assessment_ids, discharge_ids, regions)
-
-
-def _give_outcomes(table: Assessments, given: dict[str, NDArray[Any]]) -> None:
-    """Fill in those entered by hand. Where two workstations disagree, it is not known."""
-    if len(given["client"]):
-        ours, theirs = day_marks(table.client, table.date), day_marks(given["client"], given["date"])
-        negative, positive = (np.isin(ours, theirs[given["outcome"] == side]) for side in (0, 1))
-        rows = (negative != positive) & (table.outcome == UNKNOWN)
-        table.outcome[rows] = positive[rows]
 
 
 def _survivors(whose: People, entries: Uuids) -> Uuids:

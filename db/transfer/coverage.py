@@ -5,9 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from sqlalchemy import Connection
 
-from core.columns import Bits
+from core.columns import UNKNOWN, Bits
+from core.files.existing import ExistingRecords
+from core.files.import_plan import Comparison
 from core.records.cohort import Cohort
-from core.records.extracts import carried_on
+from core.records.extracts import carried_on, window_ends
+from core.records.hashing import keys_of
 from db.clinic import Change, Clinic
 from db.records.extracts import add_extract, extract_ends
 from db.records.history import load_history
@@ -17,23 +20,31 @@ from db.records.history import load_history
 class Coverage:
     extract: Cohort
     silent: Bits  # the keys of clients whom it covers without a row
-    extended: int  # how many of the clinic's clients it follows further, those included
+    extended: int  # how many of the clinic's clients it follows further to some purpose, those included
 
     def add(self, change: Change, keys: Bits) -> None:
         """`keys` are those of the extract's own clients."""
-        if (until := self.extract.until) is not None and self.extract.assessments.assessed.any():
+        if (until := self.extract.until) is not None and _has_visits(self.extract):
             others = np.full(len(self.silent), np.fmax.reduce(until))
             add_extract(change, np.concatenate([keys, self.silent]), np.concatenate([until, others]))
 
 
-def coverage(clinic: Clinic, connection: Connection, extract: Cohort, keys: Bits, held: Bits) -> Coverage:
-    """`keys` has one for each of the extract's clients, or 0 if they are new; `held` has the clinic's."""
+def coverage(clinic: Clinic, connection: Connection, found: Comparison, held: ExistingRecords) -> Coverage:
+    extract, known, theirs = found.stated, found.client != UNKNOWN, keys_of(held.clients.client)
+    keys = theirs[found.client[known]]
     silent = np.zeros(0, np.uint64)
-    # A file of discharges alone lists only those who left, whose outcomes would then count too soon.
-    if extract.until is None or not extract.assessments.assessed.any() or not keys.any():
+    if extract.until is None or not _has_visits(extract) or not known.any():
         return Coverage(extract, silent, 0)
-    if np.any(extract_ends(connection, np.setdiff1d(held, keys)) < np.fmax.reduce(extract.until)):
+    if np.any(extract_ends(connection, np.setdiff1d(theirs, keys)) < np.fmax.reduce(extract.until)):
         history = load_history(clinic, connection)
         silent = history.client_keys[carried_on(history.cohort, np.isin(history.client_keys, keys), extract)]
-    further = np.count_nonzero(extract_ends(connection, keys) < extract.until)
-    return Coverage(extract, silent, int(further) + len(silent))
+    ends = np.full(len(known), "NaT", "M8[D]")
+    ends[known] = extract_ends(connection, keys)
+    closes, client = window_ends(extract), extract.assessments.client
+    further = client[(closes > ends[client]) & (closes <= extract.until[client])]
+    return Coverage(extract, silent, len(np.unique(further)) + len(silent))
+
+
+def _has_visits(extract: Cohort) -> bool:
+    """A file of discharges alone lists only those who left, whose outcomes would then count too soon."""
+    return bool(extract.assessments.answered.any())

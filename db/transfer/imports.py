@@ -25,7 +25,8 @@ from db.engine.bulk import count_rows
 from db.engine.settings import read_setting, write_setting
 from db.erased import without_erased
 from db.formats.imports import CHOICES, SUMMARY
-from db.records.extracts import add_extract
+from db.records.given_outcomes import fill_in
+from db.transfer.coverage import coverage
 from db.transfer.reference_file import recognise_own_clients
 
 R = TypeVar("R", bound=Records)
@@ -44,13 +45,13 @@ def import_cohort(clinic: Clinic, cohort: Cohort, file_name: str, progress: Prog
         found = compare(cohort, held)
         if found.conflicts:
             raise UserError(f"Nothing was imported. {CONFLICTS[found.conflicts[0]][1]}")
-        if counts := replace(found.counts, erased=erased):
+        covered = coverage(clinic, connection, found, held)
+        if counts := replace(found.counts, erased=erased, followed=covered.extended):
             change = clinic.log(connection, "file_imported", detail=file_name)
             uuids = _add_clients(change, found, held, part(progress, 0.15, 0.55))
             _add_assessments(change, found, held, uuids, part(progress, 0.55, 0.95))
             _add_discharges(change, found, uuids, part(progress, 0.95, 1))
-            if cohort.assessments.assessed.any():  # discharges alone do not say that nobody was reassessed
-                add_extract(change, keys_of(uuids), cohort.until)
+            covered.add(change, keys_of(uuids))
             summary, marks = SUMMARY.to_json(counts), _marks(found, uuids).tobytes()
             change.add(schema.imports, file_name=file_name, summary=summary, marks=marks)
         progress(1)  # the last chance to cancel
@@ -81,7 +82,9 @@ def preview_import(
         reading = reading.with_conflicts(found)
     with clinic.reading("supervisor") as connection:
         cohort, erased = without_erased(connection, with_lasting_ids(reading.cohort))
-    return reading, replace(compare(cohort, held).counts, erased=erased) if erased else found.counts
+        found = compare(cohort, held) if erased else found
+        followed = coverage(clinic, connection, found, held).extended
+    return reading, replace(found.counts, erased=erased, followed=followed)
 
 
 def remembered_choices(clinic: Clinic) -> Choices:
@@ -110,11 +113,17 @@ def load_held(connection: Connection, progress: Progress = quiet) -> ExistingRec
         return records.take(np.argsort(~records.live, kind="stable"))
 
     signed = schema.assessments.c.id.in_(select(schema.signatures.c.assessment))
-    return ExistingRecords(
+    held = ExistingRecords(
         load(schema.clients, HeldClients, part(progress, 0, 0.4)),
         load(schema.assessments, HeldAssessments, part(progress, 0.4, 0.95), signed=signed),
         load(schema.discharges, HeldDischarges, part(progress, 0.95, 1)),
     )
+    visits, entered = held.assessments, schema.given_outcomes
+    said = load_columns(
+        connection, select(*entered.c["client", "date", "outcome"]).where(schema.live(entered))
+    )
+    fill_in(visits.outcome, keys_of(visits.client), visits.date, {**said, "client": keys_of(said["client"])})
+    return held
 
 
 def _add_clients(change: Change, found: Comparison, held: ExistingRecords, progress: Progress) -> Uuids:

@@ -8,11 +8,12 @@ standing file or a person gave, and so do the records into which later imports h
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from datetime import date
 from functools import reduce
 from uuid import UUID
 
 import numpy as np
-from sqlalchemy import Connection, Table, select, union
+from sqlalchemy import Connection, Table, func, select, union
 
 from core.columns import UNKNOWN, Bits, Bools
 from core.files.import_plan import ImportCounts
@@ -38,6 +39,7 @@ class PastImport:
     file_name: str
     added: ImportCounts
     withdrawn: bool
+    until: date | None  # the day on which its extract ended
 
 
 @dataclass(frozen=True)
@@ -51,8 +53,12 @@ class WithdrawalResult:
 def past_imports(clinic: Clinic) -> list[PastImport]:
     """The latest first."""
     imports = schema.imports
+    until = select(func.max(schema.extracts.c.until)).filter_by(event=imports.c.event).scalar_subquery()
     query = with_stamp(
-        imports, *imports.c["event", "file_name", "summary"], schema.live(imports).label("live")
+        imports,
+        until.label("until"),
+        *imports.c["event", "file_name", "summary"],
+        schema.live(imports).label("live"),
     )
     with clinic.reading("supervisor") as connection:
         return [
@@ -62,6 +68,7 @@ def past_imports(clinic: Clinic) -> list[PastImport]:
                 row.file_name,
                 SUMMARY.from_json(row.summary, ImportCounts),
                 not row.live,
+                row.until,
             )
             for row in connection.execute(query.order_by(schema.audit.c.at.desc()))
         ]

@@ -12,6 +12,7 @@ from functools import partial
 from app.text.evaluation import (
     account,
     capacity,
+    census,
     comparison,
     details,
     findings,
@@ -124,6 +125,16 @@ PAPER = Page(
     {"beside-the-paper": paper.beside_the_paper, "zhu-2007": lambda run: paper.published()},
     applies=paper.comparable,
 )
+WHO_COUNTS = Page(
+    Question.FOR_WHOM,
+    "Who counts",
+    {
+        "outcomes": census.account,
+        "base-rate": census.base_rate_bounds,
+        "nothing-to-regain": census.with_and_without,
+    },
+    says=lambda run: [*census.unknown_said(run), *census.room_said(run)],
+)
 GROUPS = Page(Question.FOR_WHOM, "By group", behind=_BY_GROUP, applies=lambda run: len(run.tables) > 1)
 FOREST = Page(Question.FOR_WHOM, "Forest plot")
 EXPECTED = Page(
@@ -187,6 +198,7 @@ PAGES = (
     PAPER,
     GROUPS,
     FOREST,
+    WHO_COUNTS,
     EXPECTED,
     YEARS,
     CASE_MIX,

@@ -15,7 +15,10 @@ def added(counts: ImportCounts) -> str:
         "completed assessment": counts.completed,
         "updated client": counts.updated_clients,
     }
-    return ", ".join(counted(count, noun) for noun, count in nouns.items() if count) or "nothing"
+    said = [counted(count, noun) for noun, count in nouns.items() if count]
+    if counts.followed and not said:
+        return f"a later end to the records of {counted(counts.followed, 'client')}"
+    return ", ".join(said) or "nothing"
 
 
 def left_out(counts: ImportCounts) -> list[str]:

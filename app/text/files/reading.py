@@ -1,19 +1,24 @@
 """What a user should hear about a file that could be read."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date
 
 import numpy as np
 
+from app.text.slips import file_question
 from core.columns import UNKNOWN
 from core.files.headings import Headings, name_key
 from core.files.matching import Matched
 from core.files.parts import Part
 from core.files.reading import Reading
 from core.numbers import counted
+from core.records.cases import LeftOut, baselines
+from core.records.extracts import end_matters
 from core.records.outcomes import derive_outcomes
+from core.records.slips import doubt_extract
 
 _LISTED = 8
+_SLIPS = 5
 
 
 def column_notes(matched: Matched, *, ignored: bool) -> list[str]:
@@ -82,6 +87,29 @@ def row_notes(reading: Reading) -> list[str]:
     if np.count_nonzero(table.outcome == 1) > 1 and not np.any(table.outcome == 0):
         notes.append("Every outcome given is positive: check that 1 means so, and that empty means unknown.")
     return notes if cohort.has_ids else [*notes, "There is no client_id column, so each row is a client."]
+
+
+def end_note(reading: Reading, how_to_set: str) -> list[str]:
+    """Nothing where the end of the records decides nothing, as when every outcome is given."""
+    cohort, today = reading.cohort, date.today()
+    if not end_matters(cohort):
+        return []
+    chosen = baselines(cohort, derive_outcomes(cohort, today))
+    waiting = int(np.count_nonzero(chosen.left_out == list(LeftOut).index(LeftOut.TOO_RECENT)))
+    first, last = (end(cohort.complete_to(today)) for end in (np.min, np.max))
+    if reading.until:
+        said = f"The extract ends on {last}, as set."
+    elif Part.UNTIL in reading.matched.columns:
+        said = f"Each client's records end as the file says, from {first} to {last}."
+    else:
+        said = f"The extract ends on {last}, by its dates. {how_to_set}"
+    return [said, *_tallied({"Clients whose follow-up window was still open then": waiting})]
+
+
+def slip_notes(reading: Reading, known_regions: Iterable[str] = ()) -> list[str]:
+    doubts = doubt_extract(reading.cohort, known_regions)
+    more = {"Other likely slips": max(0, len(doubts) - _SLIPS)}
+    return [*map(file_question, doubts[:_SLIPS]), *_tallied(more)]
 
 
 def summary(matched: Matched) -> str:

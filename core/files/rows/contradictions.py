@@ -1,6 +1,7 @@
 """Rows that are at odds with themselves or with each other."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 import numpy as np
@@ -12,14 +13,13 @@ from core.files.problems import Fault
 from core.records.cohort import Assessments
 from core.records.hashing import answer_marks, day_marks, find, numbered
 from core.records.identity import plain_words
+from core.records.validity import Contradiction, Flaw
 
 
 def within_rows(matched: Matched, table: Assessments, sound: Bools) -> Iterator[Fault]:
     def fault(wrong: Bools, target: Part, why: str) -> Fault:
         return Fault(np.flatnonzero(wrong & sound), matched.columns.get(target), why)
 
-    unborn = matched.array(Part.BIRTH_DATE) > table.date
-    yield fault(unborn, Part.BIRTH_DATE, "The birth date is after the assessment.")
     # Without its date, a discharge that should decide the outcome could not.
     undated = matched.given(Part.DISPOSITION) & ~matched.given(Part.DISCHARGE_DATE)
     yield fault(
@@ -72,6 +72,26 @@ def between_rows(matched: Matched, table: Assessments, sound: Bools) -> Iterator
     yield differing(
         ended, day_marks(owner, left), how, Part.DISPOSITION, "this discharge with another disposition"
     )
+
+
+def impossible_rows(matched: Matched, found: Mapping[int, Contradiction], all_rows: Ints) -> list[Fault]:
+    """`found` is by row. `all_rows` are those, and the same clients' others."""
+    client, by_column = matched.ids.rows, defaultdict(list)
+    for row, each in found.items():
+        dated = Part.ASSESSMENT_DATE if each.is_assessment else Part.DISCHARGE_DATE
+        by_column[Part.BIRTH_DATE if each.flaw is Flaw.BEFORE_BIRTH else dated].append(row)
+    culprit = {client[row]: matched.grid.numbers[row] for row in sorted(found, reverse=True)}
+
+    def others(row: int) -> str:
+        return f"Row {culprit[client[row]]} makes this client's history impossible."
+
+    return [
+        *(
+            Fault(np.array(rows), matched.columns.get(part), lambda row: str(found[row]))
+            for part, rows in by_column.items()
+        ),
+        Fault(np.setdiff1d(all_rows, list(found)), None, others),
+    ]
 
 
 def _contradiction(what: str, rows: Ints, others: Ints, row: int) -> str:

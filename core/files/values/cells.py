@@ -1,6 +1,7 @@
 """Reading one column: each of its distinct values becomes a code, a date or a refusal."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -25,7 +26,8 @@ from core.files.values.date_parsing import (
 )
 from core.instruments.answers import Coded
 from core.records.cohort import OLDEST
-from core.records.identity import fold, plain_words
+from core.records.identity import fold
+from core.records.spelling import region_spellings
 
 T = TypeVar("T")
 _LONGEST = 200  # characters, in an id, a name or a region
@@ -143,13 +145,13 @@ def read_ages(values: Sequence[str], *, lenient: bool) -> Cells:
 
 
 def read_regions(column: Coded) -> Cells:
-    """Spellings that differ only in case, accents or spacing are one region, named by the commonest."""
     names = [" ".join(_WHOLE_REGION.sub(r"\1", value).split()) for value in as_seen(column.codes)]
     names = ["" if fold(name) in MISSING_TEXT else name for name in names]
-    counts = np.bincount(column.rows, minlength=len(names)).tolist()
-    ranked = sorted(zip(counts, names, strict=True), key=lambda n: (-n[0], n[1].isupper(), n[1]))
-    spelling = {plain_words(name): name for _, name in reversed(ranked)}
-    return Cells([spelling[plain_words(name)] for name in names], _too_long(names) | _totals(names))
+    counts = Counter[str]()
+    for name, rows in zip(names, np.bincount(column.rows, minlength=len(names)).tolist(), strict=True):
+        counts[name] += rows
+    spelling = region_spellings(counts)
+    return Cells([spelling[name] for name in names], _too_long(names) | _totals(names))
 
 
 def read_codes(

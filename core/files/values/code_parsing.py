@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from string import ascii_lowercase
 
 from core.errors import UserError
-from core.instruments.instrument import Item, OutcomeDefinition
+from core.instruments.instrument import Disposition, Item, OutcomeDefinition
 from core.records.identity import fold, plain_words
-from core.records.outcomes import DISPOSITION_LABELS
+from core.records.spelling import as_sex
 
 # How spreadsheets, R, SAS, SPSS and databases write that a value is missing.
 MISSING = frozenset(
@@ -39,7 +39,14 @@ _YES = ("yes", "y", "true", "t", "oui", "vrai", "checked")
 _NO = ("no", "n", "false", "f", "non", "faux", "unchecked")
 # Not 1,000, which may be a thousand.
 _NUMBER = re.compile(r"[+-]?[0-9]{1,15}(\.[0-9]*|,[0-9]{1,2})?([eE][+-]?[0-9]{1,2})?")
-_SEXES = {"f": "F", "female": "F", "m": "M", "male": "M"}
+# What a file may call each, besides its code.
+_DISPOSITIONS: dict[Disposition, str] = {
+    "home": "Discharged home",
+    "hospital": "Went to hospital",
+    "long_term_care": "Long-term care",
+    "died": "Died",
+    "other": "Other discharge",
+}
 
 
 def value_key(text: str) -> str:
@@ -86,13 +93,13 @@ def outcome_vocabulary(outcome: OutcomeDefinition) -> Vocabulary:
 
 
 def disposition_vocabulary() -> Vocabulary:
-    options = {str(code): label for code, label in DISPOSITION_LABELS.items()}
+    options = {str(code): label for code, label in _DISPOSITIONS.items()}
     words = {value_key(text): code for code, label in options.items() for text in (code, label)}
     return Vocabulary(options, words, _refusal(f"one of {', '.join(options)}"))
 
 
 def read_sex(text: str) -> str:
-    return "" if fold(text) in MISSING else _SEXES.get(fold(text), text)
+    return "" if fold(text) in MISSING else as_sex(text)
 
 
 def says_no(text: str) -> bool:

@@ -41,7 +41,7 @@ def test_it_has_the_same_cases_in_the_same_order_whenever_it_is_read(real):
     hidden = deidentified(real, TODAY)
     for day in (TODAY, TODAY + timedelta(2_000)):
         again, counted = select_cases(hidden, day)
-        assert counted == census
+        assert (counted.decided, counted.left_out) == (census.decided, census.left_out)
         for name in ("answers", "outcome", "reason", "region", "later_answers"):
             assert getattr(again, name).tolist() == getattr(cases, name).tolist()
         assert [d.year for d in again.date.tolist()] == [d.year for d in cases.date.tolist()]

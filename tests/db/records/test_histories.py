@@ -51,7 +51,7 @@ def amend(clinic, record, **changes):
 
 @pytest.fixture
 def send(tmp_path):
-    return lambda source, target: merge(target, back_up(source, tmp_path / "backup"), SUPERVISOR)
+    return lambda source, target: merge(target, back_up(source, tmp_path / str(source.id)), SUPERVISOR)
 
 
 def test_each_clients_records_end_with_the_last_extract_that_held_them(clinic, make_clinic, send, tmp_path):

@@ -51,10 +51,10 @@ def histories(clients=150):
             )
         blank = client | dict.fromkeys(ITEMS, "")
         yield blank
-        for days in chance.sample([-20, 0, 50, 60, 500], chance.randrange(3)):
+        for days in chance.sample([-20, 0, 50, 60, 700], chance.randrange(3)):
             yield blank | {
                 "discharge_date": start + timedelta(days),
-                "disposition": chance.choice(DISPOSITIONS),
+                "disposition": chance.choice([d for d in DISPOSITIONS if d != "died" or days == 700]),
             }
 
 

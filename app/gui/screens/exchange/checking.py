@@ -1,10 +1,11 @@
 """All that the import dialog shows about a file, worked out away from the window."""
 
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 
 from app.text.files.importing import added, left_out
-from app.text.files.reading import file_notes, row_notes
+from app.text.files.reading import end_note, file_notes, row_notes, slip_notes
 from core.files.choices import Choices
 from core.files.headings import Headings
 from core.files.import_plan import ImportCounts
@@ -16,7 +17,9 @@ from core.files.tables.grid import Grid
 from core.files.tables.opening import read_grid
 from core.numbers import counted
 from core.progress import Progress, part
+from core.records.extracts import end_matters
 from db.clinic import Clinic
+from db.records.regions import known_regions
 from db.transfer.imports import check_kind, preview_import, remembered_choices
 
 
@@ -28,6 +31,8 @@ class Outlook:
     counts: ImportCounts
     incomplete: int
     notes: list[str]
+    slips: list[str]
+    until: date | None  # None where the end of the extract decides nothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +45,12 @@ class Checked:
 
     @property
     def clean(self) -> bool:
-        return self.outlook is not None and not self.outlook.reading.problems and self.outlook.reading.has_ids
+        outlook = self.outlook
+        return (
+            outlook is not None
+            and outlook.reading.has_ids
+            and not (outlook.reading.problems or outlook.slips)
+        )
 
     @property
     def verdict(self) -> str:
@@ -54,7 +64,8 @@ class Checked:
         if reading.problems:
             wrong = counted(reading.problems.wrong_rows, "row is", "rows are")
             text = f"{wrong} wrong. Map local codes, correct the file, or leave such rows out and add {adds}."
-        return text if reading.has_ids else f"{text} No column is read as the client id."
+        text = text if reading.has_ids else f"{text} No column is read as the client id."
+        return "\n".join([text, *self.outlook.slips])
 
 
 def open_file(
@@ -63,18 +74,26 @@ def open_file(
     choices = remembered_choices(clinic) if choices is None else choices
     headings = Headings(clinic.instrument, choices.columns)
     grid = read_grid(path, headings, sheet=sheet, encoding=encoding, progress=part(progress, 0, 0.5))
-    return check_grid(clinic, grid, choices, part(progress, 0.5, 1))
+    return check_grid(clinic, grid, choices, None, part(progress, 0.5, 1))
 
 
-def check_grid(clinic: Clinic, grid: Grid, choices: Choices, progress: Progress) -> Checked:
+def check_grid(
+    clinic: Clinic, grid: Grid, choices: Choices, until: date | None, progress: Progress
+) -> Checked:
     matched = match_columns(grid, clinic.instrument, choices, progress=part(progress, 0, 0.2))
     check_kind(clinic, synthetic=matched.synthetic)
     outlook = None
     if not matched.questions:
-        reading, counts = preview_import(clinic, read_rows(matched), part(progress, 0.4, 1))
+        reading, counts = preview_import(clinic, read_rows(matched, until=until), part(progress, 0.4, 1))
         reading.problems[:1]  # sorts them, which would otherwise fall to the window's thread
+        cohort, ending = reading.cohort, end_note(reading, "If it was drawn on another day, set that above.")
         outlook = Outlook(
-            reading, counts, reading.incomplete, file_notes(matched) + row_notes(reading) + left_out(counts)
+            reading,
+            counts,
+            reading.incomplete,
+            notes=ending + file_notes(matched) + row_notes(reading) + left_out(counts),
+            slips=slip_notes(reading, known_regions(clinic)),
+            until=cohort.complete_to(date.today()).max().item() if end_matters(cohort) else None,
         )
     return Checked(
         matched, choices, overview(matched), accent_readings(matched.grid, matched.claims), outlook

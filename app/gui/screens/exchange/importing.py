@@ -1,6 +1,8 @@
 """The import dialog. Nothing is written until the user has seen what would be."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import date
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from app.gui.screens.evaluation.publishing import offer_first_reference
 from app.gui.screens.exchange.checking import Checked, Outlook, check_grid, open_file
 from app.gui.screens.exchange.columns import ColumnsPage
 from app.gui.widgets.basics import Button, Card, ElidedLabel, Label, Notice, column, panel, row
+from app.gui.widgets.dates import WIDTH, DateField
 from app.gui.widgets.dialogs import Dialog, choose_file, choose_target, tell
 from app.gui.widgets.inputs import Check, Choice
 from app.gui.widgets.jobs import Job
@@ -19,6 +22,7 @@ from app.gui.workspace import Workspace
 from app.text.files.columns import ENCODINGS
 from app.text.files.importing import added
 from app.text.files.reading import summary
+from core.errors import UserError
 from core.files.choices import Choices
 from core.files.export.writing import KINDS
 from core.files.import_plan import ImportCounts
@@ -53,6 +57,9 @@ class ImportDialog(Dialog):
         self._sheet.setPlaceholderText("Choose a sheet…")
         self._encoding = Choice[str]("Encoding", {})
         self._encoding.setPlaceholderText("Choose the right spelling…")
+        self._until = DateField("Extract ends", width=WIDTH)
+        self._chosen_end: date | None = None
+        self._ending = panel(row(Label("Extract ends", tone="muted"), self._until))
         self._figures = [Label("–", "figure") for _ in _FIGURES]
         self._verdict = Notice()
         self._columns = ColumnsPage(workspace.clinic.instrument)
@@ -71,7 +78,7 @@ class ImportDialog(Dialog):
             spaced.setContentsMargins(0, 8, 0, 0)
             self._tabs.addTab(spaced, title)
         figures = (row(f, Label(name, tone="muted")) for f, name in zip(self._figures, _FIGURES, strict=True))
-        top = row((self._about, 1), self._sheet, self._encoding, *figures, spacing=24)
+        top = row((self._about, 1), self._sheet, self._encoding, self._ending, *figures, spacing=24)
         self._body = panel(column(top, self._verdict, (self._tabs, 1), self._notes))
         super().__init__(parent, "Import history", (self._body, 1), action="Import", width=960)
         self.resize(1140, 640)
@@ -89,6 +96,8 @@ class ImportDialog(Dialog):
         for choice in (self._sheet, self._encoding):
             choice.currentIndexChanged.connect(self._reopen)
             choice.hide()
+        self._ending.hide()
+        self._until.edited.connect(self._set_end)
         self._skip.toggled.connect(self._enable)
         self._checking.busy.connect(self._enable)
         self.job.busy.connect(self._enable)
@@ -97,6 +106,7 @@ class ImportDialog(Dialog):
     def work(self) -> Callable[[Progress], ImportCounts]:
         assert self._checked
         assert self._checked.outlook
+        self._until.optional()
         clinic, name = self._workspace.clinic, self._path.name
         cohort, choices = self._checked.outlook.reading.cohort, self._checked.choices
 
@@ -128,14 +138,21 @@ class ImportDialog(Dialog):
 
     def _recheck(self, choices: Choices) -> None:
         assert self._checked
-        self._check(partial(check_grid, self._workspace.clinic, self._checked.matched.source, choices))
+        grid = self._checked.matched.source
+        self._check(partial(check_grid, self._workspace.clinic, grid, choices, self._chosen_end))
+
+    def _set_end(self) -> None:
+        assert self._checked
+        with suppress(UserError):  # the field says why, and `work` refuses it
+            self._chosen_end = self._until.optional()
+            self._recheck(self._checked.choices)
 
     def _forget_choices(self) -> None:
         self._recheck(Choices())
 
     def _reopen(self) -> None:
         assert self._checked
-        choices = self._checked.choices.for_next_time()
+        choices, self._chosen_end = self._checked.choices.for_next_time(), None
         sheet, encoding = (c.value() if c.currentIndex() >= 0 else "" for c in (self._sheet, self._encoding))
         self._check(partial(open_file, self._workspace.clinic, self._path, sheet, encoding, choices))
 
@@ -158,6 +175,10 @@ class ImportDialog(Dialog):
                 self._encoding.setCurrentIndex(-1)
             self._encoding.show()
         self._checked, self._stale = checked, False
+        until = checked.outlook and checked.outlook.until
+        self._ending.setVisible(bool(until))
+        if self._chosen_end is None and not self._until.edit.hasFocus():
+            self._until.set_text(str(until or ""))
         self._about.setText(summary(checked.matched))
         self._columns.show_columns(checked.columns, checked.choices)
         self._show_outlook()

@@ -23,6 +23,7 @@ _COLUMNS: list[Column[PastImport]] = [
     Column("When", lambda past: local_time(past.made.at)),
     Column("File", lambda past: past.file_name, stretch=True),
     Column("By", lambda past: past.made.by[:24]),
+    Column("Extract ends", lambda past: str(past.until or "–")),
     Column("Clients", lambda past: f"{past.added.clients:,}", number=True),
     Column("Assessments", lambda past: f"{past.added.assessments:,}", number=True),
     Column("Discharges", lambda past: f"{past.added.discharges:,}", number=True),
