@@ -1,5 +1,6 @@
 """What an instrument's rule and outcome are called. Every label that names either takes it from here."""
 
+from app.text.table import Tone
 from core.instruments.instrument import Instrument
 
 # The most letters of an outcome's own label that a column heading or a list has room for.
@@ -33,6 +34,11 @@ def reconstruction_note(instrument: Instrument) -> str:
 def is_recovery(instrument: Instrument) -> bool:
     """Whether the outcome is good news that "did well" describes."""
     return instrument.outcome.follow_up is not None and not instrument.outcome.positive_label
+
+
+def positive_tone(instrument: Instrument) -> Tone:
+    """Of a positive outcome or call. A death must not be green."""
+    return "good" if is_recovery(instrument) else "accent"
 
 
 def did_well(instrument: Instrument) -> str:

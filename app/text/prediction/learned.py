@@ -5,7 +5,7 @@ import math
 import msgspec
 from msgspec.structs import replace
 
-from app.text.instrument import outcome_name
+from app.text.instrument import outcome_name, rule_name
 from app.text.prediction.methods import method_label
 from app.text.prediction.variables import at_levels, trait
 from app.text.table import COUNT, HUNDREDTHS, PERCENT, Heading, ResultTable
@@ -99,7 +99,7 @@ def rule_titles(instrument: Instrument, learned: FoundRule) -> dict[Rule, str]:
     """One entry only, if the search kept the current rule."""
     return {
         learned.rule: method_label(RULE.name),
-        instrument.protocol: f"{instrument.protocol.name} (current)",
+        instrument.protocol: f"Current: {rule_name(instrument)}",
     }
 
 
@@ -109,6 +109,10 @@ def clauses(instrument: Instrument, rule: Rule) -> list[tuple[str, list[str]]]:
     listed = [
         (f"{'And' if number else 'Fires on'} {needs}:", parts) for number, (needs, parts) in enumerate(found)
     ]
+    for level in (level for level in rule.levels if level.positive):
+        listed += [
+            (f"Level {level.level} needs {_quorum(c)}:", _parts(instrument, c)) for c in level.conditions
+        ]
     return [*listed, ("Unless:", [each.label for each in rule.exclusions])] if rule.exclusions else listed
 
 

@@ -3,11 +3,11 @@
 from core.instruments.instrument import Instrument
 
 _WORDS = {
-    "cap": ("CAP", "The instrument's own rule."),
+    "cap": ("Rule", "The instrument's own rule."),
     "knn": ("KNN", "The K most similar past clients vote, with all who tie."),
     "weighted": ("Weighted KNN", "KNN on the raw answers and the age, each weighed by what it says."),
     "prototypes": ("Prototypes", "The nearest of at most 40 typical profiles."),
-    "rule": ("Found rule", "A short rule of the CAP's own form, found by search."),
+    "rule": ("Found rule", "A short rule of counted answers, found by search."),
     "logistic": ("Logistic", "Logistic regression on the raw answers and the age, as a yardstick."),
 }
 KNN_IN_FULL = "KNN: K nearest neighbours, the most similar past clients."

@@ -8,13 +8,10 @@ from PySide6.QtWidgets import QWidget
 from app.gui.widgets.basics import Card, Label, column, row, tooltip
 from app.gui.widgets.theme import Tone
 from app.text.cap import Reason, cap_name, cap_reasons, cap_verdict
-from app.text.instrument import reconstruction_note, rule_name
+from app.text.instrument import positive_tone, reconstruction_note, rule_name
 from app.text.marks import MARKS
 from core.instruments.cap import CapResult
 from core.instruments.instrument import Instrument
-
-# A negative call is no error, so it is not red.
-TONES: dict[bool | None, Tone] = {True: "good", False: "text", None: "muted"}
 
 
 class CapCard(Card):
@@ -22,6 +19,8 @@ class CapCard(Card):
         self._verdict, self._reasons = Label("", "title", wrap=True), column(spacing=2)
         super().__init__(rule_name(instrument), self._verdict, self._reasons, None)
         self._instrument = instrument
+        # A negative call is no error, so it is not red.
+        self._tones: dict[bool | None, Tone] = {True: positive_tone(instrument), False: "text", None: "muted"}
         self._lines: list[_Line] = []
         self.body.setSpacing(2)
         self.heading.setToolTip(tooltip(reconstruction_note(instrument)))
@@ -30,13 +29,13 @@ class CapCard(Card):
         instrument = self._instrument
         self.heading.setText(cap_name(instrument, cap) if cap else rule_name(instrument))
         call = cap.fires if cap and (cap.level is not None or not cap.levels) else None
-        self._verdict.say(f"{MARKS[call]} {cap_verdict(cap)}" if cap else "", TONES[call])
+        self._verdict.say(f"{MARKS[call]} {cap_verdict(cap)}" if cap else "", self._tones[call])
         reasons = cap_reasons(instrument, cap) if cap else []
         while len(self._lines) < len(reasons):
             self._lines.append(_Line())
             self._reasons.addWidget(self._lines[-1])
         for line, reason in zip_longest(self._lines, reasons):
-            line.show_reason(reason)
+            line.show_reason(reason, self._tones[reason and reason.favours])
 
 
 class _Line(QWidget):
@@ -48,10 +47,10 @@ class _Line(QWidget):
         self._mark.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.setLayout(row(self._mark, (column(self._label, self._detail, spacing=0), 1), spacing=4))
 
-    def show_reason(self, reason: Reason | None) -> None:
+    def show_reason(self, reason: Reason | None, tone: Tone) -> None:
         self.setHidden(reason is None)
         if reason:
-            self._mark.say(MARKS[reason.favours], TONES[reason.favours])
+            self._mark.say(MARKS[reason.favours], tone)
             self._label.setText(reason.label)
             self._detail.setText(reason.full_detail)
             self.setToolTip(tooltip(reason.parts))

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QToolTip
 from app.gui.widgets.basics import tooltip
 from app.gui.widgets.tables import Column, Table
 from app.gui.widgets.theme import colors, font
+from app.text.instrument import positive_tone
 from app.text.marks import MARKS
 from app.text.outcomes import outcome_label
 from core.instruments.instrument import Instrument, Item
@@ -34,7 +35,7 @@ class NeighbourTable(Table[Neighbour]):
                 Column(
                     "Outcome",
                     lambda n: f"{MARKS[n.outcome]} {outcome_label(instrument, n.outcome, n.reason)}",
-                    tone=lambda n: "good" if n.outcome else "text",
+                    tone=lambda n: positive_tone(instrument) if n.outcome else "text",
                 ),
                 Column("Same", self._match, tip=lambda n: f"The very same answer on {self._match(n)} items"),
                 Column("Items", self._differences, draw=self._paint_strip),

@@ -24,9 +24,11 @@ from app.reports.calculation import calculation_document
 from app.text.calculator import prefill
 from app.text.calculator.examples import EXAMPLES, starting
 from app.text.calculator.scenario import TOPICS, as_plain_text
+from app.text.instrument import rule_name
 from app.text.prediction.methods import method_label
 from core.bayes.inputs import Inputs
 from core.bayes.scenario import Scenario, Topic
+from core.prediction.methods.paper import CAP
 from core.stats.measured import Handover, MeasuredScores, MeasuredTest
 from db.analysis.scenarios import Saved
 
@@ -152,7 +154,7 @@ class CalculatorScreen(QWidget):
         if reference:
             source = f"reference {reference.number}, held-out clients"
             for method, counts in reference.accuracy.items():
-                label = method_label(method)
+                label = rule_name(reference.instrument) if method == CAP.name else method_label(method)
                 offers[f"{label} as a test"] = MeasuredTest(
                     f"{label} in {source}", counts, reference.synthetic
                 )

@@ -92,7 +92,7 @@ def test_the_found_rule_stands_in_words_beside_the_current_one(qtbot, view):
     for words in (
         "Fires on at least 2 of these 3 answers:\n•  Eating: Independent or Set-up help\n•  ADL decline: Yes",
         "And this answer:\n•  Change in care needs: Deteriorated",
-        "CAP (current)\nFires on at least 2 of these 10 answers:\n•  Bed mobility: Needs help",
+        "Current: CAP\nFires on at least 2 of these 10 answers:\n•  Bed mobility: Needs help",
     ):
         assert words in text_of(view)
     rows = named(view, "Accuracy of the rules", Table).sheet().rows
@@ -131,7 +131,7 @@ def test_a_failed_export_says_why(qtbot, view, tmp_path):
 def test_a_kept_rule_is_shown_once(qtbot, view):
     show(qtbot, view, rai_hc(), structs.replace(FOUND, rule=rai_hc().protocol, found=FOUND.current))
     assert "No better rule" in text_of(view)
-    assert [row[0] for row in named(view, "Accuracy of the rules", Table).rows] == ["CAP (current)"]
+    assert [row[0] for row in named(view, "Accuracy of the rules", Table).rows] == ["Current: CAP"]
 
 
 def test_nothing_stays_of_the_last_method(qtbot, view):
