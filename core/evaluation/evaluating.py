@@ -30,11 +30,13 @@ def evaluate_regions(study: Study, source: str, progress: Progress = quiet) -> R
     return held_out(study, source, progress)[0]
 
 
-def held_out(study: Study, source: str, progress: Progress = quiet) -> tuple[Run, dict[str, Predictions]]:
+def held_out(
+    study: Study, source: str, progress: Progress = quiet, *, forecast: bool = False
+) -> tuple[Run, dict[str, Predictions]]:
     """Also each method's predictions for the study's tested cases."""
     settings, cases = study.settings, study.tested
     work = zip(settings.methods, steps(progress, len(settings.methods)), strict=True)
-    predictions = {method: study.predict(method, step) for method, step in work}
+    predictions = {method: study.predict(method, step, forecast=forecast) for method, step in work}
     thresholds: dict[str, Fraction] = {}
     for method, estimate in _estimates(predictions).items():
         if settings.capacity:
@@ -54,8 +56,8 @@ def held_out(study: Study, source: str, progress: Progress = quiet) -> tuple[Run
         settings=settings,
         census=study.census,
         dates=(days.min().item(), days.max().item()) if len(days) else None,
-        tables={"region": tabulate(study.regions, predictions, cases.outcome)},
-        pooled=row_of(POOLED, predictions, cases.outcome),
+        tables={"region": tabulate(study.regions, predictions, cases.outcome, cases.later_score)},
+        pooled=row_of(POOLED, predictions, cases.outcome, later=cases.later_score),
         thresholds=thresholds,
         earlier=int(np.count_nonzero(study.may_teach)) if settings.test_from else 0,
         undecided=int(np.count_nonzero(study.undecided)),
@@ -65,7 +67,7 @@ def held_out(study: Study, source: str, progress: Progress = quiet) -> tuple[Run
 
 def evaluate(study: Study, source: str, progress: Progress = quiet) -> Run:
     """The whole analysis."""
-    run, predictions = held_out(study, source, part(progress, 0, 0.4))
+    run, predictions = held_out(study, source, part(progress, 0, 0.4), forecast=True)
     learned = _learned(study, part(progress, 0.4, 0.5))
     if run.settings.capacity:  # all that follows is of KNN, at the threshold that it was given
         study = dataclasses.replace(study, settings=replace(run.settings, threshold=run.threshold))
@@ -94,8 +96,8 @@ def evaluate(study: Study, source: str, progress: Progress = quiet) -> Run:
             for method, each in estimates.items()
         },
         learned=learned,
-        intake=intake(study, shown, part(progress, 0.5, 0.55)),
-        k_curves=_k_curves(study, part(progress, 0.55, 0.8)),
+        intake={} if study.sampled else intake(study, shown, part(progress, 0.5, 0.55)),
+        k_curves=() if study.sampled else _k_curves(study, part(progress, 0.55, 0.8)),
         samples=_samples(study, part(progress, 0.8, 1)),
     )
 

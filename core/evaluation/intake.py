@@ -53,7 +53,7 @@ def intake(study: Study, shown: Mapping[Grouping, Ints], progress: Progress) -> 
         return {}
     assert KNN.voting is not None
     features = Features.of(training.instrument, clients)
-    votes = KNN.voting.build(training, b"").vote(features, own=own, progress=progress)
+    votes = KNN.voting.build(training, None).vote(features, own=own, progress=progress)
     calls = {
         CAP.name: CAP.fit(training, progress).predict(features).call,
         KNN.name: votes.reach(training.threshold),

@@ -8,10 +8,13 @@ import numpy as np
 from core.columns import UNKNOWN, Bits
 from core.errors import UserError
 from core.evaluation.run import Run
+from core.evaluation.study import Study
 from core.evaluation.tables import FEWEST
 from core.evaluation.verdicts import skilled
 from core.numbers import counted, decimal
 from core.prediction.features import Features
+from core.prediction.hamming import MAX_TABLE_BITS
+from core.prediction.methods import METHODS
 from core.prediction.methods.paper import CAP
 from core.prediction.reference import Reference
 from core.prediction.votes import Votes
@@ -20,6 +23,7 @@ from core.records.cases import Cases
 
 # Enough to know the share that would change to within a point, however large the clinic.
 _MOST_COMPARED = 25_000
+_LEAST_LEAD = 0.001  # of an AUC, as it is shown
 
 
 class Caution(Enum):
@@ -66,6 +70,24 @@ def check_skill(run: Run, method: str) -> None:
             f" than chance, or too little to be sure of (AUC {decimal(run.pooled.auc[method].value)}, DLR+"
             f" {decimal(run.pooled.confusion(method).dlr_pos.value)})."
         )
+
+
+def most_tested(study: Study) -> int | None:
+    """For publishing at once. With many items KNN compares every pair of clients, so only some are tested."""
+    many_items = len(study.cohort.instrument.predictors) > MAX_TABLE_BITS
+    return _MOST_COMPARED if many_items and len(study.cases) > _MOST_COMPARED else None
+
+
+def better_method(run: Run, method: str) -> tuple[str, float] | None:
+    """The method that the form could use and that had the highest AUC, and its lead, if that is another."""
+    areas = {
+        m: area.value for m, area in run.pooled.auc.items() if METHODS[m].voting and area.value is not None
+    }
+    if method not in areas:
+        return None
+    best = max(areas, key=areas.__getitem__)
+    lead = areas[best] - areas[method]
+    return (best, lead) if lead >= _LEAST_LEAD else None
 
 
 def caution(old: Reference | None, new: Reference) -> Caution | None:

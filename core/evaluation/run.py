@@ -14,7 +14,6 @@ from core.evaluation.settings import Settings
 from core.evaluation.tables import Row
 from core.instruments.instrument import Instrument
 from core.numbers import counted, percent
-from core.prediction.methods import METHODS
 from core.prediction.methods.learned import Learned
 from core.prediction.methods.paper import CAP, KNN
 from core.records.cases import Census, LeftOut
@@ -97,6 +96,7 @@ class Run(Struct, frozen=True, kw_only=True):
             settings.capacity and f"capacity {percent(settings.capacity, 0)}",
             settings.test_from and f"tested from {settings.test_from}",
             settings.sample and "paper protocol",
+            settings.most_tested and f"a sample of {self.census.cases:,}",
             settings.folds and "cross-validated",
             *(others if len(others) < 2 else [f"{len(others)} more methods"]),
         ]
@@ -113,7 +113,7 @@ class Run(Struct, frozen=True, kw_only=True):
         return net_benefit(self.scores.get(method) or self.pooled.confusion(method))
 
     def _label(self, method: str) -> str:
-        return self.instrument.protocol.name if method == CAP.name else METHODS[method].label
+        return {CAP.name: self.instrument.protocol.name, KNN.name: "KNN"}.get(method, method.capitalize())
 
     def test(self, row: Row, method: str) -> MeasuredTest:
         return MeasuredTest(

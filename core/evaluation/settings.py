@@ -31,6 +31,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     repeats: int = DEFAULT_REPEATS  # how many such samples show the spread
     folds: int | None = None  # cross-validate, instead of holding out regions
     seed: int = DEFAULT_SEED
+    most_tested: int | None = None  # measure only a sample of this size, though every case still votes
 
     def __post_init__(self) -> None:
         if self.costs:

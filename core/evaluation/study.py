@@ -15,6 +15,7 @@ from core.errors import UserError
 from core.evaluation.settings import Settings
 from core.instruments.calls import rule_calls
 from core.numbers import counted
+from core.prediction.forecast import Forecasts
 from core.prediction.methods import METHODS
 from core.prediction.methods.base import Predictions, Training
 from core.progress import Progress, part
@@ -95,6 +96,8 @@ class Study:
     def is_tested(self) -> Bools:
         """Every method is measured on the same clients, so not on the undecided. They still vote."""
         tested = self._is_held_out & ~self.undecided
+        if self.sampled:  # cases are in a shuffled order, so the first ones are a fair sample
+            tested[self.settings.most_tested :] = False
         if not tested.any():
             raise TooFewError(
                 f"The {self.cohort.instrument.protocol.name} lacks an answer for every client to be tested."
@@ -159,17 +162,33 @@ class Study:
             )
         return parts
 
-    def predict(self, method: str, progress: Progress, repeat: int = 0) -> Predictions:
+    def predict(
+        self, method: str, progress: Progress, repeat: int = 0, *, forecast: bool = False
+    ) -> Predictions:
         """Each tested case's prediction by a model that learned only from other folds."""
-        call, probability = np.zeros(len(self.cases), bool), None
+        size, tested = len(self.cases), self.is_tested
+        call, probability, forecasts = np.zeros(size, bool), None, None
         for fold, step in zip(self.folds(repeat), steps(progress, len(self.parts.labels)), strict=True):
-            model = METHODS[method].fit(fold.training, part(step, 0, 0.8))
-            predicted = model.predict(self._everyone.features.take(fold.held_out), part(step, 0.8, 1))
-            call[fold.held_out] = predicted.call
+            rows = fold.held_out[tested[fold.held_out]]
+            model = METHODS[method].fit(replace(fold.training, forecast=forecast), part(step, 0, 0.8))
+            predicted = model.predict(self._everyone.features.take(rows), part(step, 0.8, 1))
+            call[rows] = predicted.call
             if predicted.probability is not None:
-                probability = np.zeros(len(call)) if probability is None else probability
-                probability[fold.held_out] = predicted.probability
-        return Predictions(call[self.is_tested], None if probability is None else probability[self.is_tested])
+                probability = np.zeros(size) if probability is None else probability
+                probability[rows] = predicted.probability
+            if predicted.forecast is not None:
+                forecasts = forecasts or Forecasts.unknown(size)
+                forecasts.put(rows, predicted.forecast)
+        return Predictions(
+            call[tested],
+            None if probability is None else probability[tested],
+            forecasts and forecasts.take(tested),
+        )
+
+    @property
+    def sampled(self) -> bool:
+        """Whether `settings.most_tested` left anyone untested."""
+        return len(self.cases) > (self.settings.most_tested or len(self.cases))
 
     @property
     def _is_held_out(self) -> Bools:

@@ -1,12 +1,15 @@
 """The paper's Tables 3 and 4: how each method did in each group of clients."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
+from operator import add
 
 import numpy as np
 from msgspec import Struct
 
 from core.columns import Bools, Ints
 from core.evaluation.study import Groups
+from core.prediction.forecast import ForecastErrors
 from core.prediction.methods.base import Predictions
 from core.stats.confusion import Confusion
 from core.stats.intervals import Estimate
@@ -28,6 +31,7 @@ class Row(Struct, frozen=True):
     auc: dict[str, Estimate]  # of the methods that give an estimate; none where groups are folded together
     expected: dict[str, float] = {}  # the sum of each such method's estimates
     groups: int = 1  # how many are folded together in it
+    forecasts: dict[str, ForecastErrors] = {}  # of the methods that give one
 
     @classmethod
     def together(cls, label: str, rows: Sequence["Row"]) -> "Row":
@@ -39,6 +43,9 @@ class Row(Struct, frozen=True):
             auc={},
             expected={method: sum(row.expected[method] for row in rows) for method in rows[0].expected},
             groups=len(rows),
+            forecasts={
+                method: reduce(add, (row.forecasts[method] for row in rows)) for method in rows[0].forecasts
+            },
         )
 
     @property
@@ -75,14 +82,21 @@ class Row(Struct, frozen=True):
         return first if one.beats(other) else second if other.beats(one) else None
 
 
-def tabulate(groups: Groups, predictions: Mapping[str, Predictions], outcome: Bools) -> tuple[Row, ...]:
+def tabulate(
+    groups: Groups, predictions: Mapping[str, Predictions], outcome: Bools, later: Ints | None = None
+) -> tuple[Row, ...]:
     pairs = zip(groups.labels, groups.rows, strict=True)
-    return tuple(row_of(label, predictions, outcome, rows) for label, rows in pairs if len(rows))
+    return tuple(row_of(label, predictions, outcome, rows, later) for label, rows in pairs if len(rows))
 
 
 def row_of(
-    label: str, predictions: Mapping[str, Predictions], outcome: Bools, rows: Ints | slice = slice(None)
+    label: str,
+    predictions: Mapping[str, Predictions],
+    outcome: Bools,
+    rows: Ints | slice = slice(None),
+    later: Ints | None = None,
 ) -> Row:
+    """With each client's `later` score, it measures the forecasts too."""
     outcome = outcome[rows]
     calls = np.zeros(len(outcome), np.intp)
     for bit, predicted in enumerate(predictions.values()):
@@ -96,4 +110,9 @@ def row_of(
         tuple(negative.tolist()),
         auc={method: auc(*tally(each, outcome)[1:]) for method, each in estimates.items()},
         expected={method: float(each.sum()) for method, each in estimates.items()},
+        forecasts={
+            method: ForecastErrors.of(each.forecast.take(rows), later[rows])
+            for method, each in predictions.items()
+            if each.forecast is not None and later is not None
+        },
     )

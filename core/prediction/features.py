@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from core.instruments.answers import Pattern, join, pattern, score
 from core.instruments.instrument import Answers, Instrument
 from core.instruments.versions import readable
 from core.records.cases import Cases
+from core.records.cohort import age_on
 
 # Anyone older counts as this, as in a de-identified export. A greater age could single a person out.
 OLDEST = 90
@@ -28,7 +30,7 @@ class Features(Columns):
     score: Ints  # on the instrument's scale, or UNKNOWN
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "age", np.minimum(self.age, OLDEST))
+        object.__setattr__(self, "age", np.where(self.age >= 0, np.minimum(self.age, OLDEST), np.nan))
 
     @classmethod
     def of(cls, instrument: Instrument, cases: Cases) -> Self:
@@ -53,3 +55,8 @@ class Features(Columns):
     def pattern(self) -> Pattern:
         """That of the only row."""
         return Pattern(self.present.item(), self.answered.item())
+
+
+def age_at(day: date | None, born: date | None) -> int | None:
+    years = age_on(*np.array([day, born], "M8[D]")[:, None]).item()
+    return int(years) if years >= 0 else None

@@ -1,8 +1,10 @@
 """The later score to expect: each reassessed voter's change of score, added to the client's own."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from core.columns import UNKNOWN, Columns, Floats, Ints
 from core.instruments.instrument import Instrument
@@ -58,3 +60,31 @@ class ScoreChanges:
         )
         expected = (later * counts.astype(float)).sum(axis=1, keepdims=True) / voters.clip(1)
         return Forecasts(*np.where(voters >= FEWEST_REASSESSED, [expected, low, high], np.nan)[..., 0])
+
+
+class ForecastErrors(Struct, frozen=True):
+    """Sums over the clients who had a forecast and were then reassessed."""
+
+    clients: int
+    squares: float
+    within: int  # the band, its ends included
+
+    @classmethod
+    def of(cls, found: Forecasts, later: Ints) -> "ForecastErrors":
+        known = (later != UNKNOWN) & ~np.isnan(found.expected)
+        found, later = found.take(known), later[known]
+        within = np.count_nonzero((found.low <= later) & (later <= found.high))
+        return cls(len(later), float(((found.expected - later) ** 2).sum()), int(within))
+
+    def __add__(self, other: "ForecastErrors") -> "ForecastErrors":
+        return ForecastErrors(
+            self.clients + other.clients, self.squares + other.squares, self.within + other.within
+        )
+
+    @property
+    def rmse(self) -> float | None:
+        return math.sqrt(self.squares / self.clients) if self.clients else None
+
+    @property
+    def coverage(self) -> float | None:
+        return self.within / self.clients if self.clients else None

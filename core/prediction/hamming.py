@@ -23,7 +23,7 @@ from core.progress import Progress, quiet
 PackedCounts = NDArray[np.int64]
 _POSITIVE = 1 << 32
 
-_MAX_TABLE_BITS = 22
+MAX_TABLE_BITS = 22
 _CACHE_WORDS = 1 << 16  # temporaries of this size stay in the processor's cache
 _BLOCK_PAIRS = 1 << 21
 _PAIRS_WORTH_THREADS = 1 << 22
@@ -72,7 +72,7 @@ def shells(
     A row is exact out to the distance at which it first holds `need` cases, and not to be read beyond.
     """
     found = np.zeros((len(queries), bits + 1), np.int64)
-    rest = _probe(cases, queries, found, need, bits) if bits <= _MAX_TABLE_BITS else np.arange(len(queries))
+    rest = _probe(cases, queries, found, need, bits) if bits <= MAX_TABLE_BITS else np.arange(len(queries))
     if len(rest):
         found[rest] = _scan(cases, queries[rest], need, bits, progress)
     return found
@@ -84,7 +84,7 @@ def pairs_within(patterns: Bits, queries: Bits, radius: int, bits: int) -> Itera
     The patterns are distinct and sorted.
     """
     ways = sum(comb(bits, distance) for distance in range(radius + 1))
-    probing = bits <= _MAX_TABLE_BITS and _LOOK_UP_COST * ways < len(patterns)
+    probing = bits <= MAX_TABLE_BITS and _LOOK_UP_COST * ways < len(patterns)
     if probing:
         flips = np.concatenate([_flips(bits, distance) for distance in range(radius + 1)])
         table = np.full(1 << bits, UNKNOWN, np.int32)

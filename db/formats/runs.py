@@ -22,6 +22,13 @@ class Settings(Stored):
     seed: int
     capacity: Ratio | None = None
     test_from: date | None = None
+    most_tested: int | None = None
+
+
+class ForecastErrors(Stored):
+    clients: int
+    squares: float
+    within: int
 
 
 class Row(Stored):
@@ -32,6 +39,7 @@ class Row(Stored):
     auc: dict[str, Estimate]
     expected: dict[str, float] = {}
     groups: int = 1
+    forecasts: dict[str, ForecastErrors] = {}
 
 
 class Trained(Stored):

@@ -13,6 +13,7 @@ from core.dates import parse_coming_date, parse_past_date
 from core.errors import UserError
 from core.instruments.answers import join, score, split, unanswered
 from core.numbers import counted
+from core.prediction.features import age_at
 from core.prediction.result import Result
 from core.records.episodes import standings
 from core.records.referrals import REVIEW_AFTER, Course
@@ -60,6 +61,11 @@ class Record:
     amends: Amended | None = None
     moved_here: Ending | None = None  # how it left the client for whom it was entered
     signer: str = ""  # their full name and designation
+    stated_age: int | None = None  # by the file that it came from
+
+    @property
+    def age(self) -> int | None:
+        return age_at(self.date, self.client.birth_date) if self.stated_age is None else self.stated_age
 
     @property
     def content(self) -> Content:
@@ -205,6 +211,7 @@ def read_records(clinic: Clinic, connection: Connection, client: Client) -> list
             moved_here=arrivals.get(row.id),
             signer=row.signer or "",
             review=row.review,
+            stated_age=None if row.age == UNKNOWN else row.age,
         )
         for row in rows
     ]

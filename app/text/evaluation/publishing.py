@@ -5,9 +5,11 @@ import numpy as np
 from app.text.evaluation.capacity import Hundred
 from app.text.evaluation.words import AUC, MEASURES, label, measure, name, outcome
 from app.text.table import Heading, ResultTable
-from core.evaluation.publishing import Caution, Changes, caution
-from core.numbers import counted, percent
-from core.prediction.methods.paper import CAP
+from core.evaluation.publishing import Caution, Changes, better_method, caution
+from core.evaluation.run import Run
+from core.numbers import counted, decimal, percent
+from core.prediction.methods.paper import CAP, KNN
+from core.prediction.methods.weighted import WEIGHTED
 from core.prediction.reference import Reference
 from core.stats.roc import auc
 
@@ -33,6 +35,25 @@ def beside(old: Reference | None, new: Reference) -> ResultTable:
 def warning(old: Reference | None, new: Reference) -> str:
     found = caution(old, new)
     return _CAUTIONS[found].format(rule=name(new, CAP.name)) if found else ""
+
+
+def better_said(run: Run, method: str) -> str:
+    """Whether another method measured better than the one about to be published, and by how much."""
+    if (found := better_method(run, method)) is None:
+        if WEIGHTED.name in run.settings.methods:
+            return ""
+        return (
+            f"{label(run, WEIGHTED.name)} is often more accurate, but this run did not measure it."
+            " To compare, add it under Other methods and run again."
+        )
+    best, lead = found
+    areas = " against ".join(decimal(run.pooled.auc[each].value, 3) for each in (best, method))
+    said = f"{label(run, best)} measured better on these clients: AUC {areas}, a lead of {decimal(lead, 3)}"
+    gain = run.auc_gains.get(best) if method == KNN.name else None
+    if gain is None or gain.low is None:
+        return f"{said}."
+    interval = f"95% interval {decimal(gain.low, 3)} to {decimal(gain.high, 3)}"
+    return f"{said} ({interval})." if gain.low > 0 else f"{said}, which could be chance ({interval})."
 
 
 def changes_said(changes: Changes | None) -> str:

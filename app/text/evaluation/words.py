@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from app.text.instrument import outcome_name, rule_name
+from app.text.prediction.methods import method_label
 from app.text.table import COUNT, HUNDREDTHS, PERCENT, THOUSANDTHS, Heading, Value
 from core.evaluation.groups import Grouping
 from core.evaluation.intake import Mix
 from core.evaluation.tables import POOLED, Row
 from core.instruments.instrument import Instrument
 from core.numbers import counted, percent
-from core.prediction.methods import METHODS
 from core.prediction.methods.paper import CAP
 from core.stats.confusion import Confusion
 from core.stats.intervals import Estimate
@@ -48,7 +48,7 @@ class OfInstrument(Protocol):
 
 def label(subject: OfInstrument, method: str) -> str:
     """A method in a heading, a legend or a row."""
-    return rule_name(subject.instrument) if method == CAP.name else METHODS[method].label
+    return rule_name(subject.instrument) if method == CAP.name else method_label(method)
 
 
 def name(subject: OfInstrument, method: str) -> str:

@@ -13,6 +13,7 @@ from core.records.outcomes import Reason
 
 MOST_ACTIVITIES = 3
 NOW, EXPECTED, BAND = "Now", "Expected", "80% band"
+REASSESSED_BAND = "80% of similar clients, if reassessed"
 REGAINED = "What most often came back"
 REGAINED_OF = "Of the reassessed clients who were limited in it, as this client is."
 _WHOLE_PERCENT = Style(lambda share: percent(share, 0), "0%")

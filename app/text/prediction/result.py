@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from app.text.instrument import did_well
+from app.text.instrument import did_well, is_recovery
 from app.text.prediction.variables import trait
 from app.text.table import Tone
 from core.instruments.answers import score
@@ -15,6 +15,7 @@ from core.prediction.votes import DEFAULT_K
 from core.prediction.what_ifs import WhatIf
 
 _TRAITS_IN_A_SENTENCE = 3
+AFTER_A_GAIN = "After a gain, with less to regain"
 ASSOCIATION = "How the estimate would read with one answer different. It is association, not cause."
 
 
@@ -28,6 +29,7 @@ class Verdict(NamedTuple):
 
 
 NO_ESTIMATE = Verdict("○", "No estimate", "muted")
+_RECOVERED = Verdict("●", "Nothing to regain", "good")
 
 
 def verdict(instrument: Instrument, result: Result) -> Verdict:
@@ -41,8 +43,23 @@ def verdict(instrument: Instrument, result: Result) -> Verdict:
         level = similar.share == similar.basis.threshold
         return Verdict("▲", "At the threshold" if level else "Above the threshold", "accent")
     if nothing_to_regain(instrument, result):
-        return Verdict("●", "Nothing to regain", "good")
+        return _RECOVERED
     return Verdict("▽", "Below the threshold", "text")
+
+
+def estimate_cell(instrument: Instrument, result: Result) -> str:
+    if result.similar is None or result.similar.call is None:
+        return "–"
+    found = verdict(instrument, result)
+    return found.words if found is _RECOVERED else f"{found.mark} {percent(result.similar.share, 0)}"
+
+
+def estimate_heading(instrument: Instrument) -> str:
+    return (
+        "Chance of further gain, against the threshold"
+        if is_recovery(instrument)
+        else "Estimate, against the threshold"
+    )
 
 
 def nothing_to_regain(instrument: Instrument, result: Result) -> bool:

@@ -37,9 +37,12 @@ class Heading(QWidget):
         self.amend = shortcut(Button("Amend"), "F2")
         self.print = shortcut(Button("Print"), "Ctrl+P", "Print a one-page summary")
         self.pdf = shortcut(Button("Save PDF"), "Ctrl+S", "Save a one-page summary")
+        self.family = shortcut(
+            Button("For the family"), "Ctrl+Shift+P", "A page in plain words, to print or save"
+        )
         self.new = Button("New")
         self._of_draft = (self.progress, self.discard, self.sign)
-        self._of_record = (self.amend, self.print, self.pdf, self.new)
+        self._of_record = (self.amend, self.print, self.pdf, self.family, self.new)
         who = row(
             self._name,
             self._standing,

@@ -17,7 +17,6 @@ from app.gui.workspace import Workspace
 from app.text.prediction import result as words
 from app.text.prediction.methods import in_full
 from core.columns import UNKNOWN
-from core.instruments.answers import score
 from core.instruments.instrument import Answers
 from core.numbers import percent
 from core.prediction.reference import Reference
@@ -92,12 +91,12 @@ class ResultView(QWidget):
         if not self._still_needed:
             self._count_cases()
 
-    def set_previous(self, answers: Answers) -> None:
-        """The client's answers at the assessment before."""
-        self._previous_score = score(self._instrument, answers)
+    def set_previous(self, score: int | None) -> None:
+        """The client's score at the assessment before."""
+        self._previous_score = score
         self._show_recovery()
 
-    def predict(self, answers: Answers, age: int | None = None) -> None:
+    def predict(self, answers: Answers, age: int | None) -> None:
         result, self._age = None, age
         try:
             result = assess(self._instrument, answers, self._workspace.reference, self._own, age)

@@ -20,6 +20,7 @@ from app.gui.widgets.jobs import Job
 from app.gui.widgets.printing import print_document, save_document
 from app.gui.workspace import Workspace
 from app.reports.document import Document
+from app.reports.family import family_page
 from app.reports.summary import summary
 from app.text.clients.changes import amendment_changes
 from app.text.clients.records import (
@@ -29,6 +30,7 @@ from app.text.clients.records import (
 from app.text.outcomes import status_warning
 from app.text.slips import question
 from core.errors import UserError
+from core.prediction.features import age_at
 from core.prediction.result import Neighbour
 from core.records.episodes import Status
 from core.records.slips import doubt_assessment
@@ -80,6 +82,7 @@ class AssessmentScreen(QWidget):
             heading.amend: self._amend,
             heading.print: self._print,
             heading.pdf: self._save_pdf,
+            heading.family: self._print_for_family,
             heading.new: self._begin_blank,
         }.items():
             button.clicked.connect(action)
@@ -152,7 +155,19 @@ class AssessmentScreen(QWidget):
     def _predict(self) -> None:
         answers = self._subject.content.answers
         self._heading.progress.setText(self.form.progress)
-        self.view.predict(answers)
+        self.view.predict(answers, self._age)
+
+    @property
+    def _day(self) -> date:
+        try:
+            return self._heading.date.value()
+        except UserError:
+            return date.today()
+
+    @property
+    def _age(self) -> int | None:
+        client = self._subject.client
+        return self.record.age if self.record else age_at(self._day, client.birth_date if client else None)
 
     def _compare(self, neighbour: Neighbour | None) -> None:
         differing = self.view.neighbours.differing(neighbour) if neighbour else []
@@ -160,11 +175,12 @@ class AssessmentScreen(QWidget):
 
     def _look_back(self) -> None:
         self._looking_back.abandon()
-        try:
-            day = self._heading.date.value()
-        except UserError:
-            day = date.today()
-        clinic, client, amends = self._clinic, self._subject.client, self._subject.content.amends
+        clinic, client, day, amends = (
+            self._clinic,
+            self._subject.client,
+            self._day,
+            self._subject.content.amends,
+        )
         if client:
             self._looking_back.start(
                 lambda _: read_background(clinic, client.id, day, amends), self._use_background
@@ -173,7 +189,9 @@ class AssessmentScreen(QWidget):
     def _use_background(self, background: Background | None) -> None:
         self._background = background
         self._heading.show_standing(background.standing if background else None)
-        self.form.show_previous(background.previous.answers if background and background.previous else {})
+        previous = background.previous if background else None
+        self.form.show_previous(previous.answers if previous else {})
+        self.view.set_previous(previous.score if previous else None)
         if background and background.amended:
             self.form.set_referred(background.amended.decision == "refer")
         self._show_context()
@@ -202,12 +220,14 @@ class AssessmentScreen(QWidget):
 
     def _redated(self) -> None:
         self._edited()
+        self._show_result()  # the client may be of another age
         self._look_back()
 
     def _renamed(self, client: Client) -> None:
         if client != self.autosave.draft.client:
             self.autosave.draft = replace(self.autosave.draft, client=client)
             self._heading.show_subject(self._subject)
+            self._show_result()
 
     def _saved(self, forked: bool) -> None:
         if self.autosave.safe:
@@ -309,14 +329,18 @@ class AssessmentScreen(QWidget):
     def _with_fresh_record(self, action: Action, then: Callable[[Record], None]) -> None:
         """Read the record again, since someone may have amended it or struck it out."""
 
-        def done(fresh: Record) -> None:
+        def done(found: tuple[Record, Background]) -> None:
+            fresh, background = found
             if fresh != self.record:
                 self._show(fresh)
+            self._use_background(background)
             then(fresh)
 
         if record := self.record:
-            clinic = self._clinic
-            self._reading.start(lambda _: reread(clinic, record, action), done)
+            clinic, past = self._clinic, (record.client.id, record.date or date.min, None)
+            self._reading.start(
+                lambda _: (reread(clinic, record, action), read_background(clinic, *past)), done
+            )
 
     def _print(self) -> None:
         self._with_fresh_record("summary_made", lambda record: print_document(self, self._summary(record)))
@@ -329,4 +353,15 @@ class AssessmentScreen(QWidget):
 
     def _summary(self, record: Record) -> Document:
         assert self.view.result is not None
-        return summary(self._clinic, record, self.view.result)
+        assert self._background is not None
+        return summary(self._clinic, record, self.view.result, self._background.previous)
+
+    def _print_for_family(self) -> None:
+        def offer(record: Record) -> None:
+            assert self.view.result is not None
+            try:
+                print_document(self, family_page(self._clinic, record, self.view.result))
+            except UserError as error:
+                self._problem.say(str(error))
+
+        self._with_fresh_record("summary_made", offer)

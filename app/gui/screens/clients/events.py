@@ -18,9 +18,9 @@ from app.text.instrument import rule_name
 from app.text.items import progress
 from app.text.marks import MARKS
 from app.text.outcomes import DISPOSITIONS, explain_outcome, outcome_label
+from app.text.prediction.result import estimate_cell
 from core.columns import UNKNOWN
 from core.instruments.instrument import Instrument
-from core.numbers import percent
 from core.prediction.reference import Reference
 from core.prediction.result import Result, assess
 from db.records.assessments import Record
@@ -37,7 +37,7 @@ class Events:
         own = reference.own_row(timeline.client.id) if reference else UNKNOWN
         # A signed record keeps the result that was shown. An imported one never had one, and gets today's.
         self._results = {
-            r.id: r.result or assess(instrument, r.answers, reference, own) for r in timeline.records
+            r.id: r.result or assess(instrument, r.answers, reference, own, r.age) for r in timeline.records
         }
         similar = ((record, self._results[record.id].similar) for record in timeline.live_records)
         self.votes = [(record, vote) for record, vote in similar if vote and vote.call is not None]
@@ -62,7 +62,7 @@ class Events:
             Column("Event", _kind, tone=_tone),
             *([score] if self._instrument.scale else []),
             of_record(rule_name(self._instrument), lambda _, result: cap_verdict(result.cap)),
-            of_record("Estimate", lambda _, result: _estimate(result), number=True),
+            of_record("Estimate", lambda _, result: estimate_cell(self._instrument, result), number=True),
             of_record("Decision", lambda record, _: decision_of(record)),
             Column("Outcome", self._outcome),
         ]
@@ -112,8 +112,3 @@ def _kind(event: Event) -> str:
 
 def _tone(event: Event) -> Tone:
     return "muted" if isinstance(event, Draft) or event.ending else "text"
-
-
-def _estimate(result: Result) -> str:
-    vote = result.similar
-    return "–" if vote is None or vote.call is None else f"{MARKS[vote.call]} {percent(vote.share, 0)}"

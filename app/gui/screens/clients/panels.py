@@ -5,6 +5,7 @@ from app.gui.screens.clients.trends import estimate_chart, score_chart
 from app.gui.widgets.basics import Card
 from app.gui.widgets.chart_view import ChartView
 from app.gui.workspace import Workspace
+from app.text.prediction.result import estimate_heading
 from db.records.timeline import Timeline
 
 
@@ -21,7 +22,7 @@ class Panel(Card):
 class _ChartPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.view = ChartView(height=100)
+        self.view = ChartView(height=120)
         self.body.addWidget(self.view)
 
 
@@ -31,13 +32,16 @@ class ScorePanel(_ChartPanel):
         self.setVisible(scale is not None)
         if scale:
             self.heading.setText(f"{scale.label} ({scale.better} is better)")
-            self.view.show_chart(score_chart(scale, timeline.live_records), "No score yet.")
+            self.view.show_chart(
+                score_chart(self.workspace.clinic.instrument, timeline, events.votes), "No score yet."
+            )
 
 
 class EstimatePanel(_ChartPanel):
     def show_client(self, timeline: Timeline, events: Events) -> None:
-        self.heading.setText("Estimate, against the threshold")
-        self.view.show_chart(estimate_chart(events.votes, timeline.live_records), "No estimate yet.")
+        instrument = self.workspace.clinic.instrument
+        self.heading.setText(estimate_heading(instrument))
+        self.view.show_chart(estimate_chart(instrument, events.votes), "No estimate yet.")
 
 
 PANELS: tuple[type[Panel], ...] = (ScorePanel, EstimatePanel)

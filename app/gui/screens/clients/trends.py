@@ -3,39 +3,77 @@
 from collections.abc import Sequence
 from datetime import date
 
-from app.charts.spec import Axis, Chart, Guide, Layer, Line, Points
-from core.instruments.instrument import Scale
+from app.charts.course import band, score_axis
+from app.charts.spec import Axis, Chart, Guide, Layer, Line, Marker, Points
+from app.text.prediction.forecast import REASSESSED_BAND
+from app.text.prediction.result import AFTER_A_GAIN
+from app.text.table import Tone
+from core.instruments.instrument import Instrument
 from core.prediction.result import Similar
 from db.records.assessments import Record
+from db.records.timeline import Timeline
+
+Votes = Sequence[tuple[Record, Similar]]
 
 
-def score_chart(scale: Scale, records: Sequence[Record]) -> Chart | None:
-    scored = [(record.date, record.score) for record in records if record.date and record.score is not None]
-    if not scored:
+def score_chart(instrument: Instrument, timeline: Timeline, votes: Votes) -> Chart | None:
+    """The client's own course, over the band that was forecast as their present episode began."""
+    scored = [(r.date.toordinal(), r.score) for r in timeline.live_records if r.date and r.score is not None]
+    if not (scored and instrument.scale):
         return None
-    x, y = [day.toordinal() for day, _ in scored], [score for _, score in scored]
-    top = max(1, scale.maximum)
+    x, y = [day for day, _ in scored], [score for _, score in scored]
+    began = max(
+        (
+            d.date.toordinal()
+            for d in timeline.discharges
+            if not d.ending and d.disposition != "hospital" and d.date.toordinal() < x[-1]
+        ),
+        default=0,
+    )
+    forecasts = [(r.date.toordinal(), vote.forecast) for r, vote in votes if r.date and vote.forecast]
+    layers, days = list[Layer](), x
+    if (follow_up := instrument.outcome.follow_up) and (
+        found := [each for each in forecasts if each[0] > began]
+    ):
+        start, forecast = found[0]
+        layers, days = (
+            band(forecast, start, start + follow_up.target, REASSESSED_BAND),
+            [*x, start + follow_up.target],
+        )
     return Chart(
-        scale.label,
-        _days(records),
-        Axis("", 0, top, ticks={n: str(n) for n in (0, top // 2, top)}),
-        [Line(x, y), Points(x, y)],
+        instrument.scale.label, _days(days), score_axis(instrument), [*layers, Line(x, y), Points(x, y)]
     )
 
 
-def estimate_chart(votes: Sequence[tuple[Record, Similar]], records: Sequence[Record]) -> Chart | None:
-    dated = [(record.date.toordinal(), vote) for record, vote in votes if record.date]
-    if not dated:
+def estimate_chart(instrument: Instrument, votes: Votes) -> Chart | None:
+    """No line joins the estimates: they fall as a client recovers, and a falling line reads as decline."""
+    if not (dated := [(record, vote) for record, vote in votes if record.date]):
         return None
-    x, y = [day for day, _ in dated], [float(vote.share) for _, vote in dated]
-    ends = [vote.interval.low or 0 for _, vote in dated], [vote.interval.high or 0 for _, vote in dated]
-    threshold = Guide(y=float(dated[-1][1].basis.threshold))
-    layers: list[Layer] = [threshold, Line(x, y), Points(x, y, y_range=ends)]
-    return Chart("Estimate", _days(records), Axis("", 0, 1, percent=True), layers)
+
+    def points(some: Votes, label: str, tone: Tone, marker: Marker) -> list[Layer]:
+        x, y = (
+            [record.date.toordinal() for record, _ in some if record.date],
+            [float(v.share) for _, v in some],
+        )
+        ends = [vote.interval.low or 0 for _, vote in some], [vote.interval.high or 0 for _, vote in some]
+        return [Points(x, y, label, tone, marker, y_range=ends)] if some else []
+
+    def gained(record: Record) -> bool:
+        first = dated[0][0].score
+        return (
+            first is not None and record.score is not None and bool(instrument.improved(first, record.score))
+        )
+
+    layers = [
+        Guide(y=float(dated[-1][1].basis.threshold)),
+        *points([each for each in dated if not gained(each[0])], "", "accent", "circle"),
+        *points([each for each in dated if gained(each[0])], AFTER_A_GAIN, "good", "diamond"),
+    ]
+    days = [record.date.toordinal() for record, _ in dated if record.date]
+    return Chart("Estimate", _days(days), Axis("", 0, 1, percent=True), layers)
 
 
-def _days(records: Sequence[Record]) -> Axis:
-    days = [record.date.toordinal() for record in records if record.date]
+def _days(days: Sequence[int]) -> Axis:
     first, last = min(days), max(days)
     margin = max(1, (last - first) // 7)
     return Axis(

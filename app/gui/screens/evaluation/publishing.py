@@ -119,13 +119,15 @@ class PublishDialog(_SwitchDialog):
         methods = {m: label(kept.run, m) for m in kept.run.settings.methods if METHODS[m].voting}
         method = Choice("Method", methods)
         line = panel(form(method))
-        super().__init__(parent, workspace, "Publish a new reference", "Publish", line)
+        better = Notice()
+        super().__init__(parent, workspace, "Publish a new reference", "Publish", line, better)
         line.setVisible(len(methods) > 1)
-        self._kept, self._method = kept, method
+        self._kept, self._method, self._better = kept, method, better
         method.currentIndexChanged.connect(self._propose)
         self._propose()
 
     def _propose(self) -> None:
+        self._better.say(words.better_said(self._kept.run, self._method.value()))
         self.compare(partial(propose, self._workspace.clinic, self._kept, self._method.value()))
 
 

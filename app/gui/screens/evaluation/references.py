@@ -15,10 +15,10 @@ from app.gui.workspace import Workspace
 from app.text.clients.records import by_whom
 from app.text.evaluation.capacity import in_brief
 from app.text.evaluation.words import MEASURES, measure
+from app.text.prediction.methods import method_label
 from app.text.table import Heading
 from core.dates import local_time
 from core.numbers import percent
-from core.prediction.methods import METHODS
 from db.analysis.references import Version, versions
 from db.clinic import Clinic
 
@@ -39,7 +39,7 @@ class ReferencesPage(QWidget):
             Column("Published", lambda version: local_time(version.head.created)),
             Column("Clients of", lambda version: version.head.source, stretch=True),
             Column("Clients", lambda version: f"{version.head.size:,}", number=True),
-            Column("Method", lambda version: METHODS[version.head.method].label),
+            Column("Method", lambda version: method_label(version.head.method)),
             Column("K", lambda version: f"{version.head.k:,}", number=True),
             Column("Threshold", lambda version: percent(Fraction(*version.head.threshold)), number=True),
             Column("At that threshold", partial(_per_hundred, workspace.clinic)),

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from app.gui.widgets.basics import Button, Card, Label, column, panel, row, tooltip
 from app.gui.widgets.inputs import Choice, Field
+from app.text.prediction.methods import method_label, method_summary
 from core.dates import parse_date
 from core.evaluation import settings as choices
 from core.evaluation.settings import Settings
@@ -71,11 +72,11 @@ class SettingsBar(Card):
         self.methods.setMinimumWidth(84)
         menu.setToolTipsVisible(True)
         self.others = {
-            name: menu.addAction(m.label) for name, m in METHODS.items() if name not in DEFAULT_METHODS
+            name: menu.addAction(method_label(name)) for name in METHODS if name not in DEFAULT_METHODS
         }
         for name, action in self.others.items():
             action.setCheckable(True)
-            action.setToolTip(tooltip(METHODS[name].summary))
+            action.setToolTip(tooltip(method_summary(name)))
             action.toggled.connect(self._change)
         self._place(self.methods)
         self._row.addStretch(1)
