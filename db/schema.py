@@ -19,10 +19,10 @@ from sqlalchemy import (
     Float,
     ForeignKey,
     FromClause,
-    Index,
     Integer,
     LargeBinary,
     MetaData,
+    PrimaryKeyConstraint,
     SmallInteger,
     Table,
     Text,
@@ -260,14 +260,13 @@ duplicates = Table(
 caseload = Table(
     "caseload",
     metadata,
-    Column("client", Id, primary_key=True),
+    _required("client", Id, index=True),
     _required("client_id", Text),
     _required("name", Text),
     Column("birth_date", Date),
     _required("region", Text),
     _required("search", Text),  # `core.records.identity.search_key` of each of their entries
     _required("status", SmallInteger),
-    Column("since", Date),
     Column("assessed", Date),  # the latest time
     Column("awaiting", Date),  # the day of their baseline, while its outcome is unknown
     Column("flawed", Date),  # the day of the first record that cannot be
@@ -279,19 +278,7 @@ caseload = Table(
     Column("urgency", SmallInteger),  # the most pressing one's place in URGENCIES,
     Column("disciplines", Text),  # their codes, with spaces between,
     Column("sent", Date),  # and the day by which all had been sent
-    # Every list is counted from this one narrow index.
-    Index(
-        "caseload_by_status",
-        "status",
-        "clinician",
-        "region",
-        "assessed",
-        "awaiting",
-        "flawed",
-        "passed_over",
-        "review",
-        "referred",
-    ),
+    PrimaryKeyConstraint("status", "client"),  # so that those on service, whom most lists read, lie together
     sqlite_with_rowid=False,
 )
 

@@ -5,7 +5,7 @@ reader catches up first, so no action needs to remember it.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from typing import Any
@@ -15,19 +15,20 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, Row, bindparam, delete, func, select, union, update
 
-from core.columns import UNKNOWN
+from core.columns import UNKNOWN, Texts
 from core.progress import Progress, part, quiet
 from core.records.cases import baselines
 from core.records.cohort import Cohort
-from core.records.episodes import Standings, latest, standings
+from core.records.episodes import latest, standings
 from core.records.identity import search_key
 from core.records.outcomes import derive_outcomes
 from core.records.referrals import REVIEW_AFTER, URGENCIES
 from core.records.validity import contradictions
 from db import schema
-from db.actions import CHANGES_ANYONE, CHANGES_ITS_OWN
+from db.actions import CHANGES_ANYONE, CHANGES_ITS_OWN, changes_caseload
 from db.clinic import Clinic, Role
-from db.engine.arrays import insert_columns
+from db.engine.arrays import Uuids, insert_columns
+from db.engine.bulk import insert_rows
 from db.records.assignments import read_assignments
 from db.records.clients import read_entry
 from db.records.history import History, load_history
@@ -79,11 +80,7 @@ def summarise(clinic: Clinic, connection: Connection, only: Only, progress: Prog
     """Work out these clients' rows afresh."""
     whose = people(connection, only)
     history = load_history(clinic, connection, only=only, progress=part(progress, 0, 0.6))
-    standing = standings(history.cohort)
-    columns: dict[str, NDArray[Any]] = _course_of_care(history.cohort, standing) | {
-        "client": history.clients,
-        "region": history.regions,
-    }
+    columns = _course_of_care(history.cohort) | {"client": history.clients, "region": history.regions}
     for entry, survivor in whose.survivors.items():
         if entry != survivor:  # so that the id and name of a merged entry still find the person
             other = read_entry(connection, entry)
@@ -95,7 +92,23 @@ def summarise(clinic: Clinic, connection: Connection, only: Only, progress: Prog
         connection.execute(update(caseload).where(caseload.c.client == bindparam("person")), rows)
 
 
-def _course_of_care(cohort: Cohort, standing: Standings) -> dict[str, NDArray[Any]]:
+def summarise_first_import(connection: Connection, cohort: Cohort, clients: Uuids, regions: Texts) -> None:
+    """The file is all that the clinic holds, so nothing need be read back."""
+    columns = _course_of_care(cohort) | {"client": clients, "region": regions}
+    order = np.argsort(clients.view(">u8")[::2].astype(np.uint64))
+    connection.execute(delete(caseload))
+    insert_columns(connection, caseload, {name: column[order] for name, column in columns.items()})
+    connection.execute(delete(stale))
+
+
+def mark_stale(connection: Connection, events: Iterable[Sequence[Any]]) -> None:
+    """For rows of the audit log that a merge brings in."""
+    action, client = (audit.c.keys().index(name) for name in ("action", "client"))
+    causes = (row[:1] for row in events if changes_caseload(row[action], names_client=bool(row[client])))
+    insert_rows(connection, stale, ["cause"], causes)
+
+
+def _course_of_care(cohort: Cohort) -> dict[str, NDArray[Any]]:
     """What any client has, imported or not."""
     clients, table = cohort.clients, cohort.assessments
     outcomes = derive_outcomes(cohort, date.today())  # only `pending` depends on the day
@@ -112,8 +125,7 @@ def _course_of_care(cohort: Cohort, standing: Standings) -> dict[str, NDArray[An
         "name": clients.name,
         "birth_date": clients.birth_date,
         "search": np.array(list(map(search_key, clients.name, clients.client_id)), object),
-        "status": standing.status,
-        "since": standing.since,
+        "status": standings(cohort).status,
         "assessed": latest(len(clients), table.client[table.assessed], table.date[table.assessed]),
         "awaiting": awaiting,
         "flawed": flawed,

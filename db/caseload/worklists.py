@@ -54,7 +54,6 @@ class Entry:
     region: str = ""
     search: str = ""
     status: int = Status.ACTIVE
-    since: date | None = None
     clinician: str | None = None  # their name
     assessed: date | None = None
     awaiting: date | None = None
@@ -127,22 +126,20 @@ class Overview:
     signature: Signature
 
 
-def read_overview(clinic: Clinic) -> Overview:
+def read_overview(clinic: Clinic, *, former_too: bool = False) -> Overview:
+    query = select(_c.region, _c.clinician).where(_condition(Due(former_too=former_too), ALL)).distinct()
     with reading_caseload(clinic) as connection:
-
-        def has_clients(user: UUID) -> bool:
-            query = select(_c.client).where(_c.clinician == user, _c.status < Status.DISCHARGED)
-            return connection.scalar(query.limit(1)) is not None
-
+        pairs = connection.execute(query).all()
+        with_clients = {clinician for _, clinician in pairs}
         return Overview(
-            regions=read_regions(connection),
+            regions=sorted({region for region, _ in pairs if region}, key=fold),
             clinicians=[
-                each for each in read_colleagues(connection) if each.available or has_clients(each.id)
+                each for each in read_colleagues(connection) if each.available or each.id in with_clients
             ],
             has_clients=connection.scalar(select(_c.client).limit(1)) is not None,
-            signature=read_signature(clinic, connection),
-            has_own_clients=has_clients(clinic.user.id),
+            has_own_clients=clinic.user.id in with_clients,
             reassessment_days=read_setting(connection, "reassessment_days", int) or DEFAULT_REASSESSMENT_DAYS,
+            signature=read_signature(clinic, connection),
         )
 
 
@@ -151,14 +148,6 @@ def set_reassessment_days(clinic: Clinic, days: int) -> None:
         raise UserError("Routine reassessment can be every 7 to 730 days.")
     with clinic.changing("reassessment_interval_set", role="supervisor", detail=f"{days} days") as change:
         write_setting(change.connection, "reassessment_days", days)
-
-
-def read_regions(connection: Connection) -> list[str]:
-    """One step along the index for each, rather than a look at every client."""
-    found = [""]
-    while region := connection.scalar(select(func.min(_c.region)).where(_c.region > found[-1])):
-        found.append(region)
-    return sorted(found[1:], key=fold)
 
 
 def count_clients(clinic: Clinic, selections: Sequence[Selection], within: Filter) -> list[int]:

@@ -12,17 +12,6 @@ _SIGNERS = """
     JOIN assessments ON assessments.id = signatures.assessment JOIN audit ON audit.id = signatures.event
     WHERE assessments.id NOT IN (SELECT record FROM retirements) ORDER BY assessments.date, signatures.id
 """
-_COUNTED = [
-    "status",
-    "clinician",
-    "region",
-    "assessed",
-    "awaiting",
-    "flawed",
-    "passed_over",
-    "review",
-    "referred",
-]
 
 
 def upgrade() -> None:
@@ -68,22 +57,23 @@ def _assign_to_last_signer() -> None:
 def _create_caseload() -> None:
     op.create_table(
         "caseload",
-        sa.Column("client", sa.LargeBinary, primary_key=True),
+        required("client", sa.LargeBinary),
         required("client_id", sa.Text),
         required("name", sa.Text),
         sa.Column("birth_date", sa.Date),
         required("region", sa.Text),
         required("search", sa.Text),
         required("status", sa.SmallInteger),
-        *(sa.Column(name, sa.Date) for name in ("since", "assessed", "awaiting", "flawed")),
+        *(sa.Column(name, sa.Date) for name in ("assessed", "awaiting", "flawed")),
         sa.Column("clinician", sa.LargeBinary),
         sa.Column("estimate", sa.Float),
         *(sa.Column(name, sa.Date) for name in ("passed_over", "review", "referred")),
         sa.Column("urgency", sa.SmallInteger),
         sa.Column("disciplines", sa.Text),
         sa.Column("sent", sa.Date),
+        sa.PrimaryKeyConstraint("status", "client"),
         sqlite_with_rowid=False,
     )
-    op.create_index("caseload_by_status", "caseload", _COUNTED)
+    op.create_index("caseload_by_client", "caseload", ["client"])
     stale = op.create_table("caseload_stale", sa.Column("cause", sa.LargeBinary, primary_key=True))
     op.bulk_insert(stale, [{"cause": bytes(16)}])  # no event has this id, so every row is to be made

@@ -15,7 +15,7 @@ from db.records.mergers import family
 from db.records.provenance import Stamp, as_stamp, with_stamp
 from db.records.referrals import referrals_of, supersede
 from db.records.validity import kept_possible
-from db.schema import assessments, discharges, live, mergers, signatures
+from db.schema import assessments, discharges, imports, live, mergers, signatures
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,8 @@ def move_record(clinic: Clinic, record: Record | Discharge, to: Client, reason: 
         copy = row._asdict() | {"id": uuid5(record.id, to.id.hex), "client": to.id}
         if isinstance(record, Record) and record.result:
             copy["region"] = to.region  # it was the wrong client's
+        if connection.scalar(select(imports.c.id).filter_by(event=row.event)):
+            copy["event"] = change.event  # no file says this, so it must not go with one that is withdrawn
         change.retire(record.id, successor=copy["id"], reason=reason)
         with kept_possible(clinic, change, to.id):
             connection.execute(insert(table), copy)

@@ -114,14 +114,18 @@ class CaseloadScreen(QWidget):
         if self.isVisible():
             clinic = self._workspace.clinic
             self._overview.start(lambda _: read_overview(clinic), self._use_overview)
+            if self.finder.table.rows:  # otherwise the filters may not be known yet
+                self.finder.refresh()
             self.page.refresh()
 
     def _use_overview(self, overview: Overview) -> None:
+        before = self.finder.within, self.finder.now
         self.chooser.offer(overview)
         self._unsigned.setHidden(bool(overview.signature.full_name))
         self.finder.now = replace(self.finder.now, reassessment_days=overview.reassessment_days)
         self._apply_filters()
-        self.finder.refresh()
+        if before != (self.finder.within, self.finder.now) or not self.finder.table.rows:
+            self.finder.refresh()
 
     def _filter(self) -> None:
         self._apply_filters()

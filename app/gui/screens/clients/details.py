@@ -72,7 +72,7 @@ class ClientDialog(RecordingDialog):
         fields.setRowVisible(self._clinician, client is None)
         for link in self._matches:
             link.hide()
-        Job(self).start(lambda _: read_overview(clinic), self._offer)
+        Job(self).start(lambda _: read_overview(clinic, former_too=True), self._offer)
         self._id.setFocus()
 
     def work(self) -> Callable[[Progress], Client | list[Client]]:
