@@ -21,10 +21,9 @@ from app.cli.reading import (
     sound_cohort,
     stop_or_skip,
 )
-from app.text.outcomes import LEFT_OUT
-from core.files.predicting import PARTS_NEEDED, predict_file
+from app.text.prediction.predicting import notes
+from core.files.predicting import parts_needed, predict_file
 from core.instruments.instrument import load_instrument
-from core.numbers import counted
 from core.prediction.methods import METHODS
 
 
@@ -51,26 +50,26 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     refuse_to_overwrite(args.output, args.new, args.reference)
-    instrument = load_instrument(args.instrument)
+    instrument, method = load_instrument(args.instrument), METHODS[args.method]
     # Each file has its own codes: an old system's 1 for “no” must not turn a new client's “yes”.
     for_new = Namespace(**vars(args) | {"code": args.new_code, "code_option": "--new-code"})
-    new = read_file(args.new, instrument, for_new, choices_of(for_new, instrument), parts=PARTS_NEEDED)
+    new = read_file(
+        args.new, instrument, for_new, choices_of(for_new, instrument), parts=parts_needed(method)
+    )
     stop_or_skip(new.problems, for_new)
     past = read_file(args.reference, instrument, args, choices_of(args, instrument))
     require_headings(args, new, past)
     reference = sound_cohort(past, args)
     del past  # its cells take as much memory again as the cohort
-    sheet, census, notes = predict_file(
+    found = predict_file(
         new,
         reference,
-        METHODS[args.method],
+        method,
         k=args.k,
         threshold=args.threshold,
         today=date.today(),
         progress=show_progress,
     )
-    for why, clients in census.left_out.items():
-        note(f"Left out of the reference, {LEFT_OUT[why]}: {counted(clients, 'client')}.")
-    for text in notes:
+    for text in notes(instrument, method, args.k, found):
         note(text)
-    emit(sheet, args)
+    emit(found.sheet, args)

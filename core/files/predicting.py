@@ -1,5 +1,6 @@
 """Predictions for each row of a file, from a reference cohort."""
 
+from dataclasses import dataclass
 from datetime import date
 from fractions import Fraction
 
@@ -10,16 +11,32 @@ from core.files.parts import Part
 from core.files.reading import Reading
 from core.instruments.answers import count_unanswered, unpack
 from core.instruments.calls import rule_calls, rule_levels
-from core.numbers import counted, percent
 from core.prediction.features import Features
 from core.prediction.methods.base import Method, Training
 from core.progress import Progress, part, quiet
 from core.records.cases import Cases, Census, select_cases
-from core.records.cohort import Cohort
+from core.records.cohort import Cohort, age_on
 from core.sheets import Cell, Sheet
 
-# Nothing else in a row bears on its prediction, so nothing else can be wrong with it.
-PARTS_NEEDED = (Part.CLIENT_ID, Part.SYNTHETIC)
+
+@dataclass(frozen=True)
+class Predicted:
+    sheet: Sheet  # one row for each row of the file, empty for a wrong one
+    census: Census
+    threshold: Fraction | None  # None if there are too few cases for any estimate
+    forecast: bool
+    synthetic: bool
+    # Numbers of rows.
+    own: int
+    too_few: int
+    incomplete: int
+    ageless: int
+
+
+def parts_needed(method: Method) -> tuple[Part, ...]:
+    """Nothing else in a row bears on its prediction, so nothing else can be wrong with it."""
+    age = (Part.AGE, Part.BIRTH_DATE, Part.ASSESSMENT_DATE) if method.reads_age else ()
+    return (Part.CLIENT_ID, Part.SYNTHETIC, *age)
 
 
 def predict_file(
@@ -31,44 +48,33 @@ def predict_file(
     threshold: Fraction | None,
     today: date,
     progress: Progress = quiet,
-) -> tuple[Sheet, Census, list[str]]:
-    """One row for each row of the file, empty for a wrong one; and notes on what was done."""
+) -> Predicted:
     instrument, size, sound = reference.instrument, len(new.rows), ~new.problems.wrong
-    present, answered = new.rows.present, np.where(sound, new.rows.answered, np.uint64(0))
-    present = present & answered
-    clients = Features(present, answered, new.rows.answers, np.full(size, UNKNOWN), new.rows.score)
+    answered = np.where(sound, new.rows.answered, np.uint64(0))
+    age = _ages(new, today) if method.reads_age else np.full(size, np.nan)
+    clients = Features(new.rows.present & answered, answered, new.rows.answers, age, new.rows.score)
     complete = answered == instrument.complete
     cases, census = select_cases(reference, today)
-    notes = []
 
-    call, probability = np.zeros(size, bool), np.full(size, np.nan)
-    voters, positive, called = np.zeros(size, int), np.zeros(size, int), complete & (len(cases) >= k)
+    call, probability, forecast = np.zeros(size, bool), np.full(size, np.nan), None
+    voters, positive, own = np.zeros(size, int), np.zeros(size, int), np.full(size, UNKNOWN)
+    called = estimable = complete & (len(cases) >= k)
     if len(cases) < k:
-        notes.append(
-            f"No estimates: the reference has {counted(len(cases), 'client')} with a complete assessment "
-            f"and a known outcome, and K = {k} needs {k - len(cases):,} more."
-        )
+        threshold = None
     else:
         threshold = cases.base_rate if threshold is None else threshold
         training = Training.of(instrument, cases, threshold, k)
-        notes.append(
-            f"{method.label} from {counted(len(cases), 'client')}, of whom {percent(cases.base_rate, 2)} "
-            f"did well. The threshold is {percent(threshold, 2)}."
-        )
         if method.voting:
             own = _own_rows(new, reference, cases)
-            voter = method.voting.build(training, method.voting.learn(training, part(progress, 0, 0.5)))
-            votes = voter.vote(clients, own, part(progress, 0.5, 1))
+            voter = method.voting.build(training, method.voting.learn(training, part(progress, 0, 0.4)))
+            votes = voter.vote(clients, own, part(progress, 0.4, 0.7))
             voters, positive, probability = votes.voters, votes.positive, votes.probability
             call, called = votes.reach(threshold), complete & (voters > 0)
-            notes += _count("Rows whose client is in the reference, and does not vote", own != UNKNOWN)
-            notes += _count("Rows left with too few voters without their own", complete & ~called)
+            forecast = voter.forecast(clients, own, part(progress, 0.7, 1))
         else:
             predictions = method.fit(training, progress).predict(clients.take(complete))
             call[complete] = predictions.call
             probability[complete] = np.nan if predictions.probability is None else predictions.probability
-    partial = "a provisional estimate at most and no call" if method.voting else "no estimate and no call"
-    notes += _count(f"Rows with unanswered items, which get {partial}", sound & ~complete)
 
     answers = unpack(instrument, new.rows.answers)
     cap = rule_calls(instrument, answers)
@@ -84,10 +90,29 @@ def predict_file(
     if instrument.protocol.levels:
         level = rule_levels(instrument, answers)
         columns["cap_level"] = _where(sound & (level != UNKNOWN), level)
-    if reference.synthetic or new.matched.synthetic:
+    if forecast is not None:
+        known = ~np.isnan(forecast.expected)
+        columns["expected_score"] = _where(known, forecast.expected)
+        for name, end in (("score_low", forecast.low), ("score_high", forecast.high)):
+            columns[name] = _where(known, np.nan_to_num(end).astype(int))
+    if synthetic := reference.synthetic or new.matched.synthetic:
         columns[Part.SYNTHETIC.heading] = [True] * size
-        notes.append("These predictions rest on synthetic data, and say nothing about any real client.")
-    return Sheet("Predictions", list(columns), list(zip(*columns.values(), strict=True))), census, notes
+    ageless = sound & np.isnan(clients.age) & (method.reads_age and not np.isnan(cases.age).all())
+    counts = (
+        int(np.count_nonzero(rows))
+        for rows in (own != UNKNOWN, estimable & ~called, sound & ~complete, ageless)
+    )
+    sheet = Sheet("Predictions", list(columns), list(zip(*columns.values(), strict=True)))
+    return Predicted(sheet, census, threshold, forecast is not None, synthetic, *counts)
+
+
+def _ages(new: Reading, today: date) -> Floats:
+    """As stated, or else from the birth date on any of the client's rows. An undated row is of today."""
+    rows, born = new.rows, new.matched.array(Part.BIRTH_DATE)
+    of_clients = np.full(len(new.matched.ids.codes), np.datetime64("NaT", "D"))
+    of_clients[rows.client[~np.isnat(born)]] = born[~np.isnat(born)]
+    day = np.where(np.isnat(rows.date), np.datetime64(today), rows.date)
+    return np.where(rows.age == UNKNOWN, age_on(day, of_clients[rows.client]), rows.age)
 
 
 def _own_rows(new: Reading, reference: Cohort, cases: Cases) -> Ints:
@@ -99,7 +124,3 @@ def _own_rows(new: Reading, reference: Cohort, cases: Cases) -> Ints:
 
 def _where(known: Bools, values: Ints | Floats) -> list[Cell]:
     return list(np.where(known, values.astype(object), np.array(None)))
-
-
-def _count(what: str, rows: Bools) -> list[str]:
-    return [f"{what}: {np.count_nonzero(rows):,}."] if rows.any() else []

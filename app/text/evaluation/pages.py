@@ -16,6 +16,7 @@ from app.text.evaluation import (
     comparison,
     details,
     findings,
+    forecast,
     monitoring,
     paper,
     practice,
@@ -100,6 +101,13 @@ ESTIMATES = Page(
         "net-benefit": details.benefit_table,
         "estimates": details.estimates,
     },
+)
+FORECAST = Page(
+    Question.HOW_GOOD,
+    "Forecast",
+    {"forecast": forecast.forecast_table},
+    says=forecast.forecast_said,
+    applies=lambda run: run.pooled.forecasts,
 )
 PAIRED = Page(Question.HOW_GOOD, "Paired tests", behind=_PAIRED)
 REVIEW = Page(
@@ -192,6 +200,7 @@ PAGES = (
     FINDINGS,
     CAPACITY,
     ESTIMATES,
+    FORECAST,
     PAIRED,
     REVIEW,
     SAMPLES,

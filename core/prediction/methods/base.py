@@ -165,13 +165,8 @@ class Method:
     name: str  # its label and summary are in `app.text.prediction.methods`
     fit: Callable[[Training, Progress], Model]
     voting: Voting | None = None
-
-    @property
-    def label(self) -> str:
-        return {"cap": "CAP", "knn": "KNN", "weighted": "Weighted KNN", "rule": "Found rule"}.get(
-            self.name, self.name.capitalize()
-        )
+    reads_age: bool = False
 
     @property
     def summary(self) -> str:
-        return self.label
+        return self.name

@@ -33,4 +33,4 @@ def _fit(training: Training, progress: Progress) -> Logistic:
     return Logistic(Regression(*learned), training)
 
 
-LOGISTIC = Method("logistic", _fit)
+LOGISTIC = Method("logistic", _fit, reads_age=True)

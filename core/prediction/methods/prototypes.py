@@ -126,4 +126,4 @@ def _nearest(nearness: Nearness, centres: Levels, levels: Levels, known: Bools |
 
 
 _VOTING = Voting(learn_gallery, Prototypes)
-PROTOTYPES = Method("prototypes", _VOTING.fit, _VOTING)
+PROTOTYPES = Method("prototypes", _VOTING.fit, _VOTING, reads_age=True)

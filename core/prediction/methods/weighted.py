@@ -39,4 +39,4 @@ def learn_nearness(training: Training, progress: Progress = quiet) -> Nearness:
 
 
 _VOTING = Voting(learn_nearness, WeightedKnn)
-WEIGHTED = Method("weighted", _VOTING.fit, _VOTING)
+WEIGHTED = Method("weighted", _VOTING.fit, _VOTING, reads_age=True)

@@ -99,3 +99,28 @@ def test_each_file_has_its_own_codes(cli, tmp_path):
     assert calls(run("1")[1]) == ["1"]
     assert "--new-code" in run("12")[2]
     assert calls(run("12", "--new-code", "h3:1=0", "--new-code", "h3:2=1")[1]) == ["0", "1"]
+
+
+def test_the_forecast_is_each_reassessed_voters_change_added_to_the_clients_score(predict):
+    """Ten past clients start at 4 and end at 0, 1, 2, 3, 4 twice over. The new client starts at 2."""
+    past = [
+        {"client_id": f"P{n}", "assessment_date": day, "h2a": code}
+        for n in range(10)
+        for day, code in (("2020-01-01", "6"), ("2021-01-01", "02346"[n % 5]))
+    ]
+    new = [{"client_id": "N", "h2a": "3"}, {"client_id": "M", "h2a": ""}]
+    _, rows, err = predict(new, past, "--k", 10, "--until", "2022-01-01")
+    assert [row.split(",")[-3:] for row in rows] == [["0.6", "0", "2"], ["", "", ""]]
+    assert "who were reassessed" in err
+
+
+def test_weighted_reads_the_age_as_stated_or_from_the_birth_date(predict):
+    past = [{"client_id": f"P{n}", "age": 60 + n % 2 * 25, "outcome": 1 - n % 2} for n in range(200)]
+    new = [
+        {"client_id": "A", "age": 60},
+        {"client_id": "B", "birth_date": "1935-06-01", "assessment_date": "2021-01-01"},
+        {"client_id": "C"},
+    ]
+    _, rows, err = predict(new, past, "--method", "weighted")
+    assert [row.split(",")[3] for row in rows] == ["1.0", "0.0", "0.5"]
+    assert "Rows without an age, which are predicted from their answers alone: 1." in err

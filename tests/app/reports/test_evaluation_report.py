@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from app.reports.evaluation import evaluation_report
+from app.text.prediction.methods import method_label
 from core.prediction.methods import METHODS
 from tests.evaluations import AWKWARD, run_of, sample_cohort
 
@@ -58,7 +59,7 @@ def test_the_papers_figures_are_labelled_as_theirs_and_only_for_rai_hc(pages_of)
 
 def test_other_methods_have_their_tables_and_what_they_learned(pages_of):
     text = " ".join(pages_of(run_of(sample_cohort(400), methods=tuple(METHODS), folds=2)))
-    assert all(f"{METHODS[name].label}, by region" in text for name in list(METHODS)[2:])
+    assert all(f"{method_label(name)}, by region" in text for name in list(METHODS)[2:])
     for words in (
         "The usual answers",
         "Paired tests of the other methods",

@@ -1,0 +1,41 @@
+"""What `predict` says beside its table."""
+
+from app.text.instrument import did_well
+from app.text.outcomes import LEFT_OUT
+from app.text.prediction.methods import method_label
+from core.files.predicting import Predicted
+from core.instruments.instrument import Instrument
+from core.numbers import counted, percent
+from core.prediction.methods.base import Method
+
+
+def notes(instrument: Instrument, method: Method, k: int, found: Predicted) -> list[str]:
+    census = found.census
+    cases = counted(census.cases, "client")
+    said = [
+        f"Left out of the reference, {LEFT_OUT[why]}: {counted(n, 'client')}."
+        for why, n in census.left_out.items()
+    ]
+    if found.threshold is None:
+        said.append(
+            f"No estimates: the reference has {cases} with a complete assessment and a known outcome, and"
+            f" K = {k} needs {k - census.cases:,} more."
+        )
+    else:
+        said.append(
+            f"{method_label(method.name)} from {cases}, of whom {percent(census.positive / census.cases, 2)}"
+            f" {did_well(instrument)}. The threshold is {percent(found.threshold, 2)}."
+        )
+    partial = "a provisional estimate at most and no call" if method.voting else "no estimate and no call"
+    counts = {
+        "Rows whose client is in the reference, and does not vote": found.own,
+        "Rows left with too few voters without their own": found.too_few,
+        f"Rows with unanswered items, which get {partial}": found.incomplete,
+        "Rows without an age, which are predicted from their answers alone": found.ageless,
+    }
+    said += [f"{what}: {count:,}." for what, count in counts.items() if count]
+    if found.forecast:
+        said.append("The expected score and its 80% band are of the similar clients who were reassessed.")
+    if found.synthetic:
+        said.append("These predictions rest on synthetic data, and say nothing about any real client.")
+    return said
