@@ -38,6 +38,18 @@ def learnable(cohort):
     return replace(cohort, assessments=replace(table, outcome=outcome))
 
 
+def falling_cohort(each_year=600):
+    """Four years, in which the share who do well falls from 36% to 15%."""
+    rates = {"2020": 0.36, "2021": 0.35, "2022": 0.16, "2023": 0.15}
+    cohort = sample_cohort(4 * each_year, date=np.repeat([f"{year}-06-01" for year in rates], each_year))
+    promise = np.bitwise_count(cohort.assessments.present) + np.random.default_rng(1).normal(
+        0, 4, 4 * each_year
+    )
+    ranks = (-promise).reshape(4, -1).argsort().argsort()
+    outcome = (ranks < np.round(np.array([*rates.values()])[:, None] * each_year)).ravel().astype(np.int8)
+    return replace(cohort, assessments=replace(cohort.assessments, outcome=outcome))
+
+
 def claims_under_chance(clients, shuffles, **settings):
     """In how many runs on shuffled outcomes the findings would credit any method."""
     study, random, claims = study_of(sample_cohort(clients), **settings), np.random.default_rng(1), 0

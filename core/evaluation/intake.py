@@ -68,6 +68,7 @@ def intake(study: Study, shown: Mapping[Grouping, Ints], progress: Progress) -> 
         items = tuple(int(np.count_nonzero(pattern & bit)) for bit in bits)
         return Mix(label, len(rows), float(estimate[rows].sum()), called, items)
 
+    shown = shown if len(tested) >= SMALLEST else {}  # no report shows so few at all
     earlier: list[Ints] = [np.zeros(len(clients), np.intp) for _ in shown]
     for member, of_tested in zip(earlier, shown.values(), strict=True):
         member[tested] = of_tested + 1

@@ -1,12 +1,16 @@
 import csv
 import io
 import json
+from dataclasses import replace
+from datetime import date
 from fractions import Fraction
 
 import pytest
+from msgspec import structs
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QTabBar, QWidget
 
+from app.gui.screens.evaluation.fit_notice import FitNotice
 from app.gui.screens.evaluation.publishing import offer_first_reference
 from app.gui.screens.evaluation.results import Results
 from app.gui.screens.evaluation.screen import EvaluationScreen
@@ -16,7 +20,8 @@ from core.evaluation.settings import Settings
 from core.stats.measured import MeasuredTest
 from db.analysis.references import current_reference, publish_default
 from db.analysis.runs import open_run, past_runs, run_evaluation
-from tests.evaluations import AWKWARD, add_history
+from db.transfer.imports import import_cohort
+from tests.evaluations import AWKWARD, add_history, falling_cohort
 from tests.screens import named, open_dialog, pick_file, settle, text_of, unnamed_inputs
 from tests.visits import new_client, visit
 
@@ -266,7 +271,8 @@ def test_every_page_draws_and_every_input_has_a_name(open_screen, clinic, name):
     screen = open_screen()
     for page in screen.findChild(Results).available:
         go_to(screen, page)
-        assert screen.grab().size().toTuple() == (1200, 735)
+        screen.grab()  # which paints it
+        assert screen.size().toTuple() == (1200, 735)
         assert unnamed_inputs(screen) == []
 
 
@@ -278,3 +284,51 @@ def test_a_pair_of_methods_is_dropped_for_a_run_that_has_them_the_other_way_roun
     choose(screen, "Methods to compare", "Logistic and Weighted KNN")
     press(screen, "Run")
     assert "Paired tests of CAP against KNN" in text_of(screen)
+
+
+def test_a_capacity_is_published_at_the_threshold_that_it_gave(screen, workspace, clinic):
+    choose(screen, "Threshold", "By capacity")
+    named(screen, "Can treat, %").setText("15")
+    press(screen, "Run")
+    go_to(screen, pages.CAPACITY)
+    assert "for a capacity of 15.0%. It refers 15 in 100" in text_of(screen)
+    press(screen, "Publish…")
+    press(open_dialog(screen), "Publish")
+    assert workspace.reference.threshold == latest(clinic).threshold > Fraction(1, 2)
+
+
+def test_later_years_are_tested_and_not_published(screen, clinic):
+    choose(screen, "Hold out", "Later years")
+    named(screen, "Test from").setText("2022-06-01")
+    press(screen, "Run")
+    assert latest(clinic).dates[0] >= date(2022, 6, 1)
+    press(screen, "Publish…")
+    assert "learns from earlier clients only" in text_of(open_dialog(screen))
+
+
+def test_a_supervisor_is_told_of_a_stale_reference_and_the_run_on_offer_mends_it(
+    qtbot, monkeypatch, open_window, clinic, clinician
+):
+    monkeypatch.setattr("app.gui.screens.evaluation.fit_notice._AFTER", 0)
+    import_cohort(clinic, replace(falling_cohort(), synthetic=False), "history.csv")
+    publish_default(clinic)
+    assert "no longer fits" not in text_of(open_window(clinician))
+    window = open_window(clinic)
+    qtbot.waitUntil(window.findChild(FitNotice).isVisible)
+    assert "Reference 1 no longer fits" in text_of(window)
+    press(window, "Evaluate them")
+    assert [row.label for row in latest(clinic).tables["year"]] == ["2022", "2023"]
+    press(window, "Publish…")
+    press(open_dialog(window), "Publish")
+    settle()
+    assert (window.workspace.reference.number, "no longer fits" in text_of(window)) == (2, False)
+
+
+def test_a_rule_named_with_brackets_keeps_its_name_in_a_verdict(qtbot, screen, clinic):
+    run = latest(clinic)
+    rule = structs.replace(run.instrument.protocol, name="CAP (v2); local")
+    run = structs.replace(run, instrument=structs.replace(run.instrument, protocol=rule))
+    cap_better = structs.replace(run.pooled, positive=(20, 40, 10, 30), negative=(120, 10, 40, 30))
+    screen.findChild(Results).show_run(structs.replace(run, pooled=cap_better))
+    verdict = main_table(screen).source.columns[-1]
+    assert verdict.text(main_table(screen).rows[0]) == "CAP (v2); local more informative"

@@ -1,0 +1,144 @@
+"""What a PDF or a workbook may show of a run."""
+
+import io
+import json
+import re
+import shutil
+import subprocess
+import zipfile
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+import pytest
+from PySide6.QtCore import QLocale
+from python_calamine import CalamineWorkbook
+
+from app.reports.saving import for_passing_on, save_run
+from app.text.evaluation.board import recommendation
+from core.errors import UserError
+from core.evaluation.practice import Practice, Signed
+from tests.evaluations import AWKWARD, falling_cohort, run_of, sample_cohort
+
+needs_pdftotext = pytest.mark.skipif(not shutil.which("pdftotext"), reason="reading a PDF needs pdftotext")
+
+
+@pytest.fixture(scope="module")
+def run():
+    """One client has a region, a year and an item to themselves. One is seen by a visiting assessor."""
+    cohort = sample_cohort(
+        601,
+        region=["North"] * 300 + ["South"] * 100 + ["West"] * 200 + ["Isle"],
+        assessor=["Ann"] * 299 + ["Bo"] * 202 + ["Cy"] * 99 + ["Dee"],
+        date=["2021-05-01", "2022-05-01"] * 300 + ["2015-05-01"],
+    )
+    present = cohort.assessments.present & ~np.uint64(1)
+    present[-1] |= np.uint64(1)
+    cohort = replace(cohort, assessments=replace(cohort.assessments, present=present))
+    return run_of(cohort, sample=450, repeats=2)
+
+
+def sheets_of(run, path, **options):
+    save_run(run, path, **options)
+    with CalamineWorkbook.from_path(path) as book:
+        pages = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+            for name in book.sheet_names
+        }
+    return {
+        name: [dict(zip(head, row, strict=True)) for row in rows] for name, (head, *rows) in pages.items()
+    }
+
+
+def pages_of(run, path, **options):
+    save_run(run, path, **options)
+    text = subprocess.check_output(["pdftotext", "-layout", path, "-"], encoding="utf-8")
+    return [" ".join(page.replace("ﬁ", "fi").split()) for page in text.split("\f")[:-1]]
+
+
+def test_no_sheet_holds_a_small_group_or_what_would_leave_one(run, tmp_path):
+    sheets = sheets_of(run, tmp_path / "a.xlsx")
+    assert not re.search("Isle|Dee", str(sheets))
+    for name, rows in sheets.items():
+        for row in rows:
+            cells = ("tp", "fp", "fn", "tn") if "tp" in row else ("Did well", "Did not do well")
+            size = (
+                sum(row[cell] for cell in cells)
+                if "tp" in row or name == "estimates"
+                else row.get("Clients", 10)
+            )
+            assert size >= 10, name
+    sizes = {
+        by: {row[f"{by.capitalize()}"]: row["Clients"] for row in sheets[f"expected-{by}"][1:]}
+        for by in ("region", "year")
+    }
+    assert sizes["region"] == {"North": 300, "South and 1 small group": 101, "West": 200}
+    assert sizes["year"] == {"2015–2021": 301, "2022": 300}
+    # North less Ann would be the one client whom Bo saw there.
+    assert "Ann" not in [row["Assessor"] for row in sheets["assessor"] + sheets.get("mix-assessor", [])]
+    # All clients less those who trained for South would be South without the Isle.
+    assert {row["Held out"] for row in sheets["training"] + sheets["k-curve"]} == {"North", "West"}
+    assert sheets["items"][0]["Did well"] == ""
+
+
+@needs_pdftotext
+@pytest.mark.parametrize("board", [False, True])
+def test_no_page_names_a_small_group(run, tmp_path, board):
+    text = " ".join(pages_of(run, tmp_path / "a.pdf", board=board))
+    assert "South and 1 small group" in text
+    assert not re.search(r"Isle|Dee|\b2015 1\b", text)
+
+
+def test_an_analyst_gets_it_whole(run, tmp_path):
+    save_run(run, tmp_path / "a.json")
+    save_run(run, tmp_path / "a.csv")
+    assert "Isle" in [row["region"] for row in json.loads((tmp_path / "a.json").read_bytes())["region"]]
+    assert b"\nIsle,knn," in (tmp_path / "a.csv").read_bytes()
+    assert "Isle" in str(sheets_of(run, tmp_path / "a.xlsx", fold=False))
+    assert "Isle" not in str(sheets_of(run, tmp_path / "a.xlsx", table="training"))
+
+
+def test_a_run_that_was_kept_without_a_plan_is_folded_by_size(run):
+    regions = for_passing_on(msgspec.structs.replace(run, hosts={})).tables["region"]
+    assert [row.clients for row in regions] == [101, 300, 200]
+
+
+def test_a_rare_decision_is_left_out_and_a_tiny_cohort_refused(run):
+    usual, rare = Signed(True, True, True, True, False), Signed(True, True, None, False, False)
+    practice = Practice(((usual, 30), (rare, 1)))
+    assert for_passing_on(msgspec.structs.replace(run, practice=practice)).practice.kinds == ((usual, 30),)
+    with pytest.raises(UserError, match="fewer than 10"):
+        for_passing_on(run_of(sample_cohort(9), k=1, folds=2))
+
+
+def test_a_workbook_has_readable_headers_and_number_formats(run, tmp_path):
+    first = sheets_of(run, tmp_path / "a.xlsx")["region"][0]
+    assert list(first)[6:9] == ["FP", "FP, low", "FP, high"]
+    assert first["FP"] == pytest.approx(first["fp"] / (first["fp"] + first["tn"]))
+    with zipfile.ZipFile(io.BytesIO((tmp_path / "a.xlsx").read_bytes())) as book:
+        styles, sheet = (book.read(f"xl/{name}.xml").decode() for name in ("styles", "worksheets/sheet2"))
+    style = int(re.search(r'<c r="G2" s="(\d+)"', sheet)[1])
+    number = re.findall(r'<xf numFmtId="(\d+)"', styles.partition("<cellXfs")[2])[style]
+    assert f'numFmtId="{number}" formatCode="0.0%"' in styles
+
+
+@needs_pdftotext
+@pytest.mark.parametrize("name", AWKWARD)
+def test_the_board_gets_two_pages_even_on_letter_paper(tmp_path, name):
+    columns, settings = AWKWARD[name]
+    QLocale.setDefault(QLocale("en_CA"))
+    try:
+        pages = pages_of(run_of(sample_cohort(60, **columns), **settings), tmp_path / "a.pdf", board=True)
+    finally:
+        QLocale.setDefault(QLocale.system())
+    assert len(pages) == 2
+    assert not re.search(r"\b(nan|None)\b", " ".join(pages))
+
+
+def test_the_recommendation_follows_the_numbers():
+    cohort = falling_cohort()
+    assert re.match("Use KNN .* did not fit 2023, so first renew", recommendation(run_of(cohort)))
+    shuffled = replace(
+        cohort.assessments, outcome=np.random.default_rng(1).permutation(cohort.assessments.outcome)
+    )
+    assert recommendation(run_of(replace(cohort, assessments=shuffled))).startswith("Rely on neither")
