@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
+import numpy as np
 from msgspec.structs import replace
 
 from core.errors import UserError
@@ -13,6 +14,7 @@ from core.prediction.methods import DEFAULT_METHODS
 from core.prediction.reference import Reference
 from core.progress import Progress, part, quiet
 from core.records.cases import select_cases
+from core.records.hashing import mixed
 from db.analysis.runs import open_run
 from db.clinic import Clinic
 from db.records.history import load_history
@@ -21,7 +23,8 @@ from db.records.history import load_history
 @dataclass(frozen=True)
 class Misfit:
     reference: Reference
-    drift: Drift
+    drift: Drift | None
+    outdated: int  # of its cases: those whom the clinic now counts otherwise, or not at all
     remedy: Settings  # of the run that would mend it
 
 
@@ -29,11 +32,19 @@ def check_fit(clinic: Clinic, reference: Reference, progress: Progress = quiet) 
     with clinic.reading("supervisor") as connection:
         history = load_history(clinic, connection, progress=part(progress, 0, 0.7))
     cases, _ = select_cases(history.cohort, date.today())
-    found = drift(reference, cases, history.client_keys[cases.client], part(progress, 0.7, 1))
-    if found is None:
+    keys = history.client_keys[cases.client]
+    found, outdated = drift(reference, cases, keys, part(progress, 0.7, 1)), 0
+    if reference.source == clinic.name:  # of a received one's clients it may hold only a part
+        then, now = (
+            mixed(reference.keys, reference.cases.outcome.view(np.int8)),
+            mixed(keys, cases.outcome.view(np.int8)),
+        )
+        outdated = int(np.count_nonzero(~np.isin(then, now)))
+    if found is None and not outdated:
         return None
     settings = Settings()
     with suppress(UserError):  # a reference that was received comes without its run
         settings = open_run(clinic, reference.run).run.settings if reference.run else settings
     methods = tuple(dict.fromkeys((*DEFAULT_METHODS, reference.method)))
-    return Misfit(reference, found, replace(settings, methods=methods, start=found.start, end=None))
+    start, end = (found.start, None) if found else (settings.start, settings.end)
+    return Misfit(reference, found, outdated, replace(settings, methods=methods, start=start, end=end))

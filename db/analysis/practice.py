@@ -10,6 +10,7 @@ from core.evaluation.practice import Practice, Signed
 from core.instruments.cap import as_call
 from core.progress import Progress, quiet
 from core.records.outcomes import derive_outcomes
+from core.records.validity import impossible
 from db.clinic import Clinic
 from db.records.history import load_history
 from db.schema import assessments, clients, live, signatures
@@ -26,7 +27,8 @@ def read_practice(clinic: Clinic, connection: Connection, progress: Progress) ->
     signed = signatures.join(assessments, assessments.c.id == signatures.c.assessment)
     history = load_history(clinic, connection, only=select(assessments.c.client).select_from(signed))
     outcomes = derive_outcomes(history.cohort, date.today())
-    early = (outcomes.outcome != UNKNOWN) & ~outcomes.settled
+    outcomes.outcome[impossible(history.cohort)[history.cohort.assessments.client]] = UNKNOWN
+    early = (outcomes.outcome != UNKNOWN) & outcomes.pending
     order = np.argsort(history.assessments)
 
     columns = signatures.c["assessment", "cap", "call", "decision"]

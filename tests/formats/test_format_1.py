@@ -110,6 +110,7 @@ def check_records(clinic):
         ("wrong.csv", 7, True),
         ("history.csv", 450, False),
     ]
+    assert past_imports(clinic)[-1].until == date(2021, 12, 28)  # its last date; that release kept none
     saved = {each.name: each.scenario for each in saved_scenarios(clinic)}
     assert ", ".join(saved) == "betting, cutting, decision, from a run, own scores, pair, series, single"
     assert saved["from a run"].origin.source == "KNN in North"

@@ -206,6 +206,13 @@ def drift_said(reference: Reference, drift: Drift) -> str:
     )
 
 
+def outdated_said(reference: Reference, outdated: int) -> str:
+    return (
+        f"Reference {reference.number} is frozen, and {outdated:,} of its {len(reference.cases):,} clients"
+        " would now have another outcome, or no vote. Evaluate the clinic's clients, and publish afresh."
+    )
+
+
 def _odd_assessors(run: Run) -> Iterator[str]:
     groups = run.intake["assessor"].groups
     everyone = Mix.together(POOLED, groups)

@@ -1,13 +1,17 @@
 """What a clinic makes of its records: whose are complete, which are possible, and outcomes by hand."""
 
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 
 import msgspec
 import pytest
 
 from core.errors import UserError
 from core.records.cases import LeftOut, select_cases
+from core.records.outcomes import Reason
+from core.records.simulation import simulate
+from db.analysis.monitoring import check_fit
+from db.analysis.references import current_reference, publish_default
 from db.backup.write import back_up
 from db.records.assessments import amendment_of, strike_out
 from db.records.clients import edit_client, search_clients
@@ -133,3 +137,18 @@ def test_an_outcome_by_hand(make_clinic, send, tmp_path):
 def test_no_outcome_by_hand_where_the_rule_decides(clinic):
     with pytest.raises(UserError, match="derives its outcomes"):
         give_outcome(clinic, visit(clinic, new_client(clinic)).id, True, "A call")
+
+
+def test_a_reference_stays_frozen_and_the_supervisor_hears_that_it_is_out_of_date(clinic):
+    import_cohort(clinic, replace(simulate(200), synthetic=False), "history.csv")
+    reference = publish_default(clinic)
+    assert check_fit(clinic, reference) is None
+    cohort = held(clinic)
+    cases = select_cases(cohort, TODAY)[0]
+    gone = cohort.clients.client_id[cases.client[cases.reason == Reason.HOME]]
+    found = next(t for t in (timeline(clinic, each) for each in gone) if len(t.discharges) == 1)
+    record_discharge(clinic, found.client.id, found.discharges[0].date + timedelta(1), "long_term_care")
+
+    assert current_reference(clinic).cases.outcome.tolist() == reference.cases.outcome.tolist()
+    assert check_fit(clinic, reference).outdated == 1
+    assert check_fit(clinic, publish_default(clinic)) is None

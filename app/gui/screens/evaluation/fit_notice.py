@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from app.gui.widgets.basics import Button, Notice, row
 from app.gui.widgets.jobs import Job
 from app.gui.workspace import Workspace
-from app.text.evaluation.monitoring import LATER, MEND, drift_said
+from app.text.evaluation.monitoring import LATER, MEND, drift_said, outdated_said
 from db.analysis.monitoring import Misfit, check_fit
 
 _AFTER = 1_500  # milliseconds, so that the first screen fills first
@@ -45,7 +45,10 @@ class FitNotice(QWidget):
     def _show(self, misfit: Misfit | None) -> None:
         self._misfit = misfit
         if misfit:
-            self._text.say(drift_said(misfit.reference, misfit.drift))
+            reference, drift = misfit.reference, misfit.drift
+            self._text.say(
+                drift_said(reference, drift) if drift else outdated_said(reference, misfit.outdated)
+            )
             self.show()
 
     def _mend(self) -> None:
