@@ -34,7 +34,7 @@ from core.evaluation.evaluating import evaluate, evaluate_regions, held_out
 from core.evaluation.run import Run
 from core.evaluation.settings import Settings
 from core.evaluation.study import RegionsError, Study
-from core.instruments.instrument import load_instrument, rai_hc
+from core.instruments.instrument import load_instrument
 from core.numbers import counted, parse_probability, percent, plain
 from core.prediction.methods import DEFAULT_METHODS, METHODS
 from core.prediction.methods.learned import FoundRule
@@ -160,8 +160,8 @@ def _check(args: Namespace) -> None:
         raise UserError("Ask for --export-rule and for the table of predictions in separate runs.")
     if args.until and not args.cohort:
         raise UserError("--until is for a cohort file. A clinic keeps that day with each import.")
-    if args.instrument and not args.cohort:
-        raise UserError("--instrument is for a cohort file. A clinic and the demo have their own.")
+    if args.instrument and args.clinic:
+        raise UserError("--instrument is for a cohort file or the demo. A clinic has its own.")
     if args.output and _suffix(args) not in (*SUFFIXES, ".pdf"):
         raise UserError(
             f"Cannot tell the format of {args.output.name}. End it in .pdf, {', '.join(SUFFIXES)}."
@@ -199,7 +199,7 @@ def _study(args: Namespace) -> tuple[Study, str]:
     if args.demo:
         from core.records.synthetic import demo_histories
 
-        cohort, source = demo_histories(rai_hc(), date.today()), "Demo cohort"
+        cohort, source = demo_histories(load_instrument(args.instrument), date.today()), "Demo cohort"
     else:
         cohort = read_cohort_file(args.cohort, load_instrument(args.instrument), args)
         source = args.cohort.name

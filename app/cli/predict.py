@@ -21,6 +21,8 @@ from app.cli.reading import (
     sound_cohort,
     stop_or_skip,
 )
+from app.text.files.agreement import agreement_notes
+from app.text.instrument import reconstruction_note
 from app.text.prediction.predicting import notes
 from core.files.predicting import parts_needed, predict_file
 from core.instruments.instrument import load_instrument
@@ -57,6 +59,8 @@ def run(args: Namespace) -> None:
         args.new, instrument, for_new, choices_of(for_new, instrument), parts=parts_needed(method)
     )
     stop_or_skip(new.problems, for_new)
+    for text in agreement_notes(new):
+        note(f"  {text}")
     past = read_file(args.reference, instrument, args, choices_of(args, instrument))
     require_headings(args, new, past)
     reference = sound_cohort(past, args)
@@ -72,4 +76,6 @@ def run(args: Namespace) -> None:
     )
     for text in notes(instrument, method, args.k, found):
         note(text)
+    if remark := reconstruction_note(instrument):
+        note(remark)
     emit(found.sheet, args)

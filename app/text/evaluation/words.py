@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from app.text.instrument import outcome_name, rule_name
+from app.text.instrument import is_recovery, outcome_name, rule_name
 from app.text.prediction.methods import method_label
 from app.text.table import COUNT, HUNDREDTHS, PERCENT, THOUSANDTHS, Heading, Value
 from core.evaluation.groups import Grouping
@@ -57,15 +57,15 @@ def name(subject: OfInstrument, method: str) -> str:
 
 
 def did_well(subject: OfInstrument) -> str:
-    return "did well" if _is_recovery(subject.instrument) else "met the outcome"
+    return "did well" if is_recovery(subject.instrument) else "met the outcome"
 
 
 def do_well(subject: OfInstrument) -> str:
-    return "do well" if _is_recovery(subject.instrument) else "meet the outcome"
+    return "do well" if is_recovery(subject.instrument) else "meet the outcome"
 
 
 def refers(subject: OfInstrument) -> str:
-    return "refers" if _is_recovery(subject.instrument) else "picks out"
+    return "refers" if is_recovery(subject.instrument) else "picks out"
 
 
 def outcome(subject: OfInstrument, positive: bool = True) -> str:
@@ -105,7 +105,3 @@ def joined(words: Sequence[str], last: str = "and") -> str:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
-
-
-def _is_recovery(instrument: Instrument) -> bool:
-    return instrument.outcome.follow_up is not None and not instrument.outcome.positive_label

@@ -5,6 +5,7 @@ from datetime import date
 
 import numpy as np
 
+from app.text.files.agreement import agreement_notes, vendor_columns
 from app.text.slips import file_question
 from core.columns import UNKNOWN
 from core.files.headings import Headings, name_key
@@ -29,7 +30,8 @@ def column_notes(matched: Matched, *, ignored: bool) -> list[str]:
         for place, target in sorted(matched.claims.items())
         if name_key(header[place]) != name_key(names[target])
     ]
-    left = [name for place, name in enumerate(header) if ignored and place not in matched.claims]
+    used = {*matched.claims, *vendor_columns(matched).values()}
+    left = [name for place, name in enumerate(header) if ignored and place not in used]
     codes = [
         f"{value} in {header[matched.columns[target]]} as {code or 'missing'}"
         for target, cells in matched.cells.items()
@@ -81,7 +83,7 @@ def row_notes(reading: Reading) -> list[str]:
             "Discharges left out for want of a date or a disposition": reading.half_discharges,
         }
     )
-    notes = _tallied(found)
+    notes = _tallied(found) + agreement_notes(reading)
     if not reading.matched.columns.keys() & cohort.instrument.position.keys():
         notes = ["No column is an item, so only discharges and outcomes are read.", *notes]
     if np.count_nonzero(table.outcome == 1) > 1 and not np.any(table.outcome == 0):

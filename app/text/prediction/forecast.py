@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from app.text.instrument import positive_tone
 from app.text.outcomes import outcome_label
 from app.text.table import COUNT, Heading, ResultTable, Style, Tone
 from core.instruments.instrument import Instrument
@@ -45,7 +46,7 @@ def shares(instrument: Instrument, similar: Similar) -> list[Share]:
             outcome_label(instrument, fate.outcome, fate.reason),
             fate.voters,
             fate.outcome,
-            _TONES.get(Reason(fate.reason), "good" if fate.outcome else "muted"),
+            _TONES.get(Reason(fate.reason), positive_tone(instrument) if fate.outcome else "muted"),
         )
         for fate in fates
         if fate.voters

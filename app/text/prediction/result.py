@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from app.text.cap import cap_name
 from app.text.instrument import did_well, is_recovery
 from app.text.prediction.variables import trait
 from app.text.table import Tone
@@ -146,7 +147,7 @@ def remark(instrument: Instrument, similar: Similar) -> str:
 def cautions(instrument: Instrument, result: Result) -> list[str]:
     if (similar := result.similar) is None:
         return []
-    rule, compared = instrument.protocol.name, result.compared(instrument)[1].bit_count()
+    rule, compared = cap_name(instrument, result.cap), result.compared(instrument)[1].bit_count()
     words: dict[Caution, str] = {
         "disagree": f"The two disagree: the {rule} is triggered, but the estimate is below the threshold."
         if result.cap.fires

@@ -86,7 +86,7 @@ def outcome_vocabulary(outcome: OutcomeDefinition) -> Vocabulary:
         spellings = {"yes": spellings["1"], "no": spellings["0"]} | spellings
     positive, negative = (" or ".join(side) for side in (outcome.positive, outcome.negative))
     return Vocabulary(
-        {"1": "Positive: did well", "0": "Negative: did not do well"},
+        {"1": "Positive", "0": "Negative"},
         {"unknown": ""} | _yes_and_no(spellings) | spellings,
         _refusal(f"an outcome. Use {positive} for positive, {negative} for negative, or leave it empty"),
     )

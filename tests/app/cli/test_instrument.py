@@ -65,10 +65,31 @@ def test_predict_gives_the_level_and_says_that_it_is_a_reconstruction(cli, inter
     rows = [[name.replace("iG8a", "iG8a2") for name in WELL], *(each.values() for each in clients)]
     (new := tmp_path / "new.csv").write_text("\n".join(map(",".join, rows)))
     options = "--reference", interrai_file, "--instrument", "interrai-hc", "--format", "json"
-    _, out, _ = cli("predict", new, *options)
+    _, out, notes = cli("predict", new, *options)
     found = json.loads(out)
     assert [(row["cap_level"], row["cap"], row["unanswered"]) for row in found] == [
         *[(0, 0, 0), (1, 0, 0), (2, 1, 0)],
         *[(None, None, 1), (None, 0, 1), (0, 0, 0)],
     ]
     assert all(row["knn"] is not None for row in found)
+    assert "ADL CAP here is a reconstruction" in notes
+
+
+def test_agreement_with_a_vendors_own_results_is_reported(cli, make_clinic, tmp_path):
+    needy = WELL | {"iG2b": "3"}  # level 1, Hierarchy 2, Long Form 2
+    rows = [
+        ["client_id", *WELL, "CADL", "sADLH", "sADLLF"],
+        ["a", *WELL.values(), "0", "0", ""],
+        ["b", *needy.values(), "1", "2.0", ""],
+        ["c", *needy.values(), "2", "2", ""],
+        ["d", *(needy | {"iJ6c": ""}).values(), "1", "2", ""],  # our level is open
+        ["e", *needy.values(), "", "NA", ""],
+    ]
+    (extract := tmp_path / "extract.csv").write_text("\n".join(map(",".join, rows)))
+    code, _, notes = cli("import", extract, *make_clinic.options(make_clinic("interrai-hc")))
+    assert code == 0
+    assert "ADL CAP (reconstruction) agrees with the file's cADL on 2 of 3 rows (66.7%)" in notes
+    assert "The first rows that differ: 4." in notes
+    assert "ADL Hierarchy agrees with the file's sADLH on 4 of 4 rows" in notes
+    assert "No row has both a number in sADLLF" in notes
+    assert "Ignored" not in notes

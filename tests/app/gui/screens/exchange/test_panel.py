@@ -43,7 +43,7 @@ def test_matches_and_codes_are_corrected_once(panel, clinic, tmp_path):
     assert not dialog.confirm.isEnabled()
     choose(dialog, "Site", "Read as", "Region")
     choose(dialog, "assessment_date", "Order of dates", "day, month, year")
-    choose(dialog, "outcome", "Meaning of 2", "Positive: did well")
+    choose(dialog, "outcome", "Meaning of 2", "Positive")
     assert "coded in its own way" in text_of(dialog)
     choose(dialog, "outcome", "Meaning of 1", "Negative: did not do well")
     assert "2 rows are wrong" in text_of(dialog)

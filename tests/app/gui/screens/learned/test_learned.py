@@ -18,7 +18,7 @@ from core.prediction.points.search import Nearness
 from core.prediction.points.variables import Variable
 from core.progress import quiet
 from core.stats.confusion import Confusion
-from tests.screens import named, pick_file, text_of, unnamed_inputs
+from tests.screens import click, named, pick_file, text_of, unnamed_inputs
 from tests.trainings import simulated, yes_no_instrument
 
 THREE = yes_no_instrument(3)
@@ -98,7 +98,7 @@ def test_the_found_rule_stands_in_words_beside_the_current_one(qtbot, view):
     rows = named(view, "Accuracy of the rules", Table).sheet().rows
     assert [[cell.partition(" (")[0] for cell in row] for row in rows] == [
         ["Found rule", "20.0%", "20.0%", "4.00", "0.25"],
-        ["CAP", "40.0%", "40.0%", "1.50", "0.67"],
+        ["Current: CAP", "40.0%", "40.0%", "1.50", "0.67"],
     ]
     assert not unnamed_inputs(view)
 
@@ -156,3 +156,18 @@ def test_the_report_keeps_an_instruments_words_as_text(method, tmp_path, monkeyp
     document.save_pdf(tmp_path / "report.pdf")
 
     assert "Hb <b>" in "".join(printed)
+
+
+def test_the_found_rule_can_be_adopted(qtbot, workspace):
+    view, reopened = LearnedView(workspace), []
+    qtbot.addWidget(view)
+    workspace.reopen.connect(reopened.append)
+    show(qtbot, view, rai_hc(), FOUND)
+
+    click(view, "Adopt…")
+    assert ["Rule", "CAP", "Found rule"] in named(view, "Changes").sheet().rows
+    click(view, "Put it in force")
+
+    adopted = reopened[0].instrument
+    assert (adopted.id, adopted.version, adopted.items) == ("rai-hc", 2, rai_hc().items)
+    assert [c.items for c in adopted.protocol.conditions] == [c.items for c in FOUND.rule.conditions]
