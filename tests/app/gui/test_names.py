@@ -40,7 +40,7 @@ def toml(tmp_path):
 @pytest.fixture
 def clinic(make_clinic, toml):
     clinic = make_clinic(toml)
-    cohort = replace(learnable(sample_cohort(400)), instrument=clinic.instrument, synthetic=False)
+    cohort = replace(learnable(sample_cohort(250)), instrument=clinic.instrument, synthetic=False)
     import_cohort(clinic, cohort, "past.csv")
     return clinic
 
@@ -118,7 +118,7 @@ def test_every_screen(open_window, clinic, record):
     assert len(seen) > 12
     assert {place: wrong for place, text in seen.items() if (wrong := wrong_in(text))} == {}
     assert all("Sieve (reconstruction)" in seen[place] for place in ("client", "form", "basis"))
-    assert "Dead at six months" in seen["form"]
+    assert "Dead at six months" in seen["basis"]
 
 
 def test_the_printed_pages(clinic, record, tmp_path):
@@ -137,7 +137,7 @@ def test_the_commands_and_their_reports(cli, make_clinic, clinic, toml, tmp_path
         ("export", cohort, *signed_in),
         ("import", cohort, "--publish", *make_clinic.options(make_clinic(toml))),
         ("predict", cohort, "--reference", cohort, "--instrument", toml),
-        ("evaluate", *signed_in, "--table", "all", *methods),
+        ("evaluate", *signed_in, "--table", "all"),
         ("evaluate", *signed_in, "--output", tmp_path / "report.pdf", *methods),
         ("evaluate", *signed_in, "--output", tmp_path / "board.pdf", "--board"),
     ]

@@ -45,7 +45,7 @@ def test_matches_and_codes_are_corrected_once(panel, clinic, tmp_path):
     choose(dialog, "assessment_date", "Order of dates", "day, month, year")
     choose(dialog, "outcome", "Meaning of 2", "Positive")
     assert "coded in its own way" in text_of(dialog)
-    choose(dialog, "outcome", "Meaning of 1", "Negative: did not do well")
+    choose(dialog, "outcome", "Meaning of 1", "Negative")
     assert "2 rows are wrong" in text_of(dialog)
     choose(dialog, "h2a", "Meaning of Indep", "0 Independent")
     choose(dialog, "h2a", "Meaning of Indep", "1 Set-up help")

@@ -162,6 +162,7 @@ def test_the_found_rule_can_be_adopted(qtbot, workspace):
     view, reopened = LearnedView(workspace), []
     qtbot.addWidget(view)
     workspace.reopen.connect(reopened.append)
+    view.show()
     show(qtbot, view, rai_hc(), FOUND)
 
     click(view, "Adopt…")
