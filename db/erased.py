@@ -59,6 +59,10 @@ def erasures_in(connection: Connection) -> list[Erasure]:
     ]
 
 
+def cuts_of(erasures: Iterable[Erasure]) -> list[Cut]:
+    return [cut for erasure in erasures for cut in erasure.cuts]
+
+
 def is_erased(connection: Connection, client: UUID) -> bool:
     return any(client in erasure.clients for erasure in erasures_in(connection))
 

@@ -67,6 +67,7 @@ class Window(QMainWindow):
         workspace.show_import.connect(self._show_import)
         workspace.leave.connect(self._leave)
         workspace.reopen.connect(self._reopen)
+        workspace.erased.connect(self._forget)
         workspace.failed.connect(self._report)
         QShortcut(QKeySequence("Ctrl+K"), self._stack, self._search)
         self.go_to(Screen.CLIENTS)
@@ -131,6 +132,14 @@ class Window(QMainWindow):
     def _save_draft(self) -> None:
         if Screen.ASSESSMENT in self._screens:
             self._screens[Screen.ASSESSMENT].autosave.save_now()
+
+    def _forget(self, erased: set[UUID]) -> None:
+        """A new window holds nothing of them: not in a form, a list or the reference."""
+        form = self._screens.get(Screen.ASSESSMENT)
+        if form and (client := form.autosave.draft.client) and client.id in erased:
+            form.autosave.give_up()
+            form.autosave.draft = Draft()
+        self._reopen(self.workspace.clinic)
 
     def _reopen(self, clinic: Clinic) -> None:
         """Every screen is built for one instrument. So hand over to a new window, with the draft."""

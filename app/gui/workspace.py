@@ -21,6 +21,7 @@ class Workspace(QObject):
     show_import = Signal()
     # Close the clinic and go back to the entrance. It carries work that needs the clinic closed, or None.
     leave = Signal(object)
+    erased = Signal(object)  # the UUIDs of a client's entries
     reopen = Signal(object)  # build the window anew on this Clinic, whose instrument was corrected
 
     def __init__(self, clinic: Clinic, parent: QObject | None = None) -> None:

@@ -36,6 +36,7 @@ STATUSES = {
     Status.DECEASED: "Deceased",
 }
 LEFT_OUT = {
+    LeftOut.OPTED_OUT: "opted out",
     LeftOut.IMPOSSIBLE: "history needs correction",
     LeftOut.INCOMPLETE: "no complete assessment",
     LeftOut.UNDATED: "no assessment date",

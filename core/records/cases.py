@@ -44,6 +44,7 @@ class Cases(Columns):
 class LeftOut(StrEnum):
     """Why a client is no case. The first that applies is given. Saved runs store these names."""
 
+    OPTED_OUT = auto()
     IMPOSSIBLE = auto()
     INCOMPLETE = auto()
     UNDATED = auto()
@@ -122,7 +123,9 @@ def baselines(cohort: Cohort, outcomes: Outcomes, within: Span | None = None) ->
     rank = np.where(complete, outcomes.line != Line.GIVEN, 2)
     rows = _earliest(cohort, np.flatnonzero(table.assessed), rank, outcomes.outcome)
     day, (first, last) = table.date[rows], np.array(within or (None, None), "M8[D]")
+    opted_out = np.zeros(len(cohort.clients), bool) if cohort.opted_out is None else cohort.opted_out
     reasons = {
+        LeftOut.OPTED_OUT: opted_out[table.client[rows]],
         LeftOut.IMPOSSIBLE: impossible(cohort)[table.client[rows]],
         LeftOut.INCOMPLETE: ~complete[rows],
         LeftOut.UNDATED: np.isnat(day) & bool(within),

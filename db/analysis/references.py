@@ -30,6 +30,7 @@ from db.formats.instruments import stored_instrument
 from db.formats.references import METADATA
 from db.instruments import check_in_force, text_in_force
 from db.records.provenance import Stamp, as_stamp, with_stamp
+from db.rights.opt_outs import check_willing
 from db.schema import publications, reference_sets
 
 
@@ -75,7 +76,11 @@ def current_reference(clinic: Clinic, known: Reference | None = None) -> Referen
         in_use = _in_use(clinic, connection)
         if in_use is None:
             return None
-        return known if known and known.id == in_use else _read(connection, in_use)
+        if known and known.id == in_use:
+            head = connection.execute(select(reference_sets.c.head).filter_by(id=in_use)).scalar_one()
+            if msgspec.json.decode(head)["size"] == len(known.cases):  # an erasure can take a case out
+                return known
+        return _read(connection, in_use)
 
 
 def versions(clinic: Clinic) -> list[Version]:
@@ -126,6 +131,7 @@ def publish(clinic: Clinic, proposal: Reference, *, replacing: UUID | None) -> R
     number = (last or 0) + 1
     with clinic.changing("reference_published", role="supervisor", detail=f"Reference {number}") as change:
         _check_in_use(clinic, change, replacing)
+        check_willing(change.connection, reference.keys)
         check_in_force(replace(clinic, instrument=reference.instrument), change.connection)
         row["instrument"] = text_in_force(change.connection)
         change.add(reference_sets, id=reference.id, number=number, run=reference.run, **row)
@@ -160,6 +166,7 @@ def go_back(clinic: Clinic, reference: Reference, *, replacing: UUID | None) -> 
     detail = f"Reference {reference.number}"
     with clinic.changing("reference_reverted", role="supervisor", detail=detail) as change:
         _check_in_use(clinic, change, replacing)
+        check_willing(change.connection, reference.keys)
         put_in_use(clinic, change, reference.id)
 
 

@@ -26,6 +26,7 @@ from db.engine.errors import DamagedError
 from db.engine.folders import (
     DATABASE,
     KEY_FILE,
+    REPLACED,
     SPARE_KEY_FILE,
     file_errors,
     folder_at,
@@ -190,7 +191,7 @@ def _swap(folder: Path, scratch: Path, keys: Keys) -> Path | None:
     write_key_file(scratch, keys)
     kept = None
     if holds_clinic(folder) or (folder / _JOURNAL).exists():
-        kept = folder / f"replaced-{datetime.now():%Y-%m-%d-%H%M}-{secrets.token_hex(4)}"
+        kept = folder / f"{REPLACED}{datetime.now():%Y-%m-%d-%H%M}-{secrets.token_hex(4)}"
         make_private_folder(kept)
         # Copied, so that a kill from here on leaves what looks like a damaged clinic, not an empty folder.
         for name in (KEY_FILE, SPARE_KEY_FILE):

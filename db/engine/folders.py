@@ -13,6 +13,7 @@ from core.errors import UserError
 from core.saving import check_not_clinic_file, save_bytes
 
 DATABASE = "clinic.db"
+REPLACED = "replaced-"  # begins the name of a folder that a restore has set aside
 KEY_FILE, SPARE_KEY_FILE = "keys.json", "keys.spare.json"
 _LAST_LOCATION = "clinic-location.txt"
 

@@ -40,3 +40,4 @@ class FileContent(msgspec.Struct):
     instrument: str  # its TOML
     head: Plain  # of METADATA
     cases: bytes  # of `db.formats.cases`
+    erasures: list[bytes] = []  # of `db.formats.erasures`

@@ -12,6 +12,7 @@ from core.records.identity import client_uuid, fold, search_text
 from core.records.spelling import as_region
 from db import schema
 from db.clinic import Change, Clinic
+from db.erased import is_erased
 from db.records.assignments import assign
 from db.records.mergers import people
 from db.records.validity import kept_possible
@@ -58,7 +59,7 @@ def read_entry(connection: Connection, client: UUID) -> Client:
     # A merge can leave two versions until someone chooses. This is the one that `history` takes too.
     row = connection.execute(select_clients().where(_clients.client == client).order_by(_clients.id)).first()
     if row is None:
-        raise UserError("This client is no longer on file: the import that brought them was withdrawn.")
+        raise UserError("This client is no longer on file: they were erased, or their import was withdrawn.")
     return as_client(row)
 
 
@@ -89,8 +90,9 @@ def add_client(clinic: Clinic, details: Details, clinician: UUID | None = None) 
     born = details.birth_date.isoformat() if details.birth_date else ""
     client = UUID(bytes=client_uuid(details.client_id, details.name, born))
     with clinic.reading() as connection:
-        # These were once the details of somebody else, since corrected.
-        if connection.execute(select_clients().where(_clients.client == client)).first():
+        # These were once the details of somebody else, since corrected, or of someone who was erased.
+        taken = connection.execute(select_clients().where(_clients.client == client)).first()
+        if taken or is_erased(connection, client):
             client = uuid4()
     with clinic.changing("client_added", client=client) as change:
         _require_free_id(change.connection, details.client_id)

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from datetime import date
 from uuid import UUID
 
+import numpy as np
+from sqlalchemy import Connection
+
 from core.records.episodes import Standing, standings
 from core.records.outcomes import Outcome, derive_outcomes, outcome_of
 from core.records.validity import Contradiction, contradictions
@@ -32,6 +35,7 @@ class Timeline:
     referrals: list[Referral]
     clinician: Colleague | None
     merged: list[MergedEntry]  # the person's other entries
+    opted_out: bool  # of being anyone's neighbour
 
     @property
     def live_records(self) -> list[Record]:
@@ -49,23 +53,28 @@ class Timeline:
 
 def view_client(clinic: Clinic, client_id: UUID, today: date) -> Timeline:
     with clinic.changing("client_viewed", client=client_id) as change:
-        connection = change.connection
-        client = read_client(connection, client_id)
-        history = load_history(clinic, connection, only=[client.id])
-        cohort, derived = history.cohort, derive_outcomes(history.cohort, today)
-        return Timeline(
-            client=client,
-            records=read_records(clinic, connection, client),
-            discharges=read_discharges(connection, client),
-            drafts=read_drafts(clinic, connection, client.id),
-            outcomes={
-                uuid_at(history.assessments, row): outcome_of(cohort, derived, row, today)
-                for row in range(len(derived))
-            },
-            given=read_given_outcomes(connection, client.id),
-            standing=standings(cohort).of(0),
-            contradictions=contradictions(cohort).get(0, []),
-            referrals=referrals_of(connection, client.id),
-            clinician=clinician_of(connection, client.id),
-            merged=merged_entries(connection, client),
-        )
+        return read_timeline(clinic, change.connection, client_id, today)
+
+
+def read_timeline(clinic: Clinic, connection: Connection, client_id: UUID, today: date) -> Timeline:
+    """The caller has logged why."""
+    client = read_client(connection, client_id)
+    history = load_history(clinic, connection, only=[client.id])
+    cohort, derived = history.cohort, derive_outcomes(history.cohort, today)
+    return Timeline(
+        client=client,
+        records=read_records(clinic, connection, client),
+        discharges=read_discharges(connection, client),
+        drafts=read_drafts(clinic, connection, client.id),
+        outcomes={
+            uuid_at(history.assessments, row): outcome_of(cohort, derived, row, today)
+            for row in range(len(derived))
+        },
+        given=read_given_outcomes(connection, client.id),
+        standing=standings(cohort).of(0),
+        contradictions=contradictions(cohort).get(0, []),
+        referrals=referrals_of(connection, client.id),
+        clinician=clinician_of(connection, client.id),
+        merged=merged_entries(connection, client),
+        opted_out=bool(np.any(cohort.opted_out)),
+    )

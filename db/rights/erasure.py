@@ -15,10 +15,9 @@ from db.changes import Change
 from db.clinic import Clinic
 from db.engine.key_file import add_key
 from db.engine.scrubbing import compact
-from db.erased import Erasure, erasures_in
+from db.erased import Erasure, cuts_of, erasures_in
 from db.formats.erasures import ERASURE
-from db.records.clients import read_client
-from db.records.mergers import family
+from db.rights.entries import entries_of
 from db.rights.purge import Purged, names_any, purge
 
 
@@ -27,11 +26,11 @@ def erase_client(clinic: Clinic, client: UUID, reason: str, progress: Progress =
     if not (reason := " ".join(reason.split())):
         raise UserError("Give the reason for erasing this client.")
     with clinic.writing("supervisor") as connection:
-        read_client(connection, client)  # someone else may have got there first
-        entries = schema.clients.c.client.in_(family(connection, client))
-        if names_any(reason, connection.scalars(select(schema.clients.c.name).where(entries)).all()):
+        entries = entries_of(connection, client)
+        names = select(schema.clients.c.name).where(schema.clients.c.client.in_(entries))
+        if names_any(reason, connection.scalars(names).all()):
             raise UserError("The reason stays in the audit log, so leave the client's name out of it.")
-        _forget(clinic, clinic.log(connection, "client_erased", detail=reason), [client])
+        _forget(clinic, clinic.log(connection, "client_erased", detail=reason), entries)
         progress(0.5)  # the last chance to cancel
     return scrub(clinic)
 
@@ -50,7 +49,7 @@ def purge_copy(connection: Connection, erasures: Sequence[Erasure]) -> int:
     """The same in a backup's working copy, before anything is taken from it. It leaves no event."""
     if not (new := _unknown(connection, erasures)):
         return 0
-    return purge(connection, _clients(new), [cut for each in erasures for cut in each.cuts]).people
+    return purge(connection, _clients(new), cuts_of(erasures)).people
 
 
 def scrub(clinic: Clinic) -> bool:
@@ -68,7 +67,7 @@ def scrub(clinic: Clinic) -> bool:
 
 def _forget(clinic: Clinic, change: Change, clients: Collection[UUID]) -> Purged:
     connection, before = change.connection, erasures_in(change.connection)
-    found = purge(connection, clients, [cut for each in before for cut in each.cuts])
+    found = purge(connection, clients, cuts_of(before))
     # What only this clinic knew of them must reach the others too.
     identities = set(found.identities) - {identity for each in before for identity in each.identities}
     if identities or found.cuts or set(found.clients) - _clients(before):

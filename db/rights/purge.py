@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 from sqlalchemy import Column, Connection, Table, delete, or_, select, update
 
 from core.columns import UNKNOWN, Bits

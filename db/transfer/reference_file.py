@@ -3,12 +3,12 @@
 The file has what `PublishedCases` keeps of each case, and no id, name or date. So that nobody votes on
 themselves, a case keeps its client's key where that takes the id, the name and the birth date together to
 work out. A key made from less could be found by trying ids, so it is left out, and the workstation
-recognises those cases among its own records.
+recognises those cases among its own records. The file also carries the clinic's erasures.
 """
 
 import hashlib
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from uuid import UUID, uuid5
 
@@ -31,12 +31,16 @@ from db.clinic import Change, Clinic
 from db.engine.bulk import read_rows
 from db.engine.folders import check_replaceable, file_errors
 from db.engine.keys import Box, new_code, tidy_code
+from db.erased import Erasure, cuts_of, erasures_in, remaining_cases
 from db.formats.cases import pack_cases, unpack_cases
+from db.formats.erasures import ERASURE
 from db.formats.instruments import stored_instrument
 from db.formats.references import METADATA, FileContent
 from db.formats.stored import NewerFormatError
 from db.records.history import load_history
 from db.records.instrument_versions import make_room_for
+from db.rights.erasure import scrub, take_erasures
+from db.rights.opt_outs import unwilling
 
 SUFFIX = "rlreference"
 _FORMATS = (b"1", b"2")
@@ -47,10 +51,12 @@ _NO_KEY = 0
 class Received:
     number: int
     head: ReferenceMetadata
+    erased: int  # clients here whom the sender had erased
 
     def __str__(self) -> str:
         cases = f"{self.head.size:,} {'synthetic ' * self.head.synthetic}cases"
-        return f"The form now uses reference {self.number} of {self.head.source}, with {cases}."
+        used = f"The form now uses reference {self.number} of {self.head.source}, with {cases}."
+        return f"{used} Clients erased there, and so here too: {self.erased:,}." if self.erased else used
 
 
 def send_reference(clinic: Clinic, path: Path) -> str:
@@ -63,10 +69,16 @@ def send_reference(clinic: Clinic, path: Path) -> str:
             np.isin(reference.keys, _hard_to_guess(connection)), reference.keys, np.uint64(_NO_KEY)
         )
         instrument = _instrument_of(connection, reference.id)
+        erasures = list(connection.scalars(select(schema.erasures.c.traces)))
     check_replaceable(path, is_reference_file, "a reference file")
     cases, code = pack_cases(reference.cases, keys), new_code()
     content = FileContent(
-        reference.id, reference.number, instrument, METADATA.dump(ReferenceMetadata.of(reference)), cases
+        reference.id,
+        reference.number,
+        instrument,
+        METADATA.dump(ReferenceMetadata.of(reference)),
+        cases,
+        erasures,
     )
     box = Box.seal(msgspec.json.encode(content), tidy_code(code), REFERENCE_START)
     with clinic.changing(
@@ -86,10 +98,18 @@ def receive_reference(clinic: Clinic, path: Path, code: str) -> Received:
     detail = f"Reference {content.number} of {head.source}"
     with clinic.changing("reference_received", role="supervisor", detail=detail) as change:
         clinic = make_room_for(clinic, change.connection, path.name, theirs)
-        cases, keys = unpack_cases(content.cases)
-        keys = _with_own_clients(clinic, change.connection, head, theirs, cases, keys)
+        connection, (cases, keys) = change.connection, unpack_cases(content.cases)
+        keys = _with_own_clients(clinic, connection, head, theirs, cases, keys)
+        erased = take_erasures(
+            clinic, connection, [ERASURE.from_msgpack(each, Erasure) for each in content.erasures]
+        )
+        # The file may be older than an erasure, and its sender may not know who has opted out here.
+        rows, _ = remaining_cases(cases, keys, unwilling(connection), cuts_of(erasures_in(connection)))
+        cases, keys, head = cases.take(rows), keys[rows], msgspec.structs.replace(head, size=len(rows))
         _use(clinic, change, content.id, content.number, head, content.instrument, pack_cases(cases, keys))
-    return Received(content.number, head)
+    if erased:
+        scrub(clinic)
+    return Received(content.number, head, erased)
 
 
 def recognise_own_clients(clinic: Clinic) -> None:
@@ -180,7 +200,9 @@ def _with_own_clients(
 ) -> Bits:
     """Give a case without a key that of a client here whose own case is the same in every respect."""
     history = load_history(clinic, connection)
-    own, _ = select_cases(read_by(theirs, history.cohort), head.created.astimezone().date())
+    own, _ = select_cases(
+        read_by(theirs, replace(history.cohort, opted_out=None)), head.created.astimezone().date()
+    )
     own_keys, keys = history.client_keys[own.client], keys.copy()
     waiting = defaultdict(list)
     for row in np.flatnonzero(~np.isin(own_keys, keys)):

@@ -60,6 +60,7 @@ def about_person(timeline: Timeline) -> str:
         client.sex and SEXES.get(client.sex, client.sex),
         f"Clinician: {timeline.clinician.name}" if timeline.clinician else "Not assigned",
         others and f"Also entered as {others}",
+        "Opted out of being a neighbour" if timeline.opted_out else "",
     )
 
 

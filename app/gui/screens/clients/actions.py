@@ -10,6 +10,7 @@ from app.gui.screens.clients.details import ClientDialog
 from app.gui.screens.clients.dialogs import AssignDialog
 from app.gui.screens.clients.outcome_dialogs import DischargeDialog, OutcomeDialog
 from app.gui.screens.clients.referrals import ReferralDialog, refer
+from app.gui.screens.clients.rights import EraseDialog, change_opt_out, copy_record
 from app.gui.workspace import Workspace
 from core.records.episodes import Status
 from db.clinic import Role
@@ -65,4 +66,10 @@ ACTIONS = (
     Action("Assign to a clinician…", lambda *arguments: AssignDialog(*arguments).open()),
     Action("Merge with a duplicate…", merge),
     Action("Unmerge…", unmerge, offered=lambda _, timeline: bool(timeline.merged)),
+    Action(
+        "Opt out of being a neighbour…", change_opt_out, offered=lambda _, timeline: not timeline.opted_out
+    ),
+    Action("Opt back in…", change_opt_out, offered=lambda _, timeline: timeline.opted_out),
+    Action("Copy of their record…", copy_record, role="supervisor"),
+    Action("Erase…", lambda *arguments: EraseDialog(*arguments).open(), role="supervisor"),
 )

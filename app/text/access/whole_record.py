@@ -1,0 +1,175 @@
+"""A client's copy of their record, as tables. The PDF, the workbook and the JSON all hold these."""
+
+from collections.abc import Iterable, Sequence
+
+from app.text.audit import ACTIONS
+from app.text.cap import cap_name, cap_verdict
+from app.text.clients.records import DECISIONS, decision_of, how_it_ended, record_state
+from app.text.clients.referrals import DISCIPLINES, URGENCY_LABELS, referral_dates, referral_state
+from app.text.instrument import outcome_name
+from app.text.outcomes import DISPOSITIONS, explain_outcome, status_line
+from app.text.table import Heading, ResultTable, Value
+from core.dates import local_time
+from core.instruments.instrument import Answers, Instrument
+from core.records.cohort import SEXES
+from db.records.assessments import Record
+from db.records.provenance import Stamp
+from db.records.timeline import Timeline
+from db.rights.whole_record import WholeRecord
+
+TITLE = "Your record"
+ABOUT = (
+    "This is what the clinic holds about you in RehabLens. Entries that were later corrected are kept, and"
+    " are marked. An estimate says how past clients with similar answers fared; it is not a promise."
+)
+ASSESSMENT = "Assessment {number}"
+Facts = dict[str, str]
+
+
+def summary(timeline: Timeline) -> Facts:
+    client = timeline.client
+    return {
+        "Name": client.name,
+        "Client id": client.client_id,
+        "Birth date": str(client.birth_date or ""),
+        "Sex": SEXES.get(client.sex, client.sex),
+        "Region": client.region,
+        "Status": status_line(timeline.standing),
+        "Clinician": timeline.clinician.name if timeline.clinician else "",
+        "Use for others": (
+            "You have opted out: your answers are left out of new estimates for other clients."
+            if timeline.opted_out
+            else "Your answers and outcome may inform estimates for other clients, without your name."
+        ),
+    }
+
+
+def assessments(instrument: Instrument, record: WholeRecord) -> list[tuple[Facts, Answers]]:
+    """Signed, imported and unfinished alike, all with the same facts."""
+    finished = [(_facts(instrument, record.timeline, each), each.answers) for each in record.timeline.records]
+    drafts = [
+        (
+            {
+                "Date": content.date,
+                "State": "Unsigned draft",
+                "Entered by": stamp.by,
+                "Entered": local_time(stamp.at),
+                "Decision": DECISIONS[content.decision] if content.decision else "",
+                "Note": content.note,
+            },
+            content.answers,
+        )
+        for content, stamp in record.drafts
+    ]
+    names = dict.fromkeys((name for facts, _ in finished + drafts for name in facts), "")
+    return [(names | facts, answers) for facts, answers in finished + drafts]
+
+
+def answer_rows(instrument: Instrument, answers: Answers) -> list[list[str]]:
+    return [
+        [item.id, item.label, code or "", item.codes.get(code, code) if code else "Unanswered"]
+        for item in instrument.items
+        for code in [answers.get(item.id)]
+    ]
+
+
+def answers_table(instrument: Instrument, answers: Answers) -> ResultTable:
+    return _table("Answers", "Question, Answer", [row[1::2] for row in answer_rows(instrument, answers)])
+
+
+def other_tables(record: WholeRecord) -> dict[str, ResultTable]:
+    timeline = record.timeline
+    return {
+        "discharges": _table(
+            "Discharges and hospital stays",
+            "Date, What, Correction, Entered by, Entered",
+            [
+                [
+                    str(d.date),
+                    DISPOSITIONS[d.disposition],
+                    how_it_ended(d.ending) if d.ending else "",
+                    *_by(d.made),
+                ]
+                for d in timeline.discharges
+            ],
+        ),
+        "referrals": _table(
+            "Referrals",
+            "For, Urgency, State, Dates, Entered by, Entered",
+            [
+                [
+                    DISCIPLINES[each.course.discipline],
+                    URGENCY_LABELS[each.course.urgency],
+                    referral_state(each),
+                    referral_dates(each),
+                    *_by(each.made),
+                ]
+                for each in timeline.referrals
+            ],
+        ),
+        "clinicians": _table(
+            "Your clinicians",
+            "Clinician, Entered by, Entered",
+            [[name or "Not assigned", *_by(stamp)] for name, stamp in record.assignments],
+        ),
+        "details": _table(
+            "Your details, as entered over time",
+            "Client id, Name, Birth date, Sex, Region, Entered by, Entered",
+            [
+                [d.client_id, d.name, str(d.birth_date or ""), d.sex, d.region, *_by(stamp)]
+                for d, stamp in record.details
+            ],
+        ),
+        "access": _table(
+            "Who has opened or changed your record",
+            "Who, When, What",
+            [[*_by(stamp), ACTIONS[action]] for action, stamp in record.access],
+        ),
+    }
+
+
+def tables(instrument: Instrument, record: WholeRecord) -> dict[str, ResultTable]:
+    """As data. Answers name their assessment by its number."""
+    client, numbered = summary(record.timeline), list(enumerate(assessments(instrument, record), start=1))
+    facts = ", ".join(["Assessment", *(numbered[0][1][0] if numbered else ())])
+    rows: list[list[Value]] = [
+        [n, *row] for n, (_, answers) in numbered for row in answer_rows(instrument, answers)
+    ]
+    return {
+        "client": _table("Client", ", ".join(client), [list(client.values())]),
+        "assessments": _table("Assessments", facts, [[n, *each.values()] for n, (each, _) in numbered]),
+        "answers": _table("Answers", "Assessment, Item, Question, Code, Answer", rows),
+        **other_tables(record),
+    }
+
+
+def _facts(instrument: Instrument, timeline: Timeline, record: Record) -> Facts:
+    result, outcome = record.result, timeline.outcomes.get(record.id)
+    given = {each.date: each for each in timeline.given}.get(record.date)
+    vote = result.similar if result and result.similar and result.similar.call is not None else None
+    return {
+        "Date": str(record.date or ""),
+        "State": how_it_ended(record.ending) if record.ending else record_state(record),
+        "Entered by": record.signer or record.made.by,
+        "Entered": local_time(record.made.at),
+        "Region": record.region,
+        "Score": ""
+        if record.score is None or not instrument.scale
+        else f"{record.score} ({instrument.scale.label})",
+        "Rule": f"{cap_name(instrument, result.cap)}: {cap_verdict(result.cap)}" if result else "",
+        "Estimate": (
+            f"{outcome_name(instrument)}: {vote.positive} of {vote.voters} similar clients" if vote else ""
+        ),
+        "Decision": decision_of(record),
+        "Outcome": explain_outcome(instrument, outcome, given) if outcome else "",
+        "Note": record.note,
+    }
+
+
+def _by(stamp: Stamp) -> list[str]:
+    return [stamp.by, local_time(stamp.at)]
+
+
+def _table(title: str, titles: str, rows: Iterable[Sequence[Value]]) -> ResultTable:
+    headings = [Heading(each, each.lower().replace(" ", "_")) for each in titles.split(", ")]
+    return ResultTable(title, headings, list(rows))
