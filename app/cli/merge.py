@@ -5,6 +5,7 @@ from functools import partial
 
 from app.cli.console import note, show_progress
 from app.cli.signin import add_backup_options, login_from, signed_in, with_backup_login
+from app.text.workstations import changes, remarks
 from db.transfer.merging import merge
 
 
@@ -19,10 +20,10 @@ def run(args: Namespace) -> None:
         work = partial(merge, clinic, args.file, preview=args.preview, progress=show_progress)
         merged = with_backup_login(args, login, work)
     if merged.rows:
-        note(f"{'Would merge' if args.preview else 'Merged'} {merged.origin}: {merged.changes}.")
+        note(f"{'Would merge' if args.preview else 'Merged'} {merged.origin}: {changes(merged)}.")
     else:
         note(f"The clinic already holds all of {merged.origin}.")
-    for remark in merged.remarks:
+    for remark in remarks(merged):
         note(remark)
     if merged.conflicts and not args.preview:
         note("Choose in the window, under Clinic, Workstations.")

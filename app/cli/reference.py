@@ -5,6 +5,7 @@ from pathlib import Path
 
 from app.cli.console import note
 from app.cli.signin import add_clinic_options, read_secret, signed_in
+from app.text.workstations import now_in_use
 from db.transfer.reference_file import receive_reference, send_reference
 
 CODE = "REHABLENS_TRANSFER_CODE"
@@ -23,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     with signed_in(args) as clinic:
         if args.direction == "receive":
-            note(str(receive_reference(clinic, args.file, read_secret("The transfer code", CODE))))
+            note(now_in_use(receive_reference(clinic, args.file, read_secret("The transfer code", CODE))))
             return
         code = send_reference(clinic, args.file)
     note(f"Wrote {args.file}, an encrypted reference{' of synthetic data' * clinic.synthetic}.")

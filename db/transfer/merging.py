@@ -10,7 +10,6 @@ from sqlalchemy import Connection, Table, distinct, exists, func, insert, select
 
 from core.dates import local_time
 from core.instruments.versions import joined_alike, rejoin
-from core.numbers import counted
 from core.progress import Progress, part, quiet
 from db import schema
 from db.access.keyring import clinic_keys
@@ -47,26 +46,6 @@ class Merged:
     erased: int  # clients who go from here, because they were erased there
     kept_out: int  # and the other way round
     widened: bool = False  # whether the instrument gains items or codes that only the workstation had
-
-    @property
-    def changes(self) -> str:
-        counts = {"client": self.clients, "assessment": self.assessments, "discharge": self.discharges}
-        return ", ".join(f"{'−' if n < 0 else '+'}{counted(abs(n), noun)}" for noun, n in counts.items())
-
-    @property
-    def remarks(self) -> list[str]:
-        remarks = {
-            "Amendments, strike-outs and withdrawals brought in": self.corrections,
-            "Records held on both sides, which count once": self.repeats,
-            "Records with differing versions, for you to choose between": self.conflicts,
-            "Ids shared by clients whose names or birth dates differ, who stay apart": self.shared_ids,
-            "Clients erased there, who are erased here too": self.erased,
-            "Clients erased here, who are not brought back": self.kept_out,
-            "Unsigned drafts, which stay on the workstation": self.drafts,
-        }
-        widened = ["The instrument here gains the items or codes that the workstation added to its own."]
-        counts = [f"{text}: {count:,}." for text, count in remarks.items() if count > 0]
-        return [*counts, *(widened if self.widened else [])]
 
 
 def merge(

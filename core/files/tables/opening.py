@@ -197,6 +197,6 @@ def _tidied(column: Coded, *, guarded: bool) -> Coded:
     joined = "".join(values)
     if guarded and "'" in joined:
         values = [unguard(value).strip() for value in values]
-    if "\r" in joined:
-        values = [value.replace("\r\n", "\n") for value in values]
+    if "\r" in joined or "\0" in joined:
+        values = [value.replace("\r\n", "\n").replace("\0", "").strip() for value in values]
     return column if values == column.codes else respelled(column, values)

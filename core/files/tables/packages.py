@@ -46,6 +46,10 @@ def read_package(path: Path, content: bytes, encoding: str) -> list[Source]:
         OSError,
     ) as error:
         raise UserError(f"{path.name} is damaged, or is not a {suffix} file: {error}.") from None
+    # Stata's usual numbers are short ones, whose 5.1 would otherwise read as 5.0999999.
+    frame = frame.astype(
+        {name: "float32" for name, kind in about.readstat_variable_types.items() if kind == "float"}
+    )
     if len(frame) > MAX_ROWS:
         raise UserError(f"{path.name} has more rows than the limit of {MAX_ROWS:,}.")
     names = list(about.column_names)
@@ -68,10 +72,14 @@ def _catalogue(path: Path) -> dict[str, Any]:
     return {}
 
 
+def _text(value: object) -> str:
+    return cell_text(float(str(value)) if isinstance(value, np.float32) else value)
+
+
 def _rows(names: Row, frame: pd.DataFrame, progress: Progress) -> Iterator[Row]:
     yield names
     columns = [
-        (np.array([*map(cell_text, values), ""], object), rows)  # a missing value's place is −1
+        (np.array([*map(_text, values.array), ""], object), rows)  # a missing value's place is −1
         for rows, values in (pd.factorize(column) for _, column in frame.items())
     ]
     for start in range(0, len(frame), BATCH):

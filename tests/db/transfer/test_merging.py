@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from app.text.clients.conflicts import differences
+from app.text.workstations import changes
 from core.errors import UserError
 from core.evaluation.evaluating import evaluate
 from core.evaluation.settings import Settings
@@ -111,7 +112,7 @@ def test_a_preview_tells_what_the_merge_then_does_and_repeating_it_does_nothing(
     visit(other, new_client(other))
     path = back_up(other, tmp_path / "b")
     preview = merge(clinic, path, SUPERVISOR, preview=True)
-    assert preview.changes == "+1 client, +1 assessment, +0 discharges"
+    assert changes(preview) == "+1 client, +1 assessment, +0 discharges"
     assert (counts(clinic), actions(clinic)) == ([0, 0, 0], ["clinic_created"])
     assert merge(clinic, path, SUPERVISOR) == preview
     before = [rows_of(clinic, table) for table in schema.metadata.sorted_tables]
@@ -121,12 +122,12 @@ def test_a_preview_tells_what_the_merge_then_does_and_repeating_it_does_nothing(
 
 def test_the_order_of_merging_does_not_matter(make_clinic, tmp_path):
     paths = []
-    for number, changes in enumerate([None, {"note": "one"}, {"note": "two"}]):
+    for number, amended in enumerate([None, {"note": "one"}, {"note": "two"}]):
         source = make_clinic(location=tmp_path / f"source-{number}")
         bring(source)
-        if changes:
+        if amended:
             rename(source, "Example")
-            amend(source, **changes)
+            amend(source, **amended)
         paths.append(back_up(source, tmp_path / f"backup-{number}"))
     results = []
     for order in itertools.permutations(paths):
@@ -144,7 +145,7 @@ def test_the_order_of_merging_does_not_matter(make_clinic, tmp_path):
 @pytest.mark.usefixtures("sharing")
 class TestARecordHeldOnBothSides:
     def test_counts_once(self, clinic, other, send):
-        assert send(other, clinic).changes == "+0 clients, +0 assessments, +0 discharges"
+        assert changes(send(other, clinic)) == "+0 clients, +0 assessments, +0 discharges"
         assert (counts(clinic), list_conflicts(clinic)) == ([1, 1, 1], [])
         assert the_record(clinic).answers == answers()
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from app.gui.screens.access.prompts import BackupPrompt
 from app.gui.widgets.basics import Label, Notice, form, panel, row
 from app.gui.widgets.inputs import TextInput
+from app.text.workstations import changes, remarks
 from core.progress import Progress
 from db.clinic import Clinic
 from db.engine.keys import Login
@@ -42,9 +43,9 @@ class MergeDialog(BackupPrompt):
         self._first.hide()
         self.second_login.hide()
         self._about.setText(f"From {result.origin}. Nothing here is overwritten.")
-        self._changes.say(result.changes if result.rows else "The clinic already holds all of it.")
-        self._remarks.setText("\n".join(result.remarks))
-        self._remarks.setVisible(bool(result.remarks))
+        self._changes.say(changes(result) if result.rows else "The clinic already holds all of it.")
+        self._remarks.setText("\n".join(remarks(result)))
+        self._remarks.setVisible(bool(remarks(result)))
         self.confirm.setText("Merge")
         self.confirm.setAccessibleName("Merge")
         self.confirm.setEnabled(bool(result.rows))

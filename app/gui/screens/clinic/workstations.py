@@ -17,6 +17,7 @@ from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
 from app.text.clients.conflicts import SUBJECTS, differences
 from app.text.clients.records import by_whom
+from app.text.workstations import changes, now_in_use
 from core.errors import UserError
 from core.instruments.instrument import Instrument
 from core.progress import Progress
@@ -83,7 +84,7 @@ class WorkstationsTab(Tab):
     def _merged(self, merged: Merged) -> None:
         self.workspace.records_changed.emit()
         self.workspace.reload_reference()
-        self.report(f"Merged {merged.origin}: {merged.changes}. The published reference is unchanged.")
+        self.report(f"Merged {merged.origin}: {changes(merged)}. The published reference is unchanged.")
 
     def _view(self) -> None:
         if conflict := self._table.current():
@@ -161,7 +162,7 @@ class WorkstationsTab(Tab):
 
     def _received(self, received: Received) -> None:
         self.workspace.reload_reference()
-        self.report(str(received))
+        self.report(now_in_use(received))
 
 
 def _side_by_side(facts: dict[str, list[str]], versions: int) -> QWidget:

@@ -115,3 +115,8 @@ def test_a_file_that_was_cut_short(frame, tmp_path, kind):
     path.write_bytes(path.read_bytes()[:-3001])
     with pytest.raises(UserError, match="is damaged"):
         matched(path)
+
+
+def test_statas_short_numbers_keep_their_decimals(tmp_path):
+    pd.DataFrame({"x": [5.1, 0.3]}, dtype="float32").to_stata(path := tmp_path / "a.dta", write_index=False)
+    assert matched(path).grid.columns[0].codes == ["5.1", "0.3"]

@@ -1,0 +1,51 @@
+"""Opening an extract of simulated histories in the import dialog, and refusing a nearly empty workbook."""
+
+import sys
+
+import pandas as pd
+import pyreadstat
+import xlsxwriter
+
+from core.files.export.writing import write_cohort
+from core.instruments.instrument import instrument_text
+from core.records.simulation import simulate
+from db.access.opening import create_clinic
+from tests.benchmarks.timing import Result, run_process
+from tests.benchmarks.window import LOGIN
+
+CLIENTS = {"csv": 250_000, "xlsx": 25_000, "sav": 25_000, "json": 25_000}
+_REFUSE = "import sys; from app.main import main; sys.exit(main(['evaluate', sys.argv[1]]) != 1)"
+
+
+def extract(folder, kind, clients):
+    path = folder / f"extract.{kind}"
+    if kind == "sav":
+        pyreadstat.write_sav(pd.read_csv(extract(folder, "csv", clients)), path)
+    else:
+        write_cohort(simulate(clients, 5), path, kind, identified=True)
+    return path
+
+
+def measure(folder):
+    location = str(folder / "clinic")
+    create_clinic(location, "Benchmark", instrument_text(), LOGIN, synthetic=True)[0].close()
+    for kind, clients in CLIENTS.items():
+        command = [
+            sys.executable,
+            "-m",
+            "tests.benchmarks._open_file",
+            location,
+            extract(folder, kind, clients),
+        ]
+        ran = run_process(command, REHABLENS_HOME=str(folder), QT_QPA_PLATFORM="offscreen")
+        took, stall = map(float, ran.output.split())
+        yield Result(f"Open a .{kind} of {clients:,} clients in the dialog", took)
+        yield Result("  longest stall", stall, at_most=0.1)
+
+    with xlsxwriter.Workbook(path := folder / "stray.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, range(100))
+        sheet.write("A1048576", " ")
+    ran = run_process([sys.executable, "-c", _REFUSE, path])
+    yield Result("Refuse a workbook with a stray cell", ran.seconds)
+    yield Result("  peak memory", ran.megabytes, at_most=200, unit="MB")
