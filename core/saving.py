@@ -3,11 +3,14 @@
 import glob
 import os
 import secrets
+import shutil
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import IO
 
 from core.errors import UserError
 
@@ -45,6 +48,16 @@ def replacing(path: Path, *, own: bool = False) -> Iterator[Path]:
         with partial.open("rb+") as written:
             os.fsync(written.fileno())
         rename(partial, path)
+
+
+@contextmanager
+def streamed_into(partial: Path) -> Iterator[IO[bytes]]:
+    """For what is slow to write and too large for memory. Until it is whole, a kill leaves none of it."""
+    with tempfile.TemporaryFile(dir=partial.parent) as nameless:
+        yield nameless
+        nameless.seek(0)
+        with partial.open("wb") as file:
+            shutil.copyfileobj(nameless, file)
 
 
 def check_output(path: Path) -> None:

@@ -15,7 +15,6 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import msgspec
 
 from core.errors import UserError
-from core.saving import replacing as replacing
 from core.saving import save_bytes as save_bytes
 
 Cell = str | int | float | bool | date | None  # None is undefined or unknown

@@ -10,7 +10,8 @@ from core.bayes.single import Accuracy
 from core.bayes.values import as_float
 from core.errors import UserError
 from core.numbers import parse_number, parse_probability, split_as
-from core.sheets import Cell, Sheet, as_json, as_records, save_bytes
+from core.saving import save_bytes
+from core.sheets import Cell, Sheet, as_json, as_records
 from core.stats.costs import Costs
 from core.stats.undefined import Undefined
 

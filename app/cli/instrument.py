@@ -10,7 +10,7 @@ from app.cli.signin import add_clinic_options, can_ask, signed_in
 from app.text import corrections as words
 from core.instruments.instrument import instrument_text
 from core.instruments.versions import same_results
-from core.sheets import save_bytes
+from core.saving import save_bytes
 from db.analysis.references import current_reference
 from db.clinic import Clinic
 from db.records.instrument_versions import correct_instrument, instrument_toml, propose_correction

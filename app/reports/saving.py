@@ -8,7 +8,8 @@ from app.text.evaluation.pages import table_named, tables, with_contents
 from app.text.evaluation.words import together
 from core.evaluation.folding import folded
 from core.evaluation.run import Run
-from core.sheets import as_excel, as_json, as_records, save_bytes, save_sheet
+from core.saving import save_bytes
+from core.sheets import as_excel, as_json, as_records, save_sheet
 
 
 def save_run(run: Run, path: Path, *, table: str = "", board: bool = False, fold: bool = True) -> None:

@@ -5,7 +5,8 @@ from pathlib import Path
 from app.text.files.columns import contents
 from core.files.export.writing import KINDS, in_file_order, kind_of
 from core.instruments.instrument import Instrument
-from core.sheets import Sheet, as_excel, save_bytes, save_sheet
+from core.saving import save_bytes
+from core.sheets import Sheet, as_excel, save_sheet
 
 
 def save_template(instrument: Instrument, path: Path) -> None:

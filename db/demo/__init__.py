@@ -1,6 +1,5 @@
 """The synthetic demo clinic. It lives in a folder of its own, apart from any real one."""
 
-import tempfile
 from contextlib import closing
 from datetime import date
 from pathlib import Path
@@ -10,7 +9,8 @@ from core.instruments.instrument import BUILT_IN, instrument_text
 from core.progress import Progress, quiet
 from db.access.opening import create_demo_clinic, open_demo_clinic
 from db.clinic import Clinic
-from db.engine.folders import data_folder
+from db.engine.folders import data_folder, make_private_folder
+from db.engine.locks import scratch_folder
 
 
 def open_demo(progress: Progress = quiet, instrument: str = BUILT_IN[0]) -> Clinic:
@@ -25,10 +25,10 @@ def _build(folder: Path, instrument_toml: str, progress: Progress) -> None:
     from db.demo.past import add_past  # not needed again, so kept off the way to the first window
 
     try:
-        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_private_folder(folder.parent)
         # Built aside, so that one cut short is never mistaken for the demo.
-        with tempfile.TemporaryDirectory(prefix=".demo-", dir=folder.parent) as scratch:
-            built = Path(scratch) / "demo"
+        with scratch_folder(folder.parent) as scratch:
+            built = scratch / "demo"
             with closing(create_demo_clinic(built, instrument_toml)) as clinic:
                 add_past(clinic, date.today(), progress)
             if not folder.exists():

@@ -11,6 +11,7 @@ from core.files import fhir
 from core.files.parts import Part, Target
 from core.instruments.instrument import Instrument, Item
 from core.records.cohort import Assessments
+from core.saving import streamed_into
 
 Json = dict[str, Any]
 Cells = Mapping[Target, str]
@@ -43,7 +44,7 @@ def write_bundle(
         tag=[fhir.AS_WRITTEN] if Part.AS_WRITTEN in names else None,
     )
     start = _without_gaps(resourceType="Bundle", meta=meta, type="collection", entry=[None])
-    with file.open("wb") as out:
+    with streamed_into(file) as out:
         gap = msgspec.json.encode(start).removesuffix(b"null]}") + b"\n"
         for resource in _resources(instrument, names, rows):
             if Part.SYNTHETIC in names:

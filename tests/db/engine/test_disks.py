@@ -72,9 +72,9 @@ def test_an_export_that_cannot_be_logged_now_is_logged_at_the_next_sign_in(make_
     assert actions(make_clinic.open(clinic)).count("exported_identified") == 1
 
 
-@pytest.mark.parametrize("kind", ["csv", "xlsx"])
+@pytest.mark.parametrize("kind", ["csv", "xlsx", "json"])
 def test_a_kill_at_any_step_of_an_export_leaves_its_event_and_no_name(clinic, tmp_path, monkeypatch, kind):
-    visit(clinic, new_client(clinic, name="Marker"))
+    visit(clinic, new_client(clinic, name="Marker" * 3_000))
     (out := tmp_path / "out").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(out))
     monkeypatch.setattr("core.files.export.writing._BATCH", 1)
@@ -84,7 +84,10 @@ def test_a_kill_at_any_step_of_an_export_leaves_its_event_and_no_name(clinic, tm
     def look(share):
         if share > 0.3:
             seen.append(
-                ("exported_identified" in actions(clinic), [p.stat().st_size for p in out.rglob("*")])
+                (
+                    "exported_identified" in actions(clinic),
+                    [p.stat().st_size for p in out.rglob("*") if os.name != "nt" or p.suffix],
+                )
             )
 
     export_cohort(clinic, out / f"a.{kind}", identified=True, progress=look)

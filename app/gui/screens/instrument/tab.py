@@ -14,7 +14,7 @@ from app.text.instrument import reconstruction_note
 from core.dates import local_time
 from core.instruments.instrument import instrument_text
 from core.instruments.versions import same_results
-from core.sheets import save_bytes
+from core.saving import save_bytes
 from db.records.instrument_versions import Version, instrument_toml, instrument_versions
 
 _Row = tuple[Version, list[words.Change]]
