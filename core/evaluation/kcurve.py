@@ -27,7 +27,7 @@ class KCurve(Struct, frozen=True):
 
 def k_curve(label: str, training: Training, max_k: int = MAX_K, progress: Progress = quiet) -> KCurve:
     size = len(training.pattern)
-    knn = Knn(training.pattern, training.outcome, len(training.instrument.items))
+    knn = Knn(training.pattern, training.outcome, len(training.instrument.predictors))
     tally, by_k = knn.leave_one_out(min(max_k, size - 1), progress)
     positives = int(positives_in(tally).sum())
     # Calling nobody is wrong for every positive case. Each row that is called changes that by this much.
