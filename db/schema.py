@@ -6,6 +6,7 @@ by a union of rows.
 """
 
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
@@ -111,7 +112,7 @@ audit = Table(
     _required("clinic", Id),
     _required("at", Moment, index=True),
     Column("user", Id, ForeignKey("users.id"), nullable=False),
-    _required("action", Text),
+    _required("action", Text, index=True),
     Column("client", Id),
     _required("detail", Text),
 )
@@ -288,6 +289,7 @@ stale = Table("caseload_stale", metadata, Column("cause", Id, primary_key=True))
 APPEND_ONLY = (audit, *(table for table in metadata.tables.values() if "event" in table.c))
 
 
+@lru_cache(maxsize=64)  # building it is half of the work of reading one client
 def live(table: FromClause) -> ColumnElement[bool]:
     """The condition that a record has not been superseded, struck out or withdrawn, and repeats no other."""
     retired, repeated = retirements.alias().c.record, duplicates.alias().c.record

@@ -18,6 +18,7 @@ def upgrade() -> None:
     for table, name in (("users", "full_name"), ("users", "designation"), ("signatures", "signer")):
         op.add_column(table, sa.Column(name, sa.Text, nullable=False, server_default=""))
     op.add_column("signatures", sa.Column("review", sa.Date))
+    op.create_index("audit_by_action", "audit", ["action"])
     op.create_index("retirements_by_successor", "retirements", ["successor"])
     create_records(
         "referrals",

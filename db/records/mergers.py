@@ -26,6 +26,11 @@ class People:
     def survivor(self, entry: UUID) -> UUID:
         return self.survivors.get(entry, entry)
 
+    def others(self, entry: UUID) -> list[UUID]:
+        """The same person's other entries."""
+        person = self.survivor(entry)
+        return [other for other, survivor in self.survivors.items() if survivor == person and other != entry]
+
     def own(self, table: FromClause) -> ColumnElement[bool]:
         """The condition that a record is theirs."""
         if self.only is None:

@@ -1,7 +1,7 @@
 """Referrals. Each step adds a version, which supersedes the one before."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from datetime import date
 from typing import Any
@@ -93,6 +93,17 @@ def follow_decision(
         )
     else:
         _strike_out(change, own, reason)
+
+
+def follow_choice(change: Change, chosen: UUID, copy: UUID, rivals: Collection[UUID], reason: str) -> None:
+    """Of an assessment's rival versions, one now stands as `copy`. The others' unsent referrals go."""
+    query = select(referrals).where(referrals.c.assessment.in_(rivals), live(referrals))
+    for row in change.connection.execute(query).all():
+        if row.assessment == chosen:
+            values = {name: value for name, value in row._asdict().items() if name not in ("id", "event")}
+            change.retire(row.id, successor=change.add(referrals, **values | {"assessment": copy}))
+        elif not (row.sent or row.started or row.declined):
+            change.retire(row.id, reason=reason)
 
 
 def supersede(change: Change, old: Referral, new: Referral, reason: str = "") -> None:

@@ -6,12 +6,16 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID, uuid5
 
-from sqlalchemy import Connection, Row, Table, func, insert, select, union
+from sqlalchemy import Connection, Row, Table, distinct, func, insert, select, union
 
 from db.clinic import ChangedElsewhereError, Clinic
+from db.records.corrections import copy_signature
 from db.records.provenance import Stamp, as_stamp, with_stamp
+from db.records.referrals import follow_choice
 from db.schema import clients, duplicates, live, metadata, retirements, signatures
 from db.transfer.duplicates import CLINICAL
+
+_CHOSEN = "One version was chosen after a merge"
 
 
 @dataclass(frozen=True)
@@ -70,12 +74,12 @@ def choose_version(clinic: Clinic, conflict: Conflict, chosen: Version) -> None:
         if len(standing) < len(ids):
             raise ChangedElsewhereError("Someone else has just changed one of these versions. Look again.")
         for record in ids:
-            change.retire(record, successor=copy, reason="One version was chosen after a merge")
+            change.retire(record, successor=copy, reason=_CHOSEN)
         connection.execute(insert(table), standing[chosen.id]._asdict() | {"id": copy})
-        for row in connection.execute(select(signatures).filter_by(assessment=chosen.id)).all():
-            connection.execute(
-                insert(signatures), row._asdict() | {"id": uuid5(copy, "signature"), "assessment": copy}
-            )
+        copy_signature(connection, chosen.id, copy)
+        follow_choice(change, chosen.id, copy, ids, _CHOSEN)
+        for other in {row.client for row in standing.values()} - {conflict.client}:
+            clinic.log(connection, "version_chosen", client=other, detail=conflict.table)
 
 
 def _rivals(connection: Connection, table: Table) -> Iterator[list[Row[Any]]]:
@@ -84,7 +88,13 @@ def _rivals(connection: Connection, table: Table) -> Iterator[list[Row[Any]]]:
     crowded = select(table.c.client).where(live(table), place[-1].is_not(None))
     crowded = crowded.group_by(*place).having(func.count() > 1)
     amended = select(table.c.client).where(table.c.id.in_(select(retirements.c.successor)), live(table))
-    suspects = union(crowded, amended.group_by(table.c.client).having(func.count() > 1)).subquery()
+    # A record that was moved on one workstation, and amended or moved elsewhere on another, spans clients.
+    ended = retirements.c
+    forks = select(ended.record).group_by(ended.record).having(func.count(distinct(ended.successor)) > 1)
+    forked = select(table.c.client).where(
+        table.c.id.in_(select(ended.successor).where(ended.record.in_(forks)))
+    )
+    suspects = union(crowded, amended.group_by(table.c.client).having(func.count() > 1), forked).subquery()
     of_suspects = table.c.client.in_(select(suspects.c.client))
 
     versions = clients.alias()

@@ -15,10 +15,11 @@ from core.files.import_plan import CONFLICTS, Comparison, ImportCounts, State, c
 from core.files.reading import Reading
 from core.progress import Progress, part, quiet
 from core.records.cohort import Cohort
-from core.records.hashing import keys_of, mixed
+from core.records.hashing import find, keys_of, mixed
 from core.records.identity import client_uuid, search_text
 from core.records.sameness import ASSESSMENT, CLIENT, DISCHARGE, given, statements
 from db import schema
+from db.caseload.summary import catch_up, summarise_first_import
 from db.clinic import Change, Clinic
 from db.engine.arrays import Uuids, add_records, load_columns
 from db.engine.bulk import count_rows
@@ -26,6 +27,8 @@ from db.engine.settings import read_setting, write_setting
 from db.erased import without_erased
 from db.formats.imports import CHOICES, SUMMARY
 from db.records.given_outcomes import fill_in
+from db.records.history import uuid_at
+from db.records.mergers import People, people
 from db.transfer.coverage import coverage
 from db.transfer.reference_file import recognise_own_clients
 
@@ -48,12 +51,16 @@ def import_cohort(clinic: Clinic, cohort: Cohort, file_name: str, progress: Prog
         covered = coverage(clinic, connection, found, held)
         if counts := replace(found.counts, erased=erased, followed=covered.extended):
             change = clinic.log(connection, "file_imported", detail=file_name)
-            uuids = _add_clients(change, found, held, part(progress, 0.15, 0.55))
-            _add_assessments(change, found, held, uuids, part(progress, 0.55, 0.95))
-            _add_discharges(change, found, uuids, part(progress, 0.95, 1))
+            uuids = _add_clients(change, found, held, part(progress, 0.15, 0.4))
+            _add_assessments(change, found, held, uuids, part(progress, 0.4, 0.7))
+            _add_discharges(change, found, uuids, part(progress, 0.7, 0.75))
             covered.add(change, keys_of(uuids))
             summary, marks = SUMMARY.to_json(counts), _marks(found, uuids).tobytes()
             change.add(schema.imports, file_name=file_name, summary=summary, marks=marks)
+            if len(held.clients):
+                catch_up(clinic, connection, part(progress, 0.75, 1))
+            else:
+                summarise_first_import(connection, found.cohort, uuids, found.regions)
         progress(1)  # the last chance to cancel
     if counts:
         recognise_own_clients(clinic)
@@ -103,6 +110,7 @@ def load_held(connection: Connection, progress: Progress = quiet) -> ExistingRec
     retired = select(schema.retirements.c.record)
     withdrawn = select(schema.imports.c.event).where(schema.imports.c.event.in_(retired))
     by_hand = retired.where(schema.retirements.c.event.not_in(select(schema.imports.c.event)))
+    merged = people(connection)
 
     def load(table: Table, kind: type[R], step: Progress, **derived: ColumnElement[bool]) -> R:
         derived["live"] = schema.live(table)
@@ -110,6 +118,8 @@ def load_held(connection: Connection, progress: Progress = quiet) -> ExistingRec
         query = select(*(derived[n].label(n) if n in derived else table.c[n] for n in names))
         query = query.where(table.c.event.not_in(withdrawn) | table.c.id.in_(by_hand))
         records = kind(**load_columns(connection, query, step, count_rows(connection, table)))
+        if table is not schema.clients:
+            records = _under_every_entry(records, merged)
         return records.take(np.argsort(~records.live, kind="stable"))
 
     signed = schema.assessments.c.id.in_(select(schema.signatures.c.assessment))
@@ -124,6 +134,21 @@ def load_held(connection: Connection, progress: Progress = quiet) -> ExistingRec
     )
     fill_in(visits.outcome, keys_of(visits.client), visits.date, {**said, "client": keys_of(said["client"])})
     return held
+
+
+def _under_every_entry(records: R, merged: People) -> R:
+    """A merged person's record is known under each of their ids, whichever a file uses for it."""
+    if not merged.survivors:
+        return records
+    entries = np.array([entry.bytes for entry in merged.survivors], "S16")
+    copies = [
+        (row, other.bytes)
+        for row in np.flatnonzero(find(keys_of(records.client), keys_of(entries)) != UNKNOWN).tolist()
+        for other in merged.others(uuid_at(records.client, row))
+    ]
+    more = records.take(np.append(np.arange(len(records)), np.array([row for row, _ in copies], int)))
+    more.client[len(records) :] = [other for _, other in copies]
+    return more
 
 
 def _add_clients(change: Change, found: Comparison, held: ExistingRecords, progress: Progress) -> Uuids:

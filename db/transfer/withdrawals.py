@@ -23,6 +23,7 @@ from core.records.hashing import find, keys_of, mixed
 from core.records.identity import search_text
 from core.records.sameness import ASSESSMENT, CLIENT, DISCHARGE, Sameness, given, only_stated, statements
 from db import schema
+from db.caseload.summary import catch_up
 from db.clinic import Change, Clinic
 from db.engine.arrays import Arrays, add_records, load_columns
 from db.engine.bulk import count_rows
@@ -109,11 +110,12 @@ def withdraw_import(clinic: Clinic, past: PastImport, progress: Progress = quiet
         seen = _among(clients.marks, _worked_on(connection)) & ~by_hand
         clients.keep_stated(stated, dict.fromkeys(CLIENT.details, seen), _other_values(connection, clients))
         left = clients.hand_over(
-            {e: _among(clients.marks, m) for e, m in heirs.items()}, part(progress, 0.8, 1)
+            {e: _among(clients.marks, m) for e, m in heirs.items()}, part(progress, 0.8, 0.9)
         )
         worked_on = left & (seen | by_hand)
         add_records(change, schema.clients, clients.columns(worked_on))
         refresh_duplicates(connection)
+        catch_up(clinic, connection, part(progress, 0.9, 1))
         progress(1)  # the last chance to cancel
     return WithdrawalResult(int(np.count_nonzero(assessments.own & ~gone)), int(np.count_nonzero(worked_on)))
 
@@ -203,9 +205,8 @@ def _other_values(connection: Connection, clients: _Affected) -> Iterator[Arrays
 def _worked_on(connection: Connection) -> Bits:
     """The clients who have a draft, or a standing record that no import made."""
     imports = select(schema.imports.c.event)
-    tables = [
-        t for t in schema.APPEND_ONLY if {"client", "event"} <= set(t.c.keys()) and t is not schema.clients
-    ]
+    aside = (schema.clients, schema.assignments)  # to be handed a whole region is not to have seen anyone
+    tables = [t for t in schema.APPEND_ONLY if {"client", "event"} <= set(t.c.keys()) and t not in aside]
     uses = union(
         *(select(t.c.client).where(schema.live(t), t.c.event.not_in(imports)) for t in tables),
         select(schema.drafts.c.client).where(schema.drafts.c.client.is_not(None)),

@@ -10,6 +10,7 @@ from db.transfer.conflicts import Conflict
 
 SUBJECTS = {"clients": "Client's details", "assessments": "Assessment", "discharges": "Discharge"}
 _LABELS = {
+    "known_as": "Client",
     "client_id": "Id",
     "name": "Name",
     "birth_date": "Birth date",

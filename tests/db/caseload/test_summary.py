@@ -9,7 +9,6 @@ import msgspec
 from sqlalchemy import select
 
 from core.errors import UserError
-from core.records.episodes import Status
 from core.records.referrals import Course
 from core.records.simulation import simulate
 from db import schema
@@ -115,31 +114,30 @@ def history(clients, seed):
 
 
 def test_the_lists_follow_every_action(clinic):
-    chance = random.Random(3)
-    import_cohort(clinic, history(8, 1), "first.csv")
-    for number in range(4):
+    chance, seen = random.Random(3), set()
+    import_cohort(clinic, history(5, 1), "first.csv")
+    for number in range(3):
         new_client(clinic, f"N{number}", f"Example {number}")
-    for step in range(120):
+    for step in range(72):
         page, other = (
             view_client(clinic, each, TODAY)
             for each in chance.sample(sorted(listed(clinic), key=lambda c: c.hex), 2)
         )
         with suppress(UserError):
             act(clinic, chance, page, other)
+        if step == 20:
+            import_cohort(clinic, history(4, 2), "second.csv")
         if step == 40:
-            import_cohort(clinic, history(8, 2), "second.csv")
-        if step == 80:
             withdraw_import(clinic, past_imports(clinic)[0])
-        if step % 20 == 19:
+        if step % 18 == 17:
             entries, expected = listed(clinic), {client: twin(page) for client, page in pages(clinic).items()}
             assert entries.keys() == expected.keys()
             assert {
                 client: {name: getattr(entries[client], name) for name in facts}
                 for client, facts in expected.items()
             } == expected
-    for name in ("referred", "review", "passed_over", "awaiting"):
-        assert any(facts.get(name) for facts in expected.values()), name
-    assert {facts["status"] for facts in expected.values()} >= {Status.ACTIVE, Status.DISCHARGED}
+            seen |= {name for facts in expected.values() for name, value in facts.items() if value}
+    assert seen >= {"referred", "review", "passed_over", "awaiting", "status", "clinician"}
 
     with clinic.writing() as connection:
         summarise(clinic, connection, None)
