@@ -16,3 +16,4 @@ GENDERS = {"F": "female", "M": "male", "X": "other"}
 # On a Bundle of ours whose rows are to be read exactly as they stand.
 AS_WRITTEN = {"system": "urn:rehablens:export", "code": "as-written"}
 ORIGINAL_TEXT = "http://hl7.org/fhir/StructureDefinition/originalText"  # of a sex that FHIR has no code for
+ORDINAL_VALUE = "http://hl7.org/fhir/StructureDefinition/ordinalValue"

@@ -21,7 +21,6 @@ from core.files.tables.visits import stacked
 from core.files.values.cells import (
     Cells,
     as_ids,
-    as_labelled,
     read_ages,
     read_codes,
     read_dates,
@@ -39,6 +38,7 @@ from core.files.values.code_parsing import (
     says_no,
     value_key,
 )
+from core.files.values.labels import as_labelled
 from core.instruments.answers import Coded
 from core.instruments.instrument import Instrument, OutcomeDefinition
 from core.progress import Progress, quiet
@@ -121,7 +121,9 @@ def match_columns(
     grid = stacked(source, headings) if parts is None else source
     claims = headings.match(grid.header)
     if parts is not None:
-        claims = {t: places for t, places in claims.items() if t in instrument.position or t in parts}
+        claims = {
+            t: places for t, places in claims.items() if t in (*instrument.position, *parts, Part.AS_WRITTEN)
+        }
     columns = {target: places[0] for target, places in claims.items() if len(places) == 1}
     if parts is None:
         # An instrument may ask about the sex, say, as one of its items.
@@ -139,10 +141,10 @@ def match_columns(
     flag = columns.get(Part.AS_WRITTEN)
     as_written = flag is not None and not any(map(says_no, grid.columns[flag].codes))
     for target, place in columns.items():
-        labels = grid.traits.labels.get(place)
-        if labels and by_column[place] == target and target not in (*DATES, Part.AGE):
+        labels, scores = grid.traits.labels.get(place, {}), grid.traits.scores.get(place, {})
+        if (labels or scores) and by_column[place] == target and target not in (*DATES, Part.AGE):
             vocabulary = vocabulary_of(instrument, target, grid.header[place])
-            grid = grid.respelled(place, as_labelled(grid.columns[place].codes, labels, vocabulary))
+            grid = grid.respelled(place, as_labelled(grid.columns[place].codes, labels, scores, vocabulary))
         if target is Part.CLIENT_ID and not as_written:
             grid = grid.respelled(place, as_ids(grid.columns[place].codes))
     coded = {target: grid.columns[place] for target, place in columns.items()}

@@ -1,7 +1,8 @@
 """The columns of a cohort file besides the instrument's items.
 
-To add one, give it a line in `Part`, a field in `core.records.cohort` and its words in `app.text.files`.
-It is then matched, read, exported and put in the template.
+A new one is a line in `Part`. It is then matched, read, completed by later files, withdrawn and exported.
+Like any stored fact it needs its field (`core.records.cohort`, `core.files.existing`) and its column in
+`db.schema`; a line in `app.text.files.columns` puts it in the template.
 """
 
 from enum import Enum, StrEnum, auto

@@ -70,14 +70,14 @@ def about_the_columns(
     # A file may be older than an item that the clinic has added.
     items = [item.id for item in headings.instrument.items if item.since == 1]
     missing = [item for item in items if item not in claims]
-    # Discharges and outcomes may come in a file of their own.
-    later = {Part.DISCHARGE_DATE, Part.DISPOSITION} <= claims.keys() or Part.OUTCOME in claims
-    only_later = (
-        len(missing) == len(items) and later and Part.CLIENT_ID in claims and len(unread) < len(items)
+    only_later = len(missing) == len(items) and _only_discharges_or_outcomes(
+        claims, len(unread) >= len(items)
     )
     if missing and not only_later and (unread or not grid.traits.sparse or len(missing) == len(items)):
         near = [name for name in unread.values() if (split := headings.split(name)) and split[0] in missing]
         doubt = f" “{near[0]}” could mean something else, so it is not taken unasked." if near else ""
+        if len(missing) == len(items) and Part.DISPOSITION in claims:
+            doubt += " A file of discharges needs only client_id, discharge_date and disposition."
         yield Question(About.MISSING, f"No column was found for {', '.join(missing)}.{doubt}")
     for target, places in claims.items():
         if len(places) > 1:
@@ -86,7 +86,13 @@ def about_the_columns(
             yield Question(About.TWICE, text, places[-1])
     for place, name in unread.items():
         part = headings.likely(name)
-        if part and part in parts and part not in claims and any(grid.columns[place].codes):
+        if (
+            part
+            and part in parts
+            and part not in claims
+            and not only_later
+            and any(grid.columns[place].codes)
+        ):
             text = f"Is column {name} the {headings.names[part]}? No other column is."
             yield Question(About.LIKELY, text, place)
     if Part.OUTCOME in parts and Part.OUTCOME not in claims and not missing:
@@ -102,6 +108,14 @@ def about_the_columns(
                     f"Give it a column assessment_date_{affix}, or ignore this one."
                 )
                 yield Question(About.VISIT, text, place)
+
+
+def _only_discharges_or_outcomes(claims: Collection[Target], room_for_items: bool) -> bool:
+    """Whether a file without any item is meant to be so, rather than having them under names of its own."""
+    discharges = Part.DISCHARGE_DATE in claims and Part.DISPOSITION in claims
+    if room_for_items:
+        return Part.CLIENT_ID in claims and discharges and Part.ASSESSMENT_DATE not in claims
+    return Part.CLIENT_ID in claims and (discharges or Part.OUTCOME in claims)
 
 
 def _declined(grid: Grid, headings: Headings, affix: str) -> bool:

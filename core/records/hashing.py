@@ -3,7 +3,9 @@
 Clinics store them, so they must not change.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
+from itertools import count, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,11 +39,13 @@ def text_marks(texts: Iterable[str]) -> Bits:
 def numbered(texts: Iterable[str]) -> Coded:
     """The distinct texts as they first occur, and each one's place among them.
 
-    Unlike sorting, this lets the window's thread in between texts.
+    Unlike sorting, this lets the window's thread in between batches.
     """
-    place: dict[str, int] = {}
-    rows = np.array([place.setdefault(text, len(place)) for text in texts], np.int32)
-    return Coded(list(place), rows)
+    place: dict[str, int] = defaultdict(count().__next__)
+    places, batches = map(place.__getitem__, texts), [np.zeros(0, np.int32)]
+    while len(batch := np.fromiter(islice(places, 10_000), np.int32)):
+        batches.append(batch)
+    return Coded(list(place), np.concatenate(batches))
 
 
 def mixed(marks: Bits | np.uint64, values: Bits | Ints) -> Bits:
@@ -53,8 +57,12 @@ def find(marks: Bits, among: Bits) -> Ints:
     """For each mark, the first place in `among` that has it, or UNKNOWN."""
     if not len(among):
         return np.full(len(marks), UNKNOWN)
-    order = np.argsort(among, kind="stable")
-    first = order[np.searchsorted(among[order], marks).clip(max=len(among) - 1)]
+    # Both in order: searches that jump about in memory take several times as long as the sorting.
+    order, asked = np.argsort(among), np.argsort(marks)
+    ordered, first = among[order], np.empty(len(marks), np.intp)
+    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
+    found = np.searchsorted(ordered[starts], marks[asked]).clip(max=len(starts) - 1)
+    first[asked] = np.minimum.reduceat(order, starts)[found]
     return np.where(among[first] == marks, first, UNKNOWN)
 
 

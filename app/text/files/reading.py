@@ -12,6 +12,7 @@ from core.files.headings import Headings, name_key
 from core.files.matching import Matched
 from core.files.parts import Part
 from core.files.reading import Reading
+from core.files.rows.ids import namesakes
 from core.numbers import counted
 from core.records.cases import LeftOut, baselines
 from core.records.extracts import end_matters
@@ -72,6 +73,7 @@ def row_notes(reading: Reading) -> list[str]:
         "Assessments whose outcome is not known": assessed & unknown,
         "Assessments without a region": assessed & (table.region == ""),
         "Rows without any answer, which are not assessments": ~assessed,
+        "Clients with the name and birth date of another, who may be one person": namesakes(cohort.clients),
         "Clients with several assessments that no date puts in order": np.bincount(undated) > 1,
     }
     found = (

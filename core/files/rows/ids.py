@@ -11,8 +11,9 @@ from core.columns import Bools
 from core.files.matching import Matched
 from core.files.parts import Part
 from core.files.problems import Fault
-from core.records.cohort import Assessments
-from core.records.sameness import Person, id_keys
+from core.records.cohort import Assessments, Clients
+from core.records.hashing import day_marks, find, numbered
+from core.records.sameness import Person, given, id_keys
 
 _PROSE = frozenset(" :=()*")
 _DIGIT = re.compile("[0-9]")
@@ -26,10 +27,18 @@ def stray_ids(ids: Sequence[str], proven: Bools) -> Bools:
     stray = np.zeros(len(ids), bool)
     if proven.any() and not proven.all():
         usual = list(compress(ids, proven.tolist()))
-        marks, numbered = _PROSE.difference("".join(usual)), all(map(_DIGIT.search, usual))
+        marks, digits = _PROSE.difference("".join(usual)), all(map(_DIGIT.search, usual))
         others = compress(ids, (~proven).tolist())
-        stray[~proven] = [not marks.isdisjoint(i) or (numbered and not _DIGIT.search(i)) for i in others]
+        stray[~proven] = [not marks.isdisjoint(i) or (digits and not _DIGIT.search(i)) for i in others]
     return stray
+
+
+def namesakes(clients: Clients) -> Bools:
+    """Those whose name and birth date an earlier client has too."""
+    found = given(clients.name) & given(clients.birth_date)
+    marks = day_marks(numbered(clients.name[found]).rows, clients.birth_date[found])
+    found[found] = find(marks, marks) != np.arange(len(marks))
+    return found
 
 
 def strays(matched: Matched, table: Assessments, sound: Bools) -> Iterator[Fault]:

@@ -15,7 +15,7 @@ from core.files.tables.sources import BATCH, HEADER_WITHIN, MAX_BYTES, MAX_ROWS,
 from core.progress import Progress
 
 DELIMITERS = ",;\t|"
-_QUOTED_SECOND_LINE = re.compile(rb'[^\r\n]*[\r\n]+"')
+_QUOTED_SECOND_LINE = re.compile(r'[^\r\n]*[\r\n]+"')
 csv.field_size_limit(MAX_BYTES)  # a note may be of any length
 
 
@@ -29,8 +29,6 @@ class QuoteError(UserError):
 
 def read_delimited(name: str, content: bytes, encoding: str) -> list[Source]:
     """`encoding` is for text that is not Unicode."""
-    if max(content.count(b"\n"), content.count(b"\r")) > MAX_ROWS + HEADER_WITHIN:
-        raise UserError(f"{name} has more lines than the limit of {MAX_ROWS:,}.")
     # With a sample of one byte, what decodes decides. Between old code pages the library often errs.
     text = charset_normalizer.from_bytes(
         content,
@@ -42,19 +40,21 @@ def read_delimited(name: str, content: bytes, encoding: str) -> list[Source]:
     ).best()
     if text is None:
         raise UserError(f"{name} is not text in {encoding}. Choose another encoding, or save it as UTF-8.")
-    utf8 = text.output()
-    if b"\0" in utf8[:64]:
+    codec = "utf-8-sig" if text.encoding == "utf_8" else text.encoding
+    start = content[:100_000].decode(codec, "ignore")
+    if "\0" in start[:64]:
         raise UserError(f"{name} is not text, and its name does not end as that of another format does.")
     traits = Traits(encoding_unknown=not encoding and text.encoding == "latin_1")
-    quoted = bool(_QUOTED_SECOND_LINE.match(utf8))
+    quoted = bool(_QUOTED_SECOND_LINE.match(start))
     return [
-        Source(partial(_split, name, utf8, d), traits, delimiter=d, quoted=quoted) for d in f"{DELIMITERS} "
+        Source(partial(_split, name, content, codec, d), traits, delimiter=d, quoted=quoted)
+        for d in f"{DELIMITERS} "
     ]
 
 
-def _split(name: str, utf8: bytes, delimiter: str, progress: Progress) -> Iterator[Row]:
-    raw = io.BytesIO(utf8)
-    lines = io.TextIOWrapper(raw, "utf-8", newline="")
+def _split(name: str, content: bytes, codec: str, delimiter: str, progress: Progress) -> Iterator[Row]:
+    raw = io.BytesIO(content)
+    lines = io.TextIOWrapper(raw, codec, newline="")
     # Strict, or a stray quote would swallow the rows after it.
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
@@ -64,7 +64,9 @@ def _split(name: str, utf8: bytes, delimiter: str, progress: Progress) -> Iterat
         except csv.Error:
             yield from batch
             raise QuoteError(name, reader.line_num) from None
+        if reader.line_num > MAX_ROWS + HEADER_WITHIN:
+            raise UserError(f"{name} has more lines than the limit of {MAX_ROWS:,}.")
         if not batch:
             return
-        progress(raw.tell() / len(utf8))
+        progress(raw.tell() / len(content))
         yield from batch

@@ -39,6 +39,7 @@ class _Sheet:
     records: list[tuple[int, Json, _Cells]] = field(default_factory=list)
     titles: dict[str, str] = field(default_factory=dict)  # of every linkId
     labels: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
+    scores: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
 
 
 def read_bundle(name: str, content: bytes, headings: Headings) -> list[Source]:
@@ -115,10 +116,13 @@ class _Reader:
         }
         given = {heading: None for _, patient, cells in records for heading in (*patient, *cells)}
         header = list(dict.fromkeys([self._names[Part.CLIENT_ID], *given, *titles, *sheet.titles, *common]))
-        labels = {place: sheet.labels[link] for place, link in enumerate(header) if link in sheet.labels}
+        labels, scores = (
+            {place: found[link] for place, link in enumerate(header) if link in found}
+            for found in (sheet.labels, sheet.scores)
+        )
         return Source(
             partial(_rows, header, records, common),
-            Traits(labels, sparse=True, unfinished=self._unfinished),
+            Traits(labels, scores, sparse=True, unfinished=self._unfinished),
             sheet=name or ("(no questionnaire)" if len(self._sheets) > 1 else ""),
             numbers=[number for number, _, _ in records],
             titles={place: titles[link] for place, link in enumerate(header) if titles.get(link)},
@@ -139,7 +143,8 @@ class _Reader:
                 Part.NAME: name.get("text")
                 or " ".join([*name.get("given", ()), name.get("family", "")]).strip(),
                 Part.BIRTH_DATE: patient.get("birthDate"),
-                Part.SEX: _original(patient.get("_gender", {})) or _SEXES.get(gender, gender),
+                Part.SEX: _extension(patient.get("_gender", {}), fhir.ORIGINAL_TEXT)
+                or _SEXES.get(gender, gender),
                 Part.REGION: patient.get("managingOrganization", {}).get("display"),
                 Part.SYNTHETIC: _tagged(patient.get("meta", {}), fhir.TEST_DATA) and "yes",
             }
@@ -159,10 +164,14 @@ class _Reader:
             if "answer" in item or "item" not in item:
                 sheet.titles[link] = item.get("text") or sheet.titles.get(link, "")
             for answer in item.get("answer", ()):
-                value = next((value for key, value in answer.items() if key.startswith("value")), "")
+                value = _value(answer)
                 if isinstance(value, dict):
                     if "code" in value and "display" in value:
                         sheet.labels[link][value["code"]] = value["display"]
+                    if score := _extension(value, fhir.ORDINAL_VALUE) or _extension(
+                        answer, fhir.ORDINAL_VALUE
+                    ):
+                        sheet.scores[link][value.get("code", "")] = score
                     value = next((value[key] for key in ("value", "code", "display") if key in value), "")
                 # Several answers where one is wanted make a wrong value, rather than one being picked.
                 cells[link] = f"{cells[link]}; {cell_text(value)}" if link in cells else cell_text(value)
@@ -235,10 +244,13 @@ def _codes(concept: Json) -> list[str]:
     return [coding["code"] for coding in concept.get("coding", ()) if "code" in coding]
 
 
-def _original(element: Json) -> str:
-    return next(
-        (e["valueString"] for e in element.get("extension", ()) if e["url"] == fhir.ORIGINAL_TEXT), ""
-    )
+def _value(element: Json) -> Any:
+    """Whatever its type, which FHIR puts in its name."""
+    return next((value for name, value in element.items() if name.startswith("value")), "")
+
+
+def _extension(element: Json, url: str) -> str:
+    return next((cell_text(_value(each)) for each in element.get("extension", ()) if each["url"] == url), "")
 
 
 def _tagged(meta: Json, tag: Json) -> bool:

@@ -20,6 +20,7 @@ class Traits:
     """A column is given by its place."""
 
     labels: Mapping[int, Mapping[str, str]] = field(default_factory=dict)  # of a column's values
+    scores: Mapping[int, Mapping[str, str]] = field(default_factory=dict)  # that its codes stand for
     uncalculated: Collection[int] = ()  # columns of formulas without their results
     day_zero: date | None = None  # of a date that is a bare number, if it is not Excel's usual one
     encoding_unknown: bool = False  # so each byte has been read as its Latin-1 character

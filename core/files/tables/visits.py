@@ -54,7 +54,9 @@ def stacked(grid: Grid, headings: Headings) -> Grid:
     def column(place: int) -> Coded:
         target = targets.get(place)
         usual = first.get(target or "") if _holds_for_all_visits(target) else None
-        places = [place if target is None else visit.get(target, usual) for visit in visits]
+        places = [
+            visit.get(target, usual) if target else place if visit is visits[0] else None for visit in visits
+        ]
         return _joined([_taken(grid, each, some) for each, some in zip(places, rows, strict=True)])
 
     new = {old: kept.index(moved.get(old, old)) for old in range(len(grid.header))}

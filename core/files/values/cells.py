@@ -46,10 +46,8 @@ _TOTALS = (
     "median",
     "count",
 )
-_WHOLE_ID = re.compile(r"([0-9]+)\.0+")
-_NO_ANSWER = re.compile(
-    r"unknown|missing|refused|don't know|not (known|asked|assessed|recorded|stated|answered)"
-)
+_WHOLE_ID = re.compile(r"([0-9]+)(\.0+|,0)")
+
 _AGE = re.compile(r"(?:>=? ?|≥ ?)?([0-9]{1,3})(?:[.,][0-9]*)? ?(?:\+|y|yrs|years|ans)?")  # 90+ is 90
 _AGE_BAND = re.compile(r"[0-9]+ ?(-|–|to) ?[0-9]")
 _WHOLE_REGION = re.compile(r"^([0-9]+)[.,]0+$")
@@ -80,34 +78,9 @@ def as_seen(values: Sequence[str]) -> list[str]:
 def as_ids(values: Sequence[str]) -> list[str]:
     """Without the .0 that a whole number gains in some programs."""
     values = as_seen(values)
-    if ".0" not in "".join(values):
+    if ".0" not in (joined := "".join(values)) and ",0" not in joined:
         return values
     return [whole[1] if (whole := _WHOLE_ID.fullmatch(value)) else value for value in values]
-
-
-def as_labelled(values: Sequence[str], labels: Mapping[str, str], vocabulary: Vocabulary | None) -> list[str]:
-    """Labels in place of the file's codes, unless these are our own as far as the labels tell."""
-    if vocabulary is None:
-        return [labels.get(value, value) for value in values]
-    read, _ = _each([*labels, *labels.values(), *values], vocabulary.read)
-    size = len(labels)
-    theirs = any(
-        read.get(size + place) not in (None, "", read.get(place))
-        for place, (code, label) in enumerate(labels.items())
-        if vocabulary.options.get(code) != f"{code} {label}"
-    )
-
-    def text(place: int, value: str) -> str:
-        code, label = read.get(2 * size + place), labels.get(value)
-        if label is None:
-            return f"{value} (no label)" if theirs and code else value
-        if _NO_ANSWER.fullmatch(fold(label)) and value_key(label) not in vocabulary.spellings:
-            return (
-                label if code and not theirs else ""
-            )  # if it looks like one of our codes, it is asked about
-        return label if theirs or fold(label) in MISSING else value
-
-    return [text(place, value) for place, value in enumerate(values)]
 
 
 def read_ids(column: Coded) -> Cells:
@@ -124,7 +97,7 @@ def read_ids(column: Coded) -> Cells:
 
 
 def read_names(values: Sequence[str]) -> Cells:
-    return Cells(read_texts(values).read, _too_long(values))
+    return Cells([name.replace("\xa0", " ") for name in read_texts(values).read], _too_long(values))
 
 
 def read_texts(values: Sequence[str]) -> Cells:

@@ -48,6 +48,7 @@ SAVED_AS = {
     "UTF-16": extract(*ROWS, delimiter="\t").encode("utf-16"),
     "semicolons, decimal commas": extract(*ROWS, delimiter=";").replace(";0", ";0,0").replace(";3", ";3,0"),
     "DOS end of file": CLEAN + "\x1a",
+    "no-break spaces and NULs": CLEAN.replace(", Zoë", ",\xa0Zoë\0").replace("002", "002\0"),
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "title rows": f"Home care extract\nRegion:,all\n\nMade on,2011-05-03,by,someone\n{CLEAN}",
     "separator line": "sep=;\n" + extract(*ROWS, delimiter=";"),

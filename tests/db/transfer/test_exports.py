@@ -17,7 +17,7 @@ from tests.cohorts import answers, cohort_of
 from tests.extracts import ITEMS, bring_in, cases_of, cohort_in, contents, held
 from tests.visits import new_client
 
-KINDS = ["csv", "tsv", "xlsx"]
+KINDS = ["csv", "tsv", "xlsx", "json"]
 TEXTS = [
     "=1+1",
     "+1",
@@ -33,6 +33,12 @@ TEXTS = [
     'Zoë, "Z"',
     "a\nb",
     "<r>&</r>",
+    "a\rb",
+    "_x000D_",
+    "NULL",
+    "Total",
+    "17.0",
+    "na",
 ]
 
 
@@ -137,3 +143,16 @@ def test_a_synthetic_clinics_export_says_so(make_clinic, tmp_path):
     import_cohort(clinic, replace(cohort_of([(0, 0, answers(), 1)]), synthetic=True), "a.csv")
     export_cohort(clinic, tmp_path / "out.csv")
     assert cohort_in(tmp_path / "out.csv").synthetic
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    "note", ["é😀 " * 13_333 + "end", 'line, with\r"all"\n' * 20_000 + "end"], ids=["long", "longer"]
+)
+def test_a_note_of_any_length_comes_back(clinic, tmp_path, kind, note):
+    cohort = cohort_of([(0, 0, answers(), 1), (1, 0, answers(), 0)])
+    cohort.assessments.note[:] = [note, "short"]
+    import_cohort(clinic, cohort, "a.csv")
+    export_cohort(clinic, path := tmp_path / f"out.{kind}", identified=True)
+    assert contents(cohort_in(path)) == contents(cohort)
+    assert not import_cohort(clinic, cohort_in(path), path.name)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from app.text.files.reading import row_notes
 from core.files.choices import Choices
 from core.files.parts import Part
 from core.files.questions import About
@@ -208,3 +209,19 @@ def test_words_for_nothing(read):
 )
 def test_one_person_under_two_spellings_of_an_id(file, spelling, details, rows):
     assert len(wrong(file(FIRST, LATER | {"client_id": spelling} | details))) == rows
+
+
+def test_an_id_that_only_numbers_the_rows_is_remarked_on(file):
+    rows = (row | {"client_id": n, "birth_date": "1930-01-01"} for n, row in enumerate((FIRST, LATER, OTHER)))
+    assert "Clients with the name and birth date of another, who may be one person: 1." in row_notes(
+        reading(file(*rows))
+    )
+
+
+def test_a_file_without_items_is_one_of_discharges_unless_they_could_be_there(file):
+    def with_others(header):
+        return file(f"{header},{','.join(f'q{n}' for n in range(19))}\n")
+
+    assert not asked(with_others("client_id,discharge_date,disposition"))
+    assert asked(with_others("client_id,outcome")) == [About.MISSING]
+    assert asked(file("client_id,left,disposition\n")) == [About.MISSING]

@@ -22,6 +22,7 @@ items = [
     { id = "weight", label = "Weight", range = [30, 200], present_range = [80, 200] },
 ]
 """)
+ORDINAL = "http://hl7.org/fhir/StructureDefinition/ordinalValue"
 PATIENT = {
     "resourceType": "Patient",
     "id": "p1",
@@ -69,6 +70,7 @@ def answers(path, choices=None, **options):
         {"valueCoding": {"system": "urn:theirs", "code": "LA1-9", "display": "With a stick"}},
         {"valueCoding": {"code": "2", "display": "With a stick"}},
         {"valueCoding": {"code": "1", "display": "Cane"}},
+        {"valueCoding": {"code": "LA1-9", "extension": [{"url": ORDINAL, "valueDecimal": 1.0}]}},
         {"valueInteger": 1},
         {"valueString": "with a stick"},
     ],
