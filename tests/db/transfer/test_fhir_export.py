@@ -53,7 +53,7 @@ def test_a_bundle_is_valid_and_has_each_signed_prediction(make_clinic, tmp_path,
     with clinic.reading() as connection:
         [record] = read_records(clinic, connection, client)
     [risk] = (each for each in resources.values() if each["resourceType"] == "RiskAssessment")
-    similar = record.shown.similar
+    similar = record.result.similar
     assert risk["prediction"][0]["probabilityDecimal"] == pytest.approx(
         100 * similar.positive / similar.voters
     )

@@ -41,9 +41,12 @@ CLINICAL = (schema.clients, schema.assessments, schema.discharges)
 @pytest.fixture
 def send(tmp_path):
     """Merge one clinic's backup into another."""
-    return lambda source, target, **options: merge(
-        target, back_up(source, tmp_path / "b"), SUPERVISOR, **options
-    )
+
+    def send(source, target, **options):
+        (tmp_path / "b").unlink(missing_ok=True)
+        return merge(target, back_up(source, tmp_path / "b"), SUPERVISOR, **options)
+
+    return send
 
 
 @pytest.fixture
