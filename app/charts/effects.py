@@ -16,16 +16,16 @@ _ROOM = 26  # letters, for all of a chart's answers; with more, it shows their c
 
 def effect_charts(instrument: Instrument, points: Points, *, intervals: bool) -> list[Chart]:
     """The heaviest first."""
-    values = np.concatenate([np.take(term.points, _shown(term)) for term in points.terms])
+    values = np.concatenate([np.take(term.points, term.seen) for term in points.terms])
     reach = 1.15 * max(abs(values).max(initial=0), 0.2 * (points.unit or 5))
     low, high = _scaled(points, np.array([-reach, reach]))
     y = Axis(effect_axis(points), low, high, log=points.unit is not None)
     terms = sorted(points.terms, key=lambda term: -term.weight)
-    return [_chart(instrument, points, term, y, intervals) for term in terms if _shown(term)]
+    return [_chart(instrument, points, term, y, intervals) for term in terms if term.seen]
 
 
 def _chart(instrument: Instrument, points: Points, term: Term, y: Axis, intervals: bool) -> Chart:
-    variable, levels = term.variable, _shown(term)
+    variable, levels = term.variable, term.seen
     values = np.take(term.points, levels)
     margin = Z * np.take(term.errors, levels) if intervals and term.errors else None
     ends = None if margin is None else (_scaled(points, values - margin), _scaled(points, values + margin))
@@ -47,12 +47,6 @@ def _chart(instrument: Instrument, points: Points, term: Term, y: Axis, interval
     x = Axis("", -0.5, len(levels) - 0.5, ticks=dict(enumerate(ticks)))
     layers.append(Dots(range(len(levels)), _scaled(points, values), y_range=ends))
     return Chart(f"{name}: {key}" if key else name, x, y, layers, heading=name)
-
-
-def _shown(term: Term) -> list[int]:
-    """The levels that some case had. A number's spare level has no place on its axis."""
-    levels = range(term.variable.spare + bool(term.variable.codes))
-    return [level for level in levels if not term.sizes or term.sizes[level]]
 
 
 def _scaled(points: Points, values: Floats) -> Floats:

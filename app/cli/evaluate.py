@@ -20,13 +20,13 @@ from app.cli.console import (
 )
 from app.cli.reading import add_reading_options, read_cohort_file, refuse_to_overwrite
 from app.text.evaluation.account import left_out
-from app.text.evaluation.capacity import per_hundred
 from app.text.evaluation.comparison import results
 from app.text.evaluation.findings import headline
 from app.text.evaluation.words import did_well, label
 from app.text.instrument import reconstruction_note
 from app.text.prediction.learned import instrument_file
 from app.text.table import ResultTable
+from app.text.threshold import per_hundred
 from core.dates import parse_date
 from core.errors import UserError
 from core.evaluation import settings as choices
@@ -259,7 +259,7 @@ def _describe(result: Run) -> None:
     for method in result.pooled.auc:
         note(
             f"{label(result, method)} at its threshold:"
-            f" {per_hundred(result, result.pooled.confusion(method))}"
+            f" {per_hundred(result.instrument, result.pooled.confusion(method))}"
         )
     if remark := reconstruction_note(result.instrument):
         note(remark)

@@ -7,7 +7,7 @@ from app.charts.monitoring import control_chart
 from app.charts.palette import LIGHT, Tone
 from app.reports.document import Document
 from app.text.evaluation import board, findings, monitoring
-from app.text.evaluation.capacity import Hundred
+from app.text.threshold import Hundred
 from core.evaluation.run import Run
 from core.prediction.methods import DEFAULT_METHODS
 

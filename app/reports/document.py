@@ -119,7 +119,9 @@ class Document:
                 Heading(name, style=COUNT if n in numbers else None) for n, name in enumerate(table.columns)
             ]
             table = ResultTable(
-                table.title, headings, [[str(cell or "") for cell in row] for row in table.rows]
+                table.title,
+                headings,
+                [["" if cell is None else str(cell) for cell in row] for row in table.rows],
             )
         above = f"<p style='margin-bottom: 3px'><b>{escaped(title)}</b></p>" if title else ""
         below = (

@@ -10,6 +10,7 @@ from app.reports.document import Document
 from app.reports.learned import add_learned
 from app.text.evaluation import account, captions, comparison, details, findings, pages
 from app.text.evaluation.pages import Page
+from app.text.prediction.methods import in_full
 from app.text.table import ResultTable
 from core.evaluation.groups import Grouping
 from core.evaluation.run import Run
@@ -63,7 +64,7 @@ class _Report:
 
     def _findings(self) -> None:
         run, document = self._run, self._document
-        document.paragraph(findings.introduction(run))
+        document.paragraph(f"{findings.introduction(run)} {in_full(run.instrument)}")
         document.notice(findings.headline(run), warning=False)
         document.facts(findings.findings(run))
         document.heading(captions.DATA)

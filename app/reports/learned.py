@@ -1,6 +1,7 @@
 """What one method learned, as a section of the evaluation report."""
 
 from app.charts.effects import effect_charts
+from app.charts.profiles import profile_chart
 from app.reports.document import Document
 from app.text.prediction import learned as words
 from core.instruments.instrument import Instrument
@@ -24,7 +25,8 @@ def add_learned(document: Document, instrument: Instrument, learned: Learned) ->
                 document.table(table, title=table.title)
         case Gallery():
             document.paragraph(" · ".join(words.usual_lines(instrument, learned)), lead="The usual answers.")
-            document.table(words.profiles(instrument, learned))
+            chart, height = profile_chart(instrument, learned)
+            document.charts(chart, height=height)
         case FoundRule():
             for rule, name in words.rule_titles(instrument, learned).items():
                 for number, (needs, answers) in enumerate(words.clauses(instrument, rule)):

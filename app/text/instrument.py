@@ -45,6 +45,15 @@ def did_well(instrument: Instrument) -> str:
     return "did well" if is_recovery(instrument) else "met the outcome"
 
 
+def do_well(instrument: Instrument) -> str:
+    return "do well" if is_recovery(instrument) else "meet the outcome"
+
+
+def refers(instrument: Instrument) -> str:
+    """What a positive call does."""
+    return "refers" if is_recovery(instrument) else "picks out"
+
+
 def outcome_name(instrument: Instrument, positive: bool = True) -> str:
     """A few words for a client who met the outcome, or who did not: "Did well", "Died", "Outcome met".
 

@@ -11,6 +11,7 @@ PAGES = {
     "clinician": "For the clinician",
     "calculator": "The calculator",
     "supervisor": "For the supervisor",
+    "reports": "Reports of an evaluation",
     "files": "Cohort files",
     "method": "The method",
     "other-methods": "Other methods",

@@ -10,6 +10,9 @@ from core.evaluation.groups import NOT_RECORDED, ORDERED, Grouping
 from core.evaluation.intake import Intake, Mix
 from core.evaluation.run import Run
 from core.evaluation.tables import Row
+from core.prediction.methods.learned import Learned, Regression
+from core.prediction.points.model import Term
+from core.prediction.points.search import Nearness
 from core.stats.small_groups import SMALLEST, fold
 
 Group = TypeVar("Group", Row, Mix)
@@ -43,8 +46,23 @@ def folded(run: Run, naming: Naming) -> Run:
         intake={
             by: Intake(_fold(each.groups, each.hosts, naming, by), ()) for by, each in run.intake.items()
         },
+        learned={method: _without_rare_answers(each) for method, each in run.learned.items()},
         practice=run.practice and run.practice.without_small_groups(),
     )
+
+
+def _without_rare_answers(learned: Learned) -> Learned:
+    """What an answer counts for leans towards the outcome of the few who gave it."""
+    if not isinstance(learned, Nearness | Regression):
+        return learned
+
+    def common(term: Term) -> Term:
+        sizes = tuple(size if size >= SMALLEST else 0 for size in term.sizes)
+        if term.sizes and not any(sizes):
+            return Term(term.variable, (0,) * len(sizes))
+        return replace(term, sizes=sizes)
+
+    return replace(learned, points=replace(learned.points, terms=tuple(map(common, learned.points.terms))))
 
 
 def _fold(groups: Sequence[Group], hosts: Iterable[int], naming: Naming, by: Grouping) -> tuple[Group, ...]:

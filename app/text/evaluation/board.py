@@ -1,6 +1,5 @@
 """The report for a board: two pages, with no statistics to learn first."""
 
-from app.text.evaluation.capacity import Hundred
 from app.text.evaluation.words import (
     CLIENTS,
     METHOD,
@@ -12,11 +11,12 @@ from app.text.evaluation.words import (
     label,
     name,
     outcome,
-    refers,
     share,
 )
-from app.text.instrument import reconstruction_note
+from app.text.instrument import reconstruction_note, refers
+from app.text.prediction.methods import in_full
 from app.text.table import COUNT, Heading, Mark, ResultTable, Style, Value
+from app.text.threshold import Hundred
 from core.dates import local_time
 from core.evaluation.monitoring import dated, unexpected
 from core.evaluation.run import Run
@@ -46,8 +46,8 @@ def introduction(run: Run) -> str:
     return (
         f"Two ways to pick out clients were tried on {counted(run.pooled.clients, 'past client')}{when}, of"
         f" whom {percent(run.base_rate, 0)} {did_well(run)}. {capital(name(run, _CAP))} is the assessment's"
-        " own fixed rule. KNN (K nearest neighbours) looks at how the most similar past clients fared."
-        " Nobody's own outcome was used to predict it."
+        " own fixed rule. KNN looks at how similar clients fared. Nobody's own outcome was used to predict"
+        f" it. {in_full(run.instrument)}"
     )
 
 
@@ -84,7 +84,7 @@ def icons(run: Run, method: str) -> tuple[str, list[str]]:
     """A caption, and a key for each part of a Hundred."""
     clients = Hundred.of(run.pooled.confusion(method))
     caption = (
-        f"{capital(name(run, method))} {refers(run)} {clients.called} in 100 (filled), and finds"
+        f"{capital(name(run, method))} {refers(run.instrument)} {clients.called} in 100 (filled), and finds"
         f" {clients.found} of the {clients.met} who would {do_well(run)} (round)."
     )
     parts = ("found", "missed", "picked out, but would not", "rightly passed over")
@@ -99,7 +99,7 @@ def hundred(run: Run) -> ResultTable:
         rows.append(
             [label(run, method), threshold, clients.called, clients.found, clients.missed, clients.needless]
         )
-    titles = (capital(refers(run)), "Found", "Missed", "Picked out, but would not")
+    titles = (capital(refers(run.instrument)), "Found", "Missed", "Picked out, but would not")
     return ResultTable(HUNDRED, [METHOD, THRESHOLD, *(Heading(each, style=COUNT) for each in titles)], rows)
 
 
@@ -117,7 +117,7 @@ def regions(run: Run) -> ResultTable:
     headings += [
         Heading(title, style=_WHOLE_PERCENT, group=label(run, method))
         for method in DEFAULT_METHODS
-        for title in (capital(refers(run)), "Finds")
+        for title in (capital(refers(run.instrument)), "Finds")
     ]
     note = f"“Finds” is the share that it picked out of those who {did_well(run)}."
     if len(every) > len(largest):

@@ -1,11 +1,11 @@
-"""What a threshold means for 100 clients."""
+"""Each method's calls for 100 clients, as made and at other capacities."""
 
 from fractions import Fraction
-from typing import NamedTuple
 
 import numpy as np
 
-from app.text.evaluation.words import METHOD, THRESHOLD, OfInstrument, do_well, label, outcome, refers
+from app.text import threshold
+from app.text.evaluation.words import METHOD, THRESHOLD, do_well, label, outcome
 from app.text.table import PERCENT, TENTHS, Heading, ResultTable, Value
 from core.evaluation.run import Run
 from core.stats.confusion import Confusion
@@ -14,44 +14,8 @@ from core.stats.roc import confusion_at, threshold_calling
 _CAPACITIES = (5, 10, 15, 20, 25, 30, 40, 50, 75)
 
 
-class Hundred(NamedTuple):
-    """A confusion matrix in whole clients, who add up to 100."""
-
-    found: int
-    missed: int
-    needless: int  # called positive, but did not meet the outcome
-    rest: int
-
-    @classmethod
-    def of(cls, counts: Confusion) -> "Hundred":
-        found, met, called = (
-            round(100 * n / counts.total) for n in (counts.tp, counts.positives, counts.called)
-        )
-        needless = min(called - found, 100 - met)
-        return cls(found, met - found, needless, 100 - met - needless)
-
-    @property
-    def called(self) -> int:
-        return self.found + self.needless
-
-    @property
-    def met(self) -> int:
-        return self.found + self.missed
-
-
-def per_hundred(subject: OfInstrument, counts: Confusion) -> str:
-    """To follow any mention of a threshold."""
-    clients = Hundred.of(counts)
-    return (
-        f"It {refers(subject)} {clients.called} in 100 clients. Of the {clients.met} in 100 who would"
-        f" {do_well(subject)}, {clients.found} are found and {clients.missed} missed."
-    )
-
-
-def in_brief(subject: OfInstrument, counts: Confusion) -> str:
-    """The same, for a cell or a plot."""
-    clients = Hundred.of(counts)
-    return f"{refers(subject)} {clients.called} in 100: {clients.found} found, {clients.missed} missed"
+def per_hundred(run: Run, counts: Confusion) -> str:
+    return threshold.per_hundred(run.instrument, counts)
 
 
 def as_called(run: Run) -> ResultTable:

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from app.text.evaluation.capacity import in_brief
 from app.text.evaluation.words import DLR_POS, GROUPINGS, did_well, do_well, label, name, outcome
 from app.text.table import Heading
+from app.text.threshold import in_brief
 from core.dates import local_time
 from core.evaluation.groups import Grouping
 from core.evaluation.kcurve import KCurve
@@ -139,5 +139,5 @@ def report_title(run: Run) -> tuple[str, str]:
 
 
 def _threshold(run: Run, method: str) -> str:
-    calls = in_brief(run, run.pooled.confusion(method))
+    calls = in_brief(run.instrument, run.pooled.confusion(method))
     return f"At {percent(run.threshold_of(method))}, {label(run, method)} {calls}."

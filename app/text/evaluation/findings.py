@@ -36,8 +36,7 @@ _PEOPLE: tuple[Grouping, ...] = ("sex", "age", "region")
 def introduction(run: Run) -> str:
     return (
         f"This compares two ways to pick out clients who will {do_well(run)}, on past clients whose outcome"
-        f" is known. {capital(name(run, _CAP))} is a fixed rule. KNN (K nearest neighbours) is a vote of the"
-        " most similar other clients."
+        f" is known: {name(run, _CAP)}, a fixed rule, and KNN, a vote of other clients."
     )
 
 

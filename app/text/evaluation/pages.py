@@ -23,6 +23,7 @@ from app.text.evaluation import (
     review,
 )
 from app.text.evaluation.words import GROUPINGS
+from app.text.prediction.learned import as_table
 from app.text.table import Heading, ResultTable
 from core.errors import UserError
 from core.evaluation.groups import Grouping
@@ -40,6 +41,7 @@ class Question(Enum):
     FOR_WHOM = "For whom?"
     STILL_TRUE = "Is it still true?"
     IN_USE = "What is in use?"
+    REVIEW = "For a reviewer"
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +69,10 @@ def _summary(run: Run) -> ResultTable:
     if paper.comparable(run):
         facts.append(("zhu-2007", paper.published().note))
     return ResultTable("Summary", [Heading("Topic", "topic"), Heading("Text", "text")], facts)
+
+
+def _learned(run: Run, method: str) -> ResultTable | None:
+    return as_table(run.instrument, run.learned[method]) if method in run.learned else None
 
 
 def _by_group(run: Run, grouping: Grouping) -> ResultTable | None:
@@ -109,10 +115,10 @@ FORECAST = Page(
     says=forecast.forecast_said,
     applies=lambda run: run.pooled.forecasts,
 )
-PAIRED = Page(Question.HOW_GOOD, "Paired tests", behind=_PAIRED)
-REVIEW = Page(
-    Question.HOW_GOOD,
-    "For a reviewer",
+PAIRED = Page(Question.REVIEW, "Paired tests", behind=_PAIRED)
+SCORES = Page(
+    Question.REVIEW,
+    "Scores",
     {
         "scores": review.scores,
         "auc-tests": review.auc_tests,
@@ -121,14 +127,14 @@ REVIEW = Page(
     },
 )
 SAMPLES = Page(
-    Question.HOW_GOOD,
+    Question.REVIEW,
     "Samples",
     {"spread": details.spread},
     {"samples": details.samples},
     applies=lambda run: run.samples,
 )
 PAPER = Page(
-    Question.HOW_GOOD,
+    Question.REVIEW,
     "The paper",
     {"beside-the-paper": paper.beside_the_paper, "zhu-2007": lambda run: paper.published()},
     applies=paper.comparable,
@@ -191,6 +197,7 @@ CHOICE_OF_K = Page(
 LEARNED = Page(
     Question.IN_USE,
     "What was learned",
+    behind={f"learned-{method}": partial(_learned, method=method) for method in METHODS},
     says=lambda run: [account.learned_from(run)],
     applies=lambda run: run.learned,
 )
@@ -201,10 +208,6 @@ PAGES = (
     CAPACITY,
     ESTIMATES,
     FORECAST,
-    PAIRED,
-    REVIEW,
-    SAMPLES,
-    PAPER,
     GROUPS,
     FOREST,
     WHO_COUNTS,
@@ -215,6 +218,10 @@ PAGES = (
     REFERENCES,
     CHOICE_OF_K,
     LEARNED,
+    PAIRED,
+    SCORES,
+    SAMPLES,
+    PAPER,
 )
 
 

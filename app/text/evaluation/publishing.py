@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from app.text.evaluation.capacity import Hundred
 from app.text.evaluation.words import AUC, MEASURES, label, measure, name, outcome
 from app.text.table import Heading, ResultTable
+from app.text.threshold import Hundred
 from core.evaluation.publishing import Caution, Changes, better_method, caution
 from core.evaluation.run import Run
 from core.numbers import counted, decimal, percent

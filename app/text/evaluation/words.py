@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from app.text.instrument import is_recovery, outcome_name, rule_name
+from app.text import instrument as named
+from app.text.instrument import outcome_name, rule_name
 from app.text.prediction.methods import method_label
 from app.text.table import COUNT, HUNDREDTHS, PERCENT, THOUSANDTHS, Heading, Value
 from core.evaluation.groups import Grouping
@@ -57,15 +58,11 @@ def name(subject: OfInstrument, method: str) -> str:
 
 
 def did_well(subject: OfInstrument) -> str:
-    return "did well" if is_recovery(subject.instrument) else "met the outcome"
+    return named.did_well(subject.instrument)
 
 
 def do_well(subject: OfInstrument) -> str:
-    return "do well" if is_recovery(subject.instrument) else "meet the outcome"
-
-
-def refers(subject: OfInstrument) -> str:
-    return "refers" if is_recovery(subject.instrument) else "picks out"
+    return named.do_well(subject.instrument)
 
 
 def outcome(subject: OfInstrument, positive: bool = True) -> str:

@@ -3,6 +3,7 @@
 from app.text.instrument import did_well, rule_as_measured
 from app.text.prediction.methods import in_full, method_label, method_summary
 from app.text.table import PERCENT, Heading, ResultTable
+from app.text.threshold import per_hundred
 from core.instruments.instrument import Instrument
 from core.numbers import counted, percent
 from core.prediction.methods.paper import CAP
@@ -18,8 +19,7 @@ def account(instrument: Instrument, basis: Basis) -> list[str]:
     method = label if basis.method == PROTOTYPES.name else f"{label}, K = {basis.k:,}"
     call = f"The call is positive at or above the clinic's threshold, {percent(basis.threshold, 2)}."
     if record := basis.accuracy.get(basis.method):
-        called = round(100 * (record.tp + record.fp) / record.total)
-        call += f" That was so for about {called} of every 100 past clients."
+        call += f" {per_hundred(instrument, record)}"
     return [
         f"Reference {basis.number} of {basis.source}, published {basis.created.astimezone():%Y-%m-%d}: "
         f"{counted(basis.cases, 'past client')}, of whom {percent(basis.positive / basis.cases)}"

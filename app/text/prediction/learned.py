@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from app.text.instrument import outcome_name, rule_name
 from app.text.prediction.methods import method_label
-from app.text.prediction.variables import at_levels, trait
+from app.text.prediction.variables import at_levels, level_label, trait, variable_label
 from app.text.table import COUNT, HUNDREDTHS, PERCENT, Heading, ResultTable
 from core.errors import UserError
 from core.instruments.instrument import Condition, Instrument, Rule
@@ -19,6 +19,11 @@ from core.prediction.points.model import Clause, Points
 from core.prediction.points.search import Nearness
 
 NOTHING = "This method learns nothing that could be shown."
+PROFILE = "Profile"
+PROFILES_DRAWN = (
+    "Each column is a profile. Above is its outcome rate, with a 95% interval. Below, a dot marks each"
+    " common way in which most of its members depart from the usual. The Excel report lists them in full."
+)
 _MOST_COMBINATIONS = 12
 _CHARTS = (
     "Each chart shows by how much an answer multiplies the odds of the outcome, all else being equal; the"
@@ -62,6 +67,38 @@ def introduction(instrument: Instrument, learned: Learned) -> tuple[str, str]:
 
 def effect_axis(points: Points) -> str:
     return "Odds ×" if points.unit else "Points"
+
+
+def as_table(instrument: Instrument, learned: Learned) -> ResultTable:
+    """For a spreadsheet."""
+    match learned:
+        case Gallery():
+            return profiles(instrument, learned)
+        case FoundRule():
+            rows = [
+                (name, needs, "; ".join(answers))
+                for rule, name in rule_titles(instrument, learned).items()
+                for needs, answers in clauses(instrument, rule)
+            ]
+            return ResultTable(
+                "The rules", [Heading(t, t.lower()) for t in ("Rule", "Needs", "Answers")], rows
+            )
+    points = learned.points
+    effects = [
+        (
+            variable_label(instrument, term.variable),
+            level_label(instrument, term.variable, level),
+            math.exp(term.points[level] / points.unit) if points.unit else term.points[level],
+        )
+        for term in sorted(points.terms, key=lambda term: -term.weight)
+        for level in term.seen
+    ]
+    headings = [
+        Heading("Item", "item"),
+        Heading("Answer", "answer"),
+        Heading(effect_axis(points), "effect", HUNDREDTHS),
+    ]
+    return ResultTable(introduction(instrument, learned)[0], headings, effects)
 
 
 def combinations(instrument: Instrument, points: Points) -> ResultTable | None:
@@ -162,7 +199,7 @@ def profiles(instrument: Instrument, gallery: Gallery) -> ResultTable:
         for number, profile in enumerate(gallery.profiles, 1)
     ]
     headings = [
-        Heading("Profile"),
+        Heading(PROFILE),
         Heading("What sets it apart"),
         Heading("Clients", style=COUNT),
         Heading(outcome_name(instrument), style=PERCENT, interval=True),
@@ -171,7 +208,11 @@ def profiles(instrument: Instrument, gallery: Gallery) -> ResultTable:
 
 
 def profile_rate(instrument: Instrument, profile: Profile) -> str:
-    return f"{outcome_name(instrument)}: {percent(profile.rate.value, 0)}"
+    return rate_of(instrument, profile.rate.value)
+
+
+def rate_of(instrument: Instrument, rate: float | None) -> str:
+    return f"{outcome_name(instrument)}: {percent(rate, 0)}"
 
 
 def profile_counts(profile: Profile) -> str:

@@ -26,6 +26,12 @@ class Term(Struct, frozen=True):
     errors: tuple[float, ...] = ()  # of the points
 
     @property
+    def seen(self) -> list[int]:
+        """The levels that some case had. A number's spare level has no place on its axis."""
+        levels = range(self.variable.spare + bool(self.variable.codes))
+        return [level for level in levels if not self.sizes or self.sizes[level]]
+
+    @property
     def weight(self) -> float:
         """How much it sets the cases apart: the standard deviation of their points."""
         sizes = self.sizes or [*[1] * self.variable.spare, 0]

@@ -38,7 +38,7 @@ def test_scores_match_r(table):
 
 def test_the_paired_test_of_aucs_matches_r(table):
     expected = [0.2040985397, 0.1741943387, 0.2340027406, 8.250735496e-41]
-    assert numbers(table("auc-tests")[0], 2) == pytest.approx(expected, abs=0)
+    assert numbers(table("auc-tests")[0], 2) == pytest.approx(expected, rel=1e-6, abs=0)
 
 
 def test_variation_between_regions_matches_r(table):

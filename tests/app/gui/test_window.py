@@ -5,14 +5,17 @@ from contextlib import closing
 
 import pytest
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QLabel, QTabBar
+from PySide6.QtWidgets import QApplication, QLabel, QTabBar
 from shiboken6 import delete
 
 from app.gui.help import Help
 from app.gui.launch import WindowManager, report_fault
 from app.gui.navigation import Screen
 from app.gui.screens.caseload.screen import CaseloadScreen
+from app.gui.screens.evaluation.results import Results
+from app.gui.sidebar import SideBar
 from app.gui.widgets.basics import ElidedLabel
+from app.gui.widgets.result_table import ResultTableView
 from app.gui.window import Window
 from app.text.clients.worklists import WORKLISTS
 from app.text.manual import MANUAL, PAGES
@@ -43,6 +46,11 @@ def views(screen):
             screen.chooser.go_to(place)
             yield row.worklist.title
         return
+    if results := screen.findChild(Results):
+        for page in results.available:
+            results.show_page(page)
+            yield page.title
+        return
     bar = next(bar for bar in screen.findChildren(QTabBar) if bar.isVisible())
     for place in filter(bar.isTabVisible, range(bar.count())):
         bar.setCurrentIndex(place)
@@ -68,13 +76,18 @@ def test_the_demo_opens_says_synthetic_and_fits_a_small_screen(desk):
     type_in("begun\n")
     press("Ctrl+N")
     assert "2 answers left before a call" in text_of(window)
+    assert "Synthetic data" in text_of(window.findChild(SideBar))
     for name in Screen:
         screen = window.go_to(name)
         settle()
         for view in views(screen):
             settle()
             where = name, view
-            assert "Synthetic data" in text_of(window), where
+            if name is Screen.EVALUATION:  # its pages are photographed and copied, without the side bar
+                assert "Synthetic data" in text_of(screen), where
+                for table in screen.findChildren(ResultTableView):
+                    table.copy()
+                    assert ("synthetic" in QApplication.clipboard().text()) != table.shown.quoted, where
             assert window.rect().contains(screen.rect().translated(screen.mapTo(window, QPoint()))), where
             assert (clipped(window), unnamed_inputs(window)) == ([], []), where
 

@@ -13,10 +13,10 @@ from app.gui.widgets.jobs import Job
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
 from app.text.clients.records import by_whom
-from app.text.evaluation.capacity import in_brief
 from app.text.evaluation.words import MEASURES, measure
 from app.text.prediction.methods import method_label
 from app.text.table import Heading
+from app.text.threshold import in_brief
 from core.dates import local_time
 from core.numbers import percent
 from db.analysis.references import Version, versions
@@ -93,7 +93,7 @@ def _name(version: Version) -> str:
 
 def _per_hundred(clinic: Clinic, version: Version) -> str:
     record = version.head.accuracy.get(version.head.method)
-    return in_brief(clinic, record) if record else ""
+    return in_brief(clinic.instrument, record) if record else ""
 
 
 def _measured(heading: Heading, version: Version) -> str:

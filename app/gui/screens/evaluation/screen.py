@@ -11,7 +11,7 @@ from app.gui.screens.evaluation.blank import FOR_SUPERVISORS, NO_RECORDS, NO_RUN
 from app.gui.screens.evaluation.publishing import PublishDialog
 from app.gui.screens.evaluation.results import Results
 from app.gui.screens.evaluation.settings import SettingsBar
-from app.gui.widgets.basics import Button, Label, Notice, column, panel, row, scrolling, shortcut
+from app.gui.widgets.basics import Button, ElidedLabel, Label, Notice, column, panel, row, scrolling, shortcut
 from app.gui.widgets.dialogs import choose_target, tell
 from app.gui.widgets.inputs import Choice
 from app.gui.widgets.jobs import Job
@@ -19,6 +19,7 @@ from app.gui.widgets.theme import Tone
 from app.gui.workspace import Workspace
 from app.text.evaluation.captions import file_name
 from app.text.evaluation.pages import REGIONS
+from app.text.prediction.methods import in_full
 from core.dates import local_time
 from core.errors import UserError
 from core.evaluation.publishing import check_publishable
@@ -83,7 +84,8 @@ class _Workbench(QWidget):
             self._publish,
             spacing=10,
         )
-        self.setLayout(column(title, self._settings, self._status_row, (self._results, 1), spacing=6))
+        spelt = ElidedLabel(in_full(self._clinic.instrument), "small", "muted")
+        self.setLayout(column(title, self._settings, self._status_row, (self._results, 1), spelt, spacing=6))
         self._import.hide()
 
         self._import.clicked.connect(workspace.show_import)
