@@ -15,7 +15,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import msgspec
 
 from core.errors import UserError
-from core.saving import save_bytes as save_bytes
+from core.saving import save_bytes
 
 Cell = str | int | float | bool | date | None  # None is undefined or unknown
 SUFFIXES = (".csv", ".tsv", ".json", ".xlsx")

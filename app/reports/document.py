@@ -27,7 +27,8 @@ from app.reports.flow import Block, Slice, paginate
 from app.reports.markup import STYLE, escaped, table_markup
 from app.text.table import COUNT, Heading, ResultTable
 from core.errors import UserError
-from core.sheets import Sheet, save_bytes
+from core.saving import save_bytes
+from core.sheets import Sheet
 
 WIDTH = 700  # of the text, in the document's own pixels
 _FOOTER = 26
