@@ -1,15 +1,18 @@
 """Seeded synthetic cohorts. They have the paper's size and base rate, and are not tuned to its results."""
 
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
 
-from core.columns import UNKNOWN, Floats, Ints, Texts
+from core.columns import UNKNOWN, Bools, Floats, Ints, Texts
 from core.errors import UserError
 from core.instruments.answers import Coded, pack
 from core.instruments.instrument import Instrument, Item, rai_hc
 from core.records.cases import select_cases
 from core.records.cohort import Assessments, Clients, Cohort, Discharges
+from core.records.episodes import opens_episode
+from core.records.outcomes import derive_outcomes
 from core.records.simulation import REGIONS, SEED, simulate
 
 DEMO_ROWS = 24_724
@@ -21,10 +24,19 @@ _FIRST_DAY, _DAYS = np.datetime64("2021-01-01"), 3 * 365
 def demo_histories(instrument: Instrument, today: date) -> Cohort:
     """Eight years up to today. Cases beyond the paper's numbers are dropped."""
     cohort = simulate(36_000, instrument=instrument, until=today, years=8)
+    cohort = replace(cohort, assessments=cohort.assessments.take(_worth_keeping(cohort, today)))
     cases, kept = select_cases(cohort, today)[0], np.ones(len(cohort.clients), bool)
     for outcome, wanted in ((True, DEMO_POSITIVE), (False, DEMO_ROWS - DEMO_POSITIVE)):
         kept[np.sort(cases.client[cases.outcome == outcome])[wanted:]] = False
     return cohort.of(kept)
+
+
+def _worth_keeping(cohort: Cohort, today: date) -> Bools:
+    """Visits of long ago that decide nothing would only make the demo slower to build."""
+    table, kept = cohort.assessments, opens_episode(cohort)
+    follow_up = derive_outcomes(cohort, today).follow_up[kept]
+    kept[follow_up[follow_up != UNKNOWN]] = True
+    return np.asarray(kept | (table.date > np.datetime64(today) - 2 * 365))
 
 
 def synthetic_cohort(rows: int = DEMO_ROWS, seed: int = SEED) -> Cohort:
