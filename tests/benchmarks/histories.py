@@ -12,7 +12,9 @@ from tests.benchmarks.window import take_tour
 
 
 def measure(folder):
-    yield Result("The demo's first launch, to a first estimate", take_tour(folder, "demo")["launch"], at_most=5)
+    yield Result(
+        "The demo's first launch, to a first estimate", take_tour(folder, "demo")["launch"], at_most=5
+    )
     for clients in (250_000, 1_000_000):
         cohort = simulate(clients)
         size = f"{clients:,} clients, {len(cohort.assessments):,} assessments"
