@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 import resources
-from core.columns import UNKNOWN, Columns, Floats, Ints, Texts
+from core.columns import UNKNOWN, Bools, Columns, Floats, Ints, Texts
 from core.errors import UserError
 from core.instruments.answers import Coded, pack
 from core.instruments.instrument import Instrument, Item, rai_hc
@@ -104,9 +104,11 @@ def simulate(
         assessor=_texts([f"Assessor {n + 1:02}" for n in range(len(names) * _ASSESSORS)], assessor[client]),
         age=np.full(len(day), UNKNOWN, np.int16),
     )
-    days = np.column_stack(list(leavings.values()))
+    days = np.column_stack([days for _, days in leavings])
     leaver, how = np.nonzero(days <= followed[:, None])
-    discharges = Discharges(leaver, first_day[leaver] + days[leaver, how], _texts(list(leavings), how))
+    discharges = Discharges(
+        leaver, first_day[leaver] + days[leaver, how], _texts([name for name, _ in leavings], how)
+    )
     people = Clients(
         client_id=np.array([f"SYN{number:06}" for number in range(1, clients + 1)], object),
         name=np.full(clients, "", object),
@@ -116,14 +118,16 @@ def simulate(
     return Cohort(instrument, people, assessments, discharges, synthetic=True).ending(until)
 
 
-def _course(random: np.random.Generator, frailty: Floats, promise: Floats) -> tuple[Ints, dict[str, Ints]]:
+def _course(
+    random: np.random.Generator, frailty: Floats, promise: Floats
+) -> tuple[Ints, list[tuple[str, Ints]]]:
     """Days from the first assessment: of each client's visits, and by disposition of their discharges."""
     size = len(frailty)
 
     def sometime(typical: float, risk: Floats, spread: float = 1.0) -> Ints:
         return 1 + (typical * np.exp(spread * random.normal(size=size) - risk)).astype(np.int64)
 
-    def unless(barred: np.ndarray, days: Ints) -> Ints:
+    def unless(barred: Bools, days: Ints) -> Ints:
         return np.where(barred, _NEVER, days)
 
     gaps = random.integers(45, 215, (size, _VISITS))
@@ -134,10 +138,9 @@ def _course(random: np.random.Generator, frailty: Floats, promise: Floats) -> tu
     died = sometime(2_200, 0.35 * frailty - 0.3 * promise, 1.25)
     placed = sometime(1_900, 0.45 * frailty - 0.3 * promise, 1.15)
     # Nobody stays for ever: some months after their last visit, those who remain leave too.
-    leaving = np.minimum(
-        sometime(1_300, 0.65 * promise - 0.3 * frailty), last + random.integers(120, 420, size)
-    )
-    went_home = random.random(size) < np.where(leaving < last, 0.88, 0.45)
+    lingering = random.integers(120, 420, size)
+    leaving = np.minimum(sometime(1_300, 0.9 * promise - 0.3 * frailty), last + lingering)
+    went_home = random.logistic(size=size) < 1.5 * promise + np.where(leaving < last, 1.5, -0.2)
     stop = np.minimum(died, placed)
     leaving = unless(leaving >= stop, leaving)
     back = unless(random.random(size) > 0.4, leaving + random.integers(20, 240, size))
@@ -146,17 +149,20 @@ def _course(random: np.random.Generator, frailty: Floats, promise: Floats) -> tu
     # The first visit to be missed becomes the readmission.
     returning = np.flatnonzero(away.any(axis=1) & (back < stop))
     visits[returning, away[returning].argmax(axis=1)] = back[returning]
-    readmitted = ((visits > leaving[:, None]) & (visits < _NEVER)).any(axis=1)
+    readmitted = np.count_nonzero((visits > leaving[:, None]) & (visits < _NEVER), axis=1) > 0
+    leaving_again = unless(~readmitted, np.maximum(last, back) + lingering)
+    leaving_again = unless(leaving_again >= stop, leaving_again)
     # Long after a discharge, a clinic no longer hears.
-    unheard = np.where(readmitted, _NEVER, leaving + 200)
+    unheard = np.where(readmitted, leaving_again, leaving) + 200
     hospital = sometime(900, 0.3 * frailty)
-    return visits, {
-        "hospital": unless(hospital >= np.minimum(leaving, stop), hospital),
-        "home": unless(~went_home, leaving),
-        "other": unless(went_home, leaving),
-        "long_term_care": unless(placed >= np.minimum(died, unheard), placed),
-        "died": unless(died >= np.minimum(placed + 200, unheard), died),
-    }
+    return visits, [
+        ("hospital", unless(hospital >= np.minimum(leaving, stop), hospital)),
+        ("home", unless(~went_home, leaving)),
+        ("other", unless(went_home, leaving)),
+        ("other", leaving_again),
+        ("long_term_care", unless(placed >= np.minimum(died, unheard), placed)),
+        ("died", unless(died >= np.minimum(placed + 200, unheard), died)),
+    ]
 
 
 def _answers(

@@ -26,20 +26,26 @@ from db.records.history import load_history, uuid_at
 from db.schema import clients
 from db.transfer.imports import import_cohort
 
-_SIGNED = 240  # first assessments, which is enough for In practice to have something to say
+_PILOT = 2_000  # clients
+_SIGNED = 200  # first assessments, which is enough for In practice to have something to say
 _NOT_REFERRED, _BEGUN = "Example, not referred", "Example, reassessment begun"
 
 
 def add_past(clinic: Clinic, today: date, progress: Progress) -> None:
     cohort = demo_histories(clinic.instrument, today)
     examples, everyone = _examples(cohort, today), np.arange(len(cohort.clients))
-    imported = cohort.of(~np.isin(everyone, list(examples.values())))
-    import_cohort(clinic, imported, "Synthetic cohort", part(progress, 0.1, 0.6))
-    reference = publish_default(clinic, part(progress, 0.6, 0.85))
+    imported = ~np.isin(everyone, list(examples.values()))
+    # Decisions need a reference to be signed under, and the last evaluation must come after them.
+    import_cohort(clinic, cohort.of(imported & (everyone < _PILOT)), "Synthetic pilot")
+    reference = publish_default(clinic, part(progress, 0.1, 0.2))
     _sign_some(clinic, reference)
     for number, (name, row) in enumerate(examples.items(), start=1):
         _add_example(clinic, reference, f"DEMO{number}", name, cohort.of(everyone == row), today)
-        progress(0.9 + 0.1 * number / len(examples))
+        progress(0.3 + 0.2 * number / len(examples))
+    import_cohort(
+        clinic, cohort.of(imported & (everyone >= _PILOT)), "Synthetic cohort", part(progress, 0.5, 0.7)
+    )
+    publish_default(clinic, part(progress, 0.7, 1))
 
 
 def _examples(cohort: Cohort, today: date) -> dict[str, int]:
@@ -59,17 +65,17 @@ def _examples(cohort: Cohort, today: date) -> dict[str, int]:
         "Example, long-term care": (outcomes.reason[row] == Reason.LONG_TERM_CARE) & (visits == 2),
         "Example, discharged home": (line == Line.STAYED_HOME) & (visits == 1),
         "Example, follow-up due": due & ~was_in_hospital,
-        "Example, outcome missing": (line == Line.UNKNOWN) & (days > 500) & (days < 700) & active,
-        _NOT_REFERRED: active & (visits == 1) & (days < 30) & (table.score[row] >= 4),
+        "Example, outcome missing": (line == Line.UNKNOWN) & (days > 500) & active,
+        _NOT_REFERRED: active & (visits == 1) & (days < 30),
         _BEGUN: active & (visits == 1) & (days > 150),
         "Example, in hospital": (now.status == Status.IN_HOSPITAL) & (visits == 1),
         "Example, back from hospital": due & was_in_hospital,
-        "Example, readmitted": active & (now.episodes == 2) & (visits == 2),
-        "Example, deceased": (now.status == Status.DECEASED) & (visits == 1),
+        "Example, readmitted": active & (now.episodes == 2) & (visits == 2) & (days < 260),
+        "Example, deceased": (now.status == Status.DECEASED) & (visits == 1) & (days < 400),
     }
     chosen = {}
     for name, fits in stories.items():
-        found = np.flatnonzero(fits & free & (table.score[row] > 0))
+        found = np.flatnonzero(fits & free & (days < 700) & (table.score[row] >= 4))
         if name == _NOT_REFERRED:  # the one with most in their favour
             found = found[np.argsort(-np.bitwise_count(table.present[row[found]]).astype(int), kind="stable")]
         chosen[name], free[found[0]] = int(found[0]), False

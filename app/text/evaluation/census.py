@@ -67,7 +67,7 @@ def unknown_said(run: Run) -> Iterator[str]:
     if wrong := census.left_out.get(LeftOut.IMPOSSIBLE):
         yield (
             f"A record dated before a birth or after a death keeps out {counted(wrong, 'client')}. They are"
-            " listed for correction under Clients."
+            " listed for correction under Caseload."
         )
 
 
@@ -111,7 +111,7 @@ def room_said(run: Run) -> Iterator[str]:
         return
     room, best = groups
     yield (
-        f"{counted(best.clients, 'client')} ({percent(best.clients / run.pooled.clients, 0)}) began with the"
+        f"Of those tested, {best.clients:,} ({percent(best.clients / run.pooled.clients, 0)}) began with the"
         f" best {run.instrument.scale.label} there is, and so could not improve."
     )
     every, rest = run.pooled.auc.get(KNN.name), room.auc.get(KNN.name)

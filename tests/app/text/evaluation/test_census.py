@@ -32,4 +32,4 @@ def test_those_with_nothing_to_regain_flatter_a_method():
     pairs = np.subtract.outer(estimate[room & study.cases.outcome], estimate[room & ~study.cases.outcome])
     assert aucs["Without them"] == pytest.approx((np.sign(pairs).mean() + 1) / 2)
     assert aucs["Without them"] < 0.55 < 0.62 < aucs["With them"]
-    assert f"{np.count_nonzero(~room)} clients" in dict(findings(run))["Nothing to regain"]
+    assert f"tested, {np.count_nonzero(~room)} (" in dict(findings(run))["Nothing to regain"]
