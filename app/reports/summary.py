@@ -5,12 +5,14 @@ from app.text.cap import cap_name, cap_reasons, cap_verdict
 from app.text.caution import CAUTION
 from app.text.clients.records import DECISIONS, about_client, record_provenance, record_warning
 from app.text.instrument import reconstruction_note
+from app.text.items import SKIPPED, UNANSWERED
 from app.text.prediction import forecast
 from app.text.prediction import result as words
 from app.text.prediction.basis import account
 from app.text.prediction.changes import changed_answers, score_line
 from app.text.prediction.methods import in_full
 from app.text.threshold import per_hundred
+from core.instruments.answers import is_skipped
 from core.instruments.instrument import Instrument, Item
 from core.prediction.result import Result
 from core.sheets import Sheet
@@ -87,7 +89,8 @@ def _answers(instrument: Instrument, record: Record) -> Sheet:
 
     def cells(item: Item) -> list[str]:
         code = record.answers.get(item.id)
-        answer = "Unanswered" if code is None else f"{code}  {item.codes.get(code, '')}"
+        blank = SKIPPED if is_skipped(item, record.answers) else UNANSWERED
+        answer = blank if code is None else f"{code}  {item.codes.get(code, '')}"
         return [f"{item.id}  {item.label}", answer]
 
     across = 2 if len(instrument.items) <= 40 else 3
