@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from app.gui.screens.assessment.items.grid import Grid
 from app.gui.screens.assessment.items.guidance import Guidance
-from app.gui.screens.assessment.items.rows import FRAMELESS, CodeRow, ItemRow
+from app.gui.screens.assessment.items.row import ItemRow
+from app.gui.screens.assessment.items.rows import FRAMELESS, CodeRow
 from app.gui.screens.assessment.items.scales import ScaleStrip
 from app.gui.screens.assessment.items.sheet import ItemSheet
 from app.gui.screens.assessment.plan import Plan

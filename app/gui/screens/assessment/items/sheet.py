@@ -8,7 +8,8 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QScrollArea
 
 from app.gui.screens.assessment.items.grid import LINE, Grid
-from app.gui.screens.assessment.items.rows import ItemRow, item_row
+from app.gui.screens.assessment.items.row import ItemRow
+from app.gui.screens.assessment.items.rows import item_row
 from app.gui.widgets.basics import ElidedLabel, Piece, column, panel
 from core.instruments.item import Item
 
