@@ -89,8 +89,9 @@ Action = Literal[
 CHANGES_NOBODY: frozenset[Action] = frozenset(
     {"client_viewed", "summary_made", "draft_discarded", "record_copied"}
 )
-CHANGES_ITS_OWN: frozenset[Action] = frozenset({"file_imported", "clients_handed_over"})  # it adds records to
-CHANGES_ANYONE: frozenset[Action] = frozenset({"import_withdrawn", "backup_merged", "instrument_corrected"})
+# These name nobody: the first change the clients to whom they add records, and the second may change anyone.
+CHANGES_ITS_OWN: frozenset[Action] = frozenset({"file_imported", "backup_merged", "clients_handed_over"})
+CHANGES_ANYONE: frozenset[Action] = frozenset({"import_withdrawn", "instrument_corrected"})
 
 
 def changes_caseload(action: str, *, names_client: bool) -> bool:

@@ -14,6 +14,7 @@ from core.progress import Progress, part, quiet
 from db import schema
 from db.access.keyring import clinic_keys
 from db.backup.read import HeldKeys, last_activity, open_backup
+from db.caseload.summary import catch_up, mark_stale
 from db.clinic import Change, Clinic
 from db.engine.bulk import count_rows, insert_rows, read_rows
 from db.engine.folders import file_errors
@@ -63,8 +64,10 @@ def merge(
         check_alike(clinic, path.name, synthetic=backup.synthetic)
         with backup.writing() as source, clinic.writing("supervisor") as target:
             before, clinic = clinic.instrument, make_room_for(clinic, target, path.name, backup.instrument)
-            merged = _unite(clinic, target, backup, source, part(progress, 0.1, 1))
+            merged = _unite(clinic, target, backup, source, part(progress, 0.1, 0.9))
             merged = replace(merged, widened=clinic.instrument != before)
+            if not preview:
+                catch_up(clinic, target, part(progress, 0.9, 1))
             progress(1)  # the last chance to cancel
             if preview:
                 target.rollback()
@@ -140,6 +143,8 @@ def _add_missing(
             at, anew = table.c.keys().index("answers"), partial(rejoin, backup.instrument, clinic.instrument)
             new = [(*row[:at], anew(row[at]), *row[at + 1 :]) for row in new]
         insert_rows(target, table, table.c.keys(), new)
+        if table is schema.audit:
+            mark_stale(target, new)
         added += len(new)
         advance(len(rows))
     return added

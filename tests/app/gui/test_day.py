@@ -139,6 +139,12 @@ def test_a_clinic_with_too_few_outcomes_shows_the_cap_and_what_knn_needs(open_wi
     type_in(CODES)
     assert "✓ Triggered" in text_of(window)
     assert "needs 8 more past clients" in text_of(window)
+    for way in (
+        "imports the clinic's past",
+        "sends its reference",
+        f"enough on {days_ago(-460)} at the soonest",
+    ):
+        assert way in text_of(window)
 
 
 def test_a_client_in_the_reference_does_not_vote_on_themselves(open_window, clinic):

@@ -1,6 +1,5 @@
 """The right-hand side of the form: both predictions, the cautions, and who voted."""
 
-from datetime import date
 from uuid import UUID
 
 from PySide6.QtCore import QTimer
@@ -10,6 +9,7 @@ from app.gui.screens.assessment.cap_card import CapCard
 from app.gui.screens.assessment.cards import EstimateCard
 from app.gui.screens.assessment.neighbours import KEY, NeighbourTable
 from app.gui.screens.assessment.outlook import ForecastPanel, OutcomeBar
+from app.gui.screens.assessment.readiness import ReadinessCard
 from app.gui.widgets.basics import Button, Card, ElidedLabel, Label, Notice, column, panel, row, shortcut
 from app.gui.widgets.jobs import Job
 from app.gui.widgets.tables import Column, Table
@@ -23,7 +23,6 @@ from core.prediction.reference import Reference
 from core.prediction.result import Result, Similar, Voters, assess
 from core.prediction.what_ifs import WhatIf, what_ifs
 from core.stats.measured import ClientEstimate
-from db.records.worklists import count_cases
 
 _WHAT_IF_COLUMNS: list[Column[WhatIf]] = [
     Column("If this item were", lambda w: w.item.label, stretch=True, beneath=Column("", words.other_answer)),
@@ -71,25 +70,34 @@ class ResultView(QWidget):
         )
         self._details = details = Card("", self._tabs)
         details.body.setContentsMargins(10, 2, 10, 4)
+        self._readiness = ReadinessCard(workspace)
         self._cards = row((self._cap, 4), (self._estimate, 5))
         abbreviations = ElidedLabel(in_full(self._instrument), "small", "muted")
         self.setLayout(
-            column(self._cards, self._recovery, self._cautions, (details, 1), abbreviations, spacing=6)
+            column(
+                self._cards,
+                self._recovery,
+                self._cautions,
+                (details, 1),
+                (self._readiness, 1),
+                abbreviations,
+                spacing=6,
+            )
         )
 
-        self._exploring, self._counting = Job(self), Job(self)
+        self._exploring = Job(self)
         self._pause = QTimer(self, singleShot=True, interval=120)
         self._pause.timeout.connect(self._explore)
         self._tabs.currentChanged.connect(self._explore)
         self._tabs.currentChanged.connect(self._show_forecast)
-        workspace.records_changed.connect(self._count_cases)
+        self._readiness.counted.connect(self._say_needed)
 
     def set_client(self, client: UUID | None) -> None:
         """Whose result this is, so that they do not vote on themselves. Call again for a new reference."""
         reference = self._workspace.reference
         self._own = reference.own_row(client) if reference and client else UNKNOWN
         if not self._still_needed:
-            self._count_cases()
+            self._readiness.count()
 
     def set_previous(self, score: int | None) -> None:
         """The client's score at the assessment before."""
@@ -112,6 +120,9 @@ class ResultView(QWidget):
         self._estimate.show_estimate(result, self._why_no_estimate())
         self._cautions.say("\n".join(words.cautions(self._instrument, result)) if result else "")
         self._show_recovery()
+        unready = self._workspace.reference_loaded and not self._workspace.reference and not similar
+        self._readiness.setVisible(unready)
+        self._details.setHidden(unready)
         self._outcomes.show_vote(similar)
         self._show_forecast()
         self.neighbours.show_result(result)
@@ -158,13 +169,6 @@ class ResultView(QWidget):
         if not self._workspace.reference_loaded:
             return "Loading the past clients…"
         return self._still_needed or words.why_no_estimate(self.result)
-
-    def _count_cases(self) -> None:
-        clinic = self._workspace.clinic
-        if self._workspace.reference_loaded and self._workspace.reference is None:
-            self._counting.start(
-                lambda progress: count_cases(clinic, date.today(), progress), self._say_needed
-            )
 
     def _say_needed(self, cases: int) -> None:
         self._still_needed = words.before_publishing(cases)

@@ -1,18 +1,21 @@
 """How signed assessments turned out. It follows the records as they are now, and needs no run."""
 
-from functools import partial
+from datetime import date
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from app.gui.widgets.basics import Notice, column
+from app.gui.widgets.basics import Notice, column, scrolling
 from app.gui.widgets.inputs import Check
 from app.gui.widgets.jobs import Job
 from app.gui.widgets.result_table import ResultCard
 from app.gui.workspace import Workspace
 from app.text.evaluation.practice import WAITING, practice_decisions, practice_record, practice_summary
+from app.text.evaluation.uptake import uptake_table
 from core.evaluation.practice import Practice
+from core.evaluation.uptake import Uptake
 from db.analysis.practice import load_practice
+from db.analysis.uptake import load_uptake
 
 
 class PracticePage(QWidget):
@@ -25,7 +28,9 @@ class PracticePage(QWidget):
             practice_record(self._clinic, self._practice), self._closed_only, synthetic=synthetic
         )
         self._decisions = ResultCard(practice_decisions(self._clinic, self._practice), synthetic=synthetic)
-        self.setLayout(column(self._summary, self._record, (self._decisions, 100), None))
+        self._uptake = ResultCard(uptake_table({}), synthetic=synthetic)
+        cards = column(self._summary, self._uptake, self._record, self._decisions, None)
+        self.setLayout(column(scrolling(cards)))
         self._job = Job(self)
         self._job.failed.connect(self._summary.say)
         self._closed_only.toggled.connect(self._fill)
@@ -37,11 +42,19 @@ class PracticePage(QWidget):
     def _load(self) -> None:
         if self.isVisible():
             self._summary.say("Reading the signed assessments…")
-            self._record.hide()
-            self._decisions.hide()
-            self._job.start(partial(load_practice, self._clinic), self._take)
+            for card in (self._uptake, self._record, self._decisions):
+                card.hide()
+            clinic = self._clinic
+            self._job.start(
+                lambda progress: (load_practice(clinic, progress), load_uptake(clinic, date.today())),
+                self._take,
+            )
 
-    def _take(self, practice: Practice) -> None:
+    def _take(self, loaded: tuple[Practice, dict[bool, Uptake]]) -> None:
+        practice, uptake = loaded
+        self._uptake.show_table(uptake_table(uptake))
+        self._uptake.view.fit_height()
+        self._uptake.setVisible(bool(practice.size))
         self._practice, known = practice, practice.known.size > 0
         self._summary.say(practice_summary(practice) if known else f"{practice_summary(practice)} {WAITING}")
         self._record.setVisible(known)
@@ -55,3 +68,4 @@ class PracticePage(QWidget):
         self._record.show_table(practice_record(self._clinic, practice))
         self._record.view.fit_height()
         self._decisions.show_table(practice_decisions(self._clinic, practice))
+        self._decisions.view.fit_height()

@@ -1,0 +1,45 @@
+"""Who was referred, who began therapy, and how long they waited."""
+
+import numpy as np
+
+from app.text.table import COUNT, PERCENT, Heading, ResultTable, Value
+from core.evaluation.uptake import Uptake
+from core.stats.intervals import proportion
+
+_GROUPS = {True: "Called positive", False: "Never called positive"}
+_HEADINGS = [
+    Heading("Signed clients", "group"),
+    Heading("Clients", "clients", COUNT),
+    Heading("Clients", "referred", COUNT, group="Referred"),
+    Heading("Share", "referred_share", PERCENT, interval=True, group="Referred"),
+    Heading("Began", "began", COUNT, group="Of those referred"),
+    Heading("Share", "began_share", PERCENT, interval=True, group="Of those referred"),
+    Heading("Waiting", "waiting", COUNT, group="Of those referred"),
+    Heading("Never began", "never_began", COUNT, group="Of those referred"),
+    Heading("Median", "median_wait", COUNT, group="Days waited"),
+    Heading("9 in 10 within", "wait_90th", COUNT, group="Days waited"),
+    Heading("Longest still", "longest_waiting", COUNT, group="Days waited"),
+]
+_NOTE = (
+    "Each client counts once, from their first positive call to the end of that episode. Without an estimate"
+    " the call is the rule's. A wait runs from the referral to the start of therapy, among those who began."
+)
+_UNFOLLOWED = (
+    "Decisions to refer that have no referral on file count as referred, and nowhere else: {count:,}."
+)
+
+
+def uptake_table(groups: dict[bool, Uptake]) -> ResultTable:
+    unfollowed = sum(group.unfollowed for group in groups.values())
+    note = f"{_NOTE} {_UNFOLLOWED.format(count=unfollowed)}" if unfollowed else _NOTE
+    rows = [_row(_GROUPS[positive], group) for positive, group in groups.items() if group.clients]
+    return ResultTable("Referrals and waits", _HEADINGS, rows, note)
+
+
+def _row(name: str, group: Uptake) -> list[Value]:
+    began = len(group.waits)
+    median = float(np.median(group.waits)) if began else None
+    most = float(np.quantile(group.waits, 0.9, method="inverted_cdf")) if began else None
+    referred: list[Value] = [group.referred, proportion(group.referred, group.clients)]
+    therapy: list[Value] = [began, proportion(began, group.followed), len(group.waiting), group.never_began]
+    return [name, group.clients, *referred, *therapy, median, most, max(group.waiting, default=None)]
