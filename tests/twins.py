@@ -98,6 +98,7 @@ def distance_by_points(nearness, client, case):
     known = [n for n, term in enumerate(terms) if value(client, term.variable) is not None]
     steps = [terms[n].points[level(client, n)] - terms[n].points[level(case, n)] for n in known]
     gap, places = abs(sum(steps) + combined(client) - combined(case)), nearness.score_places
+    steps = [step for n, step in zip(known, steps, strict=True) if n not in nearness.minor]
     if places and client["score"] is not None:
         steps.append(places[level(client, -1)] - places[level(case, -1)])
     return gap, sum(map(abs, steps)) + 3 * gap

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, func, select
 
 from core.columns import Bits
 from core.errors import UserError
-from core.evaluation.publishing import check_publishable
+from core.evaluation.publishing import check_publishable, most_tested
 from core.evaluation.settings import DEFAULT_FOLDS, Settings
 from core.evaluation.study import RegionsError, Study, TooFewError
 from core.prediction.methods import METHODS
@@ -140,7 +140,7 @@ def publish(clinic: Clinic, proposal: Reference, *, replacing: UUID | None) -> R
 
 
 def publish_default(clinic: Clinic, progress: Progress = quiet) -> Reference:
-    """Evaluate all of the cases with the default settings, keep the run, and publish KNN.
+    """Evaluate the cases with the default settings, keep the run, and publish KNN.
 
     Where regions cannot be held out it cross-validates, and with too few cases for that it measures nothing.
     """
@@ -148,7 +148,8 @@ def publish_default(clinic: Clinic, progress: Progress = quiet) -> Reference:
         in_use = _in_use(clinic, connection)
     study, keys = load_study(clinic, Settings(), part(progress, 0, 0.3))
     proposal = _unmeasured(clinic, study, keys, KNN.name, quiet)
-    for settings in (study.settings, Settings(folds=DEFAULT_FOLDS)):
+    for folds in (None, DEFAULT_FOLDS):
+        settings = Settings(folds=folds, most_tested=most_tested(study))
         with suppress(RegionsError, TooFewError):
             kept = evaluate_and_keep(clinic, replace(study, settings=settings), part(progress, 0.3, 1))
             proposal = _measured(proposal, kept)

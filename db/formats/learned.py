@@ -34,6 +34,7 @@ class Nearness(Stored, tag_field="kind", tag="nearness"):
     k: int
     shortlist: int | None = None
     score_places: list[int] = []
+    minor: list[int] = []
 
 
 class Profile(Stored):

@@ -8,10 +8,10 @@ from app.text.evaluation.paper import comparable
 from app.text.evaluation.words import Facts, label, name, outcome
 from app.text.instrument import reconstruction_note
 from app.text.outcomes import DISPOSITIONS, LEFT_OUT
+from app.text.prediction.methods import method_summary
 from core.dates import local_time
 from core.evaluation.run import Run
 from core.numbers import counted, percent, plain
-from core.prediction.methods import METHODS
 from core.prediction.methods.paper import CAP, KNN
 from core.stats.small_groups import SMALLEST
 
@@ -64,10 +64,17 @@ def method_facts(run: Run) -> Facts:
     facts = [
         (label(run, CAP.name), f"{_rule(run)} {reconstruction_note(run.instrument)}".strip()),
         ("KNN", f"The {settings.k:,} most similar past clients vote, with all who tie"),
-        *((label(run, m), METHODS[m].summary.rstrip(".")) for m in settings.others),
+        *((label(run, m), method_summary(m).rstrip(".")) for m in settings.others),
         ("Threshold", threshold_said(run)),
         ("Held out", _held_out(run)),
     ]
+    if settings.most_tested:
+        facts.append(
+            (
+                "Sample",
+                f"For speed, a random {run.pooled.clients:,} were tested. All {run.census.cases:,} vote",
+            )
+        )
     if settings.start or settings.end:
         facts.append(
             ("Dates chosen", f"{settings.start or 'The earliest'} to {settings.end or 'the latest'}")

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from app.text import outcomes
 from app.text.cap import cap_name
 from app.text.instrument import did_well, is_recovery
 from app.text.prediction.variables import trait
@@ -64,20 +65,16 @@ def estimate_heading(instrument: Instrument) -> str:
 
 
 def nothing_to_regain(instrument: Instrument, result: Result) -> bool:
-    now = score(instrument, result.answers)
-    return now is not None and instrument.outcome.follow_up is not None and bool(instrument.at_best(now))
+    return bool(outcomes.nothing_to_regain(instrument, score(instrument, result.answers)))
 
 
 def recovery_note(instrument: Instrument, result: Result, previous: int | None) -> str:
-    """Why the estimate of a client who is doing well is low. Empty for anyone else."""
+    """Why the estimate of a client who is doing well may be low. Empty for anyone else."""
     scale, now = instrument.scale, score(instrument, result.answers)
-    if not (scale and result.similar and result.similar.call is False and now is not None):
+    if scale is None or now is None or result.similar is None:
         return ""
-    if nothing_to_regain(instrument, result):
-        return (
-            f"The {scale.label} is at its best and cannot improve, so the estimate is below the threshold."
-            " That is no sign of decline."
-        )
+    if (at_best := outcomes.nothing_to_regain(instrument, now)) or result.similar.call is not False:
+        return at_best
     if previous is not None and instrument.outcome.follow_up and instrument.improved(previous, now):
         return (
             f"The {scale.label} has improved, from {previous} to {now}. The estimate is of further gain,"

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Protocol
@@ -34,6 +34,8 @@ class Training:
     k: int = DEFAULT_K
     seed: int = 0
     forecast: bool = False  # whether a model that can should also forecast, which takes longer
+    # The training that this was taken from, and its rows, so that many folds unpack their answers once.
+    source: "tuple[Training, Ints | Bools | slice] | None" = field(default=None, repr=False)
 
     @classmethod
     def of(
@@ -48,11 +50,11 @@ class Training:
 
     @cached_property
     def reader(self) -> Reader:
-        return Reader(self.instrument, self.features)
+        return Reader(self.instrument, self.features, self.source and (self.source[0].reader, self.source[1]))
 
     def take(self, rows: Ints | Bools | slice) -> "Training":
         features, outcome, later = self.features.take(rows), self.outcome[rows], self.later_score[rows]
-        return replace(self, features=features, outcome=outcome, later_score=later)
+        return replace(self, features=features, outcome=outcome, later_score=later, source=(self, rows))
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,7 +168,3 @@ class Method:
     fit: Callable[[Training, Progress], Model]
     voting: Voting | None = None
     reads_age: bool = False
-
-    @property
-    def summary(self) -> str:
-        return self.name

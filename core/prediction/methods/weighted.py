@@ -10,6 +10,7 @@ from core.progress import Progress, quiet
 
 MOST_K = 1000
 _SHORTLIST = 3  # times K
+_MAJOR = 10  # terms
 
 
 class WeightedKnn(Voter):
@@ -35,7 +36,8 @@ def learn_nearness(training: Training, progress: Progress = quiet) -> Nearness:
     # steadier than cross-validation, whose own chance is larger than the differences that it looks for.
     cases = len(training.outcome)
     k = max(DEFAULT_K, min(round(2.2 * cases**0.6), cases // 5, MOST_K))
-    return Nearness(points, k, _SHORTLIST * k, score_places(points))
+    heaviest = sorted(range(len(variables)), key=lambda term: -points.terms[term].weight)
+    return Nearness(points, k, _SHORTLIST * k, score_places(points), tuple(sorted(heaviest[_MAJOR:])))
 
 
 _VOTING = Voting(learn_nearness, WeightedKnn)

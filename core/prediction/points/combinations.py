@@ -11,7 +11,8 @@ from core.prediction.points.variables import Levels, Variable
 Clauses = tuple[Clause, ...]
 
 _CUTS = np.array([0.03, *np.arange(1, 12) / 12, 0.97])  # the quantiles at which a number is split
-_MOST_SPLITS = 160
+_MOST_SPLITS = 120
+_MOST_CASES = 16_000  # more would only find what is too small to keep
 _MOST_CLAUSES = 4
 _FOUND_AT_ONCE = 8
 _DOUBT = 4  # added to each cell's information, so that a handful of cases cannot make a gain
@@ -25,12 +26,9 @@ class CombinationSearch:
         self.found: list[Clauses] = []
         order = sorted(range(len(variables)), key=lambda term: -strength[term])
         splits = [split for term in order for split in _splits(term, variables[term], levels[term])]
-        self._levels, self._splits = levels, splits[:_MOST_SPLITS]
-        self._sides = self.design([(split,) for split in self._splits])
-
-    def design(self, combinations: Sequence[Clauses]) -> NDArray[np.float32]:
-        rows = [all_hold(clauses, self._levels) for clauses in combinations]
-        return np.array(rows, np.float32).reshape(len(rows), self._levels.shape[1])
+        self._rows = slice(None, None, -(-levels.shape[1] // _MOST_CASES))
+        self._levels, self._splits = levels[:, self._rows].copy(), splits[:_MOST_SPLITS]
+        self._sides = indicators([(split,) for split in self._splits], self._levels)
 
     def more(self, residual: NDArray[np.floating], weight: NDArray[np.floating]) -> list[Clauses]:
         """The best pairs of splits, and the best further splits of what was found before."""
@@ -38,7 +36,8 @@ class CombinationSearch:
             return []
         earlier = [clauses for clauses in self.found if 1 < len(clauses) < _MOST_CLAUSES]
         parents = [*((split,) for split in self._splits), *earlier]
-        gains = self._gains(self.design(earlier), residual, weight)
+        residual, weight = residual[self._rows].copy(), weight[self._rows].copy()
+        gains = self._gains(indicators(earlier, self._levels), residual, weight)
         least = max(_LUCK * np.log(count**2 / 2 + 2), _LEAST_GAIN_A_CASE * len(residual))
         good = np.flatnonzero(gains > least)
         new: dict[Clauses, None] = {}
@@ -75,13 +74,18 @@ class CombinationSearch:
         return total
 
 
+def indicators(combinations: Sequence[Clauses], levels: Levels) -> NDArray[np.float32]:
+    rows = [all_hold(clauses, levels) for clauses in combinations]
+    return np.array(rows, np.float32).reshape(len(rows), levels.shape[1])
+
+
 def _splits(term: int, variable: Variable, level: NDArray[np.uint8]) -> list[Clause]:
-    """Each run of levels from the first, and each single code."""
+    """Each run of levels from the first, and each single code if the codes have no order."""
     sizes = np.bincount(level, minlength=variable.spare + 1)
     below = sizes.cumsum()
     ends = np.unique(np.searchsorted(below, _CUTS * len(level))).tolist()
     splits = [Clause(term, 0, end) for end in ends if below[end] < len(level)]
-    if variable.kind == "code":
+    if not all(code.isdigit() for code in variable.codes):
         inner = np.flatnonzero(sizes)[1:-1].tolist()
         splits += [Clause(term, code, code) for code in inner if sizes[code] >= _CUTS[0] * len(level)]
     return splits

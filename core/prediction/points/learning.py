@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.columns import Bools, Floats, Ints
-from core.prediction.points.combinations import Clauses, CombinationSearch
+from core.prediction.points.combinations import Clauses, CombinationSearch, indicators
 from core.prediction.points.model import BALANCE, FARTHEST, Combination, Points, Term
 from core.prediction.points.regression import Design, Fit, expit, regress
 from core.prediction.points.variables import Levels, Variable, even_sample
@@ -41,11 +41,11 @@ def learn_points(
         shape.astype(np.float32).take(level, axis=1, out=design[own], mode="clip")
 
     blank = Fit.blank(group, len(shapes) + 2, (did_well.sum() + 0.5) / (len(rows) + 1))
-    fit, found = regress(design, did_well, blank, part(progress, 0, 0.5)), list[Clauses]()
+    fit, found = regress(design, did_well, blank, part(progress, 0, 0.5), quick=combine), list[Clauses]()
     if combine:
         strength = [fit.coefficients[own] @ shape for shape, own in zip(shapes, parts, strict=True)]
         search = CombinationSearch(variables, levels, list(map(_spread, strength, sizes)))
-        fit, found = _combined(search, design, did_well, fit, part(progress, 0.5, 1)), search.found
+        fit, found = _combined(search, levels, design, did_well, fit, part(progress, 0.5, 1)), search.found
 
     effects = [fit.coefficients[own] @ shape for shape, own in zip(shapes, parts, strict=True)]
     extras = fit.coefficients[len(group) :]
@@ -77,14 +77,19 @@ def score_places(points: Points) -> tuple[int, ...]:
 
 
 def _combined(
-    search: CombinationSearch, design: Design, outcome: Design, fit: Fit, progress: Progress
+    search: CombinationSearch, levels: Levels, design: Design, outcome: Design, fit: Fit, progress: Progress
 ) -> Fit:
     for done in range(_ROUNDS):
         chance = expit(fit.log_odds(design))
         if not (new := search.more(outcome - chance, chance * (1 - chance))):
             break
-        design, start = np.vstack([design, search.design(new)]), fit.extended(len(new), len(fit.variance) - 1)
-        fit = regress(design, outcome, start, part(progress, done / _ROUNDS, (done + 1) / _ROUNDS))
+        design, start = (
+            np.vstack([design, indicators(new, levels)]),
+            fit.extended(len(new), len(fit.variance) - 1),
+        )
+        fit = regress(
+            design, outcome, start, part(progress, done / _ROUNDS, (done + 1) / _ROUNDS), quick=True
+        )
     return fit
 
 

@@ -12,9 +12,10 @@ Design = NDArray[np.float32]  # a row for each coefficient, and a column for eac
 
 _MOST_STEPS = 40
 _LEARNING_STEPS = range(1, 5)  # those at which the variances are learned
-_SETTLED = 0.003  # the root mean square of a step, in log odds
+_SETTLED = 0.005  # the root mean square of a step, in log odds
 _STALE = 0.25  # how far the fit moves, likewise, before the curvature is worked out again
 _FIRST_VARIANCE = 0.1
+_SAMPLE = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,10 +47,19 @@ def expit(log_odds: NDArray[np.floating]) -> NDArray[np.floating]:
     return chance
 
 
-def regress(design: Design, outcome: NDArray[np.float32], start: Fit, progress: Progress = quiet) -> Fit:
-    """Newton's method, from `start`."""
+def regress(
+    design: Design,
+    outcome: NDArray[np.float32],
+    start: Fit,
+    progress: Progress = quiet,
+    *,
+    quick: bool = False,
+) -> Fit:
+    """Newton's method, from `start`. If `quick`, the curvature, and so the covariance, is from a sample."""
     beta, group, variance = start.coefficients, start.group, start.variance
     log_odds, moved = start.log_odds(design), np.inf
+    stride = max(1, len(outcome) // _SAMPLE) if quick else 1
+    sample = np.ascontiguousarray(design[:, ::stride])
 
     def loss(log_odds: NDArray[np.float32], beta: Floats) -> float:
         misfit = np.log1p(np.exp(-abs(log_odds))) + np.maximum(log_odds, 0) - outcome * log_odds
@@ -59,10 +69,10 @@ def regress(design: Design, outcome: NDArray[np.float32], start: Fit, progress: 
         progress(1 - 0.7**done)
         chance = expit(log_odds)
         if moved > _STALE:
-            scaled = design * np.sqrt(chance * (1 - chance))
+            scaled = sample * np.sqrt(stride * chance * (1 - chance))[::stride]
             curvature, moved = (scaled @ scaled.T).astype(float), 0
         pull = design @ (outcome - chance) + curvature @ beta
-        for _ in range(2 if done in _LEARNING_STEPS else 0):
+        if done in _LEARNING_STEPS:
             variance = _likelier(variance, group, curvature, pull)
         precision = curvature + np.diag(1 / variance[group])
         step = np.linalg.solve(precision, pull) - beta

@@ -4,8 +4,8 @@
 
 The first part finds clients who are alike. The second prefers those whose differences cancel out, or else a
 rare client would be judged by neighbours who all lie on the commoner side of them. Only a shortlist is
-measured, the cases nearest in total, so a client costs the same however many cases there are. Both steps
-take in all who tie, and run over the variables that are known of the client.
+measured, the cases nearest in total, and only on the heaviest terms, so a client costs the same however many
+cases and items there are. Both steps take in all who tie, and run over what is known of the client.
 """
 
 from collections.abc import Iterator
@@ -29,6 +29,7 @@ class Nearness(Struct, frozen=True, tag_field="kind", tag="nearness"):
     k: int
     shortlist: int | None = None  # None for every case
     score_places: tuple[int, ...] = ()  # by level of the score, the last term; their differences count too
+    minor: tuple[int, ...] = ()  # the terms that count only through the total
 
     def places(self, levels: Levels) -> Sums:
         """Where each client (column) lies: a row of points for each term, and then any for the score."""
@@ -40,7 +41,9 @@ class Nearness(Struct, frozen=True, tag_field="kind", tag="nearness"):
     def counted(self, known: Bools) -> list[int]:
         """The rows of `places` that can set two clients apart."""
         terms = self.points.terms
-        rows = [row for row, term in enumerate(terms) if known[row] and any(term.points)]
+        rows = [
+            row for row, term in enumerate(terms) if known[row] and any(term.points) and row not in self.minor
+        ]
         return [*rows, len(terms)] if self.score_places and known[-1] else rows
 
     def totals(self, levels: Levels, places: Sums, known: Bools) -> Sums:
@@ -143,7 +146,9 @@ class Search:
             waiting, span = waiting[len(some) :], slice(starts[some].min(), ends[some].max())
             gaps = abs(totals[span] - their_totals[some, None])
             distances = _distances(gaps, theirs[:, some], places[:, span])
-            distances[gaps > reach[some, None]] = FARTHEST + 1
+            # Only the two ends of the span are on some of these clients' shortlists and not on others'.
+            for edge in (slice(starts[some].max() - span.start), slice(ends[some].min() - span.start, None)):
+                distances[:, edge][gaps[:, edge] > reach[some, None]] = FARTHEST + 1
             if own_listed[some].any():
                 distances[order[span] == own[some, None]] = FARTHEST + 1
             wide = distances.astype(np.int32)  # which numpy partitions several times as fast

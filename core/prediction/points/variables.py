@@ -41,6 +41,7 @@ class Reader:
 
     instrument: Instrument
     clients: Features
+    source: "tuple[Reader, Ints | Bools | slice] | None" = None  # of which these clients are some rows
 
     def variables(self) -> list[Variable]:
         """One for each predictor, and for the age and the score if those vary."""
@@ -77,9 +78,19 @@ class Reader:
     @cached_property
     def columns(self) -> list[Coded]:
         """One for each predictor."""
+        if self.source:
+            return [Coded(codes, rows[self.source[1]]) for codes, rows in self.source[0].columns]
         instrument = self.instrument
         columns = unpack(instrument, self.clients.answers)
         return [columns[instrument.position[item.id]] for item in instrument.predictors]
+
+    @cached_property
+    def _values(self) -> dict[int, Floats]:
+        """Of each number's codes."""
+        if self.source:
+            return self.source[0]._values
+        numbers = (bit for bit, item in enumerate(self.instrument.predictors) if item.range)
+        return {bit: np.array([float(code or "nan") for code in self.columns[bit].codes]) for bit in numbers}
 
     def _levels(self, variable: Variable) -> Ints:
         if variable.kind == "code":
@@ -93,8 +104,7 @@ class Reader:
     def _numbers(self, variable: Variable) -> tuple[Floats, Ints]:
         """Distinct values, of which NaN is unknown, and each client's place among them."""
         if variable.kind == "number":
-            codes, rows = self.columns[variable.item]
-            return np.array([float(code or "nan") for code in codes]), rows
+            return self._values[variable.item], self.columns[variable.item].rows
         whole = np.nan_to_num(self.clients.age, nan=UNKNOWN) if variable.kind == "age" else self.clients.score
         rows = whole.astype(np.intp) + 1
         return np.array([np.nan, *range(rows.max(initial=0))]), rows

@@ -31,7 +31,9 @@ def any_nearness(random, items, k, shortlist):
         Combination((Clause(0, 0, 1), Clause(1, 2, 2, inside=False)), 5),
         Combination((Clause(1, 0, 0), Clause(items, 0, 1)), -4),
     )
-    return Nearness(Points(tuple(terms), combinations), k, shortlist and k * shortlist, (-4, 0, 6, 0))
+    return Nearness(
+        Points(tuple(terms), combinations), k, shortlist and k * shortlist, (-4, 0, 6, 0), minor=(1,)
+    )
 
 
 @settings(max_examples=30)
