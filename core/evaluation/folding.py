@@ -32,13 +32,17 @@ def folded(run: Run, naming: Naming) -> Run:
     tables = {
         grouping: _fold(rows, hosts[grouping], naming, grouping) for grouping, rows in run.tables.items()
     }
+    tables["region"] = _without_few_forecasts(tables["region"])
+    # The few who vote but are not tested are in every training set and threshold, and in no row.
+    few_untested = 0 < run.undecided < SMALLEST and not run.earlier
     # A training set is everyone but one region, so its size and base rate would tell that region's.
     hidden = {row.label for row in run.tables["region"]} - {row.label for row in tables["region"]}
     return replace(
         run,
         folded=True,
         tables=tables,
-        trained=tuple(each for each in run.trained if each.label not in hidden),
+        trained=tuple(each for each in run.trained if each.label not in hidden and not few_untested),
+        thresholds={} if few_untested and not run.settings.capacity else run.thresholds,
         k_curves=tuple(each for each in run.k_curves if each.label not in hidden),
         samples=tuple(
             (*_fold(rows, hosts["region"], naming, "region"), pooled) for *rows, pooled in run.samples
@@ -49,6 +53,15 @@ def folded(run: Run, naming: Naming) -> Run:
         learned={method: _without_rare_answers(each) for method, each in run.learned.items()},
         practice=run.practice and run.practice.without_small_groups(),
     )
+
+
+def _without_few_forecasts(regions: Sequence[Row]) -> tuple[Row, ...]:
+    """A region that is large enough may still have had only a few clients reassessed."""
+    sizes = [min((each.clients for each in row.forecasts.values()), default=0) for row in regions]
+    had = [row for row, size in zip(regions, sizes, strict=True) if size]
+    hosts = fold([size for size in sizes if size]).tolist() if had else []
+    hidden = [row for row, host in zip(had, hosts, strict=True) if hosts.count(host) > 1]
+    return tuple(replace(row, forecasts={}) if row in hidden else row for row in regions)
 
 
 def _without_rare_answers(learned: Learned) -> Learned:

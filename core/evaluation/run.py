@@ -22,6 +22,7 @@ from core.stats.confusion import Confusion
 from core.stats.intervals import Estimate
 from core.stats.measured import MeasuredPair, MeasuredScores, MeasuredTest
 from core.stats.roc import net_benefit
+from core.stats.small_groups import SMALLEST
 
 
 class Trained(Struct, frozen=True):
@@ -77,6 +78,11 @@ class Run(Struct, frozen=True, kw_only=True):
         """The one that a reference published from this run would use."""
         typed = self.settings.threshold
         return self.thresholds.get(method, self.base_rate if typed is None else typed)
+
+    @property
+    def hides_census(self) -> bool:
+        """Whether the outcomes of all cases, less those shown here, would be those of just a few."""
+        return self.folded and 0 < self.census.cases - self.pooled.clients - self.earlier < SMALLEST
 
     @property
     def regions(self) -> int:

@@ -15,7 +15,9 @@ from core.records.outcomes import POSITIVE_LINES, Line
 _SHARE = Heading("Share", "share", PERCENT)
 
 
-def account(run: Run) -> ResultTable:
+def account(run: Run) -> ResultTable | None:
+    if run.hides_census:
+        return None
     census, lines = run.census, rule_lines(run.instrument)
     rows: list[tuple[str, str, int]] = [("All clients who were ever assessed", "", census.clients)]
     if given := census.decided.get(Line.GIVEN):
@@ -41,7 +43,9 @@ def account(run: Run) -> ResultTable:
     return ResultTable("An account of every client", headings, values, note, total=True)
 
 
-def base_rate_bounds(run: Run) -> ResultTable:
+def base_rate_bounds(run: Run) -> ResultTable | None:
+    if run.hides_census:
+        return None
     census = run.census
     low, high = map(float, census.bounds)
     headings = [
@@ -58,7 +62,7 @@ def base_rate_bounds(run: Run) -> ResultTable:
 
 def unknown_said(run: Run) -> Iterator[str]:
     census = run.census
-    if unknown := census.left_out.get(LeftOut.UNKNOWN):
+    if (unknown := census.left_out.get(LeftOut.UNKNOWN)) and not run.hides_census:
         low, high = map(percent, census.bounds)
         yield (
             f"The outcome of {counted(unknown, 'client')} is not known. With them, the base rate of"

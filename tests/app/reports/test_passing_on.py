@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import zipfile
 from dataclasses import replace
+from datetime import date
 
 import msgspec
 import numpy as np
@@ -101,6 +102,26 @@ def test_an_analyst_gets_it_whole(run, tmp_path):
 def test_a_run_that_was_kept_without_a_plan_is_folded_by_size(run):
     regions = for_passing_on(msgspec.structs.replace(run, hosts={})).tables["region"]
     assert [row.clients for row in regions] == [101, 300, 200]
+
+
+def test_the_account_of_every_client_is_left_out_where_one_was_not_tested(tmp_path):
+    cohort = sample_cohort(101, date=["2021-05-01"] * 100 + ["2015-05-01"])
+    assert "outcomes" in sheets_of(run_of(cohort), tmp_path / "a.xlsx")
+    assert not {"outcomes", "base-rate"} & set(
+        sheets_of(run_of(cohort, start=date(2020, 1, 1)), tmp_path / "a.xlsx")
+    )
+
+
+def test_what_was_learned_is_there_but_for_rare_answers(tmp_path):
+    run = run_of(sample_cohort(200), methods=("cap", "knn", "logistic"), folds=2)
+    seen = [
+        size for term in run.learned["logistic"].points.terms if term.variable.codes for size in term.sizes
+    ]
+    whole, passed_on = (
+        sheets_of(run, tmp_path / "a.xlsx", fold=fold)["learned-logistic"] for fold in (False, True)
+    )
+    assert len(whole) - len(passed_on) >= sum(0 < size < 10 for size in seen) > 0
+    assert list(passed_on[0])[:3] == ["Item", "Answer", "Odds ×"]
 
 
 def test_a_rare_decision_is_left_out_and_a_tiny_cohort_refused(run):
