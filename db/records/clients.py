@@ -15,6 +15,7 @@ from db.clinic import Change, Clinic
 from db.erased import is_erased
 from db.records.assignments import assign
 from db.records.mergers import people
+from db.records.regions import regions_in
 from db.records.validity import kept_possible
 
 FOUND_AT_MOST = 200
@@ -115,7 +116,7 @@ def _add_version(change: Change, client: UUID, details: Details) -> Client:
     if not details.client_id or not details.region:
         raise UserError("A client needs an id and a region.")
     values = {field.name: getattr(details, field.name) for field in fields(Details)}
-    values["region"] = as_region(details.region, _regions(change.connection))
+    values["region"] = as_region(details.region, regions_in(change.connection))
     search = search_text(details.client_id, details.name)
     return Client(
         **values, id=client, version=change.add(schema.clients, client=client, search=search, **values)
@@ -125,11 +126,6 @@ def _add_version(change: Change, client: UUID, details: Details) -> Client:
 def _require_free_id(connection: Connection, client_id: str) -> None:
     if row := connection.execute(select_clients().where(_clients.client_id == client_id)).first():
         raise UserError(f"The id {client_id} is taken{f' by {row.name}' if row.name else ''}.")
-
-
-def _regions(connection: Connection) -> list[str]:
-    query = select(_clients.region).where(schema.live(schema.clients), _clients.region != "").distinct()
-    return sorted(connection.scalars(query))
 
 
 def _holds(word: str) -> ColumnElement[bool]:

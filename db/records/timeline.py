@@ -28,7 +28,7 @@ class Timeline:
     records: list[Record]  # oldest first
     discharges: list[Discharge]
     drafts: list[Draft]  # this user's
-    outcomes: dict[UUID, Outcome]  # of each live record
+    outcomes: dict[UUID, Outcome]  # of each live record; none while the history needs correction
     given: list[GivenOutcome]  # by hand
     standing: Standing
     contradictions: list[Contradiction]
@@ -61,6 +61,7 @@ def read_timeline(clinic: Clinic, connection: Connection, client_id: UUID, today
     client = read_client(connection, client_id)
     history = load_history(clinic, connection, only=[client.id])
     cohort, derived = history.cohort, derive_outcomes(history.cohort, today)
+    wrong = contradictions(cohort).get(0, [])
     return Timeline(
         client=client,
         records=read_records(clinic, connection, client),
@@ -69,10 +70,11 @@ def read_timeline(clinic: Clinic, connection: Connection, client_id: UUID, today
         outcomes={
             uuid_at(history.assessments, row): outcome_of(cohort, derived, row, today)
             for row in range(len(derived))
+            if not wrong
         },
         given=read_given_outcomes(connection, client.id),
         standing=standings(cohort).of(0),
-        contradictions=contradictions(cohort).get(0, []),
+        contradictions=wrong,
         referrals=referrals_of(connection, client.id),
         clinician=clinician_of(connection, client.id),
         merged=merged_entries(connection, client),

@@ -1,36 +1,19 @@
-"""Slips, impossible histories and outcomes by hand, through the window."""
+"""Slips, impossible histories, an extract's end and outcomes by hand, through the window."""
 
 from datetime import date
 
 import pytest
-from shiboken6 import delete
 
 from app.gui.screens.clients.details import ClientDialog
 from app.gui.screens.clients.outcome_dialogs import DischargeDialog, OutcomeDialog
-from app.gui.window import Window
+from app.gui.screens.exchange.importing import ImportDialog
 from db.records.discharges import record_discharge
 from db.records.timeline import view_client
+from db.transfer.withdrawals import past_imports
+from tests.extracts import extract, saved
 from tests.records import client_ids
-from tests.screens import click, named, open_dialog, press, settle, text_of
+from tests.screens import click, named, open_dialog, press, settle, text_of, type_in
 from tests.visits import complete_draft, days_ago, new_client, visit, without_window
-
-
-@pytest.fixture
-def open_window(qtbot, make_clinic):
-    windows = []
-
-    def show(clinic):
-        windows.append(Window(clinic))
-        with qtbot.waitActive(windows[-1]):
-            windows[-1].show()
-        settle()
-        return windows[-1]
-
-    yield show
-    for window in windows:
-        window.close()
-        settle()
-        delete(window)
 
 
 def filled(dialog, **texts):
@@ -100,3 +83,22 @@ def test_an_outcome_by_hand_needs_a_reason(open_window, make_clinic, tmp_path):
     named(dialog, "Reason").setText("Phoned her daughter")
     click(dialog, "Record")
     assert timeline(clinic, client).outcomes[record.id].positive is True
+
+
+def test_the_end_of_an_extract_is_shown_and_can_be_set(open_window, clinic, tmp_path):
+    rows = [{"client_id": n, "assessment_date": "2011-05-03", "region": "Nort"} for n in "AB"]
+    new_client(clinic, region="North")
+    window = open_window(clinic)
+    dialog = filled(ImportDialog(window, window.workspace, saved(tmp_path, extract(*rows))))
+    assert "one letter from “North”" in text_of(dialog)
+    assert "still open then: 2." in text_of(dialog)
+    end = named(dialog, "Extract ends")
+    assert end.text() == "2011-05-03"
+    end.setFocus()
+    end.selectAll()
+    type_in("2013-01-31")
+    settle()
+    assert "ends on 2013-01-31, as set" in text_of(dialog)
+    assert "still open" not in text_of(dialog)
+    click(dialog, "Import")
+    assert past_imports(clinic)[0].until == date(2013, 1, 31)

@@ -110,6 +110,7 @@ def test_a_history_that_a_merge_made_impossible_waits_for_correction(clinic, mak
     assert list(map(str, found.contradictions)) == [
         f"An assessment on {days_ago(536)} is after the client died, on {days_ago(800)}."
     ]
+    assert found.outcomes == {}
     strike_out_discharge(clinic, found.discharges[0], "Another client")
     assert (census(clinic).cases, census(clinic).positive) == (1, 1)
 

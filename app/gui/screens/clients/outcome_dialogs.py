@@ -59,6 +59,7 @@ class OutcomeDialog(RecordingDialog):
         self._outcome = Choice("Outcome", options)
         self._reason = TextInput("Reason", hint="How it is known, such as a call or a letter")
         self._given = bool(timeline.given)
+        self._outcome.set_value(timeline.given[-1].positive if timeline.given else None)
         meaning = Label(f"The outcome is: {instrument.outcome.label}.", wrap=True)
         fields = form(self._assessment, self._outcome, self._reason)
         super().__init__(
