@@ -13,25 +13,26 @@ from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Row, bindparam, delete, func, select, union, update
+from sqlalchemy import Connection, Row, Select, bindparam, delete, func, select, union, update
 
-from core.columns import UNKNOWN, Texts
+from core.columns import UNKNOWN, Bools, Texts
 from core.progress import Progress, part, quiet
 from core.records.cases import baselines
 from core.records.cohort import Cohort
 from core.records.episodes import latest, standings
+from core.records.hashing import find, keys_of
 from core.records.identity import search_key
 from core.records.outcomes import derive_outcomes
 from core.records.referrals import REVIEW_AFTER, URGENCIES
 from core.records.validity import contradictions
 from db import schema
 from db.actions import CHANGES_ANYONE, CHANGES_ITS_OWN, changes_caseload
-from db.clinic import Clinic, Role
-from db.engine.arrays import Uuids, insert_columns
+from db.clinic import Change, Clinic, Role
+from db.engine.arrays import Uuids, insert_columns, load_columns
 from db.engine.bulk import insert_rows
 from db.records.assignments import read_assignments
 from db.records.clients import read_entry
-from db.records.history import History, load_history
+from db.records.history import History, load_history, uuid_at
 from db.records.mergers import Only, People, people
 from db.records.referrals import Referral, live_referrals
 from db.schema import assessments, audit, caseload, live, signatures, stale
@@ -68,8 +69,7 @@ def catch_up(clinic: Clinic, connection: Connection, progress: Progress = quiet)
         touched = [causes.with_only_columns(audit.c.client).where(audit.c.client.is_not(None))]
         if actions & CHANGES_ITS_OWN:
             events = causes.with_only_columns(audit.c.id).where(audit.c.action.in_(CHANGES_ITS_OWN))
-            tables = (schema.clients, assessments, schema.discharges, schema.assignments)
-            touched += [select(table.c.client).where(table.c.event.in_(events)) for table in tables]
+            touched += _given_records(events)
         few = connection.scalars(union(*touched).limit(_FEW + 1)).all()
         only = few if len(few) <= _FEW else None
     summarise(clinic, connection, only, progress)
@@ -92,13 +92,43 @@ def summarise(clinic: Clinic, connection: Connection, only: Only, progress: Prog
         connection.execute(update(caseload).where(caseload.c.client == bindparam("person")), rows)
 
 
-def summarise_first_import(connection: Connection, cohort: Cohort, clients: Uuids, regions: Texts) -> None:
-    """The file is all that the clinic holds, so nothing need be read back."""
-    columns = _course_of_care(cohort) | {"client": clients, "region": regions}
-    order = np.argsort(clients.view(">u8")[::2].astype(np.uint64))
-    connection.execute(delete(caseload))
-    insert_columns(connection, caseload, {name: column[order] for name, column in columns.items()})
+def take_in_import(clinic: Clinic, change: Change, newcomers: Cohort, clients: Uuids, regions: Texts) -> None:
+    """As `catch_up`, but the file is all that is known of its new clients, so they are not read back.
+
+    The table must have been up to date before the import.
+    """
+    connection, order = change.connection, np.argsort(clients.view(">u8")[::2].astype(np.uint64))
+
+    def among_newcomers(query: Select[Any]) -> tuple[Uuids, Bools]:
+        found = load_columns(connection, query)["client"]
+        return found, find(keys_of(found), keys_of(clients)) != UNKNOWN
+
+    # Those whom an import that was since withdrawn had brought before may be assigned or merged.
+    noted, new = among_newcomers(
+        _together(select(schema.assignments.c.client), select(schema.mergers.c.survivor))
+    )
+    again = noted[new]
+    if connection.scalar(select(caseload.c.client).limit(1)):
+        changed, new = among_newcomers(_together(*_given_records([change.event])))
+        again = np.concatenate([again, changed[~new]])
+    if len(again) > _FEW:
+        summarise(clinic, connection, None)
+    else:
+        columns = _course_of_care(newcomers) | {"client": clients, "region": regions}
+        insert_columns(connection, caseload, {name: column[order] for name, column in columns.items()})
+        if len(again):
+            summarise(clinic, connection, [uuid_at(again, row) for row in range(len(again))])
     connection.execute(delete(stale))
+
+
+def _given_records(events: Select[Any] | list[UUID]) -> list[Select[Any]]:
+    """Queries for the clients to whom these events added records."""
+    tables = (schema.clients, assessments, schema.discharges, schema.assignments)
+    return [select(table.c.client).where(table.c.event.in_(events)) for table in tables]
+
+
+def _together(*queries: Select[Any]) -> Select[Any]:
+    return select(union(*queries).subquery().c.client)
 
 
 def mark_stale(connection: Connection, events: Iterable[Sequence[Any]]) -> None:

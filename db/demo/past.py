@@ -18,6 +18,7 @@ from core.records.simulation import SEED
 from core.records.synthetic import demo_histories
 from db.analysis.references import publish_default
 from db.clinic import Clinic
+from db.demo.caseload import add_caseload
 from db.records.assessments import add_signature, sign
 from db.records.clients import Client, Details, add_client
 from db.records.discharges import record_discharge
@@ -27,7 +28,7 @@ from db.schema import clients
 from db.transfer.imports import import_cohort
 
 _PILOT = 2_000  # clients
-_SIGNED = 200  # first assessments, which is enough for In practice to have something to say
+_SIGNED = 180  # first assessments, which is enough for In practice to have something to say
 _NOT_REFERRED, _BEGUN = "Example, not referred", "Example, reassessment begun"
 
 
@@ -39,6 +40,7 @@ def add_past(clinic: Clinic, today: date, progress: Progress) -> None:
     import_cohort(clinic, cohort.of(imported & (everyone < _PILOT)), "Synthetic pilot")
     reference = publish_default(clinic, part(progress, 0.1, 0.2))
     _sign_some(clinic, reference)
+    add_caseload(clinic, reference, today)
     for number, (name, row) in enumerate(examples.items(), start=1):
         _add_example(clinic, reference, f"DEMO{number}", name, cohort.of(everyone == row), today)
         progress(0.3 + 0.2 * number / len(examples))

@@ -19,7 +19,7 @@ from core.records.hashing import find, keys_of, mixed
 from core.records.identity import client_uuid, search_text
 from core.records.sameness import ASSESSMENT, CLIENT, DISCHARGE, given, statements
 from db import schema
-from db.caseload.summary import catch_up, summarise_first_import
+from db.caseload.summary import catch_up, take_in_import
 from db.clinic import Change, Clinic
 from db.engine.arrays import Uuids, add_records, load_columns
 from db.engine.bulk import count_rows
@@ -50,17 +50,17 @@ def import_cohort(clinic: Clinic, cohort: Cohort, file_name: str, progress: Prog
             raise UserError(f"Nothing was imported. {CONFLICTS[found.conflicts[0]][1]}")
         covered = coverage(clinic, connection, found, held)
         if counts := replace(found.counts, erased=erased, followed=covered.extended):
+            catch_up(clinic, connection)
             change = clinic.log(connection, "file_imported", detail=file_name)
-            uuids = _add_clients(change, found, held, part(progress, 0.15, 0.4))
-            _add_assessments(change, found, held, uuids, part(progress, 0.4, 0.7))
-            _add_discharges(change, found, uuids, part(progress, 0.7, 0.75))
+            uuids = _add_clients(change, found, held, part(progress, 0.15, 0.45))
+            _add_assessments(change, found, held, uuids, part(progress, 0.45, 0.8))
+            _add_discharges(change, found, uuids, part(progress, 0.8, 0.85))
             covered.add(change, keys_of(uuids))
             summary, marks = SUMMARY.to_json(counts), _marks(found, uuids).tobytes()
             change.add(schema.imports, file_name=file_name, summary=summary, marks=marks)
-            if len(held.clients):
-                catch_up(clinic, connection, part(progress, 0.75, 1))
-            else:
-                summarise_first_import(connection, found.cohort, uuids, found.regions)
+            new = found.client == UNKNOWN
+            newcomers = found.cohort if new.all() else found.cohort.of(new)
+            take_in_import(clinic, change, newcomers, uuids[new], found.regions[new])
         progress(1)  # the last chance to cancel
     if counts:
         recognise_own_clients(clinic)

@@ -19,6 +19,7 @@ from app.gui.widgets.result_table import ResultTableView
 from app.gui.window import Window
 from app.text.clients.worklists import WORKLISTS
 from app.text.manual import MANUAL, PAGES
+from db.caseload.worklists import Filter
 from db.demo import open_demo
 from tests.screens import named, press, settle, text_of, type_in, unnamed_inputs
 from tests.visits import listed
@@ -98,10 +99,10 @@ def test_the_demo_opens_says_synthetic_and_fits_a_small_screen(desk):
 
 def test_the_demo_has_something_on_every_worklist():
     with closing(open_demo()) as clinic:
-        assert {each.title for each in WORKLISTS if not listed(clinic, each.title)} <= {
-            "Reviews due",
-            "Needs correction",
-        }
+        mine = Filter(clinician=clinic.user.id)
+        assert [each.title for each in WORKLISTS if not listed(clinic, each.title, mine)] == [
+            "Needs correction"
+        ]
 
 
 def test_f1_opens_the_screens_page_of_the_manual(desk, clinic):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 import msgspec
+import numpy as np
 from sqlalchemy import select
 
 from core.errors import UserError
@@ -150,3 +151,21 @@ def test_looking_at_a_client_leaves_nothing_to_catch_up_on(clinic):
     view_client(clinic, client.id, TODAY)
     with clinic.reading() as connection:
         assert connection.execute(select(schema.stale)).all() == []
+
+
+def test_an_import_of_new_and_known_clients_leaves_what_a_rebuild_would(clinic):
+    whole = history(30, 1)
+    import_cohort(clinic, whole.of(np.arange(30) >= 25), "withdrawn.csv")
+    assign_client(clinic, next(iter(listed(clinic))), clinic.user.id)
+    withdraw_import(clinic, past_imports(clinic)[0])
+    part, before = whole.of(np.arange(30) < 15), np.datetime64(days_ago(300))
+    earlier = {
+        name: (rows := getattr(part, name)).take(rows.date < before) for name in ("assessments", "discharges")
+    }
+    import_cohort(clinic, replace(part, **earlier), "earlier.csv")
+    import_cohort(clinic, whole, "later.csv")
+    entries = listed(clinic)
+    with clinic.writing() as connection:
+        summarise(clinic, connection, None)
+    assert listed(clinic) == entries
+    assert (len(entries), sum(bool(entry.clinician) for entry in entries.values())) == (30, 1)
