@@ -48,7 +48,7 @@ class Part(StrEnum):
         also="client number, client no, patient id, patient number, record id, subject id, participant id, "
         "study id, mrn, ï..client_id",
         likely=r"^(?!(row|visit|event|assess|site|region|user|staff))(.* )?(id|identifier)( no| number)?$"
-        r"|^(\w*(pat|pt|subj|cl\w*|rec\w*|p|u|person|case|study)id|hcn|nhi|ssn)$"
+        r"|^((pat\w*|pt|u?subj\w*|cl\w*|rec\w*|p|uu?|person|case|study)id|hcn|nhi|ssn)$"
         r"|^(client|patient|pat|subject|participant|person|resident|chart|case|file|health card|nhs|dossier)"
         r" ?(no|nr|num|number|key|code|ref)?$",
     )

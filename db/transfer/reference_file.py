@@ -53,11 +53,6 @@ class Received:
     head: ReferenceMetadata
     erased: int  # clients here whom the sender had erased
 
-    def __str__(self) -> str:
-        cases = f"{self.head.size:,} {'synthetic ' * self.head.synthetic}cases"
-        used = f"The form now uses reference {self.number} of {self.head.source}, with {cases}."
-        return f"{used} Clients erased there, and so here too: {self.erased:,}." if self.erased else used
-
 
 def send_reference(clinic: Clinic, path: Path) -> str:
     """Write the reference in use, and return the new code that opens the file."""

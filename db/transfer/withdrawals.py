@@ -6,10 +6,10 @@ someone has worked on since, under the withdrawal itself. Of their details they 
 standing file or a person gave, and so do the records into which later imports had carried its details.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
-from functools import reduce
+from functools import cache, reduce
 from uuid import UUID
 
 import numpy as np
@@ -108,7 +108,9 @@ def withdraw_import(clinic: Clinic, past: PastImport, progress: Progress = quiet
         # Whoever was assessed here keeps the name that they were seen under, if no person gave them another.
         by_hand = _among(clients.marks, _entered_by_hand(connection))
         seen = _among(clients.marks, _worked_on(connection)) & ~by_hand
-        clients.keep_stated(stated, dict.fromkeys(CLIENT.details, seen), _other_values(connection, clients))
+        going = clients.own & ~by_hand & ~_among(clients.marks, stated)
+        others = cache(lambda: list(_other_values(connection, clients)))
+        clients.keep_stated(stated, dict.fromkeys(CLIENT.details, seen | going), others)
         left = clients.hand_over(
             {e: _among(clients.marks, m) for e, m in heirs.items()}, part(progress, 0.8, 0.9)
         )
@@ -141,21 +143,24 @@ class _Affected:
         theirs = table.c.client.in_(affected.with_only_columns(table.c.client).correlate(None))
         self.sources = load_columns(connection, sources.where(theirs))
 
-    def keep_stated(self, stated: Bits, spared: Mapping[str, Bools], others: Iterable[Arrays] = ()) -> None:
+    def keep_stated(
+        self, stated: Bits, spared: Mapping[str, Bools], others: Callable[[], list[Arrays]] = list
+    ) -> None:
         """Blank each detail that nothing standing states, or put one of the `others` there that is stated."""
-        sources, others = self._sameness.marks(keys_of(self.sources["client"]), self.sources), list(others)
+        sources = self._sameness.marks(keys_of(self.sources["client"]), self.sources)
         for name in self._sameness.details:
             known = np.concatenate([stated, statements(sources, name, self.sources[name])])
             before = self.records[name]
             after = only_stated(self.marks, name, before, known)
-            for other in (other for other in others if name in other):
-                values = only_stated(other["marks"], name, other[name], known)
-                rows = find(self.marks, other["marks"][given(values)])
-                lost = given(before) & ~given(after) & (rows != UNKNOWN)
-                after[lost] = values[given(values)][rows[lost]]
             if name in spared:
                 after[spared[name]] = before[spared[name]]
-            self._changed |= given(before) & (after != before)
+            changed = given(before) & (after != before)
+            for other in (other for other in (others() if changed.any() else ()) if name in other):
+                values = only_stated(other["marks"], name, other[name], known)
+                rows = find(self.marks, other["marks"][given(values)])
+                lost = changed & ~given(after) & (rows != UNKNOWN)
+                after[lost] = values[given(values)][rows[lost]]
+            self._changed |= changed
             self.records[name] = after
 
     def hand_over(self, holders: Mapping[bytes, Bools], progress: Progress) -> Bools:

@@ -11,7 +11,7 @@ from db.records.assessments import read_records
 from db.transfer.exports import export_cohort
 from db.transfer.imports import import_cohort
 from tests.extracts import cohort_in, contents, held
-from tests.visits import new_client, visit
+from tests.visits import complete_draft, new_client, sign_draft
 
 STATUSES = {
     "Questionnaire": "active",
@@ -34,8 +34,9 @@ def test_a_bundle_is_valid_and_has_each_signed_prediction(make_clinic, tmp_path,
     cohort = simulate(70, 1)
     cohort.clients.sex[0] = "2"
     import_cohort(clinic, cohort, "a.csv")
-    publish_default(clinic)
-    visit(clinic, client := new_client(clinic, "MARKER1", "MARKER2"))
+    reference = publish_default(clinic)
+    client = new_client(clinic, "MARKER1", "MARKER2")
+    sign_draft(clinic, complete_draft(client), reference)
     export_cohort(clinic, path := tmp_path / "out.json", identified=identified)
 
     Bundle.model_validate_json(path.read_bytes())
@@ -62,4 +63,5 @@ def test_a_bundle_is_valid_and_has_each_signed_prediction(make_clinic, tmp_path,
     assert cohort_in(path).synthetic
     if identified:
         assert contents(cohort_in(path)) == contents(held(clinic))
-        assert sorted(cohort_in(path).assessments.assessor) == sorted(held(clinic).assessments.assessor)
+        table = cohort_in(path).assessments
+        assert sorted(table.assessor[table.assessed]) == sorted(held(clinic).assessments.assessor)
