@@ -61,7 +61,8 @@ def _save_pdf(clinic: Clinic, record: WholeRecord, path: Path) -> None:
     for number, (facts, answers) in enumerate(words.assessments(instrument, record), start=1):
         page.heading(words.ASSESSMENT.format(number=number))
         page.facts(_given(facts))
-        page.table(words.answers_table(instrument, answers))
+        table = words.answers_table(instrument, answers, number)
+        page.table(table, title=table.title)
     for table in words.other_tables(record).values():
         if table.rows:
             page.heading(table.title)

@@ -1,6 +1,6 @@
 """All that the clinic holds about one person, for them to have a copy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 from uuid import UUID
@@ -15,7 +15,7 @@ from db.formats.drafts import DRAFT
 from db.records.clients import Details, read_client
 from db.records.drafts import Content
 from db.records.mergers import family
-from db.records.provenance import Stamp, as_stamp, with_stamp
+from db.records.provenance import Ending, Stamp, as_stamp, with_stamp
 from db.records.timeline import Timeline, read_timeline
 from db.rights.entries import first_entered
 
@@ -41,7 +41,7 @@ def whole_record(clinic: Clinic, client: UUID, file_name: str) -> WholeRecord:
         names = {user.id: user.name for user in connection.execute(select(schema.users))}
         drafts = select(schema.drafts).where(schema.drafts.c.client.in_(entries)).order_by("saved_at")
         return WholeRecord(
-            read_timeline(clinic, connection, client, date.today()),
+            _own(read_timeline(clinic, connection, client, date.today())),
             [
                 (Details(row.client_id, row.name, row.birth_date, row.sex, row.region), as_stamp(row))
                 for row in _rows(connection, schema.clients, entries)
@@ -56,6 +56,23 @@ def whole_record(clinic: Clinic, client: UUID, file_name: str) -> WholeRecord:
             ],
             [(row.action, Stamp(names[row.user], row.at)) for row in _events(connection, entries)],
         )
+
+
+def _own(timeline: Timeline) -> Timeline:
+    """What was entered for them by mistake, and then moved, is somebody else's."""
+
+    def stayed(ending: Ending | None) -> bool:
+        return not ending or ending.kind != "moved"
+
+    theirs = {record.id for record in timeline.records if stayed(record.ending)}
+    for record in sorted(timeline.records, key=lambda record: record.made.at, reverse=True):
+        if record.ending and record.ending.successor and record.ending.successor not in theirs:
+            theirs.discard(record.id)  # an earlier version of one that was moved
+    return replace(
+        timeline,
+        records=[record for record in timeline.records if record.id in theirs],
+        discharges=[each for each in timeline.discharges if stayed(each.ending)],
+    )
 
 
 def _rows(connection: Connection, table: Table, entries: set[UUID]) -> list[Row[Any]]:

@@ -29,6 +29,7 @@ def run_all(folder, rows):
         "import again": ("import", file, *clinic),
         "evaluate --clinic": ("evaluate", *clinic),
         "export": ("export", folder / "exported.csv", *clinic),
+        "rekey": ("rekey", *clinic),
         "backup": ("backup", backup, *clinic),
         "restore": ("restore", backup, *restored),
         "merge": ("merge", backup, *other),

@@ -1,6 +1,7 @@
 """A client's copy of their record, as tables. The PDF, the workbook and the JSON all hold these."""
 
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 from app.text.audit import ACTIONS
 from app.text.cap import cap_name, cap_verdict
@@ -73,8 +74,13 @@ def answer_rows(instrument: Instrument, answers: Answers) -> list[list[str]]:
     ]
 
 
-def answers_table(instrument: Instrument, answers: Answers) -> ResultTable:
-    return _table("Answers", "Question, Answer", [row[1::2] for row in answer_rows(instrument, answers)])
+def answers_table(instrument: Instrument, answers: Answers, number: int) -> ResultTable:
+    """In two columns side by side."""
+    rows = [row[1::2] for row in answer_rows(instrument, answers)]
+    down = -(-len(rows) // 2)
+    pairs = zip_longest(rows[:down], rows[down:], fillvalue=["", ""])
+    title = f"The answers of assessment {number}"
+    return _table(title, "Question, Answer, Question, Answer", [[*left, *right] for left, right in pairs])
 
 
 def other_tables(record: WholeRecord) -> dict[str, ResultTable]:

@@ -6,9 +6,12 @@ import sys
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
+from msgspec.structs import replace
 
 from db import schema
 from db.backup.write import back_up, back_up_daily
+from db.records.corrections import move_record
+from db.records.drafts import Draft
 from db.records.timeline import view_client
 from db.rights.copies import _prunings
 from db.transfer.reference_file import send_reference
@@ -16,7 +19,7 @@ from tests.clinics import CLINICIAN, SUPERVISOR
 from tests.extracts import cohort_in
 from tests.marked import ID, NAME, NOTE, mark_everywhere, traces
 from tests.records import actions, client_ids
-from tests.visits import new_client
+from tests.visits import complete_draft, new_client, sign_draft
 
 
 @pytest.fixture
@@ -60,6 +63,17 @@ def test_a_copy_holds_their_whole_record_and_nobody_elses(cli, make_clinic, clin
     if shutil.which("pdftotext"):
         printed = subprocess.check_output(["pdftotext", "-layout", pdf, "-"], text=True)
         assert all(part in printed for part in (NAME, NOTE, CLINICIAN.name, "Viewed a client", "Unanswered"))
+
+
+def test_a_record_that_was_moved_away_is_not_in_the_first_clients_copy(cli, make_clinic, clinic, tmp_path):
+    wrong = new_client(clinic, "W-1")
+    draft = complete_draft(wrong)
+    first = sign_draft(clinic, draft)
+    amendment = Draft(wrong, replace(draft.content, amends=first.id, reason="Typing", note=NOTE))
+    move_record(clinic, sign_draft(clinic, amendment), new_client(clinic, ID, NAME), f"It is {NAME}'s")
+    cli("export", path := tmp_path / "copy.json", "--client", "W-1", *make_clinic.options(clinic))
+    assert json.loads(path.read_text())["assessments"] == []
+    assert "Zz" not in path.read_text()
 
 
 def test_the_copy_knows_every_table_about_a_client():
