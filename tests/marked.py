@@ -90,6 +90,15 @@ def decrypted(clinic):
     )
 
 
+def on_server(clinic):
+    """Every byte of the files of its tables and indexes. It takes a superuser."""
+    files = "SELECT pg_read_binary_file(pg_relation_filepath(oid)) FROM pg_class"
+    with clinic.reading() as connection:
+        connection.exec_driver_sql("CHECKPOINT")
+        ours = f"{files} WHERE relnamespace = current_schema()::regnamespace AND relkind IN ('r', 'i')"
+        return b"".join(connection.exec_driver_sql(ours).scalars())
+
+
 def traces(clinic):
     """Which of the client's marks the clinic holds anywhere."""
     held = repr(

@@ -50,6 +50,7 @@ def start_application() -> QApplication:
     # Where it can be, Qt's file dialog is kept from saving anything at all.
     QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, os.devnull)
     use_preferred_text_size()
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)  # the lock cannot hide them
     app = QApplication(["rehablens"])
     app.setApplicationName("RehabLens")
     app.setDesktopFileName("rehablens")

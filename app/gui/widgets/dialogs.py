@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QSize, QStandardPaths, Qt, QUrl
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QDialog, QFileDialog, QProgressBar, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QProgressBar, QSplitter, QToolButton, QWidget
 
 from app.gui.widgets.basics import Button, Label, Notice, Piece, column, row
 from app.gui.widgets.jobs import Job
@@ -14,6 +14,11 @@ from core.errors import UserError
 from core.progress import Progress
 
 T = TypeVar("T")
+_ARROWS = {
+    "backButton": Qt.ArrowType.LeftArrow,
+    "forwardButton": Qt.ArrowType.RightArrow,
+    "toParentButton": Qt.ArrowType.UpArrow,
+}
 
 
 class Dialog(QDialog):
@@ -162,6 +167,10 @@ class _FileDialog(QFileDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(760, 460)
+        for button in self.findChildren(QToolButton):  # their own icons are black, even in the dark theme
+            button.setArrowType(_ARROWS.get(button.objectName(), Qt.ArrowType.NoArrow))
+        for splitter in self.findChildren(QSplitter):
+            splitter.setSizes([150, 590])
         self.setDirectory(self._folder or _usual_folders()[0].toLocalFile())
         self._then, self._chosen = then, Path()
         self.fileSelected.connect(self._note)

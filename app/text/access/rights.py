@@ -19,12 +19,10 @@ NOT_SCRUBBED = (
     "The database's free space could not be cleared yet. In a folder that follows by itself, once no"
     " other window is open. On a server, ask its administrator to run VACUUM FULL."
 )
-WORKSTATIONS = (
-    "A workstation erases them too when it next receives a reference from here, or merges a backup."
-)
+WORKSTATIONS = "The erasure reaches a workstation with the next reference file or backup from here."
 ON_A_SERVER = "The server's own backups and write-ahead log: for as long as its administrator keeps them."
 NO_COPIES = "No backup, export or reference file that RehabLens knows of holds them."
-COPIES = "These still hold them:"
+COPIES = "These copies are beyond its reach, and still hold them:"
 
 
 def copied(path: Path) -> str:
@@ -40,7 +38,8 @@ def erasing(copies: Copies) -> str:
         f"This erases {who}, with {counts}, and their notes, referrals and drafts. It cannot be undone."
     ]
     if copies.references:
-        sentences.append(f"References here that lose their case: {', '.join(map(str, copies.references))}.")
+        named = ", ".join(f"reference {number}" for number in copies.references)
+        sentences.append(f"Their case is also taken out of {named}.")
     return " ".join(sentences)
 
 

@@ -26,7 +26,7 @@ from db.transfer.merging import merge
 from db.transfer.reference_file import receive_reference, send_reference
 from db.transfer.withdrawals import past_imports, withdraw_import
 from tests.clinics import SUPERVISOR
-from tests.marked import BASELINE, BORN, ID, NAME, OTHERS, extract, mark_everywhere, traces
+from tests.marked import BASELINE, BORN, ID, NAME, OTHERS, extract, mark_everywhere, on_server, traces
 from tests.records import client_ids, rows_of
 from tests.visits import complete_draft, found, new_client, sign_draft, visit
 
@@ -63,9 +63,12 @@ def test_nothing_of_them_is_left_and_everyone_else_is_whole(clinic, marked):
         current_reference(clinic),
     )
 
+    assert clinic.folder or b"Zzname" in on_server(clinic)
+
     assert erase(clinic)
 
     assert traces(clinic) == set()
+    assert clinic.folder or b"Zzname" not in on_server(clinic)
     assert not [t.name for t in about_clients if rows_of(clinic, t, t.c.client == marked.id)]
     assert rows_of(clinic, schema.mergers) == rows_of(clinic, schema.retirements) == []
     assert (len(client_ids(clinic)), len(found(clinic, "Near")), found(clinic, NAME)) == (OTHERS + 2, 1, [])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from app.gui.widgets.basics import Label, Notice, form
+from app.gui.widgets.basics import Label, Notice, form, restyle
 from app.gui.widgets.dialogs import Dialog, Prompt, choose_target, tell
 from app.gui.widgets.inputs import TextInput
 from app.gui.widgets.jobs import Job
@@ -60,12 +60,13 @@ class EraseDialog(Dialog):
         self._effect, self._others = Notice(tone="warn"), Label(wrap=True)
         self._copies = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self._copies.setAccessibleName("Copies that still hold them")
-        self._copies.setFixedHeight(130)
+        self._copies.setMinimumHeight(170)
         self._reason = TextInput("Reason", hint=words.REASON_HINT)
         self._id = TextInput("Client's id", hint=words.TYPE_THE_ID.format(client_id=client.client_id))
         self._inputs = form(self._reason, self._id)
-        pieces = self._effect, self._others, self._copies, self._inputs
+        pieces = self._effect, self._others, (self._copies, 1), self._inputs
         super().__init__(page, "Erase this client?", *pieces, action="Erase for good", width=660)
+        restyle(self.confirm, "kind", "danger")
         self._reason.setFocus()
         clinic = workspace.clinic
         self.job.start(lambda _: copies_of(clinic, client.id), self._show)
@@ -86,6 +87,7 @@ class EraseDialog(Dialog):
         self.cancel.setText("Close")
         self.cancel.setAccessibleName("Close")
         self.cancel.setFocus()
+        self.adjustSize()
         self._workspace.records_changed.emit()
         self.finished.connect(self._leave_nothing)
 

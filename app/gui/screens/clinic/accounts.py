@@ -44,6 +44,7 @@ class AccountsTab(Tab):
         self._disable = Button("Disable…", self._disable_account, "danger")
         buttons = self._reset, self._role, self._disable, Button("Add an account…", self._add, "primary")
         self._idle: Choice[int] = Choice("Lock when idle for", {})
+        self._idle.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         cards = row(
             topic(
                 "Idle lock",

@@ -53,8 +53,8 @@ class DataPanel(Tab):
             ),
             topic(
                 "Export",
-                "A de-identified file has no names, birth dates, notes or real ids. It keeps dates, regions "
-                "and sex. Every export is recorded in the audit log.",
+                "A de-identified file has no names, birth dates, notes or real ids, and its dates are "
+                "shifted. Every export is recorded in the audit log.",
                 Button("Export de-identified…", self._choose_export),
                 Button("Export identified…", self._ask_to_identify),
             ),

@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from PySide6.QtCore import QEvent, QLocale, QSettings
+from PySide6.QtCore import QEvent, QLocale, QSettings, QTimer
 from PySide6.QtGui import QClipboard
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
@@ -44,6 +44,17 @@ def test_a_save_dialog_saves_nothing_until_it_is_confirmed_after_unlocking(windo
     assert saved == []
     dialog.accept()
     assert saved == [tmp_path / "Export.csv"]
+
+
+def test_locking_answers_no_to_replacing_a_file(window, tmp_path):
+    saved = []
+    (tmp_path / "Export.csv").touch()
+    choose_target(window, "Export", {"csv": "CSV"}, saved.append)
+    QTimer.singleShot(0, window.findChild(Lock).lock)  # while the question is up
+    open_dialog(window).findChild(QLineEdit, "fileNameEdit").setText(str(tmp_path / "Export.csv"))
+    open_dialog(window).accept()
+    type_in(f"{PASSWORD}\n")
+    assert (saved, isinstance(open_dialog(window), QFileDialog)) == ([], True)
 
 
 def test_a_print_dialog_prints_nothing_until_it_is_confirmed_after_unlocking(window, monkeypatch):
