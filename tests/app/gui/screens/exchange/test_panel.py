@@ -125,3 +125,15 @@ def test_the_template(panel, tmp_path):
     click(panel, "Save a blank template…")
     pick_file(panel, tmp_path / "blank")
     assert matched(tmp_path / "blank.xlsx").grid.sheets == ["Cohort", "Guide"]
+
+
+def test_an_encoding_and_a_likely_column_are_settled_in_the_dialog(panel, clinic, tmp_path):
+    content = extract({"client_id": "A", "name": "Test Aimée", "Centre": "7"}).encode("mac_roman")
+    dialog = begin(panel, saved(tmp_path, content))
+    encoding = named(dialog, "Encoding", QComboBox)
+    encoding.setCurrentIndex(encoding.findText("Aimée (Mac)"))
+    settle()
+    assert not dialog.confirm.isEnabled()
+    choose(dialog, "Centre", "Read as", "Ignored")
+    click(dialog, "Import")
+    assert held(clinic).clients.name.tolist() == ["Test Aimée"]
