@@ -1,6 +1,7 @@
 """What each answer counts for: one small chart an item, all on the same scale."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from app.charts.spec import Axis, Chart, Guide, Layer, Line
 from app.charts.spec import Points as Dots
@@ -16,11 +17,14 @@ _ROOM = 26  # letters, for all of a chart's answers; with more, it shows their c
 
 def effect_charts(instrument: Instrument, points: Points, *, intervals: bool) -> list[Chart]:
     """The heaviest first."""
-    values = np.concatenate([np.take(term.points, term.seen) for term in points.terms])
+    terms = [
+        replace(t, points=tuple(np.rint(points.on_average(n)).tolist())) for n, t in enumerate(points.terms)
+    ]
+    values = np.concatenate([np.take(term.points, term.seen) for term in terms])
     reach = 1.15 * max(abs(values).max(initial=0), 0.2 * (points.unit or 5))
     low, high = _scaled(points, np.array([-reach, reach]))
     y = Axis(effect_axis(points), low, high, log=points.unit is not None)
-    terms = sorted(points.terms, key=lambda term: -term.weight)
+    terms.sort(key=lambda term: -term.weight)
     return [_chart(instrument, points, term, y, intervals) for term in terms if term.seen]
 
 
@@ -33,7 +37,8 @@ def _chart(instrument: Instrument, points: Points, term: Term, y: Axis, interval
     name = variable_label(instrument, variable)
     if variable.starts:
         at = np.take(variable.starts, levels)
-        x = Axis("", at[0], at[-1] if len(at) > 1 else at[0] + 1)
+        ticks = {value: f"{value:.3g}" if abs(value) < 100 else f"{value:,.0f}" for value in (at[0], at[-1])}
+        x = Axis("", at[0], at[-1] if len(at) > 1 else at[0] + 1, ticks=ticks)
         layers += [
             *(Line(at, end, dash="dot", width=1) for end in ends or ()),
             Line(at, _scaled(points, values)),
@@ -42,9 +47,9 @@ def _chart(instrument: Instrument, points: Points, term: Term, y: Axis, interval
     words = [level_label(instrument, variable, level) for level in levels]
     codes = (*variable.codes, "–") if variable.codes else ("Absent", "Present")
     short = max(map(len, words)) * len(words) <= _ROOM
-    ticks = words if short else [codes[level] for level in levels]
-    key = "" if short else ", ".join(f"{tick} {word}" for tick, word in zip(ticks, words, strict=True))
-    x = Axis("", -0.5, len(levels) - 0.5, ticks=dict(enumerate(ticks)))
+    names = words if short else [codes[level] for level in levels]
+    key = "" if short else ", ".join(f"{tick} {word}" for tick, word in zip(names, words, strict=True))
+    x = Axis("", -0.5, len(levels) - 0.5, ticks=dict(enumerate(names)))
     layers.append(Dots(range(len(levels)), _scaled(points, values), y_range=ends))
     return Chart(f"{name}: {key}" if key else name, x, y, layers, heading=name)
 

@@ -97,7 +97,7 @@ class Document:
 
     def bullets(self, texts: Sequence[str]) -> None:
         for text in texts:
-            cells = f"<td width='14'>&nbsp;•</td><td><p>{escaped(text)}</p></td>"
+            cells = f"<td width='{round(1.3 * self._pixels)}'>&nbsp;•</td><td><p>{escaped(text)}</p></td>"
             self._add(f"<table cellspacing='0'><tr>{cells}</tr></table>", space=3)
 
     def notice(self, text: str, *, warning: bool = True) -> None:

@@ -11,7 +11,6 @@ from app.text.prediction import result as words
 from app.text.prediction.basis import account
 from app.text.prediction.changes import changed_answers, score_line
 from app.text.prediction.methods import in_full
-from app.text.threshold import per_hundred
 from core.instruments.answers import is_skipped
 from core.instruments.instrument import Instrument, Item
 from core.prediction.result import Result
@@ -70,8 +69,6 @@ def _add_estimate(page: Document, instrument: Instrument, result: Result, previo
         f"{words.interval(similar)}; {words.threshold(similar)}. {words.remark(instrument, similar)}",
         lead=f"{words.vote(instrument, similar)}.",
     )
-    if record := similar.basis.accuracy.get(similar.basis.method):
-        page.paragraph(per_hundred(instrument, record), small=True)
     page.paragraph(forecast.shares_line(instrument, similar))
     if note := words.recovery_note(instrument, result, previous.score if previous else None):
         page.notice(note, warning=False)

@@ -200,7 +200,7 @@ def assess(
         resemblance=voter.resemblance(client),
         age=age if voter.reads_age else None,
     )
-    return replace(result, similar=similar, cautions=_cautions(cap, similar, answered.bit_count()))
+    return replace(result, similar=similar, cautions=_cautions(cap, similar, answered & voter.matched))
 
 
 def warm_up(reference: Reference) -> None:
@@ -210,11 +210,12 @@ def warm_up(reference: Reference) -> None:
         assess(reference.instrument, answers, reference, age=age)
 
 
-def _cautions(cap: CapResult, similar: Similar, answered: int) -> tuple[Caution, ...]:
+def _cautions(cap: CapResult, similar: Similar, matched: int) -> tuple[Caution, ...]:
+    differing = min((neighbour.differs & matched).bit_count() for neighbour in similar.nearest)
     called, interval = similar.call is not None, similar.interval
     holds: dict[Caution, bool] = {
         "disagree": called and cap.fires is not None and cap.fires != similar.call,
         "close_call": called and (interval.low or 0) < similar.basis.threshold <= (interval.high or 0),
-        "poor_match": similar.least_differing >= max(Fraction(2), POOR_MATCH * answered),
+        "poor_match": differing >= max(Fraction(2), POOR_MATCH * matched.bit_count()),
     }
     return tuple(caution for caution, raised in holds.items() if raised)

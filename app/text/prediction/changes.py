@@ -22,7 +22,7 @@ def score_line(instrument: Instrument, answers: Answers, previous: Answers, then
 
 def changed_answers(instrument: Instrument, answers: Answers, previous: Answers) -> list[tuple[str, str]]:
     """The items that both answer, and differently, under what kind of change each is."""
-    found: dict[str, list[str]] = {"Better": [], "Worse": [], "Otherwise changed": []}
+    found: dict[str, list[str]] = {"Better": [], "Worse": [], "Other changes": []}
     scored = instrument.scale.items if instrument.scale else ()
     for item in instrument.items:
         before, now = previous.get(item.id), answers.get(item.id)
@@ -33,6 +33,6 @@ def changed_answers(instrument: Instrument, answers: Answers, previous: Answers)
             if item.id in scored
             else 0
         )
-        kind = "Better" if gain > 0 else "Worse" if gain else "Otherwise changed"
-        found[kind].append(f"{item.label} ({before} → {now})")
+        kind = "Better" if gain > 0 else "Worse" if gain else "Other changes"
+        found[kind].append(f"{item.label} ({before}\u00a0→\u00a0{now})")
     return [(kind, "; ".join(items)) for kind, items in found.items() if items] or [("Changed", "No answer.")]

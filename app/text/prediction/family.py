@@ -18,8 +18,8 @@ RECOVERED = (
 LIMITS_HEADING = "What this does not mean"
 LIMITS = (
     "It is not a promise. Nobody can tell which of the 100 people you will be like.",
-    "It does not show what therapy would do for you. Some of these people had therapy, and some did not.",
-    "It knows only your answers. It does not know your goals, your home or who helps you.",
+    "It does not show what therapy would do for you. We did not look at what therapy these people had.",
+    "It rests on this one assessment. It does not know your goals or your home.",
     "It does not decide your care. You, your family and your clinician decide that together.",
 )
 QUESTIONS_HEADING = "You may want to ask"
@@ -63,7 +63,8 @@ def headline(instrument: Instrument, similar: Similar) -> str:
 
 def meaning(instrument: Instrument) -> str:
     label = instrument.outcome.label
-    return f"Doing well here means: {label}." if is_recovery(instrument) else f"This counts: {label}."
+    said = f"Doing well here means: {label}." if is_recovery(instrument) else f"This counts: {label}."
+    return f"{said} ADL stands for activities of daily living." if "ADL" in label else said
 
 
 def score(instrument: Instrument, similar: Similar, forecast: Forecast) -> list[str]:

@@ -82,10 +82,8 @@ def horizon(instrument: Instrument) -> str:
 
 def expected(instrument: Instrument, forecast: Forecast) -> str:
     assert instrument.scale
-    return (
-        f"{instrument.scale.label}: {forecast.score} now, and {forecast.expected:.0f}"
-        f" expected in {horizon(instrument)} (80% band {forecast.low} to {forecast.high})."
-    )
+    band = f"80% band {forecast.low} to {forecast.high}"
+    return f"Expected in {horizon(instrument)}: {instrument.scale.label} {forecast.expected:.0f} ({band})."
 
 
 def scale_name(instrument: Instrument) -> str:

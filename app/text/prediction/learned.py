@@ -3,6 +3,7 @@
 import math
 
 import msgspec
+import numpy as np
 from msgspec.structs import replace
 
 from app.text.instrument import outcome_name, rule_name
@@ -104,8 +105,9 @@ def as_table(instrument: Instrument, learned: Learned) -> ResultTable:
 def combinations(instrument: Instrument, points: Points) -> ResultTable | None:
     def words(clause: Clause) -> str:
         variable = points.terms[clause.term].variable
-        levels = [n for n in range(variable.spare + 1) if (clause.low <= n <= clause.high) == clause.inside]
-        return at_levels(instrument, variable, levels)
+        return at_levels(
+            instrument, variable, np.flatnonzero(clause.at(np.arange(variable.spare + 1))).tolist()
+        )
 
     if not (points.combinations and points.unit):
         return None
@@ -113,7 +115,8 @@ def combinations(instrument: Instrument, points: Points) -> ResultTable | None:
     rows = [(" · ".join(map(words, each.clauses)), math.exp(each.points / points.unit)) for each in strongest]
     more = len(points.combinations) - len(rows)
     headings = [Heading("When all of these hold"), Heading("Odds ×", style=HUNDREDTHS)]
-    note = f"And {counted(more, 'weaker one')}." if more else ""
+    note = "The charts include what these add for the average client."
+    note = f"And {counted(more, 'weaker one')}. {note}" if more else note
     return ResultTable("Answers that say more together", headings, rows, note)
 
 

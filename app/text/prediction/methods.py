@@ -10,7 +10,7 @@ _WORDS = {
     "rule": ("Found rule", "A short rule of counted answers, found by search."),
     "logistic": ("Logistic", "Logistic regression on the raw answers and the age, as a yardstick."),
 }
-KNN_IN_FULL = "KNN: K nearest neighbours, the most similar past clients."
+KNN_IN_FULL = "KNN: K nearest neighbours (similar clients)."
 
 
 def method_label(method: str) -> str:

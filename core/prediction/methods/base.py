@@ -122,6 +122,11 @@ class Voter(ABC):
         return None
 
     @property
+    def matched(self) -> int:
+        """The bits of the items on which it seeks a match."""
+        return self.training.instrument.complete
+
+    @property
     def reads_age(self) -> bool:
         return any(variable.kind == "age" for variable in self.variables)
 

@@ -1,5 +1,7 @@
 """KNN on the raw answers and the age, each weighed by what it says of the outcome. All who tie still vote."""
 
+from functools import cached_property
+
 from core.columns import UNKNOWN, Ints
 from core.prediction.features import Features
 from core.prediction.methods.base import Method, Training, Voter, Voting
@@ -18,6 +20,11 @@ class WeightedKnn(Voter):
         super().__init__(training)
         self.learned, self.k, self.variables = learned, learned.k, learned.points.variables
         self.search = Search(learned, training.reader)
+
+    @cached_property
+    def matched(self) -> int:
+        items = (v.item for term, v in enumerate(self.variables) if term not in self.search.nearness.minor)
+        return sum(1 << item for item in items if item != UNKNOWN)
 
     def neighbours(self, client: Features, own: int = UNKNOWN) -> Neighbours:
         return self.search.neighbours(client, own)

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from core.columns import UNKNOWN, Bools
+from core.columns import UNKNOWN, Bools, Floats, Ints
 from core.prediction.points.variables import Levels, Variable
 
 Sums = NDArray[np.int16]
@@ -47,8 +47,7 @@ class Clause(NamedTuple):
     high: int
     inside: bool = True
 
-    def holds(self, levels: Levels) -> Bools:
-        level = levels[self.term]
+    def at(self, level: Ints) -> Bools:
         found: Bools = ((level >= self.low) & (level <= self.high)) == self.inside
         return found
 
@@ -85,9 +84,25 @@ class Points(Struct, frozen=True):
                     total += all_hold(each.clauses, levels) * np.int16(each.points)
         return total
 
+    def on_average(self, term: int) -> Floats:
+        """A term's points at each level, with what the combinations then add for the average case.
+
+        The other answers are taken to be independent, which is near enough for a chart.
+        """
+        own = self.terms[term]
+        added = np.zeros(len(own.points))
+        for each in self.combinations:
+            holding = np.ones(len(added))
+            for clause in each.clauses:
+                sizes = self.terms[clause.term].sizes
+                at_level = clause.at(np.arange(len(sizes)))
+                holding *= at_level if clause.term == term else np.average(at_level, weights=sizes)
+            added += each.points * holding
+        return np.add(own.points, added - np.average(added, weights=own.sizes or None), dtype=float)
+
     def complete(self, known: Bools) -> bool:
         return all(has or v.item == UNKNOWN for v, has in zip(self.variables, known, strict=True))
 
 
 def all_hold(clauses: tuple[Clause, ...], levels: Levels) -> Bools:
-    return reduce(np.logical_and, (clause.holds(levels) for clause in clauses))
+    return reduce(np.logical_and, (clause.at(levels[clause.term]) for clause in clauses))

@@ -6,10 +6,15 @@ from uuid import uuid4
 import numpy as np
 import pytest
 
+from app.text.evaluation.forecast import forecast_table
+from app.text.evaluation.publishing import better_said
+from core.evaluation.evaluating import evaluate
 from core.evaluation.publishing import Caution, caution, changed_calls
 from core.instruments.instrument import rai_hc
 from core.prediction.published_cases import PublishedCases
 from core.prediction.reference import Reference
+from core.progress import quiet
+from core.records.simulation import simulate
 from core.stats.confusion import Confusion
 from db.formats.cases import pack_cases, unpack_cases
 from tests import twins
@@ -74,3 +79,44 @@ def test_packed_cases_keep_all_64_bits_and_any_number_of_regions():
         cases.pattern.tolist(),
         cases.region.tolist(),
     )
+
+
+def test_publish_says_by_how_much_another_method_measured_better():
+    run = evaluate(study_of(simulate(4000), methods=("cap", "knn", "weighted")), "")
+    knn, weighted = (run.pooled.auc[method].value for method in ("knn", "weighted"))
+
+    assert f"AUC {weighted:.3f} against {knn:.3f}, a lead of {weighted - knn:.3f} (95%" in better_said(
+        run, "knn"
+    )
+    assert better_said(run, "weighted") == ""
+
+
+def test_a_sample_is_tested_as_it_would_be_among_everyone():
+    cohort = sample_cohort(600)
+    whole, sample = study_of(cohort), study_of(cohort, most_tested=200)
+
+    assert (
+        sample.predict("knn", quiet).probability.tolist()
+        == whole.predict("knn", quiet).probability[:200].tolist()
+    )
+    assert evaluate(sample, "").title.startswith("200 clients")
+
+
+def test_the_forecast_table_sums_each_regions_errors():
+    study = study_of(simulate(1500))
+    found, cases = study.predict("knn", quiet, forecast=True).forecast, study.tested
+
+    rows = forecast_table(evaluate(study, "")).sheet(synthetic=False)
+
+    assert rows.columns == ["region", "method", "clients", "rmse", "coverage"]
+    for region, _, clients, rmse, coverage in rows.rows:
+        among = (
+            (cases.later_score >= 0)
+            & ~np.isnan(found.expected)
+            & ((cases.region == region) | (region == "(all)"))
+        )
+        later, (expected, low, high) = cases.later_score[among], vars(found.take(among)).values()
+        within = np.mean((low <= later) & (later <= high))
+        assert (clients, rmse, coverage) == pytest.approx(
+            (among.sum(), np.sqrt(np.mean((expected - later) ** 2)), within)
+        )

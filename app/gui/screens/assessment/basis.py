@@ -1,9 +1,9 @@
 """What an estimate rests on."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from app.gui.screens.learned.view import LearnedView
-from app.gui.widgets.basics import Label, Notice, Piece
+from app.gui.widgets.basics import Label, Notice, Piece, column, panel
 from app.gui.widgets.dialogs import Dialog
 from app.gui.widgets.result_table import ResultTableView
 from app.gui.workspace import Workspace
@@ -13,10 +13,7 @@ from core.prediction.result import Basis
 
 def show_basis(parent: QWidget, workspace: Workspace, basis: Basis) -> None:
     clinic = workspace.clinic
-    pieces: list[Piece] = [
-        Notice(words.SYNTHETIC if clinic.synthetic else "", "warn"),
-        *(Label(line, wrap=True) for line in words.account(clinic.instrument, basis)),
-    ]
+    pieces: list[Piece] = [Label(line, wrap=True) for line in words.account(clinic.instrument, basis)]
     if errors := words.errors(clinic.instrument, basis):
         table = ResultTableView(errors.title, synthetic=clinic.synthetic)
         table.show_table(errors)
@@ -26,8 +23,12 @@ def show_basis(parent: QWidget, workspace: Workspace, basis: Basis) -> None:
         pieces.append(Label(words.UNMEASURED, tone="muted"))
     reference = workspace.reference
     if reference and reference.id == basis.reference and reference.learned:
-        view = LearnedView()
+        view, tabs = LearnedView(), QTabWidget()
         view.show_learned(reference.instrument, reference.learned)
-        view.setMinimumHeight(280)
-        pieces.append((view, 1))
-    Dialog(parent, "The basis of this estimate", *pieces, width=860).open()
+        tabs.tabBar().setAccessibleName("Parts of the basis")
+        tabs.addTab(panel(column(*pieces, None, margin=6)), "The reference")
+        tabs.addTab(panel(column(view, margin=6)), "What was learned")
+        tabs.setMinimumHeight(440)
+        pieces = [(tabs, 1)]
+    synthetic = Notice(words.SYNTHETIC if clinic.synthetic else "", "warn")
+    Dialog(parent, "The basis of this estimate", synthetic, *pieces, width=860).open()

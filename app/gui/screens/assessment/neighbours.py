@@ -18,9 +18,9 @@ from core.instruments.item import SEPARATOR
 from core.prediction.result import LISTED, Neighbour, Result
 
 _STRIP = 3  # its column
-_PITCH, _INSET = 9, 8
+_PITCH, _INSET = 10, 8
 _Likeness = Literal["same", "alike", "differs"]
-KEY = "· same answer   ▪ other answer   ■ other side of the cut"
+KEY = "· the same   ▪ differs in degree   ■ present in one, absent in the other"
 
 
 class NeighbourTable(Table[Neighbour]):
@@ -47,7 +47,7 @@ class NeighbourTable(Table[Neighbour]):
         self.setHorizontalHeader(_ItemHeader(self, self._items))
         self.setSelectionMode(Table.SelectionMode.SingleSelection)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        for place, width in enumerate((34, 138, 54, _PITCH * len(self._items) + 2 * _INSET, 70)):
+        for place, width in enumerate((34, 152, 54, _PITCH * len(self._items) + 2 * _INSET, 60)):
             self.setColumnWidth(place, width)
 
     def show_result(self, result: Result | None) -> None:

@@ -33,6 +33,7 @@ from app.gui.workspace import Workspace
 from app.text.clients.records import about_person
 from app.text.clients.worklists import STATUS_TONES
 from app.text.outcomes import correction_warning, status_line
+from app.text.prediction.methods import in_full
 from db.records.assessments import Record
 from db.records.discharges import Discharge
 from db.records.drafts import Draft
@@ -55,8 +56,10 @@ class ClientPage(QStackedWidget):
         self._flawed, self._referrals = Notice(tone="bad"), ReferralsCard(workspace)
         self._panels = [kind(workspace) for kind in PANELS]
         trends = row(*((card, 1) for card in self._panels))
-        below = Viewport()
-        below.hold(panel(column(self._flawed, self._referrals, (trends, 2), (self._timeline_card(), 3))))
+        below, spelt = Viewport(), ElidedLabel(in_full(workspace.clinic.instrument), "small", "muted")
+        below.hold(
+            panel(column(self._flawed, self._referrals, (trends, 2), (self._timeline_card(), 3), spelt))
+        )
         self.addWidget(Card("", self._message))
         self.addWidget(panel(column(self._head(), (below, 1))))
 

@@ -5,6 +5,7 @@ import pytest
 from msgspec import structs
 from PySide6.QtGui import QTextDocument
 
+from app.charts.effects import effect_charts
 from app.gui.screens.learned.view import LearnedView
 from app.gui.widgets.chart_view import ChartView
 from app.gui.widgets.tables import Table
@@ -13,7 +14,7 @@ from app.reports.learned import add_learned
 from core.instruments.instrument import Condition, Rule, load_instrument, rai_hc
 from core.prediction.methods import METHODS
 from core.prediction.methods.learned import FoundRule, Gallery, Profile, Regression
-from core.prediction.points.model import Points, Term
+from core.prediction.points.model import Clause, Combination, Points, Term
 from core.prediction.points.search import Nearness
 from core.prediction.points.variables import Variable
 from core.progress import quiet
@@ -172,3 +173,14 @@ def test_the_found_rule_can_be_adopted(qtbot, workspace):
     adopted = reopened[0].instrument
     assert (adopted.id, adopted.version, adopted.items) == ("rai-hc", 2, rai_hc().items)
     assert [c.items for c in adopted.protocol.conditions] == [c.items for c in FOUND.rule.conditions]
+
+
+def test_a_chart_includes_what_combinations_add_on_average():
+    terms = tuple(
+        Term(Variable("present", n), (0, 0, 0), sizes) for n, sizes in enumerate([(50, 50, 0), (75, 25, 0)])
+    )
+    points = Points(terms, (Combination((Clause(0, 1, 1), Clause(1, 1, 1)), 80),))
+    drawn = {
+        chart.heading: list(chart.layers[-1].y) for chart in effect_charts(THREE, points, intervals=False)
+    }
+    assert drawn == {"Question 0": [-10, 10], "Question 1": [-10, 30]}
