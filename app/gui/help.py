@@ -123,4 +123,5 @@ def show_help(parent: QWidget, page: str) -> None:
     window.turn_to(page)
     window.show()
     window.raise_()
+    window.activateWindow()
     window.box.setFocus()

@@ -32,8 +32,13 @@ def searchable(text: str) -> str:
 
 
 def search_key(name: str, client_id: str) -> str:
-    """It sorts by name, and marks where the id begins and ends, so that a whole id can be told."""
-    return searchable(f"{name}\t{client_id}\n")
+    """It sorts by name, with the nameless last."""
+    return searchable(name or "~") + whole_id(client_id)
+
+
+def whole_id(client_id: str) -> str:
+    """As it stands in a `search_key`, marked at both ends."""
+    return f"\t{searchable(client_id)}\n"
 
 
 def client_uuid(client_id: str, name: str, birth_date: str) -> bytes:

@@ -12,7 +12,7 @@ from core.dates import possible_dates
 from core.errors import UserError
 from core.numbers import counted
 from core.records.episodes import Status
-from core.records.identity import fold, search_key, searchable
+from core.records.identity import fold, searchable, whole_id
 from db.access.signatures import Signature, read_signature
 from db.caseload.summary import reading_caseload
 from db.clinic import Clinic, Role
@@ -214,7 +214,7 @@ def _query(selection: Due | Search, within: Filter, order: Order) -> Select[Any]
     keys = [_CLINICIAN if key == "clinician" else _c[key] for key in order.keys]
     sort = [(key.desc() if order.descending else key.asc()).nulls_last() for key in keys]
     if isinstance(selection, Search) and not sort:
-        exact = _c.search.contains(search_key("", selection.text.strip()), autoescape=True)
+        exact = _c.search.contains(whole_id(selection.text.strip()), autoescape=True)
         sort = [exact.desc(), (_c.status >= Status.DISCHARGED).asc()]
     return _ENTRIES.where(_condition(selection, within)).order_by(*sort, _c.search, _c.client)
 

@@ -123,7 +123,7 @@ DISCIPLINE = Field(
 SENT = Field(
     "Sent", lambda e, _: _day(e.sent) or "Not yet", _by("sent"), tone=lambda e: "text" if e.sent else "warn"
 )
-WAITED = Field("Days waited", lambda e, now: _days_since(e.referred, now), _by("referred"), number=True)
+WAITED = Field("Days", lambda e, now: _days_since(e.referred, now), _by("referred"), number=True)
 REVIEW = Field("Review on", lambda e, _: _day(e.review), _by("review"))
 REASSESS = Field("Due since", lambda e, now: _day(e.assessed, now.reassessment_days), _by("assessed"))
 BASELINE = Field("Baseline", lambda e, _: _day(e.awaiting), _by("awaiting"))
@@ -152,9 +152,9 @@ WORKLISTS = (
     ),
     Worklist(
         "Referrals waiting",
-        lambda _: "Referred, and therapy has not started.",
+        lambda _: "Referred, and therapy has not started. Days are counted from the referral.",
         lambda _: Due("referred"),
-        (*_WHO, DISCIPLINE, URGENCY, SENT, WAITED, ESTIMATE),
+        (ID, NAME, STATUS, CLINICIAN, DISCIPLINE, URGENCY, SENT, WAITED, ESTIMATE),
         URGENCY.order,
     ),
     Worklist(
@@ -179,7 +179,7 @@ WORKLISTS = (
         FOLLOW_UP.order,
     ),
     Worklist(
-        "Likely, not referred",
+        "Positive, not referred",
         lambda _: "Called positive at their latest assessment, and not referred.",
         lambda _: Due("passed_over"),
         (*_WHO, ASSESSED, REVIEW, ESTIMATE),

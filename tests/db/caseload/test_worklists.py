@@ -59,11 +59,11 @@ def test_a_referral_settles_a_deferral_and_a_likely_client_not_referred(clinic):
     client = new_client(clinic)
     visit(clinic, client, 40, "defer", **FIRES)
     assert [
-        len(listed(clinic, title)) for title in ("Reviews due", "Likely, not referred", "Referrals waiting")
+        len(listed(clinic, title)) for title in ("Reviews due", "Positive, not referred", "Referrals waiting")
     ] == [1, 1, 0]
     make_referral(clinic, client.id, Course(made=days_ago(1)))
     assert [
-        len(listed(clinic, title)) for title in ("Reviews due", "Likely, not referred", "Referrals waiting")
+        len(listed(clinic, title)) for title in ("Reviews due", "Positive, not referred", "Referrals waiting")
     ] == [0, 0, 1]
 
 

@@ -30,7 +30,7 @@ class Chooser(Card):
         self._clinician = Choice[UUID | None]("Clinician", {None: "Everyone"})
         self._region = Choice[str | None]("Region", {None: "All regions"})
         count: Column[_Row] = Column(
-            "Clients",
+            "",
             lambda row: "" if row.clients is None else f"{row.clients:,}",
             number=True,
             tone=lambda row: "accent" if row.clients else "muted",
@@ -55,7 +55,7 @@ class Chooser(Card):
         self.body.insertSpacing(4, 8)
         self.body.insertSpacing(2, 3)
         self.body.setContentsMargins(8, 8, 8, 8)
-        self.setFixedWidth(222)
+        self.setFixedWidth(236)
         self._counting = Job(self)
         self.table.selected.connect(self._select)
         self.table.clicked.connect(self._choose_again)

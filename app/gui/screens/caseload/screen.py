@@ -8,7 +8,7 @@ from datetime import date
 from functools import partial
 from uuid import UUID
 
-from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QShowEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from app.gui.screens.access.signature import SignatureDialog
@@ -24,6 +24,8 @@ from app.text.clients.cover import NO_SIGNATURE
 from db.access.signatures import Signature
 from db.caseload.worklists import Entry, Overview, read_overview
 from db.records.clients import Client
+
+_NARROW = 1100
 
 
 class CaseloadScreen(QWidget):
@@ -59,6 +61,7 @@ class CaseloadScreen(QWidget):
         self.chooser.filtered.connect(self._filter)
         self.finder.turned.connect(self._show_list)
         self.finder.chosen.connect(self._open)
+        self._stack.currentChanged.connect(self._make_room)
         self.page.closed.connect(self._go_back)
         workspace.records_changed.connect(self._refresh)
         workspace.reference_changed.connect(self._use_reference)
@@ -84,11 +87,18 @@ class CaseloadScreen(QWidget):
         if not event.spontaneous():
             self._refresh()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self._typed_ahead is None:
             event.ignore()
         else:
             self._typed_ahead.append(event.clone())
+
+    def _make_room(self) -> None:
+        """In a narrow window a client's page takes the lists' place too, so that their name is never cut."""
+        self.chooser.setHidden(self.width() < _NARROW and self._stack.currentWidget() is self.page)
 
     def _assess(self) -> None:
         self._typed_ahead = []

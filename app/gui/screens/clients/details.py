@@ -6,7 +6,7 @@ from functools import partial
 from uuid import UUID
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.gui.screens.clients.dialogs import RecordingDialog
@@ -148,15 +148,20 @@ class _RegionField(QWidget):
             self.edit.setText(regions[0])
         self._suggest()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._suggest()
+
     def _suggest(self) -> None:
         typed = fold(self.edit.text().strip())
         holding = (region for region in self.known if typed in fold(region) and region != self.edit.text())
         self._suggested = sorted(holding, key=lambda region: not fold(region).startswith(typed))
         self._hint.setText("↓" if self._suggested else "")
+        room = self.width() - 20
         for link, region in zip(self._links, [*self._suggested, *[""] * _SUGGESTIONS], strict=False):
             link.setText(caption(region))
             link.setAccessibleName(region)
-            link.setVisible(bool(region))
+            room -= link.sizeHint().width() + 2
+            link.setVisible(bool(region) and (room >= 0 or link is self._links[0]))
 
     def _take(self, place: int) -> None:
         if place < len(self._suggested):

@@ -13,7 +13,7 @@ from app.gui.widgets.basics import Label, column
 from app.gui.widgets.inputs import TextInput
 from app.gui.widgets.jobs import Job
 from app.gui.widgets.tables import Column, Table
-from app.text.clients.worklists import CLIENTS, NAME, Calendar, Field, Worklist, search_for
+from app.text.clients.worklists import CLIENTS, CLINICIAN, Calendar, Field, Worklist, search_for
 from core.numbers import counted
 from db.caseload.worklists import DEFAULT_REASSESSMENT_DAYS, PAGE, Entry, Filter, Listing, Order, list_clients
 from db.clinic import Clinic
@@ -32,11 +32,12 @@ class Finder(QWidget):
         self.now = Calendar(clinic.instrument, date.today(), DEFAULT_REASSESSMENT_DAYS)
         self.within, self.order = Filter(), CLIENTS.order
         self._worklist, self._total = CLIENTS, 0
+        self._fields: list[Field] = []  # those in view
         self._searching = False  # the rows are still those of the letters before
         self.choosing = False  # Enter was pressed, and waits for the search
         self.box = TextInput("Search clients", hint="Search by name, id or birth date")
         self.table = Table[Entry]("Clients", empty="Looking…")
-        self.table.copyable = False
+        self.table.copyable, self.table.spreads = False, True
         self.table.setSelectionMode(Table.SelectionMode.SingleSelection)
         self._summary = Label("", "small", "muted", wrap=True)
         self.setLayout(column((self.table, 1), self._summary))
@@ -118,7 +119,9 @@ class Finder(QWidget):
             if self.box.text().strip()
             else "Nobody is on this list."
         )
-        table.show_rows(entries, [self._column(field) for field in worklist.fields])
+        one_clinician = self.within.clinician and not self.box.text().strip()
+        self._fields = [field for field in worklist.fields if field is not CLINICIAN or not one_clinician]
+        table.show_rows(entries, list(map(self._column, self._fields)))
         table.selectRow(_place(before, entries))
         if before:
             table.verticalScrollBar().setValue(scrolled)
@@ -132,10 +135,10 @@ class Finder(QWidget):
         sorted_by = bool(field.order.keys) and field.order.keys == self.order.keys
         title = f"{field.title} {'▼' if self.order.descending else '▲'}" if sorted_by else field.title
         now = self.now
-        return Column(title, lambda entry: field.text(entry, now), field.number, field is NAME, field.tone)
+        return Column(title, lambda entry: field.text(entry, now), field.number, tone=field.tone)
 
     def _sort_by_column(self, place: int) -> None:
-        if (order := self.worklist.fields[place].order).keys:
+        if (order := self._fields[place].order).keys:
             self.sort(replace(order, descending=not order.descending) if order == self.order else order)
 
     def _fetch_more(self, scrolled: int) -> None:

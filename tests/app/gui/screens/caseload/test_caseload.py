@@ -68,7 +68,7 @@ def test_from_first_assessment_to_readmission_by_keyboard(open_window, clinic):
     press("Ctrl+Return", "Ctrl+1", "Alt+3")
     assert "My caseload" in text_of(window)
     assert counts(window) == {"Clients": 1, "Referrals waiting": 1, "Reassessment due": 1}
-    assert rows(window, "Discipline", "Urgency", "Sent", "Days waited") == [
+    assert rows(window, "Discipline", "Urgency", "Sent", "Days") == [
         ["Physiotherapy", "Urgent", "Not yet", "200"]
     ]
 
