@@ -22,10 +22,11 @@ _FIRST_DAY, _DAYS = np.datetime64("2021-01-01"), 3 * 365
 
 
 def demo_histories(instrument: Instrument, today: date) -> Cohort:
-    """Eight years up to today. Cases beyond the paper's numbers are dropped."""
-    cohort = simulate(36_000, instrument=instrument, until=today, years=8)
+    """Eight years up to today. It keeps the paper's numbers of cases, and a third of the other clients."""
+    cohort = simulate(34_500, instrument=instrument, until=today, years=8)
     cohort = replace(cohort, assessments=cohort.assessments.take(_worth_keeping(cohort, today)))
-    cases, kept = select_cases(cohort, today)[0], np.ones(len(cohort.clients), bool)
+    cases, kept = select_cases(cohort, today)[0], np.arange(len(cohort.clients)) % 3 == 0
+    kept[cases.client] = True
     for outcome, wanted in ((True, DEMO_POSITIVE), (False, DEMO_ROWS - DEMO_POSITIVE)):
         kept[np.sort(cases.client[cases.outcome == outcome])[wanted:]] = False
     return cohort.of(kept)

@@ -72,7 +72,7 @@ def _examples(cohort: Cohort, today: date) -> dict[str, int]:
         _BEGUN: active & (visits == 1) & (days > 150),
         "Example, in hospital": (now.status == Status.IN_HOSPITAL) & (visits == 1),
         "Example, back from hospital": due & was_in_hospital,
-        "Example, readmitted": active & (now.episodes == 2) & (visits == 2) & (days < 260),
+        "Example, readmitted": active & (now.episodes == 2) & (days < 460),
         "Example, deceased": (now.status == Status.DECEASED) & (visits == 1) & (days < 400),
     }
     chosen = {}
