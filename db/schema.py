@@ -5,7 +5,7 @@ it, which says who and when. To correct one, add its successor and a retirement.
 by a union of rows.
 """
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Any
 from uuid import UUID
@@ -28,7 +28,9 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
+    case,
     exists,
+    literal,
 )
 
 
@@ -287,6 +289,12 @@ caseload = Table(
 stale = Table("caseload_stale", metadata, Column("cause", Id, primary_key=True))
 
 APPEND_ONLY = (audit, *(table for table in metadata.tables.values() if "event" in table.c))
+
+
+def believed_time() -> ColumnElement[datetime]:
+    """An event's time, for comparing. One in the future came from a wrong clock, and counts as long ago."""
+    tomorrow, long_ago = datetime.now(UTC) + timedelta(days=1), datetime.fromtimestamp(0, UTC)
+    return case((audit.c.at < tomorrow, audit.c.at), else_=literal(long_ago, Moment))
 
 
 @lru_cache(maxsize=64)  # building it is half of the work of reading one client

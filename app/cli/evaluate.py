@@ -38,7 +38,7 @@ from core.instruments.instrument import load_instrument
 from core.numbers import counted, parse_probability, percent, plain
 from core.prediction.methods import DEFAULT_METHODS, METHODS
 from core.prediction.methods.learned import FoundRule
-from core.saving import save_bytes
+from core.saving import check_output, save_bytes
 from core.sheets import SUFFIXES, as_text
 
 _REPORTS = (".pdf", ".xlsx")
@@ -168,8 +168,9 @@ def _check(args: Namespace) -> None:
         )
     if args.table == "all" and (args.format == "csv" or _suffix(args) in (".csv", ".tsv")):
         raise UserError("CSV holds one table. For all of them, use JSON, Excel or PDF.")
-    for path in (args.output, args.export_rule):
+    for path in filter(None, (args.output, args.export_rule)):
         refuse_to_overwrite(path, *filter(None, (args.cohort, args.instrument)))
+        check_output(path)
 
 
 def _settings(args: Namespace) -> Settings:

@@ -20,12 +20,13 @@ from core.evaluation.study import Study, TooFewError
 from core.instruments.versions import same_results
 from core.numbers import counted
 from core.progress import Progress, part, quiet
+from db.access.late_events import log_now_or_later
 from db.analysis.practice import read_practice
 from db.clinic import Clinic
 from db.formats.runs import RUN
 from db.records.history import load_history
 from db.records.provenance import Stamp, as_stamp, with_stamp
-from db.schema import assessments, audit, live, runs
+from db.schema import assessments, audit, believed_time, live, runs
 
 
 class SavedRun(msgspec.Struct, frozen=True):
@@ -70,14 +71,14 @@ def study_for_export(clinic: Clinic, settings: Settings, progress: Progress = qu
     """For a table of each client's prediction. It shows their ids, and so is audited as an export."""
     study, _ = load_study(clinic, settings, progress)
     detail = f"Held-out predictions: {counted(len(study.tested), 'row')}"
-    with clinic.changing("exported_identified", role="supervisor", detail=detail):
-        return study
+    log_now_or_later(clinic, "exported_identified", role="supervisor", detail=detail)
+    return study
 
 
 def past_runs(clinic: Clinic) -> list[PastRun]:
     """The newest first. Those that a merge brought in were of other clinics' cases, and are left out."""
     query = with_stamp(runs, runs.c.id, runs.c.title).where(audit.c.clinic == clinic.id)
-    query = query.order_by(audit.c.at.desc())
+    query = query.order_by(believed_time().desc())
     with clinic.reading("supervisor") as connection:
         return [PastRun(row.id, row.title, as_stamp(row)) for row in connection.execute(query)]
 
@@ -107,9 +108,7 @@ def evaluated_study(clinic: Clinic, kept: SavedRun, progress: Progress = quiet) 
 
 
 def record_report(clinic: Clinic, run: Run, file_name: str) -> None:
-    detail = f"{file_name}: {run.title}"
-    with clinic.changing("report_saved", role="supervisor", detail=detail):
-        pass
+    log_now_or_later(clinic, "report_saved", role="supervisor", detail=f"{file_name}: {run.title}")
 
 
 def fingerprint(study: Study) -> bytes:

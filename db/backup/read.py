@@ -22,6 +22,7 @@ from db.engine.folders import DATABASE, KEY_FILE, file_errors
 from db.engine.integrity import check_integrity
 from db.engine.key_file import parse_keys, stored_keys
 from db.engine.keys import Keys, Login, Ring, WrongPasswordError
+from db.snapshots.catalogue import ZIP_DAMAGE
 
 
 class BackupLoginError(UserError):
@@ -83,12 +84,6 @@ def open_backup(
         yield backup, held.ring
 
 
-def is_backup_of(clinic: UUID, path: Path) -> bool:
-    with suppress(UserError), _reading(path) as archive:
-        return parse_keys(archive.read(KEY_FILE)).clinic == clinic
-    return False
-
-
 def last_activity(backup: Clinic) -> datetime:
     """The time of the event that was added last. The highest time may be that of a wrong clock."""
     query = select(schema.audit.c.at).order_by(literal_column("rowid").desc()).limit(1)
@@ -112,8 +107,7 @@ def _reading(path: Path) -> Iterator[zipfile.ZipFile]:
     try:
         with file_errors(path), zipfile.ZipFile(path) as archive:
             yield archive
-    # What a ZIP reader makes of damage depends on which byte it is.
-    except (zipfile.BadZipFile, EOFError, KeyError, RuntimeError, ValueError):
+    except ZIP_DAMAGE:
         raise _unusable(path) from None
 
 

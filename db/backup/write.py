@@ -9,7 +9,6 @@ from core.progress import Progress, quiet
 from core.saving import check_writable
 from db.access.keyring import clinic_keys
 from db.access.late_events import log_now_or_later
-from db.backup.read import is_backup_of
 from db.clinic import Clinic
 from db.engine.errors import DamagedError
 from db.engine.folders import check_replaceable, home_of
@@ -22,7 +21,7 @@ def back_up(clinic: Clinic, path: Path | None = None, progress: Progress = quiet
     """Write a backup to `path`, or else to the backup folder. It is never pruned."""
     key, home = clinic_keys(clinic)[0], _home_for_supervisor(clinic)
     path = path or catalogue.new_path(home, catalogue.backup_folder(home), Kind.MANUAL)
-    check_replaceable(path, partial(is_backup_of, clinic.id), "a backup of this clinic")
+    check_replaceable(path, partial(catalogue.is_backup_of, clinic.id), "a backup of this clinic")
     write_backup(clinic.engine, key, path, progress)
     log_now_or_later(clinic, "backup_made", role="supervisor", detail=str(path))
     return path

@@ -13,6 +13,7 @@ from core.errors import UserError
 from core.numbers import counted
 from core.records.episodes import Status
 from core.records.identity import fold, searchable, whole_id
+from db.access.late_events import log_now_or_later
 from db.access.signatures import Signature, read_signature
 from db.caseload.summary import reading_caseload
 from db.clinic import Clinic, Role
@@ -188,8 +189,8 @@ def copy_of_list(
             "only a supervisor's export can hold more."
         )
     role: Role = "supervisor" if listing.total > COPIED_AT_MOST else "clinician"
-    with clinic.changing(action, role=role, detail=f"{title}: {counted(listing.total, 'client')}"):
-        return listing.entries
+    log_now_or_later(clinic, action, role=role, detail=f"{title}: {counted(listing.total, 'client')}")
+    return listing.entries
 
 
 def _condition(selection: Due | Search, within: Filter) -> ColumnElement[bool]:

@@ -52,7 +52,7 @@ def instrument_versions(clinic: Clinic) -> list[Version]:
     """Every correction, the latest first."""
     query = with_stamp(schema.instrument_versions).add_columns(schema.audit.c.clinic.label("made_in"))
     with clinic.reading("supervisor") as connection:
-        rows = connection.execute(query.order_by(schema.audit.c.at.desc())).all()
+        rows = connection.execute(query.order_by(schema.believed_time().desc())).all()
     return [
         Version(
             stored_instrument(r.old_toml), stored_instrument(r.new_toml), as_stamp(r), r.made_in == clinic.id

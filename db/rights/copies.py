@@ -46,7 +46,7 @@ def copies_of(clinic: Clinic, client: UUID) -> Copies:
         since, references = first_entered(connection, entries), _references(connection, entries)
         latest = select(*clients.c["client_id", "name", "birth_date", "sex", "region"]).join(schema.audit)
         details = connection.execute(
-            latest.where(clients.c.client == client).order_by(audit.at.desc())
+            latest.where(clients.c.client == client).order_by(schema.live(clients).desc(), audit.at.desc())
         ).first()
         assert details
         of_all: list[Action] = ["backup_made", "exported_identified", "list_exported", "list_printed"]

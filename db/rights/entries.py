@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, select
 from core.errors import UserError
 from db.clinic import Clinic
 from db.records.mergers import family, people
-from db.schema import audit, clients, live
+from db.schema import audit, believed_time, clients, live
 
 
 def client_with_id(clinic: Clinic, client_id: str) -> UUID:
@@ -38,6 +38,6 @@ def entries_of(connection: Connection, client: UUID) -> set[UUID]:
 
 
 def first_entered(connection: Connection, entries: set[UUID]) -> datetime:
-    query = select(func.min(audit.c.at)).join_from(clients, audit).where(clients.c.client.in_(entries))
+    query = select(func.min(believed_time())).join_from(clients, audit).where(clients.c.client.in_(entries))
     at: datetime = connection.execute(query).scalar_one()
     return at

@@ -9,6 +9,7 @@ import os
 import platform
 import re
 import time
+import zipfile
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Sequence
@@ -18,13 +19,17 @@ from datetime import UTC, datetime, timedelta
 from enum import StrEnum, auto
 from itertools import pairwise
 from pathlib import Path
+from uuid import UUID
 
 import msgspec
 
 from core.errors import UserError
-from db.engine.folders import make_private_folder, read_note, write_note
+from db.engine.folders import KEY_FILE, make_private_folder, read_note, write_note
+from db.engine.key_file import parse_keys
 
 SUFFIX = "rlbackup"
+# What a ZIP reader makes of damage depends on which byte it is.
+ZIP_DAMAGE = (zipfile.BadZipFile, EOFError, KeyError, RuntimeError, ValueError)
 # How many daily backups are kept: the last of each of so many days, weeks, months and years.
 TIERS = {"%Y-%m-%d": 7, "%G-%V": 5, "%Y-%m": 12, "%Y": 3}
 # A longer gap than the tiers ever leave. One side of it was probably dated by a wrong clock.
@@ -81,9 +86,21 @@ def new_path(home: Path, folder: Path, kind: Kind) -> Path:
         make_private_folder(folder)
     sources, source = _sources(home), _source(home)
     serial = 1 + max([0, *sources.values(), *(backup.serial for backup in backups_of(home))])
-    with suppress(UserError):  # the clinic's own disk may be full
-        write_note(home / _SOURCES, msgspec.json.encode(sources | {source: serial}).decode())
+    _keep_sources(home, sources | {source: serial})
     return folder / f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{kind}-{source}-{serial}.{SUFFIX}"
+
+
+def is_backup_of(clinic: UUID, path: Path) -> bool:
+    with suppress(UserError, OSError, *ZIP_DAMAGE), zipfile.ZipFile(path) as archive:
+        return parse_keys(archive.read(KEY_FILE)).clinic == clinic
+    return False
+
+
+def adopt_format_1(home: Path, clinic: UUID) -> None:
+    """Format 1 kept no note of its sources, so those under former host names are known by their content."""
+    unnumbered = (one for one in _found(backup_folder(home)) if not one.serial)
+    former = {one.source: 0 for one in unnumbered if is_backup_of(clinic, one.path)}
+    _keep_sources(home, former | _sources(home))
 
 
 def prune(home: Path, folder: Path) -> None:
@@ -129,6 +146,11 @@ def _sources(home: Path) -> dict[str, int]:
     with suppress(ValueError):
         return msgspec.json.decode(read_note(home / _SOURCES), type=dict[str, int])
     return {}
+
+
+def _keep_sources(home: Path, sources: dict[str, int]) -> None:
+    with suppress(UserError):  # the clinic's own disk may be full
+        write_note(home / _SOURCES, msgspec.json.encode(sources).decode())
 
 
 def _ours(home: Path, folder: Path) -> list[Backup]:

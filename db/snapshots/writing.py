@@ -17,7 +17,7 @@ from db.engine.folders import DATABASE, KEY_FILE, home_of, sync_folder
 from db.engine.integrity import check_integrity
 from db.engine.key_file import encode_keys, stored_keys
 from db.engine.locks import scratch_folder
-from db.snapshots.catalogue import Kind, new_path, spare_folder
+from db.snapshots.catalogue import Kind, adopt_format_1, new_path, spare_folder
 
 
 def write_backup(engine: Engine, key: bytes, path: Path, progress: Progress = quiet) -> None:
@@ -34,7 +34,10 @@ def write_backup(engine: Engine, key: bytes, path: Path, progress: Progress = qu
 
 def back_up_before_upgrade(engine: Engine, folder: Path | None, key: bytes) -> None:
     with read_from(engine) as connection:
-        home = home_of(stored_keys(connection).clinic, folder)
+        clinic = stored_keys(connection).clinic
+    home = home_of(clinic, folder)
+    if folder:  # on a server, other sources are other workstations
+        adopt_format_1(home, clinic)
     write_backup(engine, key, new_path(home, spare_folder(home), Kind.UPGRADE))
 
 

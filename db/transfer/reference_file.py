@@ -24,8 +24,9 @@ from core.prediction.reference import client_key
 from core.records.cases import Cases, select_cases
 from core.records.identity import client_uuid
 from core.records.impact import read_by
-from core.saving import REFERENCE_START, is_reference_file, save_bytes
+from core.saving import REFERENCE_START, is_reference_file, replacing
 from db import schema
+from db.access.late_events import log_now_or_later
 from db.analysis.references import ReferenceMetadata, current_reference, put_in_use
 from db.clinic import Change, Clinic
 from db.engine.bulk import read_rows
@@ -76,10 +77,10 @@ def send_reference(clinic: Clinic, path: Path) -> str:
         erasures,
     )
     box = Box.seal(msgspec.json.encode(content), tidy_code(code), REFERENCE_START)
-    with clinic.changing(
-        "reference_sent", role="supervisor", detail=f"Reference {reference.number}: {path.name}"
-    ):
-        save_bytes(REFERENCE_START + _FORMATS[-1] + b"\n" + msgspec.msgpack.encode(box), path, own=True)
+    with replacing(path, own=True) as partial:
+        partial.write_bytes(REFERENCE_START + _FORMATS[-1] + b"\n" + msgspec.msgpack.encode(box))
+        detail = f"Reference {reference.number}: {path.name}"
+        log_now_or_later(clinic, "reference_sent", role="supervisor", detail=detail)
     return code
 
 

@@ -71,7 +71,7 @@ def past_imports(clinic: Clinic) -> list[PastImport]:
                 not row.live,
                 row.until,
             )
-            for row in connection.execute(query.order_by(schema.audit.c.at.desc()))
+            for row in connection.execute(query.order_by(schema.believed_time().desc()))
         ]
 
 

@@ -11,14 +11,18 @@ import pytest
 from sqlalchemy import event
 
 from core.errors import UserError
+from db.analysis.references import publish_default
+from db.analysis.runs import open_run, past_runs, record_report, study_for_export
 from db.backup.restore import restore
 from db.backup.write import back_up, back_up_daily, list_backups
+from db.caseload.worklists import ALL, UNSORTED, Search, copy_of_list
 from db.engine.connections import connect_sqlite, file_of
 from db.engine.folders import data_folder, default_location, make_private_folder
 from db.engine.locks import alone_in, scratch_folder
 from db.transfer.exports import export_cohort
+from db.transfer.reference_file import send_reference
 from tests.clinics import SUPERVISOR
-from tests.records import actions, client_ids
+from tests.records import actions, client_ids, fill
 from tests.visits import new_client, visit
 
 # In mounts of its own, it puts a clinic and the temporary folder on one small disk, and spoils that.
@@ -70,6 +74,22 @@ def test_an_export_that_cannot_be_logged_now_is_logged_at_the_next_sign_in(make_
     assert b"marker" not in waiting.read_bytes()
     make_clinic.open(clinic)
     assert actions(make_clinic.open(clinic)).count("exported_identified") == 1
+
+
+def test_lists_predictions_reports_and_references_leave_a_clinic_that_cannot_be_written(
+    make_clinic, clinic, tmp_path
+):
+    fill(clinic)
+    publish_default(clinic)
+    run = open_run(clinic, past_runs(clinic)[0].id).run
+    event.listen(clinic.engine, "checkout", lambda driver, *_: driver.execute("PRAGMA query_only = ON"))
+    assert copy_of_list(clinic, Search(""), ALL, UNSORTED, "list_exported", "All")
+    study_for_export(clinic, run.settings)
+    record_report(clinic, run, "report.pdf")
+    send_reference(clinic, tmp_path / "sent")
+    late = {"list_exported", "exported_identified", "report_saved", "reference_sent"}
+    assert not late & set(actions(clinic))
+    assert late <= set(actions(make_clinic.open(clinic)))
 
 
 @pytest.mark.parametrize("kind", ["csv", "xlsx", "json"])

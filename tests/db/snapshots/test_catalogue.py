@@ -8,6 +8,7 @@ from db.backup.write import back_up
 from db.snapshots import catalogue
 from db.snapshots.catalogue import Kind, backups_of, new_path, prune, set_backup_folder, worth_keeping
 from tests.clinics import SUPERVISOR
+from tests.formats.test_format_1 import FROZEN
 
 
 @pytest.fixture
@@ -78,6 +79,15 @@ def test_a_new_host_name_keeps_the_earlier_backups(work, monkeypatch):
     work("2026-06-01", 2)
     monkeypatch.setattr("platform.node", lambda: "renamed")
     assert work("2026-06-03", 1) == ["2026-06-03", "2026-06-02", "2026-06-01"]
+
+
+def test_an_upgrade_finds_the_backups_of_a_former_host_name(make_clinic, clinic, tmp_path):
+    folder = shutil.copytree(FROZEN / "clinic", tmp_path / "format1")
+    set_backup_folder(folder, tmp_path)
+    ours = shutil.copy(FROZEN / "clinic.rlbackup", tmp_path / "20260101T120000Z-daily-0000000a.rlbackup")
+    back_up(clinic, tmp_path / "20260102T120000Z-daily-0000000b.rlbackup")  # another clinic's
+    make_clinic.open(folder)
+    assert [backup.path for backup in backups_of(folder)][1:] == [ours]
 
 
 def test_a_copied_clinic_neither_lists_nor_prunes_what_the_original_makes_later(work, tmp_path):
