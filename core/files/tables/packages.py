@@ -52,7 +52,7 @@ def read_package(path: Path, content: bytes, encoding: str) -> list[Source]:
     )
     if len(frame) > MAX_ROWS:
         raise UserError(f"{path.name} has more rows than the limit of {MAX_ROWS:,}.")
-    names = list(about.column_names)
+    names = [name or "" for name in about.column_names]
     used = about.original_variable_types | about.variable_to_label
     labels = {
         place: {cell_text(value): label for value, label in formats[used[name]].items()}

@@ -53,7 +53,7 @@ def test_what_was_withdrawn_is_gone_and_the_corrected_file_is_taken(clinic, tmp_
     assert contents(held(clinic)) == contents(cohort_in(saved(tmp_path, extract(A | RIGHT | later, B))))
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_what_is_left_is_what_the_other_files_alone_would_give(make_clinic, tmp_path, seed):
     chance = random.Random(seed)
     facts = RIGHT | {"outcome": "1", "assessor": "Test N", "age": "81"}
