@@ -78,6 +78,7 @@ def _examples(cohort: Cohort, today: date) -> dict[str, int]:
     chosen = {}
     for name, fits in stories.items():
         found = np.flatnonzero(fits & free & (days < 700) & (table.score[row] >= 4))
+        found = found[np.argsort(visits[found], kind="stable")]  # each visit takes a while to sign
         if name == _NOT_REFERRED:  # the one with most in their favour
             found = found[np.argsort(-np.bitwise_count(table.present[row[found]]).astype(int), kind="stable")]
         chosen[name], free[found[0]] = int(found[0]), False
