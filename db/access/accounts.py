@@ -13,7 +13,7 @@ from db.access.keyring import changing_keys, key_change_waits, keyholder, own_sl
 from db.clinic import Clinic, Role, User
 from db.engine.key_file import stored_keys
 from db.engine.keys import RECOVERY, Login, Unlocked, WrongPasswordError, make_slot, new_code
-from db.engine.settings import read_setting, write_setting
+from db.settings import read_setting, write_setting
 
 DEFAULT_IDLE_MINUTES = 10
 

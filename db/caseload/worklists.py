@@ -17,10 +17,10 @@ from db.access.late_events import log_now_or_later
 from db.access.signatures import Signature, read_signature
 from db.caseload.summary import reading_caseload
 from db.clinic import Clinic, Role
-from db.engine.settings import read_setting, write_setting
 from db.records.assignments import Colleague, read_colleagues
 from db.records.drafts import Draft, read_drafts
 from db.schema import caseload, drafts, users
+from db.settings import read_setting, write_setting
 
 PAGE = 200
 COPIED_AT_MOST = 1_000  # clients in a print, or in a clinician's export

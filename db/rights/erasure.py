@@ -14,11 +14,11 @@ from db.access.keyring import finish_key_change, key_change_waits, own_slot
 from db.changes import Change
 from db.clinic import Clinic
 from db.engine.key_file import add_key
-from db.engine.scrubbing import compact
 from db.erased import Erasure, cuts_of, erasures_in
 from db.formats.erasures import ERASURE
 from db.rights.entries import entries_of
 from db.rights.purge import Purged, names_any, purge
+from db.rights.scrubbing import compact
 
 
 def erase_client(clinic: Clinic, client: UUID, reason: str, progress: Progress = quiet) -> bool:

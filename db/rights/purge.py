@@ -19,11 +19,11 @@ from core.records.identity import fold
 from core.records.sameness import ASSESSMENT, CLIENT, DISCHARGE, statements
 from db import schema
 from db.engine.arrays import Arrays, load_columns
-from db.engine.scrubbing import changeable
 from db.erased import Cut, Identity, keys_of_clients, remaining_cases
 from db.formats.cases import pack_cases, unpack_cases
 from db.formats.results import RESULT
 from db.records.mergers import family
+from db.rights.scrubbing import changeable
 
 ERASED = "[erased]"
 # Where someone may have typed a client's name outside that client's own records.

@@ -23,12 +23,12 @@ from db.caseload.summary import catch_up, take_in_import
 from db.clinic import Change, Clinic
 from db.engine.arrays import Uuids, add_records, load_columns
 from db.engine.bulk import count_rows
-from db.engine.settings import read_setting, write_setting
 from db.erased import without_erased
 from db.formats.imports import CHOICES, SUMMARY
 from db.records.given_outcomes import fill_in
 from db.records.history import uuid_at
 from db.records.mergers import People, people
+from db.settings import read_setting, write_setting
 from db.transfer.coverage import coverage
 from db.transfer.reference_file import recognise_own_clients
 
