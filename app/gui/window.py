@@ -1,5 +1,6 @@
 """The window on one open clinic."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -31,6 +32,7 @@ from db.records.assessments import Record
 from db.records.drafts import Draft
 
 _NARROW = 1340
+_SERVER_PATIENCE = 1  # second
 
 
 class Window(QMainWindow):
@@ -170,7 +172,8 @@ class Window(QMainWindow):
     def _close_clinic(self, again: Callable[[], object]) -> bool:
         """Close it. If that would lose a draft, ask first, and call `again` once the user agrees."""
         self._save_draft()
-        finish_jobs(cancel=True)
+        # A folder's files must be let go of. Work on a server, which may be frozen, can end by itself.
+        finish_jobs(cancel=True, patience=math.inf if self.workspace.clinic.folder else _SERVER_PATIENCE)
         if (
             Screen.ASSESSMENT in self._screens
             and not (autosave := self._screens[Screen.ASSESSMENT].autosave).safe
@@ -180,7 +183,7 @@ class Window(QMainWindow):
                 autosave.give_up()
                 again()
 
-            why = "The assessment could not be saved. If you leave now, its latest answers are lost."
+            why = "The assessment is not saved. If you leave now, its latest answers may be lost."
             ask(self, "Leave without saving?", why, "Leave anyway", lose_draft)
             return False
         self.workspace.clinic.close()

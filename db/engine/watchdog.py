@@ -10,6 +10,7 @@ from typing import Any, Self
 import psycopg
 
 SILENCE = 4  # seconds without a word, after which the server is asked whether it is still at work
+LONGEST = 600  # seconds; a process that is stopped in the middle of a query looks busy for ever
 _IDLE = "SELECT 1 FROM pg_stat_activity WHERE pid = %s AND state ^@ 'idle' AND now() - state_change > %s"
 
 
@@ -29,18 +30,21 @@ class WatchedConnection(psycopg.Connection[Any]):
         return super().wait(self._watched(gen), *args, **kwargs)
 
     def _watched(self, steps: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
-        heard, stalled = time.monotonic(), False
+        heard = asked = time.monotonic()
+        stalled = False
         try:
             wanted = next(steps)
             while True:
                 # This is sent ten times a second, and is 0 if nothing has come.
                 if ready := (yield wanted):
-                    heard, stalled = time.monotonic(), False
+                    heard = asked = time.monotonic()
+                    stalled = False
                 elif stalled:  # and no reply came while we asked
                     self.close()
                     raise psycopg.OperationalError("the server has stopped answering")
-                elif time.monotonic() - heard > SILENCE:
-                    stalled, heard = not self._at_work(), time.monotonic()
+                elif time.monotonic() - asked > SILENCE:
+                    stalled = time.monotonic() - heard > LONGEST or not self._at_work()
+                    asked = time.monotonic()
                 wanted = steps.send(ready)
         except StopIteration as end:
             return end.value

@@ -1,6 +1,8 @@
 """Work off the window's thread. Hand it plain values, never widgets."""
 
+import math
 import sys
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
@@ -114,9 +116,10 @@ def any_running() -> bool:
     return bool(_unreported)
 
 
-def finish_jobs(*, cancel: bool = False) -> None:
-    """Wait until all work has ended and been reported, as before closing a clinic."""
-    while any_running():
+def finish_jobs(*, cancel: bool = False, patience: float = math.inf) -> None:
+    """Wait until all work has ended and been reported, as before closing a clinic, or for so many seconds."""
+    deadline = time.monotonic() + patience
+    while any_running() and time.monotonic() < deadline:
         for ticket in _unreported.values():
             ticket.cancelled |= cancel
         wait(list(_unreported), timeout=0.05)

@@ -84,6 +84,12 @@ def test_a_slow_query_is_waited_for(relayed):
         assert connection.scalar(text("SELECT 7 FROM pg_sleep(0.9)")) == 7
 
 
+def test_a_query_that_never_ends_is_given_up_on(relayed, monkeypatch):
+    monkeypatch.setattr("db.engine.watchdog.LONGEST", 0.3)
+    with pytest.raises(UserError, match="was lost"), relayed[1].reading() as connection:
+        connection.execute(text("SELECT pg_sleep(3)"))
+
+
 def test_the_server_drops_a_workstation_that_takes_no_reply(relayed):
     with relayed[1].reading() as connection:
         assert connection.scalar(text("SHOW tcp_user_timeout")) == "30000"
