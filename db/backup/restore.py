@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
+from uuid import UUID
 
 from sqlalchemy import Connection, delete, insert, update
 
@@ -42,6 +43,7 @@ from db.engine.server import is_server
 from db.erased import Erasure, erasures_in
 from db.migrations import stored_revision
 from db.rights.erasure import take_erasures
+from db.rights.opt_outs import keep_opt_outs, opted_out
 
 _JOURNAL = f"{DATABASE}-wal"
 
@@ -67,6 +69,7 @@ class _Present:
     keys: Keys
     ring: Ring = field(repr=False)
     erasures: list[Erasure]
+    opted_out: set[UUID]
 
 
 def restore(
@@ -102,7 +105,9 @@ def restore(
                 else:
                     passwords_kept = False
                 action: Action = "backup_restored" if backup_login.name else "backup_recovered"
-                backup.log(connection, action, detail=f"{path.name}, of {local_time(as_of)}")
+                change = backup.log(connection, action, detail=f"{path.name}, of {local_time(as_of)}")
+                if present and present.clinic.id == backup.id:
+                    keep_opt_outs(change, present.opted_out)
                 # The backup's key is known to everyone who had a password then.
                 ring = add_key(
                     connection, _joined(ring, held.ring if held and held.clinic == backup.id else ())
@@ -121,7 +126,12 @@ def _present(location: str, login: Login) -> _Present | None:
     ):
         ring = own_slot(clinic, connection).ring
         return _Present(
-            clinic, accounts_in(clinic, connection), stored_keys(connection), ring, erasures_in(connection)
+            clinic,
+            accounts_in(clinic, connection),
+            stored_keys(connection),
+            ring,
+            erasures_in(connection),
+            opted_out(connection),
         )
     return None
 

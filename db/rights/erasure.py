@@ -16,6 +16,7 @@ from db.clinic import Clinic
 from db.engine.key_file import add_key
 from db.erased import Erasure, cuts_of, erasures_in
 from db.formats.erasures import ERASURE
+from db.records.mergers import family
 from db.rights.entries import entries_of
 from db.rights.purge import Purged, names_any, purge
 from db.rights.scrubbing import compact
@@ -30,7 +31,11 @@ def erase_client(clinic: Clinic, client: UUID, reason: str, progress: Progress =
         names = select(schema.clients.c.name).where(schema.clients.c.client.in_(entries))
         if names_any(reason, connection.scalars(names).all()):
             raise UserError("The reason stays in the audit log, so leave the client's name out of it.")
-        _forget(clinic, clinic.log(connection, "client_erased", detail=reason), entries)
+        person = family(connection, client)
+        # What a withdrawn import left under their id may be someone else's, who must not be erased elsewhere.
+        if leftovers := entries - person:
+            purge(connection, leftovers, [])
+        _forget(clinic, clinic.log(connection, "client_erased", detail=reason), person)
         progress(0.5)  # the last chance to cancel
     return scrub(clinic)
 

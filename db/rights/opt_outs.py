@@ -7,6 +7,7 @@ from sqlalchemy import Connection, select
 
 from core.columns import Bits
 from core.errors import UserError
+from db.changes import Change
 from db.clinic import Clinic
 from db.erased import erasures_in, keys_of_clients
 from db.records.clients import read_client
@@ -26,10 +27,20 @@ def opt_in(clinic: Clinic, client: UUID) -> None:
             change.retire(record)
 
 
+def opted_out(connection: Connection) -> set[UUID]:
+    return set(connection.scalars(select(opt_outs.c.client).where(live(opt_outs))))
+
+
+def keep_opt_outs(change: Change, clients: set[UUID]) -> None:
+    """A restore must not take back what a client has asked for since."""
+    for client in clients - opted_out(change.connection):
+        change.add(opt_outs, client=client)
+
+
 def unwilling(connection: Connection) -> Bits:
     """The keys of all who have opted out or been erased."""
     persons = people(connection)
-    out = set(map(persons.survivor, connection.scalars(select(opt_outs.c.client).where(live(opt_outs)))))
+    out = set(map(persons.survivor, opted_out(connection)))
     out |= {entry for entry, survivor in persons.survivors.items() if survivor in out}
     return keys_of_clients(out | {client for each in erasures_in(connection) for client in each.clients})
 

@@ -1,15 +1,20 @@
+import shutil
+from contextlib import closing
 from dataclasses import replace
 from datetime import date
 
 import numpy as np
 import pytest
+from msgspec import structs
 from sqlalchemy import delete, event
 from sqlalchemy.exc import DBAPIError
 
 from core.errors import CancelledError, UserError
+from core.instruments.instrument import instrument_text
 from db import schema
 from db.access.audit import AuditFilter, read_audit
 from db.access.keyring import finish_key_change
+from db.access.opening import create_demo_clinic
 from db.analysis.references import current_reference, publish_default
 from db.backup.restore import restore
 from db.backup.write import back_up
@@ -26,7 +31,19 @@ from db.transfer.merging import merge
 from db.transfer.reference_file import receive_reference, send_reference
 from db.transfer.withdrawals import past_imports, withdraw_import
 from tests.clinics import SUPERVISOR
-from tests.marked import BASELINE, BORN, ID, NAME, OTHERS, extract, mark_everywhere, on_server, traces
+from tests.formats.test_format_1 import FROZEN
+from tests.marked import (
+    BASELINE,
+    BORN,
+    ID,
+    NAME,
+    OTHERS,
+    decrypted,
+    extract,
+    mark_everywhere,
+    on_server,
+    traces,
+)
 from tests.records import client_ids, rows_of
 from tests.visits import complete_draft, found, new_client, sign_draft, visit
 
@@ -149,12 +166,42 @@ def test_a_record_moved_away_from_them_stays_with_its_owner(clinic):
     assert ([r.decision for r in timeline.live_records], len(timeline.referrals)) == (["refer"], 1)
 
 
-def test_what_a_withdrawn_import_held_of_them_goes_too(clinic):
+def test_what_a_withdrawn_import_held_under_their_id_goes_too_but_only_here(make_clinic, clinic, tmp_path):
     import_cohort(clinic, extract(), "wrong.csv")
     withdraw_import(clinic, past_imports(clinic)[0])
     import_cohort(clinic, extract(named=False), "right.csv")
     erase(clinic)
     assert traces(clinic) == set()
+    new_client(elsewhere := make_clinic(), ID, NAME, BORN)
+    assert merge(elsewhere, back_up(clinic, tmp_path / "b"), SUPERVISOR).erased == 0
+
+
+@on_disk
+def test_a_format_1_client_is_erased_and_the_rest_reads_as_it_did(make_clinic, tmp_path):
+    clinic = make_clinic.open(shutil.copytree(FROZEN / "clinic", tmp_path / "clinic"))
+    before, reference = record_of(clinic, "S-none"), current_reference(clinic)
+    signed = view_client(clinic, client_with_id(clinic, "S-knn"), date.today()).records[0]
+    nearest = signed.result.similar.nearest[0].answers
+    (client,) = {row.client for row in rows_of(clinic, schema.assessments) if row.answers == nearest}
+    erase_client(clinic, client, WHY)
+    assert merge(clinic, FROZEN / "clinic.rlbackup", SUPERVISOR).kept_out == 1
+    assert nearest.encode() not in decrypted(clinic)
+    now = view_client(clinic, signed.client.id, date.today()).records[0].result
+    assert now == structs.replace(
+        signed.result,
+        similar=structs.replace(signed.result.similar, nearest=signed.result.similar.nearest[1:]),
+    )
+    assert (record_of(clinic, "S-none"), len(current_reference(clinic).cases)) == (
+        before,
+        len(reference.cases) - 1,
+    )
+
+
+def test_the_demo_can_erase_too(tmp_path):
+    with closing(create_demo_clinic(tmp_path / "demo", instrument_text())) as demo:
+        visit(demo, new_client(demo, ID, NAME))
+        assert erase(demo)
+        assert not any(NAME.encode() in path.read_bytes() for path in demo.folder.glob("clinic.db*"))
 
 
 @pytest.mark.parametrize(("first", "again"), [(True, True), (True, False), (False, True)])

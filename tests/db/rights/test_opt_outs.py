@@ -7,6 +7,7 @@ from core.evaluation.settings import Settings
 from core.records.cases import LeftOut
 from db.analysis.references import current_reference, go_back, propose, publish, publish_default
 from db.analysis.runs import run_evaluation
+from db.backup.restore import restore
 from db.backup.write import back_up
 from db.records.clients import find_client
 from db.records.corrections import merge_clients
@@ -72,3 +73,12 @@ def test_a_workstation_honours_it_and_passes_it_on(make_clinic, clinic, client, 
     assert len(current_reference(station).cases) == OTHERS
     merge(clinic, back_up(station, tmp_path / "station"), SUPERVISOR)
     assert not votes(publish_default(clinic), client)
+
+
+@pytest.mark.parametrize("database", ["sqlite"])
+def test_a_restore_does_not_take_it_back(make_clinic, clinic, client, tmp_path):
+    old = back_up(clinic, tmp_path / "old")
+    opt_out(clinic, client)
+    clinic.close()
+    restore(old, str(clinic.folder), SUPERVISOR)
+    assert not votes(publish_default(make_clinic.open(clinic)), client)
