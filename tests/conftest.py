@@ -54,3 +54,9 @@ def wide_instrument(tmp_path):
     path = tmp_path / "wide.toml"
     path.write_text(instrument_text() + "".join(map(item.format, range(45))), encoding="utf-8")
     return path
+
+
+@pytest.fixture
+def unproven(monkeypatch):
+    """For tests of other things, which publish too few clients to show that they beat chance."""
+    monkeypatch.setattr("db.analysis.references.check_skill", lambda run, method: None)

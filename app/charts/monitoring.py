@@ -13,7 +13,7 @@ from app.text.evaluation.captions import Caption
 from app.text.evaluation.words import label
 from core.columns import Floats
 from core.evaluation.intake import Mix
-from core.evaluation.monitoring import common_gap, dated, gap, unexpected, unusual_mix
+from core.evaluation.monitoring import common_gap, dated, gap, intake_years, unexpected, unusual_mix
 from core.evaluation.run import Run
 from core.evaluation.tables import Row
 from core.prediction.methods import DEFAULT_METHODS
@@ -50,14 +50,14 @@ def outcome_funnels(run: Run) -> Iterator[Chart]:
     """Each group's outcomes as they would be with everyone's case mix."""
     expected = run.pooled.expected[KNN.name] / run.pooled.clients
     for grouping, rows in run.tables.items():
-        if grouping != "year" and len(rows) > 1:
+        if grouping not in ("year", "room") and len(rows) > 1:
             shares = [expected + gap(row, KNN.name) for row in rows]
             odd = unexpected(run, grouping, KNN.name)
             yield _funnel(captions.funnel(run, grouping), rows, shares, float(run.base_rate), odd)
 
 
 def case_mix_charts(run: Run) -> Iterator[Chart]:
-    if "year" in run.intake and (years := dated(run.intake["year"].groups)):
+    if years := intake_years(run):
         x, means = range(len(years)), [year.expected / year.clients for year in years]
         y = Axis.around(captions.MIX.y, means, percent=True, least=0.1)
         yield captioned(captions.MIX, _year_axis(years), y, [Line(x, means, width=1.2), Points(x, means)])

@@ -20,7 +20,15 @@ class Mark(NamedTuple):
     tone: Tone = "text"
 
 
-Value = str | float | Estimate | tuple[Mark, ...] | None  # None where the column does not apply
+@dataclass(frozen=True)
+class Named:
+    """A thing that people know by one name, and programs by another."""
+
+    text: str
+    key: str
+
+
+Value = str | float | Named | Estimate | tuple[Mark, ...] | None  # None where the column does not apply
 
 
 @dataclass(frozen=True)
@@ -60,6 +68,8 @@ class Heading:
         """The value as it reads, and then its interval or its further marks."""
         if isinstance(value, tuple):
             return value
+        if isinstance(value, Named):
+            return (Mark(value.text),)
         if value is None or isinstance(value, str) or self.style is None:
             return (Mark("–" if value is None else str(value)),)
         if not isinstance(value, Estimate):
@@ -86,6 +96,8 @@ class Heading:
         cells: list[Cell]
         if isinstance(value, Estimate):
             cells = [value.value, value.low, value.high]
+        elif isinstance(value, Named):
+            cells = [value.key]
         else:
             cells = [self.text(value) if isinstance(value, tuple) else value, None, None]
         return cells if self.interval else cells[:1]
@@ -120,7 +132,8 @@ class ResultTable:
         columns = [
             (end.format(h.name), h.style) for h in self.headings for end in ends[: 3 if h.interval else 1]
         ]
-        sheet = self.sheet(synthetic=synthetic)
+        rows = [[value.text if isinstance(value, Named) else value for value in row] for row in self.rows]
+        sheet = replace(self, rows=rows).sheet(synthetic=synthetic)
         columns += [("Data", None) for _ in sheet.columns[len(columns) :]]
         formats = [style.excel if style else "General" for _, style in columns]
         return replace(sheet, columns=[title for title, _ in columns], formats=formats)

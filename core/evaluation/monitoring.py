@@ -22,6 +22,7 @@ from core.stats.variation import Variation, departs, differ, random_effects
 
 _YEAR = np.timedelta64(365, "D")
 _FEWEST_RECENT, _MOST_RECENT = 200, 5_000
+_FEWEST_NEW = 100
 _ALIKE = 1.15  # a ratio of odds well within the one that raises the alarm
 _ODD_ITEM = 4  # standard errors: high, because every item of every assessor is tried
 _ODD_GAP = 0.1
@@ -96,6 +97,12 @@ def unexpected(run: Run, grouping: Grouping, method: str) -> list[Row]:
 
 def dated(years: Sequence[Group]) -> list[Group]:
     return [year for year in years if year.label != NOT_RECORDED]
+
+
+def intake_years(run: Run) -> list[Mix]:
+    """Less a year that has only just begun."""
+    years = dated(run.intake["year"].groups) if "year" in run.intake else []
+    return years[:-1] if len(years) > 2 and years[-1].clients < _FEWEST_NEW <= years[-2].clients else years
 
 
 def unusual_mix(groups: Sequence[Mix], method: str) -> list[Mix]:

@@ -1,6 +1,5 @@
 """Published references: which one the form uses, and how another takes its place."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from fractions import Fraction
@@ -12,9 +11,9 @@ from sqlalchemy import Connection, func, select
 
 from core.columns import Bits
 from core.errors import UserError
-from core.evaluation.publishing import check_publishable, most_tested
+from core.evaluation.publishing import check_publishable, check_skill, most_tested
 from core.evaluation.settings import DEFAULT_FOLDS, Settings
-from core.evaluation.study import RegionsError, Study, TooFewError
+from core.evaluation.study import RegionsError, Study
 from core.prediction.methods import METHODS
 from core.prediction.methods.learned import Learned
 from core.prediction.methods.paper import CAP, KNN
@@ -142,19 +141,22 @@ def publish(clinic: Clinic, proposal: Reference, *, replacing: UUID | None) -> R
 def publish_default(clinic: Clinic, progress: Progress = quiet) -> Reference:
     """Evaluate the cases with the default settings, keep the run, and publish KNN.
 
-    Where regions cannot be held out it cross-validates, and with too few cases for that it measures nothing.
+    Where regions cannot be held out it cross-validates.
     """
     with clinic.reading("supervisor") as connection:
         in_use = _in_use(clinic, connection)
     study, keys = load_study(clinic, Settings(), part(progress, 0, 0.3))
     proposal = _unmeasured(clinic, study, keys, KNN.name, quiet)
-    for folds in (None, DEFAULT_FOLDS):
+
+    def measure(folds: int | None) -> SavedRun:
         settings = Settings(folds=folds, most_tested=most_tested(study))
-        with suppress(RegionsError, TooFewError):
-            kept = evaluate_and_keep(clinic, replace(study, settings=settings), part(progress, 0.3, 1))
-            proposal = _measured(proposal, kept)
-            break
-    return publish(clinic, proposal, replacing=in_use)
+        return evaluate_and_keep(clinic, replace(study, settings=settings), part(progress, 0.3, 1))
+
+    try:
+        kept = measure(None)
+    except RegionsError:
+        kept = measure(DEFAULT_FOLDS)
+    return publish(clinic, _measured(proposal, kept), replacing=in_use)
 
 
 def load_version(clinic: Clinic, version: Version) -> Reference:
@@ -233,6 +235,7 @@ def _measured(reference: Reference, kept: SavedRun) -> Reference:
     run, method = kept.run, reference.method
     if method not in run.settings.methods:
         raise UserError(f"This run did not evaluate the method “{method}”.")
+    check_skill(run, method)
     accuracy = {name: run.pooled.confusion(name) for name in (CAP.name, method)}
     pair = run.pair(run.pooled, CAP.name, method)
     threshold, scores = run.threshold_of(method), run.scores[method]

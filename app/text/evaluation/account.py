@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from app.text.evaluation.capacity import per_hundred
 from app.text.evaluation.census import records_end
 from app.text.evaluation.paper import comparable
 from app.text.evaluation.words import Facts, label, name, outcome
 from app.text.instrument import reconstruction_note
 from app.text.outcomes import DISPOSITIONS, LEFT_OUT
 from app.text.prediction.methods import method_summary
+from app.text.threshold import per_hundred
 from core.dates import local_time
 from core.evaluation.run import Run
 from core.numbers import counted, percent, plain
@@ -55,7 +55,8 @@ def left_out(run: Run) -> str:
 
 def threshold_said(run: Run) -> str:
     return (
-        f"KNN is positive at or above {_threshold(run)}. {per_hundred(run, run.pooled.confusion(KNN.name))}"
+        f"KNN is positive at or above {_threshold(run)}."
+        f" {per_hundred(run.instrument, run.pooled.confusion(KNN.name))}"
     )
 
 

@@ -4,8 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from app.text import threshold
-from app.text.evaluation.words import METHOD, THRESHOLD, do_well, label, outcome
+from app.text.evaluation.words import METHOD, THRESHOLD, do_well, method_cell, outcome
 from app.text.table import PERCENT, TENTHS, Heading, ResultTable, Value
 from core.evaluation.run import Run
 from core.stats.confusion import Confusion
@@ -14,14 +13,10 @@ from core.stats.roc import confusion_at, threshold_calling
 _CAPACITIES = (5, 10, 15, 20, 25, 30, 40, 50, 75)
 
 
-def per_hundred(run: Run, counts: Confusion) -> str:
-    return threshold.per_hundred(run.instrument, counts)
-
-
 def as_called(run: Run) -> ResultTable:
     rows: list[list[Value]] = [
         [
-            label(run, m),
+            method_cell(run, m),
             float(run.threshold_of(m)) if m in run.scores else None,
             *_values(run.pooled.confusion(m)),
         ]
@@ -37,7 +32,7 @@ def by_capacity(run: Run) -> ResultTable:
         estimates, clients = np.array(scores.estimates), np.add(scores.positive, scores.negative)
         cuts = (threshold_calling(Fraction(share, 100), estimates, clients) for share in _CAPACITIES)
         rows += [
-            [label(run, method), float(cut), *_values(confusion_at(scores, cut))]
+            [method_cell(run, method), float(cut), *_values(confusion_at(scores, cut))]
             for cut in dict.fromkeys(cuts)
         ]
     note = "Clients with equal estimates are called alike, so a capacity is seldom met exactly."

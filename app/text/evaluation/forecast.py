@@ -1,7 +1,7 @@
 """How near the forecasts came to the later scores."""
 
-from app.text.evaluation.words import CLIENTS, METHOD, group_heading, label
-from app.text.table import HUNDREDTHS, PERCENT, Heading, ResultTable
+from app.text.evaluation.words import CLIENTS, METHOD, group_heading, group_name, label, method_cell
+from app.text.table import HUNDREDTHS, PERCENT, Heading, Named, ResultTable
 from core.evaluation.run import Run
 from core.numbers import counted, decimal, percent
 
@@ -15,7 +15,13 @@ def forecast_table(run: Run) -> ResultTable:
         Heading("Within the 80% band", "coverage", PERCENT),
     ]
     rows = [
-        (row.label, method, errors.clients, errors.rmse, errors.coverage)
+        (
+            Named(group_name(row), row.label),
+            method_cell(run, method),
+            errors.clients,
+            errors.rmse,
+            errors.coverage,
+        )
         for row in run.rows_by("region")
         for method, errors in row.forecasts.items()
     ]
@@ -23,7 +29,7 @@ def forecast_table(run: Run) -> ResultTable:
         "Of held-out clients who were reassessed and had a forecast. RMSE is the root mean square error, in"
         " points of the scale. The band's ends count as within it."
     )
-    return ResultTable("Forecast of the later score", headings, rows, note)
+    return ResultTable("Forecast of the later score", headings, rows, note, total=True)
 
 
 def forecast_said(run: Run) -> list[str]:

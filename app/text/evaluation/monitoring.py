@@ -23,6 +23,7 @@ from core.evaluation.monitoring import (
     common_gap,
     dated,
     gap,
+    intake_years,
     observed_over_expected,
     odd_item,
     unexpected,
@@ -37,7 +38,6 @@ from core.prediction.reference import Reference
 from core.stats.intervals import proportion
 
 _MOST_NAMED = 4
-_FEWEST_NEW = 100
 _RATIO = Heading("Observed ÷ expected", "ratio", HUNDREDTHS, interval=True)
 _FLAGGED = (
     "Allowing for any gap that all clients show, a group is marked if it lies outside the 99.8% limits and"
@@ -174,9 +174,7 @@ def mix_said(run: Run) -> Iterator[str]:
 
 
 def new_clients(run: Run) -> Iterator[str]:
-    years = dated(run.intake["year"].groups) if "year" in run.intake else []
-    if len(years) > 2 and years[-1].clients < _FEWEST_NEW <= years[-2].clients:  # a year that has just begun
-        years.pop()
+    years = intake_years(run)
     if len(years) > 1:
         last, before = years[-1], Mix.together("", years[:-1])
         yield (

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from app.text.evaluation.words import AUC, DLR_NEG, DLR_POS, METHOD, label, measure
+from app.text.evaluation.words import AUC, DLR_NEG, DLR_POS, METHOD, measure, method_cell
 from app.text.table import COUNT, HUNDREDTHS, P_VALUE, PERCENT, THOUSANDTHS, Heading, ResultTable, Value
 from core.evaluation.monitoring import auc_between_regions, observed_over_expected, ratio_between_regions
 from core.evaluation.run import Run
@@ -36,7 +36,7 @@ _INTERVALS = {
 
 def scores(run: Run) -> ResultTable | None:
     rows: list[list[Value]] = [
-        [label(run, method), run.pooled.auc[method], fit.brier, fit.intercept, fit.slope, fit.certain]
+        [method_cell(run, method), run.pooled.auc[method], fit.brier, fit.intercept, fit.slope, fit.certain]
         for method, fit in run.calibration.items()
     ]
     headings = [
@@ -57,7 +57,7 @@ def scores(run: Run) -> ResultTable | None:
 
 def auc_tests(run: Run) -> ResultTable | None:
     rows: list[list[Value]] = [
-        [label(run, method), label(run, rival(run, method)), gain, p_value(gain)]
+        [method_cell(run, method), method_cell(run, rival(run, method)), gain, p_value(gain)]
         for method, gain in run.auc_gains.items()
     ]
     headings = [
@@ -80,7 +80,7 @@ def variation(run: Run) -> ResultTable | None:
                 run, partial(observed_over_expected, method=method)
             )
         rows += [
-            [label(run, method), title, each.groups, each.mean, *each.new_group, each.i_squared]
+            [method_cell(run, method), title, each.groups, each.mean, *each.new_group, each.i_squared]
             for title, each in found.items()
             if each
         ]

@@ -6,7 +6,7 @@ from typing import Protocol
 from app.text import instrument as named
 from app.text.instrument import outcome_name, rule_name
 from app.text.prediction.methods import method_label
-from app.text.table import COUNT, HUNDREDTHS, PERCENT, THOUSANDTHS, Heading, Value
+from app.text.table import COUNT, HUNDREDTHS, PERCENT, THOUSANDTHS, Heading, Named, Value
 from core.evaluation.groups import Grouping
 from core.evaluation.intake import Mix
 from core.evaluation.tables import POOLED, Row
@@ -50,6 +50,10 @@ class OfInstrument(Protocol):
 def label(subject: OfInstrument, method: str) -> str:
     """A method in a heading, a legend or a row."""
     return rule_name(subject.instrument) if method == CAP.name else method_label(method)
+
+
+def method_cell(subject: OfInstrument, method: str) -> Named:
+    return Named(label(subject, method), method)
 
 
 def name(subject: OfInstrument, method: str) -> str:

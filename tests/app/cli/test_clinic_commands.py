@@ -107,7 +107,7 @@ def test_merge_asks_for_a_second_login_at_a_terminal(make_clinic, clinic, foreig
     assert client_ids(clinic) == ["1"]
 
 
-def test_a_reference_travels_with_its_code(make_clinic, clinic, cli, tmp_path, monkeypatch):
+def test_a_reference_travels_with_its_code(unproven, make_clinic, clinic, cli, tmp_path, monkeypatch):
     fill(clinic)
     publish_default(clinic)
     monkeypatch.setenv(

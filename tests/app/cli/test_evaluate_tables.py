@@ -43,11 +43,11 @@ def test_the_paired_test_of_aucs_matches_r(table):
 
 def test_variation_between_regions_matches_r(table):
     rows = {(row["method"], row["measure"]): numbers(row, 3) for row in table("variation")}
-    assert rows["KNN", "AUC"] == pytest.approx(
+    assert rows["knn", "AUC"] == pytest.approx(
         [0.6627342897, 0.6418289774, 0.6830220297, 0.6332232842, 0.6910294089, 0.1213661482]
     )
-    assert rows["KNN", "DLR+"][:3] == pytest.approx([1.684811722, 1.574693616, 1.802630371])
-    assert rows["CAP", "DLR−"][:3] == pytest.approx([1.162820591, 1.100959993, 1.228157005])
+    assert rows["knn", "DLR+"][:3] == pytest.approx([1.684811722, 1.574693616, 1.802630371])
+    assert rows["cap", "DLR−"][:3] == pytest.approx([1.162820591, 1.100959993, 1.228157005])
 
 
 def test_observed_and_expected_are_numbers_of_clients(table):

@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import zipfile
 from dataclasses import replace
-from datetime import date
 
 import msgspec
 import numpy as np
@@ -104,12 +103,13 @@ def test_a_run_that_was_kept_without_a_plan_is_folded_by_size(run):
     assert [row.clients for row in regions] == [101, 300, 200]
 
 
-def test_the_account_of_every_client_is_left_out_where_one_was_not_tested(tmp_path):
-    cohort = sample_cohort(101, date=["2021-05-01"] * 100 + ["2015-05-01"])
-    assert "outcomes" in sheets_of(run_of(cohort), tmp_path / "a.xlsx")
-    assert not {"outcomes", "base-rate"} & set(
-        sheets_of(run_of(cohort, start=date(2020, 1, 1)), tmp_path / "a.xlsx")
+def test_one_client_who_only_voted_cannot_be_found_from_the_account_or_the_training_sets(run, tmp_path):
+    assert sheets_of(run, tmp_path / "a.xlsx").keys() >= {"outcomes", "base-rate"}
+    one_more = msgspec.structs.replace(
+        run, undecided=1, census=msgspec.structs.replace(run.census, cases=602)
     )
+    sheets = sheets_of(one_more, tmp_path / "a.xlsx")
+    assert (sheets.keys() & {"outcomes", "base-rate"}, sheets["training"]) == (set(), [])
 
 
 def test_what_was_learned_is_there_but_for_rare_answers(tmp_path):

@@ -63,11 +63,28 @@ def test_one_region_is_cross_validated(clinic):
     assert open_run(clinic, publish_default(clinic).run).run.settings.folds == 10
 
 
-def test_just_enough_cases_publish_without_a_record(clinic):
-    add_history(clinic, 20)
-    publish_default(clinic)
-    reference = current_reference(clinic)
-    assert (len(reference.cases), reference.accuracy, reference.run) == (20, {}, None)
+@pytest.mark.parametrize(
+    ("clients", "cause"), [(20, "needs 2 more"), (30, "at least 10 clients of each outcome")]
+)
+def test_cases_too_few_to_show_skill_are_not_published(clinic, clients, cause):
+    add_history(clinic, clients)
+    with pytest.raises(UserError, match=cause):
+        publish_default(clinic)
+
+
+def test_a_reference_that_is_no_better_than_chance_is_refused(clinic):
+    add_history(clinic, 400, outcome=[0, 1, 0, 0] * 100)
+    with pytest.raises(UserError, match="no better than chance"):
+        publish_default(clinic)
+    with pytest.raises(UserError, match="no better than chance"):
+        propose(clinic, open_run(clinic, past_runs(clinic)[0].id), "knn")
+    assert current_reference(clinic) is None
+
+
+def test_so_is_one_whose_threshold_calls_everyone(clinic):
+    add_history(clinic, 200)
+    with pytest.raises(UserError, match="no better than chance"):
+        propose(clinic, run_evaluation(clinic, Settings(threshold=Fraction(0))), "knn")
 
 
 def test_too_few_cases_say_how_many_more(clinic):

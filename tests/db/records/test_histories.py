@@ -140,7 +140,7 @@ def test_no_outcome_by_hand_where_the_rule_decides(clinic):
         give_outcome(clinic, visit(clinic, new_client(clinic)).id, True, "A call")
 
 
-def test_a_reference_stays_frozen_and_the_supervisor_hears_that_it_is_out_of_date(clinic):
+def test_a_reference_stays_frozen_and_the_supervisor_hears_that_it_is_out_of_date(unproven, clinic):
     import_cohort(clinic, replace(simulate(200), synthetic=False), "history.csv")
     reference = publish_default(clinic)
     assert check_fit(clinic, reference) is None

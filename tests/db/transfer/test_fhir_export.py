@@ -29,7 +29,7 @@ def everything_in(value):
 
 
 @pytest.mark.parametrize("identified", [True, False])
-def test_a_bundle_is_valid_and_has_each_signed_prediction(make_clinic, tmp_path, identified):
+def test_a_bundle_is_valid_and_has_each_signed_prediction(unproven, make_clinic, tmp_path, identified):
     clinic = make_clinic(synthetic=True)
     cohort = simulate(70, 1)
     cohort.clients.sex[0] = "2"

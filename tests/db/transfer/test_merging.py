@@ -259,7 +259,7 @@ def test_one_client_entered_twice_is_one_client_and_namesakes_of_an_id_are_two(c
 
 @pytest.mark.parametrize("restored_copy", [False, True])
 def test_a_merge_brings_no_account_and_no_publication(
-    make_clinic, clinic, other, send, tmp_path, restored_copy
+    unproven, make_clinic, clinic, other, send, tmp_path, restored_copy
 ):
     if restored_copy:
         restore(back_up(clinic, tmp_path / "b"), str(tmp_path / "copy"), SUPERVISOR)

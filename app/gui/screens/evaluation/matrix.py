@@ -20,7 +20,8 @@ class MatrixPanel(Card):
         self._title, self._words = ElidedLabel("", "heading"), Label(wrap=True)
         self._cells = [Label("", "strong" if place in (0, 1, 3, 4) else "body") for place in range(9)]
         grid = QGridLayout()
-        grid.setSpacing(3)
+        grid.setVerticalSpacing(3)
+        grid.setHorizontalSpacing(12)
         right = Qt.AlignmentFlag.AlignRight
         across, down = (
             (outcome(run), outcome(run, False), "Total"),
@@ -29,7 +30,7 @@ class MatrixPanel(Card):
         for place in range(3):
             grid.addWidget(Label(across[place], "small", "muted"), 0, place + 1, right)
             grid.addWidget(Label(down[place], tone="muted"), place + 1, 0)
-            grid.setColumnMinimumWidth(place + 1, 72)
+            grid.setColumnMinimumWidth(place + 1, 60)
         for place, cell in enumerate(self._cells):
             grid.addWidget(cell, place // 3 + 1, place % 3 + 1, right)
             cell.setAccessibleDescription(f"{down[place // 3]}, {across[place % 3]}")

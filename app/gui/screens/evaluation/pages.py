@@ -19,7 +19,7 @@ from app.text.evaluation.words import Facts, label
 from app.text.table import ResultTable
 from core.evaluation.run import Run
 
-_CHART_HEIGHT = 250
+_CHART_HEIGHT, _SQUARE_HEIGHT = 250, 330
 _MOST_ROWS = 40  # of a table, before it scrolls on its own
 
 
@@ -87,7 +87,7 @@ class LearnedPage(QWidget):
 
 class _ChartCard(Card):
     def __init__(self, chart: Chart) -> None:
-        view = ChartView(height=_CHART_HEIGHT)
+        view = ChartView(height=_SQUARE_HEIGHT if chart.square else _CHART_HEIGHT)
         super().__init__(chart.heading, (view, 1), Label(chart.title, "small", "muted", wrap=True))
         self.body.setContentsMargins(12, 8, 12, 6)
         self.body.setSpacing(2)

@@ -16,11 +16,10 @@ from app.text.clients.records import by_whom
 from app.text.evaluation.words import MEASURES, measure
 from app.text.prediction.methods import method_label
 from app.text.table import Heading
-from app.text.threshold import in_brief
+from app.text.threshold import Hundred
 from core.dates import local_time
 from core.numbers import percent
 from db.analysis.references import Version, versions
-from db.clinic import Clinic
 
 _NOTE = (
     "A reference is a frozen set of past clients, with its method, K, threshold and evaluation. The form"
@@ -42,7 +41,7 @@ class ReferencesPage(QWidget):
             Column("Method", lambda version: method_label(version.head.method)),
             Column("K", lambda version: f"{version.head.k:,}", number=True),
             Column("Threshold", lambda version: percent(Fraction(*version.head.threshold)), number=True),
-            Column("At that threshold", partial(_per_hundred, workspace.clinic)),
+            Column("In 100: called,\nfound, missed", _per_hundred, number=True),
             *(Column(heading.title, partial(_measured, heading), number=True) for heading in MEASURES),
             Column("Last put in use", lambda version: by_whom(version.last_chosen), stretch=True),
         ]
@@ -91,9 +90,10 @@ def _name(version: Version) -> str:
     return f"{version.number} ✓ in use" if version.in_use else f"{version.number}"
 
 
-def _per_hundred(clinic: Clinic, version: Version) -> str:
+def _per_hundred(version: Version) -> str:
     record = version.head.accuracy.get(version.head.method)
-    return in_brief(clinic.instrument, record) if record else ""
+    clients = record and Hundred.of(record)
+    return f"{clients.called} · {clients.found} · {clients.missed}" if clients else ""
 
 
 def _measured(heading: Heading, version: Version) -> str:

@@ -13,6 +13,8 @@ from db.transfer.imports import import_cohort
 from tests.marked import ID, NAME, OTHERS, extract, traces
 from tests.screens import click, open_dialog, pick_file, settle, text_of, type_in, unnamed_inputs
 
+pytestmark = pytest.mark.usefixtures("unproven")
+
 
 @pytest.fixture
 def database():

@@ -143,7 +143,7 @@ def test_a_merge_is_previewed_and_two_edits_are_shown_for_a_choice(show, make_cl
     )
 
 
-def test_a_reference_is_sent_and_received(show, make_clinic, clinic, tmp_path):
+def test_a_reference_is_sent_and_received(unproven, show, make_clinic, clinic, tmp_path):
     fill(clinic)
     publish_default(clinic)
     screen, _ = show(clinic, "Workstations")
