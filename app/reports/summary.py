@@ -1,9 +1,13 @@
 """One assessment on one page, for the chart."""
 
+from collections.abc import Sequence
+
 from app.reports.document import Document
 from app.text.cap import cap_name, cap_reasons, cap_verdict
 from app.text.caution import CAUTION
-from app.text.clients.records import DECISIONS, about_client, record_provenance, record_warning
+from app.text.clients.changes import amendment_changes
+from app.text.clients.records import about_client, decision_of, record_provenance, record_warning
+from app.text.clients.referrals import referrals_after
 from app.text.instrument import reconstruction_note
 from app.text.items import SKIPPED, UNANSWERED
 from app.text.prediction import forecast
@@ -17,9 +21,16 @@ from core.prediction.result import Result
 from core.sheets import Sheet
 from db.clinic import Clinic
 from db.records.assessments import Record
+from db.records.referrals import Referral
 
 
-def summary(clinic: Clinic, record: Record, result: Result, previous: Record | None = None) -> Document:
+def summary(
+    clinic: Clinic,
+    record: Record,
+    result: Result,
+    previous: Record | None = None,
+    referrals: Sequence[Referral] = (),
+) -> Document:
     instrument, client = clinic.instrument, record.client
     page = Document(
         "Assessment summary",
@@ -33,10 +44,14 @@ def summary(clinic: Clinic, record: Record, result: Result, previous: Record | N
     page.heading(client.title)
     page.paragraph(about_client(client))
     page.paragraph(f"Assessed {record.date or 'on an unknown date'}. {record_provenance(record)}")
+    if record.result and record.amends:
+        page.paragraph(amendment_changes(instrument, record.amends.content, record.content))
 
     if record.decision or record.note:
         page.heading("Clinician's decision and note")
-        page.paragraph(record.note, lead=f"{DECISIONS[record.decision]}." if record.decision else "")
+        page.paragraph(record.note, lead=f"{decision_of(record)}." if record.decision else "")
+        for line in referrals_after(record, referrals):
+            page.paragraph(line)
 
     page.heading(f"{cap_name(instrument, result.cap)}: {cap_verdict(result.cap)}")
     page.bullets([reason.sentence for reason in cap_reasons(instrument, result.cap)])

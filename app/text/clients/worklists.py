@@ -20,6 +20,7 @@ from core.records.referrals import URGENCIES
 from db.caseload.summary import UNDATED
 from db.caseload.worklists import UNSORTED, Due, Entry, Key, Order, OwnDrafts, Search, Selection
 
+KEYS = "Enter opens  ·  Ctrl+N assesses"
 SAVED_LIST = "Saved {clients} in {file}. It holds names, and is not encrypted."
 STATUS_TONES: dict[int, Tone] = {
     Status.ACTIVE: "text",
@@ -59,6 +60,7 @@ class Worklist:
     select: Callable[[Calendar], Selection | None]  # None where the instrument has no use for the list
     fields: tuple[Field, ...]
     order: Order = UNSORTED
+    empty: str = "Nobody is on this list."
     only_if_any: bool = False  # it is not offered while it is empty
 
 
@@ -141,6 +143,7 @@ CLIENTS = Worklist(
     lambda _: Due(),
     (ID, NAME, BORN, STATUS, REGION, CLINICIAN, ASSESSED, ESTIMATE),
     NAME.order,
+    "Nobody yet. Add a client, or choose another clinician or region.",
 )
 WORKLISTS = (
     CLIENTS,
@@ -211,4 +214,5 @@ def search_for(text: str) -> Worklist:
         lambda _: "Among all clients, former ones too, whatever the filters.",
         lambda _: Search(text),
         (ID, NAME, BORN, STATUS, REGION, CLINICIAN, ASSESSED),
+        empty="Nobody has that name, id or birth date.",
     )

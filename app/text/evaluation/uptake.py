@@ -12,17 +12,18 @@ _HEADINGS = [
     Heading("Clients", "clients", COUNT),
     Heading("Clients", "referred", COUNT, group="Referred"),
     Heading("Share", "referred_share", PERCENT, interval=True, group="Referred"),
-    Heading("Began", "began", COUNT, group="Of those referred"),
-    Heading("Share", "began_share", PERCENT, interval=True, group="Of those referred"),
-    Heading("Waiting", "waiting", COUNT, group="Of those referred"),
-    Heading("Never began", "never_began", COUNT, group="Of those referred"),
+    Heading("Clients", "began", COUNT, group="Began"),
+    Heading("Share", "began_share", PERCENT, interval=True, group="Began"),
+    Heading("Waiting", "waiting", COUNT),
+    Heading("Never began", "never_began", COUNT),
     Heading("Median", "median_wait", COUNT, group="Days waited"),
-    Heading("9 in 10 within", "wait_90th", COUNT, group="Days waited"),
-    Heading("Longest still", "longest_waiting", COUNT, group="Days waited"),
+    Heading("9 in 10", "wait_90th", COUNT, group="Days waited"),
+    Heading("Longest", "longest_waiting", COUNT, group="Still waiting"),
 ]
 _NOTE = (
     "Each client counts once, from their first positive call to the end of that episode. Without an estimate"
-    " the call is the rule's. A wait runs from the referral to the start of therapy, among those who began."
+    " the call is the rule's. The share who began is of those referred, and their wait runs from the referral"
+    " to the start of therapy."
 )
 _UNFOLLOWED = (
     "Decisions to refer that have no referral on file count as referred, and nowhere else: {count:,}."

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 from app.gui.screens.assessment.autosave import Autosave
 from app.gui.screens.assessment.form import Form
 from app.gui.screens.assessment.heading import Heading
+from app.gui.screens.assessment.past import PastNotice
 from app.gui.screens.assessment.result_view import ResultView
 from app.gui.screens.clients.picker import ClientPicker
 from app.gui.widgets.basics import Notice, Viewport, column, panel, row
@@ -22,17 +23,14 @@ from app.gui.workspace import Workspace
 from app.reports.document import Document
 from app.reports.family import family_page
 from app.reports.summary import summary
-from app.text.clients.changes import amendment_changes
 from app.text.clients.records import (
     record_provenance,
     record_warning,
 )
-from app.text.outcomes import status_warning
 from app.text.slips import question
 from core.errors import UserError
 from core.prediction.features import age_at
 from core.prediction.result import Neighbour
-from core.records.episodes import Status
 from core.records.slips import doubt_assessment
 from db.actions import Action
 from db.records.assessments import Record, amendment_of, check_signable, reread, sign
@@ -40,6 +38,7 @@ from db.records.background import Background, read_background
 from db.records.clients import Client, find_client
 from db.records.drafts import Draft, discard_draft
 
+_NARROW = 900  # pixels. Without its margins the form still fits 1366 at 150%.
 _FORKED = "Another window changed this draft. Both versions are kept, under My drafts."
 
 
@@ -56,21 +55,21 @@ class AssessmentScreen(QWidget):
         self._heading = heading = Heading()
         self.form, self.view = Form(self._clinic.instrument), ResultView(workspace)
         self._problem, self._warning = Notice(tone="bad"), Notice(tone="warn")
-        self._context = Notice()  # what a new assessment would mean, or what an amendment changes
-        self._background: Background | None = None
+        self._past = PastNotice(self._clinic)
         self._results = Viewport()
         self._results.hold(self.view)
-        self._results.setMinimumWidth(300)
+        self._results.setMinimumWidth(286)
         share = 72 if self.form.sheet.long else 54
-        halves = row((self.form, share), (self._results, 100 - share))
+        halves = row((self.form, share), (self._results, 100 - share), spacing=6)
         body = Viewport()  # in a small window it scrolls, and the heading stays in view
         body.hold(panel(halves))
-        layout = column(heading, self._problem, self._warning, self._context, (body, 1))
-        layout.setContentsMargins(12, 10, 12, 12)
+        layout = column(heading, self._problem, self._warning, self._past, (body, 1))
+        self._layout = layout
         self.setLayout(layout)
         heading.follow(self.form.reason)
 
-        self._finishing, self._looking_back, self._reading = Job(self), Job(self), Job(self)
+        self._finishing, self._reading = Job(self), Job(self)
+        self._past.found.connect(self._use_background)
         self._finishing.failed.connect(self._stop)
         self._reading.failed.connect(self._problem.say)
         for button, action in {
@@ -110,6 +109,10 @@ class AssessmentScreen(QWidget):
         self.form.focus_first_gap()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        edge = 12 if self.width() >= _NARROW else 4
+        self._layout.setContentsMargins(edge, min(edge, 10), edge, edge)
+        self.form.body.setContentsMargins(edge - 2, 4, edge - 2, edge - 2)
+        self._layout.activate()
         self.view.fit(self._results.width())
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -137,7 +140,7 @@ class AssessmentScreen(QWidget):
         self._problem.say(record_warning(record) if record else "")
         self._warning.say("")
         self._show_result()
-        self._use_background(None)
+        self._past.use(None)
         self._look_back()
         if self.isVisible():
             self.take_focus()
@@ -174,47 +177,22 @@ class AssessmentScreen(QWidget):
         self.form.compare_with(neighbour, [item.id for item in differing])
 
     def _look_back(self) -> None:
-        self._looking_back.abandon()
-        clinic, client, day, amends = (
-            self._clinic,
-            self._subject.client,
-            self._day,
-            self._subject.content.amends,
-        )
-        if client:
-            self._looking_back.start(
-                lambda _: read_background(clinic, client.id, day, amends), self._use_background
-            )
+        self._past.look_back(self._subject, self._day)
 
     def _use_background(self, background: Background | None) -> None:
-        self._background = background
         self._heading.show_standing(background.standing if background else None)
         previous = background.previous if background else None
         self.form.show_previous(previous.answers if previous else {})
         self.view.set_previous(previous.score if previous else None)
         if background and background.amended:
             self.form.set_referred(background.amended.decision == "refer")
-        self._show_context()
-
-    def _show_context(self) -> None:
-        record, background, instrument = self.record, self._background, self._clinic.instrument
-        if record and record.result and record.amends:
-            self._context.say(amendment_changes(instrument, record.amends.content, record.content), "accent")
-        elif record or not background:
-            self._context.say("")
-        elif background.amended:
-            self._context.say(
-                amendment_changes(instrument, background.amended.content, self._subject.content), "accent"
-            )
-        else:
-            dead = background.standing.status is Status.DECEASED
-            self._context.say(status_warning(background.standing), "bad" if dead else "warn")
+        self._past.describe(self._subject)
 
     def _edited(self) -> None:
         before = self.autosave.draft.content
         content = msgspec.structs.replace(self.form.read_into(before), date=self._heading.date.text())
         self.autosave.change(replace(self.autosave.draft, content=content))
-        self._show_context()
+        self._past.describe(self._subject)
         if content.answers != before.answers:
             self._predict()
 
@@ -333,7 +311,7 @@ class AssessmentScreen(QWidget):
             fresh, background = found
             if fresh != self.record:
                 self._show(fresh)
-            self._use_background(background)
+            self._past.use(background)
             then(fresh)
 
         if record := self.record:
@@ -353,8 +331,9 @@ class AssessmentScreen(QWidget):
 
     def _summary(self, record: Record) -> Document:
         assert self.view.result is not None
-        assert self._background is not None
-        return summary(self._clinic, record, self.view.result, self._background.previous)
+        past = self._past.background
+        assert past is not None
+        return summary(self._clinic, record, self.view.result, past.previous, past.referrals)
 
     def _print_for_family(self) -> None:
         def offer(record: Record) -> None:

@@ -21,6 +21,7 @@ from app.gui.widgets.basics import Button, ElidedLabel, Label, column, panel, ro
 from app.gui.widgets.jobs import Job
 from app.gui.workspace import Workspace
 from app.text.clients.cover import NO_SIGNATURE
+from app.text.clients.worklists import KEYS
 from db.access.signatures import Signature
 from db.caseload.worklists import Entry, Overview, read_overview
 from db.records.clients import Client
@@ -34,7 +35,7 @@ class CaseloadScreen(QWidget):
         self._workspace, clinic = workspace, workspace.clinic
         # Keys typed after Ctrl+N while the client is still being found. Losing one would shift every answer.
         self._typed_ahead: list[QKeyEvent] | None = None
-        self.chooser, self.finder, self.page = Chooser(clinic), Finder(clinic), ClientPage(workspace)
+        self.chooser, self.finder, self.page = Chooser(clinic), Finder(clinic, KEYS), ClientPage(workspace)
         self._stack = QStackedWidget()
         self._stack.addWidget(ListCard(clinic, self.finder, self.chooser))
         self._stack.addWidget(self.page)

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QModelIndex, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from app.gui.widgets.basics import Label, column
+from app.gui.widgets.basics import Label, column, row
 from app.gui.widgets.inputs import TextInput
 from app.gui.widgets.jobs import Job
 from app.gui.widgets.tables import Column, Table
@@ -26,7 +26,7 @@ class Finder(QWidget):
     turned = Signal()  # to another list, search or order, or back to this one
     settled = Signal()  # the list has been filled, or could not be
 
-    def __init__(self, clinic: Clinic) -> None:
+    def __init__(self, clinic: Clinic, keys: str = "") -> None:
         super().__init__()
         self._clinic = clinic
         self.now = Calendar(clinic.instrument, date.today(), DEFAULT_REASSESSMENT_DAYS)
@@ -40,7 +40,7 @@ class Finder(QWidget):
         self.table.copyable, self.table.spreads = False, True
         self.table.setSelectionMode(Table.SelectionMode.SingleSelection)
         self._summary = Label("", "small", "muted", wrap=True)
-        self.setLayout(column((self.table, 1), self._summary))
+        self.setLayout(column((self.table, 1), row((self._summary, 1), Label(keys, "small", "muted"))))
         self._job = Job(self)
         self._job.failed.connect(self._fail)
         self.box.installEventFilter(self)
@@ -114,11 +114,7 @@ class Finder(QWidget):
     def _show(self, worklist: Worklist, listing: Listing) -> None:
         table, entries, self._total = self.table, listing.entries, listing.total
         before, scrolled = None if self._searching else table.current(), table.verticalScrollBar().value()
-        table.empty = (
-            "Nobody has that name, id or birth date."
-            if self.box.text().strip()
-            else "Nobody is on this list."
-        )
+        table.empty = worklist.empty
         one_clinician = self.within.clinician and not self.box.text().strip()
         self._fields = [field for field in worklist.fields if field is not CLINICIAN or not one_clinician]
         table.show_rows(entries, list(map(self._column, self._fields)))

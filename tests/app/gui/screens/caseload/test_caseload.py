@@ -65,7 +65,9 @@ def test_from_first_assessment_to_readmission_by_keyboard(open_window, clinic):
     assess(200, 1)
     type_in("\tp\tu")
     assert unnamed_inputs(window) == []
-    press("Ctrl+Return", "Ctrl+1", "Alt+3")
+    press("Ctrl+Return")
+    assert "Referral: Physiotherapy · Urgent · Not yet sent." in text_of(window)
+    press("Ctrl+1", "Alt+3")
     assert "My caseload" in text_of(window)
     assert counts(window) == {"Clients": 1, "Referrals waiting": 1, "Reassessment due": 1}
     assert rows(window, "Discipline", "Urgency", "Sent", "Days") == [
