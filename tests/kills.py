@@ -60,8 +60,10 @@ def kill_once(location, password, kind, label, chance):
     theirs.close()
     with ours:
         try:
-            names = [ours.recv(), ours.recv()]
-            time.sleep(chance.uniform(0, 0.15))
+            names, began = [ours.recv()], time.monotonic()
+            names.append(ours.recv())
+            # However slow the machine, the kill can fall anywhere in the work.
+            time.sleep(chance.uniform(0, max(0.15, 1.5 * (time.monotonic() - began))))
             assert child.is_alive(), "the worker failed by itself"
         finally:
             child.kill()

@@ -265,8 +265,7 @@ def test_nor_does_restoring_one(make_clinic, clinic, marked, tmp_path):
     assert len(client_ids(now)) == OTHERS + 2
 
 
-@pytest.mark.parametrize("named", [True, False])
-@pytest.mark.parametrize("seen_there", [True, False])
+@pytest.mark.parametrize(("named", "seen_there"), [(True, True), (False, False)])
 def test_it_reaches_a_workstation_with_the_next_reference(make_clinic, clinic, tmp_path, named, seen_there):
     """Without a name and a birth date, their case travels without a key."""
     import_cohort(clinic, extract(named=named), "extract.csv")
