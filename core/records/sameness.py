@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from datetime import date
 from hashlib import blake2s
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -124,9 +125,11 @@ def homes(owners: Bits, days: Dates, assessed: Bits, on: Dates, marks: Bits) -> 
 
 def id_keys(ids: Iterable[str]) -> list[str]:
     """Equal for ids that differ only as exports make them: in case, punctuation, leading zeros or `.0`."""
-    ids = list(ids)
-    keys = _ID_NOISE.sub("", "\n".join(ids).casefold()).split("\n")
-    return keys if len(keys) == len(ids) else [_ID_NOISE.sub("", each.casefold()) for each in ids]
+    keys, rest = list[str](), iter(ids)
+    # Many at a time for speed, but not so many that the window's thread has to wait.
+    while batch := [each.replace("\n", " ") for each in islice(rest, 10_000)]:
+        keys += _ID_NOISE.sub("", "\n".join(batch).casefold()).split("\n")
+    return keys
 
 
 class Person(NamedTuple):

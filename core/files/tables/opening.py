@@ -86,7 +86,7 @@ def _sources(path: Path, headings: Headings, sheet: str, encoding: str) -> list[
     if path.suffix.lower() in PACKAGES:
         from core.files.tables.packages import read_package
 
-        return read_package(path, content, encoding)
+        return read_package(path, len(content), encoding)
     if path.suffix.lower() == ".json":
         from core.files.tables.fhir import read_bundle
 

@@ -25,17 +25,23 @@ _READERS: dict[str, Any] = {
 _DAY_ZERO = date(1960, 1, 1)  # of Stata and SAS. SPSS counts seconds, which never pass for days.
 
 
-def read_package(path: Path, content: bytes, encoding: str) -> list[Source]:
+def read_package(path: Path, size: int, encoding: str) -> list[Source]:
     """The library gives a declared missing value as missing, and a formatted date as a date."""
     suffix, unknown = path.suffix.lower(), False
-    read = partial(_READERS[suffix], row_limit=MAX_ROWS + 1)
+
+    def read(encoding: str | None) -> Any:
+        with path.open(
+            "rb"
+        ) as file:  # reading from the disk, unlike from memory, lets the window's thread in
+            return _READERS[suffix](file, row_limit=MAX_ROWS + 1, encoding=encoding)
+
     try:
-        if suffix == ".xpt" and len(content) % 80:  # it has no count of rows by which the library could tell
+        if suffix == ".xpt" and size % 80:  # it has no count of rows by which the library could tell
             raise ValueError("It has been cut short")
         try:
-            frame, about = read(io.BytesIO(content))
+            frame, about = read(None)
         except UnicodeDecodeError:  # as in a transport file, which cannot name its encoding: so we ask
-            frame, about = read(io.BytesIO(content), encoding=encoding or "ISO-8859-1")
+            frame, about = read(encoding or "ISO-8859-1")
             unknown = not encoding
         formats = about.value_labels | (_catalogue(path) if suffix in (".sas7bdat", ".xpt") else {})
     except (
