@@ -106,7 +106,7 @@ class _Brush:
             self._pen("muted")
             text = self.metrics.elidedText(text, Qt.TextElideMode.ElideRight, gutter)
             painter.drawText(QRectF(inner.left() - gutter - 6, y - 8, gutter, 16), _RIGHT, text)
-        for value, text in chart.x.marks(max(2, int(inner.width() / 50))).items():
+        for value, text in chart.x.marks(max(2, int(inner.width() / (34 if chart.square else 50)))).items():
             x = frame.at(value, chart.y.low).x()
             self._pen("outline")
             painter.drawLine(QPointF(x, inner.bottom()), QPointF(x, inner.bottom() + 3))

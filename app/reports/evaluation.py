@@ -56,9 +56,13 @@ class _Report:
 
     def _contents(self, page: Page) -> None:
         charts = plots(self._run, page)
-        across = 3 if len(charts) % 3 == 0 or len(charts) > 4 else 2
-        for start in range(0, len(charts), across):
-            self._figure(*charts[start : start + across], height=250 if across == 2 else 215)
+        # A square plot is only as wide as it is tall, so the first two get a taller line to themselves.
+        lead = 2 if charts and charts[0].square else 0
+        if lead:
+            self._figure(*charts[:lead], height=310)
+        across = 3 if len(charts) - lead == 3 or len(charts) - lead > 4 else min(2, len(charts))
+        for start in range(lead, len(charts), across or 1):
+            self._figure(*charts[start : start + across], height=215 if across == 3 else 250, across=across)
         for table in page.shown(self._run):
             self._table(table)
 
@@ -107,6 +111,6 @@ class _Report:
     def _table(self, table: ResultTable) -> None:
         self._document.table(table, title=captions.TABLE.format(next(self._tables), table.title))
 
-    def _figure(self, *charts: Chart, height: int) -> None:
+    def _figure(self, *charts: Chart, height: int, across: int = 0) -> None:
         numbered = (replace(c, title=captions.FIGURE.format(next(self._figures), c.title)) for c in charts)
-        self._document.charts(*numbered, height=height)
+        self._document.charts(*numbered, height=height, across=across)

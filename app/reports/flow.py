@@ -19,7 +19,7 @@ class Block:
     breaks: Sequence[float] = ()  # where it may be split, rising
     header: float = 0  # this much of its top is repeated after a split
     leads: bool = False  # it stays on the same page as the start of the next block
-    new_page: bool = False
+    new_page: bool = False  # unless that would leave most of this one blank
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def paginate(blocks: Sequence[Block], height: float) -> list[list[Slice]]:
     pages: list[list[Slice]] = [[]]
     y = 0.0
     for block, needed in zip(blocks, _room_needed(blocks, height), strict=True):
-        if pages[-1] and (block.new_page or y + block.space + needed > height):
+        if pages[-1] and ((block.new_page and y > height * _MOST_BLANK) or y + block.space + needed > height):
             pages.append([])
         y, start = y + block.space if pages[-1] else 0, 0.0
         while y + block.height - start > height:

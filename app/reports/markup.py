@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from itertools import groupby
 
 from PySide6.QtGui import QFontMetricsF
@@ -36,7 +37,16 @@ def table_markup(table: ResultTable, width: int) -> str:
     numbers = {n for n, heading in enumerate(headings) if heading.style}
     indents = [_INDENT if n not in numbers and n - 1 in numbers else 0 for n in range(len(titles))]
     alone = [top if above.count(top) == 1 else "" for top in above]
-    widths = _widths([alone, titles, *table.shown().rows], numbers, indents, width)
+    needs = _needs([alone, titles, *table.shown().rows], indents)
+    # Where even wrapped text leaves too little room, each interval goes beneath its number.
+    stacked = sum(need if n in numbers else min(need, _NARROWEST) for n, need in enumerate(needs)) > width
+    if stacked:
+        longest = [
+            [max((m.text for m in h.lines(v)), key=len) for h, v in zip(headings, row, strict=True)]
+            for row in table.rows
+        ]
+        needs = _needs([alone, titles, *longest], indents)
+    widths = _widths(needs, numbers, width)
 
     def cell(tag: str, n: int, markup: str, attributes: str) -> str:
         if n in numbers:
@@ -59,21 +69,24 @@ def table_markup(table: ResultTable, width: int) -> str:
         else:
             spans += cell("th", first, escaped(text), f"colspan='{1 + len(rest)}'")
     body = "".join(
-        line("td", map(_toned, headings, row), f"bgcolor='{LIGHT.sunken}'" if table.total and not n else "")
+        line(
+            "td",
+            map(partial(_toned, stacked=stacked), headings, row),
+            f"bgcolor='{LIGHT.sunken}'" if table.total and not n else "",
+        )
         for n, row in enumerate(table.rows)
     )
     head = (f"<tr>{spans}</tr>" if any(above) else "") + line("th", map(escaped, titles))
     return f"<table class='data' width='100%' cellpadding='2'><thead>{head}</thead>{body}</table>"
 
 
-def _widths(
-    rows: Sequence[Sequence[object]], numbers: Collection[int], indents: Sequence[int], width: int
-) -> list[int]:
-    """Numbers get all the room they need and long text wraps. Left to itself, Qt breaks numbers in two."""
+def _needs(rows: Sequence[Sequence[object]], indents: Sequence[int]) -> list[float]:
     advance = QFontMetricsF(font(_TABLE_PIXELS)).horizontalAdvance
-    needs = [
-        max(advance(str(row[n])) for row in rows) + _PADDING + indent for n, indent in enumerate(indents)
-    ]
+    return [max(advance(str(row[n])) for row in rows) + _PADDING + indent for n, indent in enumerate(indents)]
+
+
+def _widths(needs: Sequence[float], numbers: Collection[int], width: int) -> list[int]:
+    """Numbers get all the room they need and long text wraps. Left to itself, Qt breaks numbers in two."""
     for most in range(width, _NARROWEST, -5):
         widths = [need if n in numbers else min(need, most) for n, need in enumerate(needs)]
         if sum(widths) <= width:
@@ -81,6 +94,7 @@ def _widths(
     return [int(need * width / sum(needs)) for need in needs]
 
 
-def _toned(heading: Heading, value: Value) -> str:
-    marks = heading.inline(value)
-    return "".join(f"<span style='color: {getattr(LIGHT, m.tone)}'>{escaped(m.text)}</span>" for m in marks)
+def _toned(heading: Heading, value: Value, *, stacked: bool) -> str:
+    marks = heading.lines(value) if stacked else heading.inline(value)
+    spans = (f"<span style='color: {getattr(LIGHT, m.tone)}'>{escaped(m.text)}</span>" for m in marks)
+    return ("<br>" if stacked else "").join(spans)

@@ -12,11 +12,14 @@ from core.files.reading import Reading
 from core.instruments.answers import count_unanswered, unpack
 from core.instruments.calls import rule_calls, rule_levels
 from core.prediction.features import Features
-from core.prediction.methods.base import Method, Training
+from core.prediction.methods.base import Method, Training, Voter
 from core.progress import Progress, part, quiet
 from core.records.cases import Cases, Census, select_cases
 from core.records.cohort import Cohort, age_on
 from core.sheets import Cell, Sheet
+from core.stats.confusion import Confusion
+
+_MOST_TRIED = 1_000
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Predicted:
     sheet: Sheet  # one row for each row of the file, empty for a wrong one
     census: Census
     threshold: Fraction | None  # None if there are too few cases for any estimate
+    record: Confusion | None  # of that threshold on some of the reference's own clients, by the others' votes
     forecast: bool
     synthetic: bool
     # Numbers of rows.
@@ -58,6 +62,7 @@ def predict_file(
 
     call, probability, forecast = np.zeros(size, bool), np.full(size, np.nan), None
     voters, positive, own = np.zeros(size, int), np.zeros(size, int), np.full(size, UNKNOWN)
+    record = None
     called = estimable = complete & (len(cases) >= k)
     if len(cases) < k:
         threshold = None
@@ -70,6 +75,7 @@ def predict_file(
             votes = voter.vote(clients, own, part(progress, 0.4, 0.7))
             voters, positive, probability = votes.voters, votes.positive, votes.probability
             call, called = votes.reach(threshold), complete & (voters > 0)
+            record = _tried(voter, training)
             forecast = voter.forecast(clients, own, part(progress, 0.7, 1))
         else:
             predictions = method.fit(training, progress).predict(clients.take(complete))
@@ -103,7 +109,7 @@ def predict_file(
         for rows in (own != UNKNOWN, estimable & ~called, sound & ~complete, ageless)
     )
     sheet = Sheet("Predictions", list(columns), list(zip(*columns.values(), strict=True)))
-    return Predicted(sheet, census, threshold, forecast is not None, synthetic, *counts)
+    return Predicted(sheet, census, threshold, record, forecast is not None, synthetic, *counts)
 
 
 def _ages(new: Reading, today: date) -> Floats:
@@ -113,6 +119,13 @@ def _ages(new: Reading, today: date) -> Floats:
     of_clients[rows.client[~np.isnat(born)]] = born[~np.isnat(born)]
     day = np.where(np.isnat(rows.date), np.datetime64(today), rows.date)
     return np.where(rows.age == UNKNOWN, age_on(day, of_clients[rows.client]), rows.age)
+
+
+def _tried(voter: Voter, training: Training) -> Confusion:
+    """Cases are in a shuffled order, so the first ones are a fair sample."""
+    rows = np.arange(min(_MOST_TRIED, len(training.outcome)))
+    votes = voter.vote(training.features.take(rows), rows)
+    return Confusion.of(votes.reach(training.threshold), training.outcome[rows])
 
 
 def _own_rows(new: Reading, reference: Cohort, cases: Cases) -> Ints:

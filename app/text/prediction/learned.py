@@ -20,10 +20,10 @@ from core.prediction.points.model import Clause, Points
 from core.prediction.points.search import Nearness
 
 NOTHING = "This method learns nothing that could be shown."
-PROFILE = "Profile"
+PROFILE, RAISES, LOWERS = "Profile", "Answers that raise the odds", "Answers that lower them"
 PROFILES_DRAWN = (
-    "Each column is a profile. Above is its outcome rate, with a 95% interval. Below, a dot marks each"
-    " common way in which most of its members depart from the usual. The Excel report lists them in full."
+    "Each column is a profile. Above is its outcome rate, with a 95% interval. Below are the items on which"
+    " most of its members depart from the usual. The Excel report lists their answers."
 )
 _MOST_COMBINATIONS = 12
 _CHARTS = (

@@ -3,6 +3,7 @@
 from app.text.instrument import did_well
 from app.text.outcomes import LEFT_OUT
 from app.text.prediction.methods import method_label
+from app.text.threshold import per_hundred
 from core.files.predicting import Predicted
 from core.instruments.instrument import Instrument
 from core.numbers import counted, percent
@@ -25,6 +26,11 @@ def notes(instrument: Instrument, method: Method, k: int, found: Predicted) -> l
         said.append(
             f"{method_label(method.name)} from {cases}, of whom {percent(census.positive / census.cases, 2)}"
             f" {did_well(instrument)}. The threshold is {percent(found.threshold, 2)}."
+        )
+    if found.record and census.cases > k:
+        said.append(
+            f"Tried on {counted(found.record.total, 'client')} of the reference:"
+            f" {per_hundred(instrument, found.record)}"
         )
     partial = "a provisional estimate at most and no call" if method.voting else "no estimate and no call"
     counts = {

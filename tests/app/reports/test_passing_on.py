@@ -18,6 +18,7 @@ from app.reports.saving import for_passing_on, save_run
 from app.text.evaluation.board import recommendation
 from core.errors import UserError
 from core.evaluation.practice import Practice, Signed
+from core.prediction.methods import METHODS
 from tests.evaluations import AWKWARD, falling_cohort, run_of, sample_cohort
 
 needs_pdftotext = pytest.mark.skipif(not shutil.which("pdftotext"), reason="reading a PDF needs pdftotext")
@@ -154,6 +155,15 @@ def test_the_board_gets_two_pages_even_on_letter_paper(tmp_path, name):
         QLocale.setDefault(QLocale.system())
     assert len(pages) == 2
     assert not re.search(r"\b(nan|None)\b", " ".join(pages))
+
+
+@needs_pdftotext
+def test_a_crowded_first_page_runs_on_to_the_second(monkeypatch, tmp_path):
+    for name in "abcd":
+        monkeypatch.setitem(METHODS, name, replace(METHODS["knn"], name=name))
+    regions = [f"The health authority of the {n}th district and its outlying islands" for n in range(12)]
+    run = run_of(sample_cohort(360, region=regions * 30), methods=("cap", "knn", *"abcd"), folds=2)
+    assert len(pages_of(run, tmp_path / "a.pdf", board=True)) == 2
 
 
 def test_the_recommendation_follows_the_numbers():
