@@ -9,6 +9,7 @@ import resources
 MANUAL = resources.FOLDER.parent / "docs"
 PAGES = {
     "clinician": "For the clinician",
+    "caseload": "Caseloads and referrals",
     "calculator": "The calculator",
     "supervisor": "For the supervisor",
     "reports": "Reports of an evaluation",

@@ -98,7 +98,7 @@ def test_a_merge_or_a_move_that_cannot_be_true_is_refused(clinic, twice):
     assert len(page(clinic, first).live_records) == 2
 
 
-def test_the_published_reference_gives_one_vote_and_never_ones_own(clinic, twice):
+def test_the_published_reference_gives_one_vote_and_never_ones_own(clinic, twice, unproven):
     first, second = twice
     add_history(clinic, 40)
     published = publish_default(clinic)
