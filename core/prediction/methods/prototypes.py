@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -61,10 +62,15 @@ class Prototypes(WeightedKnn):
         return counts
 
     def resemblance(self, client: Features) -> Resemblance | None:
-        if (place := int(self._places(client)[0])) == UNKNOWN:
-            return None
+        place = int(self._places(client)[0])
+        return None if place == UNKNOWN else self._resemblances[place]
+
+    @cached_property
+    def _resemblances(self) -> list[Resemblance]:
         profiles = self._gallery.profiles
-        return Resemblance(place + 1, len(profiles), traits(self._gallery, profiles[place]))
+        return [
+            Resemblance(n, len(profiles), traits(self._gallery, each)) for n, each in enumerate(profiles, 1)
+        ]
 
     def _places(self, clients: Features) -> Ints:
         """Each client's place in the gallery, or UNKNOWN."""

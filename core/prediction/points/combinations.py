@@ -1,5 +1,6 @@
 """The search for answers that say more together than apart, in what a fit has left unexplained."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,13 +12,13 @@ from core.prediction.points.variables import Levels, Variable
 Clauses = tuple[Clause, ...]
 
 _CUTS = np.array([0.03, *np.arange(1, 12) / 12, 0.97])  # the quantiles at which a number is split
-_MOST_SPLITS = 120
+_MOST_TRIES = 120**2 * 16_000  # pairs of splits, times cases
 _MOST_CASES = 16_000  # more would only find what is too small to keep
 _MOST_CLAUSES = 4
 _FOUND_AT_ONCE = 8
 _DOUBT = 4  # added to each cell's information, so that a handful of cases cannot make a gain
 # A gain is a chi-square. It must pass the luck of so many tries, and be large enough to be worth reading.
-_LUCK, _LEAST_GAIN_A_CASE = 1.8, 0.001
+_LUCK, _LEAST_GAIN_A_CASE = 1.8, 0.0015
 
 
 class CombinationSearch:
@@ -27,7 +28,8 @@ class CombinationSearch:
         order = sorted(range(len(variables)), key=lambda term: -strength[term])
         splits = [split for term in order for split in _splits(term, variables[term], levels[term])]
         self._rows = slice(None, None, -(-levels.shape[1] // _MOST_CASES))
-        self._levels, self._splits = levels[:, self._rows].copy(), splits[:_MOST_SPLITS]
+        self._levels = levels[:, self._rows].copy()
+        self._splits = splits[: math.isqrt(_MOST_TRIES // max(self._levels.shape[1], 2000))]
         self._sides = indicators([(split,) for split in self._splits], self._levels)
 
     def more(self, residual: NDArray[np.floating], weight: NDArray[np.floating]) -> list[Clauses]:
