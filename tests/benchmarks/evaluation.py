@@ -10,6 +10,8 @@ import numpy as np
 
 import resources
 from core.evaluation.kcurve import k_curve
+from core.instruments.instrument import rai_hc
+from core.prediction.published_cases import PublishedCases
 from core.records.synthetic import DEMO_ROWS, synthetic_cohort
 from db.formats.cases import pack_cases, unpack_cases
 from tests.benchmarks.timing import Result, best_of
@@ -54,6 +56,6 @@ def measure(folder):
             f"K curve, 1 to {MAX_K}, 2,500 clients", ours, with_r(training, folder), "R knn.cv", at_least=100
         )
     for rows in (DEMO_ROWS, 1_000_000):
-        cases = study_of(synthetic_cohort(rows)).cases
+        cases = PublishedCases.of(rai_hc(), study_of(synthetic_cohort(rows)).cases, with_age=False)
         blob = pack_cases(cases, cases.pattern)
         yield Result(f"Unpack a reference of {rows:,} cases", best_of(partial(unpack_cases, blob)))

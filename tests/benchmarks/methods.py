@@ -38,7 +38,7 @@ def measure(folder):
 def key_presses():
     cases = Cases.concatenate([select_cases(simulate(750_000, seed), date(2040, 1, 1))[0] for seed in (1, 2)])
     cases = cases.take(slice(1_000_000))
-    for method in ("knn", "weighted", "prototypes"):
+    for method in ("knn", "weighted"):
         reference, slowest = reference_of(rai_hc(), cases, method), []
         warm_up(reference)
         for own in range(5):

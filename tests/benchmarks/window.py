@@ -10,10 +10,13 @@ import sys
 import time
 from contextlib import closing
 
+from core.evaluation.settings import Settings
 from core.instruments.instrument import instrument_text
+from core.progress import quiet
 from core.records.synthetic import synthetic_cohort
-from db.access.opening import create_clinic
-from db.analysis.references import publish_default
+from db.access.opening import create_clinic, open_clinic
+from db.analysis.references import current_reference, propose, publish, publish_default
+from db.analysis.runs import evaluate_and_keep, load_study
 from db.engine.keys import Login
 from db.transfer.imports import import_cohort
 from tests.benchmarks.timing import Result, best_of, run_process
@@ -27,6 +30,14 @@ def build(folder, rows):
     with closing(create_clinic(location, "Benchmark", instrument_text(), LOGIN, synthetic=True)[0]) as clinic:
         import_cohort(clinic, synthetic_cohort(rows, seed=5), "Synthetic")
         publish_default(clinic)
+    return location
+
+
+def publish_weighted(location):
+    with closing(open_clinic(location, LOGIN)) as clinic:
+        study, _ = load_study(clinic, Settings(methods=("cap", "knn", "weighted"), most_tested=SMALL), quiet)
+        proposal = propose(clinic, evaluate_and_keep(clinic, study, quiet), "weighted")
+        publish(clinic, proposal, replacing=current_reference(clinic).id)
     return location
 
 
@@ -52,6 +63,8 @@ def measure(folder):
     reports = {rows: take_tour(folder, build(folder, rows)) for rows in (SMALL, LARGE, HUGE)}
     for rows, report in reports.items():
         yield Result(f"Key press, 95th percentile, {rows:,}", report["key"], at_most=0.016)
+    key = take_tour(folder, publish_weighted(str(folder / f"clinic-{HUGE}")))["key"]
+    yield Result(f"Key press with weighted published, {HUGE:,}", key, at_most=0.016)
     for step, (took, stall) in reports[LARGE]["tour"].items():
         scaled = reports[SMALL]["tour"][step][0] * LARGE / SMALL
         yield Result(f"{step}, {LARGE:,}", took, scaled, f"if linear from {SMALL:,}", at_least=1)
