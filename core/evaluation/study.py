@@ -18,6 +18,7 @@ from core.numbers import counted
 from core.prediction.forecast import Forecasts
 from core.prediction.methods import METHODS
 from core.prediction.methods.base import Predictions, Training
+from core.prediction.methods.paper import CAP
 from core.progress import Progress, part
 from core.records.cases import Cases, Census, LeftOut, Span, awaiting_outcome, select_cases
 from core.records.cohort import Cohort
@@ -167,6 +168,9 @@ class Study:
     ) -> Predictions:
         """Each tested case's prediction by a model that learned only from other folds."""
         size, tested = len(self.cases), self.is_tested
+        if method == CAP.name:  # it learns nothing, so one pass does for every fold
+            everyone = self._everyone
+            return Predictions(CAP.fit(everyone, progress).predict(everyone.features).call[tested])
         call, probability, forecasts = np.zeros(size, bool), None, None
         for fold, step in zip(self.folds(repeat), steps(progress, len(self.parts.labels)), strict=True):
             rows = fold.held_out[tested[fold.held_out]]
