@@ -24,7 +24,7 @@ _CAUTIONS = {
 
 def beside(old: Reference | None, new: Reference) -> ResultTable:
     titles = ["Clients", outcome(new), "Method", "Fewest who vote (K)", "Threshold"]
-    titles += ["Called positive, in 100", "Found, in 100", "Missed, in 100"]
+    titles += ["For 100 clients"]
     titles += [heading.title for heading in (*MEASURES, AUC)]
     sides = {f"Reference {old.number}, in use": old} if old else {}
     sides[f"Reference {new.number}" if new.number else "New"] = new
@@ -77,9 +77,9 @@ def _profile(reference: Reference) -> list[str]:
         percent(reference.threshold),
     ]
     if reference.scores is None:
-        return settings + ["not measured"] * (len(MEASURES) + 4)
+        return settings + ["not measured"] * (len(MEASURES) + 2)
     area = auc(np.array(reference.scores.positive), np.array(reference.scores.negative))
     record = reference.accuracy[reference.method]
     clients = Hundred.of(record)
-    settings += map(str, (clients.called, clients.found, clients.missed))
+    settings.append(f"{clients.called} called, {clients.found} found, {clients.missed} missed")
     return [*settings, *(h.text(measure(h, record)) for h in MEASURES), AUC.text(area)]

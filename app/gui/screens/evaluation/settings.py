@@ -48,14 +48,14 @@ class SettingsBar(Card):
         self.false_positive = self._field("FP cost", choices.parse_cost, 52, "The harm of a false positive")
         self.false_negative = self._field("FN cost", choices.parse_cost, 52, "The harm of a false negative")
         self.start = self._field(
-            "From", parse_date, 90, "The first assessment date, as year-month-day", "earliest"
+            "From", parse_date, 98, "The first assessment date, as year-month-day", "earliest"
         )
-        self.end = self._field("To", parse_date, 90, "The last assessment date, as year-month-day", "latest")
+        self.end = self._field("To", parse_date, 98, "The last assessment date, as year-month-day", "latest")
         self.design = self._choice(
             "Hold out", {"regions": "Regions", "folds": "Folds", "later": "Later years"}
         )
         self.test_from = self._field(
-            "Test from", parse_date, 90, "Learn from clients before this day, as year-month-day"
+            "Test from", parse_date, 98, "Learn from clients before this day, as year-month-day"
         )
         self.folds = self._field(
             "Folds", choices.parse_folds, 40, "Cross-validate with this many random folds"
