@@ -8,7 +8,7 @@ from core.instruments.instrument import instrument_text
 from core.prediction.result import assess
 from db.caseload.worklists import ALL, Search, list_clients, read_overview
 from db.records.assessments import sign
-from db.records.clients import Details, add_client
+from db.records.clients import Details, add_client, read_client
 from db.records.drafts import Content, Draft
 from tests.cohorts import answers
 
@@ -51,3 +51,9 @@ def listed(clinic, title, within=ALL):
 
 def found(clinic, text):
     return list_clients(clinic, Search(text)).entries
+
+
+def search_clients(clinic, text):
+    entries = found(clinic, text)
+    with clinic.reading() as connection:
+        return [read_client(connection, entry.client) for entry in entries]

@@ -1,14 +1,14 @@
-"""Finding, adding and editing clients."""
+"""Reading, adding and editing clients."""
 
 from dataclasses import dataclass, fields
 from datetime import date
 from typing import Any
 from uuid import UUID, uuid4
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, select
+from sqlalchemy import Connection, Row, Select, select
 
 from core.errors import UserError
-from core.records.identity import client_uuid, fold, search_text
+from core.records.identity import client_uuid, search_text
 from core.records.spelling import as_region
 from db import schema
 from db.clinic import Change, Clinic
@@ -18,7 +18,6 @@ from db.records.mergers import people
 from db.records.regions import regions_in
 from db.records.validity import kept_possible
 
-FOUND_AT_MOST = 200
 _clients = schema.clients.c
 
 
@@ -41,13 +40,13 @@ class Client(Details):
         return self.name or self.client_id
 
 
-def select_clients(*more: ColumnElement[Any]) -> Select[Any]:
-    """A query for live clients, whose rows `as_client` reads."""
+def _select_clients() -> Select[Any]:
+    """A query for live clients, whose rows `_as_client` reads."""
     details = (_clients.client_id, _clients.name, _clients.birth_date, _clients.sex, _clients.region)
-    return select(*details, _clients.client, _clients.id, *more).where(schema.live(schema.clients))
+    return select(*details, _clients.client, _clients.id).where(schema.live(schema.clients))
 
 
-def as_client(row: Row[Any]) -> Client:
+def _as_client(row: Row[Any]) -> Client:
     return Client(row.client_id, row.name, row.birth_date, row.sex, row.region, row.client, row.id)
 
 
@@ -58,10 +57,10 @@ def read_client(connection: Connection, client: UUID) -> Client:
 
 def read_entry(connection: Connection, client: UUID) -> Client:
     # A merge can leave two versions until someone chooses. This is the one that `history` takes too.
-    row = connection.execute(select_clients().where(_clients.client == client).order_by(_clients.id)).first()
+    row = connection.execute(_select_clients().where(_clients.client == client).order_by(_clients.id)).first()
     if row is None:
         raise UserError("This client is no longer on file: they were erased, or their import was withdrawn.")
-    return as_client(row)
+    return _as_client(row)
 
 
 def find_client(clinic: Clinic, client: UUID) -> Client:
@@ -69,30 +68,12 @@ def find_client(clinic: Clinic, client: UUID) -> Client:
         return read_client(change.connection, client)
 
 
-def search_clients(clinic: Clinic, text: str) -> list[Client]:
-    """Clients whose id or name holds every word typed. An exact id comes first."""
-    words = fold(text).replace(",", " ").split()
-    if not words:
-        return []
-    typed = fold(text.strip())
-    query = select_clients().where(*map(_holds, words)).limit(FOUND_AT_MOST)
-    with clinic.reading() as connection:
-        # Unsorted, so that the scan can stop early; the exact id is then looked for apart.
-        rows = list(connection.execute(query))
-        if len(rows) == FOUND_AT_MOST:
-            rows += connection.execute(query.where(_has_id(typed)))
-    found = {client.id: client for client in map(as_client, rows)}.values()
-    return sorted(found, key=lambda c: (fold(c.client_id) != typed, fold(c.title), c.client_id))[
-        :FOUND_AT_MOST
-    ]
-
-
 def add_client(clinic: Clinic, details: Details, clinician: UUID | None = None) -> Client:
     born = details.birth_date.isoformat() if details.birth_date else ""
     client = UUID(bytes=client_uuid(details.client_id, details.name, born))
     with clinic.reading() as connection:
         # These were once the details of somebody else, since corrected, or of someone who was erased.
-        taken = connection.execute(select_clients().where(_clients.client == client)).first()
+        taken = connection.execute(_select_clients().where(_clients.client == client)).first()
         if taken or is_erased(connection, client):
             client = uuid4()
     with clinic.changing("client_added", client=client) as change:
@@ -124,13 +105,5 @@ def _add_version(change: Change, client: UUID, details: Details) -> Client:
 
 
 def _require_free_id(connection: Connection, client_id: str) -> None:
-    if row := connection.execute(select_clients().where(_clients.client_id == client_id)).first():
+    if row := connection.execute(_select_clients().where(_clients.client_id == client_id)).first():
         raise UserError(f"The id {client_id} is taken{f' by {row.name}' if row.name else ''}.")
-
-
-def _holds(word: str) -> ColumnElement[bool]:
-    return _clients.search.contains(word, autoescape=True)
-
-
-def _has_id(folded: str) -> ColumnElement[bool]:
-    return _clients.search.startswith(f"{folded} ", autoescape=True)

@@ -27,7 +27,6 @@ from db.engine.key_file import read_key_file
 from db.engine.keys import Login, WrongPasswordError
 from db.engine.server import server_engine
 from db.records.assessments import read_records
-from db.records.clients import search_clients
 from db.records.drafts import read_drafts
 from db.transfer.conflicts import list_conflicts
 from db.transfer.imports import remembered_choices
@@ -36,6 +35,7 @@ from db.transfer.reference_file import receive_reference
 from db.transfer.withdrawals import past_imports
 from tests.clinics import CLINICIAN, PASSWORD, SUPERVISOR
 from tests.records import live_rows
+from tests.visits import listed, search_clients
 
 FROZEN = Path(__file__).parent / "format1"
 CODES = json.loads((FROZEN / "codes.json").read_text())
@@ -101,6 +101,10 @@ def check_records(clinic):
     assert (nearest.answers, nearest.outcome) == ("1|3|5|3|5|4|6|6|4|6|0|2|0|0|0|1|1|0|1", False)
     (early,) = records_of(clinic, "S-none")
     assert (early.decision, early.result.similar) == ("defer", None)
+    assert [(each.client_id, each.clinician, each.review) for each in listed(clinic, "Reviews due")] == [
+        ("S-none", "Clinician B", date(2023, 2, 9))
+    ]
+    assert listed(clinic, "Referrals waiting") == []  # what came of its decisions to refer is not known
     assert records_of(clinic, "L-1")[0].result.similar.voters == 29
     assert search_clients(clinic, "C901") == []  # withdrawn
     assert [(each.client_id, len(each.versions)) for each in list_conflicts(clinic)] == [("C003", 2)]

@@ -20,9 +20,10 @@ from db.analysis.references import (
 )
 from db.analysis.runs import evaluated_study, open_run, past_runs, run_evaluation
 from db.clinic import ChangedElsewhereError, NotAllowedError
-from db.records.clients import edit_client, search_clients
+from db.records.clients import edit_client
 from db.records.history import load_history, uuid_at
 from tests.evaluations import add_history
+from tests.visits import search_clients
 
 
 def test_a_new_clinic_has_no_reference(clinic):

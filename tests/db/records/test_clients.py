@@ -6,9 +6,9 @@ import pytest
 from core.errors import UserError
 from db.caseload.lookalikes import likely_duplicates
 from db.clinic import ChangedElsewhereError
-from db.records.clients import Details, edit_client, search_clients
+from db.records.clients import Details, edit_client
 from tests.evaluations import add_history
-from tests.visits import new_client
+from tests.visits import new_client, search_clients
 
 BORN = date(1940, 5, 3)
 

@@ -14,7 +14,7 @@ from db.analysis.monitoring import check_fit
 from db.analysis.references import current_reference, publish_default
 from db.backup.write import back_up
 from db.records.assessments import amendment_of, strike_out
-from db.records.clients import edit_client, search_clients
+from db.records.clients import edit_client
 from db.records.discharges import record_discharge, strike_out_discharge
 from db.records.given_outcomes import give_outcome
 from db.records.history import load_history
@@ -24,7 +24,7 @@ from db.transfer.merging import merge
 from db.transfer.withdrawals import past_imports, withdraw_import
 from tests.clinics import SUPERVISOR
 from tests.cohorts import answers, cohort_of
-from tests.visits import days_ago, new_client, sign_draft, visit, without_window
+from tests.visits import days_ago, new_client, search_clients, sign_draft, visit, without_window
 
 TODAY = date.today()
 

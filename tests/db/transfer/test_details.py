@@ -10,14 +10,13 @@ from core.errors import UserError
 from core.files.import_plan import ImportCounts
 from db import schema
 from db.backup.write import back_up
-from db.records.clients import search_clients
 from db.transfer import imports
 from db.transfer.imports import import_cohort, preview_import
 from db.transfer.merging import merge
 from db.transfer.withdrawals import past_imports, withdraw_import
 from tests.clinics import SUPERVISOR
 from tests.extracts import bring_in, cohort_in, contents, extract, held, reading, saved
-from tests.visits import days_ago, new_client, visit
+from tests.visits import days_ago, new_client, search_clients, visit
 
 A = {"client_id": "A1", "assessment_date": "2011-05-03"}
 B = {"client_id": "B2", "assessment_date": "2011-05-03"}

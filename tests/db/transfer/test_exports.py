@@ -10,12 +10,11 @@ from core.errors import CancelledError
 from core.instruments.instrument import DISPOSITIONS
 from db import schema
 from db.clinic import NotAllowedError
-from db.records.clients import search_clients
 from db.transfer.exports import export_cohort
 from db.transfer.imports import import_cohort
 from tests.cohorts import answers, cohort_of
 from tests.extracts import ITEMS, bring_in, cases_of, cohort_in, contents, held
-from tests.visits import new_client
+from tests.visits import new_client, search_clients
 
 KINDS = ["csv", "tsv", "xlsx", "json"]
 TEXTS = [

@@ -13,10 +13,10 @@ from core.records.synthetic import synthetic_cohort
 from db import schema
 from db.clinic import NotAllowedError
 from db.records.assessments import read_records, strike_out
-from db.records.clients import edit_client, search_clients
+from db.records.clients import edit_client
 from db.transfer.imports import import_cohort, preview_import, remember_choices, remembered_choices
 from tests.extracts import bring_in, cohort_in, contents, extract, held, reading, saved
-from tests.visits import days_ago, new_client, visit
+from tests.visits import days_ago, new_client, search_clients, visit
 
 A = {"client_id": "A", "name": "Test Zoë", "region": "North", "assessment_date": "2011-05-03"}
 B = {"client_id": "B", "birth_date": "1930-01-01", "assessment_date": "2011-06-01", "outcome": "1"}

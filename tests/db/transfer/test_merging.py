@@ -23,7 +23,7 @@ from db.backup.write import back_up
 from db.clinic import ChangedElsewhereError
 from db.engine.keys import Login, WrongPasswordError
 from db.records.assessments import amendment_of, strike_out
-from db.records.clients import edit_client, search_clients
+from db.records.clients import edit_client
 from db.records.discharges import record_discharge
 from db.records.timeline import view_client
 from db.transfer.conflicts import choose_version, list_conflicts
@@ -33,7 +33,7 @@ from db.transfer.withdrawals import past_imports, withdraw_import
 from tests.clinics import PASSWORD, SUPERVISOR
 from tests.cohorts import answers, cohort_of
 from tests.records import actions, client_ids, fill, live_rows, made_up_cohort, rows_of
-from tests.visits import new_client, sign_draft, visit
+from tests.visits import new_client, search_clients, sign_draft, visit
 
 CLINICAL = (schema.clients, schema.assessments, schema.discharges)
 

@@ -8,14 +8,14 @@ from core.errors import CancelledError
 from db.backup.write import back_up
 from db.clinic import ChangedElsewhereError, NotAllowedError
 from db.records.assessments import amendment_of, read_records
-from db.records.clients import edit_client, search_clients
+from db.records.clients import edit_client
 from db.records.discharges import record_discharge
 from db.records.drafts import Draft, save_draft
 from db.transfer.merging import merge
 from db.transfer.withdrawals import WithdrawalResult, past_imports, withdraw_import
 from tests.clinics import SUPERVISOR
 from tests.extracts import bring_in, contents, held
-from tests.visits import new_client, sign_draft, visit
+from tests.visits import new_client, search_clients, sign_draft, visit
 
 LEFT = {"discharge_date": "2011-09-01", "disposition": "home"}
 

@@ -10,11 +10,11 @@ from db.access import accounts
 from db.analysis.references import publish_default
 from db.backup.write import back_up
 from db.engine.keys import Login
-from db.records.clients import edit_client, search_clients
+from db.records.clients import edit_client
 from tests.clinics import CLINICIAN, PASSWORD
 from tests.records import fill
 from tests.screens import click, named, open_dialog, pick_file, settle, text_of, type_in, unnamed_inputs
-from tests.visits import new_client
+from tests.visits import new_client, search_clients
 
 NEW = "another placeholder"
 
