@@ -10,20 +10,20 @@ _GROUPS = {True: "Called positive", False: "Never called positive"}
 _HEADINGS = [
     Heading("Signed clients", "group"),
     Heading("Clients", "clients", COUNT),
-    Heading("Clients", "referred", COUNT, group="Referred"),
-    Heading("Share", "referred_share", PERCENT, interval=True, group="Referred"),
-    Heading("Clients", "began", COUNT, group="Began"),
-    Heading("Share", "began_share", PERCENT, interval=True, group="Began"),
-    Heading("Waiting", "waiting", COUNT),
-    Heading("Never began", "never_began", COUNT),
-    Heading("Median", "median_wait", COUNT, group="Days waited"),
-    Heading("9 in 10", "wait_90th", COUNT, group="Days waited"),
-    Heading("Longest", "longest_waiting", COUNT, group="Still waiting"),
+    Heading("Referred", "referred", COUNT),
+    Heading("Share", "referred_share", PERCENT, interval=True),
+    Heading("Began", "began", COUNT),
+    Heading("Share of referred", "began_share", PERCENT, interval=True),
+    Heading("waiting", "waiting", COUNT, group="Still"),
+    Heading("began", "never_began", COUNT, group="Never"),
+    Heading("median", "median_wait", COUNT, group="Wait"),
+    Heading("9 in 10", "wait_90th", COUNT, group="Wait"),
+    Heading("so far", "longest_waiting", COUNT, group="Longest"),
 ]
 _NOTE = (
     "Each client counts once, from their first positive call to the end of that episode. Without an estimate"
     " the call is the rule's. The share who began is of those referred, and their wait runs from the referral"
-    " to the start of therapy."
+    " to the start of therapy, in days. The longest so far is of those still waiting."
 )
 _UNFOLLOWED = (
     "Decisions to refer that have no referral on file count as referred, and nowhere else: {count:,}."

@@ -46,7 +46,10 @@ class _MergeDialog(RecordingDialog):
     def __init__(self, parent: QWidget, workspace: Workspace, client: Client, other: Client) -> None:
         self._kept = Choice(
             "Keep the details of",
-            {(client, other): words.identified(client), (other, client): words.identified(other)},
+            {
+                (client, other): f"The first, {client.client_id}",
+                (other, client): f"The second, {other.client_id}",
+            },
         )
         doubt = Notice(words.merge_doubt(client, other), "warn")
         pieces = _clients_table(client, other), doubt, Label(words.MERGING, wrap=True), form(self._kept)

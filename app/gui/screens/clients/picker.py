@@ -24,7 +24,7 @@ class ClientPicker(Dialog):
         self._workspace = workspace
         self._finder = finder = Finder(workspace.clinic)
         finder.setMinimumHeight(280)
-        super().__init__(parent, title, finder.box, finder, action="Choose", width=780)
+        super().__init__(parent, title, finder.box, finder, action="Choose", width=850)
         if can_add:
             self.buttons.insertWidget(0, Button("New client", self._add))
         finder.chosen.connect(self.submit)
