@@ -47,10 +47,13 @@ def insert_rows(
 
 
 def read_rows(
-    connection: Connection, columns: Iterable[Column[Any]], *where: ColumnElement[bool]
+    connection: Connection,
+    columns: Iterable[Column[Any]],
+    *where: ColumnElement[bool],
+    by: Column[Any] | None = None,
 ) -> Iterator[Rows]:
     """Rows in batches, as `insert_rows` takes them."""
-    with connection.execute(select(*map(_plain, columns)).where(*where)) as result:
+    with connection.execute(select(*map(_plain, columns)).where(*where).order_by(by)) as result:
         while rows := result.cursor.fetchmany(BATCH):
             yield rows
 

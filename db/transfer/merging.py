@@ -1,22 +1,20 @@
 """Merging a workstation's backup into a clinic: a union of rows, in one transaction."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from operator import sub
 from pathlib import Path
 from uuid import UUID
 
 from sqlalchemy import Connection, Table, distinct, exists, func, insert, select, union
 
 from core.dates import local_time
-from core.instruments.versions import joined_alike, rejoin
 from core.progress import Progress, part, quiet
 from db import schema
 from db.access.keyring import clinic_keys
 from db.backup.read import HeldKeys, last_activity, open_backup
-from db.caseload.summary import catch_up, mark_stale
+from db.caseload.summary import catch_up, mark_stale, reading_caseload, summarise
 from db.clinic import Change, Clinic
-from db.engine.bulk import count_rows, insert_rows, read_rows
+from db.engine.bulk import count_rows, insert_rows
 from db.engine.folders import file_errors
 from db.engine.keys import Login
 from db.engine.locks import scratch_folder
@@ -25,9 +23,12 @@ from db.records.instrument_versions import make_room_for
 from db.rights.erasure import purge_copy, scrub, take_erasures
 from db.transfer.conflicts import conflicts_in
 from db.transfer.duplicates import CLINICAL, find_duplicates
+from db.transfer.missing import Missing
 from db.transfer.reference_file import check_alike, recognise_own_clients
+from db.transfer.rehearsal import Rehearsal, concerned, empty_stage
 
 _ELSEWHERE = UUID(int=0)  # the home of an account made on a restored copy of this very clinic
+_REHEARSALS = 3  # after so many have been overtaken by others' work, they are made to wait
 
 
 @dataclass(frozen=True)
@@ -41,80 +42,120 @@ class Merged:
     discharges: int
     corrections: int
     repeats: int
-    conflicts: int  # all that then await a choice
+    conflicts: (
+        int  # these two are as it leaves them; a small merge looks only at the clients whom it concerns
+    )
     shared_ids: int
     drafts: int
-    erased: int  # clients who go from here, because they were erased there
-    kept_out: int  # and the other way round
+    erased: int = 0  # clients who go from here, because they were erased there
+    kept_out: int = 0  # and the other way round
     widened: bool = False  # whether the instrument gains items or codes that only the workstation had
 
 
 def merge(
     clinic: Clinic, path: Path, login: Login, *, preview: bool = False, progress: Progress = quiet
 ) -> Merged:
-    """`login` opens the backup. A preview does all of the same work, and rolls it back."""
+    """`login` opens the backup. A preview works it all out in the same way, and keeps nothing."""
     held = HeldKeys(clinic.id, clinic_keys(clinic))
-    with clinic.reading("supervisor"):
-        pass  # refuse a clinician before any long work
+    with clinic.reading("supervisor") as target:  # which refuses a clinician before any long work
+        erasures = erasures_in(target)
     with (
         file_errors(path),
         scratch_folder() as scratch,
         open_backup(path, scratch, login, held, part(progress, 0.1, 0.1)) as (backup, _),
     ):
         check_alike(clinic, path.name, synthetic=backup.synthetic)
-        with backup.writing() as source, clinic.writing("supervisor") as target:
-            before, clinic = clinic.instrument, make_room_for(clinic, target, path.name, backup.instrument)
-            merged = _unite(clinic, target, backup, source, part(progress, 0.1, 0.9))
-            merged = replace(merged, widened=clinic.instrument != before)
-            if not preview:
-                catch_up(clinic, target, part(progress, 0.9, 1))
-            progress(1)  # the last chance to cancel
-            if preview:
-                target.rollback()
+        with backup.writing() as source:
+            # Each side's erasures hold for the other, before anything crosses.
+            kept_out = purge_copy(source, erasures)
+            work = _Merge(clinic, backup, source, path.name, len(erasures), preview, part(progress, 0.1, 1))
+            merged = work.rehearsed() or work.in_place()
     if merged.rows and not preview:
         recognise_own_clients(clinic)
     if merged.erased and not preview:
         scrub(clinic)
-    return merged
+    return replace(merged, kept_out=merged.kept_out + kept_out)
 
 
-def _unite(
-    clinic: Clinic, target: Connection, backup: Clinic, source: Connection, progress: Progress
-) -> Merged:
-    before, repeats = _census(target), count_rows(target, schema.duplicates)
-    origin = f"{backup.title} as of {local_time(last_activity(backup))}"
-    # Each side's erasures hold for the other, before anything crosses.
-    kept_out = purge_copy(source, erasures_in(target))
-    erased = take_erasures(clinic, target, erasures_in(source))
-    _add_names(clinic, target, source)
-    total, done = sum(count_rows(source, table) for table in schema.APPEND_ONLY), 0
+@dataclass(frozen=True)
+class _Merge:
+    """Two ways to the same result."""
 
-    def advance(rows: int) -> None:
-        nonlocal done
-        done += rows
-        progress(0.7 * done / total)
+    clinic: Clinic
+    backup: Clinic
+    source: Connection
+    file_name: str
+    erasures: int  # how many the clinic had when the source was purged
+    preview: bool
+    progress: Progress
 
-    added = {
-        table: _add_missing(clinic, target, backup, source, table, advance) for table in schema.APPEND_ONLY
-    }
-    if any(added.values()):
-        find_duplicates(target, part(progress, 0.7, 0.9))
-        _keep_clients_in_use(clinic.log(target, "backup_merged", detail=origin))
-    clients, assessments, discharges = (now - then for now, then in zip(_census(target), before, strict=True))
-    return Merged(
-        origin=origin,
-        rows=sum(added.values()),
-        clients=clients,
-        assessments=assessments,
-        discharges=discharges,
-        corrections=added[schema.retirements],
-        repeats=count_rows(target, schema.duplicates) - repeats,
-        conflicts=len(conflicts_in(target)),
-        shared_ids=_shared_ids(target),
-        drafts=count_rows(source, schema.drafts),
-        erased=erased,
-        kept_out=kept_out,
-    )
+    def rehearsed(self) -> Merged | None:
+        """Writers hardly wait for this one. None if the merge is too far-reaching for it."""
+        clinic = self.clinic
+        for _ in range(_REHEARSALS):
+            with empty_stage() as stage:
+                with reading_caseload(clinic, "supervisor") as target:
+                    missing = Missing(clinic, target, self.backup, self.source)
+                    whom = concerned(target, missing)
+                    if whom is None or count_rows(target, schema.erasures) != self.erasures:
+                        return None
+                    rehearsal = Rehearsal(stage, target, missing, whom)
+                if make_room_for(clinic, stage, self.file_name, self.backup.instrument) != clinic:
+                    return None
+                merged = self._unite(clinic, stage, missing, _census(stage))
+                if self.preview:
+                    return merged
+                summarise(clinic, stage, None, part(self.progress, 0.9, 1))
+                with clinic.writing("supervisor") as target:
+                    if rehearsal.still_holds(target):
+                        _add_names(clinic, target, self.source)
+                        rehearsal.perform(target)
+                        self.progress(1)  # the last chance to cancel
+                        return merged
+        return None
+
+    def in_place(self) -> Merged:
+        with self.clinic.writing("supervisor") as target:
+            clinic = make_room_for(self.clinic, target, self.file_name, self.backup.instrument)
+            before = _census(target)
+            erased, kept_out = take_erasures(clinic, target, erasures_in(self.source)), 0
+            if len(erasures := erasures_in(target)) != self.erasures:
+                kept_out = purge_copy(self.source, erasures)
+            merged = self._unite(clinic, target, Missing(clinic, target, self.backup, self.source), before)
+            if not self.preview:
+                catch_up(clinic, target, part(self.progress, 0.9, 1))
+            self.progress(1)  # the last chance to cancel
+            if self.preview:
+                target.rollback()
+        return replace(merged, erased=erased, kept_out=kept_out, widened=clinic != self.clinic)
+
+    def _unite(self, clinic: Clinic, target: Connection, missing: Missing, before: list[int]) -> Merged:
+        origin = f"{self.backup.title} as of {local_time(last_activity(self.backup))}"
+        _add_names(clinic, target, self.source)
+        total, done = missing.count(*schema.APPEND_ONLY), 0
+        for table in schema.APPEND_ONLY:
+            for rows in missing.rows(table):
+                insert_rows(target, table, table.c.keys(), rows)
+                if table is schema.audit:
+                    mark_stale(target, rows)
+                done += len(rows)
+                self.progress(0.5 * done / total)
+        if total:
+            find_duplicates(target, part(self.progress, 0.5, 0.9))
+            _keep_clients_in_use(clinic.log(target, "backup_merged", detail=origin))
+        clients, assessments, discharges, repeats = map(sub, _census(target), before)
+        return Merged(
+            origin=origin,
+            rows=total,
+            clients=clients,
+            assessments=assessments,
+            discharges=discharges,
+            corrections=missing.count(schema.retirements),
+            repeats=repeats,
+            conflicts=len(conflicts_in(target)),
+            shared_ids=_shared_ids(target),
+            drafts=count_rows(self.source, schema.drafts),
+        )
 
 
 def _add_names(clinic: Clinic, target: Connection, source: Connection) -> None:
@@ -126,32 +167,10 @@ def _add_names(clinic: Clinic, target: Connection, source: Connection) -> None:
             target.execute(insert(schema.users), user._asdict() | {"clinic": home, "disabled": True})
 
 
-def _add_missing(
-    clinic: Clinic,
-    target: Connection,
-    backup: Clinic,
-    source: Connection,
-    table: Table,
-    advance: Callable[[int], None],
-) -> int:
-    held, added = {row[0] for rows in read_rows(target, [table.c.id]) for row in rows}, 0
-    # A restored copy publishes under this clinic's id, and must not change the reference in use here.
-    wanted = [table.c.clinic != clinic.id] if table is schema.publications else []
-    for rows in read_rows(source, table.c, *wanted):
-        new = [row for row in rows if row[0] not in held]
-        if table is schema.assessments and not joined_alike(backup.instrument, clinic.instrument):
-            at, anew = table.c.keys().index("answers"), partial(rejoin, backup.instrument, clinic.instrument)
-            new = [(*row[:at], anew(row[at]), *row[at + 1 :]) for row in new]
-        insert_rows(target, table, table.c.keys(), new)
-        if table is schema.audit:
-            mark_stale(target, new)
-        added += len(new)
-        advance(len(rows))
-    return added
-
-
 def _keep_clients_in_use(change: Change) -> None:
     """One side may have withdrawn the import that brought a client whom the other side has since seen."""
+    if not change.connection.scalar(select(schema.imports.c.id).where(~schema.live(schema.imports)).limit(1)):
+        return
     clients, other = schema.clients, schema.clients.alias()
     in_use = union(
         *(
@@ -173,11 +192,13 @@ def _keep_clients_in_use(change: Change) -> None:
 
 
 def _census(connection: Connection) -> list[int]:
+    """How many clients, assessments and discharges count, and how many records are repeats."""
+
     def count(table: Table) -> int:
         what = func.count(distinct(table.c.client)) if table is schema.clients else func.count()
         return connection.execute(select(what).select_from(table).where(schema.live(table))).scalar_one()
 
-    return list(map(count, CLINICAL))
+    return [*map(count, CLINICAL), count_rows(connection, schema.duplicates)]
 
 
 def _shared_ids(connection: Connection) -> int:

@@ -1,0 +1,62 @@
+"""The rows of a backup that a clinic lacks. Only ids are compared, and those come from the indexes."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import msgspec
+import numpy as np
+from sqlalchemy import ColumnElement, Connection, LargeBinary, Table, cast, func, literal_column, select
+
+from core.columns import Ints
+from core.instruments.versions import joined_alike, rejoin
+from db import schema
+from db.clinic import Clinic
+from db.engine.arrays import Uuids
+from db.engine.bulk import Rows, read_rows
+
+ROWID: ColumnElement[int] = literal_column("rowid")  # SQLite's own numbering, in order of arrival
+
+
+class Missing:
+    """`source` is the backup's connection, and `target` the clinic's."""
+
+    def __init__(self, clinic: Clinic, target: Connection, backup: Clinic, source: Connection) -> None:
+        self.source, self._instruments = source, (backup.instrument, clinic.instrument)
+        self._rowids: dict[Table, Ints] = {}
+        for table in schema.APPEND_ONLY:
+            query = select(_end_to_end(table), func.json_group_array(ROWID)).select_from(table)
+            if table is schema.publications:
+                # A restored copy publishes under this clinic's id, and must not change the reference in use.
+                query = query.where(table.c.clinic != clinic.id)
+            ids, rowids = source.execute(query).one()
+            new = absent(np.frombuffer(ids or b"", "S16"), ids_in(target, table))
+            self._rowids[table] = np.array(msgspec.json.decode(rowids), int)[new]
+
+    def count(self, *tables: Table) -> int:
+        return sum(len(self._rowids[table]) for table in tables)
+
+    def rows(self, table: Table) -> Iterator[Rows]:
+        """In batches, as the clinic would store them."""
+        listed = func.json_each(msgspec.json.encode(self._rowids[table].tolist()).decode())
+        for rows in read_rows(self.source, table.c, ROWID.in_(select(listed.table_valued("value")))):
+            if table is schema.assessments and not joined_alike(*self._instruments):
+                at, anew = table.c.keys().index("answers"), partial(rejoin, *self._instruments)
+                yield [(*row[:at], anew(row[at]), *row[at + 1 :]) for row in rows]
+            else:
+                yield rows
+
+
+def ids_in(connection: Connection, table: Table) -> Uuids:
+    """Sorted."""
+    return np.sort(np.frombuffer(connection.scalar(select(_end_to_end(table))) or b"", "S16"), kind="stable")
+
+
+def absent(ids: Uuids, held: Uuids) -> Ints:
+    """The places of the ids that are not among the sorted ones that are `held`."""
+    if not len(held):
+        return np.arange(len(ids))
+    return np.flatnonzero(held[np.searchsorted(held, ids).clip(max=len(held) - 1)] != ids)
+
+
+def _end_to_end(table: Table) -> ColumnElement[bytes]:
+    return cast(func.string_agg(table.c.id, literal_column("''")), LargeBinary)
