@@ -54,17 +54,7 @@ class Cohort:
 
     def without(self, clients: Bools) -> "Cohort":
         """The others' rows keep their order."""
-        kept, place = ~clients, np.cumsum(~clients) - 1
-        table = self.assessments.take(kept[self.assessments.client])
-        ended = self.discharges.take(kept[self.discharges.client])
-        return replace(
-            self,
-            clients=self.clients.take(kept),
-            assessments=replace(table, client=place[table.client]),
-            discharges=replace(ended, client=place[ended.client]),
-            until=None if self.until is None else self.until[kept],
-            opted_out=None if self.opted_out is None else self.opted_out[kept],
-        )
+        return self.of(~clients)
 
     def ending(self, day: date | None) -> "Cohort":
         """As an extract that ends on this day."""
@@ -80,6 +70,7 @@ class Cohort:
             assessments=replace(table, client=place[table.client]),
             discharges=replace(ended, client=place[ended.client]),
             until=None if self.until is None else self.until[clients],
+            opted_out=None if self.opted_out is None else self.opted_out[clients],
         )
 
     def complete_to(self, today: date) -> Dates:

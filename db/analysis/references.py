@@ -146,17 +146,24 @@ def publish_default(clinic: Clinic, progress: Progress = quiet) -> Reference:
     with clinic.reading("supervisor") as connection:
         in_use = _in_use(clinic, connection)
     study, keys = load_study(clinic, Settings(), part(progress, 0, 0.3))
+    return publish_study(clinic, study, keys, part(progress, 0.3, 1), replacing=in_use)
+
+
+def publish_study(
+    clinic: Clinic, study: Study, keys: Bits, progress: Progress, *, replacing: UUID | None
+) -> Reference:
+    """`publish_default`, for cases that are already loaded."""
     proposal = _unmeasured(clinic, study, keys, KNN.name, quiet)
 
     def measure(folds: int | None) -> SavedRun:
         settings = Settings(folds=folds, most_tested=most_tested(study))
-        return evaluate_and_keep(clinic, replace(study, settings=settings), part(progress, 0.3, 1))
+        return evaluate_and_keep(clinic, replace(study, settings=settings), progress)
 
     try:
         kept = measure(None)
     except RegionsError:
         kept = measure(DEFAULT_FOLDS)
-    return publish(clinic, _measured(proposal, kept), replacing=in_use)
+    return publish(clinic, _measured(proposal, kept), replacing=replacing)
 
 
 def load_version(clinic: Clinic, version: Version) -> Reference:

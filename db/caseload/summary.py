@@ -92,11 +92,14 @@ def summarise(clinic: Clinic, connection: Connection, only: Only, progress: Prog
         connection.execute(update(caseload).where(caseload.c.client == bindparam("person")), rows)
 
 
-def take_in_import(clinic: Clinic, change: Change, newcomers: Cohort, clients: Uuids, regions: Texts) -> None:
+def take_in_import(
+    clinic: Clinic, change: Change, cohort: Cohort, clients: Uuids, regions: Texts, *, new: Bools
+) -> None:
     """As `catch_up`, but the file is all that is known of its new clients, so they are not read back.
 
     The table must have been up to date before the import.
     """
+    newcomers, clients, regions = cohort if new.all() else cohort.of(new), clients[new], regions[new]
     connection, order = change.connection, np.argsort(clients.view(">u8")[::2].astype(np.uint64))
 
     def among_newcomers(query: Select[Any]) -> tuple[Uuids, Bools]:
@@ -104,13 +107,13 @@ def take_in_import(clinic: Clinic, change: Change, newcomers: Cohort, clients: U
         return found, find(keys_of(found), keys_of(clients)) != UNKNOWN
 
     # Those whom an import that was since withdrawn had brought before may be assigned or merged.
-    noted, new = among_newcomers(
+    noted, theirs = among_newcomers(
         _together(select(schema.assignments.c.client), select(schema.mergers.c.survivor))
     )
-    again = noted[new]
-    if connection.scalar(select(caseload.c.client).limit(1)):
-        changed, new = among_newcomers(_together(*_given_records([change.event])))
-        again = np.concatenate([again, changed[~new]])
+    again = noted[theirs]
+    if not new.all():
+        changed, theirs = among_newcomers(_together(*_given_records([change.event])))
+        again = np.concatenate([again, changed[~theirs]])
     if len(again) > _FEW:
         summarise(clinic, connection, None)
     else:

@@ -14,7 +14,6 @@ from core.prediction.result import assess
 from core.records.episodes import latest, standings
 from core.records.referrals import URGENCIES, Course, Discipline
 from core.records.simulation import SEED
-from db.access.signatures import set_signature
 from db.caseload.summary import summarise
 from db.clinic import Change, Clinic
 from db.records.assessments import add_signature
@@ -32,7 +31,6 @@ _DECISIONS: dict[bool, tuple[Decision, ...]] = {
 
 
 def add_caseload(clinic: Clinic, reference: Reference, today: date) -> None:
-    set_signature(clinic, "Demo user", "PT")
     chance, colleague = Random(SEED), uuid4()
     with clinic.changing("clients_handed_over") as change:
         account = {"clinic": clinic.id, "name": "demo colleague", "role": "clinician", "disabled": False}
@@ -43,7 +41,10 @@ def add_caseload(clinic: Clinic, reference: Reference, today: date) -> None:
         last = np.flatnonzero(
             table.date == latest(len(cohort.clients), table.client, table.date)[table.client]
         )
-        last = last[standings(cohort).on_service[table.client[last]]]
+        named = cohort.clients.name != ""
+        for example in np.flatnonzero(named).tolist():
+            change.add(assignments, client=uuid_at(history.clients, example), clinician=clinic.user.id)
+        last = last[(standings(cohort).on_service & ~named)[table.client[last]]]
         last = last[np.lexsort((cohort.clients.client_id[table.client[last]], table.date[last]))][::-1]
         for place, row in enumerate([*last[:_NEWEST], *last[_NEWEST :: len(last) // _OTHERS + 1]]):
             client, assessment = (

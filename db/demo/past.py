@@ -6,48 +6,53 @@ import numpy as np
 from sqlalchemy import select
 
 from core.columns import UNKNOWN
+from core.evaluation.settings import Settings
+from core.evaluation.study import Study
 from core.instruments.answers import split
 from core.prediction.reference import Reference
-from core.prediction.result import Result, assess
+from core.prediction.result import assess
 from core.progress import Progress, part
 from core.records.cases import baselines
 from core.records.cohort import Cohort
 from core.records.episodes import Status, latest, standings
+from core.records.hashing import keys_of
 from core.records.outcomes import Line, Reason, derive_outcomes
 from core.records.simulation import SEED
 from core.records.synthetic import demo_histories
-from db.analysis.references import publish_default
+from db.access.signatures import read_signature, set_signature, signer
+from db.analysis.references import publish_default, publish_study
 from db.clinic import Clinic
 from db.demo.caseload import add_caseload
-from db.records.assessments import add_signature, sign
-from db.records.clients import Client, Details, add_client
-from db.records.discharges import record_discharge
+from db.engine.arrays import load_columns
+from db.records.assessments import add_signature
+from db.records.clients import read_client
 from db.records.drafts import Content, Decision, Draft, save_draft
 from db.records.history import load_history, uuid_at
 from db.schema import clients
 from db.transfer.imports import import_cohort
 
-_PILOT = 2_000  # clients
-_SIGNED = 180  # first assessments, which is enough for In practice to have something to say
+_PILOT = 1_000  # clients
+_SIGNED = 140  # first assessments, which is enough for In practice to have something to say
 _NOT_REFERRED, _BEGUN = "Example, not referred", "Example, reassessment begun"
 
 
 def add_past(clinic: Clinic, today: date, progress: Progress) -> None:
     cohort = demo_histories(clinic.instrument, today)
-    examples, everyone = _examples(cohort, today), np.arange(len(cohort.clients))
-    imported = ~np.isin(everyone, list(examples.values()))
+    people, table = cohort.clients, cohort.assessments
+    for number, (name, row) in enumerate(_examples(cohort, today).items(), start=1):
+        people.client_id[row], people.name[row] = f"DEMO{number}", name
+    named = people.name != ""
+    first = np.diff(table.client, prepend=UNKNOWN) != 0
+    table.assessor[named[table.client] | (first & (table.client < _SIGNED))] = clinic.user.name
     # Decisions need a reference to be signed under, and the last evaluation must come after them.
-    import_cohort(clinic, cohort.of(imported & (everyone < _PILOT)), "Synthetic pilot")
-    reference = publish_default(clinic, part(progress, 0.1, 0.2))
-    _sign_some(clinic, reference)
+    pilot = (np.arange(len(people)) < _PILOT) | named
+    import_cohort(clinic, cohort.of(pilot), "Synthetic pilot", part(progress, 0.15, 0.2))
+    reference = publish_default(clinic, part(progress, 0.2, 0.3))
+    set_signature(clinic, "Demo user", "PT")
+    _sign_some(clinic, reference, today)
     add_caseload(clinic, reference, today)
-    for number, (name, row) in enumerate(examples.items(), start=1):
-        _add_example(clinic, reference, f"DEMO{number}", name, cohort.of(everyone == row), today)
-        progress(0.3 + 0.2 * number / len(examples))
-    import_cohort(
-        clinic, cohort.of(imported & (everyone >= _PILOT)), "Synthetic cohort", part(progress, 0.5, 0.7)
-    )
-    publish_default(clinic, part(progress, 0.7, 1))
+    import_cohort(clinic, cohort.of(~pilot), "Synthetic cohort", part(progress, 0.5, 0.8))
+    _publish(clinic, cohort, today, reference, part(progress, 0.8, 1))
 
 
 def _examples(cohort: Cohort, today: date) -> dict[str, int]:
@@ -78,51 +83,40 @@ def _examples(cohort: Cohort, today: date) -> dict[str, int]:
     chosen = {}
     for name, fits in stories.items():
         found = np.flatnonzero(fits & free & (days < 700) & (table.score[row] >= 4))
-        found = found[np.argsort(visits[found], kind="stable")]  # each visit takes a while to sign
         if name == _NOT_REFERRED:  # the one with most in their favour
             found = found[np.argsort(-np.bitwise_count(table.present[row[found]]).astype(int), kind="stable")]
         chosen[name], free[found[0]] = int(found[0]), False
     return chosen
 
 
-def _add_example(
-    clinic: Clinic, reference: Reference, client_id: str, name: str, story: Cohort, today: date
-) -> Client:
-    table, person = story.assessments, story.clients
-    details = Details(client_id, name, person.birth_date[0].item(), person.sex.item(), table.region[0])
-    client = add_client(clinic, details)
-    for row in np.argsort(table.date):
-        answers = split(clinic.instrument, table.answers[row])
-        shown = assess(clinic.instrument, answers, reference)
-        decision: Decision = "defer" if name == _NOT_REFERRED else _decision(shown, agrees=True)
-        sign(
-            clinic,
-            Draft(client, Content(date=str(table.date[row]), answers=answers, decision=decision)),
-            shown,
-        )
-    for day, disposition in sorted(
-        zip(story.discharges.date.tolist(), story.discharges.disposition, strict=True)
-    ):
-        record_discharge(clinic, client.id, day, disposition)
-    if name == _BEGUN:
-        save_draft(clinic, Draft(client, Content(date=str(today), answers=dict(list(answers.items())[:-2]))))
-    return client
-
-
-def _sign_some(clinic: Clinic, reference: Reference) -> None:
-    """In one transaction, since signing each by itself would take longer than all the rest of the demo."""
+def _sign_some(clinic: Clinic, reference: Reference, today: date) -> None:
+    """The user's own assessments. In one transaction, which is far quicker than signing each."""
     random = np.random.default_rng(SEED)
     with clinic.changing("assessment_signed") as change:
-        some = select(clients.c.client).order_by(clients.c.client_id).limit(_SIGNED)
-        history = load_history(clinic, change.connection, only=list(change.connection.scalars(some)))
-        table = history.cohort.assessments
-        rows = np.lexsort((table.date, history.cohort.clients.client_id[table.client]))
-        for row in rows[np.diff(table.client[rows], prepend=UNKNOWN) != 0]:
+        signed_as = signer(clinic, read_signature(clinic, change.connection))
+        history = load_history(clinic, change.connection)
+        table, people = history.cohort.assessments, history.cohort.clients
+        rows, names = np.lexsort((table.date, people.client_id[table.client])), people.name[table.client]
+        for row in rows[table.assessor[rows] == clinic.user.name]:
             own = reference.own_row(uuid_at(history.clients, table.client[row]))
             shown = assess(clinic.instrument, split(clinic.instrument, table.answers[row]), reference, own)
-            decision = _decision(shown, agrees=random.random() < 0.8)
-            add_signature(change, uuid_at(history.assessments, row), decision, shown)
+            agrees = bool(names[row]) or random.random() < 0.8
+            decision: Decision = (
+                "refer" if bool(shown.similar and shown.similar.call) == agrees else "do_not_refer"
+            )
+            decision = "defer" if names[row] == _NOT_REFERRED else decision
+            add_signature(change, uuid_at(history.assessments, row), decision, shown, signer=signed_as)
+        (row,) = np.flatnonzero(names == _BEGUN)
+        client = read_client(change.connection, uuid_at(history.clients, table.client[row]))
+    begun = dict(list(split(clinic.instrument, table.answers[row]).items())[:-2])
+    save_draft(clinic, Draft(client, Content(date=str(today), answers=begun)))
 
 
-def _decision(shown: Result, *, agrees: bool) -> Decision:
-    return "refer" if bool(shown.similar and shown.similar.call) == agrees else "do_not_refer"
+def _publish(clinic: Clinic, cohort: Cohort, today: date, pilot: Reference, progress: Progress) -> None:
+    """From the cohort at hand, since reading it back would take as long as evaluating it."""
+    with clinic.reading() as connection:
+        held = load_columns(connection, select(*clients.c["client_id", "client"]))
+    key = dict(zip(held["client_id"], keys_of(held["client"]), strict=True))
+    study = Study.of(cohort, Settings(), today)
+    keys = np.array([key[each] for each in cohort.clients.client_id[study.cases.client]])
+    publish_study(clinic, study, keys, progress, replacing=pilot.id)

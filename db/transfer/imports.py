@@ -58,9 +58,7 @@ def import_cohort(clinic: Clinic, cohort: Cohort, file_name: str, progress: Prog
             covered.add(change, keys_of(uuids))
             summary, marks = SUMMARY.to_json(counts), _marks(found, uuids).tobytes()
             change.add(schema.imports, file_name=file_name, summary=summary, marks=marks)
-            new = found.client == UNKNOWN
-            newcomers = found.cohort if new.all() else found.cohort.of(new)
-            take_in_import(clinic, change, newcomers, uuids[new], found.regions[new])
+            take_in_import(clinic, change, found.cohort, uuids, found.regions, new=found.client == UNKNOWN)
         progress(1)  # the last chance to cancel
     if counts:
         recognise_own_clients(clinic)
