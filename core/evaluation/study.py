@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import compress
 
 import numpy as np
 
-from core.columns import UNKNOWN, Bits, Bools, Ints, Texts, factorize
+from core.columns import Bits, Bools, Ints, Texts, factorize
 from core.errors import UserError
 from core.evaluation.settings import Settings
-from core.instruments.calls import rule_calls
+from core.instruments.answers import lacking, unpack
 from core.numbers import counted
 from core.prediction.forecast import Forecasts
 from core.prediction.methods import METHODS
@@ -86,12 +86,18 @@ class Study:
 
     @cached_property
     def undecided(self) -> Bools:
-        """Held-out cases of whom the rule cannot say, for want of an item that only it reads."""
-        instrument, held_out = self.cohort.instrument, self._is_held_out
-        if len(instrument.items) == len(instrument.predictors):
-            return np.zeros_like(held_out)
-        undecided: Bools = held_out & (rule_calls(instrument, self.cases.answers) == UNKNOWN)
-        return undecided
+        """Held-out cases that lack an item which only the rule reads.
+
+        Even where it could call them without: it can more often say no than yes, so those are no fair sample.
+        """
+        return reduce(np.logical_or, self._lacking.values(), np.zeros_like(self._is_held_out))
+
+    @cached_property
+    def _lacking(self) -> dict[str, Bools]:
+        instrument = self.cohort.instrument
+        items = [item for item in instrument.rule_items if not item.similarity]
+        columns = unpack(instrument, self.cases.answers) if items else []
+        return {item.id: self._is_held_out & lacking(instrument, columns, item) for item in items}
 
     @cached_property
     def is_tested(self) -> Bools:
@@ -101,7 +107,9 @@ class Study:
             tested[self.settings.most_tested :] = False
         if not tested.any():
             raise TooFewError(
-                f"The {self.cohort.instrument.protocol.name} lacks an answer for every client to be tested."
+                f"The {self.cohort.instrument.protocol.name} needs all of its items, and every client to be "
+                f"tested lacks one: {', '.join(i for i, rows in self._lacking.items() if rows.any())}. "
+                "If you do not collect such an item, take it out of the instrument's rule."
                 if self.undecided.any()
                 else f"No client assessed on or after {self.settings.test_from} has a known outcome yet."
             )

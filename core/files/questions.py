@@ -67,8 +67,11 @@ def about_the_columns(
     unread = {
         p: name for p, name in enumerate(grid.header) if p not in claimed and not headings.settled(name)
     }
+    instrument = headings.instrument
+    needed = {item.id for item in (*instrument.predictors, *instrument.rule_items)}
+    needed.update(*(scale.items for scale in instrument.all_scales))
     # A file may be older than an item that the clinic has added.
-    items = [item.id for item in headings.instrument.items if item.since == 1]
+    items = [item.id for item in instrument.items if item.since == 1 and item.id in needed]
     missing = [item for item in items if item not in claims]
     only_later = len(missing) == len(items) and _only_discharges_or_outcomes(
         claims, len(unread) >= len(items)
@@ -78,6 +81,11 @@ def about_the_columns(
         doubt = f" “{near[0]}” could mean something else, so it is not taken unasked." if near else ""
         if len(missing) == len(items) and Part.DISPOSITION in claims:
             doubt += " A file of discharges needs only client_id, discharge_date and disposition."
+        if not instrument.bits(missing):
+            doubt += (
+                " If no extract can have such an item, take it out of the instrument's rule and scales."
+                " If only this one lacks it, add an empty column."
+            )
         yield Question(About.MISSING, f"No column was found for {', '.join(missing)}.{doubt}")
     for target, places in claims.items():
         if len(places) > 1:

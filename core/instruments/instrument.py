@@ -3,12 +3,14 @@
 import tomllib
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
+from hashlib import blake2s
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 import numpy as np
 from msgspec import Meta
+from msgspec.structs import replace
 
 import resources
 from core.columns import UNKNOWN, Bools, Ints
@@ -109,6 +111,13 @@ class Instrument(Section, frozen=True, kw_only=True, dict=True):
             self._check_condition(condition)
 
     @cached_property
+    def fingerprint(self) -> str:
+        """Workstations number their own versions. This is alike just where the content is, in any order."""
+        items = sorted((replace(item, since=1) for item in self.items), key=lambda item: item.id)
+        content = msgspec.json.encode(replace(self, version=1, items=tuple(items)), order="sorted")
+        return blake2s(content, digest_size=3).hexdigest()
+
+    @cached_property
     def position(self) -> dict[str, int]:
         """Each item's place among `items`, and so among an assessment's joined answers."""
         return {item.id: place for place, item in enumerate(self.items)}
@@ -142,6 +151,13 @@ class Instrument(Section, frozen=True, kw_only=True, dict=True):
     @cached_property
     def scale_by_id(self) -> dict[str, Scale]:
         return {scale.id: scale for scale in self.all_scales if scale.id}
+
+    @cached_property
+    def rule_items(self) -> tuple[Item, ...]:
+        """Those that the rule reads, itself or through a scale."""
+        names = {name for condition in self.protocol.walk() for name in condition.items}
+        names |= {item_id for scale in self.all_scales if scale.id in names for item_id in scale.items}
+        return tuple(item for item in self.items if item.id in names)
 
     def item(self, item_id: str) -> Item:
         return self.items[self.position[item_id]]
