@@ -17,7 +17,7 @@ from core.instruments.instrument import Instrument, Item
 from core.instruments.item import SEPARATOR
 from core.prediction.result import LISTED, Neighbour, Result
 
-_STRIP = 3  # its column
+_RANK, _OUTCOME, _SAME, _STRIP, _REGION = range(5)
 _PITCH, _INSET = 10, 8
 _Likeness = Literal["same", "alike", "differs"]
 KEY = "· the same   ▪ differs in degree   ■ present in one, absent in the other"
@@ -47,14 +47,13 @@ class NeighbourTable(Table[Neighbour]):
         self.setHorizontalHeader(_ItemHeader(self, self._items))
         self.setSelectionMode(Table.SelectionMode.SingleSelection)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        for place, width in enumerate((34, 152, 54, _PITCH * len(self._items) + 2 * _INSET, 60)):
-            self.setColumnWidth(place, width)
+        self._fit_columns()
 
     def show_result(self, result: Result | None) -> None:
         items, answered = result.compared(self._instrument) if result else (self._items, 0)
         if items != self._items:
             self._items[:] = items
-            self.setColumnWidth(_STRIP, _PITCH * len(items) + 2 * _INSET)
+            self._fit_columns()
         answers, place = result.answers if result else {}, self._instrument.position
         self._compared = [
             (bit, place[item.id], answers.get(item.id, ""))
@@ -66,7 +65,7 @@ class NeighbourTable(Table[Neighbour]):
     def show_neighbours(self, neighbours: Sequence[Neighbour]) -> None:
         # The widths stay, since measuring them again would cost more than all else in a key press.
         self.source.replace(neighbours, self.source.columns)
-        self.setColumnWidth(0, 34 if len(neighbours) < 100 else 68)
+        self._fit_columns()
         self.selected.emit(None)
 
     def differing(self, neighbour: Neighbour) -> list[Item]:
@@ -74,12 +73,26 @@ class NeighbourTable(Table[Neighbour]):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.verticalHeader().setDefaultSectionSize(max(17, min(32, self.viewport().height() // LISTED)))
+        self._fit_columns()
         super().resizeEvent(event)
 
+    def _fit_columns(self) -> None:
+        """Where there is little room, the outcome and the items have it first."""
+        strip = _PITCH * len(self._items) + _INSET
+        left = self.viewport().width() - strip
+        self.setColumnWidth(_STRIP, strip)
+        self.setColumnWidth(_OUTCOME, max(120, min(152, left)))
+        left -= self.columnWidth(_OUTCOME)
+        for place, width in {_SAME: 54, _RANK: 34 if len(self.rows) < 100 else 68, _REGION: 60}.items():
+            left -= width
+            self.setColumnHidden(place, left < 0)
+            self.setColumnWidth(place, width)
+
     def _likeness(self, neighbour: Neighbour) -> list[tuple[int, _Likeness]]:
-        codes, differs = neighbour.answers.split(SEPARATOR), neighbour.differs
+        # The answers stop short of an added item that was skipped.
+        codes, differs = dict(enumerate(neighbour.answers.split(SEPARATOR))), neighbour.differs
         return [
-            (bit, "differs" if differs >> bit & 1 else "same" if codes[place] == answer else "alike")
+            (bit, "differs" if differs >> bit & 1 else "same" if codes.get(place, "") == answer else "alike")
             for bit, place, answer in self._compared
         ]
 

@@ -69,7 +69,6 @@ class ResultView(QWidget):
             "What would move it",
         )
         self._details = details = Card("", self._tabs)
-        details.body.setContentsMargins(10, 2, 10, 4)
         self._readiness = ReadinessCard(workspace)
         self._cards = row((self._cap, 4), (self._estimate, 5))
         abbreviations = ElidedLabel(in_full(self._instrument), "small", "muted")
@@ -139,7 +138,10 @@ class ResultView(QWidget):
         """Where there is no room side by side, one below another, to be scrolled."""
         wide, way = width >= 520, QBoxLayout.Direction
         self._cards.setDirection(way.LeftToRight if wide else way.BottomToTop)
-        self._details.setMinimumHeight(120 if wide else 500)
+        self._details.setMinimumHeight(120 if wide else 280)
+        margin = 10 if wide else 6
+        self._details.body.setContentsMargins(margin, 2, margin, 4)
+        self._tabs.setTabText(2, "What would move it" if wide else "What if")
 
     @property
     def _similar(self) -> Similar | None:

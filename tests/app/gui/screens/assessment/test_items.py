@@ -1,17 +1,22 @@
 """The form's items: the keypad, skips, guidance, scales, and what a screen reader is told."""
 
+from dataclasses import replace
+
 import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QAccessible
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QTabBar
 from shiboken6 import delete
 
 from app.gui.navigation import Screen
 from app.gui.screens.assessment.form import Form
 from app.gui.window import Window
 from core.instruments.instrument import interrai_hc, load_instrument, rai_hc
+from core.records.simulation import simulate
+from db.analysis.references import publish_default
 from db.records.drafts import Content
+from db.transfer.imports import import_cohort
 from tests.screens import focused, press, settle, text_of, type_in
 
 KEYPAD = Qt.KeyboardModifier.KeypadModifier
@@ -122,8 +127,11 @@ def test_scales_are_live_and_tell_better_from_worse(show_form):
 @pytest.mark.parametrize(
     ("name", "keys"), [("interrai-hc", UP_TO_COGNITION + "0" * 13), ("rai-hc", "3" * 11)]
 )
-def test_every_item_and_both_results_fit_a_laptop(qtbot, make_clinic, name, keys):
-    window = Window(make_clinic(name))
+def test_every_item_and_both_results_fit_a_laptop(qtbot, make_clinic, unproven, name, keys):
+    clinic = make_clinic(name)
+    import_cohort(clinic, replace(simulate(150, instrument=clinic.instrument), synthetic=False), "past.csv")
+    publish_default(clinic)
+    window = Window(clinic)
     window.resize(1366, 705)  # less a title bar and a task bar
     with qtbot.waitActive(window):
         window.show()
@@ -135,6 +143,9 @@ def test_every_item_and_both_results_fit_a_laptop(qtbot, make_clinic, name, keys
     for widget in (*screen.form.rows, *verdicts):
         assert widget.visibleRegion().boundingRect() == QRect(QPoint(), widget.size())
     assert window.size().toTuple() == (1366, 705)
+    tabs, table = screen.view.findChild(QTabBar), screen.view.neighbours
+    assert tabs.sizeHint().width() <= tabs.width()
+    assert (len(table.rows), table.horizontalScrollBar().maximum()) == (20, 0)
     window.close()
     settle()
     delete(window)
