@@ -14,7 +14,7 @@ analysis = Analysis(
     [str(root / "app" / "__main__.py")],
     pathex=[str(root)],
     # Commands and screens are imported by name, and so are these by their libraries.
-    hiddenimports=[*collect_submodules("app"), *collect_submodules("db"), "alembic.context", "alembic.op", "psycopg_binary", "sqlcipher3", "tomli_w"],
+    hiddenimports=[*collect_submodules("app"), *collect_submodules("db"), "alembic.context", "alembic.op", "psycopg_binary", "sqlcipher3"],
     # Alembic reads its migrations as files.
     datas=[(str(root / name), name) for name in ("resources", "docs", "db/migrations")],
     excludes=["PIL", "PySide6.QtNetwork", "faiss", "hypothesis", "matplotlib", "mypy", "pytest", "readline", "scipy", "setuptools", "sklearn", "statsmodels", "tkinter"],

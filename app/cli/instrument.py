@@ -26,6 +26,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_clinic_options(parser)
     parser.add_argument("--preview", action="store_true", help="say what would change, and change nothing")
     parser.add_argument("--yes", action="store_true", help="at a terminal, do not ask before updating")
+    parser.add_argument(
+        "--same-meaning", action="store_true", help="confirm that reworded items and codes mean what they did"
+    )
 
 
 def run(args: Namespace) -> None:
@@ -45,10 +48,12 @@ def _update(clinic: Clinic, toml: str, args: Namespace) -> None:
         return
     print(*words.changes(correction.before, correction.after), "", sep="\n")
     print(*words.impact_lines(correction.after, correction.impact), words.KEPT, sep="\n", flush=True)
+    if correction.rewordings and not args.same_meaning:
+        note(f"{words.reworded(correction.rewordings)} If the meaning is the same, give --same-meaning.")
     if args.preview or not (args.yes or _agreed()):
         note("Nothing was changed.")
         return
-    clinic = correct_instrument(clinic, correction)
+    clinic = correct_instrument(clinic, correction, same_meaning=args.same_meaning)
     note(f"{clinic.title} now uses {words.version_name(clinic.instrument)}.")
     if (reference := current_reference(clinic)) and not same_results(reference.instrument, clinic.instrument):
         note(words.REFERENCE_KEPT)

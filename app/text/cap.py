@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from app.text.instrument import marked, rule_as_measured, rule_name
+from app.text.instrument import rule_name, version_of
 from core.instruments.cap import CapResult, ConditionResult
 from core.instruments.instrument import Instrument
+from core.instruments.rule import titled
 
 
 class Reason(NamedTuple):
@@ -26,9 +27,9 @@ class Reason(NamedTuple):
 def cap_name(instrument: Instrument, cap: CapResult) -> str:
     """The rule that gave this result. A record of the first release is known only by its conditions."""
     if cap.rule:
-        return marked(cap.rule, reconstruction=cap.reconstruction)
+        return titled(cap.rule, reconstruction=cap.reconstruction)
     alike = [c.label for c in cap.conditions] == [c.label for c in instrument.protocol.outline]
-    return rule_name(instrument) if alike else rule_as_measured(instrument, cap.version)
+    return rule_name(instrument) if alike else f"The rule of {version_of(cap)}"
 
 
 def cap_verdict(cap: CapResult) -> str:
@@ -71,6 +72,8 @@ def _exclusions(cap: CapResult) -> Reason:
     holding, open_ = ([c.label for c in cap.exclusions if c.met is state] for state in (True, None))
     if holding:
         return Reason(False, "Excluded", ", ".join(holding), "")
+    if len(open_) == 1:
+        return Reason(None, "No exclusion", f"Open: “{open_[0]}” is still to rule out", "")
     if open_:
         return Reason(None, "No exclusion", f"Open: {len(open_)} still to rule out", ", ".join(open_))
     return Reason(True, "No exclusion", f"Met: all {len(cap.exclusions)} ruled out", "")

@@ -1,13 +1,14 @@
 """What a correction of the instrument changes, and what that would do to the clinic's past."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from app.text.instrument import outcome_name, rule_name
+from app.text.instrument import outcome_name, rule_name, version_of
 from core.instruments.instrument import Instrument
 from core.instruments.item import Item
 from core.instruments.rule import Condition, Rule
 from core.instruments.scale import Scale
+from core.instruments.versions import Rewording
 from core.numbers import counted, percent, plain
 from core.records.cases import Census
 from core.records.impact import Impact, Shift
@@ -19,6 +20,7 @@ REFERENCE_KEPT = (
     "Evaluate and publish again for it to follow this version."
 )
 OUT_OF_DATE = "A supervisor has corrected the instrument. Reload to go on; your draft is kept."
+SAME_MEANING = "The new wording means the same as the old"
 _Facts = Iterator[tuple[str, str]]
 
 
@@ -32,7 +34,7 @@ class Change(NamedTuple):
 
 
 def version_name(instrument: Instrument) -> str:
-    return f"{instrument.title}, version {instrument.version}"
+    return f"{instrument.title}, {version_of(instrument)}"
 
 
 def changes(before: Instrument, after: Instrument) -> list[Change]:
@@ -43,6 +45,12 @@ def changes(before: Instrument, after: Instrument) -> list[Change]:
         for what in new | old
         if old.get(what, "") != new.get(what, "") and not what.startswith(added)
     ]
+
+
+def reworded(rewordings: Sequence[Rewording]) -> str:
+    more = f" And {len(rewordings) - 3} more." if len(rewordings) > 3 else ""
+    each = " ".join(f"{r.what} would read “{r.new}”, not “{r.old}”." for r in rewordings[:3])
+    return f"Past answers take on new wording. {each}{more} For a new meaning, add a code or an item instead."
 
 
 def impact_lines(instrument: Instrument, impact: Impact) -> list[str]:

@@ -1,7 +1,9 @@
 """What an instrument's rule and outcome are called. Every label that names either takes it from here."""
 
 from app.text.table import Tone
+from core.instruments.cap import CapResult
 from core.instruments.instrument import Instrument
+from core.prediction.result import Basis
 
 # The most letters of an outcome's own label that a column heading or a list has room for.
 _SHORT = 30
@@ -9,16 +11,18 @@ _SHORT = 30
 
 def rule_name(instrument: Instrument) -> str:
     """For a heading, a legend or a row: "CAP", or "ADL CAP (reconstruction)". Never change its case."""
-    return marked(instrument.protocol.name, reconstruction=instrument.protocol.reconstruction)
+    return instrument.protocol.title
 
 
-def marked(name: str, *, reconstruction: bool) -> str:
-    return f"{name} (reconstruction)" if reconstruction else name
+def version_of(made: Instrument | CapResult | Basis) -> str:
+    """Such as "version 2 (3f9a1c)". The first release kept no fingerprint."""
+    return f"version {made.version} ({made.fingerprint})" if made.fingerprint else f"version {made.version}"
 
 
-def rule_as_measured(instrument: Instrument, version: int) -> str:
+def rule_as_measured(instrument: Instrument, basis: Basis) -> str:
     """For figures that were measured under some version, whose rule may not be today's."""
-    return rule_name(instrument) if version == instrument.version else f"The rule of version {version}"
+    same = basis.fingerprint == instrument.fingerprint if basis.fingerprint else instrument.version == 1
+    return rule_name(instrument) if same else f"{basis.rule or 'The rule'} of {version_of(basis)}"
 
 
 def reconstruction_note(instrument: Instrument) -> str:

@@ -119,9 +119,7 @@ class Run(Struct, frozen=True, kw_only=True):
         return net_benefit(self.scores.get(method) or self.pooled.confusion(method))
 
     def _label(self, method: str) -> str:
-        rule = self.instrument.protocol
-        name = f"{rule.name} (reconstruction)" if rule.reconstruction else rule.name
-        return {CAP.name: name, KNN.name: "KNN"}.get(method, method.capitalize())
+        return {CAP.name: self.instrument.protocol.title, KNN.name: "KNN"}.get(method, method.capitalize())
 
     def test(self, row: Row, method: str) -> MeasuredTest:
         return MeasuredTest(

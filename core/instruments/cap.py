@@ -31,6 +31,7 @@ class CapResult:
     rule: str = ""
     reconstruction: bool = False
     version: int = 1
+    fingerprint: str = ""
 
 
 def explain_cap(instrument: Instrument, answers: Answers) -> CapResult:
@@ -57,6 +58,7 @@ def explain_cap(instrument: Instrument, answers: Answers) -> CapResult:
         rule=rule.name,
         reconstruction=rule.reconstruction,
         version=instrument.version,
+        fingerprint=instrument.fingerprint,
     )
 
 

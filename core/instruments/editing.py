@@ -20,7 +20,11 @@ def revised_text(toml: str, instrument: Instrument) -> str:
     _revise(document, _plain(unchecked_instrument(toml)), _plain(instrument))
     text = tomlkit.dumps(document)
     # TOML has many layouts. Whichever this was, the meaning matters more than the comments.
-    return text if unchecked_instrument(text) == instrument else tomlkit.dumps(_plain(instrument))
+    return text if unchecked_instrument(text) == instrument else as_text(instrument)
+
+
+def as_text(instrument: Instrument) -> str:
+    return tomlkit.dumps(_plain(instrument))
 
 
 def with_conditions(rule: Rule, changed: Mapping[Condition, Condition]) -> Rule:

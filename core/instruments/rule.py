@@ -69,6 +69,10 @@ class Rule(Section, frozen=True, kw_only=True):
         refuse(hiding, "a level without conditions must come last")
 
     @property
+    def title(self) -> str:
+        return titled(self.name, reconstruction=self.reconstruction)
+
+    @property
     def outline(self) -> tuple[Condition, ...]:
         """Its outermost conditions, in the order in which they are judged."""
         return (*self.exclusions, *self.conditions, *(c for each in self.levels for c in each.conditions))
@@ -76,3 +80,8 @@ class Rule(Section, frozen=True, kw_only=True):
     def walk(self) -> Iterator[Condition]:
         for condition in self.outline:
             yield from condition.walk()
+
+
+def titled(name: str, *, reconstruction: bool) -> str:
+    """A reconstruction is never named without saying so, even in what is stored."""
+    return f"{name} (reconstruction)" if reconstruction else name

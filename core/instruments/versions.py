@@ -4,7 +4,8 @@ Answers are stored as raw codes in item order. So an item or a code is only ever
 last. All else may change, since it is worked out afresh from the codes.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -14,6 +15,12 @@ from core.instruments.instrument import Answers, Instrument
 from core.instruments.item import Item
 from core.instruments.rule import Condition
 from core.instruments.scale import Scale
+
+
+class Rewording(NamedTuple):
+    what: str
+    old: str
+    new: str
 
 
 def next_version(current: Instrument, proposed: Instrument) -> Instrument:
@@ -47,6 +54,23 @@ def clashes(ours: Instrument, theirs: Instrument) -> Iterator[str]:
             yield f"The outcome's {side} codes would be others than those that were imported."
     if {*old_outcome.positive} & {*new_outcome.negative} or {*old_outcome.negative} & {*new_outcome.positive}:
         yield "An outcome code would change between positive and negative."
+
+
+def rewordings(ours: Sequence[Instrument], theirs: Sequence[Instrument]) -> list[Rewording]:
+    """What the two have never worded alike, so that only a person can say whether it means the same.
+
+    Each side is the version in force, and then any earlier ones.
+    """
+    old, new = ([dict(_wording(each)) for each in side] for side in (ours, theirs))
+
+    def ever(side: list[dict[str, str]], what: str) -> set[str]:
+        return {_letters(wording[what]) for wording in side if what in wording}
+
+    return [
+        Rewording(what, text, new[0][what])
+        for what, text in old[0].items()
+        if what in new[0] and not ever(old, what) & ever(new, what)
+    ]
 
 
 def widened(ours: Instrument, theirs: Instrument) -> Instrument:
@@ -120,6 +144,18 @@ def _workings(instrument: Instrument) -> object:
     )
 
 
+def _wording(instrument: Instrument) -> Iterator[tuple[str, str]]:
+    """All that says what a stored value means."""
+    yield "The outcome", instrument.outcome.label
+    for item in instrument.items:
+        yield f"Item {item.id}", item.label
+        yield from ((f"Code {code} of {item.id}", meaning) for code, meaning in item.codes.items())
+
+
+def _letters(text: str) -> str:
+    return "".join(text.casefold().split())
+
+
 def _losses(current: Instrument, proposed: Instrument) -> Iterator[str]:
     for old in current.items:
         if old.id not in proposed.position:
@@ -134,7 +170,7 @@ def _losses(current: Instrument, proposed: Instrument) -> Iterator[str]:
 
 def _moved(old: Mapping[str, str], new: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     """Keys whose wording is now that which another key has given up. That is recoding, not rewording."""
-    before, after = ({key: text.strip().casefold() for key, text in each.items()} for each in (old, new))
+    before, after = ({key: _letters(text) for key, text in each.items()} for each in (old, new))
     given_up = {text: key for key, text in before.items() if after.get(key) != text}
     for key, text in after.items():
         if text in given_up and before.get(key) != text:

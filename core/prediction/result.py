@@ -58,6 +58,8 @@ class Basis(Struct, frozen=True):
     accuracy: dict[str, Confusion]
     items: tuple[str, ...] = ()  # the ids behind the bits of a neighbour's `differs`
     version: int = 1  # of the instrument that read its cases
+    fingerprint: str = ""
+    rule: str = ""  # the title of the one whose accuracy was measured
 
     @classmethod
     def of(cls, reference: Reference) -> "Basis":
@@ -74,6 +76,8 @@ class Basis(Struct, frozen=True):
             reference.accuracy,
             tuple(reference.instrument.bit),
             reference.instrument.version,
+            reference.instrument.fingerprint,
+            reference.instrument.protocol.title,
         )
 
     @property

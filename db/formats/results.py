@@ -25,6 +25,7 @@ class CapResult(Stored):
     rule: str = ""
     reconstruction: bool = False
     version: int = 1
+    fingerprint: str = ""
 
 
 class Neighbour(Stored, array_like=True):
@@ -49,6 +50,8 @@ class Basis(Stored):
     accuracy: dict[str, Confusion]
     items: list[str] = []
     version: int = 1
+    fingerprint: str = ""
+    rule: str = ""
 
 
 class Trait(Stored):

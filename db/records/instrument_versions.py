@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from msgspec import structs
-from sqlalchemy import Connection, update
+from sqlalchemy import Connection, select, update
 
 from core.errors import UserError
 from core.instruments.instrument import Instrument, parse_instrument
-from core.instruments.versions import clashes, next_version, widened
+from core.instruments.versions import Rewording, clashes, next_version, rewordings, widened
 from core.progress import Progress, part, quiet
 from core.records.impact import Impact, impact
 from db import schema
@@ -27,6 +27,10 @@ class Correction:
     before: Instrument
     after: Instrument
     impact: Impact
+
+    @property
+    def rewordings(self) -> list[Rewording]:
+        return rewordings([self.before], [self.after])
 
 
 @dataclass(frozen=True)
@@ -76,8 +80,10 @@ def propose_correction(
     return Correction(toml, before, after, impact(cohort, after, today))
 
 
-def correct_instrument(clinic: Clinic, correction: Correction) -> Clinic:
+def correct_instrument(clinic: Clinic, correction: Correction, *, same_meaning: bool = False) -> Clinic:
     """Put it in force, and return the clinic as it then is."""
+    if correction.rewordings and not same_meaning:
+        raise UserError("Nothing was changed. First confirm that the new wording means the same as the old.")
     with clinic.writing("supervisor") as connection:
         check_in_force(replace(clinic, instrument=correction.before), connection)
         return _put_in_force(clinic, connection, correction.toml)
@@ -96,6 +102,21 @@ def make_room_for(clinic: Clinic, connection: Connection, source: str, theirs: I
     if (wide := widened(ours, theirs)) == ours:
         return clinic
     return _put_in_force(clinic, connection, _written(text_in_force(connection), next_version(ours, wide)))
+
+
+def check_same_meaning(target: Connection, source: Connection, name: str) -> None:
+    """Two workstations may each have added an item or a code under one name, for different things."""
+    if found := rewordings(_lineage(target), _lineage(source)):
+        what, ours, theirs = found[0]
+        raise UserError(
+            f"{name} was made with an instrument whose answers could be misread here. {what} is “{theirs}” "
+            f"there and “{ours}” here. If they mean the same, correct either instrument to match, and merge."
+        )
+
+
+def _lineage(connection: Connection) -> list[Instrument]:
+    earlier = connection.scalars(select(schema.instrument_versions.c.old_toml)).all()
+    return [in_force(connection), *map(stored_instrument, earlier)]
 
 
 def _written(toml: str, instrument: Instrument) -> str:

@@ -16,7 +16,7 @@ from core.prediction.result import Result
 from core.records.cases import Cases
 from core.records.hashing import keys_of, mixed
 from core.records.identity import fold
-from core.records.sameness import ASSESSMENT, CLIENT, DISCHARGE, statements
+from core.records.sameness import ASSESSMENT, CLIENT, DISCHARGE, Sameness, statements
 from db import schema
 from db.engine.arrays import Arrays, load_columns
 from db.erased import Cut, Identity, keys_of_clients, remaining_cases
@@ -88,19 +88,19 @@ def _records_of(connection: Connection, clients: Collection[UUID]) -> set[UUID]:
     return records
 
 
-def _marks(connection: Connection, records: Collection[UUID]) -> list[Bits]:
+def possible_marks(sameness: Sameness, rows: Arrays) -> Bits:
     """Every digest that an import can have kept of these records."""
-    marks = []
-    for table, sameness in (
-        (schema.clients, CLIENT),
-        (schema.assessments, ASSESSMENT),
-        (schema.discharges, DISCHARGE),
-    ):
-        rows: Arrays = load_columns(connection, select(table).where(table.c.id.in_(records)))
-        own = sameness.marks(keys_of(rows["client"]), rows)
-        marks += [own, *(mixed(own, np.full(len(own), outcome)) for outcome in (UNKNOWN, 0, 1))]
-        marks += [statements(own, name, rows[name]) for name in sameness.details]
-    return marks
+    own = sameness.marks(keys_of(rows["client"]), rows)
+    outcomes = (mixed(own, np.full(len(own), outcome)) for outcome in (UNKNOWN, 0, 1))
+    return np.concatenate([own, *outcomes, *(statements(own, name, rows[name]) for name in sameness.details)])
+
+
+def _marks(connection: Connection, records: Collection[UUID]) -> list[Bits]:
+    kinds = {schema.clients: CLIENT, schema.assessments: ASSESSMENT, schema.discharges: DISCHARGE}
+    return [
+        possible_marks(sameness, load_columns(connection, select(table).where(table.c.id.in_(records))))
+        for table, sameness in kinds.items()
+    ]
 
 
 def _drop_words(connection: Connection, column: Column[bytes], words: Bits) -> None:

@@ -8,6 +8,7 @@ from uuid import UUID
 from sqlalchemy import Connection, Table, distinct, exists, func, insert, select, union
 
 from core.dates import local_time
+from core.instruments.versions import joined_alike, rewordings
 from core.progress import Progress, part, quiet
 from db import schema
 from db.access.keyring import clinic_keys
@@ -19,11 +20,12 @@ from db.engine.folders import file_errors
 from db.engine.keys import Login
 from db.engine.locks import scratch_folder
 from db.erased import erasures_in
-from db.records.instrument_versions import make_room_for
+from db.records.instrument_versions import check_same_meaning, make_room_for
 from db.rights.erasure import purge_copy, scrub, take_erasures
 from db.transfer.conflicts import conflicts_in
 from db.transfer.duplicates import CLINICAL, find_duplicates
 from db.transfer.missing import Missing
+from db.transfer.realigning import realign
 from db.transfer.reference_file import check_alike, recognise_own_clients
 from db.transfer.rehearsal import Rehearsal, concerned, empty_stage
 
@@ -91,16 +93,18 @@ class _Merge:
 
     def rehearsed(self) -> Merged | None:
         """Writers hardly wait for this one. None if the merge is too far-reaching for it."""
-        clinic = self.clinic
+        clinic, theirs = self.clinic, self.backup.instrument
+        if rewordings([clinic.instrument], [theirs]) or not joined_alike(clinic.instrument, theirs):
+            return None
         for _ in range(_REHEARSALS):
             with empty_stage() as stage:
                 with reading_caseload(clinic, "supervisor") as target:
-                    missing = Missing(clinic, target, self.backup, self.source)
+                    missing = Missing(clinic, target, self.source)
                     whom = concerned(target, missing)
                     if whom is None or count_rows(target, schema.erasures) != self.erasures:
                         return None
                     rehearsal = Rehearsal(stage, target, missing, whom)
-                if make_room_for(clinic, stage, self.file_name, self.backup.instrument) != clinic:
+                if make_room_for(clinic, stage, self.file_name, theirs) != clinic:
                     return None
                 merged = self._unite(clinic, stage, missing, _census(stage))
                 if self.preview:
@@ -117,11 +121,13 @@ class _Merge:
     def in_place(self) -> Merged:
         with self.clinic.writing("supervisor") as target:
             clinic = make_room_for(self.clinic, target, self.file_name, self.backup.instrument)
+            check_same_meaning(target, self.source, self.file_name)
+            realign(self.source, self.backup.instrument, clinic.instrument)
             before = _census(target)
             erased, kept_out = take_erasures(clinic, target, erasures_in(self.source)), 0
             if len(erasures := erasures_in(target)) != self.erasures:
                 kept_out = purge_copy(self.source, erasures)
-            merged = self._unite(clinic, target, Missing(clinic, target, self.backup, self.source), before)
+            merged = self._unite(clinic, target, Missing(clinic, target, self.source), before)
             if not self.preview:
                 catch_up(clinic, target, part(self.progress, 0.9, 1))
             self.progress(1)  # the last chance to cancel

@@ -1,14 +1,12 @@
 """The rows of a backup that a clinic lacks. Only ids are compared, and those come from the indexes."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import msgspec
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, LargeBinary, Table, cast, func, literal_column, select
 
 from core.columns import Ints
-from core.instruments.versions import joined_alike, rejoin
 from db import schema
 from db.clinic import Clinic
 from db.engine.arrays import Uuids
@@ -20,8 +18,8 @@ ROWID: ColumnElement[int] = literal_column("rowid")  # SQLite's own numbering, i
 class Missing:
     """`source` is the backup's connection, and `target` the clinic's."""
 
-    def __init__(self, clinic: Clinic, target: Connection, backup: Clinic, source: Connection) -> None:
-        self.source, self._instruments = source, (backup.instrument, clinic.instrument)
+    def __init__(self, clinic: Clinic, target: Connection, source: Connection) -> None:
+        self.source = source
         self._rowids: dict[Table, Ints] = {}
         for table in schema.APPEND_ONLY:
             query = select(_end_to_end(table), func.json_group_array(ROWID)).select_from(table)
@@ -36,14 +34,9 @@ class Missing:
         return sum(len(self._rowids[table]) for table in tables)
 
     def rows(self, table: Table) -> Iterator[Rows]:
-        """In batches, as the clinic would store them."""
+        """In batches."""
         listed = func.json_each(msgspec.json.encode(self._rowids[table].tolist()).decode())
-        for rows in read_rows(self.source, table.c, ROWID.in_(select(listed.table_valued("value")))):
-            if table is schema.assessments and not joined_alike(*self._instruments):
-                at, anew = table.c.keys().index("answers"), partial(rejoin, *self._instruments)
-                yield [(*row[:at], anew(row[at]), *row[at + 1 :]) for row in rows]
-            else:
-                yield rows
+        return read_rows(self.source, table.c, ROWID.in_(select(listed.table_valued("value"))))
 
 
 def ids_in(connection: Connection, table: Table) -> Uuids:

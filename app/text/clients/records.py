@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from uuid import UUID
 
+from app.text.instrument import version_of
 from core.dates import local_time
 from core.records.cohort import SEXES
 from db.records.assessments import Record
@@ -106,10 +107,8 @@ def record_provenance(record: Record) -> str:
     sentences = ["Imported, and shown with today's estimate."]
     if record.result:
         signer = record.signer or record.made.by
-        version = record.result.cap.version
-        sentences = [
-            f"Signed by {signer}, {local_time(record.made.at)}, on version {version} of the instrument."
-        ]
+        version = version_of(record.result.cap)
+        sentences = [f"Signed by {signer}, {local_time(record.made.at)}, on {version} of the instrument."]
     if record.result and (earlier := record.amends):
         sentences.append(f"It amends the record entered {by_whom(earlier.made)}. Reason: {earlier.reason}")
     if moved := record.moved_here:

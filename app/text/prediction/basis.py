@@ -31,7 +31,7 @@ def account(instrument: Instrument, basis: Basis) -> list[str]:
 
 
 def errors(instrument: Instrument, basis: Basis) -> ResultTable | None:
-    rule = rule_as_measured(instrument, basis.version)
+    rule = rule_as_measured(instrument, basis)
     rows = [
         (rule if method == CAP.name else method_label(method), record.fp_rate, record.fn_rate)
         for method, record in basis.accuracy.items()

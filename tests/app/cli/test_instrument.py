@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from core.instruments.instrument import instrument_text
 from tests.clinics import PASSWORD, SUPERVISOR
 from tests.core.instruments.test_interrai_hc import SKIPPED_IN_COMA, WELL
 
@@ -37,6 +38,16 @@ def test_a_cut_corrected_in_a_format_1_clinic_evaluates_as_a_fresh_file_does(cli
     _, after, _ = cli("evaluate", *released, "--format", "csv")
     assert before != after == cli("evaluate", cohort, "--instrument", toml, "--format", "csv")[1]
     assert "nothing was changed" in cli("instrument", "update", toml, *released)[2]
+
+
+def test_rewording_needs_its_own_option(cli, released, tmp_path):
+    toml = tmp_path / "instrument.toml"
+    cli("instrument", "export", toml, *released)
+    toml.write_text(toml.read_text("utf-8").replace('"Set-up help"', '"Some help"', 1), "utf-8")
+    code, _, notes = cli("instrument", "update", toml, *released, "--yes")
+    assert code == 1
+    assert "Code 1 of h2a would read “Some help”, not “Set-up help”" in notes
+    assert cli("instrument", "update", toml, *released, "--same-meaning")[0] == 0
 
 
 def test_another_form_is_no_correction(cli, released):
@@ -73,6 +84,17 @@ def test_predict_gives_the_level_and_says_that_it_is_a_reconstruction(cli, inter
     ]
     assert all(row["knn"] is not None for row in found)
     assert "ADL CAP here is a reconstruction" in notes
+
+
+def test_a_file_needs_a_column_only_for_what_is_read(cli, make_clinic, tmp_path):
+    row = {"client_id": "a"} | {item: code for item, code in WELL.items() if item != "iN3ea"}
+    (extract := tmp_path / "extract.csv").write_text(f"{','.join(row)}\n{','.join(row.values())}")
+    code, _, notes = cli("import", extract, *make_clinic.options(make_clinic("interrai-hc")))
+    assert code == 1
+    assert "iN3ea. If no extract can have such an item, take it out of the instrument's rule" in notes
+    lines = instrument_text("interrai-hc").splitlines()
+    (toml := tmp_path / "ours.toml").write_text("\n".join(x for x in lines if "{ iN3ea" not in x), "utf-8")
+    assert cli("import", extract, *make_clinic.options(make_clinic(toml)))[0] == 0
 
 
 def test_agreement_with_a_vendors_own_results_is_reported(cli, make_clinic, tmp_path):

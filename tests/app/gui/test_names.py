@@ -7,9 +7,11 @@ from dataclasses import replace
 
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QTabBar, QWidget
+from python_calamine import CalamineWorkbook
 
 from app.gui.navigation import Screen
 from app.gui.screens.evaluation.results import Results
+from app.gui.widgets.chart_view import ChartView
 from app.gui.widgets.tables import Table
 from app.reports.family import family_page
 from app.reports.summary import summary
@@ -73,6 +75,8 @@ def words_on(parent):
             case Table():
                 sheet = widget.sheet(widget.rows[:30])
                 texts += [widget.empty, *sheet.columns, *(cell for row in sheet.rows for cell in row)]
+            case ChartView():
+                texts += re.findall(r"""(?:label|title|heading)=['"](.*?)['"][,)]""", repr(widget.chart))
     return " | ".join(texts)
 
 
@@ -140,6 +144,7 @@ def test_the_commands_and_their_reports(cli, make_clinic, clinic, toml, tmp_path
         ("evaluate", *signed_in, "--table", "all"),
         ("evaluate", *signed_in, "--output", tmp_path / "report.pdf", *methods),
         ("evaluate", *signed_in, "--output", tmp_path / "board.pdf", "--board"),
+        ("evaluate", *signed_in, "--output", tmp_path / "report.xlsx", *methods),
     ]
     said = []
     for command in commands:
@@ -147,8 +152,12 @@ def test_the_commands_and_their_reports(cli, make_clinic, clinic, toml, tmp_path
         assert code == 0, notes
         # Scripts know the rule by its column and method, which are "cap" whatever its name.
         said.append(re.sub(r"\bcap\b", "", out + notes))
+    with CalamineWorkbook.from_path(tmp_path / "report.xlsx") as book:
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+        cells = [str(cell) for sheet in sheets for row in sheet.to_python() for cell in row]
+    said.append(re.sub(r"\bcap\b", "", " | ".join(cells)))
     said += [pdf_text(tmp_path / f"{name}.pdf") for name in ("report", "board")]
     assert wrong_in(" ".join(said)) == set()
     assert all(
-        "Sieve here is a reconstruction" in " ".join(text.split()) for text in (*said[2:4], *said[-2:])
+        "Sieve here is a reconstruction" in " ".join(text.split()) for text in (*said[2:4], *said[-3:])
     )

@@ -107,6 +107,12 @@ def test_two_that_added_different_things_can_hold_each_others_answers():
     assert widened(ours, rai_hc()) == ours
 
 
+def test_the_fingerprint_follows_the_content_and_not_the_number_or_the_order():
+    file = edited(H3, PAIN + H3)
+    updated = next_version(next_version(rai_hc(), edited("latest = 460", "latest = 500")), file)
+    assert updated.fingerprint == file.fingerprint != rai_hc().fingerprint
+
+
 @pytest.mark.parametrize("name", ["rai-hc", "interrai-hc"])
 def test_a_correction_rewrites_only_its_own_lines(name):
     text, old = instrument_text(name), parse_instrument(instrument_text(name))

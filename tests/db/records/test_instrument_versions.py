@@ -1,15 +1,19 @@
 """Correcting a clinic's instrument, and what then becomes of its records, references and workstations."""
 
 import csv
+from dataclasses import replace
 from datetime import date
 
+import numpy as np
 import pytest
 
+from app.text.instrument import version_of
 from core.errors import UserError
 from core.evaluation.settings import Settings
+from core.instruments.answers import derive, split
 from core.prediction.result import assess
 from core.progress import quiet
-from core.records.impact import Shift
+from core.records.impact import Shift, read_by
 from db import schema
 from db.analysis.references import current_reference, propose, publish_default
 from db.analysis.runs import evaluate_and_keep, load_study
@@ -27,9 +31,10 @@ from db.records.instrument_versions import (
 from db.transfer.imports import import_cohort
 from db.transfer.merging import merge
 from db.transfer.reference_file import receive_reference, send_reference
+from db.transfer.withdrawals import past_imports, withdraw_import
 from tests.clinics import SUPERVISOR
 from tests.cohorts import answers, cohort_of
-from tests.evaluations import add_history
+from tests.evaluations import add_history, sample_cohort
 from tests.records import live_rows
 from tests.visits import complete_draft, new_client, sign_draft, visit
 
@@ -49,8 +54,8 @@ def proposal(clinic, old, new):
     return propose_correction(clinic, instrument_toml(clinic).replace(old, new, 1), date.today())
 
 
-def corrected(clinic, old, new):
-    return correct_instrument(clinic, proposal(clinic, old, new))
+def corrected(clinic, old, new, **options):
+    return correct_instrument(clinic, proposal(clinic, old, new), **options)
 
 
 def test_the_preview_counts_what_would_change_and_changes_nothing(make_clinic, clinic):
@@ -118,7 +123,7 @@ def test_a_reference_reads_answers_as_it_did_until_another_is_published(clinic):
 def test_a_run_is_not_published_under_a_rule_that_it_never_measured(clinic):
     add_history(clinic, 300)
     run = evaluate_and_keep(clinic, load_study(clinic, Settings(), quiet)[0], quiet)
-    clinic = corrected(clinic, "Bed mobility", "Moving in bed")
+    clinic = corrected(clinic, "Bed mobility", "Moving in bed", same_meaning=True)
     assert propose(clinic, run, "knn").instrument.version == 2
     with pytest.raises(UserError, match="Run the evaluation again"):
         propose(corrected(clinic, "at_least = 2", "at_least = 3"), run, "knn")
@@ -158,6 +163,71 @@ def test_workstations_on_different_versions_merge_and_lose_no_answer(make_clinic
     assert [v.here for v in instrument_versions(clinic)].count(False) == 2
     again = merge(clinic, backup, SUPERVISOR)
     assert (again.rows, again.widened) == (0, False)
+
+
+@pytest.fixture
+def diverged(make_clinic, clinic, tmp_path):
+    """A clinic and a laptop that have each added an item of their own."""
+    laptop = make_clinic(name="Laptop", location=tmp_path / "laptop")
+    return corrected(clinic, *added("pain")), corrected(laptop, *added("pulse"))
+
+
+def with_pulse(laptop, cohort):
+    revised, table = read_by(laptop.instrument, cohort), cohort.assessments
+    packed = derive(laptop.instrument, np.strings.add(table.answers, b"|1"))
+    return replace(revised, assessments=replace(table, **vars(packed)))
+
+
+def test_a_merged_record_keeps_its_neighbours_answers_and_its_own_version(diverged, tmp_path, unproven):
+    clinic, laptop = diverged
+    import_cohort(laptop, with_pulse(laptop, replace(sample_cohort(60), synthetic=False)), "past.csv")
+    theirs = sign_draft(laptop, complete_draft(new_client(laptop), pulse=1), publish_default(laptop))
+    ours = visit(clinic, new_client(clinic, "ours"), pain=1)
+    merge(clinic, back_up(laptop, tmp_path / "b"), SUPERVISOR)
+    clinic = refreshed(clinic)
+    merged = reread(clinic, theirs)
+    shown = [split(laptop.instrument, each.answers) for each in theirs.result.similar.nearest]
+    assert [split(clinic.instrument, each.answers) for each in merged.result.similar.nearest] == shown
+    assert {each["pulse"] for each in shown} == {"1"}
+    assert merged.result.cap.version == ours.result.cap.version == 2
+    assert version_of(merged.result.cap) == version_of(laptop.instrument) != version_of(ours.result.cap)
+
+
+def test_a_merged_import_still_holds_its_rows_when_another_is_withdrawn(diverged, tmp_path):
+    clinic, laptop = diverged
+    rows = [(0, 0, answers(h2a=3), 1), (1, 0, answers(h2b=3), 0)]
+    import_cohort(laptop, with_pulse(laptop, cohort_of(rows[:1])), "first.csv")
+    import_cohort(laptop, with_pulse(laptop, cohort_of(rows)), "second.csv")
+    merge(clinic, back_up(laptop, tmp_path / "b"), SUPERVISOR)
+    clinic = refreshed(clinic)
+    first = next(each for each in past_imports(clinic) if each.file_name == "first.csv")
+    assert withdraw_import(clinic, first).in_other_imports == 1
+    assert sorted(row.outcome for row in live_rows(clinic, schema.assessments)) == [0, 1]
+
+
+def test_one_name_given_to_two_things_does_not_merge(diverged, tmp_path):
+    clinic, laptop = diverged
+    place, text = added("pain")
+    laptop = corrected(laptop, place, text.replace('"Yes"', '"Mild", 2 = "Severe"'))
+    with pytest.raises(UserError, match="Code 1 of pain is “Mild” there and “Yes” here"):
+        merge(clinic, back_up(laptop, tmp_path / "b"), SUPERVISOR)
+    laptop = corrected(laptop, '"Mild"', '"Yes"', same_meaning=True)
+    clinic = corrected(clinic, "Bed mobility", "Moving in bed", same_meaning=True)
+    assert merge(clinic, back_up(laptop, tmp_path / "c"), SUPERVISOR).widened
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        ('0 = "No", 1 = "Yes"', '0 = "Declined", 1 = "Did not decline"'),
+        ("Bed mobility", "Pain"),
+        ("ADL function improved", "Died"),
+    ],
+)
+def test_new_wording_is_refused_until_a_person_says_that_it_means_the_same(clinic, change):
+    with pytest.raises(UserError, match="confirm that the new wording means the same"):
+        corrected(clinic, *change)
+    assert corrected(clinic, *change, same_meaning=True).instrument.version == 2
 
 
 def test_files_from_before_and_after_an_item_was_added_still_come_and_go(cli, make_clinic, clinic, tmp_path):

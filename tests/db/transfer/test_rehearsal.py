@@ -63,7 +63,7 @@ def test_a_rehearsed_merge_leaves_the_same_clinic_as_one_in_place(clinic, other,
 
     def after_a_trial_in_place(self):
         with self.clinic.writing() as target:
-            missing = merging.Missing(self.clinic, target, self.backup, self.source)
+            missing = merging.Missing(self.clinic, target, self.source)
             expected["merged"] = self._unite(self.clinic, target, missing, merging._census(target))
             summarise(self.clinic, target, None)
             expected["clinic"] = contents(target)

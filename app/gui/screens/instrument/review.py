@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.gui.widgets.basics import Label, Notice
 from app.gui.widgets.dialogs import Dialog
+from app.gui.widgets.inputs import Check
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
 from app.text import corrections as words
@@ -36,15 +37,18 @@ class _Review(Dialog):
         self._correction: Correction | None = None
         self._changes, self._impact = Table("Changes", CHANGE_COLUMNS), Notice()
         self._remarks = Label("Working out what it would change…", tone="muted", wrap=True)
-        pieces = self._changes, self._impact, self._remarks
+        self._reworded, self._same_meaning = Notice(tone="warn"), Check(words.SAME_MEANING, False)
+        pieces = self._changes, self._impact, self._remarks, self._reworded, self._same_meaning
         super().__init__(parent, "Correct the instrument", *pieces, action="Put it in force", width=760)
         self._changes.hide()
+        self._same_meaning.hide()
         self.job.failed.connect(self._refused)
 
     def work(self) -> Callable[[Progress], Any]:
         clinic, proposed = self._workspace.clinic, self._proposed
         if correction := self._correction:
-            return lambda progress: correct_instrument(clinic, correction)
+            same = self._same_meaning.isChecked()
+            return lambda progress: correct_instrument(clinic, correction, same_meaning=same)
         return lambda progress: propose_correction(clinic, proposed, date.today(), progress)
 
     def succeeded(self, result: Any) -> None:
@@ -65,6 +69,9 @@ class _Review(Dialog):
         self._impact.say("\n".join(words.impact_lines(correction.after, correction.impact)))
         behind = reference and not same_results(reference.instrument, correction.after)
         self._remarks.setText(f"{words.KEPT} {words.REFERENCE_KEPT}" if behind else words.KEPT)
+        if correction.rewordings:
+            self._reworded.say(words.reworded(correction.rewordings))
+            self._same_meaning.show()
         self.cancel.setFocus()  # so that a stray Enter changes nothing
         centre = self.geometry().center()
         self.adjustSize()

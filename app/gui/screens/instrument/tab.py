@@ -19,10 +19,8 @@ from db.records.instrument_versions import Version, instrument_toml, instrument_
 
 _Row = tuple[Version, list[words.Change]]
 _COLUMNS: list[Column[_Row]] = [
-    Column(
-        "Version",
-        lambda r: f"{r[0].after.version}" if r[0].here else f"{r[0].after.version}, of a workstation",
-    ),
+    Column("Version", lambda r: f"{r[0].after.version} ({r[0].after.fingerprint})"),
+    Column("Where", lambda r: "Here" if r[0].here else "A workstation"),
     Column("Made", lambda r: local_time(r[0].made.at)),
     Column("By", lambda r: r[0].made.by),
     Column("What changed", lambda r: "; ".join(map(str, r[1])), stretch=True),

@@ -86,6 +86,18 @@ def test_a_file_that_would_recode_answers_is_refused(show, clinic, tmp_path):
     assert not named(desk.window, "Put it in force", Button).isEnabled()
 
 
+def test_new_wording_needs_a_tick(show, clinic, tmp_path):
+    desk, path = show(clinic), tmp_path / "ours.toml"
+    path.write_text(instrument_toml(clinic).replace("Bed mobility", "Moving in bed"), "utf-8")
+    click(desk.window, "Update from a file…")
+    pick_file(desk.window, path)
+    click(desk.window, "Put it in force")
+    assert refreshed(clinic).instrument.version == 1
+    click(desk.window, "The new wording means the same as the old")
+    click(desk.window, "Put it in force")
+    assert refreshed(clinic).instrument.version == 2
+
+
 def test_another_window_is_told_and_reloads_with_its_draft(show, clinic, clinician):
     desk = show(clinician, on_tab=False)
     desk.window.go_to(Screen.ASSESSMENT)
