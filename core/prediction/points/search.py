@@ -108,7 +108,8 @@ class Search:
         nearness, others = self.nearness, self._size - (own != UNKNOWN)
         if others < nearness.k:
             return Neighbours.nobody()
-        gaps = abs(self._totals(known) - nearness.totals(levels, nearness.places(levels), known))
+        gaps = self._totals(known) - nearness.totals(levels, nearness.places(levels), known)
+        np.abs(gaps, out=gaps)
         if own != UNKNOWN:
             gaps[own] = FARTHEST
         rows = np.flatnonzero(gaps <= _smallest(gaps, min(nearness.shortlist or nearness.k, others)))
@@ -158,6 +159,8 @@ class Search:
     def _totals(self, known: Bools) -> Sums:
         """Of every case. A key press changes one term at most, so they are mended from the last ones."""
         before, totals = self._last
+        if np.count_nonzero(known) < np.count_nonzero(known != before):  # as when a new form is begun
+            before, totals = np.zeros_like(known), np.zeros_like(totals)
         for row in np.flatnonzero(known != before):
             totals = totals + self._places[row] if known[row] else totals - self._places[row]
         self._last = known, totals  # replaced whole, for another thread may be reading

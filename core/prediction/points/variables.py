@@ -10,7 +10,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from core.columns import UNKNOWN, Bools, Floats, Ints
-from core.instruments.answers import Coded, unpack
+from core.instruments.answers import Coded, as_columns, split, unpack
 from core.instruments.instrument import Instrument
 from core.prediction.features import Features
 from core.records.hashing import digest
@@ -81,7 +81,11 @@ class Reader:
         if self.source:
             return [Coded(codes, rows[self.source[1]]) for codes, rows in self.source[0].columns]
         instrument = self.instrument
-        columns = unpack(instrument, self.clients.answers)
+        answers = self.clients.answers
+        one = len(answers) == 1  # as at a key press, where `unpack` would take longer than all the rest
+        columns = (
+            as_columns(instrument, split(instrument, answers[0])) if one else unpack(instrument, answers)
+        )
         return [columns[instrument.position[item.id]] for item in instrument.predictors]
 
     @cached_property
