@@ -1,16 +1,22 @@
-"""Run the benchmarks, or those named, and print every ratio from this one run."""
+"""Run the benchmarks, or those named, and print every ratio from this one run.
+
+REHABLENS_BENCHMARK_CLIENTS=25000 makes a quick trial of the parts that use a clinic.
+"""
 
 import compileall
 import pkgutil
 import platform
 import sys
 import tempfile
+import time
+import traceback
 from importlib import import_module
 from pathlib import Path
 
 from core.sheets import Sheet, as_text
 
 HERE = Path(__file__).parent
+ONLY_IF_NAMED = ("chance", "million")
 
 
 def figure(value, unit):
@@ -40,13 +46,26 @@ def main(names):
     for package in ("app", "core", "db"):
         compileall.compile_dir(HERE.parents[1] / package, quiet=1)  # as an installation has them
     print(f"Python {platform.python_version()} on {platform.platform()}\n")
-    for name in names or [m.name for m in pkgutil.iter_modules([str(HERE)]) if not m.name.startswith("_")]:
-        module = import_module(f"tests.benchmarks.{name}")
-        if hasattr(module, "measure"):
-            with tempfile.TemporaryDirectory() as folder:
-                rows = [line(result) for result in module.measure(Path(folder))]
-            print(as_text(Sheet(name, [name, "Ours", "Peer", "Ratio", "Target", ""], rows)), flush=True)
+    parts = [m.name for m in pkgutil.iter_modules([str(HERE)]) if not m.name.startswith(("_", "timing"))]
+    if unknown := set(names) - set(parts):
+        sys.exit(f"There is no {', '.join(sorted(unknown))}. Choose from {', '.join(parts)}.")
+    ran = [run_part(name) for name in names or parts if names or name not in ONLY_IF_NAMED]
+    return all(ran)
+
+
+def run_part(name):
+    """One that fails still shows what it had measured, and the others go on."""
+    rows, start, whole = [], time.perf_counter(), True
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            rows.extend(map(line, import_module(f"tests.benchmarks.{name}").measure(Path(folder))))
+    except Exception:
+        traceback.print_exc()
+        whole = False
+    title = f"{name}, in {time.perf_counter() - start:.0f} s"
+    print(as_text(Sheet(name, [title, "Ours", "Peer", "Ratio", "Target", ""], rows)), flush=True)
+    return whole
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    sys.exit(not main(sys.argv[1:]))

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from app.gui.launch import WindowManager, start_application
 from db.access.opening import open_clinic
+from tests.benchmarks._clinics import LOGIN
 from tests.benchmarks._tour import pause, until_idle, watched
-from tests.benchmarks.window import LOGIN
 
 
 def main(location, file):

@@ -2,13 +2,15 @@
 
 import itertools
 import json
+import os
 import random
 import sys
 import time
+from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QTabBar
+from PySide6.QtWidgets import QApplication, QFileDialog, QTabBar
 
 from app.gui.launch import WindowManager, start_application
 from app.gui.navigation import Screen
@@ -67,6 +69,8 @@ def watched(action):
 
 
 def tour(window):
+    from app.gui.screens.evaluation.fit_notice import FitNotice  # these are kept off the timed launch
+
     def click(name):
         next(b for b in window.findChildren(Button) if b.accessibleName() == name and b.isVisible()).click()
 
@@ -87,6 +91,27 @@ def tour(window):
             chooser.go_to(place)
             until_idle()
 
+    def every_page():
+        from app.gui.screens.evaluation.results import Results
+
+        results = window.go_to(Screen.EVALUATION).findChild(Results)
+        for page in results.available:
+            results.show_page(page)
+            until_idle()
+
+    def save(screen, button, name):
+        window.go_to(screen)
+        until_idle()
+        click(button)
+        dialog = next(each for each in window.findChildren(QFileDialog) if each.isVisible())
+        path = Path(os.environ["REHABLENS_HOME"], f"{os.getpid()} {name}")
+        dialog.fileSelected.emit(str(path))
+        dialog.done(QFileDialog.DialogCode.Accepted)
+        until_idle()
+        assert path.exists()
+        while told := QApplication.activeModalWidget():
+            told.close()
+
     def list_ties():
         screen = window.go_to(Screen.ASSESSMENT)
         screen.open(Draft())
@@ -96,14 +121,18 @@ def tour(window):
         screen.view.neighbours.scrollToBottom()
 
     steps = {
-        "Search": lambda: search("syn012345"),
+        "Search": lambda: search("syn000123"),
         "Open a client": lambda: key("", Qt.Key.Key_Return),
         "Worklists": every_list,
+        "Export a list": lambda: save(Screen.CLIENTS, "Export", "list.xlsx"),
         "List every tie": list_ties,
         "What would move it": lambda: every_tab(Screen.ASSESSMENT),
         "Calculator": lambda: every_tab(Screen.CALCULATOR),
         "Evaluate": lambda: (window.go_to(Screen.EVALUATION), until_idle(), click("Run")),
-        "Evaluation's pages": lambda: every_tab(Screen.EVALUATION),
+        "Evaluation's pages": every_page,
+        "The technical report": lambda: save(Screen.EVALUATION, "Save report…", "report.pdf"),
+        "The board's report": lambda: save(Screen.EVALUATION, "Board report…", "board.pdf"),
+        "Check that the reference still fits": lambda: window.findChild(FitNotice)._check(),
         "Clinic's pages": lambda: every_tab(Screen.CLINIC),
     }
     search("warm")
@@ -118,7 +147,7 @@ def main(location):
         desk.show_demo()
     else:
         from db.access.opening import open_clinic
-        from tests.benchmarks.window import LOGIN
+        from tests.benchmarks._clinics import LOGIN
 
         desk.show_clinic(open_clinic(location, LOGIN))
     while not (hasattr(desk.window, "workspace") and desk.window.workspace.reference):
@@ -130,6 +159,7 @@ def main(location):
     assert screen.view.result.similar
     report = {"usable": time.time()}
     if location != "demo":
+        pause(2)  # by when the reference's fit is being checked
         until_idle()
         report |= {"key": type_assessments(desk.window), "tour": tour(desk.window)}
     desk.window.close()

@@ -1,50 +1,63 @@
-"""Every command as a whole process, from 25,000 to 250,000 clients; and the import against pandas."""
+"""Every command as a whole process, on histories at two sizes; and the import against pandas."""
 
 import sys
 
+from tests.benchmarks._clinics import (
+    LARGE,
+    SMALL,
+    SOMEONE,
+    at,
+    clinic_of,
+    extracts,
+    first_import,
+    growth,
+    new_clinic,
+    rehablens,
+)
 from tests.benchmarks.timing import Result, run_process
 
-SMALL, LARGE, HUGE = 25_000, 250_000, 1_000_000
 # One plain table without an index, by each of the two ways in which pandas can reach SQLite.
 PANDAS = "import pandas, {0}; pandas.read_csv({1!r}).to_sql('cohort', {0}.{2}, index=False)"
 WAYS = {"sqlalchemy": "create_engine('sqlite:///{}')", "sqlite3": "connect('{}')"}
 
 
-def rehablens(*args):
-    return run_process([sys.executable, "-m", "app", *args], REHABLENS_PASSWORD="placeholder password")
+def corrected(folder, clinic):
+    """The clinic's instrument, with the first item's cut moved."""
+    rehablens("instrument", "export", path := folder / "corrected.toml", *clinic)
+    path.write_text(path.read_text("utf-8").replace('present = ["2", ', "present = [", 1), "utf-8")
+    return path
 
 
-def run_all(folder, rows):
+def run_all(folder, clients):
     folder.mkdir()
-    file, backup = folder / "cohort.csv", folder / "saved.backup"
-    clinic, other, restored = (("--clinic", folder / name, "--user", "user") for name in "abc")
-    for each in (clinic, other):
-        rehablens("init", "--synthetic", *each)
+    file, backup, clinic = extracts(clients)[0], folder / "saved.backup", at(clinic_of(clients, folder))
     commands = {
-        "demo-cohort": ("demo-cohort", "--rows", rows, "--output", file),
+        "demo-cohort": ("demo-cohort", "--histories", "--rows", clients, "--output", folder / "demo.csv"),
         "predict": ("predict", file, "--reference", file, "--output", folder / "predicted.csv"),
         "evaluate": ("evaluate", file),
-        "evaluate to PDF": ("evaluate", file, "--output", folder / "report.pdf"),
-        "import": ("import", file, *clinic),
         "import again": ("import", file, *clinic),
-        "evaluate --clinic": ("evaluate", *clinic),
+        "evaluate --clinic to PDF": ("evaluate", *clinic, "--output", folder / "report.pdf"),
         "export": ("export", folder / "exported.csv", *clinic),
-        "rekey": ("rekey", *clinic),
+        "export --client": ("export", folder / "client.pdf", "--client", SOMEONE, *clinic),
         "backup": ("backup", backup, *clinic),
-        "restore": ("restore", backup, *restored),
-        "merge": ("merge", backup, *other),
+        "restore": ("restore", backup, *at(folder / "restored")),
+        "merge into an empty clinic": ("merge", backup, *at(new_clinic(folder / "empty"))),
+        "rekey": ("rekey", *clinic),
+        "instrument update": ("instrument", "update", corrected(folder, clinic), "--yes", *clinic),
+        "erase": ("erase", SOMEONE, "--reason", "Asked", "--yes", *clinic),
     }
-    return {name: rehablens(*args) for name, args in commands.items()}
+    return {"import": first_import(clients)[0]} | {name: rehablens(*args) for name, args in commands.items()}
 
 
 def measure(folder):
-    small, large, huge = (run_all(folder / str(rows), rows) for rows in (SMALL, LARGE, HUGE))
+    small, large = (run_all(folder / str(clients), clients) for clients in (SMALL, LARGE))
     for module, way in WAYS.items():
-        script = PANDAS.format(module, str(folder / str(LARGE) / "cohort.csv"), way.format(folder / module))
+        script = PANDAS.format(module, str(extracts(LARGE)[0]), way.format(folder / module))
         peer = run_process([sys.executable, "-c", script]).seconds
         yield Result(f"import, {LARGE:,}", large["import"].seconds, peer, f"pandas by {module}", at_least=1)
-    linear, times = f"if linear from {SMALL:,}", LARGE / SMALL
     for name, ran in large.items():
-        yield Result(f"{name}, {LARGE:,}", ran.seconds, small[name].seconds * times, linear, at_least=1)
-        yield Result("  memory", ran.megabytes, small[name].megabytes * times, linear, at_least=1, unit="MB")
-        yield Result(f"  memory, {HUGE:,}", huge[name].megabytes, at_most=1_000, unit="MB")
+        yield from growth(f"{name}, {LARGE:,}", small[name], ran)
+    for kind in ("json", "xlsx"):
+        ran = rehablens("export", folder / f"exported.{kind}", *at(folder / str(SMALL) / "restored"))
+        yield Result(f"export to .{kind}, {SMALL:,}", ran.seconds)
+        yield Result("  memory", ran.megabytes, at_most=1_000, unit="MB")

@@ -7,28 +7,26 @@ import pyreadstat
 import xlsxwriter
 
 from core.files.export.writing import write_cohort
-from core.instruments.instrument import instrument_text
-from core.records.simulation import simulate
-from db.access.opening import create_clinic
+from tests.benchmarks._clinics import LARGE, SMALL, extracts, histories, new_clinic
 from tests.benchmarks.timing import Result, run_process
-from tests.benchmarks.window import LOGIN
 
-CLIENTS = {"csv": 250_000, "xlsx": 25_000, "sav": 25_000, "json": 25_000}
+CLIENTS = {"csv": LARGE, "xlsx": SMALL, "sav": SMALL, "json": SMALL}
 _REFUSE = "import sys; from app.main import main; sys.exit(main(['evaluate', sys.argv[1]]) != 1)"
 
 
 def extract(folder, kind, clients):
+    if kind == "csv":
+        return extracts(clients)[0]
     path = folder / f"extract.{kind}"
     if kind == "sav":
         pyreadstat.write_sav(pd.read_csv(extract(folder, "csv", clients)), path)
     else:
-        write_cohort(simulate(clients, 5), path, kind, identified=True)
+        write_cohort(histories(clients)[0], path, kind, identified=True)
     return path
 
 
 def measure(folder):
-    location = str(folder / "clinic")
-    create_clinic(location, "Benchmark", instrument_text(), LOGIN, synthetic=True)[0].close()
+    location = new_clinic(folder / "clinic")
     for kind, clients in CLIENTS.items():
         command = [
             sys.executable,

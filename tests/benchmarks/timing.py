@@ -3,12 +3,16 @@
 import gc
 import os
 import re
+import resource
 import subprocess
 import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
+
+# On a busy machine, a process's CPU time says more than the clock.
+_BY_CPU = "REHABLENS_BENCHMARK_CPU" in os.environ
 
 
 @dataclass(frozen=True)
@@ -46,18 +50,27 @@ class Ran(NamedTuple):
     output: bytes
 
 
+def _children_time():
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 def run_process(command, **environment):
     """Linux only. The peak is read from the process itself, since `wait4` would count its parent's too."""
-    start, peak = time.perf_counter(), 0
+    clock = _children_time if _BY_CPU else time.perf_counter
+    start, peak = clock(), 0
     with (
         tempfile.TemporaryFile() as output,
-        subprocess.Popen(list(map(str, command)), stdout=output, env=os.environ | environment) as process,
+        tempfile.TemporaryFile() as notes,
+        subprocess.Popen(
+            list(map(str, command)), stdout=output, stderr=notes, env=os.environ | environment
+        ) as process,
     ):
         while process.poll() is None:
             status = Path(f"/proc/{process.pid}/status").read_text()
             peak = max([peak, *map(int, re.findall(r"VmHWM:\s*(\d+)", status))])
             time.sleep(0.01)
-        seconds = time.perf_counter() - start
-        assert process.returncode == 0, command
+        seconds = clock() - start
         output.seek(0)
+        notes.seek(0)
+        assert process.returncode == 0, f"{command}\n{notes.read().decode()}"
         return Ran(seconds, peak * 1024 / 1e6, output.read())

@@ -1,4 +1,4 @@
-"""The window on encrypted clinics of three sizes: launch, key presses, stalls and memory.
+"""The window on encrypted clinics with histories, at two sizes: launch, key presses, stalls and memory.
 
 It runs on the display if there is one, and otherwise offscreen.
 """
@@ -8,37 +8,9 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import closing
 
-from core.evaluation.settings import Settings
-from core.instruments.instrument import instrument_text
-from core.progress import quiet
-from core.records.synthetic import synthetic_cohort
-from db.access.opening import create_clinic, open_clinic
-from db.analysis.references import current_reference, propose, publish, publish_default
-from db.analysis.runs import evaluate_and_keep, load_study
-from db.engine.keys import Login
-from db.transfer.imports import import_cohort
+from tests.benchmarks._clinics import LARGE, SMALL, clinic_of
 from tests.benchmarks.timing import Result, best_of, run_process
-
-LOGIN = Login("benchmark", "placeholder password")
-SMALL, LARGE, HUGE = 24_724, 250_000, 1_000_000
-
-
-def build(folder, rows):
-    location = str(folder / f"clinic-{rows}")
-    with closing(create_clinic(location, "Benchmark", instrument_text(), LOGIN, synthetic=True)[0]) as clinic:
-        import_cohort(clinic, synthetic_cohort(rows, seed=5), "Synthetic")
-        publish_default(clinic)
-    return location
-
-
-def publish_weighted(location):
-    with closing(open_clinic(location, LOGIN)) as clinic:
-        study, _ = load_study(clinic, Settings(methods=("cap", "knn", "weighted"), most_tested=SMALL), quiet)
-        proposal = propose(clinic, evaluate_and_keep(clinic, study, quiet), "weighted")
-        publish(clinic, proposal, replacing=current_reference(clinic).id)
-    return location
 
 
 def take_tour(folder, location):
@@ -54,14 +26,17 @@ def take_tour(folder, location):
 
 
 def measure(folder):
-    take_tour(folder, "demo")  # builds it
+    yield Result(
+        "The demo's first launch, to a first estimate", take_tour(folder, "demo")["launch"], at_most=5
+    )
     launch = min(take_tour(folder, "demo")["launch"] for _ in range(5))
     imports = [sys.executable, "-c", "import os, PySide6.QtWidgets, pandas, sqlalchemy; os._exit(0)"]
     peer = best_of(lambda: subprocess.run(imports, check=True))
     yield Result("Launch to a first estimate", launch, peer, "three imports", at_least=1 / 1.5)
 
-    reports = {rows: take_tour(folder, build(folder, rows)) for rows in (SMALL, LARGE, HUGE)}
+    reports = {rows: take_tour(folder, clinic_of(rows, folder)) for rows in (SMALL, LARGE)}
     for rows, report in reports.items():
+        yield Result(f"Sign in to a first estimate, {rows:,}", report["launch"])
         yield Result(f"Key press, 95th percentile, {rows:,}", report["key"], at_most=0.016)
     key = take_tour(folder, publish_weighted(str(folder / f"clinic-{HUGE}")))["key"]
     yield Result(f"Key press with weighted published, {HUGE:,}", key, at_most=0.016)

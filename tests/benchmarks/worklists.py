@@ -1,11 +1,9 @@
 """Each list of the Caseload screen, from the key to the painted rows, at 250,000 clients with histories."""
 
 import time
-from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtWidgets import QApplication
 
 from app.gui.screens.caseload.screen import CaseloadScreen
@@ -14,32 +12,19 @@ from app.gui.widgets.jobs import finish_jobs
 from app.gui.widgets.theme import LIGHT, apply_theme
 from app.gui.workspace import Workspace
 from app.reports.document import ensure_application
-from core.instruments.instrument import instrument_text
-from core.records.simulation import simulate
 from db import schema
-from db.access.opening import create_clinic
+from db.access.opening import open_clinic
 from db.caseload.cover import hand_over
 from db.caseload.summary import summarise
 from db.caseload.worklists import Due, list_clients, read_overview
-from db.engine.keys import Login
-from db.transfer.imports import import_cohort
+from tests.benchmarks._clinics import LARGE, LOGIN, SOMEONE, clinic_of
 from tests.benchmarks.timing import Result
 
-CLIENTS, REFERRED, TARGET = 250_000, 3_000, 0.2
+REFERRED, TARGET = 3_000, 0.2
 
 
 def large_clinic(folder):
-    clinic, _ = create_clinic(
-        str(folder / "clinic"), "Large", instrument_text(), Login("a", "placeholder password")
-    )
-    cohort, random = simulate(CLIENTS, until=date.today()), np.random.default_rng(1)
-    words = np.array(
-        ["".join(word).title() for word in random.choice(list("aeioulmnrstdkb"), (20_000, 7))], object
-    )
-    names = random.choice(words[:800], CLIENTS) + " " + random.choice(words, CLIENTS)
-    import_cohort(
-        clinic, replace(cohort, clients=replace(cohort.clients, name=names), synthetic=False), "extract.csv"
-    )
+    clinic = open_clinic(str(clinic_of(LARGE, folder)), LOGIN)
     hand_over(clinic, None, clinic.user.id, clients=True, region=read_overview(clinic).regions[0])
     waiting = [entry.client for entry in list_clients(clinic, Due(), most=REFERRED).entries]
     with clinic.changing("referral_made") as change:
@@ -88,7 +73,7 @@ def measure(folder):
                 timed(screen.chooser.go_to, place),
                 at_most=TARGET,
             )
-    for text in ("a", "syn012345", "1940-05-03"):
+    for text in ("a", SOMEONE, "1940-05-03"):
         yield Result(f"Search for {text}", timed(search, text), at_most=TARGET)
     yield Result("Memory gained over all of these", max(0, megabytes() - before), at_most=200, unit="MB")
     screen.close()
