@@ -1,6 +1,7 @@
 """The `rehablens` command."""
 
 import errno
+import gc
 import io
 import keyword
 import os
@@ -52,6 +53,7 @@ def _run(argv: Sequence[str]) -> int:
         from app.gui.launch import open_window  # Qt is loaded only for the window
 
         return open_window(demo=args.demo, location=args.clinic, instrument=args.demo_instrument)
+    gc.set_threshold(100_000)  # or a quarter of the time to load a clinic goes to looking for cycles
     args.run(args)
     return 0
 

@@ -194,8 +194,7 @@ def with_lasting_ids(cohort: Cohort) -> Cohort:
 def _respelled(cohort: Cohort, held: ExistingRecords) -> Cohort:
     if not len(held.clients):
         return cohort
-    used = {*held.clients.region[held.clients.live], *held.assessments.region[held.assessments.live]}
-    regions = as_regions(cohort.assessments.region, used)
+    regions = as_regions(cohort.assessments.region, held.regions)
     return replace(cohort, assessments=replace(cohort.assessments, region=regions))
 
 

@@ -33,11 +33,10 @@ from db.engine.bulk import insert_rows
 from db.records.assignments import read_assignments
 from db.records.clients import read_entry
 from db.records.history import History, load_history, uuid_at
-from db.records.mergers import Only, People, people
+from db.records.mergers import FEW, Only, People, people
 from db.records.referrals import Referral, live_referrals
 from db.schema import assessments, audit, caseload, live, signatures, stale
 
-_FEW = 20_000  # clients; with more to look up, it is as quick to read them all
 UNDATED = date.min  # stands for the day of an assessment that has none
 _NO_WORK = dict.fromkeys(
     ["clinician", "estimate", "passed_over", "review", "referred", "urgency", "disciplines", "sent"]
@@ -70,8 +69,8 @@ def catch_up(clinic: Clinic, connection: Connection, progress: Progress = quiet)
         if actions & CHANGES_ITS_OWN:
             events = causes.with_only_columns(audit.c.id).where(audit.c.action.in_(CHANGES_ITS_OWN))
             touched += _given_records(events)
-        few = connection.scalars(union(*touched).limit(_FEW + 1)).all()
-        only = few if len(few) <= _FEW else None
+        few = connection.scalars(union(*touched).limit(FEW + 1)).all()
+        only = few if len(few) <= FEW else None
     summarise(clinic, connection, only, progress)
     connection.execute(delete(stale))
 
@@ -114,7 +113,7 @@ def take_in_import(
     if not new.all():
         changed, theirs = among_newcomers(_together(*_given_records([change.event])))
         again = np.concatenate([again, changed[~theirs]])
-    if len(again) > _FEW:
+    if len(again) > FEW:
         summarise(clinic, connection, None)
     else:
         columns = _course_of_care(newcomers) | {"client": clients, "region": regions}

@@ -38,6 +38,9 @@ _BEGIN = {
         " SELECT pg_advisory_xact_lock(hashtext('rehablens'), hashtext(current_schema()))",
     ),
 }
+# Without an adapter the driver searches for one at every id and null, which takes four times as long.
+sqlcipher3.register_adapter(bytes, bytes)
+sqlcipher3.register_adapter(type(None), lambda nothing: nothing)
 
 
 class SqliteFile:

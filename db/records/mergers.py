@@ -14,6 +14,7 @@ from sqlalchemy import ColumnElement, Connection, FromClause, Select, exists, se
 from db.schema import clients, live, mergers
 
 Only = Select[Any] | Collection[UUID] | None  # some clients, or all
+FEW = 20_000  # clients; with more to look up, it is as quick to read them all
 
 
 @dataclass(frozen=True)

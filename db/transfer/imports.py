@@ -1,55 +1,64 @@
 """Bringing a cohort into a clinic. An import only adds, in one transaction."""
 
-from dataclasses import fields, replace
-from typing import TypeVar
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Connection, Table, select
+from sqlalchemy import Connection, func, select
 
 from core.columns import UNKNOWN, Bits, iso_dates
 from core.errors import UserError
 from core.files.choices import Choices
-from core.files.existing import ExistingRecords, HeldAssessments, HeldClients, HeldDischarges, Records
+from core.files.existing import ExistingRecords
 from core.files.import_plan import CONFLICTS, Comparison, ImportCounts, State, compare, with_lasting_ids
 from core.files.reading import Reading
 from core.progress import Progress, part, quiet
 from core.records.cohort import Cohort
-from core.records.hashing import find, keys_of, mixed
+from core.records.hashing import keys_of, mixed
 from core.records.identity import client_uuid, search_text
 from core.records.sameness import ASSESSMENT, CLIENT, DISCHARGE, given, statements
 from db import schema
+from db.actions import CHANGES_NOBODY
 from db.caseload.summary import catch_up, take_in_import
 from db.clinic import Change, Clinic
-from db.engine.arrays import Uuids, add_records, load_columns
-from db.engine.bulk import count_rows
+from db.engine.arrays import Uuids, add_records
 from db.erased import without_erased
 from db.formats.imports import CHOICES, SUMMARY
-from db.records.given_outcomes import fill_in
-from db.records.history import uuid_at
-from db.records.mergers import People, people
 from db.settings import read_setting, write_setting
-from db.transfer.coverage import coverage
+from db.transfer.coverage import Coverage, coverage
+from db.transfer.held import load_held
 from db.transfer.reference_file import recognise_own_clients
 
-R = TypeVar("R", bound=Records)
 # Among the marks of each import that marked its assessments' details, as those of format 1 did not.
 DETAILED = np.uint64(2)
 _COMPLETED = "Completed by an import"
 _CHOICES = "import_choices"
 
 
-def import_cohort(clinic: Clinic, cohort: Cohort, file_name: str, progress: Progress = quiet) -> ImportCounts:
-    """Add what the clinic lacks. If anything disagrees with what it holds, nothing is added."""
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """What an import will do, so long as the clinic's audit log has no more than `events`."""
+
+    events: int
+    held: ExistingRecords
+    found: Comparison
+    covered: Coverage
+    counts: ImportCounts
+
+
+def import_cohort(
+    clinic: Clinic, cohort: Cohort, file_name: str, progress: Progress = quiet, plan: Plan | None = None
+) -> ImportCounts:
+    """Add what the clinic lacks. If anything disagrees with what it holds, nothing is added.
+
+    `plan` is this cohort's, and spares writers the wait while it is set beside the clinic again.
+    """
     check_kind(clinic, synthetic=cohort.synthetic)
     with clinic.writing("supervisor") as connection:
-        held = load_held(connection, part(progress, 0, 0.15))
-        cohort, erased = without_erased(connection, with_lasting_ids(cohort))
-        found = compare(cohort, held)
-        if found.conflicts:
-            raise UserError(f"Nothing was imported. {CONFLICTS[found.conflicts[0]][1]}")
-        covered = coverage(clinic, connection, found, held)
-        if counts := replace(found.counts, erased=erased, followed=covered.extended):
+        if plan is None or plan.events != _events(connection):
+            plan = _plan(clinic, connection, cohort, load_held(connection, cohort, part(progress, 0, 0.15)))
+        held, found, covered = plan.held, plan.found, plan.covered
+        if counts := plan.counts:
             catch_up(clinic, connection)
             change = clinic.log(connection, "file_imported", detail=file_name)
             uuids = _add_clients(change, found, held, part(progress, 0.15, 0.45))
@@ -79,17 +88,41 @@ def preview_import(
     clinic: Clinic, reading: Reading, progress: Progress = quiet
 ) -> tuple[Reading, ImportCounts]:
     """The reading, with the rows that disagree with the clinic as problems; and what the others would add."""
+    reading, plan = plan_import(clinic, reading, progress)
+    return reading, plan.counts
+
+
+def plan_import(clinic: Clinic, reading: Reading, progress: Progress = quiet) -> tuple[Reading, Plan]:
     check_kind(clinic, synthetic=reading.matched.synthetic)
     with clinic.reading("supervisor") as connection:
-        held = load_held(connection, part(progress, 0, 0.7))
-    while (found := compare(reading.cohort, held)).conflicts:
-        progress(0.9)
-        reading = reading.with_conflicts(found)
-    with clinic.reading("supervisor") as connection:
-        cohort, erased = without_erased(connection, with_lasting_ids(reading.cohort))
-        found = compare(cohort, held) if erased else found
-        followed = coverage(clinic, connection, found, held).extended
-    return reading, replace(found.counts, erased=erased, followed=followed)
+        held = load_held(connection, reading.cohort, part(progress, 0, 0.7))
+        while (found := compare(reading.cohort, held)).conflicts:
+            progress(0.9)
+            reading = reading.with_conflicts(found)
+        return reading, _plan(clinic, connection, reading.cohort, held, found)
+
+
+def _plan(
+    clinic: Clinic,
+    connection: Connection,
+    cohort: Cohort,
+    held: ExistingRecords,
+    found: Comparison | None = None,
+) -> Plan:
+    cohort, erased = without_erased(connection, with_lasting_ids(cohort))
+    if found is None or erased:
+        found = compare(cohort, held)
+    if found.conflicts:
+        raise UserError(f"Nothing was imported. {CONFLICTS[found.conflicts[0]][1]}")
+    covered = coverage(clinic, connection, found, held)
+    counts = replace(found.counts, erased=erased, followed=covered.extended)
+    return Plan(_events(connection), held, found, covered, counts)
+
+
+def _events(connection: Connection) -> int:
+    """How many may have changed a record."""
+    changes = schema.audit.c.action.not_in(CHANGES_NOBODY)
+    return connection.execute(select(func.count()).where(changes)).scalar_one()
 
 
 def remembered_choices(clinic: Clinic) -> Choices:
@@ -101,52 +134,6 @@ def remembered_choices(clinic: Clinic) -> Choices:
 def remember_choices(clinic: Clinic, choices: Choices) -> None:
     with clinic.writing("supervisor") as connection:
         write_setting(connection, _CHOICES, CHOICES.dump(choices.for_next_time()))
-
-
-def load_held(connection: Connection, progress: Progress = quiet) -> ExistingRecords:
-    """Every record but those of withdrawn imports. What a person corrected or struck out stays known."""
-    retired = select(schema.retirements.c.record)
-    withdrawn = select(schema.imports.c.event).where(schema.imports.c.event.in_(retired))
-    by_hand = retired.where(schema.retirements.c.event.not_in(select(schema.imports.c.event)))
-    merged = people(connection)
-
-    def load(table: Table, kind: type[R], step: Progress, **derived: ColumnElement[bool]) -> R:
-        derived["live"] = schema.live(table)
-        names = [field.name for field in fields(kind)]
-        query = select(*(derived[n].label(n) if n in derived else table.c[n] for n in names))
-        query = query.where(table.c.event.not_in(withdrawn) | table.c.id.in_(by_hand))
-        records = kind(**load_columns(connection, query, step, count_rows(connection, table)))
-        if table is not schema.clients:
-            records = _under_every_entry(records, merged)
-        return records.take(np.argsort(~records.live, kind="stable"))
-
-    signed = schema.assessments.c.id.in_(select(schema.signatures.c.assessment))
-    held = ExistingRecords(
-        load(schema.clients, HeldClients, part(progress, 0, 0.4)),
-        load(schema.assessments, HeldAssessments, part(progress, 0.4, 0.95), signed=signed),
-        load(schema.discharges, HeldDischarges, part(progress, 0.95, 1)),
-    )
-    visits, entered = held.assessments, schema.given_outcomes
-    said = load_columns(
-        connection, select(*entered.c["client", "date", "outcome"]).where(schema.live(entered))
-    )
-    fill_in(visits.outcome, keys_of(visits.client), visits.date, {**said, "client": keys_of(said["client"])})
-    return held
-
-
-def _under_every_entry(records: R, merged: People) -> R:
-    """A merged person's record is known under each of their ids, whichever a file uses for it."""
-    if not merged.survivors:
-        return records
-    entries = np.array([entry.bytes for entry in merged.survivors], "S16")
-    copies = [
-        (row, other.bytes)
-        for row in np.flatnonzero(find(keys_of(records.client), keys_of(entries)) != UNKNOWN).tolist()
-        for other in merged.others(uuid_at(records.client, row))
-    ]
-    more = records.take(np.append(np.arange(len(records)), np.array([row for row, _ in copies], int)))
-    more.client[len(records) :] = [other for _, other in copies]
-    return more
 
 
 def _add_clients(change: Change, found: Comparison, held: ExistingRecords, progress: Progress) -> Uuids:

@@ -11,6 +11,7 @@ from tests.benchmarks._tour import pause, until_idle, watched
 
 def main(location, file):
     start_application()
+    sys.excepthook = sys.__excepthook__  # a fault must show here, and not in a dialog
     desk = WindowManager(None)
     desk.show_clinic(open_clinic(location, LOGIN))
     while not hasattr(desk.window, "workspace"):

@@ -142,6 +142,7 @@ def tour(window):
 
 def main(location):
     start_application()
+    sys.excepthook = sys.__excepthook__  # a fault must show here, and not in a dialog
     desk = WindowManager(None)
     if location == "demo":
         desk.show_demo()

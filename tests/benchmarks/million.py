@@ -1,10 +1,25 @@
 """Memory and the key press at a million clients, who have one assessment each."""
 
-from tests.benchmarks._clinics import at, new_clinic, rehablens
+from contextlib import closing
+
+from core.evaluation.settings import Settings
+from core.progress import quiet
+from db.access.opening import open_clinic
+from db.analysis.references import current_reference, propose, publish
+from db.analysis.runs import evaluate_and_keep, load_study
+from tests.benchmarks._clinics import LOGIN, at, new_clinic, rehablens
 from tests.benchmarks.timing import Result
 from tests.benchmarks.window import take_tour
 
 CLIENTS = 1_000_000
+
+
+def publish_weighted(location):
+    with closing(open_clinic(str(location), LOGIN)) as clinic:
+        study, _ = load_study(clinic, Settings(methods=("cap", "knn", "weighted"), most_tested=25_000), quiet)
+        proposal = propose(clinic, evaluate_and_keep(clinic, study, quiet), "weighted")
+        publish(clinic, proposal, replacing=current_reference(clinic).id)
+    return location
 
 
 def measure(folder):
@@ -24,3 +39,5 @@ def measure(folder):
     report = take_tour(folder, location)
     yield Result("The window: key press, 95th percentile", report["key"], at_most=0.016)
     yield Result("  memory over a tour", report["megabytes"], at_most=1_000, unit="MB")
+    key = take_tour(folder, publish_weighted(location))["key"]
+    yield Result("  key press with weighted published", key, at_most=0.016)

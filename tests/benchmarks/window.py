@@ -38,8 +38,6 @@ def measure(folder):
     for rows, report in reports.items():
         yield Result(f"Sign in to a first estimate, {rows:,}", report["launch"])
         yield Result(f"Key press, 95th percentile, {rows:,}", report["key"], at_most=0.016)
-    key = take_tour(folder, publish_weighted(str(folder / f"clinic-{HUGE}")))["key"]
-    yield Result(f"Key press with weighted published, {HUGE:,}", key, at_most=0.016)
     for step, (took, stall) in reports[LARGE]["tour"].items():
         scaled = reports[SMALL]["tour"][step][0] * LARGE / SMALL
         yield Result(f"{step}, {LARGE:,}", took, scaled, f"if linear from {SMALL:,}", at_least=1)
