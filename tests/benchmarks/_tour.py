@@ -109,8 +109,7 @@ def tour(window):
         dialog.done(QFileDialog.DialogCode.Accepted)
         until_idle()
         assert path.exists()
-        while told := QApplication.activeModalWidget():
-            told.close()
+        window.activateWindow()  # as a window manager would
 
     def list_ties():
         screen = window.go_to(Screen.ASSESSMENT)
