@@ -21,6 +21,8 @@ from tests.marked import ID, NAME, NOTE, mark_everywhere, traces
 from tests.records import actions, client_ids
 from tests.visits import complete_draft, new_client, sign_draft
 
+pytestmark = pytest.mark.usefixtures("unproven")
+
 
 @pytest.fixture
 def database():
