@@ -73,6 +73,12 @@ def rewordings(ours: Sequence[Instrument], theirs: Sequence[Instrument]) -> list
     ]
 
 
+def rival_additions(ours: Sequence[Instrument], theirs: Sequence[Instrument]) -> list[Rewording]:
+    """Of those, the items and codes that a correction added, and so that may be different things."""
+    from_the_start = set.intersection(*({what for what, _ in _wording(each)} for each in (*ours, *theirs)))
+    return [each for each in rewordings(ours, theirs) if each.what not in from_the_start]
+
+
 def widened(ours: Instrument, theirs: Instrument) -> Instrument:
     """Ours, with any items, codes and numbers that only theirs can hold. No result here changes."""
 

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select, update
 
 from core.errors import UserError
 from core.instruments.instrument import Instrument, parse_instrument
-from core.instruments.versions import Rewording, clashes, next_version, rewordings, widened
+from core.instruments.versions import Rewording, clashes, next_version, rewordings, rival_additions, widened
 from core.progress import Progress, part, quiet
 from core.records.impact import Impact, impact
 from db import schema
@@ -106,7 +106,7 @@ def make_room_for(clinic: Clinic, connection: Connection, source: str, theirs: I
 
 def check_same_meaning(target: Connection, source: Connection, name: str) -> None:
     """Two workstations may each have added an item or a code under one name, for different things."""
-    if found := rewordings(_lineage(target), _lineage(source)):
+    if found := rival_additions(_lineage(target), _lineage(source)):
         what, ours, theirs = found[0]
         raise UserError(
             f"{name} was made with an instrument whose answers could be misread here. {what} is “{theirs}” "
