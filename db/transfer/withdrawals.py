@@ -95,8 +95,9 @@ def withdraw_import(clinic: Clinic, past: PastImport, progress: Progress = quiet
             outcomes = (np.full(len(assessments.marks), outcome) for outcome in (UNKNOWN, 0, 1))
             return reduce(np.logical_or, (_among(mixed(assessments.marks, each), marks) for each in outcomes))
 
-        # An import of format 1 did not mark regions and notes, and so may have had any of them.
+        # An import of format 1 did not mark regions and notes. Only a record of its own shows what it had.
         unsure = holds(np.concatenate([stated[:0], *(m for m in heirs.values() if DETAILED not in m[:1])]))
+        unsure &= ~_among(assessments.marks, assessments.source_marks)
         assessments.keep_stated(stated, {"region": unsure, "note": unsure})
         gone = assessments.hand_over(
             {event: holds(marks) for event, marks in heirs.items()}, part(progress, 0.5, 0.75)
@@ -105,12 +106,12 @@ def withdraw_import(clinic: Clinic, past: PastImport, progress: Progress = quiet
             {e: _among(discharges.marks, m) for e, m in heirs.items()}, part(progress, 0.75, 0.8)
         )
 
-        # Whoever was assessed here keeps the name that they were seen under, if no person gave them another.
+        # Whoever was assessed here, and is in no other file, keeps the name that they were seen under.
         by_hand = _among(clients.marks, _entered_by_hand(connection))
         seen = _among(clients.marks, _worked_on(connection)) & ~by_hand
         going = clients.own & ~by_hand & ~_among(clients.marks, stated)
         others = cache(lambda: list(_other_values(connection, clients)))
-        clients.keep_stated(stated, dict.fromkeys(CLIENT.details, seen | going), others)
+        clients.keep_stated(stated, dict.fromkeys(CLIENT.details, going), others)
         left = clients.hand_over(
             {e: _among(clients.marks, m) for e, m in heirs.items()}, part(progress, 0.8, 0.9)
         )
@@ -142,14 +143,14 @@ class _Affected:
         sources = select(table).where(~imported | table.c.event.in_(standing) & ~successor)
         theirs = table.c.client.in_(affected.with_only_columns(table.c.client).correlate(None))
         self.sources = load_columns(connection, sources.where(theirs))
+        self.source_marks = sameness.marks(keys_of(self.sources["client"]), self.sources)
 
     def keep_stated(
         self, stated: Bits, spared: Mapping[str, Bools], others: Callable[[], list[Arrays]] = list
     ) -> None:
         """Blank each detail that nothing standing states, or put one of the `others` there that is stated."""
-        sources = self._sameness.marks(keys_of(self.sources["client"]), self.sources)
         for name in self._sameness.details:
-            known = np.concatenate([stated, statements(sources, name, self.sources[name])])
+            known = np.concatenate([stated, statements(self.source_marks, name, self.sources[name])])
             before = self.records[name]
             after = only_stated(self.marks, name, before, known)
             if name in spared:

@@ -98,12 +98,26 @@ def test_a_note_that_cannot_be_added_is_announced(clinic, tmp_path):
     assert (bool(counts), counts.left_out, notes(clinic)) == (False, 1, [""])
 
 
-def test_a_client_who_was_seen_here_keeps_their_name(clinic, tmp_path):
-    bring_in(clinic, tmp_path, A | RIGHT, name="1.csv")
-    bring_in(clinic, tmp_path, A, B)
-    visit(clinic, search_clients(clinic, "right")[0])
+@pytest.mark.parametrize(("others", "named"), [([B], 1), ([A, B], 0)])
+def test_a_client_who_was_seen_here_keeps_their_name_unless_a_file_remains(clinic, tmp_path, others, named):
+    bring_in(clinic, tmp_path, A | WRONG, name="1.csv")
+    bring_in(clinic, tmp_path, *others)
+    visit(clinic, search_clients(clinic, "wrong")[0])
     withdraw(clinic, "1.csv")
-    assert (len(search_clients(clinic, "right")), set(notes(clinic))) == (1, {""})
+    assert (len(search_clients(clinic, "wrong")), set(notes(clinic))) == (named, {""})
+    if not named:
+        bring_in(clinic, tmp_path, A | RIGHT, name="2.csv")
+        assert len(search_clients(clinic, "right")) == 1
+
+
+def test_what_was_added_to_an_import_of_format_1_is_withdrawn(clinic, tmp_path, monkeypatch):
+    marks = imports._marks
+    with monkeypatch.context() as patch:
+        patch.setattr(imports, "_marks", lambda *args: marks(*args)[1:])
+        bring_in(clinic, tmp_path, A | {"note": "old"})
+    bring_in(clinic, tmp_path, A | WRONG, name="1.csv")
+    withdraw(clinic, "1.csv")
+    assert [(row[2], row[5]) for row in contents(held(clinic))["assessments"]] == [("", "old")]
 
 
 def test_an_import_of_format_1_may_have_had_the_region_and_the_note(clinic, tmp_path, monkeypatch):
