@@ -18,7 +18,7 @@ from app.cli.console import (
     option,
     show_progress,
 )
-from app.cli.reading import add_reading_options, read_cohort_file, refuse_to_overwrite
+from app.cli.reading import add_discharges_option, add_reading_options, read_cohort_file, refuse_to_overwrite
 from app.text.evaluation.account import left_out
 from app.text.evaluation.comparison import results
 from app.text.evaluation.findings import headline
@@ -120,6 +120,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="keep small groups in a PDF or Excel file, which can show a person",
     )
+    add_discharges_option(parser)
     add_reading_options(parser)
 
 
@@ -160,6 +161,8 @@ def _check(args: Namespace) -> None:
         raise UserError("Ask for --export-rule and for the table of predictions in separate runs.")
     if args.until and not args.cohort:
         raise UserError("--until is for a cohort file. A clinic keeps that day with each import.")
+    if args.discharges and not args.cohort:
+        raise UserError("--discharges is for a cohort file. A clinic imports that file.")
     if args.instrument and args.clinic:
         raise UserError("--instrument is for a cohort file or the demo. A clinic has its own.")
     if args.output and _suffix(args) not in (*SUFFIXES, ".pdf"):
@@ -169,7 +172,7 @@ def _check(args: Namespace) -> None:
     if args.table == "all" and (args.format == "csv" or _suffix(args) in (".csv", ".tsv")):
         raise UserError("CSV holds one table. For all of them, use JSON, Excel or PDF.")
     for path in filter(None, (args.output, args.export_rule)):
-        refuse_to_overwrite(path, *filter(None, (args.cohort, args.instrument)))
+        refuse_to_overwrite(path, args.cohort, args.discharges, args.instrument)
         check_output(path)
 
 

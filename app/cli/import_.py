@@ -48,7 +48,7 @@ def run(args: Namespace) -> None:
         cohort = sound_cohort(reading, args, known_regions(clinic))
         if not args.dry_run:
             counts = counts and import_cohort(clinic, cohort, args.file.name, show_progress)
-            remember_choices(clinic, choices)
+            remember_choices(clinic, choices.after(reading.matched.source.traits))
         already = f" Already present: {counted(counts.present, 'assessment')}." if counts.present else ""
         note(f"{'Would add' if args.dry_run else 'Added'} {added(counts)}.{already}")
         for text in left_out(counts):

@@ -13,13 +13,13 @@ from app.cli.console import (
     show_progress,
 )
 from app.cli.reading import (
+    add_discharges_option,
     add_reading_options,
     choices_of,
     read_file,
     refuse_to_overwrite,
-    require_headings,
-    sound_cohort,
     stop_or_skip,
+    with_discharge_file,
 )
 from app.text.files.agreement import agreement_notes
 from app.text.instrument import reconstruction_note
@@ -40,6 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--method", choices=METHODS, default="knn", help="what fills the knn columns (default: %(default)s)"
     )
     add_output_options(parser)
+    add_discharges_option(parser)
     add_reading_options(parser)
     parser.add_argument(
         "--new-code",
@@ -51,7 +52,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    refuse_to_overwrite(args.output, args.new, args.reference)
+    refuse_to_overwrite(args.output, args.new, args.reference, args.discharges)
     instrument, method = load_instrument(args.instrument), METHODS[args.method]
     # Each file has its own codes: an old system's 1 for “no” must not turn a new client's “yes”.
     for_new = Namespace(**vars(args) | {"code": args.new_code, "code_option": "--new-code"})
@@ -62,8 +63,7 @@ def run(args: Namespace) -> None:
     for text in agreement_notes(new):
         note(f"  {text}")
     past = read_file(args.reference, instrument, args, choices_of(args, instrument))
-    require_headings(args, new, past)
-    reference = sound_cohort(past, args)
+    reference = with_discharge_file(past, args, new)
     del past  # its cells take as much memory again as the cohort
     found = predict_file(
         new,

@@ -17,6 +17,7 @@ from core.files.parts import DATES, Part, Target
 from core.files.problems import Problems
 from core.files.questions import About
 from core.files.reading import Reading, read_rows
+from core.files.rows.joining import with_discharges
 from core.files.tables.opening import read_grid
 from core.files.values.code_parsing import value_key
 from core.files.values.date_parsing import ORDERS, Order
@@ -86,8 +87,27 @@ def _encoding(name: str) -> str:
 
 def read_cohort_file(path: Path, instrument: Instrument, args: Namespace) -> Cohort:
     reading = read_file(path, instrument, args, choices_of(args, instrument))
-    require_headings(args, reading)
-    return sound_cohort(reading, args)
+    return with_discharge_file(reading, args)
+
+
+def add_discharges_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--discharges", type=Path, metavar="FILE", help="a further file, of the cohort's discharges"
+    )
+
+
+def with_discharge_file(reading: Reading, args: Namespace, *others: Reading) -> Cohort:
+    """`others` are the other files that --column may be meant for."""
+    if not args.discharges:
+        require_headings(args, reading, *others)
+        return sound_cohort(reading, args)
+    cohort, instrument = sound_cohort(reading, args), reading.matched.instrument
+    ends = read_file(args.discharges, instrument, args, choices_of(args, instrument))
+    require_headings(args, reading, ends, *others)
+    cohort, strangers = with_discharges(cohort, sound_cohort(ends, args))
+    if strangers:
+        note(f"  Discharges left out, since the cohort has no such client: {strangers:,}.")
+    return cohort
 
 
 def require_headings(args: Namespace, *readings: Reading) -> None:
@@ -117,7 +137,14 @@ def read_file(
 ) -> Reading:
     """Stops at an open question, but not yet at wrong rows. With only some `parts`, rows stand alone."""
     headings = Headings(instrument, choices.columns)
-    grid = read_grid(path, headings, sheet=args.sheet, encoding=args.encoding, progress=show_progress)
+    grid = read_grid(
+        path,
+        headings,
+        sheet=args.sheet,
+        encoding=args.encoding,
+        earlier=choices.code_page,
+        progress=show_progress,
+    )
     matched = match_columns(grid, instrument, choices, parts=parts)
     if matched.questions:
         asked = "".join(
@@ -148,8 +175,12 @@ def stop_or_skip(problems: Problems, args: Namespace) -> None:
     note(f"  Skipped {wrong}.{listed}")
 
 
-def refuse_to_overwrite(output: Path | None, *inputs: Path) -> None:
-    if output and output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+def refuse_to_overwrite(output: Path | None, *inputs: Path | None) -> None:
+    if (
+        output
+        and output.exists()
+        and any(path and path.exists() and output.samefile(path) for path in inputs)
+    ):
         raise UserError(f"{output} is being read, so it cannot be written too. Choose another name.")
 
 

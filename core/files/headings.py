@@ -21,7 +21,10 @@ _TIME = re.compile(
     r"fu|follow.*|post|pre|before|after|base(line)?|bl|prev.*|prior|next|later|final|end|exit|dc|dis(ch.*)?"
     r"|adm.*|reassess.*|\w*[0-9]\w*|(month|year|week|visit|wave)s?"
 )
-_FLAG = re.compile(r"miss.*|flag|imp(uted)?|old|orig.*|raw|rev.*|recode.*|date|text|comments?|choice|diff")
+_FLAG = re.compile(
+    r"miss.*|flag|imp(uted)?|old|orig.*|raw|rev.*|recode.*|date|text|comments?|choice|diff"
+    r"|change|delta|unk(nown)?|goal|target"
+)
 _CODE_RANGE = re.compile(r"[(\[][0-9]+ ?[-–/] ?[0-9]+[)\]]|[0-9]+ ?days")
 _TICKED_YES = "___1"  # REDCap's column for the box with code 1
 CONTINUED = " (continued"

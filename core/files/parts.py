@@ -11,6 +11,8 @@ from typing import NamedTuple, Self
 from core.columns import Columns
 from core.records.cohort import Assessments, Clients, Discharges
 
+_NUMBER = "(id|no|nr|nbr|num|number|nummer|numero)"
+
 
 class Kind(Enum):
     """How a column's cells are read."""
@@ -47,10 +49,11 @@ class Part(StrEnum):
         Clients,
         also="client number, client no, patient id, patient number, record id, subject id, participant id, "
         "study id, mrn, ï..client_id",
-        likely=r"^(?!(row|visit|event|assess|site|region|user|staff))(.* )?(id|identifier)( no| number)?$"
-        r"|^((pat\w*|pt|u?subj\w*|cl\w*|rec\w*|p|uu?|person|case|study)id|hcn|nhi|ssn)$"
-        r"|^(client|patient|pat|subject|participant|person|resident|chart|case|file|health card|nhs|dossier)"
-        r" ?(no|nr|num|number|key|code|ref)?$",
+        likely=r"^(?!(row|visit|event|assess|site|region|user|staff))(.* )?(id|identifier|mrn)( no| number)?$"
+        r"|^((pat\w*|pt|u?subj\w*|cl\w*|rec\w*|e|p|uu?|person|case|study|enrol)id|hcn|nhi|ssn|urn|pin)$"
+        rf"|^({_NUMBER} (de |du )?)?(client|patient|pat|pt|subj(ect)?|participant|person|resident"
+        r"|member|chart|case|file|(medical )?record|health card|nhs|dossier)(en)? ?"
+        rf"({_NUMBER}|key|code|ref|source value)?$",
     )
     NAME = _Column("name", Kind.NAME, Clients, also="client name", identifying=True)
     BIRTH_DATE = _Column("birth_date", Kind.DATE, Clients, also="date of birth, dob", identifying=True)
@@ -61,7 +64,8 @@ class Part(StrEnum):
         Assessments,
         also="site, site name, region name, redcap data access group, data access group",
         likely=r"^(\w+ )?(region|site|centre|center|branch|office|agency|clinic|facility|district|zone"
-        r"|lhin|dag) ?(id|no|num|number|code|name)?$",
+        rf"|lhin|dag|ccac|location|area|team|authority|org unit) ?({_NUMBER}|code|name|label|factor)?$"
+        r"|^hospital ?(id|code|name)$",
     )
     ASSESSMENT_DATE = _Column(
         "assessment_date",
@@ -69,12 +73,26 @@ class Part(StrEnum):
         Assessments,
         "date",
         "date of assessment, visit date",
-        likely=r"^(assess|assmt|visit|exam|eval|ref)\w* ?(\w+ )?(date|dt|on)$"
+        likely=r"^(assess|ass?mt|visit|exam|eval|ref|encounter|recorded)\w* ?(\w+ )?"
+        r"(date? ?(time)?|dt|on)$"
         r"|^date( of)?( (assess|visit|exam|eval)\w*)?$",
     )
     OUTCOME = _Column("outcome", Kind.OUTCOME, Assessments, likely=r"^(?!.*(date|complete)).*\boutcome")
-    DISCHARGE_DATE = _Column("discharge_date", Kind.DATE, Discharges, "date", "date of discharge")
-    DISPOSITION = _Column("disposition", Kind.DISPOSITION, Discharges, also="discharge disposition")
+    DISCHARGE_DATE = _Column(
+        "discharge_date",
+        Kind.DATE,
+        Discharges,
+        "date",
+        "date of discharge",
+        likely=r"^(dis(ch\w*)?|dc|exit) ?(date? ?(time)?|dt|on)$|^date (de )?(disch\w*|conge|sortie)$",
+    )
+    DISPOSITION = _Column(
+        "disposition",
+        Kind.DISPOSITION,
+        Discharges,
+        also="discharge disposition",
+        likely=r"^(dis(ch\w*)?|dc|exit) ?(disp\w*|reason|dest\w*|status|type|to)$|^reason for discharge$",
+    )
     NOTE = _Column("note", Kind.TEXT, Assessments, also="notes", identifying=True)
     ASSESSOR = _Column("assessor", Kind.NAME, Assessments, also="assessed by, assessor name")
     AGE = _Column("age", Kind.AGE, Assessments, also="age at assessment")

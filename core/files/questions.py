@@ -55,7 +55,9 @@ def accent_readings(grid: Grid, read: Collection[int]) -> dict[str, str]:
         return {}
     texts = chain(*(grid.columns[place].codes for place in sorted(read)))
     found = (word[0] for text in texts if not text.isascii() and (word := _ACCENTED.search(text)))
-    words = ", ".join(list(dict.fromkeys(islice(found, 50)))[:3]).encode("latin-1", "replace")
+    # In this order rows of UTF-8 among those of Windows are shown too.
+    some = sorted(dict.fromkeys(islice(found, 10_000)), key=lambda word: min(c for c in word if c > "~"))
+    words = ", ".join(some[:3]).encode("latin-1", "replace")
     return {encoding: words.decode(encoding, "replace") for encoding in ENCODINGS} if words else {}
 
 
@@ -93,7 +95,7 @@ def about_the_columns(
             text = f"{headings.names[target]} is named more than once: by {which}."
             yield Question(About.TWICE, text, places[-1])
     for place, name in unread.items():
-        part = headings.likely(name)
+        part = headings.likely(name) or (Part.CLIENT_ID if place == 0 and _could_be_ids(grid) else None)
         if (
             part
             and part in parts
@@ -103,7 +105,7 @@ def about_the_columns(
         ):
             text = f"Is column {name} the {headings.names[part]}? No other column is."
             yield Question(About.LIKELY, text, place)
-    if Part.OUTCOME in parts and Part.OUTCOME not in claims and not missing:
+    if Part.OUTCOME in parts and not missing:
         for affix, visit in further_visits(grid.header, headings).items():
             if (
                 is_a_time(affix)
@@ -116,6 +118,11 @@ def about_the_columns(
                     f"Give it a column assessment_date_{affix}, or ignore this one."
                 )
                 yield Question(About.VISIT, text, place)
+
+
+def _could_be_ids(grid: Grid) -> bool:
+    """Whether the first column, whatever its name, has many values and each on a few rows."""
+    return max(2, len(grid) / 10) < len(grid.columns[0].codes) < len(grid)
 
 
 def _only_discharges_or_outcomes(claims: Collection[Target], room_for_items: bool) -> bool:

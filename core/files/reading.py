@@ -152,12 +152,11 @@ class Reading:
 def read_rows(matched: Matched, *, as_history: bool = True, until: date | None = None) -> Reading:
     """Unless they are a history, rows stand alone and may contradict each other."""
     instrument = matched.instrument
-    answers = gather_answers(matched) if as_history else [matched.coded(item.id) for item in instrument.items]
-    rows = Assessments(
-        **vars(pack(instrument, answers)),
-        client=matched.ids.rows.astype(np.int32),
-        **{part.field: matched.array(part) for part in parts_of(Assessments)},
-    )
+    answers = [matched.coded(item.id) for item in instrument.items]
+    facts = {part.field: matched.array(part) for part in parts_of(Assessments)}
+    if as_history:
+        answers, facts["date"] = gather_answers(matched)
+    rows = Assessments(**vars(pack(instrument, answers)), client=matched.ids.rows.astype(np.int32), **facts)
     reading, assessed = Reading(matched, rows, Problems(matched.grid, matched.faults())), rows.assessed
     checks = [] if matched.as_written else [strays, respellings] if as_history else [strays]
     for check in (*checks, *((within_rows, gather_details, between_rows) if as_history else ())):

@@ -23,7 +23,7 @@ from core.records.identity import plain_words
 Arrays = Mapping[str, NDArray[Any]]
 SEVERAL = -2
 _SPELLED_FREELY = ("name", "region", "assessor")
-_ID_NOISE = re.compile(r"\.0+$|[^\w\n.]|_|(?<![0-9.])0+(?=[0-9])", re.MULTILINE)
+_ID_NOISE = re.compile(r"\.0*$|,00?$|[^\w\n.]|_|(?<![0-9.])(?<![0-9][, ])0+(?=[0-9])", re.MULTILINE)
 
 
 class Sameness(NamedTuple):

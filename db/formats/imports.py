@@ -1,5 +1,7 @@
 """What an import added, `imports.summary`, and the choices remembered for the next. Both in JSON."""
 
+from msgspec import field
+
 from db.formats.stored import Format, Stored
 
 
@@ -16,11 +18,17 @@ class Counts(Stored):
     erased: int = 0
 
 
+class CodePage(Stored):
+    name: str = ""
+    accents: str = ""
+
+
 class Choices(Stored):
     columns: dict[str, str]
     codes: dict[str, dict[str, str]]
     earlier_codes: dict[str, dict[str, str]]
     date_orders: dict[str, str]
+    code_page: CodePage = field(default_factory=CodePage)
 
 
 SUMMARY = Format(Counts)

@@ -50,6 +50,7 @@ def file_notes(matched: Matched) -> list[str]:
     ]
     date_column = matched.columns.get(Part.ASSESSMENT_DATE, UNKNOWN)
     lists = {
+        "Read the text as {}.": [grid.traits.code_page.name] if grid.traits.code_page else [],
         "The times in {} are in UTC, and were put on this workstation's own day.": in_utc,
         "Read the columns that go with {} as further assessments.": [
             visit[date_column] for visit in grid.visit_headings[1:]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from core.columns import UNKNOWN, Bools, Ints, Texts, iso_dates
 from core.files.parts import Part, Target, parts_of
-from core.files.rows.ids import stray_ids
+from core.files.rows.ids import has_digits, stray_ids
 from core.files.values.cells import as_ids, read_ids, read_regions
 from core.files.values.code_parsing import NO_TEXT
 from core.instruments.answers import Coded, unpack
@@ -97,6 +97,8 @@ def looks_untidy(cohort: Cohort, regions: Texts | None) -> bool:
     proven = np.zeros(len(ids), bool)
     proven[np.concatenate([table.client[dated], cohort.discharges.client])] = True
     proven[table.client] |= not proven.any()
+    partial = table.answered != cohort.instrument.complete
+    boxes = sum(1 << place for place, item in enumerate(cohort.instrument.items) if len(item.codes) == 2)
     named = numbered({*table.region, *(() if regions is None else regions)} - {""})
     return bool(
         (NO_TEXT - {""}) & {*cohort.clients.name, *table.note, *table.assessor}
@@ -107,8 +109,7 @@ def looks_untidy(cohort: Cohort, regions: Texts | None) -> bool:
         or len(set(id_keys(ids))) < len(ids)
         or stray_ids(ids, proven).any()
         or np.isin(table.client[~placed], table.client[placed]).any()
-        or (
-            np.any(~dated & (table.answered != cohort.instrument.complete))
-            and (dated.any() or len(cohort.discharges))
-        )
+        or np.any(partial & (~dated | (table.answered | boxes == boxes)))
+        or (not all(numbers := has_digits(ids)) and any(numbers))
+        or np.any(~proven & ~given(cohort.clients.name))
     )

@@ -9,44 +9,65 @@ from functools import reduce
 
 import numpy as np
 
-from core.columns import UNKNOWN, Bools
+from core.columns import UNKNOWN, Bools, Dates
 from core.files.import_plan import CONFLICTS, State
 from core.files.matching import Matched
 from core.files.parts import Part
 from core.files.problems import Fault
 from core.instruments.answers import Coded, Packed
 from core.records.cohort import Assessments
+from core.records.episodes import earliest, latest
 from core.records.hashing import day_marks, find, numbered
 from core.records.sameness import ASSESSMENT, SEVERAL, given, homes
 
 
-def gather_answers(matched: Matched) -> list[Coded]:
-    """Each item's column, without unticked boxes that are no answers, and with forms of one date united."""
+def gather_answers(matched: Matched) -> tuple[list[Coded], Dates]:
+    """Each item's column and each row's date, with forms united and without unticked boxes."""
     items, day = matched.instrument.items, matched.array(Part.ASSESSMENT_DATE)
     columns = [matched.coded(item.id) for item in items]
     said = [matched.given(item.id) for item in items]
-    partial = ~reduce(np.logical_and, said) & reduce(np.logical_or, said)
-    if matched.as_written or not partial.any():
-        return columns
+    answering, complete = reduce(np.logical_or, said), reduce(np.logical_and, said)
+    loose = answering & (~complete | np.isnat(day) & ~np.isnat(day).all())
+    if matched.as_written or not loose.any():
+        return columns, day
     columns = [Coded([*codes, ""], rows.astype(np.int32)) for codes, rows in columns]
+    client, clients = matched.ids.rows, len(matched.ids.codes)
+    left = matched.given(Part.DISCHARGE_DATE)
+    later = left | matched.given(Part.OUTCOME)
 
     # A box is 0 on every row, even on that of a discharge.
-    elsewhere = ~np.isnat(day).all() or matched.given(Part.DISCHARGE_DATE)
-    unticked = partial & np.isnat(day) & elsewhere
+    unticked = answering & ~complete
     for item, column, answered in zip(items, columns, said, strict=True):
         unticked &= ~answered | (column.among(["0"]) & (len(item.codes) == 2))
+    assessed = np.isin(client, client[answering & ~unticked])
+    elsewhere = assessed | left | ~np.isnat(day).all()
 
-    rows = np.flatnonzero(partial & ~np.isnat(day))
-    marks = day_marks(matched.owners[rows], day[rows])
-    first, clashing = find(marks, marks), np.zeros(len(rows), bool)
-    for answered in said:
-        clashing |= np.bincount(first[answered[rows]], minlength=len(rows)) > 1
-    rows, first = rows[~clashing[first]], rows[first][~clashing[first]]
-    for column, answered in zip(columns, said, strict=True):
-        column.rows[first[answered[rows]]] = column.rows[rows[answered[rows]]]
-        column.rows[rows] = column.rows[first]
+    # A form without a date is of the client's only one.
+    dating = answering | ~later
+    only = earliest(clients, client[dating], day[dating])
+    only[only != latest(clients, client[dating], day[dating])] = np.datetime64("NaT")
+    taken = np.where(np.isnat(day), only[client], day)
+
+    def unite(chosen: Bools) -> None:
+        """The rows of a client and day, unless two of them answer one item."""
+        rows = np.flatnonzero(chosen & np.isin(client, client[loose]))
+        marks = day_marks(matched.owners[rows], taken[rows])
+        first, clashing = find(marks, marks), np.zeros(len(rows), bool)
+        for answered in said:
+            clashing |= np.bincount(first[answered[rows]], minlength=len(rows)) > 1
+        rows, first = rows[~clashing[first]], rows[first][~clashing[first]]
+        for column, answered in zip(columns, said, strict=True):
+            column.rows[first[answered[rows]]] = column.rows[rows[answered[rows]]]
+            column.rows[rows] = column.rows[first]
+        day[rows] = taken[rows]
+        unticked[rows[rows != first]] = unticked[first[rows != first]] = False
+
+    unticked &= np.where(np.isnat(day), elsewhere, later & assessed)
+    unite(answering & ~unticked)
+    unite(answering)  # such a row may also be the one form that the assessment lacks
+    for column in columns:
         column.rows[unticked] = len(column.codes) - 1
-    return columns
+    return columns, day
 
 
 def gather_details(matched: Matched, table: Assessments, sound: Bools) -> Iterator[Fault]:

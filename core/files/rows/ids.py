@@ -11,15 +11,19 @@ from core.columns import Bools
 from core.files.matching import Matched
 from core.files.parts import Part
 from core.files.problems import Fault
+from core.files.values.cells import TOTALS
 from core.records.cohort import Assessments, Clients
 from core.records.hashing import day_marks, find, numbered
 from core.records.sameness import Person, given, id_keys
 
 _PROSE = frozenset(" :=()*")
 _DIGIT = re.compile("[0-9]")
-_NO_CLIENT = (
-    "This looks like a footer or a summary, not a client: it has no date, and its id is unlike the others."
-)
+_NO_CLIENT = "This looks like a footer or a summary, not a client: its id is unlike the others."
+_FOOTER_ROWS, _FEWEST_IDS = 5, 3
+
+
+def has_digits(ids: Sequence[str]) -> list[bool]:
+    return list(map(bool, map(_DIGIT.search, ids)))
 
 
 def stray_ids(ids: Sequence[str], proven: Bools) -> Bools:
@@ -47,14 +51,31 @@ def strays(matched: Matched, table: Assessments, sound: Bools) -> Iterator[Fault
         proven = np.zeros(len(matched.ids.codes), bool)
         proven[table.client[dated if dated.any() else table.assessed]] = True
         wrong = stray_ids(matched.ids.codes, proven)[table.client]
+        wrong |= _odd_at_the_end(matched, dated | table.assessed)
         yield Fault(np.flatnonzero(wrong & sound), matched.columns[Part.CLIENT_ID], _NO_CLIENT)
     else:
-        rows = np.flatnonzero(sound & ~dated & ~table.assessed)
-        alone = [
-            sum(map(bool, cells)) == 1 and " " in "".join(cells)
-            for cells in map(matched.grid.row, rows.tolist())
+        last = np.arange(len(table)) >= len(table) - _FOOTER_ROWS
+        rows, assessed = np.flatnonzero(sound & ~dated & (last | ~table.assessed)), table.assessed
+        lines = [
+            cells[0].lower() in TOTALS or (not assessed[row] and len(cells) <= 2 and " " in cells[0])
+            for row in rows.tolist()
+            for cells in [list(filter(None, matched.grid.row(row))) or [""]]
         ]
-        yield Fault(rows[np.array(alone, bool)], None, "This is a line of text, not a client.")
+        yield Fault(rows[np.array(lines, bool)], None, "This is a line of text or of totals, not a client.")
+
+
+def _odd_at_the_end(matched: Matched, recorded: Bools) -> Bools:
+    """A word such as Max under ids that all have digits, dated or not; or a count of rows by itself."""
+    ids, client = matched.ids
+    wrong, body = np.zeros(len(client), bool), max(_FEWEST_IDS, len(client) - _FOOTER_ROWS)
+    usual = ids[: client[:body].max(initial=0) + 1]
+    for row in range(body, len(client)):
+        text = ids[client[row]]
+        if not _DIGIT.search(text):
+            wrong[row] = not matched.given(Part.NAME)[row] and all(has_digits(usual))
+        elif not recorded[row] and sum(map(bool, matched.grid.row(row))) == 1:
+            wrong[row] = not min(map(len, usual)) <= len(text) <= max(map(len, usual)) + 1
+    return wrong
 
 
 def respellings(matched: Matched, table: Assessments, sound: Bools) -> Iterator[Fault]:

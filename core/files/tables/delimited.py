@@ -11,7 +11,7 @@ from itertools import islice
 import charset_normalizer
 
 from core.errors import UserError
-from core.files.tables.sources import BATCH, HEADER_WITHIN, MAX_BYTES, MAX_ROWS, Row, Source, Traits
+from core.files.tables.sources import BATCH, HEADER_WITHIN, MAX_BYTES, MAX_ROWS, CodePage, Row, Source, Traits
 from core.progress import Progress
 
 DELIMITERS = ",;\t|"
@@ -27,8 +27,8 @@ class QuoteError(UserError):
         )
 
 
-def read_delimited(name: str, content: bytes, encoding: str) -> list[Source]:
-    """`encoding` is for text that is not Unicode."""
+def read_delimited(name: str, content: bytes, encoding: str, earlier: CodePage) -> list[Source]:
+    """`encoding` is for text that is not Unicode. Without it, an `earlier` answer may still hold."""
     # With a sample of one byte, what decodes decides. Between old code pages the library often errs.
     text = charset_normalizer.from_bytes(
         content,
@@ -40,16 +40,29 @@ def read_delimited(name: str, content: bytes, encoding: str) -> list[Source]:
     ).best()
     if text is None:
         raise UserError(f"{name} is not text in {encoding}. Choose another encoding, or save it as UTF-8.")
-    codec = "utf-8-sig" if text.encoding == "utf_8" else text.encoding
+    codec, traits = "utf-8-sig" if text.encoding == "utf_8" else text.encoding, Traits()
+    if not codec.startswith("utf"):
+        page = _code_page(content, encoding, earlier)
+        codec, traits = page.name if page else codec, Traits(code_page=page, encoding_unknown=not page)
     start = content[:100_000].decode(codec, "ignore")
     if "\0" in start[:64]:
         raise UserError(f"{name} is not text, and its name does not end as that of another format does.")
-    traits = Traits(encoding_unknown=not encoding and text.encoding == "latin_1")
     quoted = bool(_QUOTED_SECOND_LINE.match(start))
     return [
         Source(partial(_split, name, content, codec, d), traits, delimiter=d, quoted=quoted)
         for d in f"{DELIMITERS} "
     ]
+
+
+def _code_page(content: bytes, encoding: str, earlier: CodePage) -> CodePage | None:
+    """The earlier answer holds unless it gives new capitals or signs, as in MontrŽal and MontrÃ©al."""
+    if not (name := encoding or earlier.name):
+        return None
+    accents = set(bytes(set(content.translate(None, bytes(range(128))))).decode(name, "replace"))
+    known = set(earlier.accents if name == earlier.name else "")
+    if encoding or all(map(str.islower, accents - known)):
+        return CodePage(name, "".join(sorted((known | accents) - {"\ufffd"})))
+    return None
 
 
 def _split(name: str, content: bytes, codec: str, delimiter: str, progress: Progress) -> Iterator[Row]:

@@ -16,7 +16,7 @@ from core.files.headings import CONTINUED, Headings
 from core.files.tables.delimited import read_delimited
 from core.files.tables.grid import Grid, filled, holding, misfit_reason, respelled
 from core.files.tables.header import Header, column_names, find_header, is_rule
-from core.files.tables.sources import BATCH, MAX_BYTES, Row, Source
+from core.files.tables.sources import BATCH, MAX_BYTES, CodePage, Row, Source
 from core.instruments.answers import Coded
 from core.progress import Progress, quiet
 from core.records.hashing import numbered
@@ -33,9 +33,15 @@ _NO_ROW = re.compile(
 
 
 def read_grid(
-    path: Path, headings: Headings, *, sheet: str = "", encoding: str = "", progress: Progress = quiet
+    path: Path,
+    headings: Headings,
+    *,
+    sheet: str = "",
+    encoding: str = "",
+    earlier: CodePage | None = None,
+    progress: Progress = quiet,
 ) -> Grid:
-    sources = _sources(path, headings, sheet, encoding)
+    sources = _sources(path, headings, sheet, encoding, earlier or CodePage())
     sheets = [source.sheet for source in sources if source.sheet]
     if sheets and sheet:
         sources = [source for source in sources if source.sheet.casefold() == sheet.casefold()]
@@ -69,7 +75,7 @@ def read_grid(
     )
 
 
-def _sources(path: Path, headings: Headings, sheet: str, encoding: str) -> list[Source]:
+def _sources(path: Path, headings: Headings, sheet: str, encoding: str, earlier: CodePage) -> list[Source]:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise UserError(f"{path.name} is larger than the limit of {MAX_BYTES // 10**6:,} MB.")
@@ -91,7 +97,7 @@ def _sources(path: Path, headings: Headings, sheet: str, encoding: str) -> list[
         from core.files.tables.fhir import read_bundle
 
         return read_bundle(path.name, content, headings)
-    return read_delimited(path.name, content, encoding)
+    return read_delimited(path.name, content, encoding, earlier)
 
 
 def _best(file: str, sources: list[Source], headings: Headings) -> tuple[Header, Source, list[str]]:

@@ -1,6 +1,7 @@
 """The files of SPSS, Stata and SAS, with their labels, missing values and dates."""
 
 import io
+import re
 from collections.abc import Iterator
 from datetime import date
 from functools import partial
@@ -22,6 +23,7 @@ _READERS: dict[str, Any] = {
     ".sas7bdat": pyreadstat.read_sas7bdat,
     ".xpt": pyreadstat.read_xport,
 }
+_STATA_DATE = re.compile(r"%-?t([cCwmqh])")  # in milliseconds; or weeks, months, quarters or half-years
 _DAY_ZERO = date(1960, 1, 1)  # of Stata and SAS. SPSS counts seconds, which never pass for days.
 
 
@@ -30,9 +32,8 @@ def read_package(path: Path, size: int, encoding: str) -> list[Source]:
     suffix, unknown = path.suffix.lower(), False
 
     def read(encoding: str | None) -> Any:
-        with path.open(
-            "rb"
-        ) as file:  # reading from the disk, unlike from memory, lets the window's thread in
+        # Reading from the disk, unlike from memory, lets the window's thread in.
+        with path.open("rb") as file:
             return _READERS[suffix](file, row_limit=MAX_ROWS + 1, encoding=encoding)
 
     try:
@@ -58,6 +59,11 @@ def read_package(path: Path, size: int, encoding: str) -> list[Source]:
     )
     if len(frame) > MAX_ROWS:
         raise UserError(f"{path.name} has more rows than the limit of {MAX_ROWS:,}.")
+    for name, shown in about.original_variable_types.items():
+        # The library leaves these of Stata's dates as numbers, which would pass for days.
+        if name in frame and frame[name].dtype.kind in "fi" and (unit := _STATA_DATE.match(shown or "")):
+            counts = frame[name].dropna()
+            frame[name] = counts / 86_400_000 if unit[1] in "cC" else counts.map(f"{{:g}} ({shown})".format)
     names = [name or "" for name in about.column_names]
     used = about.original_variable_types | about.variable_to_label
     labels = {

@@ -16,6 +16,14 @@ Row = list[str]
 
 
 @dataclass(frozen=True)
+class CodePage:
+    """What a user has said of text that is not Unicode."""
+
+    name: str = ""
+    accents: str = ""  # all that is not ASCII in the files that were read so
+
+
+@dataclass(frozen=True)
 class Traits:
     """A column is given by its place."""
 
@@ -24,6 +32,7 @@ class Traits:
     uncalculated: Collection[int] = ()  # columns of formulas without their results
     day_zero: date | None = None  # of a date that is a bare number, if it is not Excel's usual one
     encoding_unknown: bool = False  # so each byte has been read as its Latin-1 character
+    code_page: CodePage | None = None  # in which it was read
     sparse: bool = False  # whether an item that nobody answered has no column
     unfinished: int = 0  # responses that were passed over
 

@@ -18,6 +18,7 @@ from core.records.hashing import numbered
 
 Visit = dict[Target, int]  # its columns
 _FEWEST_ITEMS = 3
+_FIRST = ("baseline", "base", "bl", "pre", "adm", "admission", "t0")  # wherever its columns stand
 
 
 def further_visits(header: Sequence[str], headings: Headings) -> dict[str, Visit]:
@@ -33,7 +34,8 @@ def further_visits(header: Sequence[str], headings: Headings) -> dict[str, Visit
 
 def stacked(grid: Grid, headings: Headings) -> Grid:
     """Only visits with a date are taken, since nothing else can put them in order."""
-    visits = list(further_visits(grid.header, headings).values())
+    found = further_visits(grid.header, headings)
+    visits = [found[affix] for affix in sorted(found, key=lambda affix: affix not in _FIRST)]
     taken = {place for visit in visits for place in visit.values()}
     claims = headings.match(["" if place in taken else name for place, name in enumerate(grid.header)])
     first = {target: places[0] for target, places in claims.items()}

@@ -28,6 +28,7 @@ _FORMULA = re.compile(
     rb"\s*(?:<(?:\w+:)?v>([^<]+))?"
 )
 _OPEN_DOCUMENT_GAP = re.compile(rb'(rows-repeated="[0-9]{6})|(</table:table>)')
+_OPEN_DOCUMENT_FORMULA = re.compile(rb"<table:table-cell (?![^>]*value-type)[^>]*table:formula=[^>]*/>")
 _FROM_1904 = {
     "xl/workbook.xml": re.compile(rb'date1904="(1|true)"'),
     "xl/workbook.bin": re.compile(rb"\x99\x01[\x0c-\x7f](.)", re.DOTALL),  # BrtWbProp
@@ -95,6 +96,11 @@ class Checks:
         """The library reads all of its sheets at once. Nothing may follow a long run of empty rows."""
         gap = False
         for piece in self._pieces("content.xml"):
+            if _OPEN_DOCUMENT_FORMULA.search(piece):
+                raise UserError(
+                    f"{self._name} has formulas that were never calculated. "
+                    "Open the file in a spreadsheet, have it recalculate, and save it."
+                )
             start = 0
             for found in (*_OPEN_DOCUMENT_GAP.finditer(piece), None):
                 if gap and b"value-type" in piece[start : found.start() if found else None]:

@@ -20,7 +20,7 @@ from core.files.values.date_parsing import (
     day_in,
     is_blank,
     misleading,
-    on_local_days,
+    on_local_day,
     readings,
     settle_order,
 )
@@ -34,18 +34,7 @@ _LONGEST = 200  # characters, in an id, a name or a region
 _ROUNDED_ID = re.compile(r"[0-9]([.,][0-9]+)?[eE]\+[0-9]+")
 _FORMULA_ID = re.compile(r'^="(.*)"$')  # how some systems keep Excel from dropping leading zeros
 _SPACES = str.maketrans("\xa0\u2007\u202f", "   ", "\xad\u200b\u200e\u200f\u2060\ufeff")
-_TOTALS = (
-    "total",
-    "totals",
-    "total:",
-    "grand total",
-    "subtotal",
-    "average",
-    "sum",
-    "mean",
-    "median",
-    "count",
-)
+TOTALS = ("total", "totals", "total:", "grand total", "subtotal", "average", "sum", "mean", "median", "count")
 _WHOLE_ID = re.compile(r"([0-9]+)(\.0+|,0)")
 
 _AGE = re.compile(r"(?:>=? ?|≥ ?)?([0-9]{1,3})(?:[.,][0-9]*)? ?(?:\+|y|yrs|years|ans)?")  # 90+ is 90
@@ -119,7 +108,7 @@ def read_ages(values: Sequence[str], *, lenient: bool) -> Cells:
 
 def read_regions(column: Coded) -> Cells:
     names = [" ".join(_WHOLE_REGION.sub(r"\1", value).split()) for value in as_seen(column.codes)]
-    names = ["" if fold(name) in MISSING_TEXT else name for name in names]
+    names = ["" if fold(name) in MISSING_TEXT or name in NO_TEXT - {"NA"} else name for name in names]
     counts = Counter[str]()
     for name, rows in zip(names, np.bincount(column.rows, minlength=len(names)).tolist(), strict=True):
         counts[name] += rows
@@ -176,14 +165,13 @@ def read_dates(
     texts: Sequence[str], chosen: Order | None, zero: date | None, *, birth: bool, optional: bool
 ) -> Cells:
     """A day such as 1900-01-01 is no date, which is wrong unless the date is `optional`."""
-    values = on_local_days(texts)
-    from_utc = any(value != text[:10] for value, text in zip(values, texts, strict=True) if value is not text)
-    values = counted_from(zero, values) if zero else values
+    values = counted_from(zero, texts) if zero else texts
     found, refused = _each(values, lambda text: {} if is_blank(text) else readings(text, birth=birth))
     absent = {place for place, days in found.items() if PLACEHOLDERS.intersection(days.values()) or not days}
     for place in () if optional else filter(found.get, absent):
         refused[place] = f"“{values[place]}” is how some systems write that there is no date. Leave it empty."
-    found = {place: days for place, days in found.items() if place not in absent}
+    written = {place: days for place, days in found.items() if place not in absent}
+    found = {place: on_local_day(values[place], days) for place, days in written.items()}
     open_to_order = {p: days for p, days in found.items() if len(days) < 3 or len(set(days.values())) > 1}
     orders = [chosen] if chosen else settle_order(list(open_to_order.values()))
     if len(orders) != 1:
@@ -196,7 +184,7 @@ def read_dates(
             refused[place] = str(error)
     refused |= misleading(values, found, open_to_order)
     read = ["" if place in refused else day for place, day in enumerate(read)]
-    return Cells(read, refused, order=orders[0] if open_to_order else None, from_utc=from_utc)
+    return Cells(read, refused, order=orders[0] if open_to_order else None, from_utc=found != written)
 
 
 def _order_question(
@@ -222,7 +210,7 @@ def _too_long(values: Sequence[str]) -> dict[int, str]:
 
 
 def _totals(values: Sequence[str]) -> dict[int, str]:
-    return dict.fromkeys(_places_of(_TOTALS, values), "This is a row of totals, not a client.")
+    return dict.fromkeys(_places_of(TOTALS, values), "This is a row of totals, not a client.")
 
 
 def _places_of(words: Iterable[str], values: Sequence[str]) -> list[int]:

@@ -12,31 +12,17 @@ from core.records.spelling import as_sex
 
 # How spreadsheets, R, SAS, SPSS and databases write that a value is missing.
 MISSING = frozenset(
-    {
-        "",
-        ".",
-        "na",
-        "n/a",
-        "#n/a",
-        "<na>",
-        "nan",
-        "nat",
-        "null",
-        "#null!",
-        "(null)",
-        "<null>",
-        "[null]",
-        "\\n",
-    }
+    {"", ".", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "#null!", "(null)", "<null>", "[null]"}
+    | {"\\n", "(blank)", "undefined"}
     | {f".{letter}" for letter in f"{ascii_lowercase}_"}  # Stata's and SAS's reasons for it
 )
 # Those that cannot be someone's id or the name of a region.
 MISSING_TEXT = MISSING - {"na", "nan", "nat"}
 # Those that are no name or note. Na, Nan and Nat are names.
 _NO_TEXT = {case(word) for word in MISSING_TEXT for case in (str.lower, str.upper, str.title)}
-NO_TEXT = frozenset(_NO_TEXT | {"NA", "nan", "NaN", "NaT", "None"})
-_YES = ("yes", "y", "true", "t", "oui", "vrai", "checked")
-_NO = ("no", "n", "false", "f", "non", "faux", "unchecked")
+NO_TEXT = frozenset(_NO_TEXT | {"NA", "nan", "NaN", "NaT", "None", "-", "?"})
+_YES = ("yes", "y", "true", "t", "oui", "vrai", "ja", "wahr", "si", "checked")
+_NO = ("no", "n", "false", "f", "non", "faux", "nein", "falsch", "unchecked")
 # Not 1,000, which may be a thousand.
 _NUMBER = re.compile(r"[+-]?[0-9]{1,15}(\.[0-9]*|,[0-9]{1,2})?([eE][+-]?[0-9]{1,2})?")
 # What a file may call each, besides its code.
@@ -95,11 +81,11 @@ def outcome_vocabulary(outcome: OutcomeDefinition) -> Vocabulary:
 def disposition_vocabulary() -> Vocabulary:
     options = {str(code): label for code, label in _DISPOSITIONS.items()}
     words = {value_key(text): code for code, label in options.items() for text in (code, label)}
-    return Vocabulary(options, words, _refusal(f"one of {', '.join(options)}"))
+    return Vocabulary(options, words | {"None": ""}, _refusal(f"one of {', '.join(options)}"))
 
 
 def read_sex(text: str) -> str:
-    return "" if fold(text) in MISSING else as_sex(text)
+    return "" if fold(text) in MISSING or text in NO_TEXT else as_sex(text)
 
 
 def says_no(text: str) -> bool:

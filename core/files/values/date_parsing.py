@@ -20,7 +20,9 @@ ORDER_LABELS: dict[Order, str] = {
 }
 
 _ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
-_TIME = re.compile(r"([ t:]|, | at )[0-9]{1,2}:[0-9]{2}[0-9:.,]* ?([ap]\.?m\.?)? ?(z|utc|[+-][0-9:]{2,5})?$")
+_TIME = re.compile(
+    r"([ t:]|, | at )[0-9]{1,2}:[0-9]{2}[0-9:.,]* ?([ap]\.?m\.?)? ?(z|utc|gmt|[+-][0-9:]{2,5})?$"
+)
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _ORDINAL = re.compile(r"(?<=[0-9])(st|nd|rd|th|er)\b")
 _NUMBER = re.compile(r"([0-9]+)([.,][0-9]+)?")
@@ -42,7 +44,8 @@ _NO_DATE = re.compile(
     r"[-/. 0:]*[-/][-/. 0:]*|0{8}|none|9999\b.*|9999[0-9]{4}|\w+\W*\w+\W*(?<![0-9])9999\b.*|2958465"
 )
 _UTC = re.compile(
-    r"([0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9]{2}:[0-9:.]+) ?(?:Z|UTC|GMT|\+00:?(?:00)?)", re.IGNORECASE
+    r"[ t:]([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))?[0-9.,]* ?(?:([ap])\.?m\.?)? ?"
+    r"(?:z|utc|gmt|[+-]00:?(?:00)?)$"
 )
 _DAYS = re.compile(r"-?[0-9]{1,5}(\.[0-9]+)?")
 _FIRST_YEAR_OF_1900S = 69  # as POSIX reads two digits
@@ -61,22 +64,21 @@ def readings(text: str, *, birth: bool = False) -> dict[Order, date]:
     return found
 
 
-def on_local_days(values: Sequence[str]) -> list[str]:
+def on_local_day(text: str, days: dict[Order, date]) -> dict[Order, date]:
     """A time in UTC is on this workstation's day. Midnight is how a system writes a day without a time."""
+    if not (found := len(text) > 12 and _UTC.search(text.lower())):
+        return days
+    hours = int(found[1]) % 12 + 12 * (found[4] == "p") if found[4] else int(found[1])
+    clock = timedelta(hours=hours, minutes=int(found[2]), seconds=int(found[3] or 0))
 
-    def local(text: str) -> str:
-        with suppress(ValueError, OverflowError, OSError):
-            if (found := _UTC.fullmatch(text)) and (
-                moment := datetime.fromisoformat(found[1])
-            ).time() != time():
-                # Windows knows no earlier year.
-                known = moment.replace(year=1972) if moment.year < 1972 else moment
-                return str(
-                    (moment + (known.replace(tzinfo=UTC).astimezone().utcoffset() or timedelta())).date()
-                )
-        return text
+    def local(day: date) -> date:
+        # Windows knows no year before 1970.
+        moment = datetime.combine(
+            day if 1970 < day.year < 3000 else date(1972, day.month, day.day), time(), UTC
+        )
+        return day + timedelta((clock + ((moment + clock).astimezone().utcoffset() or timedelta())).days)
 
-    return [local(text) if len(text) > 16 else text for text in values]
+    return {order: local(day) if clock and 1 < day.year < 9999 else day for order, day in days.items()}
 
 
 def counted_from(zero: date, values: Sequence[str]) -> list[str]:

@@ -92,3 +92,36 @@ def test_every_column_of_a_template_is_understood(cli, checks, tmp_path, kind, t
     blank = matched(path, instrument=load_instrument(toml and checks / toml))
     assert (len(blank.grid), blank.questions, len(blank.claims)) == (0, [], len(blank.grid.header))
     assert cli("template", "--output", path)[0] == 1
+
+
+def test_a_clinic_is_asked_for_its_code_page_once(cli, clinic, make_clinic, tmp_path):
+    def run(name, *options):
+        content = extract({"client_id": name.hex(), "name": "@"}).encode().replace(b"@", name)
+        return cli("import", saved(tmp_path, content), *make_clinic.options(clinic), *options)[0]
+
+    assert run("Émile".encode("cp1252")) == 1
+    assert run("Émile".encode("cp1252"), "--encoding", "windows-1252") == 0
+    assert run("Zoë".encode()) == run("Éric Müller Muñoz".encode("cp1252")) == 0
+    assert run("Aimée".encode("mac_roman")) == run("Aimée".encode("cp850")) == 1
+    assert run("Aimée ".encode() + "Côté".encode("cp1252")) == 1
+    assert sorted(held(clinic).clients.name) == ["Zoë", "Émile", "Éric Müller Muñoz"]
+
+
+def test_discharges_in_a_second_file(cli, tmp_path):
+    rows = [{"client_id": f"A{n}", "assessment_date": "2011-05-03", "h2a": n % 4} for n in range(40)]
+    ends = [{"discharge_date": "2011-08-01", "disposition": ("home", "died")[n % 3 == 0]} for n in range(40)]
+    whole = saved(tmp_path, extract(*(row | end for row, end in zip(rows, ends, strict=True))), "whole.csv")
+    first = saved(tmp_path, extract(rows[0] | ends[0], *rows[1:]), "first.csv")
+
+    def predict(reference, *lines):
+        text = "\n".join(["client_id,discharge_date,disposition", *lines])
+        more = ("--discharges", saved(tmp_path, text)) if lines else ()
+        return cli("predict", whole, "--reference", reference, "--until", "2013-01-01", "--k", "5", *more)
+
+    lines = [f"A{n},2011-08-01,{end['disposition']}" for n, end in enumerate(ends)]
+    code, out, err = predict(first, "B7,2011-08-01,home", *lines[::-1])
+    assert (code, out) == (0, predict(whole)[1])
+    assert "no such client: 1." in err
+    assert "Spell the id one way" in predict(first, "a1,2011-08-01,home")[2]
+    assert "different dispositions" in predict(first, "A0,2011-08-01,home")[2]
+    assert "may hold no answers" in cli("evaluate", first, "--discharges", whole)[2]

@@ -9,7 +9,7 @@ from app.text.files.reading import file_notes
 from core.files.choices import Choices
 from core.files.questions import About
 from db.transfer.imports import import_cohort, preview_import
-from tests.extracts import cohort_in, contents, held, matched, reading
+from tests.extracts import cohort_in, contents, extract, held, matched, reading, saved
 
 FOLDER = Path(__file__).parent / "extracts"
 TWINS = {
@@ -105,3 +105,11 @@ def test_only_a_real_time_in_utc_moves(zone, tmp_path, text, day):
     path = tmp_path / "a.csv"
     path.write_bytes((FOLDER / "base.csv").read_bytes().replace(b"2019-01-05", f"2019-01-05{text}".encode()))
     assert cohort_in(path).assessments.date[0].item().day == day
+
+
+@pytest.mark.parametrize(
+    "text", ["2019/01/04 11:30:00 PM UTC", "04-JAN-2019 23:00:00 +00:00", "Fri, 04 Jan 2019 23:00:00 GMT"]
+)
+def test_utc_however_the_date_is_written(zone, tmp_path, text):
+    zone("CET-1")
+    assert cohort_in(saved(tmp_path, extract({"assessment_date": text}))).assessments.date[0].item().day == 5

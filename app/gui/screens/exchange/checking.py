@@ -73,7 +73,14 @@ def open_file(
 ) -> Checked:
     choices = remembered_choices(clinic) if choices is None else choices
     headings = Headings(clinic.instrument, choices.columns)
-    grid = read_grid(path, headings, sheet=sheet, encoding=encoding, progress=part(progress, 0, 0.5))
+    grid = read_grid(
+        path,
+        headings,
+        sheet=sheet,
+        encoding=encoding,
+        earlier=choices.code_page,
+        progress=part(progress, 0, 0.5),
+    )
     return check_grid(clinic, grid, choices, None, part(progress, 0.5, 1))
 
 

@@ -95,7 +95,7 @@ class ImportDialog(Dialog):
         self.finished.connect(self._checking.cancel)
         self._columns.changed.connect(self._recheck)
         for choice in (self._sheet, self._encoding):
-            choice.currentIndexChanged.connect(self._reopen)
+            choice.currentIndexChanged.connect(lambda: self._reopen())
             choice.hide()
         self._ending.hide()
         self._until.edited.connect(self._set_end)
@@ -110,6 +110,7 @@ class ImportDialog(Dialog):
         self._until.optional()
         clinic, name = self._workspace.clinic, self._path.name
         cohort, choices = self._checked.outlook.reading.cohort, self._checked.choices
+        choices = choices.after(self._checked.matched.source.traits)
 
         def bring_in(progress: Progress) -> ImportCounts:
             remember_choices(clinic, choices)  # first, so that they outlast a failure
@@ -149,11 +150,11 @@ class ImportDialog(Dialog):
             self._recheck(self._checked.choices)
 
     def _forget_choices(self) -> None:
-        self._recheck(Choices())
+        self._reopen(Choices())
 
-    def _reopen(self) -> None:
+    def _reopen(self, choices: Choices | None = None) -> None:
         assert self._checked
-        choices, self._chosen_end = self._checked.choices.for_next_time(), None
+        choices, self._chosen_end = choices or self._checked.choices.for_next_time(), None
         sheet, encoding = (c.value() if c.currentIndex() >= 0 else "" for c in (self._sheet, self._encoding))
         self._check(partial(open_file, self._workspace.clinic, self._path, sheet, encoding, choices))
 

@@ -12,6 +12,7 @@ NONE = dict.fromkeys(ITEMS, "")
 FIRST = {"client_id": "A1", "name": "Test A", "region": "North", "assessment_date": "2011-05-03", "h2a": "4"}
 LATER = FIRST | {"assessment_date": "2012-05-01", "h2a": "2"}
 OTHER = FIRST | {"client_id": "B2", "name": "Test B"}
+UNDATED = {"assessment_date": ""}
 BARE = NONE | {"client_id": "A1"}
 
 
@@ -47,6 +48,18 @@ def asked(path, choices=None):
         ([FIRST, LATER | {"name": "", "region": ""}], [FIRST, LATER]),
         ([FIRST | dict.fromkeys(ITEMS[10:], ""), FIRST | dict.fromkeys(ITEMS[:10], "")], [FIRST]),
         ([FIRST, BARE | {"h3": "0", "k8b": "0", "outcome": "1"}], [FIRST | {"outcome": "1"}]),
+        (
+            [FIRST | dict.fromkeys(ITEMS[10:], ""), BARE | dict.fromkeys(ITEMS[10:], "1")],
+            [FIRST | dict.fromkeys(ITEMS[10:], "1")],
+        ),
+        ([FIRST | {"h3": ""}, BARE | {"h3": "0"}], [FIRST]),
+        ([FIRST | UNDATED, FIRST | NONE], [FIRST]),
+        ([FIRST | UNDATED | {"h2b": ""}, BARE | {"h2b": "0"}], [FIRST | UNDATED]),
+        ([FIRST | UNDATED, BARE | {"h3": "0", "outcome": "1"}], [FIRST | UNDATED | {"outcome": "1"}]),
+        (
+            [FIRST, BARE | {"h3": "0", "outcome": "1", "assessment_date": "2012-05-01"}],
+            [FIRST | {"outcome": "1"}],
+        ),
     ],
 )
 def test_facts_on_rows_of_their_own(read, spread, twin, step):
@@ -106,8 +119,14 @@ def test_without_ids_a_row_of_two_visits_is_one_client(file):
     assert cohort.assessments.client.tolist() == [0, 1, 0]
 
 
-def test_a_follow_up_without_a_date_is_asked_about(file):
-    path = file(wide("{}", "{}_fu").replace("assessment_date_fu", "seen"))
+def test_an_outcome_is_the_baselines_wherever_its_columns_stand(read):
+    found = read(wide("{}_fu", "{}_bl", outcome="1"))["assessments"]
+    assert [(row[1].year, row[4]) for row in found[:2]] == [(2011, -1), (2012, 1)]
+
+
+@pytest.mark.parametrize("more", [{}, {"outcome": "1"}])
+def test_a_follow_up_without_a_date_is_asked_about(file, more):
+    path = file(wide("{}", "{}_fu", **more).replace("assessment_date_fu", "seen"))
     assert asked(path) == [About.VISIT]
     assert not asked(path, Choices(columns={"h2a_fu": ""}))
 
@@ -136,18 +155,34 @@ def test_a_box_for_yes_is_the_item_unless_there_is_one_for_no(file):
     [
         *(
             (Part.CLIENT_ID, name)
-            for name in ("ID", "pid", "USUBJID", "Client", "chart_no", "PersonID", "Patient #")
+            for name in (
+                "ID",
+                "pid",
+                "USUBJID",
+                "Client",
+                "chart_no",
+                "PersonID",
+                "Patient #",
+                "No dossier",
+                "record",
+            )
         ),
-        *((Part.REGION, name) for name in ("Centre", "site_id", "region_code", "Care Facility", "LHIN")),
+        *(
+            (Part.REGION, name)
+            for name in ("Centre", "site_id", "region_code", "Care Facility", "LHIN", "Team")
+        ),
+        (Part.DISCHARGE_DATE, "dc_date"),
+        (Part.DISPOSITION, "Discharge reason"),
         *((Part.ASSESSMENT_DATE, name) for name in ("Date", "assess_dt", "Assessment Reference Date")),
     ],
 )
 def test_a_likely_column_is_never_ignored_unasked(file, part, heading):
-    path = file(extract(FIRST).replace(part.heading, heading))
+    first = FIRST | {"discharge_date": "2011-09-09", "disposition": "home"}
+    path = file(extract(first).replace(part.heading, heading))
     assert asked(path) == [About.LIKELY]
     assert not asked(path, Choices(columns={heading.lower(): ""}))
     assert not asked(path, Choices(columns={heading.lower(): part}))
-    assert not asked(file(FIRST | {heading: "7"}))
+    assert not asked(file(first | {heading: "7"}))
 
 
 @pytest.mark.parametrize(
@@ -156,6 +191,31 @@ def test_a_likely_column_is_never_ignored_unasked(file, part, heading):
 @pytest.mark.parametrize("cells", [NONE, {}])
 def test_a_footer_or_a_summary_is_no_client(file, text, cells):
     assert wrong(file(FIRST, cells | {"client_id": text}, OTHER)) == [(3, "client_id")]
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        {"client_id": "Max", "assessment_date": "2011-05-03"},
+        NONE | {"client_id": "3"},
+        NONE | {"client_id": "2012-01-05"},
+    ],
+)
+def test_a_dated_summary_or_a_bare_count_at_the_end(file, last):
+    assert wrong(file(*(FIRST | {"client_id": f"A{n}"} for n in range(3)), last)) == [(5, "client_id")]
+
+
+def test_totals_in_a_file_without_ids(file):
+    assert wrong(file({"name": "Test A"}, {"name": "Total"})) == [(3, "")]
+
+
+def test_a_first_column_that_groups_the_rows_could_be_the_id(file):
+    assert asked(file(*({"kennung": n} for n in "112233"))) == [About.LIKELY]
+    assert not asked(file(*({"kennung": n} for n in "123456")))
+
+
+def test_an_id_with_a_thousands_separator(file):
+    assert len(wrong(file(FIRST | {"client_id": "1001"}, LATER | {"client_id": "1,001"}))) == 2
 
 
 def test_a_client_who_was_never_assessed_is_no_footer(read):
@@ -194,6 +254,8 @@ def test_dates_that_stand_for_none(read, text):
 
 def test_words_for_nothing(read):
     assert read(FIRST | {"note": "NA", "name": "\\N", "sex": "NULL"}) == read(FIRST | {"name": ""})
+    pythons = dict.fromkeys(("region", "sex", "disposition"), "None")
+    assert read(FIRST | pythons) == read(FIRST | {"region": "nan"}) == read(FIRST | {"region": ""})
     assert read(FIRST | {"name": "Na", "region": "NA"})["clients"][0][1] == "Na"
 
 

@@ -120,3 +120,25 @@ def test_a_file_that_was_cut_short(frame, tmp_path, kind):
 def test_statas_short_numbers_keep_their_decimals(tmp_path):
     pd.DataFrame({"x": [5.1, 0.3]}, dtype="float32").to_stata(path := tmp_path / "a.dta", write_index=False)
     assert matched(path).grid.columns[0].codes == ["5.1", "0.3"]
+
+
+@pytest.mark.parametrize(
+    ("name", "labels", "sound"),
+    [
+        ("outcome", ["Improved", "Not improved"], False),
+        ("outcome", ["Did not improve", "Improved"], True),
+        ("p6", ["Better", "Unchanged", "Worse"], False),
+        ("p6", ["Inchangé", "Amélioré", "Détérioré"], True),
+    ],
+)
+def test_labels_that_the_package_numbered_are_not_taken_for_our_codes(frame, tmp_path, name, labels, sound):
+    path = written(frame, tmp_path, "dta", variable_value_labels={name: dict(enumerate(labels))})
+    assert same_as_base(path) if sound else reading(path).problems.wrong_rows == 8
+
+
+def test_statas_months_are_no_days_and_its_milliseconds_are(frame, tmp_path):
+    frame.to_stata(path := tmp_path / "b.dta", write_index=False, convert_dates={"assessment_date": "tm"})
+    assert reading(path).problems[0].value == "708 (%tm)"
+    clock = {name: (frame[name] - pd.Timestamp(1960, 1, 1)).dt.total_seconds() * 1000 for name in DATES}
+    shown = dict.fromkeys(DATES, "%tcCCYY-NN-DD_HH:MM:SS")
+    assert same_as_base(written(frame.assign(**clock), tmp_path, "dta", variable_format=shown))

@@ -138,3 +138,6 @@ def test_an_open_document(tmp_path, stray):
             matched(path)
     else:
         assert cohort_in(path).assessments.date.tolist() == [date(2019, 1, 5)]
+        rewritten(path, "content.xml", b"<table:table-cell/>", b'<table:table-cell table:formula="of:=1"/>')
+        with pytest.raises(UserError, match="never calculated"):
+            matched(path)
