@@ -4,6 +4,7 @@ python run.py [ARGUMENTS]   the window, or any `rehablens` command
 python run.py test          the tests
 python run.py lint          ruff, mypy and the import rules
 python run.py benchmark     speed, side by side with the peers
+python run.py pictures      the manual's screenshots, afresh
 python run.py bundle        a folder that runs without Python; on Windows, a Setup.exe too
 """
 
@@ -31,6 +32,7 @@ TASKS = {
         ["ruff check", "ruff format --check", "mypy", "lint-imports"],
     ),
     "benchmark": ("benchmark,test", ["python -m tests.benchmarks"]),
+    "pictures": ("test", ["python -m tests.pictures"]),
     "bundle": ("bundle,postgresql", ["python -m bundle.build"]),
 }
 
