@@ -49,7 +49,7 @@ def type_assessments(window, count=8):
         screen = window.go_to(Screen.ASSESSMENT)
         screen.open(Draft())
         until_idle()
-        for item in window.workspace.clinic.instrument.items:
+        for item in (row.item for row in screen.form.rows if not row.skipped):
             times.append(key(chance.choice([*item.codes, *"0" * len(item.codes)])))
             pause(0.05)
         assert screen.view.result.similar.call is not None
@@ -145,6 +145,10 @@ def main(location):
     desk = WindowManager(None)
     if location == "demo":
         desk.show_demo()
+    elif location == "interrai-hc":
+        from db.demo import open_demo
+
+        desk.show_clinic(open_demo(instrument=location))
     else:
         from db.access.opening import open_clinic
         from tests.benchmarks._clinics import LOGIN
@@ -161,7 +165,8 @@ def main(location):
     if location != "demo":
         pause(2)  # by when the reference's fit is being checked
         until_idle()
-        report |= {"key": type_assessments(desk.window), "tour": tour(desk.window)}
+        report["key"] = type_assessments(desk.window)
+        report["tour"] = {} if location == "interrai-hc" else tour(desk.window)
     desk.window.close()
     print(json.dumps(report))
 

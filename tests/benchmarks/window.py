@@ -34,6 +34,9 @@ def measure(folder):
     peer = best_of(lambda: subprocess.run(imports, check=True))
     yield Result("Launch to a first estimate", launch, peer, "three imports", at_least=1 / 1.5)
 
+    key = take_tour(folder, "interrai-hc")["key"]
+    yield Result("Key press, 95th percentile, interRAI HC demo", key, at_most=0.016)
+
     reports = {rows: take_tour(folder, clinic_of(rows, folder)) for rows in (SMALL, LARGE)}
     for rows, report in reports.items():
         yield Result(f"Sign in to a first estimate, {rows:,}", report["launch"])
