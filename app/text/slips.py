@@ -24,8 +24,10 @@ def file_question(doubt: Doubt) -> str:
     value, beside, first = doubt.value, doubt.beside, f"client {doubt.client_id}"
     dates, assessments = counted(doubt.count, "date"), counted(doubt.count, "assessment")
     return {
-        Slip.EARLY_DATE: f"Check {dates} long before the rest begin on {beside}: {first} has {value}.",
-        Slip.LATE_DATE: f"Check {dates} well after the rest end on {beside}: {first} has {value}.",
+        Slip.EARLY_DATE: f"Check {dates} long before the others: {first} has {value}, "
+        f"and they begin on {beside}.",
+        Slip.LATE_DATE: f"Check {dates} well after the others: {first} has {value}, "
+        f"and they end on {beside}.",
         Slip.AGE: f"Check the birth date or age at {assessments}: {first} is aged {value}.",
         Slip.REGION: f"Check the region “{value}” ({assessments}): it is one letter from “{beside}”.",
     }[doubt.slip]

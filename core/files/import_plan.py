@@ -20,6 +20,7 @@ from core.records.cohort import Assessments, Clients, Cohort
 from core.records.hashing import (
     answer_marks,
     day_marks,
+    discharge_days,
     find,
     keys_of,
     mixed,
@@ -94,6 +95,7 @@ class ImportCounts:
     left_out: int = 0  # rows with such a detail, which the clinic does not take
     followed: int = 0  # clients already present, whose records now end later
     erased: int = 0  # clients whose rows are passed over
+    gap: int = 0  # days on which nothing is known, between the clinic's records and the file's
 
     def __bool__(self) -> bool:
         return any(
@@ -273,7 +275,8 @@ def _compare_discharges(cohort: Cohort, keys: Bits, held: HeldDischarges) -> Int
     table = cohort.discharges
     ours, theirs = keys[table.client], keys_of(held.client)
     twin = find(DISCHARGE.marks(ours, vars(table)), DISCHARGE.marks(theirs, vars(held)))
-    taken = find(day_marks(ours, table.date), day_marks(theirs, held.date)[held.live]) != UNKNOWN
+    held_days = discharge_days(theirs, held.date, held.disposition)[held.live]
+    taken = find(discharge_days(ours, table.date, table.disposition), held_days) != UNKNOWN
     return np.select([twin != UNKNOWN, taken], [State.PRESENT, State.OTHER_DISPOSITION], State.NEW)
 
 

@@ -63,6 +63,16 @@ def carried_on(held: Cohort, in_extract: Bools, extract: Cohort) -> Bools:
     return np.asarray(silent & covered)
 
 
+def gap_before(extract: Cohort, ends: Dates) -> int:
+    """Days between the latest of these ends and the extract, if far more than lie between its own dates."""
+    days, ends = _days(extract), ends[~np.isnat(ends)]
+    if not len(ends) or not (first := first_day(days)):
+        return 0
+    own = np.unique(days[(days >= np.datetime64(first)) & (days <= np.datetime64(last_day(days)))])
+    gap: int = (first - ends.max().item()).days - 1
+    return gap if gap > max(_SHORTEST_GAP, 3 * np.diff(own).astype(int).max(initial=0)) else 0
+
+
 def _end(cohort: Cohort) -> date | None:
     return last_day(_days(cohort))
 

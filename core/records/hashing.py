@@ -23,6 +23,11 @@ def day_marks(client: Bits | Ints, day: Dates) -> Bits:
     return mixed(mixed(np.uint64(1), client), day.view(np.int64))
 
 
+def discharge_days(client: Bits | Ints, day: Dates, disposition: Texts) -> Bits:
+    """Equal for discharges that cannot both stand. A hospital stay can share its day with one other."""
+    return mixed(day_marks(client, day), (disposition == "hospital").view(np.int8))
+
+
 def answer_marks(client: Bits | Ints, day: Dates, answers: NDArray[np.bytes_]) -> Bits:
     return mixed(day_marks(client, day), digest(answers))
 

@@ -84,7 +84,9 @@ def _examples(cohort: Cohort, today: date) -> dict[str, int]:
     for name, fits in stories.items():
         found = np.flatnonzero(fits & free & (days < 700) & (table.score[row] >= 4))
         if name == _NOT_REFERRED:  # the one with most in their favour
-            found = found[np.argsort(-np.bitwise_count(table.present[row[found]]).astype(int), kind="stable")]
+            present = np.unpackbits(table.present[row].view(np.uint8)).reshape(len(row), -1)
+            favour = present[outcomes.outcome[row] == 1].mean(axis=0) - present.mean(axis=0)
+            found = found[np.argsort(-(present[found] @ favour), kind="stable")]
         chosen[name], free[found[0]] = int(found[0]), False
     return chosen
 

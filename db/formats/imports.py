@@ -16,6 +16,7 @@ class Counts(Stored):
     left_out: int = 0
     followed: int = 0
     erased: int = 0
+    gap: int = 0
 
 
 class CodePage(Stored):

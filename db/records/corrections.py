@@ -9,7 +9,7 @@ from core.errors import UserError
 from db.clinic import Change, ChangedElsewhereError, Clinic
 from db.records.assessments import Record
 from db.records.clients import Client, read_client, read_entry
-from db.records.discharges import Discharge
+from db.records.discharges import Discharge, day_is_taken
 from db.records.given_outcomes import carry_outcome
 from db.records.mergers import family
 from db.records.provenance import Stamp, as_stamp, with_stamp
@@ -73,7 +73,11 @@ def move_record(clinic: Clinic, record: Record | Discharge, to: Client, reason: 
         if row is None:
             raise ChangedElsewhereError("Someone else has changed this record. Open it again to see how.")
         same_day = select(table.c.id).where(table.c.client.in_(family(connection, to.id)), live(table))
-        if row.date and connection.scalar(same_day.where(table.c.date == row.date)):
+        if (
+            day_is_taken(connection, to.id, record.date, record.disposition)
+            if isinstance(record, Discharge)
+            else row.date and connection.scalar(same_day.where(table.c.date == row.date))
+        ):
             raise UserError(f"{to.title} already has such a record dated {row.date}.")
         clinic.log(connection, "record_moved_here", client=to.id)
         # Two workstations that make the same move make the same copy.

@@ -31,15 +31,17 @@ def record_discharge(clinic: Clinic, client: UUID, day: date, disposition: Dispo
         raise UserError(f"{day} is in the future.")
     with clinic.changing("discharge_recorded", client=client) as change:
         read_client(change.connection, client)  # who may have been withdrawn since
-        same_day = (
-            select(discharges.c.id)
-            .filter_by(date=day)
-            .where(people(change.connection, [client]).own(discharges), live(discharges))
-        )
-        if change.connection.scalar(same_day):
+        if day_is_taken(change.connection, client, day, disposition):
             raise UserError(f"A discharge on {day} is already recorded. To correct it, strike it out first.")
         with kept_possible(clinic, change, client):
             change.add(discharges, client=client, date=day, disposition=disposition)
+
+
+def day_is_taken(connection: Connection, client: UUID, day: date, disposition: Disposition) -> bool:
+    """A hospital stay can share its day with one other discharge, such as a death."""
+    theirs = select(discharges.c.disposition).where(people(connection, [client]).own(discharges))
+    others = connection.scalars(theirs.filter_by(date=day).where(live(discharges)))
+    return (disposition == "hospital") in {other == "hospital" for other in others}
 
 
 def strike_out_discharge(clinic: Clinic, discharge: Discharge, reason: str) -> None:
@@ -51,7 +53,7 @@ def read_discharges(connection: Connection, client: Client) -> list[Discharge]:
     query = (
         with_stamp(discharges)
         .where(people(connection, [client.id]).own(discharges))
-        .order_by(discharges.c.date)
+        .order_by(discharges.c.date, discharges.c.disposition != "hospital")
     )
     rows = connection.execute(query).all()
     endings = read_endings(connection, rows)

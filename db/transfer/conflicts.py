@@ -12,7 +12,7 @@ from db.clinic import ChangedElsewhereError, Clinic
 from db.records.corrections import copy_signature
 from db.records.provenance import Stamp, as_stamp, with_stamp
 from db.records.referrals import follow_choice
-from db.schema import clients, duplicates, live, metadata, retirements, signatures
+from db.schema import clients, discharges, duplicates, live, metadata, retirements, signatures
 from db.transfer.duplicates import CLINICAL
 
 _CHOSEN = "One version was chosen after a merge"
@@ -109,7 +109,12 @@ def _rivals(connection: Connection, table: Table) -> Iterator[list[Row[Any]]]:
     links: list[tuple[Hashable, Hashable]] = [
         *connection.execute(descent),
         *connection.execute(select(duplicates).where(duplicates.c.record.in_(ids))),
-        *((row.id, tuple(key)) for row in rows if all(key := [row._mapping[column] for column in place])),
+        *(
+            # A hospital stay can share its day with one other discharge.
+            (row.id, (*key, table is discharges and row.disposition == "hospital"))
+            for row in rows
+            if all(key := [row._mapping[column] for column in place])
+        ),
     ]
     family, groups = _families(links), defaultdict(list)
     for row in sorted(rows, key=lambda row: (row.made_at, row.id)):

@@ -9,7 +9,7 @@ from core.columns import UNKNOWN, Bits
 from core.files.existing import ExistingRecords
 from core.files.import_plan import Comparison
 from core.records.cohort import Cohort
-from core.records.extracts import carried_on, window_ends
+from core.records.extracts import carried_on, gap_before, window_ends
 from core.records.hashing import keys_of
 from db.clinic import Change, Clinic
 from db.records.extracts import add_extract, extract_ends
@@ -21,6 +21,7 @@ class Coverage:
     extract: Cohort
     silent: Bits  # the keys of clients whom it covers without a row
     extended: int  # how many of the clinic's clients it follows further to some purpose, those included
+    gap: int = 0  # days
 
     def add(self, change: Change, keys: Bits) -> None:
         """`keys` are those of the extract's own clients."""
@@ -42,7 +43,7 @@ def coverage(clinic: Clinic, connection: Connection, found: Comparison, held: Ex
     ends[known] = extract_ends(connection, keys)
     closes, client = window_ends(extract), extract.assessments.client
     further = client[(closes > ends[client]) & (closes <= extract.until[client])]
-    return Coverage(extract, silent, len(np.unique(further)) + len(silent))
+    return Coverage(extract, silent, len(np.unique(further)) + len(silent), gap_before(extract, ends))
 
 
 def _has_visits(extract: Cohort) -> bool:

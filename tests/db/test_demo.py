@@ -19,5 +19,6 @@ def test_the_demo_is_a_clinic_with_a_past_and_up_to_date():
         assert {entry.status for entry in found(clinic, "Example")} == set(Status)
         due = listed(clinic, "Follow-up due")
         assert [entry.name for entry in listed(clinic, "My drafts")] == ["Example, reassessment begun"]
+        assert "Example, not referred" in {entry.name for entry in listed(clinic, "Positive, not referred")}
         assert "Example, back from hospital" in {entry.name for entry in due}
         assert {entry.status for entry in due} == {Status.ACTIVE, Status.IN_HOSPITAL}

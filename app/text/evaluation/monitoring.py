@@ -206,8 +206,8 @@ def drift_said(reference: Reference, drift: Drift) -> str:
 
 def outdated_said(reference: Reference, outdated: int) -> str:
     return (
-        f"Reference {reference.number} is frozen, and {outdated:,} of its {len(reference.cases):,} clients"
-        " would now have another outcome, or no vote. Evaluate the clinic's clients, and publish afresh."
+        f"Of the {len(reference.cases):,} clients in reference {reference.number}, {outdated:,} would now"
+        " have another outcome, or no vote. Evaluate, and publish afresh."
     )
 
 

@@ -27,7 +27,12 @@ def left_out(counts: ImportCounts) -> list[str]:
         f"was signed or corrected here, or cannot be told: {counts.left_out:,}."
     )
     erased = f"Clients who were erased here, and whose rows are left out: {counts.erased:,}."
-    return [each for each, count in ((text, counts.left_out), (erased, counts.erased)) if count]
+    gap = (
+        f"Nothing is known of the {counts.gap:,} days between the clinic's records and this file. If an "
+        "extract is missing, import it, and then this one again. Until then some outcomes may be wrong."
+    )
+    said = {text: counts.left_out, erased: counts.erased, gap: counts.gap}
+    return [each for each, count in said.items() if count]
 
 
 def withdrawn(kept: WithdrawalResult, *, published: bool) -> str:

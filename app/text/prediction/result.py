@@ -53,12 +53,14 @@ def estimate_cell(instrument: Instrument, result: Result) -> str:
     if result.similar is None or result.similar.call is None:
         return "–"
     found = verdict(instrument, result)
-    return found.words if found is _RECOVERED else f"{found.mark} {percent(result.similar.share, 0)}"
+    if nothing_to_regain(instrument, result):  # a bare figure would be read as a chance of improving
+        return f"{found.mark} {_RECOVERED.words}" if result.similar.call else _RECOVERED.words
+    return f"{found.mark} {percent(result.similar.share, 0)}"
 
 
 def estimate_heading(instrument: Instrument) -> str:
     return (
-        "Chance of further gain, against the threshold"
+        "Chance of doing well, against the threshold"
         if is_recovery(instrument)
         else "Estimate, against the threshold"
     )

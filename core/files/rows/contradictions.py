@@ -11,7 +11,7 @@ from core.files.matching import Matched
 from core.files.parts import Part
 from core.files.problems import Fault
 from core.records.cohort import Assessments
-from core.records.hashing import answer_marks, day_marks, find, numbered
+from core.records.hashing import answer_marks, day_marks, discharge_days, find, numbered
 from core.records.identity import plain_words
 from core.records.validity import Contradiction, Flaw
 
@@ -69,9 +69,8 @@ def between_rows(matched: Matched, table: Assessments, sound: Bools) -> Iterator
     yield differing(placed, answers, regions, Part.REGION, "this assessment in another region")
     left, disposition = matched.array(Part.DISCHARGE_DATE), matched.array(Part.DISPOSITION)
     ended, how = ~np.isnat(left) & (disposition != ""), numbered(disposition).rows
-    yield differing(
-        ended, day_marks(owner, left), how, Part.DISPOSITION, "this discharge with another disposition"
-    )
+    days = discharge_days(owner, left, disposition)
+    yield differing(ended, days, how, Part.DISPOSITION, "this discharge with another disposition")
 
 
 def impossible_rows(matched: Matched, found: Mapping[int, Contradiction], all_rows: Ints) -> list[Fault]:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from dataclasses import replace
 from datetime import date
@@ -57,7 +58,10 @@ def test_an_extract_gives_the_base_rate_of_those_followed_in_full(cli, whole, ma
 
     # Next year's extract has only what is new, and so no row for those who had left.
     later = date(2024, 9, 14)
-    cli("import", written(between(whole, date(2023, 9, 15), later), tmp_path / "b.csv"), *options)
+    skipping = written(between(whole, date(2023, 12, 1), later), tmp_path / "c.csv")
+    assert re.search(r"Nothing is known of the 7\d days", cli("import", skipping, "--dry-run", *options)[2])
+    notes = cli("import", written(between(whole, date(2023, 9, 15), later), tmp_path / "b.csv"), *options)[2]
+    assert "Nothing is known" not in notes
     assert base_rate(cli, *options) == followed_in_full(whole, later)
 
 
@@ -68,7 +72,7 @@ def test_a_stray_date_does_not_move_the_end_and_until_does(cli, whole, make_clin
     file.write_text("\n".join(line.rpartition(",")[0] for line in file.read_text("utf-8-sig").splitlines()))
     notes = cli("evaluate", file)[2]
     assert f"ends on {STOP}, by its dates" in notes
-    assert "Check 1 date well after the rest" in notes
+    assert "Check 1 date well after the others" in notes
     assert base_rate(cli, file, "--until", earlier) == followed_in_full(whole, earlier)
 
     cli("import", file, "--until", earlier, *options)
@@ -112,6 +116,14 @@ def test_a_file_cannot_make_the_clinics_history_impossible(cli, make_clinic, cli
     code, _, notes = cli("import", saved(tmp_path, extract(*second)), *options)
     assert code != 0
     assert "before birth or after death" in notes
+
+
+def test_a_death_on_the_day_of_going_to_hospital(cli, make_clinic, clinic, tmp_path):
+    options, hospital = make_clinic.options(clinic), DEATH | {"disposition": "hospital"}
+    assert cli("import", saved(tmp_path, extract(VISIT, hospital)), *options)[0] == 0
+    assert "Added 1 discharge." in cli("import", saved(tmp_path, extract(hospital, DEATH)), *options)[2]
+    cli("export", tmp_path / "out.csv", "--identified", *options)
+    assert "same_day_record" not in (tmp_path / "out.csv").read_text()
 
 
 def test_demo_histories_read_back_whole(cli, tmp_path):

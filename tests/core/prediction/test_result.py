@@ -88,6 +88,8 @@ def test_the_verdict_says_where_the_estimate_lies_and_a_recovered_client_is_no_f
         "Below the threshold",
     ]
     assert verdict(answers(), 5) == "Nothing to regain"
+    going_home = assess(rai_hc(), answers(), alike(57, 100, answers()))
+    assert words.estimate_cell(rai_hc(), going_home) == "▲ Nothing to regain"
     low = assess(rai_hc(), FIRES, alike(5, 100))
     assert "improved, from 12 to 4" in words.recovery_note(rai_hc(), low, previous=12)
     assert words.recovery_note(rai_hc(), low, previous=4) == ""

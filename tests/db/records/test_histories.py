@@ -96,6 +96,20 @@ def test_the_window_refuses_what_cannot_be(clinic):
     assert (len(held(clinic).assessments), len(held(clinic).discharges)) == (1, 2)
 
 
+def test_only_a_hospital_stay_shares_its_day(clinic, make_clinic, send, tmp_path):
+    other = make_clinic(location=tmp_path / "other")
+    ours, theirs, day = new_client(clinic), new_client(other), days_ago(30)
+    record_discharge(clinic, ours.id, day, "died")
+    record_discharge(other, theirs.id, day, "hospital")
+    record_discharge(other, theirs.id, day, "died")
+    for disposition in ("hospital", "home"):
+        with pytest.raises(UserError, match="already recorded"):
+            record_discharge(other, theirs.id, day, disposition)
+    assert send(other, clinic).conflicts == 0
+    standing = [each.disposition for each in timeline(clinic, "1").discharges if not each.ending]
+    assert standing == ["hospital", "died"]
+
+
 def test_a_history_that_a_merge_made_impossible_waits_for_correction(clinic, make_clinic, send, tmp_path):
     other = make_clinic(location=tmp_path / "other")
     ours, theirs = new_client(clinic), new_client(other, region="NORTH")
