@@ -61,7 +61,8 @@ def meant_by(clients: Clients, held: HeldClients) -> Bools:
     """The versions whose id is one of these clients', however it is spelled."""
     keys, ids = set(id_keys(clients.client_id)), held.client_id.tolist()
     spellings = (ids,) if (now := as_ids(ids)) == ids else (ids, now)
-    return np.any([np.fromiter(map(keys.__contains__, id_keys(each)), bool) for each in spellings], axis=0)
+    found = [np.fromiter(map(keys.__contains__, id_keys(each)), bool) for each in spellings]
+    return np.asarray(np.any(found, axis=0))
 
 
 def match_clients(clients: Clients, held: HeldClients) -> tuple[Ints, Bools]:

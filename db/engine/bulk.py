@@ -1,6 +1,6 @@
 """Rows by the hundred thousand, as the driver's own values: ids as bytes and dates as ISO text."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain, islice
 from typing import Any
@@ -11,12 +11,16 @@ from sqlalchemy import (
     Connection,
     Date,
     DateTime,
+    LargeBinary,
     MetaData,
+    Select,
     Table,
     Text,
     cast,
     func,
+    literal_column,
     select,
+    type_coerce,
 )
 
 from core.errors import UserError
@@ -47,15 +51,32 @@ def insert_rows(
 
 
 def read_rows(
-    connection: Connection,
-    columns: Iterable[Column[Any]],
-    *where: ColumnElement[bool],
-    by: Column[Any] | None = None,
+    connection: Connection, columns: Iterable[Column[Any]], *where: ColumnElement[bool]
 ) -> Iterator[Rows]:
     """Rows in batches, as `insert_rows` takes them."""
-    with connection.execute(select(*map(_plain, columns)).where(*where).order_by(by)) as result:
+    return batches_of(connection, select(*map(_plain, columns)).where(*where))
+
+
+def batches_of(connection: Connection, query: Select[Any]) -> Iterator[Rows]:
+    with connection.execute(query) as result:
         while rows := result.cursor.fetchmany(BATCH):
             yield rows
+
+
+def end_to_end(ids: Column[Any]) -> ColumnElement[bytes]:
+    """An aggregate: the ids as one value, which is read far sooner than a row for each."""
+    return cast(func.string_agg(ids, literal_column("''")), LargeBinary)
+
+
+def among(column: Column[Any], values: Collection[Any]) -> ColumnElement[bool]:
+    """For the driver's own values, and no more than `in_batches` gives at once."""
+    return type_coerce(column, _stored_type(column)).in_(values)
+
+
+def in_batches(values: Iterable[Any]) -> Iterator[list[Any]]:
+    """In order, so that each page of an index is read once."""
+    ordered = sorted(values)
+    return (ordered[start : start + BATCH] for start in range(0, len(ordered), BATCH))
 
 
 def copy_tables(source: Connection, target: Connection, progress: Progress = quiet) -> None:
@@ -80,5 +101,8 @@ def count_rows(connection: Connection, table: Table) -> int:
 
 
 def _plain(column: Column[Any]) -> ColumnElement[Any]:
-    kind = getattr(column.type, "impl_instance", column.type)
-    return cast(column, Text) if isinstance(kind, Date | DateTime) else column
+    return cast(column, Text) if isinstance(_stored_type(column), Date | DateTime) else column
+
+
+def _stored_type(column: Column[Any]) -> Any:
+    return getattr(column.type, "impl_instance", column.type)

@@ -5,20 +5,18 @@ so the order of merging cannot matter.
 """
 
 from collections import defaultdict
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from functools import cache, partial
-from itertools import chain, groupby, islice
-from operator import itemgetter
+from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from sqlalchemy import Connection, Table, delete, func, select
+from sqlalchemy import Connection, Select, Table, Text, and_, case, cast, delete, func, select
 
 from core.progress import Progress, quiet
 from core.records.sameness import ASSESSMENT, CLIENT, DISCHARGE, Sameness
-from db.engine.bulk import BATCH, insert_rows, read_rows
+from db.engine.bulk import among, batches_of, end_to_end, in_batches, insert_rows, read_rows
 from db.schema import (
     assessments,
     audit,
@@ -33,7 +31,6 @@ from db.schema import (
 
 _SAMENESS = {clients: CLIENT, assessments: ASSESSMENT, discharges: DISCHARGE}
 CLINICAL = tuple(_SAMENESS)
-_Pairs = Iterator[tuple[bytes, bytes]]  # each record that does not count, and the one that stands for it
 
 
 class _Twin(NamedTuple):
@@ -43,16 +40,26 @@ class _Twin(NamedTuple):
     decision: str | None
 
 
-def find_duplicates(connection: Connection, progress: Progress = quiet) -> None:
-    """Work the table out afresh."""
+def find_duplicates(connection: Connection, progress: Progress = quiet) -> set[UUID]:
+    """Work the table out afresh. Returns the clients whose twins are more than plain copies."""
     connection.execute(delete(duplicates))
-    fates = _Fates(connection)
+    fates, weighed = _Fates(connection), set()
     for done, table in enumerate(CLINICAL):
-        with closing(_twins(connection, table)) as groups:  # a cancel must leave no cursor open
-            pairs = chain.from_iterable(map(partial(fates.copies, _SAMENESS[table]), groups))
-            while some := list(islice(pairs, BATCH)):
-                insert_rows(connection, duplicates, ["record", "original"], some)
-                progress(done / len(CLINICAL))
+        for groups in batches_of(connection, _groups(table)):
+            pairs, unlike = [], []
+            for joined, client, alike in groups:
+                ids = sorted([joined[start : start + 16] for start in range(0, len(joined), 16)])
+                if alike and fates.touched.isdisjoint(ids):  # as nearly all are
+                    pairs += [(copy, ids[0]) for copy in ids[1:]]
+                else:
+                    unlike.append(ids)
+                    weighed.add(UUID(bytes=client))
+            twins = fates.twins(table, chain.from_iterable(unlike))
+            for ids in unlike:
+                pairs += fates.copies(_SAMENESS[table], [twins[each] for each in ids])
+            insert_rows(connection, duplicates, ["record", "original"], pairs)
+            progress(done / len(CLINICAL))
+    return weighed
 
 
 def refresh_duplicates(connection: Connection) -> None:
@@ -61,21 +68,18 @@ def refresh_duplicates(connection: Connection) -> None:
         find_duplicates(connection)
 
 
-def _twins(connection: Connection, table: Table) -> Generator[list[Sequence[Any]], None, None]:
-    """Groups of records that are the same, though one may have details or a decision that another lacks.
-
-    Each is its id, its event and its details, and then its identity.
-    """
+def _groups(table: Table) -> Select[Any]:
+    """Records that are the same: their ids, their client, and whether all stand and have the same details."""
     sameness = _SAMENESS[table]
-    identity = [*sameness.identity, *(["client_id"] if table is clients else []), "client"]
-    repeated = select(table.c.client).group_by(*table.c[*identity[::-1]]).having(func.count() > 1)
-    columns = table.c["id", "event", *sameness.details, *identity]
-    rows = read_rows(connection, columns, table.c.client.in_(repeated.correlate(None)), by=table.c.client)
-    for _, of_client in groupby(chain.from_iterable(rows), itemgetter(-1)):
-        groups = defaultdict(list)
-        for row in of_client:
-            groups[row[-len(identity) :]].append(row)
-        yield from (group for group in groups.values() if len(group) > 1)
+    identity = table.c["client", *sameness.identity, *(["client_id"] if table is clients else [])]
+    details = [
+        func.coalesce(cast(c, Text), "") if c.nullable else c for c in table.c if c.name in sameness.details
+    ]
+    withdrawn = table.c.event.in_(select(imports.c.event).where(~live(imports)))
+    alike = and_(
+        func.count(case((withdrawn, 1))) == 0, *(func.min(each) == func.max(each) for each in details)
+    )
+    return select(end_to_end(table.c.id), table.c.client, alike).group_by(*identity).having(func.count() > 1)
 
 
 class _Fates:
@@ -92,7 +96,7 @@ class _Fates:
             ).one()
             return clinic, at
 
-        self._made = made
+        self._connection, self._made = connection, made
         self._ended = {record for (record,) in rows(retirements.c.record)}  # records, and withdrawn events
         self._imports = {event for (event,) in rows(imports.c.event)}
         self._decisions = dict(rows(*signatures.c["assessment", "decision"]))
@@ -103,22 +107,20 @@ class _Fates:
         ):
             self._corrections[record].append(event)
             self._successors.add(successor)
-        self._touched = self._ended | self._successors | self._decisions.keys()
+        self.touched = self._ended | self._successors | self._decisions.keys()
 
-    def copies(self, sameness: Sameness, rows: list[Sequence[Any]]) -> _Pairs:
-        first = min(rows, key=itemgetter(0))
-        for row in rows:
-            if row[2:] != first[2:] or row[0] in self._touched or row[1] in self._ended:
-                break
-        else:  # nearly always: they are just alike, and nobody has touched them
-            return ((row[0], first[0]) for row in rows if row is not first)
-        twins = [
-            _Twin(id, event, dict(zip(sameness.details, rest, strict=False)), self._decisions.get(id))
-            for id, event, *rest in rows
-        ]
-        return self._weighed(sameness, twins)
+    def twins(self, table: Table, ids: Iterable[bytes]) -> dict[bytes, _Twin]:
+        names = _SAMENESS[table].details
+        return {
+            id: _Twin(id, event, dict(zip(names, details, strict=True)), self._decisions.get(id))
+            for some in in_batches(ids)
+            for rows in read_rows(self._connection, table.c["id", "event", *names], among(table.c.id, some))
+            for id, event, *details in rows
+        }
 
-    def _weighed(self, sameness: Sameness, twins: list[_Twin]) -> _Pairs:
+    def copies(self, sameness: Sameness, twins: list[_Twin]) -> Iterator[tuple[bytes, bytes]]:
+        """Each twin that does not count, and the one that stands for it."""
+
         def stands_for(one: _Twin, other: _Twin) -> bool:
             if other.id in self._successors and other.event not in self._imports:
                 same = one.details == other.details  # a person may have meant to leave a detail empty

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import msgspec
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, LargeBinary, Table, cast, func, literal_column, select
+from sqlalchemy import ColumnElement, Connection, Table, func, literal_column, select
 
 from core.columns import Ints
 from db import schema
 from db.clinic import Clinic
 from db.engine.arrays import Uuids
-from db.engine.bulk import Rows, read_rows
+from db.engine.bulk import Rows, end_to_end, read_rows
 
 ROWID: ColumnElement[int] = literal_column("rowid")  # SQLite's own numbering, in order of arrival
 
@@ -22,7 +22,7 @@ class Missing:
         self.source = source
         self._rowids: dict[Table, Ints] = {}
         for table in schema.APPEND_ONLY:
-            query = select(_end_to_end(table), func.json_group_array(ROWID)).select_from(table)
+            query = select(end_to_end(table.c.id), func.json_group_array(ROWID)).select_from(table)
             if table is schema.publications:
                 # A restored copy publishes under this clinic's id, and must not change the reference in use.
                 query = query.where(table.c.clinic != clinic.id)
@@ -41,7 +41,9 @@ class Missing:
 
 def ids_in(connection: Connection, table: Table) -> Uuids:
     """Sorted."""
-    return np.sort(np.frombuffer(connection.scalar(select(_end_to_end(table))) or b"", "S16"), kind="stable")
+    return np.sort(
+        np.frombuffer(connection.scalar(select(end_to_end(table.c.id))) or b"", "S16"), kind="stable"
+    )
 
 
 def absent(ids: Uuids, held: Uuids) -> Ints:
@@ -49,7 +51,3 @@ def absent(ids: Uuids, held: Uuids) -> Ints:
     if not len(held):
         return np.arange(len(ids))
     return np.flatnonzero(held[np.searchsorted(held, ids).clip(max=len(held) - 1)] != ids)
-
-
-def _end_to_end(table: Table) -> ColumnElement[bytes]:
-    return cast(func.string_agg(table.c.id, literal_column("''")), LargeBinary)

@@ -110,19 +110,28 @@ def receive_reference(clinic: Clinic, path: Path, code: str) -> Received:
 
 def recognise_own_clients(clinic: Clinic) -> None:
     """Call this after an import or a merge, which may bring clients who are in a received reference."""
-    with clinic.writing("supervisor") as connection:
-        # Read while others wait, or this could undo a publication made meanwhile.
-        reference = current_reference(clinic)
-        if reference is None or _NO_KEY not in reference.keys:
-            return
-        head = ReferenceMetadata.of(reference)
+    reference = current_reference(clinic)
+    if reference is None or _NO_KEY not in reference.keys:
+        return
+    head = ReferenceMetadata.of(reference)
+    with clinic.reading("supervisor") as connection:
         keys = _with_own_clients(
             clinic, connection, head, reference.instrument, reference.cases, reference.keys
         )
-        if (keys != reference.keys).any():
-            change = clinic.log(connection, "own_clients_recognised")
-            toml, cases = _instrument_of(connection, reference.id), pack_cases(reference.cases, keys)
+    if (keys == reference.keys).all():
+        return
+    cases = pack_cases(reference.cases, keys)
+    with clinic.writing("supervisor") as connection:
+        if (
+            current_reference(clinic, reference) is reference
+        ):  # or this would undo a publication made meanwhile
+            change, toml = (
+                clinic.log(connection, "own_clients_recognised"),
+                _instrument_of(connection, reference.id),
+            )
             _use(clinic, change, reference.id, reference.number, head, toml, cases)
+            return
+    recognise_own_clients(clinic)
 
 
 def check_alike(clinic: Clinic, file_name: str, *, synthetic: bool) -> None:

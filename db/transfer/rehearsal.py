@@ -4,16 +4,16 @@ The rehearsal is on a copy, in memory, of the clients whom the merge concerns. T
 a clinic like any other.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, Connection, LargeBinary, Table, delete, select, type_coerce
+from sqlalchemy import Column, ColumnElement, Connection, Table, delete, select
 
 from db import schema
 from db.actions import CHANGES_NOBODY
-from db.engine.bulk import BATCH, count_rows, insert_rows, read_rows
+from db.engine.bulk import among, count_rows, in_batches, insert_rows, read_rows
 from db.engine.connections import sqlite_engine
 from db.schema import assessments, audit, caseload, clients, duplicates, imports, retirements, signatures
 from db.transfer.duplicates import CLINICAL
@@ -38,15 +38,15 @@ class Rehearsal:
 
         for table in (schema.clinic, schema.users, imports, retirements):
             copy(table)
-        for some in _batches(whom):
+        for some in in_batches(whom):
             for table in _OF_CLIENTS:
-                copy(table, theirs := _among(table.c.client, some))
+                copy(table, theirs := among(table.c.client, some))
                 if table in CLINICAL:
                     copy(duplicates, duplicates.c.record.in_(select(table.c.id).where(theirs)))
                 if table is assessments:
                     copy(signatures, signatures.c.assessment.in_(select(table.c.id).where(theirs)))
-        for some in _batches(events):
-            copy(audit, _among(audit.c.id, some))
+        for some in in_batches(events):
+            copy(audit, among(audit.c.id, some))
         self._copied = {table: count_rows(stage, table) for table in schema.APPEND_ONLY}
         self._derived = {key: _all_rows(stage, key.table) for key in _DERIVED}
 
@@ -56,8 +56,8 @@ class Rehearsal:
         since = events[absent(events, self._events)].view("V16").tolist()
         return all(
             action in CHANGES_NOBODY or (client and client not in self._whom)
-            for some in _batches(since)
-            for rows in read_rows(target, audit.c["action", "client"], _among(audit.c.id, some))
+            for some in in_batches(since)
+            for rows in read_rows(target, audit.c["action", "client"], among(audit.c.id, some))
             for action, client in rows
         )
 
@@ -69,8 +69,8 @@ class Rehearsal:
         for key, before in self._derived.items():
             table, after = key.table, _all_rows(self.stage, key.table)
             at = table.c.keys().index(key.name)
-            for some in _batches(row[at] for row in before - after):
-                target.execute(delete(table).where(_among(key, some)))
+            for some in in_batches(row[at] for row in before - after):
+                target.execute(delete(table).where(among(key, some)))
             insert_rows(target, table, table.c.keys(), sorted(after - before, key=lambda row: row[at]))
 
 
@@ -114,7 +114,7 @@ def _new(missing: Missing, *columns: Column[Any]) -> set[Any]:
 
 
 def _look_up(connection: Connection, column: Column[Any], key: Column[Any], keys: set[Any]) -> set[bytes]:
-    return {value for some in _batches(keys) for value in _values(connection, column, _among(key, some))}
+    return {value for some in in_batches(keys) for value in _values(connection, column, among(key, some))}
 
 
 def _values(connection: Connection, column: Column[Any], *where: ColumnElement[bool]) -> set[bytes]:
@@ -123,14 +123,3 @@ def _values(connection: Connection, column: Column[Any], *where: ColumnElement[b
 
 def _all_rows(connection: Connection, table: Table) -> set[Any]:
     return {row for rows in read_rows(connection, table.c) for row in rows}
-
-
-def _among(column: Column[Any], values: Collection[Any]) -> ColumnElement[bool]:
-    """For the driver's own values."""
-    return (type_coerce(column, LargeBinary) if isinstance(column.type, schema.Id) else column).in_(values)
-
-
-def _batches(values: Iterable[Any]) -> Iterator[list[Any]]:
-    """In order, so that each page of an index is read once."""
-    ordered = sorted(values)
-    return (ordered[start : start + BATCH] for start in range(0, len(ordered), BATCH))
