@@ -57,7 +57,8 @@ def with_target(choices: Choices, column: FileColumn, target: Target) -> Choices
     """No other column keeps that target, and codes given for another column do not carry over."""
     columns = {name: t for name, t in choices.columns.items() if t != target or not t}
     changed = (target, column.target)
-    return Choices(
+    return replace(
+        choices,
         columns=columns | {fold(column.name): target},
         codes={t: codes for t, codes in choices.codes.items() if t not in changed},
         earlier_codes={t: codes for t, codes in choices.earlier_codes.items() if t not in changed},

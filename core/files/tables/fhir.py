@@ -22,6 +22,7 @@ from core.progress import Progress
 Json = dict[str, Any]
 _Cells = dict[str, str]  # by heading
 _DISPOSITIONS = {code: ours for ours, code in fhir.DISPOSITION_CODES.items()}
+_FINISHED = ("completed", "amended")
 _SEXES = {gender: sex for sex, gender in fhir.GENDERS.items()} | {"unknown": ""}
 
 
@@ -88,10 +89,7 @@ class _Reader:
             self._questions |= dict.fromkeys(
                 (resource.get("url", url), f"Questionnaire/{resource.get('id')}"), titles
             )
-        elif kind == "QuestionnaireResponse" and resource.get("status", "completed") in (
-            "completed",
-            "amended",
-        ):
+        elif kind == "QuestionnaireResponse" and resource.get("status", "completed") in _FINISHED:
             self._add_response(number, resource, subject)
         elif kind == "QuestionnaireResponse":
             self._unfinished += 1
@@ -101,7 +99,8 @@ class _Reader:
     def sources(self, meta: Json) -> list[Source]:
         flags = {Part.SYNTHETIC: fhir.TEST_DATA, Part.AS_WRITTEN: fhir.AS_WRITTEN}
         common = {self._names[part]: "yes" for part, tag in flags.items() if _tagged(meta, tag)}
-        sheets = self._sheets or ({"": _Sheet()} if self._everyone or self._discharges else {})
+        unanswered = _Sheet(titles=next(iter(self._questions.values()), {}))
+        sheets = self._sheets or ({"": unanswered} if self._everyone or self._discharges else {})
         return [self._source(name, sheet, common) for name, sheet in sheets.items()]
 
     def _source(self, name: str, sheet: _Sheet, common: _Cells) -> Source:

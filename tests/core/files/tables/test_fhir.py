@@ -7,9 +7,10 @@ import pytest
 
 from core.errors import UserError
 from core.files.choices import Choices
+from core.files.export.writing import write_cohort
 from core.files.questions import About
 from core.instruments.instrument import parse_instrument
-from tests.extracts import cohort_in, contents, matched, reading, saved
+from tests.extracts import ITEMS, cohort_in, contents, extract, matched, reading, saved
 
 FORM = parse_instrument("""
 id = "made-up"
@@ -169,3 +170,9 @@ def test_a_death_and_the_end_of_home_care_are_discharges(bundle):
 def test_what_is_not_fhir(tmp_path, content, cause):
     with pytest.raises(UserError, match=cause):
         matched(saved(tmp_path, content, "a.json"))
+
+
+def test_an_export_of_clients_who_were_never_assessed_reads_back(tmp_path):
+    cohort = cohort_in(saved(tmp_path, extract(dict.fromkeys(ITEMS, "") | {"client_id": "A1"})))
+    write_cohort(cohort, path := tmp_path / "a.json", "json", identified=True)
+    assert contents(cohort_in(path)) == contents(cohort)

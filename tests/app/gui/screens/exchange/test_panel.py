@@ -3,6 +3,7 @@
 import pytest
 from PySide6.QtWidgets import QComboBox, QTableView, QTabWidget
 
+from app.gui.screens.exchange.importing import ImportDialog
 from app.gui.screens.exchange.panel import DataPanel
 from tests.extracts import bring_in, cohort_in, column, contents, extract, held, matched, saved
 from tests.screens import click, named, open_dialog, pick_file, settle, text_of, unnamed_inputs
@@ -127,7 +128,7 @@ def test_the_template(panel, tmp_path):
     assert matched(tmp_path / "blank.xlsx").grid.sheets == ["Cohort", "Guide"]
 
 
-def test_an_encoding_and_a_likely_column_are_settled_in_the_dialog(panel, clinic, tmp_path):
+def test_an_encoding_and_a_likely_column_are_settled_in_the_dialog(panel, workspace, clinic, tmp_path):
     content = extract({"client_id": "A", "name": "Test Aimée", "Centre": "7"}).encode("mac_roman")
     dialog = begin(panel, saved(tmp_path, content))
     encoding = named(dialog, "Encoding", QComboBox)
@@ -137,3 +138,10 @@ def test_an_encoding_and_a_likely_column_are_settled_in_the_dialog(panel, clinic
     choose(dialog, "Centre", "Read as", "Ignored")
     click(dialog, "Import")
     assert held(clinic).clients.name.tolist() == ["Test Aimée"]
+
+    dialog = ImportDialog(panel, workspace, saved(tmp_path, content.replace(b"A,", b"B,")))
+    dialog.open()
+    settle()
+    assert (dialog.confirm.isEnabled(), "Read the text as macintosh." in text_of(dialog)) == (True, True)
+    click(dialog, "Forget my matches")
+    assert "accents are in doubt" in text_of(dialog)
