@@ -18,6 +18,7 @@ from app.reports.document import Document
 from app.text.calculator.findings import Findings
 from app.text.calculator.scenario import TOPICS, provenance
 from app.text.caution import CAUTION
+from app.text.phrases import dotted
 from app.text.table import Heading, ResultTable
 from core.bayes.inputs import Inputs
 from core.bayes.scenario import Scenario
@@ -36,7 +37,7 @@ class Shown:
 
 def calculation_document(shown: Shown) -> Document:
     scenario, findings = shown.scenario, shown.findings
-    subtitle = " · ".join(filter(None, (date.today().isoformat(), provenance(scenario))))
+    subtitle = dotted(date.today().isoformat(), provenance(scenario))
     document = Document(f"Calculator: {TOPICS[scenario.topic]}", subtitle, synthetic=scenario.synthetic)
     document.heading("Given")
     document.bullets(findings.given)

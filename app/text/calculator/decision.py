@@ -4,17 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from app.text.calculator.figures import chance, figure, told_apart
-from app.text.calculator.findings import (
-    Figure,
-    Findings,
-    as_typed,
-    listed,
-    marked,
-    numbered,
-    rates,
-    stretch,
-    table,
-)
+from app.text.calculator.findings import Figure, Findings, as_typed, marked, numbered, rates, stretch, table
+from app.text.phrases import listed
 from app.text.table import ResultTable
 from core.bayes.decision import Choice, Decision, Matrix, Stretch, Trial
 from core.bayes.entries import number_entry

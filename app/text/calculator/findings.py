@@ -70,11 +70,6 @@ def numbered(kind: str, names: Sequence[str]) -> list[str]:
     return [name.strip() or f"{kind} {number}" for number, name in enumerate(names, start=1)]
 
 
-def listed(words: Iterable[str], joint: str = "and") -> str:
-    *others, last = words
-    return f"{', '.join(others)} {joint} {last}" if others else last
-
-
 def stretch(low: Real, high: Real, now: Real) -> str:
     """Probabilities between two ends, as in "testing pays …". No end reads as `now` unless it is."""
     start, end = (told_apart(each, now)[0] for each in (low, high))

@@ -14,6 +14,7 @@ from app.text.calculator.findings import (
     table,
     why_undefined,
 )
+from app.text.phrases import uncapital
 from app.text.table import ResultTable
 from core.bayes.pair import RESULTS, Pair, bounds_text
 from core.numbers import UNDEFINED, decimal
@@ -54,8 +55,7 @@ def pattern_name(names: tuple[str, str], results: tuple[bool, bool]) -> str:
 
 
 def _in_words(pair: Pair, results: tuple[bool, bool]) -> str:
-    name = pattern_name(pair.names, results)
-    return name[0].lower() + name[1:]
+    return uncapital(pattern_name(pair.names, results))
 
 
 def _sentences(pair: Pair) -> list[str]:

@@ -6,6 +6,7 @@ from fractions import Fraction
 from app.text.calculator.examples import acting, matrix
 from app.text.calculator.figures import chance
 from app.text.calculator.scenario import TOPICS, provenance
+from app.text.phrases import uncapital
 from core.bayes.decision import rounded_costs
 from core.bayes.entries import Entry, number_entry, share_entry
 from core.bayes.inputs import (
@@ -104,5 +105,5 @@ def keeping_matrix(arrived: Scenario[Inputs], current: Scenario[DecisionInputs])
 def _carried(start: Scenario[Inputs], inputs: Inputs) -> Origin:
     source = f"“{TOPICS[start.topic]}”"
     if detail := provenance(start):
-        source += f", {detail[0].lower()}{detail[1:]}"
+        source += f", {uncapital(detail)}"
     return Origin(source, inputs, start.synthetic)

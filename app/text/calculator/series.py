@@ -11,7 +11,6 @@ from app.text.calculator.findings import (
     LazyRows,
     Line,
     as_typed,
-    listed,
     marked,
     numbered,
     rates,
@@ -19,6 +18,7 @@ from app.text.calculator.findings import (
     table,
     why_undefined,
 )
+from app.text.phrases import listed
 from app.text.table import ResultTable
 from core.bayes.series import Gain, Series
 from core.bayes.values import odds_of

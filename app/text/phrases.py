@@ -1,0 +1,22 @@
+"""Putting words together, the same way everywhere."""
+
+from collections.abc import Iterable
+
+
+def listed(words: Iterable[str], joint: str = "and") -> str:
+    """“A, B and C”."""
+    each = list(words)
+    return f" {joint} ".join(filter(None, (", ".join(each[:-1]), *each[-1:])))
+
+
+def dotted(*parts: str | None) -> str:
+    """“A · B · C”, without the parts that are empty."""
+    return " · ".join(filter(None, parts))
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def uncapital(text: str) -> str:
+    return text[:1].lower() + text[1:]
