@@ -45,14 +45,14 @@ def tally_of(outcome: Bools) -> PackedCounts:
 
 
 @dataclass(frozen=True, eq=False)
-class Tallies:
+class PatternCounts:
     """Patterns, and the tally of the cases that share each. A pattern may be listed more than once."""
 
     pattern: Bits
     tally: PackedCounts
 
     @classmethod
-    def of(cls, pattern: Bits, outcome: Bools) -> "Tallies":
+    def of(cls, pattern: Bits, outcome: Bools) -> "PatternCounts":
         # Two plain sorts are several times quicker than one that carries the outcome along.
         negative, negatives = np.unique(pattern[~outcome], return_counts=True)
         positive, positives = np.unique(pattern[outcome], return_counts=True)
@@ -60,12 +60,12 @@ class Tallies:
             np.concatenate([negative, positive]), np.concatenate([negatives, positives * (1 + _POSITIVE)])
         )
 
-    def masked(self, answered: int) -> "Tallies":
-        return Tallies(self.pattern & np.uint64(answered), self.tally)
+    def masked(self, answered: int) -> "PatternCounts":
+        return PatternCounts(self.pattern & np.uint64(answered), self.tally)
 
 
 def shells(
-    cases: Tallies, queries: Bits, *, need: int, bits: int, progress: Progress = quiet
+    cases: PatternCounts, queries: Bits, *, need: int, bits: int, progress: Progress = quiet
 ) -> PackedCounts:
     """The tally at each distance (column) from each query (row).
 
@@ -101,7 +101,9 @@ def pairs_within(patterns: Bits, queries: Bits, radius: int, bits: int) -> Itera
             yield start + query, near
 
 
-def _probe(cases: Tallies, queries: Bits, found: PackedCounts, need: int, bits: int) -> NDArray[np.intp]:
+def _probe(
+    cases: PatternCounts, queries: Bits, found: PackedCounts, need: int, bits: int
+) -> NDArray[np.intp]:
     """Fill `found` shell by shell while that beats scanning. Returns the queries left unfinished.
 
     The two sides meet in the middle: the table holds each case spread over all patterns `spread` away, so
@@ -158,7 +160,7 @@ def _sum_around(table: PackedCounts, words: NDArray[np.intp], flips: NDArray[np.
     return total
 
 
-def _scan(cases: Tallies, queries: Bits, need: int, bits: int, progress: Progress) -> PackedCounts:
+def _scan(cases: PatternCounts, queries: Bits, need: int, bits: int, progress: Progress) -> PackedCounts:
     word = np.uint32 if bits <= 32 else np.uint64
     patterns, words = cases.pattern.astype(word), queries.astype(word)
     rows = max(1, _BLOCK_PAIRS // len(patterns))

@@ -10,7 +10,7 @@ from core.columns import UNKNOWN, Bits, Bools, Ints
 from core.instruments.answers import Pattern
 from core.prediction.hamming import (
     PackedCounts,
-    Tallies,
+    PatternCounts,
     cases_in,
     pairs_within,
     positives_in,
@@ -89,14 +89,14 @@ class Knn:
         Equal cases get equal votes, so a row stands for several. Returns those rows' tallies (see
         `hamming`) and one Votes for each K from 1. `max_k` must be less than the number of cases.
         """
-        cases = self._tallies
+        cases = self._pattern_counts
         found = shells(cases, cases.pattern, need=max_k + 1, bits=self.bits, progress=progress)
         found[:, 0] -= tally_of(positives_in(cases.tally) > 0)
         return cases.tally, _widening(found.cumsum(axis=1), max_k)
 
     @cached_property
-    def _tallies(self) -> Tallies:
-        return Tallies.of(self.pattern, self.outcome)
+    def _pattern_counts(self) -> PatternCounts:
+        return PatternCounts.of(self.pattern, self.outcome)
 
     @cached_property
     def _words(self) -> Ints:
@@ -109,7 +109,9 @@ class Knn:
         queries, inverse = np.unique(present, return_inverse=True)
         known = np.zeros(0, np.intp) if own is None else np.flatnonzero(own != UNKNOWN)
         need = self.k + (len(known) > 0)
-        found = shells(self._tallies.masked(mask), queries, need=need, bits=self.bits, progress=progress)
+        found = shells(
+            self._pattern_counts.masked(mask), queries, need=need, bits=self.bits, progress=progress
+        )
         radius, total = (column[inverse] for column in _within_kth(found, self.k))
         if own is not None and len(known):
             # A client who is among their own K nearest takes one more, and leaves.
