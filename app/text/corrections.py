@@ -1,6 +1,6 @@
 """What a correction of the instrument changes, and what that would do to the clinic's past."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from app.text.instrument import outcome_name, rule_name, version_of
@@ -38,12 +38,11 @@ def version_name(instrument: Instrument) -> str:
 
 
 def changes(before: Instrument, after: Instrument) -> list[Change]:
-    old, new = (_gathered(_facts(each)) for each in (before, after))
-    added = tuple(f"{item.id}, " for item in after.items if item.id not in before.position)
+    old, new = (_gathered(_facts(each, before.position)) for each in (before, after))
     return [
         Change(what, old.get(what) or "none", new.get(what) or "none")
         for what in new | old
-        if old.get(what, "") != new.get(what, "") and not what.startswith(added)
+        if old.get(what, "") != new.get(what, "")
     ]
 
 
@@ -90,11 +89,14 @@ def _gathered(facts: _Facts) -> dict[str, str]:
     return found
 
 
-def _facts(instrument: Instrument) -> _Facts:
+def _facts(instrument: Instrument, known: Container[str]) -> _Facts:
+    """An item that is not among the `known` is only named."""
     outcome = instrument.outcome
     yield "Title", instrument.title
     for item in instrument.items:
-        yield from _item_facts(item)
+        yield f"Item {item.id}", item.label
+        if item.id in known:
+            yield from _item_facts(item)
     yield from _rule_facts(instrument.protocol)
     for scale in instrument.all_scales:
         yield from _scale_facts(scale)
@@ -111,7 +113,6 @@ def _facts(instrument: Instrument) -> _Facts:
 
 
 def _item_facts(item: Item) -> _Facts:
-    yield f"Item {item.id}", item.label
     yield (
         f"{item.id}, present when",
         _span(item.present_range) or _listed(c for c in item.codes if c in item.present),
