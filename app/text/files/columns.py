@@ -6,6 +6,8 @@ from core.files.questions import About
 from core.instruments.instrument import DISPOSITIONS, Instrument
 from core.numbers import counted
 
+FORMATS = {"csv": "CSV", "xlsx": "Excel", "tsv": "Tab-separated text"}
+EXPORT_FORMATS = FORMATS | {"json": "FHIR R4 Bundle"}
 ENCODINGS = {
     "windows-1252": "Windows",
     "macintosh": "Mac",

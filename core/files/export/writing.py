@@ -26,8 +26,8 @@ from core.records.deidentify import deidentified
 from core.records.extracts import dates_tell_the_end
 from core.sheets import Cell, Sheet, for_spreadsheets, guard, stream_excel
 
-KINDS = {"csv": "CSV", "xlsx": "Excel", "tsv": "Tab-separated text"}
-EXPORT_KINDS = KINDS | {"json": "FHIR R4 Bundle"}
+KINDS = ("csv", "xlsx", "tsv")
+EXPORT_KINDS = (*KINDS, "json")
 _EXCEL_TEXT = 16_000  # characters; a cell holds 32,767 halves of one
 _BATCH = 2_000
 _Batches = Iterator[list[list[str]]]  # of columns

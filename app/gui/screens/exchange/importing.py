@@ -19,12 +19,11 @@ from app.gui.widgets.inputs import Check, Choice
 from app.gui.widgets.jobs import Job
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
-from app.text.files.columns import ENCODINGS
+from app.text.files.columns import ENCODINGS, FORMATS
 from app.text.files.importing import added
 from app.text.files.reading import summary
 from core.errors import UserError
 from core.files.choices import Choices
-from core.files.export.writing import KINDS
 from core.files.import_plan import ImportCounts
 from core.files.problems import Problem
 from core.files.tables.grid import Grid
@@ -231,7 +230,7 @@ class ImportDialog(Dialog):
         )
 
     def _choose_problem_file(self) -> None:
-        choose_target(self, f"{self._path.stem} problems".replace(".", " "), KINDS, self._save_problems)
+        choose_target(self, f"{self._path.stem} problems".replace(".", " "), FORMATS, self._save_problems)
 
     def _save_problems(self, path: Path) -> None:
         assert self._outlook

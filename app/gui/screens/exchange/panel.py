@@ -11,9 +11,9 @@ from app.gui.widgets.dialogs import Prompt, ask, choose_target
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
 from app.reports.template import save_template
+from app.text.files.columns import EXPORT_FORMATS, FORMATS
 from app.text.files.importing import added, exported, withdrawn
 from core.dates import local_time
-from core.files.export.writing import EXPORT_KINDS, KINDS
 from core.numbers import counted
 from core.progress import Progress
 from db.transfer.exports import export_cohort
@@ -129,10 +129,10 @@ class DataPanel(Tab):
             task.open()
             task.submit()
 
-        choose_target(self, f"Cohort {date.today()} {kind}", EXPORT_KINDS, export)
+        choose_target(self, f"Cohort {date.today()} {kind}", EXPORT_FORMATS, export)
 
     def _choose_template(self) -> None:
-        choose_target(self, "Cohort template", {"xlsx": KINDS["xlsx"]} | KINDS, self._save_template)
+        choose_target(self, "Cohort template", {"xlsx": FORMATS["xlsx"]} | FORMATS, self._save_template)
 
     def _save_template(self, path: Path) -> None:
         instrument = self.clinic.instrument
