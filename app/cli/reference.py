@@ -27,6 +27,9 @@ def run(args: Namespace) -> None:
             note(now_in_use(receive_reference(clinic, args.file, read_secret("The transfer code", CODE))))
             return
         code = send_reference(clinic, args.file)
-    note(f"Wrote {args.file}, an encrypted reference{' of synthetic data' * clinic.synthetic}.")
+    if clinic.synthetic:
+        note(f"Wrote {args.file}, an encrypted reference of synthetic data.")
+    else:
+        note(f"Wrote {args.file}, an encrypted reference.")
     note("This code opens it. Send the two by different routes.")
     print(code)
