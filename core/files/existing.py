@@ -25,12 +25,12 @@ class Records(Columns):
 
 
 @dataclass(frozen=True, eq=False)
-class HeldClients(Records, Clients):
+class ExistingClients(Records, Clients):
     region: Texts
 
 
 @dataclass(frozen=True, eq=False)
-class HeldAssessments(Records):
+class ExistingAssessments(Records):
     date: Dates
     region: Texts
     answers: NDArray[np.bytes_]
@@ -42,7 +42,7 @@ class HeldAssessments(Records):
 
 
 @dataclass(frozen=True, eq=False)
-class HeldDischarges(Records):
+class ExistingDischarges(Records):
     date: Dates
     disposition: Texts
 
@@ -51,13 +51,13 @@ class HeldDischarges(Records):
 class ExistingRecords:
     """In each table the live records come first."""
 
-    clients: HeldClients
-    assessments: HeldAssessments
-    discharges: HeldDischarges
+    clients: ExistingClients
+    assessments: ExistingAssessments
+    discharges: ExistingDischarges
     regions: set[str]  # all that the clinic uses
 
 
-def meant_by(clients: Clients, held: HeldClients) -> Bools:
+def meant_by(clients: Clients, held: ExistingClients) -> Bools:
     """The versions whose id is one of these clients', however it is spelled."""
     keys, ids = set(id_keys(clients.client_id)), held.client_id.tolist()
     spellings = (ids,) if (now := as_ids(ids)) == ids else (ids, now)
@@ -65,7 +65,7 @@ def meant_by(clients: Clients, held: HeldClients) -> Bools:
     return np.asarray(np.any(found, axis=0))
 
 
-def match_clients(clients: Clients, held: HeldClients) -> tuple[Ints, Bools]:
+def match_clients(clients: Clients, held: ExistingClients) -> tuple[Ints, Bools]:
     """Each client's latest version in the clinic, found by id; and those whose id is someone else's."""
     match, strangers = np.full(len(clients), UNKNOWN), np.zeros(len(clients), bool)
     if not len(held):

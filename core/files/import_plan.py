@@ -7,10 +7,10 @@ import numpy as np
 
 from core.columns import UNKNOWN, Bits, Bools, Dates, Ints, Texts
 from core.files.existing import (
+    ExistingAssessments,
+    ExistingClients,
+    ExistingDischarges,
     ExistingRecords,
-    HeldAssessments,
-    HeldClients,
-    HeldDischarges,
     contradicted,
     match_clients,
     respelled_clients,
@@ -117,10 +117,10 @@ class Comparison:
     cohort: Cohort  # and with the details that the file lacks
     stated_regions: Texts  # each client's latest in the file
     regions: Texts  # each client's current one
-    client: Ints  # for each client, its row of HeldClients, or UNKNOWN
+    client: Ints  # for each client, its row of ExistingClients, or UNKNOWN
     updated: Bools  # for each client, whether the clinic's details are to be superseded
     assessments: Ints  # a State for each
-    twin: Ints  # for each assessment, its row of HeldAssessments, or UNKNOWN
+    twin: Ints  # for each assessment, its row of ExistingAssessments, or UNKNOWN
     left_out: Bools  # for each assessment
     discharges: Ints  # a State for each
 
@@ -200,7 +200,7 @@ def _respelled(cohort: Cohort, held: ExistingRecords) -> Cohort:
     return replace(cohort, assessments=replace(cohort.assessments, region=regions))
 
 
-def _with_homes(table: Assessments, keys: Bits, held: HeldAssessments) -> tuple[Assessments, Ints]:
+def _with_homes(table: Assessments, keys: Bits, held: ExistingAssessments) -> tuple[Assessments, Ints]:
     """A row that has only an outcome or a note becomes the clinic's assessment that it is about.
 
     Also returns each row's State so far.
@@ -226,7 +226,7 @@ def _with_homes(table: Assessments, keys: Bits, held: HeldAssessments) -> tuple[
 
 
 def _compare_assessments(
-    table: Assessments, states: Ints, keys: Bits, held: HeldAssessments
+    table: Assessments, states: Ints, keys: Bits, held: ExistingAssessments
 ) -> tuple[Assessments, Ints, Bools]:
     """Settles the states that are NEW so far.
 
@@ -271,7 +271,7 @@ def _compare_assessments(
     return replace(table, **details), twin, left_out
 
 
-def _compare_discharges(cohort: Cohort, keys: Bits, held: HeldDischarges) -> Ints:
+def _compare_discharges(cohort: Cohort, keys: Bits, held: ExistingDischarges) -> Ints:
     table = cohort.discharges
     ours, theirs = keys[table.client], keys_of(held.client)
     twin = find(DISCHARGE.marks(ours, vars(table)), DISCHARGE.marks(theirs, vars(held)))
@@ -290,7 +290,7 @@ def _latest_regions(cohort: Cohort) -> tuple[Texts, Dates]:
     return regions, days
 
 
-def _last_days(keys: Bits, held: HeldAssessments) -> Dates:
+def _last_days(keys: Bits, held: ExistingAssessments) -> Dates:
     """The date of each client's latest assessment in the clinic."""
     rows = np.flatnonzero(held.live)
     rows = rows[np.argsort(held.date[rows].view(np.int64))[::-1]]
@@ -298,7 +298,7 @@ def _last_days(keys: Bits, held: HeldAssessments) -> Dates:
 
 
 def _updated(
-    clients: Clients, regions: Texts, moved: Bools, match: Ints, held: HeldClients
+    clients: Clients, regions: Texts, moved: Bools, match: Ints, held: ExistingClients
 ) -> tuple[Clients, Texts, Bools]:
     """A file fills in details that the clinic lacks, and a later assessment moves a client's region."""
     known, old = match != UNKNOWN, held.take(match)

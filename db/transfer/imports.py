@@ -26,7 +26,7 @@ from db.erased import without_erased
 from db.formats.imports import CHOICES, SUMMARY
 from db.settings import read_setting, write_setting
 from db.transfer.coverage import Coverage, coverage
-from db.transfer.held import load_held
+from db.transfer.existing import load_existing
 from db.transfer.reference_file import recognise_own_clients
 
 # Among the marks of each import that marked its assessments' details, as those of format 1 did not.
@@ -56,7 +56,9 @@ def import_cohort(
     check_kind(clinic, synthetic=cohort.synthetic)
     with clinic.writing("supervisor") as connection:
         if plan is None or plan.events != _events(connection):
-            plan = _plan(clinic, connection, cohort, load_held(connection, cohort, part(progress, 0, 0.15)))
+            plan = _plan(
+                clinic, connection, cohort, load_existing(connection, cohort, part(progress, 0, 0.15))
+            )
         held, found, covered = plan.held, plan.found, plan.covered
         if counts := plan.counts:
             catch_up(clinic, connection)
@@ -95,7 +97,7 @@ def preview_import(
 def plan_import(clinic: Clinic, reading: Reading, progress: Progress = quiet) -> tuple[Reading, Plan]:
     check_kind(clinic, synthetic=reading.matched.synthetic)
     with clinic.reading("supervisor") as connection:
-        held = load_held(connection, reading.cohort, part(progress, 0, 0.7))
+        held = load_existing(connection, reading.cohort, part(progress, 0, 0.7))
         while (found := compare(reading.cohort, held)).conflicts:
             progress(0.9)
             reading = reading.with_conflicts(found)

@@ -9,10 +9,10 @@ from sqlalchemy import ColumnElement, Connection, Table, select
 
 from core.columns import UNKNOWN
 from core.files.existing import (
+    ExistingAssessments,
+    ExistingClients,
+    ExistingDischarges,
     ExistingRecords,
-    HeldAssessments,
-    HeldClients,
-    HeldDischarges,
     Records,
     meant_by,
 )
@@ -29,7 +29,7 @@ from db.records.mergers import FEW, People, people
 R = TypeVar("R", bound=Records)
 
 
-def load_held(connection: Connection, file: Cohort, progress: Progress = quiet) -> ExistingRecords:
+def load_existing(connection: Connection, file: Cohort, progress: Progress = quiet) -> ExistingRecords:
     """Every client, and the records of at least those whom the file may mean.
 
     Those of withdrawn imports are left out. What a person corrected or struck out stays known.
@@ -47,11 +47,11 @@ def load_held(connection: Connection, file: Cohort, progress: Progress = quiet) 
         records = _under_every_entry(records, whose)
         return records.take(np.argsort(~records.live, kind="stable"))
 
-    clients = load(schema.clients, HeldClients, People(None, {}), part(progress, 0, 0.4))
+    clients = load(schema.clients, ExistingClients, People(None, {}), part(progress, 0, 0.4))
     whose, made = people(connection, _only(file, clients)), schema.assessments
     signed = made.c.id.in_(select(schema.signatures.c.assessment))
-    visits = load(made, HeldAssessments, whose, part(progress, 0.4, 0.95), signed=signed)
-    discharges = load(schema.discharges, HeldDischarges, whose, part(progress, 0.95, 1))
+    visits = load(made, ExistingAssessments, whose, part(progress, 0.4, 0.95), signed=signed)
+    discharges = load(schema.discharges, ExistingDischarges, whose, part(progress, 0.95, 1))
     entered = schema.given_outcomes
     said = load_columns(
         connection, select(*entered.c["client", "date", "outcome"]).where(schema.live(entered))
@@ -61,7 +61,7 @@ def load_held(connection: Connection, file: Cohort, progress: Progress = quiet) 
     return ExistingRecords(clients, visits, discharges, {*regions, *clients.region[clients.live]})
 
 
-def _only(file: Cohort, clients: HeldClients) -> list[UUID] | None:
+def _only(file: Cohort, clients: ExistingClients) -> list[UUID] | None:
     # Ids that are made from a file's content change whenever a row is left out.
     if not file.has_ids or len(file.clients) > FEW:
         return None
