@@ -145,7 +145,7 @@ def test_an_old_code_page_is_asked_about(tmp_path, content, encoding):
 
 def test_rows_in_two_encodings_are_asked_about(tmp_path):
     content = CLEAN.encode() + CLEAN.replace("00", "10").partition("\n")[2].encode("cp1252")
-    assert "“MontrÃ©al, Montréal" in matched(saved(tmp_path, content)).questions[0].text
+    assert "“MontrÃ©al, ZoÃ«, Montréal" in matched(saved(tmp_path, content)).questions[0].text
 
 
 def test_an_encoding_that_does_not_matter_is_not_asked_about(tmp_path):
