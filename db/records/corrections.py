@@ -1,19 +1,19 @@
 """Records under the wrong person: merging and unmerging clients, and moving a record."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from uuid import UUID, uuid5
 
 from sqlalchemy import Connection, insert, select
 
 from core.errors import UserError
-from db.clinic import Change, ChangedElsewhereError, Clinic
+from db.clinic import ChangedElsewhereError, Clinic
 from db.records.assessments import Record
 from db.records.clients import Client, read_client, read_entry
 from db.records.discharges import Discharge, day_is_taken
 from db.records.given_outcomes import carry_outcome
 from db.records.mergers import family
 from db.records.provenance import Stamp, as_stamp, with_stamp
-from db.records.referrals import referrals_of, supersede
+from db.records.referrals import follow_assessments
 from db.records.validity import kept_possible
 from db.schema import assessments, discharges, imports, live, mergers, signatures
 
@@ -92,16 +92,10 @@ def move_record(clinic: Clinic, record: Record | Discharge, to: Client, reason: 
         if table is assessments:
             copy_signature(connection, record.id, copy["id"])
             carry_outcome(change, (row.client, row.date), (to.id, row.date))
-            _move_referral(change, record, to, copy["id"], reason)
+            follow_assessments(change)
 
 
 def copy_signature(connection: Connection, assessment: UUID, copy: UUID) -> None:
     for row in connection.execute(select(signatures).filter_by(assessment=assessment)).all():
         values = row._asdict() | {"id": uuid5(copy, "signature"), "assessment": copy}
         connection.execute(insert(signatures), values)
-
-
-def _move_referral(change: Change, record: Record | Discharge, to: Client, copy: UUID, reason: str) -> None:
-    for referral in referrals_of(change.connection, record.client.id):
-        if referral.assessment == record.id and not referral.ending:
-            supersede(change, referral, replace(referral, entry=to.id, assessment=copy), reason)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from datetime import date
 from typing import Any
-from uuid import UUID, uuid4
+from uuid import UUID, uuid4, uuid5
 
 from sqlalchemy import Connection, Row, Select, select
 
@@ -17,7 +17,7 @@ from db.records.clients import read_client
 from db.records.history import load_history
 from db.records.mergers import People, people
 from db.records.provenance import Ending, Stamp, as_stamp, read_endings, with_stamp
-from db.schema import audit, discharges, live, referrals, signatures
+from db.schema import assessments, audit, discharges, live, referrals, retirements, signatures
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def make_referral(clinic: Clinic, client: UUID, course: Course) -> None:
 def update_referral(clinic: Clinic, referral: Referral, course: Course) -> None:
     with clinic.changing("referral_updated", client=referral.entry) as change:
         _checked(clinic, change.connection, referral.entry, course)
-        supersede(change, referral, replace(referral, course=course))
+        _supersede(change, referral, replace(referral, course=course))
 
 
 def strike_out_referral(clinic: Clinic, referral: Referral, reason: str) -> None:
@@ -82,35 +82,56 @@ def follow_decision(
         covering = next((each for each in held if wanted and _covers(each, wanted)), None)
         if wanted and covering:
             if (sharper := covering.course.confirmed_by(wanted)) != covering.course:
-                supersede(change, covering, replace(covering, course=sharper))
+                _supersede(change, covering, replace(covering, course=sharper))
         elif wanted:
             change.add(referrals, client=client, referral=assessment, assessment=assessment, **asdict(wanted))
-    elif own.course.step != "made":
-        supersede(change, own, replace(own, assessment=assessment))
+    elif own.course.step != "made" or (wanted and wanted.made == own.course.made):
+        follow_assessments(change)
     elif wanted:
-        supersede(
-            change, own, replace(own, assessment=assessment, course=replace(own.course, made=wanted.made))
-        )
+        redated = replace(own.course, made=wanted.made)
+        _supersede(change, own, replace(own, assessment=assessment, course=redated))
     else:
         _strike_out(change, own, reason)
 
 
-def follow_choice(change: Change, chosen: UUID, copy: UUID, rivals: Collection[UUID], reason: str) -> None:
-    """Of an assessment's rival versions, one now stands as `copy`. The others' unsent referrals go."""
-    query = select(referrals).where(referrals.c.assessment.in_(rivals), live(referrals))
+def strike_out_unsent(change: Change, rejected: Collection[UUID], reason: str) -> None:
+    """Those that rival versions of an assessment made, when another version is chosen."""
+    query = select(referrals).where(referrals.c.assessment.in_(rejected), live(referrals))
     for row in change.connection.execute(query).all():
-        if row.assessment == chosen:
-            values = {name: value for name, value in row._asdict().items() if name not in ("id", "event")}
-            change.retire(row.id, successor=change.add(referrals, **values | {"assessment": copy}))
-        elif not (row.sent or row.started or row.declined):
+        if not (row.sent or row.started or row.declined):
             change.retire(row.id, reason=reason)
 
 
-def supersede(change: Change, old: Referral, new: Referral, reason: str = "") -> None:
+def follow_assessments(change: Change) -> set[UUID]:
+    """Join each referral to what its assessment has become, here or elsewhere. Returns whom that concerns.
+
+    The copy keeps its time, so that it never outweighs a real change that another workstation has made.
+    """
+    connection, concerned = change.connection, set[UUID]()
+    superseded = select(retirements.c.record).where(retirements.c.successor.is_not(None))
+    behind = select(referrals).where(referrals.c.assessment.in_(superseded), live(referrals))
+    for row in connection.execute(behind).all():
+        last = assessments.c.id.in_(_last_versions(connection, row.assessment))
+        found = connection.execute(select(*assessments.c["id", "client"]).where(last)).all()
+        if len(found) == 1:  # rivals wait for a supervisor's choice
+            ((assessment, client),) = found
+            copy = uuid5(row.id, assessment.hex)  # the same on every workstation
+            change.retire(row.id, successor=copy)
+            change.add(referrals, **row._asdict() | {"id": copy, "assessment": assessment, "client": client})
+            concerned |= {row.client, client}
+    return concerned
+
+
+def _last_versions(connection: Connection, record: UUID) -> set[UUID]:
+    later = set(connection.scalars(select(retirements.c.successor).filter_by(record=record))) - {None}
+    return {last for each in later for last in _last_versions(connection, each)} or {record}
+
+
+def _supersede(change: Change, old: Referral, new: Referral) -> None:
     links = {"client": new.entry, "referral": new.id, "assessment": new.assessment}
     version = change.add(referrals, **links, **asdict(new.course))
     for each in old.versions:
-        change.retire(each, successor=version, reason=reason)
+        change.retire(each, successor=version)
 
 
 def referrals_of(connection: Connection, client: UUID) -> list[Referral]:

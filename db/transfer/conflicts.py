@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Row, Table, distinct, func, insert, select, u
 from db.clinic import ChangedElsewhereError, Clinic
 from db.records.corrections import copy_signature
 from db.records.provenance import Stamp, as_stamp, with_stamp
-from db.records.referrals import follow_choice
+from db.records.referrals import follow_assessments, strike_out_unsent
 from db.schema import clients, discharges, duplicates, live, metadata, retirements, signatures
 from db.transfer.duplicates import CLINICAL
 
@@ -77,8 +77,9 @@ def choose_version(clinic: Clinic, conflict: Conflict, chosen: Version) -> None:
             change.retire(record, successor=copy, reason=_CHOSEN)
         connection.execute(insert(table), standing[chosen.id]._asdict() | {"id": copy})
         copy_signature(connection, chosen.id, copy)
-        follow_choice(change, chosen.id, copy, ids, _CHOSEN)
-        for other in {row.client for row in standing.values()} - {conflict.client}:
+        strike_out_unsent(change, set(ids) - {chosen.id}, _CHOSEN)
+        concerned = follow_assessments(change) | {row.client for row in standing.values()}
+        for other in concerned - {conflict.client}:
             clinic.log(connection, "version_chosen", client=other, detail=conflict.table)
 
 

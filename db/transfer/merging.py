@@ -21,6 +21,7 @@ from db.engine.keys import Login
 from db.engine.locks import scratch_folder
 from db.erased import erasures_in
 from db.records.instrument_versions import check_same_meaning, make_room_for
+from db.records.referrals import follow_assessments
 from db.rights.erasure import purge_copy, scrub, take_erasures
 from db.transfer.conflicts import conflicts_in
 from db.transfer.duplicates import CLINICAL, find_duplicates
@@ -148,7 +149,10 @@ class _Merge:
                 self.progress(0.5 * done / total)
         if total:
             find_duplicates(target, part(self.progress, 0.5, 0.9))
-            _keep_clients_in_use(clinic.log(target, "backup_merged", detail=origin))
+            change = clinic.log(target, "backup_merged", detail=origin)
+            _keep_clients_in_use(change)
+            for client in follow_assessments(change):
+                clinic.log(target, "referral_updated", client=client)
         clients, assessments, discharges, repeats = map(sub, _census(target), before)
         return Merged(
             origin=origin,

@@ -17,6 +17,7 @@ from db.records.assignments import assign_client
 from db.records.corrections import merge_clients, move_record, unmerge_client
 from db.records.discharges import record_discharge
 from db.records.history import load_history
+from db.records.referrals import update_referral
 from db.records.timeline import view_client
 from db.transfer.conflicts import choose_version, list_conflicts
 from db.transfer.imports import import_cohort
@@ -172,6 +173,30 @@ def test_a_move_survives_a_merge_of_workstations_and_counts_once(clinic, other, 
         "2": days_ago(5),
     }
     assert [entry.client_id for entry in listed(clinic, "Referrals waiting")] == ["2"]
+
+
+@pytest.mark.parametrize("here", ["moved", "amended, then moved", "moved, and amended there"])
+def test_a_referral_updated_elsewhere_follows_its_assessment(clinic, other, send, here):
+    wrong, right = new_client(clinic, "1"), new_client(clinic, "2")
+    record = visit(clinic, wrong, 5)
+    send(clinic, other)
+    (referral,) = page(other, wrong).referrals
+    course = replace(referral.course, discipline="other", urgency="urgent", sent=days_ago(4))
+    update_referral(other, referral, course)
+    if here == "moved, and amended there":
+        amend(other, record, note="x")
+    if here == "amended, then moved":
+        record = amend(clinic, record, note="x")
+    move_record(clinic, record, right, "Wrong client")
+    send(other, clinic)
+    for conflict in list_conflicts(clinic):
+        choose_version(clinic, conflict, next(v for v in conflict.versions if v.values["client"] == right.id))
+    send(clinic, other)
+    for each in (clinic, other):
+        waiting = listed(each, "Referrals waiting")
+        assert [(entry.client_id, entry.sent) for entry in waiting] == [("2", days_ago(4))]
+        assert [referral.course for referral in page(each, right).referrals] == [course]
+        assert page(each, wrong).referrals == []
 
 
 def test_a_file_imported_again_undoes_neither_a_merge_nor_a_move(clinic):
