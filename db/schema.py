@@ -20,6 +20,7 @@ from sqlalchemy import (
     Float,
     ForeignKey,
     FromClause,
+    Index,
     Integer,
     LargeBinary,
     MetaData,
@@ -284,6 +285,16 @@ caseload = Table(
     PrimaryKeyConstraint("status", "client"),  # so that those on service, whom most lists read, lie together
     sqlite_with_rowid=False,
 )
+# The lists that take in former clients would otherwise read, and decrypt, the whole table.
+for _day in caseload.c["awaiting", "flawed"]:
+    _given = _day.is_not(None)
+    Index(
+        f"caseload_by_{_day.name}",
+        _day,
+        *caseload.c["clinician", "region"],
+        sqlite_where=_given,
+        postgresql_where=_given,
+    )
 
 # The audit events that `caseload` has yet to take in.
 stale = Table("caseload_stale", metadata, Column("cause", Id, primary_key=True))

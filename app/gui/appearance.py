@@ -11,6 +11,7 @@ from app.gui.widgets.inputs import Choice
 from app.gui.widgets.theme import DARK, LIGHT, apply_theme, colors, system_colors
 from db.engine.folders import data_folder
 
+_LEAST_HEIGHT = 440  # pixels that the side bar needs, under a title bar
 _TEXT_SIZES = {
     90: "Smaller (90%)",
     100: "Usual",
@@ -39,7 +40,10 @@ def use_preferred_text_size() -> None:
 
 
 def choose_text_size(parent: QWidget) -> None:
-    size = Choice("Text size", _TEXT_SIZES)
+    # A size that pushed this very button off the screen could never be undone.
+    height = parent.screen().availableSize().height() * float(os.environ.get("QT_SCALE_FACTOR", "1"))
+    largest = max(100, _text_size(), 100 * height / _LEAST_HEIGHT)
+    size = Choice("Text size", {each: label for each, label in _TEXT_SIZES.items() if each <= largest})
     size.set_value(_text_size())
     when = Label("It applies on this computer, from the next time that RehabLens starts.", wrap=True)
     dialog = Dialog(parent, "Text size", form(size), when, action="Save")

@@ -44,13 +44,15 @@ _NO_WORK = dict.fromkeys(
 
 
 @contextmanager
-def reading_caseload(clinic: Clinic, role: Role = "clinician") -> Iterator[Connection]:
+def reading_caseload(
+    clinic: Clinic, role: Role = "clinician", progress: Progress = quiet
+) -> Iterator[Connection]:
     with clinic.reading(role) as connection:
         if connection.scalar(select(stale.c.cause).limit(1)) is None:
             yield connection
             return
     with clinic.writing() as connection:
-        catch_up(clinic, connection)
+        catch_up(clinic, connection, progress)
     with clinic.reading(role) as connection:
         yield connection
 

@@ -11,10 +11,10 @@ from sqlalchemy import ColumnElement, Connection, Select, and_, func, select, tr
 from core.dates import possible_dates
 from core.errors import UserError
 from core.numbers import counted
+from core.progress import Progress, quiet
 from core.records.episodes import Status
 from core.records.identity import fold, searchable, whole_id
 from db.access.late_events import log_now_or_later
-from db.access.signatures import Signature, read_signature
 from db.caseload.summary import reading_caseload
 from db.clinic import Clinic, Role
 from db.records.assignments import Colleague, read_colleagues
@@ -124,12 +124,11 @@ class Overview:
     has_clients: bool
     has_own_clients: bool
     reassessment_days: int
-    signature: Signature
 
 
-def read_overview(clinic: Clinic, *, former_too: bool = False) -> Overview:
+def read_overview(clinic: Clinic, *, former_too: bool = False, progress: Progress = quiet) -> Overview:
     query = select(_c.region, _c.clinician).where(_condition(Due(former_too=former_too), ALL)).distinct()
-    with reading_caseload(clinic) as connection:
+    with reading_caseload(clinic, progress=progress) as connection:
         pairs = connection.execute(query).all()
         with_clients = {clinician for _, clinician in pairs}
         return Overview(
@@ -140,7 +139,6 @@ def read_overview(clinic: Clinic, *, former_too: bool = False) -> Overview:
             has_clients=connection.scalar(select(_c.client).limit(1)) is not None,
             has_own_clients=clinic.user.id in with_clients,
             reassessment_days=read_setting(connection, "reassessment_days", int) or DEFAULT_REASSESSMENT_DAYS,
-            signature=read_signature(clinic, connection),
         )
 
 
@@ -151,8 +149,10 @@ def set_reassessment_days(clinic: Clinic, days: int) -> None:
         write_setting(change.connection, "reassessment_days", days)
 
 
-def count_clients(clinic: Clinic, selections: Sequence[Selection], within: Filter) -> list[int]:
-    with reading_caseload(clinic) as connection:
+def count_clients(
+    clinic: Clinic, selections: Sequence[Selection], within: Filter, progress: Progress = quiet
+) -> list[int]:
+    with reading_caseload(clinic, progress=progress) as connection:
         return [_count(clinic, connection, selection, within) for selection in selections]
 
 
@@ -162,8 +162,9 @@ def list_clients(
     within: Filter = ALL,
     order: Order = UNSORTED,
     most: int | None = PAGE,
+    progress: Progress = quiet,
 ) -> Listing:
-    with reading_caseload(clinic) as connection:
+    with reading_caseload(clinic, progress=progress) as connection:
         if isinstance(selection, OwnDrafts):
             entries = _own_drafts(clinic, connection, order)
             return Listing(entries, len(entries))

@@ -76,5 +76,8 @@ def _create_caseload() -> None:
         sqlite_with_rowid=False,
     )
     op.create_index("caseload_by_client", "caseload", ["client"])
+    for day in ("awaiting", "flawed"):
+        columns, given = [day, "clinician", "region"], sa.text(f"{day} IS NOT NULL")
+        op.create_index(f"caseload_by_{day}", "caseload", columns, sqlite_where=given, postgresql_where=given)
     stale = op.create_table("caseload_stale", sa.Column("cause", sa.LargeBinary, primary_key=True))
     op.bulk_insert(stale, [{"cause": bytes(16)}])  # no event has this id, so every row is to be made

@@ -10,7 +10,6 @@ HANDING_OVER = "Whoever takes a draft signs it as their own. Former clients stay
 HANDED_OVER = "The work is handed over."
 NO_DRAFTS = "No drafts are open."
 SIGNATURE = "What you sign carries your full name and designation, as they are at the time."
-NO_SIGNATURE = "Your signature has no full name and designation yet."
 
 
 def owner(load: Workload) -> str:

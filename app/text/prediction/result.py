@@ -185,5 +185,9 @@ def change(what_if: WhatIf) -> str:
     return f"{'▲' if what_if.change > 0 else '▼'} {abs(float(what_if.change)) * 100:.1f}"
 
 
+def in_a_line(what_if: WhatIf) -> str:
+    return f"{change(what_if)} to {percent(what_if.positive / what_if.voters, 0)} if {other_answer(what_if)}"
+
+
 def _more_needed(count: int) -> str:
     return f"An estimate needs {counted(count, 'more past client')} with a known outcome."

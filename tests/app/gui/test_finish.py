@@ -5,7 +5,7 @@ import sys
 from datetime import date, timedelta
 
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, QSize
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QCalendarWidget, QWidget
 
@@ -88,6 +88,15 @@ def test_every_section_found_is_the_heading_that_the_page_shows(show):
         shown = [block.text() for block in blocks if block.blockFormat().headingLevel()]
         assert [each.heading for each in sorted(find_sections([])) if each.page == page] == shown
     window.close()
+
+
+def test_no_text_size_is_offered_that_would_hide_the_way_back(show, monkeypatch):
+    window = show()
+    monkeypatch.setattr(type(window.screen()), "availableSize", lambda _: QSize(911, 512))
+    choose_text_size(window)
+    sizes = named(window, "Text size", Choice)
+    assert sizes.itemText(sizes.count() - 1) == "Large (115%)"
+    click(window, "Cancel")
 
 
 def test_the_text_size_holds_at_the_next_start(show):

@@ -7,9 +7,10 @@ from datetime import date, timedelta
 
 import msgspec
 import numpy as np
+import pytest
 from sqlalchemy import select
 
-from core.errors import UserError
+from core.errors import CancelledError, UserError
 from core.records.referrals import Course
 from core.records.simulation import simulate
 from db import schema
@@ -151,6 +152,16 @@ def test_looking_at_a_client_leaves_nothing_to_catch_up_on(clinic):
     view_client(clinic, client.id, TODAY)
     with clinic.reading() as connection:
         assert connection.execute(select(schema.stale)).all() == []
+
+
+def test_a_rebuild_that_a_list_begins_can_be_cancelled_and_is_not_forgotten(clinic):
+    def cancel(share):
+        raise CancelledError
+
+    client = new_client(clinic)
+    with pytest.raises(CancelledError):
+        list_clients(clinic, Due(), progress=cancel)
+    assert list(listed(clinic)) == [client.id]
 
 
 def test_an_import_of_new_and_known_clients_leaves_what_a_rebuild_would(clinic):

@@ -14,14 +14,19 @@ from core.progress import Progress
 from db.access.signatures import Signature, own_signature, set_signature, signer
 from db.clinic import Clinic
 
+_NONE = Signature("", "")
+
 
 class SignatureDialog(Dialog):
-    def __init__(self, parent: QWidget, clinic: Clinic, signature: Signature) -> None:
+    def __init__(
+        self, parent: QWidget, clinic: Clinic, signature: Signature = _NONE, action: str = "Save"
+    ) -> None:
         self._clinic = clinic
         self._name = TextInput("Full name", signature.full_name)
         self._designation = TextInput("Designation", signature.designation, hint="Such as PT, OT or RN")
-        pieces = Label(words.SIGNATURE, wrap=True), form(self._name, self._designation)
-        super().__init__(parent, "Your signature", *pieces, action="Save")
+        fields = self._name, self._designation
+        pieces = Label(words.SIGNATURE, wrap=True), form(*fields, required=fields)
+        super().__init__(parent, "Your signature", *pieces, action=action)
         self._name.setFocus()
 
     def work(self) -> Callable[[Progress], None]:
@@ -32,7 +37,7 @@ class SignatureDialog(Dialog):
 class SignatureTab(Tab):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._signature, self._shown = Signature("", ""), Label("", "title", wrap=True)
+        self._signature, self._shown = _NONE, Label("", "title", wrap=True)
         about = Label(words.SIGNATURE, tone="muted", wrap=True)
         card = Card("You sign as", self._shown, about, row(Button("Change…", self._change), None))
         card.setFixedWidth(460)

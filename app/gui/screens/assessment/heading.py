@@ -4,6 +4,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QLayout, QSizePolicy, QWidget
 
+from app.gui.screens.assessment.items.rows import FRAMELESS
 from app.gui.widgets.basics import Button, ElidedLabel, Label, row, shortcut
 from app.gui.widgets.dates import WIDTH, DateField
 from app.text.clients.records import about_client, record_state
@@ -92,6 +93,7 @@ class Heading(QWidget):
         self._name.setText(client.title if client else "No client yet")
         self._about.setText(about_client(client) if client else "")
         self._about.setMaximumWidth(self._about.sizeHint().width() + 1)
+        self.date.edit.setStyleSheet(FRAMELESS if signed else "")
         self.choose.setVisible(client is None)
         self.page.setVisible(client is not None)
         self.change.setVisible(client is not None and not signed and not subject.content.amends)

@@ -34,6 +34,12 @@ _WHAT_IF_COLUMNS: list[Column[WhatIf]] = [
     ),
     Column("Points", words.change, number=True),
 ]
+# Where there is little room, the item's name has all of it.
+_NARROW_WHAT_IF_COLUMNS: list[Column[WhatIf]] = [
+    Column(
+        "Item, points and estimate", lambda w: w.item.label, stretch=True, beneath=Column("", words.in_a_line)
+    )
+]
 
 
 class ResultView(QWidget):
@@ -142,6 +148,7 @@ class ResultView(QWidget):
         margin = 10 if wide else 6
         self._details.body.setContentsMargins(margin, 2, margin, 4)
         self._tabs.setTabText(2, "What would move it" if wide else "What if")
+        self._what_ifs.show_rows(self._what_ifs.rows, _WHAT_IF_COLUMNS if wide else _NARROW_WHAT_IF_COLUMNS)
 
     @property
     def _similar(self) -> Similar | None:

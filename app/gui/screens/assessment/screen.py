@@ -9,8 +9,10 @@ import msgspec
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from app.gui.screens.access.signature import SignatureDialog
 from app.gui.screens.assessment.autosave import Autosave
 from app.gui.screens.assessment.form import Form
+from app.gui.screens.assessment.handouts import Handouts
 from app.gui.screens.assessment.heading import Heading
 from app.gui.screens.assessment.past import PastNotice
 from app.gui.screens.assessment.result_view import ResultView
@@ -18,20 +20,14 @@ from app.gui.screens.clients.picker import ClientPicker
 from app.gui.widgets.basics import Notice, Viewport, column, panel, row
 from app.gui.widgets.dialogs import ask
 from app.gui.widgets.jobs import Job
-from app.gui.widgets.printing import print_document, save_document
 from app.gui.workspace import Workspace
-from app.reports.document import Document
-from app.reports.family import family_page
-from app.reports.summary import summary
-from app.text.clients.records import (
-    record_provenance,
-    record_warning,
-)
+from app.text.clients.records import record_provenance, record_warning
 from app.text.slips import question
 from core.errors import UserError
 from core.prediction.features import age_at
 from core.prediction.result import Neighbour
 from core.records.slips import doubt_assessment
+from db.access.signatures import own_signature
 from db.actions import Action
 from db.records.assessments import Record, amendment_of, check_signable, reread, sign
 from db.records.background import Background, read_background
@@ -79,9 +75,9 @@ class AssessmentScreen(QWidget):
             heading.discard: self._ask_to_discard,
             heading.sign: self._sign,
             heading.amend: self._amend,
-            heading.print: self._print,
-            heading.pdf: self._save_pdf,
-            heading.family: self._print_for_family,
+            heading.print: lambda: self._hand_out(Handouts.print_summary),
+            heading.pdf: lambda: self._hand_out(Handouts.save_summary),
+            heading.family: lambda: self._hand_out(Handouts.print_for_family),
             heading.new: self._begin_blank,
         }.items():
             button.clicked.connect(action)
@@ -119,7 +115,7 @@ class AssessmentScreen(QWidget):
         """The record or the client may have changed on another screen."""
         clinic, client = self._clinic, self._subject.client
         if self.record:
-            self._with_fresh_record("client_viewed", lambda record: None)
+            self._with_fresh_record("client_viewed", lambda *_: None)
         elif client:
             self._reading.start(lambda _: find_client(clinic, client.id), self._renamed)
         self._look_back()
@@ -282,11 +278,21 @@ class AssessmentScreen(QWidget):
         if shown is None or not self._workspace.reference_loaded:
             self._stop("The result was not ready yet, so nothing was signed.")
         else:
-            self._finishing.start(lambda _: sign(clinic, draft, shown), self._signed)
+            self._finishing.start(
+                lambda _: sign(clinic, draft, shown) if own_signature(clinic).full_name else None,
+                self._signed,
+            )
 
-    def _signed(self, record: Record) -> None:
-        self._show(record)
-        self._workspace.records_changed.emit()
+    def _signed(self, record: Record | None) -> None:
+        if record:
+            self._show(record)
+            self._workspace.records_changed.emit()
+        else:  # they have yet to give their name
+            self._stop("")
+            self.take_focus()
+            dialog = SignatureDialog(self, self._clinic, action="Sign")
+            dialog.accepted.connect(partial(self._after_saving, self._sign_now))
+            dialog.open()
 
     def _begin_blank(self) -> None:
         self._show(Draft())
@@ -304,7 +310,7 @@ class AssessmentScreen(QWidget):
             clinic = self._clinic
             self._reading.start(lambda _: amendment_of(clinic, record), self._show)
 
-    def _with_fresh_record(self, action: Action, then: Callable[[Record], None]) -> None:
+    def _with_fresh_record(self, action: Action, then: Callable[[Record, Background], None]) -> None:
         """Read the record again, since someone may have amended it or struck it out."""
 
         def done(found: tuple[Record, Background]) -> None:
@@ -312,7 +318,7 @@ class AssessmentScreen(QWidget):
             if fresh != self.record:
                 self._show(fresh)
             self._past.use(background)
-            then(fresh)
+            then(fresh, background)
 
         if record := self.record:
             clinic, past = self._clinic, (record.client.id, record.date or date.min, None)
@@ -320,26 +326,11 @@ class AssessmentScreen(QWidget):
                 lambda _: (reread(clinic, record, action), read_background(clinic, *past)), done
             )
 
-    def _print(self) -> None:
-        self._with_fresh_record("summary_made", lambda record: print_document(self, self._summary(record)))
-
-    def _save_pdf(self) -> None:
-        name = f"Assessment summary {self._subject.content.date}".strip()
-        self._with_fresh_record(
-            "summary_made", lambda record: save_document(self, self._summary(record), name)
-        )
-
-    def _summary(self, record: Record) -> Document:
-        assert self.view.result is not None
-        past = self._past.background
-        assert past is not None
-        return summary(self._clinic, record, self.view.result, past.previous, past.referrals)
-
-    def _print_for_family(self) -> None:
-        def offer(record: Record) -> None:
+    def _hand_out(self, make: Callable[[Handouts], None]) -> None:
+        def offer(record: Record, past: Background) -> None:
             assert self.view.result is not None
             try:
-                print_document(self, family_page(self._clinic, record, self.view.result))
+                make(Handouts(self, self._clinic, record, self.view.result, past))
             except UserError as error:
                 self._problem.say(str(error))
 

@@ -1,5 +1,6 @@
 """The worklists with their counts, and the filters that apply to them all."""
 
+from functools import partial
 from typing import NamedTuple
 from uuid import UUID
 
@@ -94,8 +95,8 @@ class Chooser(Card):
         if not self.table.rows:
             self._show([_Row(worklist, None) for worklist in offered])
         self._counting.start(
-            lambda _: list(map(_Row, offered, count_clients(clinic, list(offered.values()), within))),
-            self._show,
+            partial(count_clients, clinic, list(offered.values()), within),
+            lambda counts: self._show(list(map(_Row, offered, counts))),
         )
 
     def go_to(self, place: int) -> None:

@@ -11,18 +11,15 @@ from uuid import UUID
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
-from app.gui.screens.access.signature import SignatureDialog
 from app.gui.screens.caseload.chooser import Chooser
 from app.gui.screens.caseload.listing import ListCard
 from app.gui.screens.clients.details import ClientDialog
 from app.gui.screens.clients.finder import Finder
 from app.gui.screens.clients.page import ClientPage
-from app.gui.widgets.basics import Button, ElidedLabel, Label, column, panel, row, shortcut
+from app.gui.widgets.basics import Button, Label, column, row, shortcut
 from app.gui.widgets.jobs import Job
 from app.gui.workspace import Workspace
-from app.text.clients.cover import NO_SIGNATURE
 from app.text.clients.worklists import KEYS
-from db.access.signatures import Signature
 from db.caseload.worklists import Entry, Overview, read_overview
 from db.records.clients import Client
 
@@ -45,15 +42,7 @@ class CaseloadScreen(QWidget):
         self._import = Button("Import history", workspace.show_import.emit)
         self._import.hide()
         add = shortcut(Button("New client", self._add), "Ctrl+Shift+N")
-        self._unsigned = panel(
-            row(
-                ElidedLabel(NO_SIGNATURE, "small", "warn"),
-                Button("Add them", self._set_signature, "link"),
-                spacing=2,
-            )
-        )
-        self._unsigned.hide()
-        head = row(self._title, (self.finder.box, 100), None, self._unsigned, self._import, add)
+        head = row(self._title, (self.finder.box, 100), None, self._import, add)
         self.setLayout(column(head, (row(self.chooser, (self._stack, 1)), 1), margin=12))
 
         self._overview = Job(self)
@@ -124,7 +113,9 @@ class CaseloadScreen(QWidget):
     def _refresh(self) -> None:
         if self.isVisible():
             clinic = self._workspace.clinic
-            self._overview.start(lambda _: read_overview(clinic), self._use_overview)
+            self._overview.start(
+                lambda progress: read_overview(clinic, progress=progress), self._use_overview
+            )
             if self.finder.table.rows:  # otherwise the filters may not be known yet
                 self.finder.refresh()
             self.page.refresh()
@@ -132,7 +123,6 @@ class CaseloadScreen(QWidget):
     def _use_overview(self, overview: Overview) -> None:
         before = self.finder.within, self.finder.now
         self.chooser.offer(overview)
-        self._unsigned.setHidden(bool(overview.signature.full_name))
         self.finder.now = replace(self.finder.now, reassessment_days=overview.reassessment_days)
         self._apply_filters()
         if before != (self.finder.within, self.finder.now) or not self.finder.table.rows:
@@ -175,11 +165,6 @@ class CaseloadScreen(QWidget):
             self._workspace.show_assessment.emit(entry.draft)
         elif entry.client:
             self.open_client(entry.client)
-
-    def _set_signature(self) -> None:
-        dialog = SignatureDialog(self, self._workspace.clinic, Signature("", ""))
-        dialog.accepted.connect(self._refresh)
-        dialog.open()
 
     def _add(self) -> None:
         dialog = ClientDialog(self, self._workspace)

@@ -108,7 +108,7 @@ class Finder(QWidget):
         clinic, worklist, within, order = self._clinic, self.worklist, self.within, self.order
         if selection := worklist.select(self.now):
             self._job.start(
-                lambda _: list_clients(clinic, selection, within, order, most), partial(self._show, worklist)
+                partial(list_clients, clinic, selection, within, order, most), partial(self._show, worklist)
             )
 
     def _show(self, worklist: Worklist, listing: Listing) -> None:

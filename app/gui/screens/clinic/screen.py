@@ -30,7 +30,7 @@ class _Tab(NamedTuple):
 _TABS = (
     _Tab("Data", DataPanel, "files", in_demo=True),
     _Tab("Instrument", InstrumentTab, "instruments", in_demo=True),
-    _Tab("Caseloads", CaseloadsTab, "supervisor", in_demo=True),
+    _Tab("Caseloads", CaseloadsTab, "caseload", in_demo=True),
     _Tab("Accounts", AccountsTab, "security"),
     _Tab("Audit log", AuditTab, "security", in_demo=True),
     _Tab("Backups", BackupsTab, "security"),

@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QApplication
 from app.gui.navigation import Screen
 from app.gui.screens.clients import finder
 from app.gui.widgets.tables import Table
+from db.analysis.references import publish_default
 from db.records.timeline import view_client
+from tests.evaluations import add_history
 from tests.records import actions, fill
 from tests.screens import (
     click,
@@ -224,6 +226,19 @@ def test_sign_stays_in_a_small_window_and_tab_reaches_it_last(open_window, clini
     tab_to("Note")
     press("Tab")
     assert focused() is sign
+
+
+def test_no_name_is_cut_off_in_what_would_move_it(open_window, clinic):
+    add_history(clinic, 200)
+    publish_default(clinic)
+    window = open_window(clinic)
+    window.resize(911, 470)
+    press("Ctrl+2")
+    type_in(CODES)
+    named(window, "Details of the estimate").setCurrentIndex(2)
+    settle()
+    table = named(window, "What would move the estimate")
+    assert table.columnWidth(0) > max(table.fontMetrics().horizontalAdvance(w.item.label) for w in table.rows)
 
 
 def test_regions_are_suggested_without_covering_anything(open_window, clinic):
