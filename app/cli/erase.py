@@ -28,7 +28,7 @@ def run(args: Namespace) -> None:
         if not args.yes:
             _confirm(words.erasing(copies), copies.client.client_id)
         scrubbed = erase_client(clinic, client, args.reason)
-        note(words.ERASED if scrubbed else f"{words.ERASED} {words.NOT_SCRUBBED}")
+        note(words.erased(scrubbed=scrubbed))
         lines = words.still_held(copies, on_server=clinic.folder is None)
         print(words.COPIES if lines else words.NO_COPIES, *(f"  {line}" for line in lines), sep="\n")
         print(words.WORKSTATIONS)

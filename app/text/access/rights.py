@@ -14,11 +14,6 @@ OPTING_OUT = (
 OPTING_IN = "From the next reference that is published, their answers and outcome count again."
 REASON_HINT = "It stays in the audit log, so leave out their name"
 TYPE_THE_ID = "Type the client's id, {client_id}, to confirm."
-ERASED = "The client is erased. The audit log keeps that it was done, by whom and why."
-NOT_SCRUBBED = (
-    "The database's free space could not be cleared yet. In a folder that follows by itself, once no"
-    " other window is open. On a server, ask its administrator to run VACUUM FULL."
-)
 WORKSTATIONS = "The erasure reaches a workstation with the next reference file or backup from here."
 ON_A_SERVER = "The server's own backups and write-ahead log: for as long as its administrator keeps them."
 NO_COPIES = "No backup, export or reference file that RehabLens knows of holds them."
@@ -27,6 +22,15 @@ COPIES = "These copies are beyond its reach, and still hold them:"
 
 def copied(path: Path) -> str:
     return f"Wrote the client's record to {path}. The file is not encrypted."
+
+
+def erased(*, scrubbed: bool) -> str:
+    done = "The client is erased. The audit log keeps that it was done, by whom and why."
+    waiting = (
+        "The database's free space could not be cleared yet. In a folder that follows by itself, once no"
+        " other window is open. On a server, ask its administrator to run VACUUM FULL."
+    )
+    return done if scrubbed else f"{done} {waiting}"
 
 
 def erasing(copies: Copies) -> str:

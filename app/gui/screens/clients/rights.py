@@ -78,7 +78,7 @@ class EraseDialog(Dialog):
         return partial(erase_client, clinic, client.id, reason)
 
     def succeeded(self, scrubbed: bool) -> None:
-        self._effect.say(words.ERASED if scrubbed else f"{words.ERASED} {words.NOT_SCRUBBED}", "good")
+        self._effect.say(words.erased(scrubbed=scrubbed), "good")
         self.heading.setText("Erased")
         for row in range(self._inputs.rowCount()):
             self._inputs.setRowVisible(row, False)
