@@ -71,4 +71,4 @@ def _save_pdf(clinic: Clinic, record: WholeRecord, path: Path) -> None:
 
 
 def _given(facts: words.Facts) -> list[tuple[str, str]]:
-    return [(topic, text) for topic, text in facts.items() if text]
+    return [(words.CAPTIONS[key], text) for key, text in facts.items() if text]

@@ -24,20 +24,53 @@ ABOUT = (
     " are marked. An estimate says how past clients with similar answers fared; it is not a promise."
 )
 ASSESSMENT = "Assessment {number}"
-Facts = dict[str, str]
+# By the names that they have in JSON.
+CAPTIONS = {
+    "answer": "Answer",
+    "assessment": "Assessment",
+    "birth_date": "Birth date",
+    "client_id": "Client id",
+    "clinician": "Clinician",
+    "code": "Code",
+    "correction": "Correction",
+    "date": "Date",
+    "dates": "Dates",
+    "decision": "Decision",
+    "entered": "Entered",
+    "entered_by": "Entered by",
+    "estimate": "Estimate",
+    "for": "For",
+    "item": "Item",
+    "name": "Name",
+    "note": "Note",
+    "outcome": "Outcome",
+    "question": "Question",
+    "region": "Region",
+    "rule": "Rule",
+    "score": "Score",
+    "sex": "Sex",
+    "state": "State",
+    "status": "Status",
+    "urgency": "Urgency",
+    "use_for_others": "Use for others",
+    "what": "What",
+    "when": "When",
+    "who": "Who",
+}
+Facts = dict[str, str]  # by those names
 
 
 def summary(timeline: Timeline) -> Facts:
     client = timeline.client
     return {
-        "Name": client.name,
-        "Client id": client.client_id,
-        "Birth date": str(client.birth_date or ""),
-        "Sex": SEXES.get(client.sex, client.sex),
-        "Region": client.region,
-        "Status": status_line(timeline.standing),
-        "Clinician": timeline.clinician.name if timeline.clinician else "",
-        "Use for others": (
+        "name": client.name,
+        "client_id": client.client_id,
+        "birth_date": str(client.birth_date or ""),
+        "sex": SEXES.get(client.sex, client.sex),
+        "region": client.region,
+        "status": status_line(timeline.standing),
+        "clinician": timeline.clinician.name if timeline.clinician else "",
+        "use_for_others": (
             "You have opted out: your answers are left out of new estimates for other clients."
             if timeline.opted_out
             else "Your answers and outcome may inform estimates for other clients, without your name."
@@ -51,12 +84,12 @@ def assessments(instrument: Instrument, record: WholeRecord) -> list[tuple[Facts
     drafts = [
         (
             {
-                "Date": content.date,
-                "State": "Unsigned draft",
-                "Entered by": stamp.by,
-                "Entered": local_time(stamp.at),
-                "Decision": DECISIONS[content.decision] if content.decision else "",
-                "Note": content.note,
+                "date": content.date,
+                "state": "Unsigned draft",
+                "entered_by": stamp.by,
+                "entered": local_time(stamp.at),
+                "decision": DECISIONS[content.decision] if content.decision else "",
+                "note": content.note,
             },
             content.answers,
         )
@@ -80,7 +113,9 @@ def answers_table(instrument: Instrument, answers: Answers, number: int) -> Resu
     down = -(-len(rows) // 2)
     pairs = zip_longest(rows[:down], rows[down:], fillvalue=["", ""])
     title = f"The answers of assessment {number}"
-    return _table(title, "Question, Answer, Question, Answer", [[*left, *right] for left, right in pairs])
+    return _table(
+        title, ["question", "answer", "question", "answer"], [[*left, *right] for left, right in pairs]
+    )
 
 
 def other_tables(record: WholeRecord) -> dict[str, ResultTable]:
@@ -88,7 +123,7 @@ def other_tables(record: WholeRecord) -> dict[str, ResultTable]:
     return {
         "discharges": _table(
             "Discharges and hospital stays",
-            "Date, What, Correction, Entered by, Entered",
+            ["date", "what", "correction", "entered_by", "entered"],
             [
                 [
                     str(d.date),
@@ -101,7 +136,7 @@ def other_tables(record: WholeRecord) -> dict[str, ResultTable]:
         ),
         "referrals": _table(
             "Referrals",
-            "For, Urgency, State, Dates, Entered by, Entered",
+            ["for", "urgency", "state", "dates", "entered_by", "entered"],
             [
                 [
                     DISCIPLINES[each.course.discipline],
@@ -115,12 +150,12 @@ def other_tables(record: WholeRecord) -> dict[str, ResultTable]:
         ),
         "clinicians": _table(
             "Your clinicians",
-            "Clinician, Entered by, Entered",
+            ["clinician", "entered_by", "entered"],
             [[name or "Not assigned", *_by(stamp)] for name, stamp in record.assignments],
         ),
         "details": _table(
             "Your details, as entered over time",
-            "Client id, Name, Birth date, Sex, Region, Entered by, Entered",
+            ["client_id", "name", "birth_date", "sex", "region", "entered_by", "entered"],
             [
                 [d.client_id, d.name, str(d.birth_date or ""), d.sex, d.region, *_by(stamp)]
                 for d, stamp in record.details
@@ -128,7 +163,7 @@ def other_tables(record: WholeRecord) -> dict[str, ResultTable]:
         ),
         "access": _table(
             "Who has opened or changed your record",
-            "Who, When, What",
+            ["who", "when", "what"],
             [[*_by(stamp), ACTIONS[action]] for action, stamp in record.access],
         ),
     }
@@ -137,14 +172,14 @@ def other_tables(record: WholeRecord) -> dict[str, ResultTable]:
 def tables(instrument: Instrument, record: WholeRecord) -> dict[str, ResultTable]:
     """As data. Answers name their assessment by its number."""
     client, numbered = summary(record.timeline), list(enumerate(assessments(instrument, record), start=1))
-    facts = ", ".join(["Assessment", *(numbered[0][1][0] if numbered else ())])
+    facts = ["assessment", *(numbered[0][1][0] if numbered else ())]
     rows: list[list[Value]] = [
         [n, *row] for n, (_, answers) in numbered for row in answer_rows(instrument, answers)
     ]
     return {
-        "client": _table("Client", ", ".join(client), [list(client.values())]),
+        "client": _table("Client", client, [list(client.values())]),
         "assessments": _table("Assessments", facts, [[n, *each.values()] for n, (each, _) in numbered]),
-        "answers": _table("Answers", "Assessment, Item, Question, Code, Answer", rows),
+        "answers": _table("Answers", ["assessment", "item", "question", "code", "answer"], rows),
         **other_tables(record),
     }
 
@@ -154,21 +189,21 @@ def _facts(instrument: Instrument, timeline: Timeline, record: Record) -> Facts:
     given = {each.date: each for each in timeline.given}.get(record.date)
     vote = result.similar if result and result.similar and result.similar.call is not None else None
     return {
-        "Date": str(record.date or ""),
-        "State": how_it_ended(record.ending) if record.ending else record_state(record),
-        "Entered by": record.signer or record.made.by,
-        "Entered": local_time(record.made.at),
-        "Region": record.region,
-        "Score": ""
+        "date": str(record.date or ""),
+        "state": how_it_ended(record.ending) if record.ending else record_state(record),
+        "entered_by": record.signer or record.made.by,
+        "entered": local_time(record.made.at),
+        "region": record.region,
+        "score": ""
         if record.score is None or not instrument.scale
         else f"{record.score} ({instrument.scale.label})",
-        "Rule": f"{cap_name(instrument, result.cap)}: {cap_verdict(result.cap)}" if result else "",
-        "Estimate": (
+        "rule": f"{cap_name(instrument, result.cap)}: {cap_verdict(result.cap)}" if result else "",
+        "estimate": (
             f"{outcome_name(instrument)}: {vote.positive} of {vote.voters} similar clients" if vote else ""
         ),
-        "Decision": decision_of(record),
-        "Outcome": explain_outcome(instrument, outcome, given) if outcome else "",
-        "Note": record.note,
+        "decision": decision_of(record),
+        "outcome": explain_outcome(instrument, outcome, given) if outcome else "",
+        "note": record.note,
     }
 
 
@@ -176,6 +211,5 @@ def _by(stamp: Stamp) -> list[str]:
     return [stamp.by, local_time(stamp.at)]
 
 
-def _table(title: str, titles: str, rows: Iterable[Sequence[Value]]) -> ResultTable:
-    headings = [Heading(each, each.lower().replace(" ", "_")) for each in titles.split(", ")]
-    return ResultTable(title, headings, list(rows))
+def _table(title: str, keys: Iterable[str], rows: Iterable[Sequence[Value]]) -> ResultTable:
+    return ResultTable(title, [Heading(CAPTIONS[key], key) for key in keys], list(rows))
