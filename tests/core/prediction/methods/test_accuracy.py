@@ -83,4 +83,4 @@ def test_on_instruments_of_other_sizes(items):
         for method in ("knn", "weighted", "prototypes", "logistic")
     }
     assert area["weighted"] >= area["logistic"] - 0.003
-    assert area["prototypes"] >= area["knn"] - 0.001  # with 8 items, KNN has exact matches to vote
+    assert area["prototypes"] >= area["knn"]
