@@ -25,7 +25,7 @@ def test_head_is_the_last_migration():
 
 
 def test_the_database_itself_refuses_to_change_a_record(clinic):
-    with clinic.changing("Filled every table") as change:
+    with clinic.changing("client_edited") as change:
         for table in schema.APPEND_ONLY[1:]:
             change.add(table, **filler(table))
     for table in schema.APPEND_ONLY:

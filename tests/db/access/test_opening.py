@@ -184,7 +184,7 @@ def test_a_large_clinic_opens_unchecked_and_the_later_check_finds_damage(make_cl
 
 
 def test_damage_at_the_end_of_a_long_value_is_never_read_or_backed_up(make_clinic, clinic, monkeypatch):
-    with clinic.changing("Kept something long") as change:
+    with clinic.changing("client_edited") as change:
         change.add(schema.runs, title="", body=b"x" * 100_000)
     clinic.close()
     damage(clinic.folder / "clinic.db", 0.995)

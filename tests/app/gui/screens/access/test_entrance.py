@@ -114,7 +114,7 @@ def test_upkeep_backs_up_and_tells_of_an_unplugged_drive_once(start, clinic, tmp
 
 def test_upkeep_finds_damage_and_leads_to_a_restore(start, clinic, monkeypatch):
     back_up(clinic)
-    with clinic.changing("Kept something large") as change:
+    with clinic.changing("client_edited") as change:
         change.add(schema.runs, title="", body=bytes(1_000_000))
     clinic.close()
     damage(clinic.folder / "clinic.db", 0.9)
