@@ -19,7 +19,7 @@ from core.sheets import save_sheet
 from db.analysis.references import current_reference, publish_default
 from db.clinic import Clinic
 from db.records.regions import known_regions
-from db.transfer.imports import import_cohort, preview_import, remember_choices, remembered_choices
+from db.transfer.imports import import_cohort, plan_import, remember_choices, remembered_choices
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -41,13 +41,14 @@ def run(args: Namespace) -> None:
         choices = choices_of(args, clinic.instrument, remembered_choices(clinic))
         reading = read_file(args.file, clinic.instrument, args, choices)
         require_headings(args, reading)
-        reading, counts = preview_import(clinic, reading, show_progress)
+        reading, plan = plan_import(clinic, reading, show_progress)
+        counts = plan.counts
         if args.problems and reading.problems:
             save_sheet(reading.problems.sheet(), args.problems)
             note(f"  Saved the wrong rows to {args.problems}.")
         cohort = sound_cohort(reading, args, known_regions(clinic))
         if not args.dry_run:
-            counts = counts and import_cohort(clinic, cohort, args.file.name, show_progress)
+            counts = counts and import_cohort(clinic, cohort, args.file.name, show_progress, plan)
             remember_choices(clinic, choices.after(reading.matched.source.traits))
         already = f" Already present: {counted(counts.present, 'assessment')}." if counts.present else ""
         note(f"{'Would add' if args.dry_run else 'Added'} {added(counts)}.{already}")

@@ -14,7 +14,13 @@ from db import schema
 from db.clinic import NotAllowedError
 from db.records.assessments import read_records, strike_out
 from db.records.clients import edit_client
-from db.transfer.imports import import_cohort, preview_import, remember_choices, remembered_choices
+from db.transfer.imports import (
+    import_cohort,
+    plan_import,
+    preview_import,
+    remember_choices,
+    remembered_choices,
+)
 from tests.extracts import bring_in, cohort_in, contents, extract, held, reading, saved
 from tests.visits import days_ago, new_client, search_clients, visit
 
@@ -109,6 +115,24 @@ def test_a_row_that_disagrees_with_the_clinic_is_reported(clinic, tmp_path, chan
     read, tally = preview_import(clinic, read)
     assert [(problem.row, problem.column) for problem in read.problems] == [(3, column)]
     assert import_cohort(clinic, read.cohort, "b.csv") == tally == ImportCounts(1, 1, 0, 0, 0, 0)
+
+
+def test_a_plan_that_another_import_has_overtaken_is_made_again(clinic, tmp_path):
+    read, plan = plan_import(clinic, reading(saved(tmp_path, extract(A, B))))
+    bring_in(clinic, tmp_path, A)
+    assert plan.counts.clients == 2
+    assert import_cohort(clinic, read.cohort, "b.csv", plan=plan) == ImportCounts(1, 1, 0, 0, 1, 0)
+    assert len(held(clinic).assessments) == 2
+
+
+def test_only_the_records_of_a_small_files_clients_are_read(clinic, tmp_path, monkeypatch):
+    bring_in(clinic, tmp_path, A | LEFT, B)
+    read = reading(saved(tmp_path, extract(A | {"note": "seen"})))
+    few = plan_import(clinic, read)[1]
+    monkeypatch.setattr("db.transfer.held.FEW", 0)
+    whole = plan_import(clinic, read)[1]
+    assert (len(few.held.assessments), len(whole.held.assessments)) == (1, 2)
+    assert (few.counts, few.held.regions) == (whole.counts, whole.held.regions)
 
 
 def test_a_later_extract_brings_outcomes_discharges_and_details(clinic, tmp_path):
