@@ -77,7 +77,8 @@ def evaluate(study: Study, source: str, progress: Progress = quiet) -> Run:
     shown: dict[Grouping, Ints] = {}
     every: dict[Grouping, Groups] = {"region": study.regions, **groupings}
     for by, groups in every.items():
-        hosts[by] = hosts_of(groups, list(shown.values()), ordered=by in ORDERED)
+        secret = None if by == "room" else outcome  # that those at their best did not improve is none
+        hosts[by] = hosts_of(groups, list(shown.values()), ordered=by in ORDERED, outcome=secret)
         shown[by] = hosts[by][groups.member]
     rule = predictions[CAP.name].call.astype(float)
     return replace(

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from msgspec import Struct
 
-from core.columns import UNKNOWN, Ints
+from core.columns import UNKNOWN, Bools, Ints
 from core.evaluation.groups import ORDERED, Grouping, assessors, recorded, years
 from core.evaluation.study import Groups, Study
 from core.prediction.features import Features
@@ -80,11 +80,12 @@ def intake(study: Study, shown: Mapping[Grouping, Ints], progress: Progress) -> 
     return found
 
 
-def hosts_of(groups: Groups, earlier: Sequence[Ints], *, ordered: bool) -> Ints:
+def hosts_of(groups: Groups, earlier: Sequence[Ints], *, ordered: bool, outcome: Bools | None = None) -> Ints:
     """How to fold groups, none of them empty, beside each client's place in the `earlier` groupings."""
     count = len(groups.labels)
     crossings = [
         np.bincount(other * count + groups.member, minlength=(other.max() + 1) * count).reshape(-1, count).T
         for other in earlier
     ]
-    return fold(np.bincount(groups.member), crossings, ordered=ordered)
+    positives = None if outcome is None else np.bincount(groups.member[outcome], minlength=count)
+    return fold(np.bincount(groups.member), crossings, ordered=ordered, positives=positives)

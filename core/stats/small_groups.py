@@ -10,20 +10,34 @@ from core.columns import Bools, Ints, Texts
 SMALLEST = 10  # clients, in any group that a report shows
 
 
-def fold(sizes: Sequence[int] | Ints, crossings: Sequence[Ints] = (), *, ordered: bool = False) -> Ints:
+def fold(
+    sizes: Sequence[int] | Ints,
+    crossings: Sequence[Ints] = (),
+    *,
+    ordered: bool = False,
+    positives: Ints | None = None,
+) -> Ints:
     """For each group, the place of the group that it is shown with. `ordered` ones join a neighbour.
 
     Each of `crossings` counts the same clients by these groups (rows) and by others that are already shown.
     Afterwards any sum of these groups differs from any sum of those by no client, or by at least SMALLEST.
     So a region less its main assessor does not leave the one client whom a colleague saw.
+
+    Given each group's `positives`, none is left with a single outcome, which would be each of its clients'.
     """
     sizes, host = np.asarray(sizes), np.arange(len(sizes))
+    if positives is not None and positives.sum() in (0, sizes.sum()):
+        positives = None  # no folding could hide it
     if not ordered and len(small := np.flatnonzero(sizes < SMALLEST)):
         host[small] = small[0]
     while True:
         hosts, member = np.unique(host, return_inverse=True)
         totals = _summed(sizes, member)
-        sides = _exposed(totals, [_summed(table, member) for table in crossings]) if len(hosts) > 1 else None
+        telling = totals < SMALLEST
+        if positives is not None:
+            telling |= _summed(positives, member) % totals == 0
+        crossed = [_summed(table, member) for table in crossings]
+        sides = _exposed(totals, telling, crossed) if len(hosts) > 1 else None
         if sides is None:
             return host
         if ordered:
@@ -45,11 +59,11 @@ def shown_regions(regions: Texts) -> dict[str, str]:
     return {region: region for region in sizes} | dict.fromkeys(together, f"{cover}other" if cover else "")
 
 
-def _exposed(totals: Ints, crossings: Sequence[Ints]) -> tuple[Bools, Bools] | None:
-    """Groups whose sum gives too few clients away, and the others that could cover for them."""
+def _exposed(totals: Ints, telling: Bools, crossings: Sequence[Ints]) -> tuple[Bools, Bools] | None:
+    """A group that is `telling` alone, or some whose sum gives a few clients away; and their cover."""
     count = len(totals)
-    if totals.min() < SMALLEST:
-        alone = np.arange(count) == totals.argmin()
+    if telling.any():
+        alone = np.arange(count) == np.flatnonzero(telling)[totals[telling].argmin()]
         return alone, ~alone
     for table in crossings:
         links = np.zeros((sum(table.shape),) * 2, np.int64)

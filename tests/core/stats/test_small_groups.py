@@ -43,3 +43,16 @@ def test_a_small_region_is_neither_named_nor_left_as_the_only_blank():
     assert shown_regions(regions) == {"North": "North", "South": "South or other", "Isle": "South or other"}
     regions = np.array(["North"] * 30 + ["Cape"] * 9 + ["Isle"], object)
     assert shown_regions(regions) == {"North": "North", "Cape": "", "Isle": ""}
+
+
+@pytest.mark.parametrize(
+    ("positives", "ordered", "hosts"),
+    [
+        ([5, 0, 9, 7], False, [0, 1, 2, 1]),
+        ([5, 12, 9, 7], True, [0, 0, 2, 3]),
+        ([5, 0, 9, 0], False, [0, 0, 2, 0]),
+        ([0, 0, 0, 0], False, [0, 1, 2, 3]),
+    ],
+)
+def test_a_group_with_one_outcome_for_all_is_folded(positives, ordered, hosts):
+    assert fold([30, 12, 50, 20], ordered=ordered, positives=np.array(positives)).tolist() == hosts
