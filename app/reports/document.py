@@ -1,7 +1,7 @@
 """A printable document, built from plain text. It does all the escaping, so no caller writes HTML."""
 
 import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -25,10 +25,9 @@ from app.charts.palette import LIGHT, font
 from app.charts.spec import Chart
 from app.reports.flow import Block, Slice, paginate
 from app.reports.markup import STYLE, escaped, table_markup
-from app.text.table import COUNT, Heading, ResultTable
+from app.text.table import ResultTable
 from core.errors import UserError
 from core.saving import save_bytes
-from core.sheets import Sheet
 
 WIDTH = 700  # of the text, in the document's own pixels
 _FOOTER = 26
@@ -113,17 +112,8 @@ class Document:
             cells = f"<td width='116'><b>{escaped(topic)}</b></td><td><p>{escaped(text)}</p></td>"
             self._add(f"<table width='100%' cellspacing='0'><tr>{cells}</tr></table>")
 
-    def table(self, table: ResultTable | Sheet, *, numbers: Collection[int] = (), title: str = "") -> None:
-        """Under `title`, if one is given, and above its own note. `numbers` are a Sheet's columns of them."""
-        if isinstance(table, Sheet):
-            headings = [
-                Heading(name, style=COUNT if n in numbers else None) for n, name in enumerate(table.columns)
-            ]
-            table = ResultTable(
-                table.title,
-                headings,
-                [["" if cell is None else str(cell) for cell in row] for row in table.rows],
-            )
+    def table(self, table: ResultTable, *, title: str = "") -> None:
+        """Under `title`, if one is given, and above its own note."""
         above = f"<p style='margin-bottom: 3px'><b>{escaped(title)}</b></p>" if title else ""
         below = (
             f"<p class='small' style='margin-top: 4px'>{escaped(table.footnote)}</p>"

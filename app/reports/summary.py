@@ -15,10 +15,10 @@ from app.text.prediction import result as words
 from app.text.prediction.basis import account
 from app.text.prediction.changes import changed_answers, score_line
 from app.text.prediction.methods import in_full
+from app.text.table import Heading, ResultTable
 from core.instruments.answers import is_skipped
 from core.instruments.instrument import Instrument, Item
 from core.prediction.result import Result
-from core.sheets import Sheet
 from db.clinic import Clinic
 from db.records.assessments import Record
 from db.records.referrals import Referral
@@ -96,7 +96,7 @@ def _add_estimate(page: Document, instrument: Instrument, result: Result, previo
     page.paragraph(" ".join(account(instrument, similar.basis)), small=True)
 
 
-def _answers(instrument: Instrument, record: Record) -> Sheet:
+def _answers(instrument: Instrument, record: Record) -> ResultTable:
     """In columns side by side, so that 64 items still fit the page."""
 
     def cells(item: Item) -> list[str]:
@@ -108,6 +108,5 @@ def _answers(instrument: Instrument, record: Record) -> Sheet:
     across = 2 if len(instrument.items) <= 40 else 3
     down = -(-len(instrument.items) // across)
     rows = [[cell for item in instrument.items[n::down] for cell in cells(item)] for n in range(down)]
-    return Sheet(
-        "Answers", ["Item", "Answer"] * across, [row + [""] * (2 * across - len(row)) for row in rows]
-    )
+    headings = [Heading("Item"), Heading("Answer")] * across
+    return ResultTable("Answers", headings, [row + [""] * (2 * across - len(row)) for row in rows])

@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from app.reports.document import Document
 from app.text.clients.records import joined
 from app.text.clients.worklists import Calendar, Worklist
+from app.text.table import COUNT, Heading, ResultTable
 from core.numbers import counted
 from core.sheets import Sheet
 from db.caseload.worklists import Entry
 from db.clinic import Clinic
 
 
-def worklist_sheet(
-    worklist: Worklist, entries: Sequence[Entry], now: Calendar, *, synthetic: bool = False
-) -> Sheet:
+def worklist_sheet(worklist: Worklist, entries: Sequence[Entry], now: Calendar, *, synthetic: bool) -> Sheet:
     titles, label = [field.title for field in worklist.fields], ["synthetic"] if synthetic else []
     rows = [[*(field.text(entry, now) for field in worklist.fields), *label] for entry in entries]
     return Sheet(worklist.title, [*titles, "Data"] if synthetic else titles, rows, text_columns=[0])
@@ -26,6 +25,7 @@ def worklist_document(
     footer = f"Printed {now.today} by {clinic.user.name} · Confidential"
     page = Document(worklist.title, about, synthetic=clinic.synthetic, footer=footer)
     page.paragraph(worklist.about(now), small=True)
-    numbers = [place for place, field in enumerate(worklist.fields) if field.number]
-    page.table(worklist_sheet(worklist, entries, now), numbers=numbers)
+    headings = [Heading(field.title, style=COUNT if field.number else None) for field in worklist.fields]
+    rows = [[field.text(entry, now) for field in worklist.fields] for entry in entries]
+    page.table(ResultTable(worklist.title, headings, rows))
     return page
