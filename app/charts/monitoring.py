@@ -31,11 +31,12 @@ def control_chart(run: Run) -> Iterator[Chart]:
         return
     clients = np.array([year.clients for year in years], float)
     expected = np.array([year.expected[KNN.name] for year in years]) / clients
+    expected += common_gap(run, "year", KNN.name)
     observed, lows, highs = spread_out([proportion(year.positives, year.clients) for year in years])
-    low, high = control_limits(expected + common_gap(run, "year", KNN.name), clients)
+    low, high = control_limits(expected, clients)
     odd = [years.index(year) for year in dated(unexpected(run, "year", KNN.name))]
     layers: list[Layer] = [
-        Line(*_steps(expected), captions.EXPECTED, "muted", width=1.6),
+        Line(*_steps(expected), captions.expected(run), "muted", width=1.6),
         Line(*_steps(low), captions.ALARM_LIMITS, "muted", "dash", 1),
         Line(*_steps(high), "", "muted", "dash", 1),
         Points(range(len(years)), observed, captions.OBSERVED, y_range=(lows, highs)),

@@ -2,14 +2,18 @@
 
 from functools import partial
 
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
+
 from app.charts.icons import IconArray, IconGroup
 from app.charts.monitoring import control_chart
-from app.charts.palette import LIGHT, Tone
+from app.charts.palette import LIGHT, Tone, font
 from app.reports.document import Document
 from app.text.evaluation import board, findings, monitoring
-from app.text.threshold import Hundred
+from app.text.evaluation.words import label
 from core.evaluation.run import Run
 from core.prediction.methods import DEFAULT_METHODS
+from core.stats.confusion import Hundred
 
 # For each part of a Hundred: its colour, whether it is round, and whether it is filled.
 _ICONS: tuple[tuple[Tone, bool, bool], ...] = (
@@ -27,8 +31,8 @@ def board_report(run: Run) -> Document:
     document.paragraph(board.introduction(run))
 
     document.heading(board.HUNDRED)
-    pictures = [_picture(run, method) for method in DEFAULT_METHODS]
-    document.figures([(partial(each.paint, theme=LIGHT), 300, each.title) for each in pictures])
+    pictures = {label(run, method): _picture(run, method) for method in DEFAULT_METHODS}
+    document.figures([(partial(_paint, *each), 300, each[1].title) for each in pictures.items()])
     document.table(board.hundred(run))
     if len(run.tables["region"]) > 1:
         document.heading(board.REGIONS)
@@ -41,12 +45,22 @@ def board_report(run: Run) -> Document:
             document.charts(chart, height=270)
 
     document.heading(board.FAIRNESS)
+    people = [by for by in findings.PEOPLE if by in run.tables]
     said = [" ".join(findings.fairness(run, method)) for method in DEFAULT_METHODS]
     for text in said if any(said) and not run.pooled.too_small else [board.NO_GROUPS]:
+        document.paragraph(text)
+    if not run.pooled.too_small and (text := " ".join(monitoring.outliers(run, *people))):
         document.paragraph(text)
     document.heading(board.LIMITS)
     document.bullets(board.limits(run))
     return document
+
+
+def _paint(name: str, picture: IconArray, painter: QPainter, rect: QRectF) -> None:
+    painter.setFont(font(13))
+    painter.setPen(LIGHT.qt("text"))
+    painter.drawText(rect, Qt.AlignmentFlag.AlignHCenter, name)
+    picture.paint(painter, rect.adjusted(0, 18, 0, 0), LIGHT)
 
 
 def _picture(run: Run, method: str) -> IconArray:

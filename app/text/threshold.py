@@ -1,35 +1,8 @@
 """What a threshold means for 100 clients. It is said wherever one is shown."""
 
-from typing import NamedTuple
-
 from app.text.instrument import do_well, refers
 from core.instruments.instrument import Instrument
-from core.stats.confusion import Confusion
-
-
-class Hundred(NamedTuple):
-    """A confusion matrix in whole clients, who add up to 100."""
-
-    found: int
-    missed: int
-    needless: int  # called positive, but did not meet the outcome
-    rest: int
-
-    @classmethod
-    def of(cls, counts: Confusion) -> "Hundred":
-        found, met, called = (
-            round(100 * n / counts.total) for n in (counts.tp, counts.positives, counts.called)
-        )
-        needless = min(called - found, 100 - met)
-        return cls(found, met - found, needless, 100 - met - needless)
-
-    @property
-    def called(self) -> int:
-        return self.found + self.needless
-
-    @property
-    def met(self) -> int:
-        return self.found + self.missed
+from core.stats.confusion import Confusion, Hundred
 
 
 def per_hundred(instrument: Instrument, counts: Confusion) -> str:

@@ -17,7 +17,7 @@ from core.prediction.hamming import MAX_TABLE_BITS
 from core.prediction.methods import METHODS
 from core.prediction.methods.paper import CAP
 from core.prediction.reference import Reference
-from core.prediction.votes import Votes
+from core.prediction.votes import USUALLY_ENOUGH, Votes
 from core.progress import Progress, part, quiet
 from core.records.cases import Cases
 
@@ -62,13 +62,15 @@ def check_skill(run: Run, method: str) -> None:
     if run.pooled.too_small:
         raise UserError(
             f"This cannot be published yet. It takes at least {FEWEST} clients of each outcome to show that"
-            " a reference does better than chance."
+            f" a reference does better than chance, and usually about {USUALLY_ENOUGH} in all."
         )
     if not skilled(run, method):
+        few = run.pooled.clients < USUALLY_ENOUGH
+        advice = f" It usually takes about {USUALLY_ENOUGH} clients." if few else ""
         raise UserError(
             f"This cannot be published: on {counted(run.pooled.clients, 'held-out client')} it was no better"
             f" than chance, or too little to be sure of (AUC {decimal(run.pooled.auc[method].value)}, DLR+"
-            f" {decimal(run.pooled.confusion(method).dlr_pos.value)})."
+            f" {decimal(run.pooled.confusion(method).dlr_pos.value)}).{advice}"
         )
 
 

@@ -18,7 +18,7 @@ from core.prediction.methods.learned import Learned
 from core.prediction.methods.paper import CAP, KNN
 from core.records.cases import Census, LeftOut
 from core.stats.calibration import Calibration
-from core.stats.confusion import Confusion
+from core.stats.confusion import Confusion, Hundred
 from core.stats.intervals import Estimate
 from core.stats.measured import MeasuredPair, MeasuredScores, MeasuredTest
 from core.stats.roc import net_benefit
@@ -91,7 +91,7 @@ class Run(Struct, frozen=True, kw_only=True):
     @property
     def title(self) -> str:
         """As it is listed and audited. It is stored with the run."""
-        settings = self.settings
+        settings, calls = self.settings, Hundred.of(self.pooled.confusion(KNN.name))
         others = [self._label(method) for method in settings.others]
         parts = [
             counted(self.pooled.clients, "client"),
@@ -105,6 +105,7 @@ class Run(Struct, frozen=True, kw_only=True):
             settings.most_tested and f"a sample of {self.census.cases:,}",
             settings.folds and "cross-validated",
             *(others if len(others) < 2 else [f"{len(others)} more methods"]),
+            f"{calls.called} in 100 called: {calls.found} found, {calls.missed} missed",
         ]
         return " · ".join(str(part) for part in parts if part)
 

@@ -11,6 +11,7 @@ from core.columns import Bits, Bools, Columns, Floats, Ints
 from core.progress import Progress, part
 
 DEFAULT_K = 20
+USUALLY_ENOUGH = 300  # cases, for a reference to prove better than chance: see docs/supervisor.md
 
 
 @dataclass(frozen=True, eq=False)

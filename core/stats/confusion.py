@@ -1,6 +1,7 @@
 """The 2×2 table of calls against outcomes."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -71,3 +72,28 @@ class Confusion:
     def _likelihood_ratio(self, positive: int, negative: int, no_call: Undefined) -> Estimate:
         why = self.fn_rate.undefined or self.fp_rate.undefined or no_call
         return ratio(positive, self.positives, negative, self.negatives, undefined=why)
+
+
+class Hundred(NamedTuple):
+    """A confusion matrix in whole clients, who add up to 100."""
+
+    found: int
+    missed: int
+    needless: int  # called positive, but did not meet the outcome
+    rest: int
+
+    @classmethod
+    def of(cls, counts: Confusion) -> "Hundred":
+        found, met, called = (
+            round(100 * n / counts.total) for n in (counts.tp, counts.positives, counts.called)
+        )
+        needless = min(called - found, 100 - met)
+        return cls(found, met - found, needless, 100 - met - needless)
+
+    @property
+    def called(self) -> int:
+        return self.found + self.needless
+
+    @property
+    def met(self) -> int:
+        return self.found + self.missed

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import numpy as np
 
 from core.columns import UNKNOWN
-from core.prediction.votes import DEFAULT_K
+from core.prediction.votes import USUALLY_ENOUGH
 from core.progress import Progress, quiet
 from core.records.cases import LeftOut, baselines
 from core.records.outcomes import derive_outcomes
@@ -22,7 +22,7 @@ class Readiness:
 
     @property
     def needed(self) -> int:
-        return max(0, DEFAULT_K - self.cases)
+        return max(0, USUALLY_ENOUGH - self.cases)
 
 
 def read_readiness(clinic: Clinic, today: date, progress: Progress = quiet) -> Readiness:
@@ -30,11 +30,11 @@ def read_readiness(clinic: Clinic, today: date, progress: Progress = quiet) -> R
         cohort = load_history(clinic, connection, progress=progress).cohort
     first, window = baselines(cohort, derive_outcomes(cohort, today)), clinic.instrument.outcome.follow_up
     cases = int(np.count_nonzero(first.left_out == UNKNOWN))
-    if window is None or cases >= DEFAULT_K:
+    if window is None or cases >= USUALLY_ENOUGH:
         return Readiness(cases, 0, None)
     recent = first.row[first.left_out == list(LeftOut).index(LeftOut.TOO_RECENT)]
     closing = np.sort(cohort.assessments.date[recent] + window.latest)
-    closing, needed = closing[closing > np.datetime64(today)], DEFAULT_K - cases
+    closing, needed = closing[closing > np.datetime64(today)], USUALLY_ENOUGH - cases
     # Short of clients, the soonest is that the rest are all assessed today.
     soonest = closing[needed - 1].item() if len(closing) >= needed else today + timedelta(window.latest)
     return Readiness(cases, len(closing), soonest)

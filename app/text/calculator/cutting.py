@@ -45,6 +45,7 @@ def _distributions(scores: Scores) -> str:
 def describe(cutting: Cutting) -> Findings:
     accuracy, base_rate, costs = cutting.accuracy, cutting.base_rate, cutting.costs
     cells, seen = accuracy.cells(base_rate), cutting.scores.evidence(cutting.score)
+    hundred = cells.among(100)
     return Findings(
         [
             _distributions(cutting.scores),
@@ -64,6 +65,8 @@ def describe(cutting: Cutting) -> Findings:
             f"Calling {rule(cutting, cutting.cut)} positive finds {chance(accuracy.sensitivity)} of cases,"
             f" clears {chance(accuracy.specificity)} of non-cases,"
             f" and is right for {chance(cells.hit_rate)} of people.",
+            f"Of 100 people it calls {hundred.called} positive. Of the {hundred.positives} who are cases,"
+            f" it finds {hundred.tp} and misses {hundred.fn}.",
             *why_undefined("The PPV", cells.ppv),
             *why_undefined("The NPV", cells.npv),
             _exact_score(cutting),

@@ -4,7 +4,7 @@ from datetime import date
 
 from core.instruments.instrument import Instrument
 from core.numbers import counted
-from core.prediction.votes import DEFAULT_K
+from core.prediction.votes import USUALLY_ENOUGH
 from db.analysis.readiness import Readiness
 
 TITLE = "How to get estimates"
@@ -12,15 +12,16 @@ TITLE = "How to get estimates"
 
 def what_it_needs(readiness: Readiness) -> str:
     return (
-        f"An estimate needs at least {DEFAULT_K} past clients with a known outcome, and is better with "
-        f"hundreds. This clinic has {readiness.cases:,}. The standard rule works meanwhile."
+        f"Estimates must first prove better than chance. That takes about {USUALLY_ENOUGH} past clients with"
+        f" a known outcome, at times fewer. This clinic has {readiness.cases:,}. The standard rule works"
+        " meanwhile."
     )
 
 
 def ways(instrument: Instrument, readiness: Readiness, today: date) -> dict[str, str]:
     """By a word for each."""
     if not readiness.needed:
-        return {"Publish": "There are enough. A supervisor runs Evaluation, and publishes it."}
+        return {"Publish": "There should be enough. A supervisor runs Evaluation, and publishes it."}
     return {
         "Import": "A supervisor imports the clinic's past assessments and discharges. It takes minutes.",
         "Receive": "A clinic with the same instrument sends its reference. "

@@ -123,8 +123,8 @@ def limits(run: Run) -> list[str]:
     if run.folded:
         texts.append(
             f"So that nobody can be picked out, groups of fewer than {SMALLEST} clients are folded in with"
-            " others, as are groups that would leave so few by subtraction. Where they cannot be, they are"
-            " left out."
+            " others, as are groups with one outcome for all, and those that would leave so few by"
+            " subtraction. Where they cannot be, they are left out."
         )
     if comparable(run):
         texts.append(
@@ -167,12 +167,13 @@ def _outcome(run: Run) -> str:
     window = defined.follow_up
     if window is None or scale is None:
         return defined.label
-    ways = [f"a better {scale.label} {window.earliest} to {window.latest} days later"]
+    by = f", by {window.least_change} or more," if window.least_change > 1 else ""
+    ways = [f"a better {scale.label}{by} {window.earliest} to {window.latest} days later"]
     ways += [
         f"{DISPOSITIONS[way].lower()} and not assessed again within {window.latest} days"
         for way in window.positive_dispositions
     ]
-    return f"{defined.label}. Where not given outright: {', or '.join(ways)}. Who counts has the whole rule"
+    return f"{defined.label}. Where not given outright: {', or '.join(ways)}. “Who counts” has the whole rule"
 
 
 def _threshold(run: Run) -> str:

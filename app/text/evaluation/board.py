@@ -16,7 +16,6 @@ from app.text.evaluation.words import (
 from app.text.instrument import reconstruction_note, refers
 from app.text.prediction.methods import in_full
 from app.text.table import COUNT, Heading, Mark, ResultTable, Style, Value
-from app.text.threshold import Hundred
 from core.dates import local_time
 from core.evaluation.monitoring import dated, unexpected
 from core.evaluation.run import Run
@@ -24,6 +23,7 @@ from core.evaluation.tables import Row
 from core.evaluation.verdicts import clearly_better, skilled
 from core.numbers import counted, percent
 from core.prediction.methods import DEFAULT_METHODS, METHODS
+from core.stats.confusion import Hundred
 from core.stats.small_groups import SMALLEST
 
 _CAP, _KNN = DEFAULT_METHODS
@@ -60,8 +60,10 @@ def recommendation(run: Run) -> str:
         said = [f"Rely on neither KNN nor {rule}. Here, neither did better than chance could."]
     elif better == _CAP or not skilled(run, _KNN):
         said = [f"Keep {rule} as the aid to clinicians' judgement. KNN did not improve on it."]
-    elif better == _KNN or not skilled(run, _CAP):
+    elif better == _KNN:
         said = [f"Use KNN as an aid to clinicians' judgement. It was a better guide than {rule}."]
+    elif not skilled(run, _CAP):
+        said = [f"Use KNN as an aid to clinicians' judgement. It did better than chance, and {rule} did not."]
     else:
         said = [f"Either KNN or {rule} can aid clinicians' judgement. Neither was clearly the better guide."]
         said.append("Only KNN can be set to the number of clients that there is room for.")
@@ -73,6 +75,12 @@ def recommendation(run: Run) -> str:
     if gains and max(gains.values()) > 0:
         said.append(
             f"{label(run, max(gains, key=gains.__getitem__))} ranked clients better than KNN: consider it."
+        )
+    calls = run.pooled.confusion(_KNN)
+    if skilled(run, _KNN) and calls.fn > calls.tn:
+        said.append(
+            f"Do not refuse care on KNN's call: {share(calls.fn, calls.fn + calls.tn)} of those whom it"
+            f" passed over {did_well(run)} too."
         )
     years = dated(run.tables.get("year", ()))
     if skilled(run, _KNN) and run.pooled.expected and years and years[-1] in unexpected(run, "year", _KNN):
@@ -138,7 +146,8 @@ def limits(run: Run) -> list[str]:
         texts.append(note)
     if run.folded:
         texts.append(
-            f"Groups of fewer than {SMALLEST} clients are folded in with others, so that nobody shows."
+            f"Groups of fewer than {SMALLEST} clients, or with one outcome for all, are folded in with"
+            " others, so that nobody shows."
         )
     return [*texts, "The technical report gives the method, the intervals and every table."]
 

@@ -56,7 +56,7 @@ MIX = Caption("Case mix", "The mean of KNN's estimates for each year's new clien
 CALLED = Caption(
     "Called positive", "The share of each year's new clients, with 95% intervals.", "", "Called positive"
 )
-OBSERVED, EXPECTED, OUTSIDE = "Observed", "Expected", "Outside the limits"
+OBSERVED, OUTSIDE = "Observed", "Outside the limits"
 WARNING_LIMITS, ALARM_LIMITS = "95% limits", "99.8% limits"
 THRESHOLD, AT_RANDOM = "Threshold", "At random"
 PERFECT, TREAT_ALL, TREAT_NONE = "Perfect", "Treat all", "Treat none"
@@ -109,8 +109,12 @@ def control(run: Run) -> Caption:
         " between the dashed limits."
     )
     if not run.settings.test_from:
-        text += " They follow what KNN expected, allowing for any gap that all years share."
+        text += " The line is what KNN expected, moved by any gap that all years share."
     return Caption("Observed and expected", text, "", outcome(run))
+
+
+def expected(run: Run) -> str:
+    return "Expected" if run.settings.test_from else "Expected, adjusted"
 
 
 def funnel(run: Run, grouping: Grouping) -> Caption:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from app.text.evaluation.words import AUC, CLIENTS, MEASURES, METHOD, label, measure, name
+from app.text.evaluation.words import AUC, AUC_NOTE, CLIENTS, MEASURES, METHOD, label, measure, name
 from app.text.outcomes import LEFT_OUT, rule_lines
 from app.text.table import PERCENT, Heading, ResultTable, Value
 from core.evaluation.run import Run
@@ -106,7 +106,10 @@ def with_and_without(run: Run) -> ResultTable | None:
     ]
     note = "The same held-out predictions, counted with and without those whose score was already the best."
     return ResultTable(
-        "With and without those with nothing to regain", [*headings, *MEASURES, AUC], rows, note
+        "With and without those with nothing to regain",
+        [*headings, *MEASURES, AUC],
+        rows,
+        f"{note} {AUC_NOTE}",
     )
 
 
@@ -118,6 +121,8 @@ def room_said(run: Run) -> Iterator[str]:
         f"Of those tested, {best.clients:,} ({percent(best.clients / run.pooled.clients, 0)}) began with the"
         f" best {run.instrument.scale.label} there is, and so could not improve."
     )
+    if best.positives:
+        yield f"Yet {percent(best.positives / best.clients, 0)} of them count as positive on other grounds."
     every, rest = run.pooled.auc.get(KNN.name), room.auc.get(KNN.name)
     if every and rest and every.value is not None and rest.value is not None:
         yield (

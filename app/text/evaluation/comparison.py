@@ -5,16 +5,19 @@ from dataclasses import replace
 
 from app.text.evaluation.words import (
     AUC,
+    AUC_NOTE,
     CLIENTS,
     COUNTS,
     GROUPINGS,
     MEASURES,
     METHOD,
     did_well,
+    group_cell,
     group_heading,
     group_name,
     label,
     measure,
+    method_cell,
     outcome,
     record,
 )
@@ -22,7 +25,7 @@ from app.text.table import COUNT, HUNDREDTHS, P_VALUE, Heading, Mark, ResultTabl
 from core.evaluation.groups import Grouping
 from core.evaluation.run import Run
 from core.evaluation.tables import FEWEST, Row
-from core.evaluation.verdicts import clearly_better, more_informative, rival
+from core.evaluation.verdicts import clearly_better, more_informative, rival, skilled
 from core.stats.paired import PairedTests
 
 _TOO_SMALL = Mark("Too small to say", "muted")
@@ -35,6 +38,7 @@ _BEYOND_CHANCE = (
     "One method is better beyond chance when both ratios of likelihood ratios favour it and neither 95%"
     " interval includes 1."
 )
+SKILL = Heading("Better than chance", "better_than_chance")
 _BETTER = Heading("Better beyond chance", "better_beyond_chance")
 
 
@@ -48,20 +52,20 @@ def rates_note(run: Run) -> str:
 def results(run: Run, grouping: Grouping) -> ResultTable:
     """A row for each group and method: what the command prints."""
     rows = [
-        [row.label, method, *record(row.confusion(method)), row.auc.get(method)]
+        [group_cell(row), method_cell(run, method), *record(row.confusion(method)), row.auc.get(method)]
         for row in (*run.tables[grouping], run.pooled)
         for method in row.methods
     ]
     headings = [group_heading(grouping), METHOD, *COUNTS, *MEASURES, AUC]
     return ResultTable(
-        f"By {GROUPINGS[grouping].lower()}", headings, rows, f"{rates_note(run)} {RATIOS_NOTE}"
+        f"By {GROUPINGS[grouping].lower()}", headings, rows, f"{rates_note(run)} {RATIOS_NOTE} {AUC_NOTE}"
     )
 
 
 def rates_and_ratios(run: Run, grouping: Grouping, methods: tuple[str, str]) -> ResultTable:
     """For the screen, which is wide enough for both."""
     title = "Error rates and likelihood ratios, with 95% intervals"
-    table = _side_by_side(run, grouping, methods, [*MEASURES, AUC], title, RATIOS_NOTE)
+    table = _side_by_side(run, grouping, methods, [*MEASURES, AUC], title, f"{RATIOS_NOTE} {AUC_NOTE}")
     return _with_verdicts(table, run, grouping, *methods)
 
 
@@ -80,7 +84,8 @@ def ratios(run: Run, grouping: Grouping, methods: tuple[str, str]) -> ResultTabl
 
 
 def one_method(run: Run, method: str) -> ResultTable:
-    return _side_by_side(run, "region", [method], [*MEASURES, AUC], f"{label(run, method)}, by region")
+    title, note = f"{label(run, method)}, by region", AUC_NOTE if method in run.pooled.auc else ""
+    return _side_by_side(run, "region", [method], [*MEASURES, AUC], title, note)
 
 
 def columns_of(run: Run, methods: Sequence[str], measures: Sequence[Heading]) -> list[tuple[Heading, str]]:
@@ -100,6 +105,11 @@ def verdict(run: Run, row: Row, first: str, second: str) -> tuple[Mark, ...]:
     return tuple(marks) or (
         Mark("Could be chance" if row.more_informative(first, second) else "Neither more informative"),
     )
+
+
+def skill(run: Run, method: str) -> tuple[Mark]:
+    """By the stricter test, to stand beside an interval that could be taken for one."""
+    return (Mark("Yes") if skilled(run, method) else Mark("Not shown", "warn"),)
 
 
 def paired(run: Run, grouping: Grouping, first: str, second: str) -> ResultTable:
@@ -162,11 +172,16 @@ def against_rivals(run: Run) -> ResultTable:
 
 def all_methods(run: Run) -> ResultTable:
     rows: list[list[Value]] = [
-        [label(run, m), *(measure(h, run.pooled.confusion(m)) for h in MEASURES), run.pooled.auc.get(m)]
+        [
+            label(run, m),
+            *(measure(h, run.pooled.confusion(m)) for h in MEASURES),
+            run.pooled.auc.get(m),
+            skill(run, m),
+        ]
         for m in run.settings.methods
     ]
-    note = "On all held-out clients, with 95% intervals. A rule gives no estimate, and so has no AUC."
-    return ResultTable("Each method overall", [METHOD, *MEASURES, AUC], rows, note)
+    note = f"On all held-out clients, with 95% intervals. A rule has no estimate, and so no AUC. {AUC_NOTE}"
+    return ResultTable("Each method overall", [METHOD, *MEASURES, AUC, SKILL], rows, note)
 
 
 def _side_by_side(

@@ -9,16 +9,19 @@ import numpy as np
 
 from app.text.evaluation.words import (
     AUC,
+    AUC_NOTE,
     CLIENTS,
     COUNTS,
     MEASURES,
     METHOD,
     THRESHOLD,
     did_well,
+    group_cell,
     group_heading,
     group_name,
     label,
     measure,
+    method_cell,
     outcome,
     record,
 )
@@ -54,7 +57,7 @@ def counts(run: Run) -> ResultTable:
     note = (
         f"tp: called positive and {did_well(run)}. fp: called positive and did not. fn: called negative and"
         f" {did_well(run)}. tn: called negative and did not. AUC is the chance that a client who did"
-        " has a higher estimate than one who did not."
+        f" has a higher estimate than one who did not. {AUC_NOTE}"
     )
     headings.append(replace(AUC, key="knn_auc", group=label(run, KNN.name)))
     return ResultTable("Counts and AUC", headings, rows, note, total=True)
@@ -109,7 +112,7 @@ def calibration_table(run: Run) -> ResultTable:
         Heading("Observed", "observed", PERCENT, interval=True),
     ]
     rows: list[list[Value]] = [
-        [method, band.clients, band.positive, band.mean_estimate, band.observed]
+        [method_cell(run, method), band.clients, band.positive, band.mean_estimate, band.observed]
         for method, scores in run.scores.items()
         for band in calibration(scores)
     ]
@@ -125,14 +128,15 @@ def estimates(run: Run) -> ResultTable:
     ]
     rows: list[list[Value]] = []
     for method, scores in run.scores.items():
+        cell = method_cell(run, method)
         if run.folded:
             bands = banded(scores, np.arange(len(scores.estimates)))
             rows += [
-                [method, band.mean_estimate, band.positive, band.clients - band.positive] for band in bands
+                [cell, band.mean_estimate, band.positive, band.clients - band.positive] for band in bands
             ]
         else:
             rows += [
-                [method, *row] for row in zip(scores.estimates, scores.positive, scores.negative, strict=True)
+                [cell, *row] for row in zip(scores.estimates, scores.positive, scores.negative, strict=True)
             ]
     return ResultTable("Estimates", headings, rows)
 
@@ -166,7 +170,7 @@ def k_table(run: Run) -> ResultTable:
 
 def samples(run: Run) -> ResultTable:
     rows: list[list[Value]] = [
-        [number, row.label, *record(row.confusion(KNN.name))]
+        [number, group_cell(row), *record(row.confusion(KNN.name))]
         for number, sample in enumerate(run.samples, start=1)
         for row in sample
     ]

@@ -12,6 +12,7 @@ from app.text.evaluation.words import (
     capital,
     did_well,
     do_well,
+    group_in_words,
     joined,
     label,
     name,
@@ -30,7 +31,7 @@ from core.stats.roc import calibration
 _CAP, _KNN = DEFAULT_METHODS
 _MOST_NAMED = 4
 _NOTICEABLE = 0.002  # of the Brier score
-_PEOPLE: tuple[Grouping, ...] = ("sex", "age", "region")
+PEOPLE: tuple[Grouping, ...] = ("sex", "age", "region")
 
 
 def introduction(run: Run) -> str:
@@ -122,14 +123,15 @@ def regions(run: Run) -> Iterator[str]:
 
 def fairness(run: Run, method: str) -> Iterator[str]:
     """Names the worst group of each kind, however small or uncertain, and says how sure that is."""
-    worst = {by: found for by in _PEOPLE if (found := most_missed(run.tables.get(by, ()), method))}
+    worst = {by: found for by in PEOPLE if (found := most_missed(run.tables.get(by, ()), method))}
     if not worst:
         return
     overall = percent(run.pooled.confusion(method).fn_rate.value, 0)
     yield f"{capital(name(run, method))} missed {overall} of all who {did_well(run)}."
     for by, found in worst.items():
         named = [
-            f"{row.label} ({percent(row.confusion(method).fn_rate.value, 0)}, {_certainty(row, clear)})"
+            f"{group_in_words(by, row)} ({percent(row.confusion(method).fn_rate.value, 0)},"
+            f" {_certainty(row, clear)})"
             for row, clear in found
         ]
         yield f"By {GROUPINGS[by].lower()}, it missed most in {', then '.join(named)}."
@@ -198,6 +200,8 @@ def _estimates(run: Run) -> Iterator[str]:
         f"Given one client who {did_well(run)} and one who did not, KNN gave the first the higher estimate"
         f" {percent(run.pooled.auc[_KNN].value, 0)} of the time (its AUC; 50% is guessing)."
     )
+    if not skilled(run, _KNN):
+        yield "That is not enough to rule out chance."
     if run.pooled.expected:
         yield (
             f"Its estimates averaged {share(run.pooled.expected[_KNN], run.pooled.clients)}, where"

@@ -8,14 +8,17 @@ from app.text.evaluation.words import (
     METHOD,
     OfInstrument,
     did_well,
+    group_cell,
     group_heading,
+    group_in_words,
     group_name,
     joined,
     label,
+    method_cell,
     name,
     share,
 )
-from app.text.table import COUNT, HUNDREDTHS, PERCENT, TENTHS, Heading, Mark, ResultTable, Value
+from app.text.table import COUNT, HUNDREDTHS, PERCENT, TENTHS, Heading, Mark, Named, ResultTable, Value
 from core.evaluation.groups import NOT_RECORDED, Grouping
 from core.evaluation.intake import Mix
 from core.evaluation.monitoring import (
@@ -38,6 +41,7 @@ from core.prediction.reference import Reference
 from core.stats.intervals import proportion
 
 _MOST_NAMED = 4
+_PLAIN_GAP = 0.01
 _RATIO = Heading("Observed ÷ expected", "ratio", HUNDREDTHS, interval=True)
 _FLAGGED = (
     "Allowing for any gap that all clients show, a group is marked if it lies outside the 99.8% limits and"
@@ -48,17 +52,18 @@ MEND, LATER = "Evaluate them", "Not now"
 
 def observed_expected(run: Run) -> ResultTable | None:
     """Every grouping and method, for a file."""
+    groupings = [(by, GROUPINGS[by], groups) for by, groups in run.tables.items()]
     rows: list[list[Value]] = [
         [
-            grouping,
-            row.label,
-            method,
+            Named(heading, grouping),
+            group_cell(row),
+            method_cell(run, method),
             row.clients,
             row.positives,
             expected,
             observed_over_expected(row, method),
         ]
-        for grouping, groups in (*run.tables.items(), (POOLED, (run.pooled,)))
+        for grouping, heading, groups in (*groupings, (POOLED, "Everyone", (run.pooled,)))
         for row in groups
         for method, expected in row.expected.items()
     ]
@@ -109,7 +114,11 @@ def trend(run: Run) -> Iterator[str]:
         f" {share(last.positives, last.clients)} in {last.label}."
     )
     odd = [row for row in unexpected(run, "year", KNN.name) if row in years]
-    if not odd:
+    if biased := _bias(run):
+        yield biased
+    if not odd and biased:
+        yield "That gap has held steady: no year departed clearly from it."
+    elif not odd:
         yield "No year departed clearly from what the estimates expected."
     elif last in odd:
         yield f"The estimates no longer fit: in {last.label}, {_observed(run, last)}."
@@ -127,7 +136,7 @@ def outliers(run: Run, *groupings: Grouping) -> Iterator[str]:
         worst = max(rows, key=lambda row: abs(gap(row, KNN.name) - common_gap(run, by, KNN.name)))
         yield (
             f"By {GROUPINGS[by].lower()}, outcomes departed from what was expected in {len(rows)} of"
-            f" {len(run.tables[by])} groups, most in {worst.label}: {_observed(run, worst)}."
+            f" {len(run.tables[by])} groups, most in {group_in_words(by, worst)}: {_observed(run, worst)}."
         )
     if rest := [GROUPINGS[by].lower() for by in tried if by not in found]:
         yield f"No group departed clearly from what was expected by {joined(rest, 'or')}."
@@ -204,9 +213,10 @@ def drift_said(reference: Reference, drift: Drift) -> str:
     )
 
 
-def outdated_said(reference: Reference, outdated: int) -> str:
+def outdated_said(reference: Reference, outdated: int, *, sampled: bool = False) -> str:
+    count = f"about {outdated:,}" if sampled else f"{outdated:,}"
     return (
-        f"Of the {len(reference.cases):,} clients in reference {reference.number}, {outdated:,} would now"
+        f"Of the {len(reference.cases):,} clients in reference {reference.number}, {count} would now"
         " have another outcome, or no vote. Evaluate, and publish afresh."
     )
 
@@ -227,6 +237,15 @@ def _odd_assessors(run: Run) -> Iterator[str]:
                 f" {share(group.called[method], group.clients)} positive, against"
                 f" {share(everyone.called[method], everyone.clients)} of all."
             )
+
+
+def _bias(run: Run) -> str:
+    """The gap that all years share, which their limits allow for. Empty unless it is plain to see."""
+    ratio, common = observed_over_expected(run.pooled, KNN.name), common_gap(run, "year", KNN.name)
+    if abs(common) < _PLAIN_GAP or (ratio.low or 0) <= 1 <= (ratio.high or 1):
+        return ""
+    side = "low" if common > 0 else "high"
+    return f"Over all years together the estimates ran {side}: {_observed(run, run.pooled)}."
 
 
 def _above(run: Run, grouping: Grouping, row: Row) -> bool:

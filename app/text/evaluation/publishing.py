@@ -4,13 +4,13 @@ import numpy as np
 
 from app.text.evaluation.words import AUC, MEASURES, label, measure, name, outcome
 from app.text.table import Heading, ResultTable
-from app.text.threshold import Hundred
 from core.evaluation.publishing import Caution, Changes, better_method, caution
 from core.evaluation.run import Run
 from core.numbers import counted, decimal, percent
 from core.prediction.methods.paper import CAP, KNN
 from core.prediction.methods.weighted import WEIGHTED
 from core.prediction.reference import Reference
+from core.stats.confusion import Hundred
 from core.stats.roc import auc
 
 MEASURED = "Each reference was measured on its own clients, held out in turn. In brackets, 95% intervals."
@@ -24,7 +24,7 @@ _CAUTIONS = {
 
 def beside(old: Reference | None, new: Reference) -> ResultTable:
     titles = ["Clients", outcome(new), "Method", "Fewest who vote (K)", "Threshold"]
-    titles += ["For 100 clients"]
+    titles += ["In 100: called, found, missed"]
     titles += [heading.title for heading in (*MEASURES, AUC)]
     sides = {f"Reference {old.number}, in use": old} if old else {}
     sides[f"Reference {new.number}" if new.number else "New"] = new
@@ -81,5 +81,5 @@ def _profile(reference: Reference) -> list[str]:
     area = auc(np.array(reference.scores.positive), np.array(reference.scores.negative))
     record = reference.accuracy[reference.method]
     clients = Hundred.of(record)
-    settings.append(f"{clients.called} called, {clients.found} found, {clients.missed} missed")
+    settings.append(f"{clients.called} · {clients.found} · {clients.missed}")
     return [*settings, *(h.text(measure(h, record)) for h in MEASURES), AUC.text(area)]

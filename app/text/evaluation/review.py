@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from app.text.evaluation.words import AUC, DLR_NEG, DLR_POS, METHOD, measure, method_cell
+from app.text.evaluation.comparison import SKILL, skill
+from app.text.evaluation.words import AUC, AUC_NOTE, DLR_NEG, DLR_POS, METHOD, measure, method_cell
 from app.text.table import COUNT, HUNDREDTHS, P_VALUE, PERCENT, THOUSANDTHS, Heading, ResultTable, Value
 from core.evaluation.monitoring import auc_between_regions, observed_over_expected, ratio_between_regions
 from core.evaluation.run import Run
@@ -36,12 +37,16 @@ _INTERVALS = {
 
 def scores(run: Run) -> ResultTable | None:
     rows: list[list[Value]] = [
-        [method_cell(run, method), run.pooled.auc[method], fit.brier, fit.intercept, fit.slope, fit.certain]
+        [
+            *(method_cell(run, method), run.pooled.auc[method], skill(run, method)),
+            *(fit.brier, fit.intercept, fit.slope, fit.certain),
+        ]
         for method, fit in run.calibration.items()
     ]
     headings = [
         METHOD,
         AUC,
+        SKILL,
         Heading("Brier score", "brier", THOUSANDTHS, interval=True),
         Heading("Intercept", "intercept", HUNDREDTHS, interval=True, group="Calibration"),
         Heading("Slope", "slope", HUNDREDTHS, interval=True, group="Calibration"),
@@ -51,6 +56,7 @@ def scores(run: Run) -> ResultTable | None:
         "A lower Brier score is better: giving everyone the base rate scores"
         f" {decimal(run.base_rate * (1 - run.base_rate), 3)}. An intercept above 0 means that the estimates"
         " are too low, and a slope below 1 that they are too extreme. Both leave out estimates of 0 and 1."
+        f" {AUC_NOTE}"
     )
     return ResultTable("Scores of the estimates", headings, rows, note) if rows else None
 
@@ -66,7 +72,10 @@ def auc_tests(run: Run) -> ResultTable | None:
         Heading("Gain in AUC", "auc_gain", THOUSANDTHS, interval=True),
         Heading("p", "p", P_VALUE),
     ]
-    note = "DeLong's paired test. A rule's AUC is that of its one point: the mean of 1 − FP and 1 − FN."
+    note = (
+        "DeLong's paired test. A rule's AUC is that of its one point: the mean of 1 − FP and 1 − FN. A gain"
+        " over a method that does worse than guessing is no proof of skill."
+    )
     return ResultTable("Paired tests of AUC", headings, rows, note) if rows else None
 
 

@@ -34,6 +34,7 @@ DLR_POS = Heading("DLR+", "dlr_pos", HUNDREDTHS, interval=True)
 DLR_NEG = Heading("DLR−", "dlr_neg", HUNDREDTHS, interval=True)
 MEASURES = (FP, FN, DLR_POS, DLR_NEG)
 AUC = Heading("AUC", "auc", THOUSANDTHS, interval=True)
+AUC_NOTE = "An AUC's interval above 0.5 is no proof of skill: the findings use a stricter test."
 COUNTS = tuple(Heading(key, key, COUNT) for key in ("tp", "fp", "fn", "tn"))
 CLIENTS = Heading("Clients", "clients", COUNT)
 METHOD = Heading("Method", "method")
@@ -79,6 +80,15 @@ def group_heading(grouping: Grouping) -> Heading:
 
 def group_name(row: Row | Mix) -> str:
     return "All clients" if row.label == POOLED else row.label
+
+
+def group_cell(row: Row) -> Named:
+    return Named(group_name(row), row.label)
+
+
+def group_in_words(grouping: Grouping, row: Row) -> str:
+    """A bare number would read as a count."""
+    return f"{GROUPINGS[grouping].lower()} {row.label}" if row.label.isdigit() else row.label
 
 
 def together(large: list[str], small: int) -> str:

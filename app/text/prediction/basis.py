@@ -3,7 +3,7 @@
 from app.text.instrument import did_well, rule_as_measured
 from app.text.prediction.methods import in_full, method_label, method_summary
 from app.text.table import PERCENT, Heading, ResultTable
-from app.text.threshold import per_hundred
+from app.text.threshold import in_brief, per_hundred
 from core.instruments.instrument import Instrument
 from core.numbers import counted, percent
 from core.prediction.methods.paper import CAP
@@ -28,6 +28,12 @@ def account(instrument: Instrument, basis: Basis) -> list[str]:
         f"Method: {method}. {method_summary(basis.method)} {call}",
         in_full(instrument),
     ]
+
+
+def threshold_means(instrument: Instrument, basis: Basis) -> str:
+    """Empty for a reference that was never measured."""
+    record = basis.accuracy.get(basis.method)
+    return f"This threshold {in_brief(instrument, record)}" if record else ""
 
 
 def errors(instrument: Instrument, basis: Basis) -> ResultTable | None:

@@ -33,7 +33,7 @@ def test_scores_match_r(table):
     brier = [0.1798586779, 0.1731804483, 0.1865369074]
     intercept = [0.02488498139, -0.04883328808, 0.09860325086]
     slope = [0.8582803593, 0.7431334067, 0.9734273120]
-    assert numbers(table("scores")[0], 4) == pytest.approx([*brier, *intercept, *slope, 15])
+    assert numbers(table("scores")[0], 5) == pytest.approx([*brier, *intercept, *slope, 15])
 
 
 def test_the_paired_test_of_aucs_matches_r(table):

@@ -90,6 +90,18 @@ def test_no_page_names_a_small_group(run, tmp_path, board):
     assert not re.search(r"Isle|Dee|\b2015 1\b", text)
 
 
+def test_a_region_where_nobody_did_well_does_not_show_alone():
+    cohort = sample_cohort(212, region=["Isle"] * 12 + ["North"] * 80 + ["South"] * 120)
+    cohort.assessments.outcome[:12] = 0
+    regions = for_passing_on(run_of(cohort)).tables["region"]
+    assert [(row.label, row.clients) for row in regions] == [("Isle and North", 92), ("South", 120)]
+
+
+def test_a_workbook_names_methods_and_groups_as_people_know_them(run, tmp_path):
+    sheets = sheets_of(run, tmp_path / "a.xlsx").values()
+    assert not {cell for rows in sheets for row in rows for cell in row.values()} & {"knn", "cap", "(all)"}
+
+
 def test_an_analyst_gets_it_whole(run, tmp_path):
     save_run(run, tmp_path / "a.json")
     save_run(run, tmp_path / "a.csv")
@@ -173,3 +185,13 @@ def test_the_recommendation_follows_the_numbers():
         cohort.assessments, outcome=np.random.default_rng(1).permutation(cohort.assessments.outcome)
     )
     assert recommendation(run_of(replace(cohort, assessments=shuffled))).startswith("Rely on neither")
+
+
+def test_the_board_is_told_when_most_who_are_passed_over_do_well():
+    cohort = falling_cohort()
+    assert "Do not refuse" not in recommendation(run_of(cohort))
+    run = run_of(
+        replace(cohort, assessments=replace(cohort.assessments, outcome=1 - cohort.assessments.outcome))
+    )
+    calls = run.pooled.confusion("knn")
+    assert f"{calls.fn / (calls.fn + calls.tn):.0%} of those whom it passed over" in recommendation(run)

@@ -45,7 +45,7 @@ def test_each_client_counts_once_from_their_first_positive_call(clinic):
 
 def test_a_new_clinic_is_told_the_soonest_day_on_which_it_can_have_enough(clinic):
     assert read_readiness(clinic, TODAY).soonest == days_ago(-460)
-    add_history(clinic, 18)
+    add_history(clinic, 298)
     for ago in (400, 100, 10):
         visit(clinic, new_client(clinic, f"New {ago}"), ago)
     readiness = read_readiness(clinic, TODAY)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from app.gui.widgets.basics import Card, ElidedLabel, Label
 from app.gui.widgets.theme import colors, font
 from app.text.prediction import result as words
+from app.text.prediction.basis import threshold_means
 from core.instruments.instrument import Instrument
 from core.prediction.result import Result, Similar
 
@@ -33,7 +34,12 @@ class EstimateCard(Card):
             self._detail.clear()
             return
         self._sentence.setText(words.vote(instrument, similar))
-        lines = words.interval(similar), words.answers_left(result), words.remark(instrument, similar)
+        lines = (
+            threshold_means(instrument, similar.basis),
+            words.interval(similar),
+            words.answers_left(result),
+            words.remark(instrument, similar),
+        )
         self._detail.setText("\n".join(filter(None, lines)))
 
 

@@ -47,7 +47,9 @@ class FitNotice(QWidget):
         if misfit:
             reference, drift = misfit.reference, misfit.drift
             self._text.say(
-                drift_said(reference, drift) if drift else outdated_said(reference, misfit.outdated)
+                drift_said(reference, drift)
+                if drift
+                else outdated_said(reference, misfit.outdated, sampled=misfit.sampled)
             )
             self.show()
 

@@ -16,9 +16,9 @@ from app.text.clients.records import by_whom
 from app.text.evaluation.words import MEASURES, measure
 from app.text.prediction.methods import method_label
 from app.text.table import Heading
-from app.text.threshold import Hundred
 from core.dates import local_time
 from core.numbers import percent
+from core.stats.confusion import Hundred
 from db.analysis.references import Version, versions
 
 _NOTE = (

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from app.text.evaluation.account import limits
 from app.text.evaluation.comparison import against_rivals, verdict
 from app.text.evaluation.findings import choice_of_k, fairness, findings, headline
+from app.text.evaluation.monitoring import trend
 from app.text.evaluation.pages import tables
 from core.evaluation.kcurve import KCurve
 from core.evaluation.tables import Row
@@ -138,3 +139,19 @@ def test_a_region_of_one_outcome_is_undefined_and_never_zero():
     assert [knn_in_a[key] for key in ("fn_rate", "dlr_pos", "dlr_neg", "auc")] == [None] * 4
     assert np.isfinite(knn_in_a["fp_rate"])
     assert "nobody had a positive outcome" in table.footnote
+
+
+def test_an_interval_above_guessing_is_not_left_to_pass_for_skill(run):
+    lucky = replace(run, pooled=replace(run.pooled, auc={"knn": Estimate(0.56, 0.51, 0.61)}))
+    assert "not enough to rule out chance" in dict(findings(lucky))["The estimates"]
+    assert "Not shown" in tables(lucky)["scores"].shown().rows[0]
+
+
+def test_a_gap_that_all_years_share_is_said():
+    run = run_of(sample_cohort(600, date=["2021-05-01", "2022-05-01"] * 300))
+
+    def low(row):
+        return replace(row, expected={"knn": 0.7 * row.positives})
+
+    run = replace(run, pooled=low(run.pooled), tables={"year": tuple(map(low, run.tables["year"]))})
+    assert re.search("the estimates ran low.* held steady", " ".join(trend(run)))
