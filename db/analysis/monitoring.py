@@ -41,7 +41,7 @@ def check_fit(clinic: Clinic, reference: Reference, progress: Progress = quiet) 
         everyone = load_columns(connection, select(clients.c.client).where(live(clients)))["client"]
         step = len(everyone) // _SAMPLE if len(everyone) > FEW else 1
         chosen = np.flatnonzero(keys_of(everyone) % step == 0)
-        only = [uuid_at(everyone, row) for row in chosen] if step > 1 else None
+        only = [uuid_at(everyone, row) for row in chosen.tolist()] if step > 1 else None
         history = load_history(clinic, connection, only=only, progress=part(progress, 0, 0.7))
     cases, _ = select_cases(history.cohort, date.today())
     keys = history.client_keys[cases.client]
