@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from app.cli.console import add_instrument_option, note
-from app.cli.signin import add_clinic_options, location_from, login_from, name_of, with_server_password
+from app.cli.signin import add_clinic_options, location_from, login_from, with_server_password
 from core.instruments.instrument import instrument_text
 from db.access.opening import create_clinic
 from db.engine.folders import folder_at
@@ -27,6 +27,6 @@ def run(args: Namespace) -> None:
         lambda login: create_clinic(location, name, toml, login, synthetic=args.synthetic),
     )
     clinic.close()
-    note(f"Created {name_of(clinic)}, with {clinic.user.name} as its supervisor.")
+    note(f"Created {clinic.title}, with {clinic.user.name} as its supervisor.")
     note("Print this recovery key and lock it away. It opens every record, and cannot be shown again.")
     print(code)

@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 
 from app.cli.console import note, show_progress
-from app.cli.signin import add_clinic_options, can_ask, name_of, signed_in
+from app.cli.signin import add_clinic_options, can_ask, signed_in
 from app.text import corrections as words
 from core.instruments.instrument import instrument_text
 from core.instruments.versions import same_results
@@ -54,7 +54,7 @@ def _update(clinic: Clinic, toml: str, args: Namespace) -> None:
         note("Nothing was changed.")
         return
     clinic = correct_instrument(clinic, correction, same_meaning=args.same_meaning)
-    note(f"{name_of(clinic)} now uses {words.version_name(clinic.instrument)}.")
+    note(f"{clinic.title} now uses {words.version_name(clinic.instrument)}.")
     if (reference := current_reference(clinic)) and not same_results(reference.instrument, clinic.instrument):
         note(words.REFERENCE_KEPT)
 

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from app.cli.console import note, show_progress
-from app.cli.signin import add_clinic_options, name_of, signed_in, with_server_password
+from app.cli.signin import add_clinic_options, signed_in, with_server_password
 from db.engine.folders import default_location, folder_at, set_default_location
 from db.engine.keys import Login
 from db.transfer.moving import move_to_server
@@ -20,7 +20,7 @@ def run(args: Namespace) -> None:
             Login("", ""),
             lambda login: move_to_server(clinic, args.url, login.server_password, show_progress),
         )
-    note(f"{name_of(clinic)} is now on the server, with the same accounts and passwords.")
+    note(f"{clinic.title} is now on the server, with the same accounts and passwords.")
     # Or the window would go on opening the folder, and work would part ways with the server.
     if clinic.folder == folder_at(default_location()):
         set_default_location(args.url)

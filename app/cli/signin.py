@@ -131,8 +131,3 @@ def _ask(prompt: str) -> str:
         return getpass(f"{prompt}: ")
     except EOFError:
         raise UserError("Nothing was typed.") from None
-
-
-def name_of(clinic: Clinic) -> str:
-    """For a message, which must say when the data are synthetic."""
-    return f"{clinic.name} (synthetic)" if clinic.synthetic else clinic.name
