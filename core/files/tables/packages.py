@@ -44,7 +44,7 @@ def read_package(path: Path, size: int, encoding: str) -> list[Source]:
         except UnicodeDecodeError:  # as in a transport file, which cannot name its encoding: so we ask
             frame, about = read(encoding or "ISO-8859-1")
             unknown = not encoding
-        formats = about.value_labels | (_catalogue(path) if suffix in (".sas7bdat", ".xpt") else {})
+        catalogue = _catalogue(path) if suffix in (".sas7bdat", ".xpt") else {}
     except (
         pyreadstat.ReadstatError,
         pyreadstat.PyreadstatError,
@@ -65,11 +65,13 @@ def read_package(path: Path, size: int, encoding: str) -> list[Source]:
             counts = frame[name].dropna()
             frame[name] = counts / 86_400_000 if unit[1] in "cC" else counts.map(f"{{:g}} ({shown})".format)
     names = [name or "" for name in about.column_names]
-    used = about.original_variable_types | about.variable_to_label
     labels = {
-        place: {cell_text(value): label for value, label in formats[used[name]].items()}
+        place: {cell_text(value): label for value, label in found.items()}
         for place, name in enumerate(names)
-        if used.get(name) in formats
+        if (
+            found := about.variable_value_labels.get(name)
+            or catalogue.get(_format_name(about.original_variable_types.get(name)))
+        )
     }
     traits = Traits(labels, day_zero=None if "sav" in suffix else _DAY_ZERO, encoding_unknown=unknown)
     titles = {place: title for place, title in enumerate(about.column_labels) if title}
@@ -80,8 +82,14 @@ def _catalogue(path: Path) -> dict[str, Any]:
     """SAS keeps value labels in a file of their own."""
     for beside in (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")):
         if beside.is_file():
-            return dict(pyreadstat.read_sas7bcat(io.BytesIO(beside.read_bytes()))[1].value_labels)
+            formats = pyreadstat.read_sas7bcat(io.BytesIO(beside.read_bytes()))[1].value_labels
+            return {_format_name(name): labels for name, labels in formats.items()}
     return {}
+
+
+def _format_name(shown: str | None) -> str:
+    """Without its width: yesno3. is YESNO."""
+    return (shown or "").upper().rstrip("0123456789.")
 
 
 def _text(value: object) -> str:

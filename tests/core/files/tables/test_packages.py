@@ -2,6 +2,7 @@
 
 from datetime import date
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pyreadstat
@@ -142,3 +143,14 @@ def test_statas_months_are_no_days_and_its_milliseconds_are(frame, tmp_path):
     clock = {name: (frame[name] - pd.Timestamp(1960, 1, 1)).dt.total_seconds() * 1000 for name in DATES}
     shown = dict.fromkeys(DATES, "%tcCCYY-NN-DD_HH:MM:SS")
     assert same_as_base(written(frame.assign(**clock), tmp_path, "dta", variable_format=shown))
+
+
+@pytest.mark.parametrize("shown", ["YESNO", "yesno3."])
+def test_a_sas_format_finds_its_labels_whatever_its_width(frame, tmp_path, monkeypatch, shown):
+    # The library cannot write a catalogue. This is what it reads from one.
+    about = SimpleNamespace(value_labels={"YESNO.": {0.0: "Yes", 1.0: "No"}})
+    monkeypatch.setattr(pyreadstat, "read_sas7bcat", lambda file: (None, about))
+    saved(tmp_path, b"", "formats.sas7bcat")
+    assert same_as_base(
+        written(frame.assign(h3=1 - frame.h3), tmp_path, "xpt", variable_format={"h3": shown})
+    )
