@@ -63,6 +63,7 @@ class Window(QMainWindow):
         self._bar.leave.clicked.connect(self._sign_out)
         self._fit.run_wanted.connect(self._evaluate)
         self._lock.locking.connect(self._save_draft)
+        self._lock.password_ended.connect(self._let_go)
         workspace.show_client.connect(self._show_client)
         workspace.show_assessment.connect(self._show_assessment)
         workspace.show_calculator.connect(self._show_calculator)
@@ -163,6 +164,12 @@ class Window(QMainWindow):
 
     def _sign_out(self) -> None:
         self._leave(None)
+
+    def _let_go(self) -> None:
+        """A window whose password has ended holds the database to its old key. It stays only for a draft."""
+        form = self._screens.get(Screen.ASSESSMENT)
+        if form is None or form.autosave.safe:
+            self._sign_out()
 
     def _leave(self, work: object) -> None:
         if self._close_clinic(partial(self._leave, work)):

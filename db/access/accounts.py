@@ -11,7 +11,7 @@ from core.records.identity import plain_words
 from db import schema
 from db.access.keyring import changing_keys, key_change_waits, keyholder, own_slot
 from db.clinic import Clinic, Role, User
-from db.engine.key_file import stored_keys
+from db.engine.key_file import add_key, stored_keys
 from db.engine.keys import RECOVERY, Login, Unlocked, WrongPasswordError, make_slot, new_code
 from db.settings import read_setting, write_setting
 
@@ -81,6 +81,9 @@ def disable_account(clinic: Clinic, user: User) -> None:
 def set_role(clinic: Clinic, user: User, role: Role) -> None:
     with clinic.changing("role_changed", role="supervisor", detail=f"{user.name}, {role}") as change:
         _update(clinic, change.connection, user, role=role)
+        # Or a backup from their time as a supervisor would let them restore, and export, later ones.
+        if role == "clinician" and clinic.key:
+            add_key(change.connection, own_slot(clinic, change.connection).ring)
 
 
 def replace_recovery_key(clinic: Clinic, password: str) -> str:

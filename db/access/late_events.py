@@ -3,7 +3,6 @@
 They wait elsewhere on this machine, under the clinic's key, and join the log at the next sign-in that can.
 """
 
-import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,8 +12,6 @@ from pathlib import Path
 from uuid import UUID, uuid4
 
 import msgspec
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from core.errors import UserError
 from core.saving import save_bytes
@@ -24,6 +21,7 @@ from db.actions import Action
 from db.clinic import Clinic, Role
 from db.engine.errors import UnwritableError
 from db.engine.folders import data_folder, make_private_folder
+from db.engine.keys import seal, unseal
 
 _PURPOSE = b"RehabLens late event"
 
@@ -47,8 +45,7 @@ def log_now_or_later(
     with clinic.reading(role):
         event = msgspec.json.encode(_Event(datetime.now(UTC), clinic.user.id, action, client, detail))
     if clinic.key:
-        nonce = os.urandom(12)
-        sealed = nonce + AESGCM(clinic_keys(clinic)[0]).encrypt(nonce, event, _PURPOSE)
+        sealed = seal(event, clinic_keys(clinic), _PURPOSE)
         for folder in _places():
             with suppress(UserError):
                 make_private_folder(folder)
@@ -60,19 +57,13 @@ def log_now_or_later(
 def log_late_events(clinic: Clinic) -> None:
     """Whatever has become of their files, they keep nobody out."""
     for path in (path for folder in _places() for path in folder.glob(f"{_prefix(clinic)}*")):
-        for key in clinic_keys(clinic):
-            with suppress(InvalidTag, ValueError, KeyError, OSError, UserError):
-                sealed = path.read_bytes()
-                event = msgspec.json.decode(
-                    AESGCM(key).decrypt(sealed[:12], sealed[12:], _PURPOSE), type=_Event
-                )
-                with clinic.writing() as connection:
-                    user = {account.id: account for account in accounts_in(clinic, connection)}[event.user]
-                    theirs = replace(clinic, user=user)
-                    theirs.log(
-                        connection, event.action, client=event.client, detail=event.detail, at=event.at
-                    )
-                path.unlink()
+        with suppress(ValueError, KeyError, OSError, UserError):
+            event = msgspec.json.decode(unseal(path.read_bytes(), clinic_keys(clinic), _PURPOSE), type=_Event)
+            with clinic.writing() as connection:
+                user = {account.id: account for account in accounts_in(clinic, connection)}[event.user]
+                theirs = replace(clinic, user=user)
+                theirs.log(connection, event.action, client=event.client, detail=event.detail, at=event.at)
+            path.unlink()
 
 
 def _places() -> Iterator[Path]:

@@ -42,7 +42,7 @@ from db.engine.locks import alone_in, scratch_folder
 from db.engine.server import is_server
 from db.erased import Erasure, erasures_in
 from db.migrations import stored_revision
-from db.rights.erasure import take_erasures
+from db.rights.erasure import noted_erasures, take_erasures
 from db.rights.opt_outs import keep_opt_outs, opted_out
 
 _JOURNAL = f"{DATABASE}-wal"
@@ -95,13 +95,15 @@ def restore(
             if not present and (_rebuild_key_file(folder, backup, ring) or (not held and _use_spare(folder))):
                 return KeyFileRebuilt()
             as_of, passwords_kept = last_activity(backup), True
+            ring = _joined(ring, held.ring if held and held.clinic == backup.id else ())
             with write_to(backup.engine) as connection:
                 if present and present.clinic.id == backup.id:
                     _keep_accounts(connection, present)
                     backup = replace(backup, user=present.clinic.user)
                     take_erasures(backup, connection, present.erasures)
                 elif keys_here and keys_here.clinic == backup.id:
-                    _keep_passwords(connection, backup, keys_here)
+                    _keep_passwords(connection, backup, keys_here, backup_login)
+                    take_erasures(backup, connection, noted_erasures(folder, ring))
                 else:
                     passwords_kept = False
                 action: Action = "backup_restored" if backup_login.name else "backup_recovered"
@@ -109,9 +111,7 @@ def restore(
                 if present and present.clinic.id == backup.id:
                     keep_opt_outs(change, present.opted_out)
                 # The backup's key is known to everyone who had a password then.
-                ring = add_key(
-                    connection, _joined(ring, held.ring if held and held.clinic == backup.id else ())
-                )
+                ring = add_key(connection, ring)
                 keys = stored_keys(connection)
             reencrypt(backup.engine, ring[0])
         progress(1)  # the last chance to cancel
@@ -184,16 +184,20 @@ def _keep_accounts(connection: Connection, present: _Present) -> None:
     store_slots(connection, present.keys.slots)
 
 
-def _keep_passwords(connection: Connection, backup: Clinic, keys: Keys) -> None:
+def _keep_passwords(connection: Connection, backup: Clinic, keys: Keys, login: Login) -> None:
     """A damaged clinic's key file still has today's passwords, and none for those who are disabled."""
     accounts = accounts_in(backup, connection)
     owners = {RECOVERY, *(account.id for account in accounts)}
     store_slots(connection, (slot for slot in keys.slots if slot.owner in owners))
     active = owners & {slot.owner for slot in keys.slots}
+    with_password = set(active)
     if not any(account.role == "supervisor" and account.id in active for account in accounts):
         active.add(backup.user.id)  # or nobody could manage the clinic
+        # Their password has ended. Unless it is all that the user has, the recovery key can set a new one.
+        if login.name:
+            with_password.add(backup.user.id)
     connection.execute(update(schema.users).values(disabled=schema.users.c.id.not_in(active)))
-    connection.execute(delete(schema.keys).where(schema.keys.c.owner.not_in(active)))
+    connection.execute(delete(schema.keys).where(schema.keys.c.owner.not_in(with_password)))
 
 
 def _swap(folder: Path, scratch: Path, keys: Keys) -> Path | None:

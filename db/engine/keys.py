@@ -10,6 +10,7 @@ import os
 import re
 import secrets
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Annotated
 from uuid import UUID
@@ -154,6 +155,20 @@ def refusal(login: Login) -> WrongPasswordError:
 
 def new_key() -> bytes:
     return secrets.token_bytes(_KEY_BYTES)
+
+
+def seal(content: bytes, ring: Ring, purpose: bytes) -> bytes:
+    """For the little that a clinic keeps outside its database."""
+    nonce = secrets.token_bytes(12)
+    return nonce + AESGCM(ring[0]).encrypt(nonce, content, purpose)
+
+
+def unseal(sealed: bytes, ring: Ring, purpose: bytes) -> bytes:
+    """Raises ValueError if it is damaged, or under none of these keys."""
+    for key in ring:
+        with suppress(InvalidTag):
+            return AESGCM(key).decrypt(sealed[:12], sealed[12:], purpose)
+    raise ValueError("no key opens it")
 
 
 def new_code() -> str:

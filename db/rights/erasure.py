@@ -3,23 +3,30 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import date
+from pathlib import Path
 from uuid import UUID, uuid4
 
+import msgspec
 from sqlalchemy import Connection, select
 
 from core.errors import UserError
 from core.progress import Progress, quiet
+from core.saving import save_bytes
 from db import schema
-from db.access.keyring import finish_key_change, key_change_waits, own_slot
+from db.access.keyring import finish_key_change, key_change_waits, own_slot, refresh_key_file
 from db.changes import Change
 from db.clinic import Clinic
+from db.engine.folders import DATABASE
 from db.engine.key_file import add_key
+from db.engine.keys import Ring, seal, unseal
 from db.erased import Erasure, cuts_of, erasures_in
 from db.formats.erasures import ERASURE
 from db.records.mergers import family
 from db.rights.entries import entries_of
 from db.rights.purge import Purged, names_any, purge
 from db.rights.scrubbing import compact
+
+_NOTE, _PURPOSE = f"{DATABASE}-erasures", b"RehabLens erasures"
 
 
 def erase_client(clinic: Clinic, client: UUID, reason: str, progress: Progress = quiet) -> bool:
@@ -64,10 +71,30 @@ def scrub(clinic: Clinic) -> bool:
     failure here only delays it.
     """
     with suppress(UserError):
+        _note_erasures(clinic)
+    with suppress(UserError):
         if not (key_change_waits(clinic) and finish_key_change(clinic)):
             compact(clinic.engine, schema.metadata.sorted_tables)
         return True
     return False
+
+
+def noted_erasures(folder: Path, ring: Ring) -> list[Erasure]:
+    """Those of a clinic whose database can no longer be read."""
+    with suppress(OSError, ValueError):
+        noted = msgspec.msgpack.decode(unseal((folder / _NOTE).read_bytes(), ring, _PURPOSE))
+        return [ERASURE.from_msgpack(each, Erasure) for each in noted]
+    return []
+
+
+def _note_erasures(clinic: Clinic) -> None:
+    """Beside the database, so that restoring an older backup over its ruins brings nobody back."""
+    if clinic.key and clinic.folder:
+        with clinic.writing() as connection:
+            refresh_key_file(clinic, connection)  # or it would lack the key that opens the note
+            noted = msgspec.msgpack.encode(connection.scalars(select(schema.erasures.c.traces)).all())
+            sealed = seal(noted, own_slot(clinic, connection).ring, _PURPOSE)
+            save_bytes(sealed, clinic.folder / _NOTE, own=True)
 
 
 def _forget(clinic: Clinic, change: Change, clients: Collection[UUID]) -> Purged:

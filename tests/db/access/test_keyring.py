@@ -101,6 +101,14 @@ def test_an_ended_password_opens_nothing_later(make_clinic, clinic, leaver, tmp_
             assert client_ids(now) == ["after", "before"]
 
 
+def test_a_former_supervisors_backup_is_no_way_back_to_the_role(clinic, leaver, tmp_path):
+    old, theirs = back_up(clinic, tmp_path / "old"), str(tmp_path / "theirs")
+    accounts.set_role(clinic, leaver, "clinician")
+    restore(old, theirs, LEAVER)
+    with pytest.raises(BackupLoginError):
+        restore(back_up(clinic, tmp_path / "new"), theirs, LEAVER)
+
+
 @on_disk
 def test_the_file_waits_for_other_windows_but_backups_do_not(make_clinic, clinic, leaver, tmp_path):
     old, other = back_up(clinic, tmp_path / "old"), make_clinic.open(clinic, CLINICIAN)
@@ -196,6 +204,26 @@ def test_a_format_1_clinic_comes_along_as_each_password_is_given(make_clinic, tm
     assert not opens(SUPERVISOR, old, folder, tmp_path)
     for login in (CLINICIAN, Login("", CODES["recovery"])):
         unlock_clinic(str(folder), login).close()
+
+
+@on_disk
+def test_a_supervisor_alone_can_shut_a_leaver_out_of_a_format_1_clinic(make_clinic, tmp_path):
+    folder, old = Path(shutil.copytree(FROZEN / "clinic", tmp_path / "clinic")), FROZEN / "clinic.rlbackup"
+    with closing(make_clinic.open(folder)) as clinic:
+        first, manager = clinic.user, Login("Manager", NEW)
+        accounts.add_account(clinic, manager.name, "supervisor", NEW)
+    with closing(make_clinic.open(folder, manager)) as clinic:
+        accounts.disable_account(clinic, first)
+        # The program itself is no way in from now on, though the shared key still is.
+        restore(old, theirs := str(tmp_path / "theirs"), SUPERVISOR)
+        with pytest.raises(BackupLoginError):
+            restore(back_up(clinic, tmp_path / "new"), theirs, SUPERVISOR)
+        (absent,) = (each for each in accounts.list_accounts(clinic) if each.name == CLINICIAN.name)
+        accounts.reset_password(clinic, absent, NEW)
+        accounts.replace_recovery_key(clinic, NEW)
+        assert pending_keys(clinic) == NOTHING
+    for login in (SUPERVISOR, CLINICIAN, Login("", CODES["recovery"])):
+        assert not opens(login, old, folder, tmp_path)
 
 
 @on_disk

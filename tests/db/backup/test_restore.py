@@ -122,8 +122,12 @@ def test_a_backup_whose_only_supervisor_has_since_left_still_gets_one(make_clini
     accounts.disable_account(clinic, clinic.user)
     clinic.close()
     damage(clinic.folder / "clinic.db", 0)
-    restore(backup, str(clinic.folder), Login("", make_clinic.recovery_keys[clinic.id]))
-    assert "backup_recovered" in actions(make_clinic.open(clinic))
+    recovery = Login("", make_clinic.recovery_keys[clinic.id])
+    restore(backup, str(clinic.folder), recovery)
+    with pytest.raises(WrongPasswordError):
+        make_clinic.open(clinic)  # the leaver's password stays ended
+    recover_clinic(str(clinic.folder), recovery, LATER).close()
+    assert "backup_recovered" in actions(make_clinic.open(clinic, LATER))
 
 
 def test_the_recovery_key_restores_on_another_machine(make_clinic, clinic, backup, tmp_path):

@@ -44,7 +44,7 @@ from tests.marked import (
     on_server,
     traces,
 )
-from tests.records import client_ids, rows_of
+from tests.records import client_ids, damage, rows_of
 from tests.visits import complete_draft, found, new_client, sign_draft, visit
 
 EVERY_MARK = {"id", "name", "note", "birth date", "second id", "answers"}
@@ -256,10 +256,14 @@ def test_merging_an_older_backup_does_not_bring_them_back(make_clinic, clinic, m
 
 
 @on_disk
-def test_nor_does_restoring_one(make_clinic, clinic, marked, tmp_path):
+@pytest.mark.parametrize("damaged", [False, True])
+def test_nor_does_restoring_one(make_clinic, clinic, marked, tmp_path, damaged):
     old = back_up(clinic, tmp_path / "old")
-    erase(clinic)
+    with closing(make_clinic.open(clinic)):  # so that the file is still under the former key
+        erase(clinic)
     clinic.close()
+    if damaged:
+        damage(clinic.folder / "clinic.db", 0)
     restore(old, str(clinic.folder), SUPERVISOR)
     assert traces(now := make_clinic.open(clinic)) == set()
     assert len(client_ids(now)) == OTHERS + 2

@@ -27,6 +27,7 @@ _ACTIVITY = {QEvent.Type.KeyPress, QEvent.Type.MouseButtonPress, QEvent.Type.Mou
 
 class Lock(QObject):
     locking = Signal()
+    password_ended = Signal()  # at each check, for as long as it has not been given anew
 
     def __init__(self, window: QMainWindow, workspace: Workspace) -> None:
         super().__init__(window)
@@ -59,7 +60,7 @@ class Lock(QObject):
         """Lock if idle. Also learn of a new time limit, or that the account has been disabled."""
         if self._idle():
             self.lock()
-        if not self.locked and not self._asking.running:
+        if not self._asking.running:
             clinic, known = self._workspace.clinic, self._minutes
             self._asking.start(lambda progress: _minutes_allowed(clinic, known), self._allow)
 
@@ -86,6 +87,7 @@ class Lock(QObject):
     def _allow(self, minutes: int | None) -> None:
         if minutes is None:
             self.lock()
+            self.password_ended.emit()
         else:
             self._minutes = minutes
 

@@ -1,3 +1,4 @@
+import json
 import time
 
 import pytest
@@ -11,6 +12,7 @@ from app.gui.screens.access.lock import Lock
 from app.gui.widgets.dialogs import tell
 from db import schema
 from db.access import accounts
+from db.access.keyring import finish_key_change
 from db.records.drafts import Draft
 from tests.clinics import CLINICIAN, PASSWORD
 from tests.records import actions, rows_of
@@ -92,17 +94,19 @@ def test_after_sleep_the_first_key_locks_and_is_not_typed(desk, clinic, monkeypa
     assert "h2c" not in rows_of(clinic, schema.drafts)[0].body
 
 
-def test_a_disabled_users_window_locks_and_stays_locked(desk, clinic, clinician):
+@pytest.mark.parametrize("locked", [False, True])
+def test_a_disabled_users_window_signs_out_so_that_the_key_can_change(desk, clinic, clinician, locked):
     desk.window.go_to(Screen.ASSESSMENT).autosave.save_now()
+    if locked:
+        desk.window.findChild(Lock).lock()
     settle()
+    clinician.close()
     accounts.disable_account(clinic, clinician.user)
+    assert not finish_key_change(clinic)
     desk.window.findChild(Lock).check()
     settle()
-    type_in(f"{PASSWORD}\n")
-    assert "disabled" in text_of(desk.window)
-    named(desk.window, "Sign in as someone else", QAbstractButton).click()
-    settle()
     assert isinstance(desk.window, Entrance)
+    assert finish_key_change(clinic)
 
 
 def test_a_locked_window_that_cannot_save_can_still_be_left(desk, clinic, clinician):
@@ -111,6 +115,8 @@ def test_a_locked_window_that_cannot_save_can_still_be_left(desk, clinic, clinic
     tell(desk.window, NAME, "Opened before")
     desk.window.findChild(Lock).check()
     settle()
+    type_in(f"{PASSWORD}\n")
+    assert "disabled" in text_of(desk.window)
     for answer in ("Cancel", "Leave anyway"):
         named(desk.window, "Sign in as someone else", QAbstractButton).click()
         settle()
@@ -120,14 +126,15 @@ def test_a_locked_window_that_cannot_save_can_still_be_left(desk, clinic, clinic
     assert isinstance(desk.window, Entrance)
 
 
-def test_a_window_locks_when_its_password_is_reset_and_takes_only_the_new_one(desk, clinic, clinician):
-    lock = desk.window.findChild(Lock)
+def test_a_window_whose_password_is_reset_saves_its_draft_and_signs_out(desk, clinic, clinician):
     accounts.reset_password(clinic, clinician.user, "another placeholder")
-    lock.check()
-    settle()
-    type_in(f"{PASSWORD}\n")
-    assert lock.locked
-    type_in("another placeholder\n")
-    lock.check()
-    settle()
-    assert not lock.locked
+    type_in("5")
+    answers = desk.window.go_to(Screen.ASSESSMENT).autosave.draft.content.answers
+    for _ in range(2):
+        if lock := desk.window.findChild(Lock):
+            lock.check()
+            settle()
+    assert isinstance(desk.window, Entrance)
+    (draft,) = rows_of(clinic, schema.drafts)
+    assert len(answers) == 3
+    assert json.dumps(answers, separators=(",", ":")) in repr(draft)
