@@ -96,6 +96,7 @@ class ImportCounts:
     followed: int = 0  # clients already present, whose records now end later
     erased: int = 0  # clients whose rows are passed over
     gap: int = 0  # days on which nothing is known, between the clinic's records and the file's
+    outlasting: int = 0  # clients whose records already end later than the file
 
     def __bool__(self) -> bool:
         return any(

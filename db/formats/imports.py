@@ -17,6 +17,7 @@ class Counts(Stored):
     followed: int = 0
     erased: int = 0
     gap: int = 0
+    outlasting: int = 0
 
 
 class CodePage(Stored):

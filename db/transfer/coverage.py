@@ -22,6 +22,7 @@ class Coverage:
     silent: Bits  # the keys of clients whom it covers without a row
     extended: int  # how many of the clinic's clients it follows further to some purpose, those included
     gap: int = 0  # days
+    outlasting: int = 0  # clients with an outcome that counts only because their records already end later
 
     def add(self, change: Change, keys: Bits) -> None:
         """`keys` are those of the extract's own clients."""
@@ -43,7 +44,9 @@ def coverage(clinic: Clinic, connection: Connection, found: Comparison, held: Ex
     ends[known] = extract_ends(connection, keys)
     closes, client = window_ends(extract), extract.assessments.client
     further = client[(closes > ends[client]) & (closes <= extract.until[client])]
-    return Coverage(extract, silent, len(np.unique(further)) + len(silent), gap_before(extract, ends))
+    outlasting = np.unique(client[(closes <= ends[client]) & (closes > extract.until[client])])
+    extended = len(np.unique(further)) + len(silent)
+    return Coverage(extract, silent, extended, gap_before(extract, ends), len(outlasting))
 
 
 def _has_visits(extract: Cohort) -> bool:

@@ -117,7 +117,9 @@ def _plan(
     if found.conflicts:
         raise UserError(f"Nothing was imported. {CONFLICTS[found.conflicts[0]][1]}")
     covered = coverage(clinic, connection, found, held)
-    counts = replace(found.counts, erased=erased, followed=covered.extended, gap=covered.gap)
+    counts = replace(
+        found.counts, erased=erased, followed=covered.extended, gap=covered.gap, outlasting=covered.outlasting
+    )
     return Plan(_events(connection), held, found, covered, counts)
 
 

@@ -31,7 +31,11 @@ def left_out(counts: ImportCounts) -> list[str]:
         f"Nothing is known of the {counts.gap:,} days between the clinic's records and this file. If an "
         "extract is missing, import it, and then this one again. Until then some outcomes may be wrong."
     )
-    said = {text: counts.left_out, erased: counts.erased, gap: counts.gap}
+    later = (
+        f"Clients whose records already end later, and stay so: {counts.outlasting:,}. If that end is wrong, "
+        "withdraw the import that set it."
+    )
+    said = {text: counts.left_out, erased: counts.erased, gap: counts.gap, later: counts.outlasting}
     return [each for each, count in said.items() if count]
 
 

@@ -80,6 +80,7 @@ def test_a_stray_date_does_not_move_the_end_and_until_does(cli, whole, make_clin
     assert "Added a later end to the records of" in cli("import", file, *options)[2]
     assert base_rate(cli, *options) == base_rate(cli, file)
     assert "Added nothing" in cli("import", file, *options)[2]
+    assert "already end later" in cli("import", file, "--until", earlier, *options)[2]
     assert "is for a cohort file" in cli("evaluate", "--until", earlier, *options)[2]
     assert "in the future" in cli("evaluate", file, "--until", "2999-01-01")[2]
 

@@ -147,8 +147,8 @@ def test_a_clinic_with_too_few_outcomes_shows_the_cap_and_what_knn_needs(open_wi
         assert way in text_of(window)
 
 
-def test_a_client_in_the_reference_does_not_vote_on_themselves(open_window, clinic):
-    for number in range(21):
+def test_a_client_in_the_reference_does_not_vote_on_themselves(open_window, clinic, unproven):
+    for number in range(25):
         client = new_client(clinic, f"C{number:02}")
         visit(clinic, client, 900, h2a=3)
         visit(clinic, client, 535, h2a=0 if number < 6 else 3)
@@ -157,7 +157,7 @@ def test_a_client_in_the_reference_does_not_vote_on_themselves(open_window, clin
     type_in("C00\n")
     press("Ctrl+N")
     type_in("3")
-    assert "5 of 20 similar clients did well" in text_of(window)
+    assert "5 of 24 similar clients did well" in text_of(window)
 
 
 def test_a_form_begun_without_a_client_is_kept_and_can_be_given_one(open_window, make_clinic, clinic):
