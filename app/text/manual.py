@@ -17,7 +17,9 @@ PAGES = {
     "method": "The method",
     "other-methods": "Other methods",
     "instruments": "Instruments",
-    "security": "Security and backups",
+    "security": "Security and accounts",
+    "backups": "Backups",
+    "rights": "A client's rights",
     "workstations": "Many workstations",
     "commands": "Commands",
 }

@@ -33,7 +33,7 @@ _TABS = (
     _Tab("Caseloads", CaseloadsTab, "caseload", in_demo=True),
     _Tab("Accounts", AccountsTab, "security"),
     _Tab("Audit log", AuditTab, "security", in_demo=True),
-    _Tab("Backups", BackupsTab, "security"),
+    _Tab("Backups", BackupsTab, "backups"),
     _Tab("Workstations", WorkstationsTab, "workstations"),
     _Tab("My password", PasswordTab, "security", for_clinicians=True),
     _Tab("My signature", SignatureTab, "clinician", for_clinicians=True, in_demo=True),
