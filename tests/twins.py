@@ -97,21 +97,26 @@ def distance_by_points(nearness, client, case):
 
     known = [n for n, term in enumerate(terms) if value(client, term.variable) is not None]
     steps = [terms[n].points[level(client, n)] - terms[n].points[level(case, n)] for n in known]
-    gap, places = abs(sum(steps) + combined(client) - combined(case)), nearness.score_places
+    gap, places = sum(steps) + combined(client) - combined(case), nearness.score_places
     steps = [step for n, step in zip(known, steps, strict=True) if n not in nearness.minor]
     if places and client["score"] is not None:
         steps.append(places[level(client, -1)] - places[level(case, -1)])
-    return gap, sum(map(abs, steps)) + 3 * gap
+    return gap, sum(map(abs, steps)) + 3 * abs(gap)
 
 
-def nearest_by_points(nearness, cases, client, own):
+def nearest_by_points(nearness, cases, client, own, fewest=20):
     """The rows that vote: of those nearest in total, all that are no further than the Kth nearest."""
     found = {row: distance_by_points(nearness, client, case) for row, case in enumerate(cases) if row != own}
     if len(found) < nearness.k or set(client["code"]) == {None}:
         return []
-    reach = sorted(gap for gap, _ in found.values())[: nearness.shortlist][-1]
-    distances = {row: distance for row, (gap, distance) in found.items() if gap <= reach}
-    radius = sorted(distances.values())[nearness.k - 1]
+    gaps, k, shortlist = [gap for gap, _ in found.values()], nearness.k, nearness.shortlist
+    beyond = min(sum(gap <= 0 for gap in gaps), sum(gap >= 0 for gap in gaps))
+    if shortlist and k > fewest and beyond < k / 2:
+        k = max(fewest, k // 4 if beyond < k / 4 else k // 2)
+        shortlist = shortlist // nearness.k * k
+    reach = sorted(map(abs, gaps))[:shortlist][-1]
+    distances = {row: distance for row, (gap, distance) in found.items() if abs(gap) <= reach}
+    radius = sorted(distances.values())[k - 1]
     return sorted((row for row in distances if distances[row] <= radius), key=distances.get)
 
 

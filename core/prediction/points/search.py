@@ -6,18 +6,20 @@ The first part finds clients who are alike. The second prefers those whose diffe
 rare client would be judged by neighbours who all lie on the commoner side of them. Only a shortlist is
 measured, the cases nearest in total, and only on the heaviest terms, so a client costs the same however many
 cases and items there are. Both steps take in all who tie, and run over what is known of the client.
+
+Near either end of the totals fewer vote. Most of K would lie towards the middle, and pull the estimate there.
 """
 
 from collections.abc import Iterator
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from core.columns import UNKNOWN, Bools, Ints
 from core.prediction.features import Features
 from core.prediction.points.model import BALANCE, FARTHEST, Points, Sums
 from core.prediction.points.variables import Levels, Reader, fingerprints
-from core.prediction.votes import Neighbours
+from core.prediction.votes import DEFAULT_K, Neighbours
 from core.progress import Progress, quiet
 
 _FEW = 24  # clients, for whom sorting the cases would cost more than it saves
@@ -30,6 +32,17 @@ class Nearness(Struct, frozen=True, tag_field="kind", tag="nearness"):
     shortlist: int | None = None  # None for every case
     score_places: tuple[int, ...] = ()  # by level of the score, the last term; their differences count too
     minor: tuple[int, ...] = ()  # the terms that count only through the total
+
+    def halvings(self, beyond: Ints) -> Ints:
+        """How often K is halved, given how many others are as far out as a client, on the emptier side."""
+        halvings: Ints = np.add(2 * beyond < self.k, 4 * beyond < self.k, dtype=int)
+        return halvings
+
+    def halved(self, times: int) -> "Nearness":
+        if self.shortlist is None or self.k <= DEFAULT_K:
+            return self
+        k = max(DEFAULT_K, self.k >> times)
+        return structs.replace(self, k=k, shortlist=self.shortlist * k // self.k)
 
     def places(self, levels: Levels) -> Sums:
         """Where each client (column) lies: a row of points for each term, and then any for the score."""
@@ -109,6 +122,10 @@ class Search:
         if others < nearness.k:
             return Neighbours.nobody()
         gaps = self._totals(known) - nearness.totals(levels, nearness.places(levels), known)
+        below, above = np.count_nonzero(gaps <= 0), np.count_nonzero(gaps >= 0)
+        if own != UNKNOWN:
+            below, above = below - (gaps[own] <= 0), above - (gaps[own] >= 0)
+        nearness = nearness.halved(int(nearness.halvings(np.minimum(below, above))))
         np.abs(gaps, out=gaps)
         if own != UNKNOWN:
             gaps[own] = FARTHEST
@@ -135,26 +152,31 @@ class Search:
         theirs = nearness.places(levels)
         their_totals, theirs = nearness.totals(levels, theirs, known), theirs[rows]
 
-        reach = _reach(totals, their_totals, nearness.shortlist)
-        own_listed = (own != UNKNOWN) & (abs(self._totals(known)[own] - their_totals) <= reach)
-        reach = np.where(own_listed, _reach(totals, their_totals, nearness.shortlist + 1), reach)
-        starts = np.searchsorted(totals, their_totals - reach)
-        ends = np.searchsorted(totals, their_totals + reach, "right")
+        listed, own_gaps = own != UNKNOWN, self._totals(known)[own] - their_totals
+        below = np.searchsorted(totals, their_totals, "right") - (listed & (own_gaps <= 0))
+        above = size - np.searchsorted(totals, their_totals) - (listed & (own_gaps >= 0))
+        halvings = nearness.halvings(np.minimum(below, above))
 
-        waiting = np.argsort(their_totals, kind="stable")
-        while len(waiting):
-            some = waiting[: max(1, _BLOCK_PAIRS // (ends[waiting[0]] - starts[waiting[0]]))]
-            waiting, span = waiting[len(some) :], slice(starts[some].min(), ends[some].max())
-            gaps = abs(totals[span] - their_totals[some, None])
-            distances = _distances(gaps, theirs[:, some], places[:, span])
-            # Only the two ends of the span are on some of these clients' shortlists and not on others'.
-            for edge in (slice(starts[some].max() - span.start), slice(ends[some].min() - span.start, None)):
-                distances[:, edge][gaps[:, edge] > reach[some, None]] = FARTHEST + 1
-            if own_listed[some].any():
-                distances[order[span] == own[some, None]] = FARTHEST + 1
-            wide = distances.astype(np.int32)  # which numpy partitions several times as fast
-            wide.partition(nearness.k - 1, axis=1)
-            yield some, order[span], distances <= wide[:, [nearness.k - 1]].astype(np.int16)
+        for times in np.unique(halvings).tolist():
+            k, shortlist = nearness.halved(times).k, nearness.halved(times).shortlist or size
+            reach = _reach(totals, their_totals, shortlist)
+            own_listed = listed & (abs(own_gaps) <= reach)
+            reach = np.where(own_listed, _reach(totals, their_totals, shortlist + 1), reach)
+            starts = np.searchsorted(totals, their_totals - reach)
+            ends = np.searchsorted(totals, their_totals + reach, "right")
+            for some in _runs(np.flatnonzero(halvings == times), starts, ends):
+                span = slice(starts[some].min(), ends[some].max())
+                gaps = abs(totals[span] - their_totals[some, None])
+                distances = _distances(gaps, theirs[:, some], places[:, span])
+                # Only the two ends of the span are on some of these clients' shortlists and not on others'.
+                first, last = starts[some].max() - span.start, ends[some].min() - span.start
+                for edge in (slice(first), slice(last, None)):
+                    distances[:, edge][gaps[:, edge] > reach[some, None]] = FARTHEST + 1
+                if own_listed[some].any():
+                    distances[order[span] == own[some, None]] = FARTHEST + 1
+                wide = distances.astype(np.int32)  # which numpy partitions several times as fast
+                wide.partition(k - 1, axis=1)
+                yield some, order[span], distances <= wide[:, [k - 1]].astype(np.int16)
 
     def _totals(self, known: Bools) -> Sums:
         """Of every case. A key press changes one term at most, so they are mended from the last ones."""
@@ -169,6 +191,16 @@ class Search:
         if (key := known.tobytes()) not in self._combined:
             self._combined[key] = totals + self.nearness.points.combined(self.levels, known)
         return self._combined[key]
+
+
+def _runs(clients: Ints, starts: Ints, ends: Ints) -> Iterator[Ints]:
+    """The clients, a few at a time whose shortlists overlap."""
+    clients = clients[np.argsort(starts[clients], kind="stable")]
+    while len(clients):
+        first = clients[0]
+        some = clients[: max(1, _BLOCK_PAIRS // (ends[first] - starts[first]))]
+        yield (some := some[starts[some] < ends[first]])
+        clients = clients[len(some) :]
 
 
 def _distances(gaps: Sums, ones: Sums, others: Sums) -> Sums:

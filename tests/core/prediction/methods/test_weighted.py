@@ -62,14 +62,16 @@ def test_votes_and_neighbours_match_brute_force(seed, items, size, k, shortlist,
     )
 
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(search, "DEFAULT_K", 2)  # so that so few cases can have K halved
         patch.setattr(search, "_FEW", few)  # both ways of searching
         patch.setattr(search, "_BLOCK_PAIRS", 60)
         votes, counts = voter.vote(clients, own), voter.count(clients, labels, 4, own)
+        listed = [voter.neighbours(clients.take([n]), own[n]).rows.tolist() for n in range(12)]
 
     past = [graded(*case) for case in zip(cases, ages, strict=True)]
     for n in range(12):
-        rows = twins.nearest_by_points(nearness, past, graded(theirs[n], their_ages[n]), own[n])
-        assert voter.neighbours(clients.take([n]), own[n]).rows.tolist() == rows
+        rows = twins.nearest_by_points(nearness, past, graded(theirs[n], their_ages[n]), own[n], fewest=2)
+        assert listed[n] == rows
         assert (votes.voters[n], votes.positive[n]) == (len(rows), outcome[rows].sum())
         assert counts[n].tolist() == [(labels[rows] == label).sum() for label in range(4)]
 
@@ -99,6 +101,16 @@ def test_severity_and_age_move_the_estimate_as_they_move_the_outcome():
     )
     unknown = model.predict(graded_clients(asked[:1], [np.nan])).probability
     assert unknown == pytest.approx(truth(asked[:1].repeat(40, axis=0), np.arange(60, 100)).mean(), abs=0.05)
+
+
+def test_the_most_promising_few_are_not_pulled_to_the_middle():
+    random = np.random.default_rng(0)
+    codes = random.integers(0, 4, (4000, 10))
+    truth = 1 / (1 + np.exp(10 - 0.5 * codes.sum(axis=1)))
+    model = WEIGHTED.fit(graded_training(codes[:2000], random.random(2000) < truth[:2000]), quiet)
+    best = 2000 + np.argsort(truth[2000:])[-40:]
+    estimates = model.predict(graded_clients(codes[best])).probability
+    assert estimates.mean() == pytest.approx(truth[best].mean(), abs=0.1)
 
 
 def test_answers_that_tell_nothing_apart_are_found_together():
