@@ -1,7 +1,9 @@
 """The cases under evaluation, and how they are split so that nobody is predicted from themselves."""
 
+import os
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import date
 from fractions import Fraction
@@ -18,13 +20,14 @@ from core.numbers import counted
 from core.prediction.forecast import Forecasts
 from core.prediction.methods import METHODS
 from core.prediction.methods.base import Predictions, Training
-from core.prediction.methods.paper import CAP
+from core.prediction.methods.paper import CAP, KNN
 from core.progress import Progress, part
 from core.records.cases import Cases, Census, LeftOut, Span, awaiting_outcome, select_cases
 from core.records.cohort import Cohort
 from core.records.hashing import scramble
 
 NO_REGION = "(no region)"
+_MOST_AT_ONCE = 4  # folds, each of which holds a copy of the cases
 
 
 class TooFewError(UserError):
@@ -136,13 +139,7 @@ class Study:
 
     def folds(self, repeat: int = 0) -> Iterator[Fold]:
         """Under the paper protocol, each `repeat` draws other samples."""
-        size = self.settings.sample
-        for number, (label, held_out) in enumerate(zip(self.parts.labels, self.parts.rows, strict=True)):
-            rows = np.flatnonzero(self.parts.member != number)
-            if size is not None and size < len(rows):
-                lots = self._lots(len(rows), repeat, number)
-                rows = rows[lots <= np.partition(lots, size - 1)[size - 1]]
-            yield Fold(label, held_out, self._training(rows))
+        return (self._fold(number, repeat) for number in range(len(self.parts.labels)))
 
     @cached_property
     def parts(self) -> Groups:
@@ -175,15 +172,29 @@ class Study:
         self, method: str, progress: Progress, repeat: int = 0, *, forecast: bool = False
     ) -> Predictions:
         """Each tested case's prediction by a model that learned only from other folds."""
-        size, tested = len(self.cases), self.is_tested
+        size, tested, everyone = len(self.cases), self.is_tested, self._everyone
         if method == CAP.name:  # it learns nothing, so one pass does for every fold
-            everyone = self._everyone
             return Predictions(CAP.fit(everyone, progress).predict(everyone.features).call[tested])
-        call, probability, forecasts = np.zeros(size, bool), None, None
-        for fold, step in zip(self.folds(repeat), steps(progress, len(self.parts.labels)), strict=True):
+        done = [0.0] * len(self.parts.labels)
+
+        def predict_fold(number: int) -> tuple[Ints, Predictions]:
+            def step(share: float) -> None:
+                done[number] = share
+                progress(sum(done) / len(done))
+
+            step(0)
+            fold = self._fold(number, repeat)
             rows = fold.held_out[tested[fold.held_out]]
             model = METHODS[method].fit(replace(fold.training, forecast=forecast), part(step, 0, 0.8))
-            predicted = model.predict(self._everyone.features.take(rows), part(step, 0.8, 1))
+            predicted = model.predict(everyone.features.take(rows), part(step, 0.8, 1))
+            step(1)
+            return rows, predicted
+
+        # KNN uses every core by itself, where that pays.
+        with ThreadPoolExecutor(1 if method == KNN.name else min(os.cpu_count() or 1, _MOST_AT_ONCE)) as pool:
+            by_fold = list(pool.map(predict_fold, range(len(done))))
+        call, probability, forecasts = np.zeros(size, bool), None, None
+        for rows, predicted in by_fold:
             call[rows] = predicted.call
             if predicted.probability is not None:
                 probability = np.zeros(size) if probability is None else probability
@@ -209,6 +220,13 @@ class Study:
     @cached_property
     def _regions(self) -> Groups:
         return Groups.of(self.cases.region, NO_REGION)
+
+    def _fold(self, number: int, repeat: int) -> Fold:
+        size, rows = self.settings.sample, np.flatnonzero(self.parts.member != number)
+        if size is not None and size < len(rows):
+            lots = self._lots(len(rows), repeat, number)
+            rows = rows[lots <= np.partition(lots, size - 1)[size - 1]]
+        return Fold(self.parts.labels[number], self.parts.rows[number], self._training(rows))
 
     def _training(self, rows: Ints | slice) -> Training:
         settings, outcome = self.settings, self.cases.outcome[rows]

@@ -28,6 +28,23 @@ def test_each_region_is_predicted_from_the_others_alone(threshold):
         assert predicted.call[row] == (share >= (base_rate if threshold is None else threshold))
 
 
+@pytest.mark.parametrize("method", ["weighted", "prototypes", "logistic"])
+def test_nothing_of_a_held_out_region_teaches_its_own_model(method):
+    study = study_of(sample_cohort(600))
+    cases, held = study.cases, study.parts.member == 0
+    others = held & (np.arange(len(cases)) % 2 == 0)
+    changed = replace(
+        cases,
+        outcome=cases.outcome ^ held,
+        later_score=np.where(held, 0, cases.later_score),
+        age=np.where(others, 20, cases.age),
+        answers=np.where(others, cases.answers[0], cases.answers),
+    )
+    before, after = (each.predict(method, quiet) for each in (study, replace(study, cases=changed)))
+    assert (before.probability == after.probability)[held & ~others].all()
+    assert (before.probability != after.probability)[~held].any()
+
+
 def test_the_paper_protocol_samples_other_regions_and_uses_the_whole_base_rate():
     study = study_of(sample_cohort(600), sample=100)
     # With patterns that are row numbers, a training set shows who is in it.
