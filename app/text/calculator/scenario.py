@@ -2,6 +2,7 @@
 
 from app.text.calculator.figures import figure
 from app.text.calculator.findings import Figure, Findings
+from app.text.prediction.methods import spelt_out
 from core.bayes.inputs import DecisionInputs, Inputs
 from core.bayes.scenario import Scenario, Topic
 from core.sheets import as_csv, guard
@@ -19,11 +20,10 @@ SYNTHETIC = "Synthetic data: these figures say nothing about real care."
 
 def provenance(scenario: Scenario[Inputs]) -> str:
     """It never claims figures that the user has since changed."""
-    if scenario.measured:
-        return f"From {scenario.measured.source}"
-    if scenario.origin is None:
+    if (origin := scenario.measured or scenario.origin) is None:
         return ""
-    return f"Changed from {scenario.origin.source}" if scenario.changed else f"From {scenario.origin.source}"
+    said = f"{'Changed from' if not scenario.measured and scenario.changed else 'From'} {origin.source}"
+    return f"{said} ({spelt})" if (spelt := spelt_out(said)) else said
 
 
 def implied_costs(scenario: Scenario[Inputs]) -> list[str]:
