@@ -54,6 +54,8 @@ _REASONS = {
     Reason.NONE: "Not yet known",
     Reason.IMPROVED: "Improved",
     Reason.NOT_IMPROVED: "Did not improve",
+    Reason.SAME: "Stayed the same",
+    Reason.WORSE: "Got worse",
     Reason.HOME: DISPOSITIONS["home"],
     Reason.LONG_TERM_CARE: DISPOSITIONS["long_term_care"],
     Reason.DIED: DISPOSITIONS["died"],

@@ -89,8 +89,10 @@ def as_columns(instrument: Instrument, answers: Answers) -> list[Coded]:
 
 def score(instrument: Instrument, answers: Answers, scale: Scale | None = None) -> int | None:
     """The score on `scale`, or else on the outcome's. None if there is no scale or it lacks an answer."""
-    value = int(scores(instrument, as_columns(instrument, answers), scale)[0])
-    return None if value == UNKNOWN else value
+    scale = scale or instrument.scale
+    if scale is None or any(answers.get(item_id, "") not in scale.points for item_id in scale.items):
+        return None
+    return int(scale.total({i: np.array([scale.points[answers.get(i, "")]]) for i in scale.items})[0])
 
 
 def scores(instrument: Instrument, columns: Sequence[Coded], scale: Scale | None = None) -> Ints:

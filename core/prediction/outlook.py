@@ -39,8 +39,8 @@ _FEWEST_LIMITED = 5
 
 def fates(reference: Reference, voters: Ints) -> tuple[Fate, ...]:
     """The positive outcomes first."""
-    fate = reference.cases.fate.take(voters)
-    found = (Fate(n // 2, bool(n % 2), int(np.count_nonzero(fate == n))) for n in reference.cases.fates)
+    fate = reference.fate.take(voters)
+    found = (Fate(n // 2, bool(n % 2), int(np.count_nonzero(fate == n))) for n in reference.fates)
     return tuple(each for each in found if each.voters)
 
 

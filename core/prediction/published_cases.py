@@ -1,7 +1,6 @@
 """The cases as a reference keeps them: what the form needs, and nothing more to identify anyone by."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,16 +30,6 @@ class PublishedCases(Cases):
         kept: dict[str, Any] = vars(cases) | withheld(len(cases)) | {"limited": limited, "regained": regained}
         kept["age"] = np.minimum(cases.age, OLDEST) if with_age else np.full(len(cases), np.nan)
         return cls(**kept)
-
-    @cached_property
-    def fate(self) -> Ints:
-        """Twice the reason, and one more for a positive outcome."""
-        return (2 * self.reason + self.outcome).astype(np.int8)
-
-    @cached_property
-    def fates(self) -> list[int]:
-        """Those that occur, the positive first."""
-        return sorted(np.flatnonzero(np.bincount(self.fate)).tolist(), key=lambda fate: not fate % 2)
 
 
 def withheld(size: int) -> dict[str, Any]:

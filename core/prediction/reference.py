@@ -8,13 +8,14 @@ from uuid import UUID
 
 import numpy as np
 
-from core.columns import UNKNOWN, Bits
+from core.columns import UNKNOWN, Bits, Ints
 from core.instruments.instrument import Instrument
 from core.prediction.methods import METHODS
 from core.prediction.methods.base import Training, Voter
 from core.prediction.methods.learned import Learned
 from core.prediction.published_cases import PublishedCases
 from core.prediction.raw_answers import RawAnswers
+from core.records.outcomes import Reason
 from core.stats.confusion import Confusion
 from core.stats.measured import MeasuredPair, MeasuredScores
 from core.stats.small_groups import shown_regions
@@ -50,6 +51,21 @@ class Reference:
     @cached_property
     def raw(self) -> RawAnswers:
         return RawAnswers(self.voter.training.reader)
+
+    @cached_property
+    def fate(self) -> Ints:
+        """Of each case: twice the Reason, and one more for a positive outcome."""
+        cases = self.cases
+        rescored = (cases.reason == Reason.NOT_IMPROVED) & (cases.later_score != UNKNOWN)
+        worse = self.instrument.improved(cases.later_score, cases.score)
+        reason = np.where(rescored, np.where(worse, Reason.WORSE, Reason.SAME), cases.reason)
+        return np.asarray(2 * reason + cases.outcome, np.int8)
+
+    @cached_property
+    def fates(self) -> list[int]:
+        """Those that occur: the positive first, and on each side the reassessed."""
+        found = np.flatnonzero(np.bincount(self.fate)).tolist()
+        return sorted(found, key=lambda fate: (not fate % 2, Reason.HOME <= fate // 2 <= Reason.OTHER))
 
     @cached_property
     def regions(self) -> dict[str, str]:

@@ -159,7 +159,7 @@ class Voters(Sequence[Neighbour]):
             answers=rejoin(reference.instrument, self.instrument, cases.answers[row]),
             differs=(int(cases.pattern[row]) ^ client.present) & client.answered,
             outcome=bool(cases.outcome[row]),
-            reason=int(cases.reason[row]),
+            reason=int(reference.fate[row]) // 2,
             region=reference.regions[cases.region[row]],
         )
 

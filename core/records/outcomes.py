@@ -40,6 +40,9 @@ class Reason(IntEnum):
     LONG_TERM_CARE = 5
     DIED = 6
     OTHER = 7
+    # NOT_IMPROVED, told apart for a voter whose later score is known.
+    SAME = 8
+    WORSE = 9
 
 
 @dataclass(frozen=True, eq=False)

@@ -62,6 +62,12 @@ class RowsModel(QAbstractTableModel, Generic[T]):
         self.rows, self.columns = rows, columns
         self.endResetModel()
 
+    def swap(self, rows: Sequence[T]) -> None:
+        """For as many other rows. It is quicker than `replace`."""
+        self.rows = rows
+        if rows:
+            self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, len(self.columns) - 1))
+
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.rows)
 

@@ -19,6 +19,7 @@ REGAINED = "What most often came back"
 REGAINED_OF = "Of the reassessed clients who were limited in it, as this client is."
 _WHOLE_PERCENT = Style(lambda share: percent(share, 0), "0%")
 _TONES: dict[Reason, Tone] = {
+    Reason.WORSE: "bad",
     Reason.HOME: "accent",
     Reason.LONG_TERM_CARE: "second",
     Reason.DIED: "third",

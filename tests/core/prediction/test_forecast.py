@@ -12,6 +12,7 @@ from core.prediction.methods import METHODS
 from core.prediction.result import Voters, assess
 from core.progress import quiet
 from core.records.cases import select_cases
+from core.records.outcomes import Reason
 from core.records.simulation import simulate
 from db.formats.cases import pack_cases, unpack_cases
 from tests import twins
@@ -66,14 +67,21 @@ def test_the_form_tells_what_became_of_the_very_voters_that_it_lists(cases, meth
     instrument, reference = rai_hc(), reference_of(rai_hc(), cases, method)
     stored, _ = unpack_cases(pack_cases(reference.cases, reference.keys))
     reference, points, forecasts = replace(reference, cases=stored), instrument.scale.points, 0
+
+    def fate(n):
+        if cases.reason[n] != Reason.NOT_IMPROVED:
+            return cases.reason[n]
+        return Reason.SAME if cases.later_score[n] == cases.score[n] else Reason.WORSE
+
     for own in range(12):
         answers = split(instrument, cases.answers[own])
         similar = assess(instrument, answers, reference, own, age=81).similar
         rows = Voters.of(instrument, answers, reference, own, age=81).rows
 
         assert {(f.reason, f.outcome): f.voters for f in similar.fates} == Counter(
-            zip(cases.reason[rows].tolist(), cases.outcome[rows].tolist(), strict=True)
+            (fate(n), cases.outcome[n]) for n in rows
         )
+        assert [each.reason for each in similar.nearest] == [fate(n) for n in rows[:20]]
         again = [
             (split(instrument, cases.answers[n]), split(instrument, cases.later_answers[n]))
             for n in rows

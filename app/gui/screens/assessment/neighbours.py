@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from PySide6.QtCore import QEvent, QRect, QSize, Qt
-from PySide6.QtGui import QHelpEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QToolTip
 
 from app.gui.widgets.basics import tooltip
@@ -17,7 +17,7 @@ from core.instruments.instrument import Instrument, Item
 from core.instruments.item import SEPARATOR
 from core.prediction.result import LISTED, Neighbour, Result
 
-_RANK, _OUTCOME, _SAME, _STRIP, _REGION = range(5)
+_RANK, _OUTCOME, _STRIP, _REGION = range(4)
 _PITCH, _INSET = 10, 8
 _Likeness = Literal["same", "alike", "differs"]
 KEY = "· the same   ▪ differs in degree   ■ present in one, absent in the other"
@@ -28,6 +28,7 @@ class NeighbourTable(Table[Neighbour]):
         self._instrument = instrument
         self._items = list(instrument.predictors)
         self._compared: list[tuple[int, int, str]] = []  # each item's bit, place and answer
+        self._looks: dict[_Likeness, tuple[int, QColor]] = {}  # half a mark's side, and its colour
         super().__init__(
             "Similar clients",
             [
@@ -37,7 +38,6 @@ class NeighbourTable(Table[Neighbour]):
                     lambda n: f"{MARKS[n.outcome]} {outcome_label(instrument, n.outcome, n.reason)}",
                     tone=lambda n: positive_tone(instrument) if n.outcome else "text",
                 ),
-                Column("Same", self._match, tip=lambda n: f"The very same answer on {self._match(n)} items"),
                 Column("Items", self._differences, draw=self._paint_strip),
                 Column("Region", lambda n: n.region),
             ],
@@ -63,9 +63,14 @@ class NeighbourTable(Table[Neighbour]):
         self.show_neighbours(result.similar.nearest if result and result.similar else ())
 
     def show_neighbours(self, neighbours: Sequence[Neighbour]) -> None:
-        # The widths stay, since measuring them again would cost more than all else in a key press.
-        self.source.replace(neighbours, self.source.columns)
-        self._fit_columns()
+        # Measuring the widths again, or even repainting the heading, is too much for a key press.
+        if len(neighbours) == len(self.rows):
+            self.selectionModel().clear()
+            self.scrollToTop()
+            self.source.swap(neighbours)
+        else:
+            self.source.replace(neighbours, self.source.columns)
+            self._fit_columns()
         self.selected.emit(None)
 
     def differing(self, neighbour: Neighbour) -> list[Item]:
@@ -76,6 +81,11 @@ class NeighbourTable(Table[Neighbour]):
         self._fit_columns()
         super().resizeEvent(event)
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        faint, strong = colors().qt("outline"), colors().qt("second")
+        self._looks = {"same": (1, faint), "alike": (2, strong), "differs": (4, strong)}
+        super().paintEvent(event)
+
     def _fit_columns(self) -> None:
         """Where there is little room, the outcome and the items have it first."""
         strip = _PITCH * len(self._items) + _INSET
@@ -83,7 +93,7 @@ class NeighbourTable(Table[Neighbour]):
         self.setColumnWidth(_STRIP, strip)
         self.setColumnWidth(_OUTCOME, max(120, min(152, left)))
         left -= self.columnWidth(_OUTCOME)
-        for place, width in {_SAME: 54, _RANK: 34 if len(self.rows) < 100 else 68, _REGION: 60}.items():
+        for place, width in {_RANK: 34 if len(self.rows) < 100 else 68, _REGION: 60}.items():
             left -= width
             self.setColumnHidden(place, left < 0)
             self.setColumnWidth(place, width)
@@ -97,22 +107,15 @@ class NeighbourTable(Table[Neighbour]):
         ]
 
     def _paint_strip(self, painter: QPainter, cell: QRect, neighbour: Neighbour) -> None:
-        left, middle, theme = cell.left() + _PITCH // 2, cell.center().y(), colors()
-        looks = {
-            "same": (1, theme.qt("outline")),
-            "alike": (2, theme.qt("second")),
-            "differs": (4, theme.qt("second")),
-        }
+        left, middle, looks = cell.left() + _PITCH // 2, cell.center().y(), self._looks
         for bit, likeness in self._likeness(neighbour):
             half, color = looks[likeness]
             painter.fillRect(left + bit * _PITCH - half, middle - half, 2 * half, 2 * half, color)
 
-    def _match(self, neighbour: Neighbour) -> str:
-        return f"{len(self._compared) - len(self.differing(neighbour))}/{len(self._compared)}"
-
     def _differences(self, neighbour: Neighbour) -> str:
         labels = [item.label for item in self.differing(neighbour)]
-        return f"Differs on: {', '.join(labels)}" if labels else "No item differs"
+        count = f"{len(labels)} of {len(self._compared)}"
+        return f"Differs on {count}: {', '.join(labels)}" if labels else "No item differs"
 
 
 class _ItemHeader(QHeaderView):

@@ -16,7 +16,7 @@ from core.numbers import percent
 from core.prediction.result import Similar
 
 _BAR, _LINE, _SWATCH = 8, 15, 11
-_KEY_WIDTH = 680  # that a key of every kind of outcome needs, with what wrapping wastes
+_KEY_WIDTH = 800  # that a key of every kind of outcome needs, with what wrapping wastes
 
 
 class OutcomeBar(QWidget):
