@@ -31,9 +31,9 @@ def account(instrument: Instrument, basis: Basis) -> list[str]:
 
 
 def threshold_means(instrument: Instrument, basis: Basis) -> str:
-    """Empty for a reference that was never measured."""
+    """To follow the threshold. Empty for a reference that was never measured."""
     record = basis.accuracy.get(basis.method)
-    return f"This threshold {in_brief(instrument, record)}" if record else ""
+    return f"which {in_brief(instrument, record)}" if record else ""
 
 
 def errors(instrument: Instrument, basis: Basis) -> ResultTable | None:

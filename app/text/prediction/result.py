@@ -13,7 +13,7 @@ from core.numbers import counted, percent
 from core.prediction.methods.paper import KNN
 from core.prediction.methods.prototypes import PROTOTYPES
 from core.prediction.result import Caution, Result, Similar
-from core.prediction.votes import DEFAULT_K
+from core.prediction.votes import USUALLY_ENOUGH
 from core.prediction.what_ifs import WhatIf
 
 _TRAITS_IN_A_SENTENCE = 3
@@ -171,8 +171,9 @@ def why_no_estimate(result: Result) -> str:
 
 def before_publishing(cases: int) -> str:
     """What a clinic with this many cases, and no reference, still needs for an estimate."""
-    if cases < DEFAULT_K:
-        return f"{_more_needed(DEFAULT_K - cases)} A supervisor can import the clinic's history."
+    if cases < USUALLY_ENOUGH:
+        more = counted(USUALLY_ENOUGH - cases, "more past client")
+        return f"An estimate needs about {more} with a known outcome. A supervisor can import a history."
     return f"{cases:,} past clients have a known outcome. A supervisor must publish them under Evaluation."
 
 

@@ -138,7 +138,7 @@ def test_a_clinic_with_too_few_outcomes_shows_the_cap_and_what_knn_needs(open_wi
     press("Ctrl+2")
     type_in(CODES)
     assert "✓ Triggered" in text_of(window)
-    assert "needs 8 more past clients" in text_of(window)
+    assert "needs about 288 more past clients" in text_of(window)
     for way in (
         "imports the clinic's past",
         "sends its reference",

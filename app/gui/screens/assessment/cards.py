@@ -17,7 +17,7 @@ class EstimateCard(Card):
         self._instrument = instrument
         self._verdict = ElidedLabel("", "title")
         self._sentence = Label(wrap=True)
-        self._gauge = Gauge()
+        self._gauge = Gauge(instrument)
         self._detail = Label("", "small", "muted", wrap=True)
         super().__init__(
             "Similar clients", self._verdict, self._sentence, self._gauge, self._detail, None, extras=links
@@ -34,25 +34,22 @@ class EstimateCard(Card):
             self._detail.clear()
             return
         self._sentence.setText(words.vote(instrument, similar))
-        lines = (
-            threshold_means(instrument, similar.basis),
-            words.interval(similar),
-            words.answers_left(result),
-            words.remark(instrument, similar),
-        )
+        lines = words.interval(similar), words.answers_left(result), words.remark(instrument, similar)
         self._detail.setText("\n".join(filter(None, lines)))
 
 
 class Gauge(QWidget):
     """The estimate and its interval against the threshold, from 0 to 100%."""
 
-    def __init__(self) -> None:
+    def __init__(self, instrument: Instrument) -> None:
         super().__init__()
+        self._instrument = instrument
         self._vote: Similar | None = None
-        self.setFixedHeight(46)
+        self.setFixedHeight(60)
 
     def show_vote(self, vote: Similar | None) -> None:
         self._vote = vote
+        self.setAccessibleDescription(threshold_means(self._instrument, vote.basis) if vote else "")
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -81,10 +78,10 @@ class Gauge(QWidget):
 
             painter.setFont(font(11))
             painter.setPen(theme.qt("muted"))
-            label = words.threshold(vote)
-            width = painter.fontMetrics().horizontalAdvance(label)
-            left = min(max(cut - width / 2, 0), self.width() - width)
-            painter.drawText(QPointF(left, middle + 23), label)
+            for label, down in ((self.accessibleDescription(), 37), (words.threshold(vote), 23)):
+                width = painter.fontMetrics().horizontalAdvance(label)
+                left = max(min(cut - width / 2, self.width() - width), 0)
+                painter.drawText(QPointF(left, middle + down), label)
             if left > 26:
                 painter.drawText(QPointF(0, middle + 23), "0%")
             if left + width < self.width() - 38:

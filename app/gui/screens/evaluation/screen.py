@@ -162,6 +162,7 @@ class _Workbench(QWidget):
     def _listed(self, overview: work.Overview) -> None:
         runs = {run.id: f"{local_time(run.made.at)} · {run.title}" for run in overview.runs}
         self._past.set_options(runs)
+        self._past.view().setMinimumWidth(self._past.view().sizeHintForColumn(0) + 24)
         self._past.setVisible(bool(runs))
         self._blank.say(*(NO_RUN if overview.has_assessments else NO_RECORDS))
         self._import.setHidden(overview.has_assessments)
