@@ -26,7 +26,7 @@ from app.gui.widgets.dialogs import ask, tell
 from app.gui.widgets.jobs import Job, finish_jobs
 from app.gui.workspace import Workspace
 from core.evaluation.settings import Settings
-from core.stats.measured import Handover
+from core.stats.measured import Prefill
 from db.clinic import Clinic
 from db.records.assessments import Record
 from db.records.drafts import Draft
@@ -112,8 +112,8 @@ class Window(QMainWindow):
         self.workspace.reload_reference()
         self.go_to(Screen.ASSESSMENT).open(subject)
 
-    def _show_calculator(self, handover: Handover) -> None:
-        self.go_to(Screen.CALCULATOR).receive(handover)
+    def _show_calculator(self, given: Prefill) -> None:
+        self.go_to(Screen.CALCULATOR).receive(given)
 
     def _evaluate(self, settings: Settings) -> None:
         self.go_to(Screen.EVALUATION).run_with(settings)

@@ -17,7 +17,7 @@ class Workspace(QObject):
     # Requests to show another screen.
     show_client = Signal(object)  # a client's UUID
     show_assessment = Signal(object)  # a db.records.drafts.Draft or a db.records.assessments.Record
-    show_calculator = Signal(object)  # a core.stats.measured.Handover
+    show_calculator = Signal(object)  # a core.stats.measured.Prefill
     show_import = Signal()
     # Close the clinic and go back to the entrance. It carries work that needs the clinic closed, or None.
     leave = Signal(object)

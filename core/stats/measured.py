@@ -57,4 +57,4 @@ class MeasuredScores:
     synthetic: bool = False
 
 
-Handover = ClientEstimate | MeasuredTest | MeasuredPair | MeasuredScores
+Prefill = ClientEstimate | MeasuredTest | MeasuredPair | MeasuredScores

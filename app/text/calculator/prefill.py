@@ -25,33 +25,33 @@ from core.bayes.scenario import Origin, Scenario, Topic
 from core.bayes.single import Accuracy
 from core.numbers import Real
 from core.stats.intervals import proportion
-from core.stats.measured import ClientEstimate, Handover, MeasuredPair, MeasuredScores, MeasuredTest
+from core.stats.measured import ClientEstimate, MeasuredPair, MeasuredScores, MeasuredTest, Prefill
 
 
-def received(handover: Handover, threshold: Fraction | None) -> Scenario[Inputs]:
+def received(given: Prefill, threshold: Fraction | None) -> Scenario[Inputs]:
     """`threshold` is that of the assessment form, if it has one."""
-    match handover:
+    match given:
         case ClientEstimate():
-            return _referral(handover)
+            return _referral(given)
         case MeasuredTest():
-            counts = texts(astuple(handover.counts))
-            return _measured("single", SingleInputs(start=Entry("counts"), counts=counts), handover)
+            counts = texts(astuple(given.counts))
+            return _measured("single", SingleInputs(start=Entry("counts"), counts=counts), given)
         case MeasuredPair():
-            first, second = map(NamedTest, texts(handover.names))
-            cases = JointInputs(counts=texts(astuple(handover.among_positive)))
-            others = JointInputs(counts=texts(astuple(handover.among_negative)))
+            first, second = map(NamedTest, texts(given.names))
+            cases = JointInputs(counts=texts(astuple(given.among_positive)))
+            others = JointInputs(counts=texts(astuple(given.among_negative)))
             inputs = PairInputs(tests=(first, second), groups=(cases, others), start=Entry("counts"))
-            return _measured("pair", inputs, handover)
+            return _measured("pair", inputs, given)
         case MeasuredScores():
             cutting = CuttingInputs(kind=Entry("clinic"))
             if threshold is not None:
                 cutting.cut.cut.value = share_entry(threshold)
-            return Scenario("cutting", cutting, scores=handover)
+            return Scenario("cutting", cutting, scores=given)
 
 
-def _measured(topic: Topic, inputs: Inputs, handover: MeasuredTest | MeasuredPair) -> Scenario[Inputs]:
-    source = f"{handover.source}. A case is a client with a positive outcome"
-    return Scenario(topic, inputs, Origin(source, inputs, handover.synthetic))
+def _measured(topic: Topic, inputs: Inputs, given: MeasuredTest | MeasuredPair) -> Scenario[Inputs]:
+    source = f"{given.source}. A case is a client with a positive outcome"
+    return Scenario(topic, inputs, Origin(source, inputs, given.synthetic))
 
 
 def _referral(estimate: ClientEstimate) -> Scenario[Inputs]:

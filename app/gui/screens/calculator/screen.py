@@ -29,10 +29,10 @@ from app.text.prediction.methods import method_label
 from core.bayes.inputs import Inputs
 from core.bayes.scenario import Scenario, Topic
 from core.prediction.methods.paper import CAP
-from core.stats.measured import Handover, MeasuredScores, MeasuredTest
+from core.stats.measured import MeasuredScores, MeasuredTest, Prefill
 from db.analysis.scenarios import Saved
 
-H = TypeVar("H", bound=Handover)
+P = TypeVar("P", bound=Prefill)
 _PAGES: Mapping[Topic, Callable[[], Page[Any, Any]]] = {
     page.topic: page for page in (SinglePage, SeriesPage, PairPage, CuttingPage, BettingPage, DecisionPage)
 }
@@ -81,10 +81,10 @@ class CalculatorScreen(QWidget):
     def page(self) -> Page[Any, Any]:
         return self._page(list(TOPICS)[self.tabs.currentIndex()])
 
-    def receive(self, handover: Handover) -> None:
+    def receive(self, given: Prefill) -> None:
         """Open on figures from another screen."""
         reference = self._workspace.reference
-        self._arrive(prefill.received(self._labelled(handover), reference.threshold if reference else None))
+        self._arrive(prefill.received(self._labelled(given), reference.threshold if reference else None))
 
     def show_scenario(self, scenario: Scenario[Inputs]) -> None:
         """What it replaces can be brought back."""
@@ -150,7 +150,7 @@ class CalculatorScreen(QWidget):
         return menu
 
     def _offer_reference(self) -> None:
-        reference, offers = self._workspace.reference, dict[str, Handover]()
+        reference, offers = self._workspace.reference, dict[str, Prefill]()
         if reference:
             source = f"reference {reference.number}, held-out clients"
             for method, counts in reference.accuracy.items():
@@ -165,8 +165,8 @@ class CalculatorScreen(QWidget):
             if scores := self._clinic_scores():
                 offers[f"Cutting the {method_label(reference.method)} estimates"] = scores
         self._clinic_menu.clear()
-        for text, handover in offers.items():
-            self._clinic_menu.addAction(caption(text), partial(self.receive, handover))
+        for text, given in offers.items():
+            self._clinic_menu.addAction(caption(text), partial(self.receive, given))
         if not offers:
             self._clinic_menu.addAction("Nothing is measured until a reference is published").setEnabled(
                 False
@@ -180,8 +180,8 @@ class CalculatorScreen(QWidget):
             return self._labelled(replace(reference.scores, synthetic=reference.synthetic))
         return None
 
-    def _labelled(self, handover: H) -> H:
-        return replace(handover, synthetic=True) if self._workspace.clinic.synthetic else handover
+    def _labelled(self, given: P) -> P:
+        return replace(given, synthetic=True) if self._workspace.clinic.synthetic else given
 
     def _reset(self) -> None:
         self.show_scenario(starting(self.page.topic))

@@ -11,7 +11,7 @@ from core.evaluation.tables import Row
 
 
 class MatrixPanel(Card):
-    to_calculator = Signal(object)  # a core.stats.measured.Handover
+    to_calculator = Signal(object)  # a core.stats.measured.Prefill
 
     def __init__(self, run: Run) -> None:
         super().__init__("")
