@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from app.reports.document import Document
-from app.text.clients.records import joined
 from app.text.clients.worklists import Calendar, Worklist
+from app.text.phrases import dotted
 from app.text.table import COUNT, Heading, ResultTable
 from core.numbers import counted
 from core.sheets import Sheet
@@ -21,7 +21,7 @@ def worklist_sheet(worklist: Worklist, entries: Sequence[Entry], now: Calendar, 
 def worklist_document(
     clinic: Clinic, worklist: Worklist, entries: Sequence[Entry], now: Calendar, filters: str
 ) -> Document:
-    about = joined(clinic.name, filters, counted(len(entries), "client"))
+    about = dotted(clinic.name, filters, counted(len(entries), "client"))
     footer = f"Printed {now.today} by {clinic.user.name} · Confidential"
     page = Document(worklist.title, about, synthetic=clinic.synthetic, footer=footer)
     page.paragraph(worklist.about(now), small=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from uuid import UUID
 
 from app.text.instrument import version_of
+from app.text.phrases import dotted
 from core.dates import local_time
 from core.records.cohort import SEXES
 from db.records.assessments import Record
@@ -40,23 +41,19 @@ MOVING = (
 )
 
 
-def joined(*parts: str | None) -> str:
-    return " · ".join(filter(None, parts))
-
-
 def about_client(client: Client) -> str:
     """What tells this client from a namesake."""
     born = f"born {client.birth_date}" if client.birth_date else ""
-    return joined(client.client_id if client.name else "", born, client.region)
+    return dotted(client.client_id if client.name else "", born, client.region)
 
 
 def identified(client: Client) -> str:
-    return joined(client.title, about_client(client))
+    return dotted(client.title, about_client(client))
 
 
 def about_person(timeline: Timeline) -> str:
     client, others = timeline.client, ", ".join(entry.client.client_id for entry in timeline.merged)
-    return joined(
+    return dotted(
         about_client(client),
         client.sex and SEXES.get(client.sex, client.sex),
         f"Clinician: {timeline.clinician.name}" if timeline.clinician else "Not assigned",

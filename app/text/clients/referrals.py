@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from app.text.clients.records import how_it_ended, joined
+from app.text.clients.records import how_it_ended
+from app.text.phrases import dotted
 from core.records.referrals import REVIEW_AFTER, Discipline, Step, Urgency
 from db.records.assessments import Record
 from db.records.referrals import Referral
@@ -57,4 +58,4 @@ def referrals_after(record: Record, referrals: Sequence[Referral]) -> list[str]:
 
 def _in_brief(referral: Referral) -> str:
     course = referral.course
-    return joined(DISCIPLINES[course.discipline], URGENCY_LABELS[course.urgency], referral_state(referral))
+    return dotted(DISCIPLINES[course.discipline], URGENCY_LABELS[course.urgency], referral_state(referral))

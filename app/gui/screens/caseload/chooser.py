@@ -10,8 +10,8 @@ from app.gui.widgets.basics import Card, Label
 from app.gui.widgets.inputs import Choice
 from app.gui.widgets.jobs import Job
 from app.gui.widgets.tables import Column, Table
-from app.text.clients.records import joined
 from app.text.clients.worklists import CLIENTS, WORKLISTS, Calendar, Worklist
+from app.text.phrases import dotted
 from db.caseload.worklists import NOBODY, Filter, Overview, count_clients
 from db.clinic import Clinic
 
@@ -70,7 +70,7 @@ class Chooser(Card):
     @property
     def filters(self) -> str:
         """In words, for a printed list."""
-        return joined(self._clinician.currentText(), self._region.currentText())
+        return dotted(self._clinician.currentText(), self._region.currentText())
 
     def offer(self, overview: Overview) -> None:
         me, within = self._clinic.user.id, self.within
