@@ -4,7 +4,6 @@ from app.text.evaluation.words import (
     CLIENTS,
     METHOD,
     THRESHOLD,
-    capital,
     did_well,
     do_well,
     group_heading,
@@ -14,6 +13,7 @@ from app.text.evaluation.words import (
     share,
 )
 from app.text.instrument import reconstruction_note, refers
+from app.text.phrases import capital
 from app.text.prediction.methods import in_full
 from app.text.table import COUNT, Heading, Mark, ResultTable, Style, Value
 from core.dates import local_time

@@ -9,15 +9,14 @@ from app.text.evaluation.words import (
     GROUPINGS,
     Facts,
     OfInstrument,
-    capital,
     did_well,
     do_well,
     group_in_words,
-    joined,
     label,
     name,
     share,
 )
+from app.text.phrases import capital, listed
 from core.evaluation.groups import Grouping
 from core.evaluation.kcurve import mean_curve
 from core.evaluation.run import Run
@@ -248,4 +247,4 @@ def _other(method: str) -> str:
 
 
 def _listed(rows: Sequence[Row]) -> str:
-    return joined([row.label for row in rows]) if len(rows) <= _MOST_NAMED else f"{len(rows)} regions"
+    return listed([row.label for row in rows]) if len(rows) <= _MOST_NAMED else f"{len(rows)} regions"

@@ -12,12 +12,12 @@ from app.text.evaluation.words import (
     group_heading,
     group_in_words,
     group_name,
-    joined,
     label,
     method_cell,
     name,
     share,
 )
+from app.text.phrases import listed
 from app.text.table import COUNT, HUNDREDTHS, PERCENT, TENTHS, Heading, Mark, Named, ResultTable, Value
 from core.evaluation.groups import NOT_RECORDED, Grouping
 from core.evaluation.intake import Mix
@@ -139,7 +139,7 @@ def outliers(run: Run, *groupings: Grouping) -> Iterator[str]:
             f" {len(run.tables[by])} groups, most in {group_in_words(by, worst)}: {_observed(run, worst)}."
         )
     if rest := [GROUPINGS[by].lower() for by in tried if by not in found]:
-        yield f"No group departed clearly from what was expected by {joined(rest, 'or')}."
+        yield f"No group departed clearly from what was expected by {listed(rest, 'or')}."
 
 
 def case_mix(run: Run, grouping: Grouping) -> ResultTable | None:
@@ -266,4 +266,4 @@ def _expected_note(run: Run) -> str:
 
 
 def _listed(rows: list[Row]) -> str:
-    return joined([row.label for row in rows]) if len(rows) <= _MOST_NAMED else f"{len(rows)} earlier years"
+    return listed([row.label for row in rows]) if len(rows) <= _MOST_NAMED else f"{len(rows)} earlier years"

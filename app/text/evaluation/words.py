@@ -1,10 +1,10 @@
 """The names and columns that every part of an evaluation shares."""
 
-from collections.abc import Sequence
 from typing import Protocol
 
 from app.text import instrument as named
 from app.text.instrument import outcome_name, rule_name
+from app.text.phrases import listed
 from app.text.prediction.methods import method_label
 from app.text.table import COUNT, HUNDREDTHS, PERCENT, THOUSANDTHS, Heading, Named, Value
 from core.evaluation.groups import Grouping
@@ -93,7 +93,7 @@ def group_in_words(grouping: Grouping, row: Row) -> str:
 
 def together(large: list[str], small: int) -> str:
     """Groups that a report folds into one. The small ones go unnamed."""
-    return joined([*large, counted(small, "small group")] if small else large)
+    return listed([*large, counted(small, "small group")] if small else large)
 
 
 def measure(heading: Heading, counts: Confusion) -> Estimate:
@@ -108,11 +108,3 @@ def record(counts: Confusion) -> list[Value]:
 
 def share(part: float, whole: float) -> str:
     return percent(part / whole if whole else None, 0)
-
-
-def joined(words: Sequence[str], last: str = "and") -> str:
-    return f" {last} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
