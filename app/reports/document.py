@@ -25,6 +25,7 @@ from app.charts.palette import LIGHT, font
 from app.charts.spec import Chart
 from app.reports.flow import Block, Slice, paginate
 from app.reports.markup import STYLE, escaped, table_markup
+from app.text.phrases import dotted
 from app.text.table import ResultTable
 from core.errors import UserError
 from core.saving import save_bytes
@@ -71,7 +72,7 @@ class Document:
         """
         self.title, self._one_page = title, one_page
         self._pixels = 14 if large else 11
-        self._footer = " · ".join(filter(None, ("RehabLens", title, "SYNTHETIC DATA" * synthetic, footer)))
+        self._footer = dotted("RehabLens", title, "SYNTHETIC DATA" if synthetic else "", footer)
         # Laid out only when printed, so that Qt's objects live and die on one thread.
         self._blocks: list[Callable[[], Block]] = []
         self._after_heading = False
@@ -92,7 +93,9 @@ class Document:
     def paragraph(self, text: str, *, lead: str = "", small: bool = False) -> None:
         """`lead` is set in bold before the text."""
         lead = f"<b>{escaped(lead)}</b> " if lead else ""
-        self._add(f"<p class='{'small' * small}'>{lead}{escaped(text)}</p>", leads=self._after_heading)
+        self._add(
+            f"<p class='{'small' if small else ''}'>{lead}{escaped(text)}</p>", leads=self._after_heading
+        )
 
     def bullets(self, texts: Sequence[str]) -> None:
         for text in texts:
