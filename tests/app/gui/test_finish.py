@@ -46,9 +46,10 @@ def test_a_charts_points_are_read_by_mouse_and_by_keyboard(show):
     assert view.accessibleDescription() == "Visit: 1\n20.0% (10.0% to 35.0%)"
     QTest.mouseMove(view, view.frame.at(2, 0.456).toPoint() + QPoint(3, 3))
     assert view.reading.x == 2
-    assert not window.grab().isNull()
+    with_reading = window.grab().toImage()
     QTest.mouseMove(view, QPoint(1, 1))
     assert view.reading is None
+    assert window.grab().toImage() != with_reading
 
 
 def test_a_date_is_typed_or_picked(show):
