@@ -1,7 +1,5 @@
 import io
 import json
-import shutil
-import subprocess
 import sys
 from datetime import UTC, date, datetime, timedelta
 
@@ -18,6 +16,7 @@ from db.transfer.reference_file import send_reference
 from tests.clinics import CLINICIAN, SUPERVISOR
 from tests.extracts import cohort_in
 from tests.marked import ID, NAME, NOTE, mark_everywhere, traces
+from tests.pdfs import pdf_text
 from tests.records import actions, client_ids
 from tests.visits import complete_draft, new_client, sign_draft
 
@@ -62,9 +61,8 @@ def test_a_copy_holds_their_whole_record_and_nobody_elses(cli, make_clinic, clin
     assert copy("xlsx")[0] == 0
     code, pdf = copy("pdf")
     assert (code, actions(clinic).count("record_copied")) == (0, 4)
-    if shutil.which("pdftotext"):
-        printed = subprocess.check_output(["pdftotext", "-layout", pdf, "-"], text=True)
-        assert all(part in printed for part in (NAME, NOTE, CLINICIAN.name, "Viewed a client", "Unanswered"))
+    printed = pdf_text(pdf)
+    assert all(part in printed for part in (NAME, NOTE, CLINICIAN.name, "Viewed a client", "Unanswered"))
 
 
 def test_a_record_that_was_moved_away_is_not_in_the_first_clients_copy(cli, make_clinic, clinic, tmp_path):

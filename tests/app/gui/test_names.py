@@ -1,8 +1,6 @@
 """With an outcome of death and a reconstructed rule of another name, nothing says "did well" or "CAP"."""
 
 import re
-import shutil
-import subprocess
 from dataclasses import replace
 
 import pytest
@@ -21,6 +19,7 @@ from core.prediction.methods.paper import CAP
 from db.analysis.references import publish_default
 from db.transfer.imports import import_cohort
 from tests.evaluations import learnable, sample_cohort
+from tests.pdfs import pdf_text
 from tests.screens import click, open_dialog, settle
 from tests.visits import complete_draft, new_client, sign_draft
 
@@ -90,12 +89,6 @@ def on_every_tab(parent):
     return text
 
 
-def pdf_text(path):
-    if not shutil.which("pdftotext"):
-        pytest.skip("needs poppler's pdftotext")
-    return subprocess.check_output(["pdftotext", "-raw", path, "-"], text=True)
-
-
 def test_every_screen(open_window, clinic, record):
     window, seen = open_window(clinic), {}
     seen["caseload"] = on_every_tab(window)
@@ -128,7 +121,7 @@ def test_every_screen(open_window, clinic, record):
 def test_the_printed_pages(clinic, record, tmp_path):
     summary(clinic, record, record.result).save_pdf(tmp_path / "summary.pdf")
     family_page(clinic, record, record.result).save_pdf(tmp_path / "family.pdf")
-    pages = [pdf_text(tmp_path / f"{name}.pdf") for name in ("summary", "family")]
+    pages = [pdf_text(tmp_path / f"{name}.pdf", "-raw") for name in ("summary", "family")]
     assert wrong_in(" ".join(pages)) == set()
     assert "Sieve (reconstruction): Triggered" in pages[0]
     assert "Dead at six months" in pages[1]
@@ -156,7 +149,7 @@ def test_the_commands_and_their_reports(cli, make_clinic, clinic, toml, tmp_path
         sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
         cells = [str(cell) for sheet in sheets for row in sheet.to_python() for cell in row]
     said.append(re.sub(r"\bcap\b", "", " | ".join(cells)))
-    said += [pdf_text(tmp_path / f"{name}.pdf") for name in ("report", "board")]
+    said += [pdf_text(tmp_path / f"{name}.pdf", "-raw") for name in ("report", "board")]
     assert wrong_in(" ".join(said)) == set()
     assert all(
         "Sieve here is a reconstruction" in " ".join(text.split()) for text in (*said[2:4], *said[-3:])

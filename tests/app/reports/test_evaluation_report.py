@@ -1,6 +1,4 @@
 import re
-import shutil
-import subprocess
 from dataclasses import replace
 
 import msgspec
@@ -11,18 +9,14 @@ from app.reports.evaluation import evaluation_report
 from app.text.prediction.methods import method_label
 from core.prediction.methods import METHODS
 from tests.evaluations import AWKWARD, run_of, sample_cohort
-
-pytestmark = pytest.mark.skipif(not shutil.which("pdftotext"), reason="reading a PDF needs pdftotext")
+from tests.pdfs import pdf_pages
 
 
 @pytest.fixture
 def pages_of(tmp_path):
     def read(run):
         evaluation_report(run).save_pdf(tmp_path / "report.pdf")
-        text = subprocess.check_output(
-            ["pdftotext", "-layout", tmp_path / "report.pdf", "-"], encoding="utf-8"
-        )
-        return [" ".join(page.split()) for page in text.split("\f")[:-1]]
+        return pdf_pages(tmp_path / "report.pdf")
 
     return read
 

@@ -3,8 +3,6 @@
 import io
 import json
 import re
-import shutil
-import subprocess
 import zipfile
 from dataclasses import replace
 
@@ -20,8 +18,7 @@ from core.errors import UserError
 from core.evaluation.practice import Practice, Signed
 from core.prediction.methods import METHODS
 from tests.evaluations import AWKWARD, falling_cohort, run_of, sample_cohort
-
-needs_pdftotext = pytest.mark.skipif(not shutil.which("pdftotext"), reason="reading a PDF needs pdftotext")
+from tests.pdfs import pdf_pages
 
 
 @pytest.fixture(scope="module")
@@ -53,8 +50,7 @@ def sheets_of(run, path, **options):
 
 def pages_of(run, path, **options):
     save_run(run, path, **options)
-    text = subprocess.check_output(["pdftotext", "-layout", path, "-"], encoding="utf-8")
-    return [" ".join(page.replace("ﬁ", "fi").split()) for page in text.split("\f")[:-1]]
+    return pdf_pages(path)
 
 
 def test_no_sheet_holds_a_small_group_or_what_would_leave_one(run, tmp_path):
@@ -82,7 +78,6 @@ def test_no_sheet_holds_a_small_group_or_what_would_leave_one(run, tmp_path):
     assert sheets["items"][0]["Did well"] == ""
 
 
-@needs_pdftotext
 @pytest.mark.parametrize("board", [False, True])
 def test_no_page_names_a_small_group(run, tmp_path, board):
     text = " ".join(pages_of(run, tmp_path / "a.pdf", board=board))
@@ -156,7 +151,6 @@ def test_a_workbook_has_readable_headers_and_number_formats(run, tmp_path):
     assert f'numFmtId="{number}" formatCode="0.0%"' in styles
 
 
-@needs_pdftotext
 @pytest.mark.parametrize("name", AWKWARD)
 def test_the_board_gets_two_pages_even_on_letter_paper(tmp_path, name):
     columns, settings = AWKWARD[name]
@@ -169,7 +163,6 @@ def test_the_board_gets_two_pages_even_on_letter_paper(tmp_path, name):
     assert not re.search(r"\b(nan|None)\b", " ".join(pages))
 
 
-@needs_pdftotext
 def test_a_crowded_first_page_runs_on_to_the_second(monkeypatch, tmp_path):
     for name in "abcd":
         monkeypatch.setitem(METHODS, name, replace(METHODS["knn"], name=name))

@@ -1,24 +1,19 @@
 import re
-import shutil
-import subprocess
 from dataclasses import replace
 
 import msgspec
-import pytest
 
 from app.reports.summary import summary
 from tests.cohorts import answers
+from tests.pdfs import pdf_pages
 from tests.visits import complete_draft, new_client, sign_draft
-
-pytestmark = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs poppler's pdftotext")
 
 
 def pages(clinic, tmp_path, **content):
     draft = complete_draft(new_client(clinic, "004217", "Zoe <b>Example"))
     record = sign_draft(clinic, replace(draft, content=msgspec.structs.replace(draft.content, **content)))
     summary(clinic, record, record.result).save_pdf(tmp_path / "summary.pdf")
-    text = subprocess.check_output(["pdftotext", "-layout", tmp_path / "summary.pdf", "-"], text=True)
-    return [" ".join(page.split()) for page in text.split("\f")[:-1]]
+    return pdf_pages(tmp_path / "summary.pdf")
 
 
 def test_64_items_and_a_long_note_fit_one_page_with_their_text_as_typed(

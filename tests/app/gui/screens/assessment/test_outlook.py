@@ -1,7 +1,5 @@
 """The forecast, from the form to the client's page and the printed pages."""
 
-import shutil
-import subprocess
 from dataclasses import replace
 from datetime import date
 
@@ -26,6 +24,7 @@ from db.analysis.references import propose, publish
 from db.analysis.runs import evaluate_and_keep, load_study
 from db.records.timeline import view_client
 from db.transfer.imports import import_cohort
+from tests.pdfs import pdf_pages
 from tests.screens import named, open_dialog, press, settle, text_of, type_in
 from tests.visits import complete_draft, days_ago, new_client, sign_draft
 
@@ -43,9 +42,8 @@ def reference(clinic):
 
 def printed(document, path):
     document.save_pdf(path)
-    text = subprocess.check_output(["pdftotext", "-layout", path, "-"], text=True)
-    (page,) = text.split("\f")[:-1]
-    return " ".join(page.split())
+    (page,) = pdf_pages(path)
+    return page
 
 
 def test_the_form_reads_the_age_on_the_day_and_keeps_the_forecast(open_window, clinic, reference):
@@ -80,7 +78,6 @@ def test_the_form_reads_the_age_on_the_day_and_keeps_the_forecast(open_window, c
     assert "Print" in text_of(open_dialog(window))
 
 
-@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs poppler's pdftotext")
 def test_a_client_who_recovered_on_their_page_and_on_paper(qapp, clinic, reference, tmp_path):
     client, instrument = new_client(clinic, "new", "Zoe <b>Example"), clinic.instrument
     first = sign_draft(clinic, complete_draft(client, 300, **FRAIL), reference)

@@ -1,7 +1,5 @@
 """The calculator with a clinic: figures handed over, saved scenarios, and the printout."""
 
-import shutil
-import subprocess
 import unicodedata
 from dataclasses import astuple
 from fractions import Fraction
@@ -17,6 +15,7 @@ from db.access.accounts import add_account
 from db.analysis.references import publish_default
 from tests.clinics import CLINICIAN
 from tests.evaluations import add_history
+from tests.pdfs import pdf_text
 from tests.screens import named, open_dialog, pick_file, settle, text_of
 
 
@@ -153,7 +152,6 @@ def test_saving_replacing_opening_and_removing(user, make_user, workspace):
     assert named(listing, "Saved scenarios", QTableView).rows == []
 
 
-@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs Poppler to read the PDF")
 @pytest.mark.parametrize("tab", [*TOPICS.values(), None, "a client"])
 def test_the_pdf_says_what_the_screen_says(user, tmp_path, tab):
     if tab == "a client":
@@ -164,7 +162,7 @@ def test_the_pdf_says_what_the_screen_says(user, tmp_path, tab):
         user.screen.receive(MeasuredTest("KNN in <North>", Confusion(30, 20, 10, 140), synthetic=True))
     user.press("PDF…")
     pick_file(user.screen, tmp_path / "result.pdf")
-    printed = subprocess.check_output(["pdftotext", "-raw", tmp_path / "result.pdf", "-"], text=True)
+    printed = pdf_text(tmp_path / "result.pdf", "-raw")
     printed = unicodedata.normalize("NFKC", printed)  # ligatures
     for line in user.text.splitlines():
         assert "".join(line.split()) in "".join(printed.split())
