@@ -13,7 +13,7 @@ from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Row, Select, bindparam, delete, func, select, union, update
+from sqlalchemy import Connection, Row, Select, Table, bindparam, delete, func, select, union, update
 
 from core.columns import UNKNOWN, Bools, Texts
 from core.progress import Progress, part, quiet
@@ -37,6 +37,7 @@ from db.records.mergers import FEW, Only, People, people
 from db.records.referrals import Referral, live_referrals
 from db.schema import assessments, audit, caseload, live, signatures, stale
 
+_GIVEN = (schema.clients, assessments, schema.discharges, schema.assignments)  # by events that name nobody
 UNDATED = date.min  # stands for the day of an assessment that has none
 _NO_WORK = dict.fromkeys(
     ["clinician", "estimate", "passed_over", "review", "referred", "urgency", "disciplines", "sent"]
@@ -57,8 +58,13 @@ def reading_caseload(
         yield connection
 
 
-def catch_up(clinic: Clinic, connection: Connection, progress: Progress = quiet) -> None:
-    """A long action ends with this, so that the next list does not have to wait for it."""
+def catch_up(
+    clinic: Clinic, connection: Connection, progress: Progress = quiet, changed: set[UUID] | None = None
+) -> None:
+    """A long action ends with this, so that the next list does not have to wait for it.
+
+    `changed`, if known, are the only clients to whom their new clinical records make any difference.
+    """
     causes = (
         select(audit.c.id, audit.c.action).select_from(stale).outerjoin(audit, audit.c.id == stale.c.cause)
     )
@@ -70,8 +76,8 @@ def catch_up(clinic: Clinic, connection: Connection, progress: Progress = quiet)
         touched = [causes.with_only_columns(audit.c.client).where(audit.c.client.is_not(None))]
         if actions & CHANGES_ITS_OWN:
             events = causes.with_only_columns(audit.c.id).where(audit.c.action.in_(CHANGES_ITS_OWN))
-            touched += _given_records(events)
-        few = connection.scalars(union(*touched).limit(FEW + 1)).all()
+            touched += _given_records(events, _GIVEN if changed is None else [schema.assignments])
+        few = {*connection.scalars(union(*touched).limit(FEW + 1)), *(changed or ())}
         only = few if len(few) <= FEW else None
     summarise(clinic, connection, only, progress)
     connection.execute(delete(stale))
@@ -125,9 +131,8 @@ def take_in_import(
     connection.execute(delete(stale))
 
 
-def _given_records(events: Select[Any] | list[UUID]) -> list[Select[Any]]:
+def _given_records(events: Select[Any] | list[UUID], tables: Iterable[Table] = _GIVEN) -> list[Select[Any]]:
     """Queries for the clients to whom these events added records."""
-    tables = (schema.clients, assessments, schema.discharges, schema.assignments)
     return [select(table.c.client).where(table.c.event.in_(events)) for table in tables]
 
 

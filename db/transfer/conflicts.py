@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Row, Table, distinct, func, insert, select, u
 
 from db.clinic import ChangedElsewhereError, Clinic
 from db.records.corrections import copy_signature
+from db.records.mergers import Only, People
 from db.records.provenance import Stamp, as_stamp, with_stamp
 from db.records.referrals import follow_assessments, strike_out_unsent
 from db.schema import clients, discharges, duplicates, live, metadata, retirements, signatures
@@ -38,7 +39,8 @@ def list_conflicts(clinic: Clinic) -> list[Conflict]:
         return conflicts_in(connection)
 
 
-def conflicts_in(connection: Connection) -> list[Conflict]:
+def conflicts_in(connection: Connection, only: Only = None) -> list[Conflict]:
+    """Those of clients besides `only` these may be left out."""
     found = [
         Conflict(
             table.name,
@@ -47,7 +49,7 @@ def conflicts_in(connection: Connection) -> list[Conflict]:
             [Version(row.id, as_stamp(row), row._asdict()) for row in rivals],
         )
         for table in CLINICAL
-        for rivals in _rivals(connection, table)
+        for rivals in _rivals(connection, table, only)
     ]
     return sorted(found, key=lambda conflict: (conflict.client_id, conflict.table, conflict.versions[0].id))
 
@@ -83,11 +85,11 @@ def choose_version(clinic: Clinic, conflict: Conflict, chosen: Version) -> None:
             clinic.log(connection, "version_chosen", client=other, detail=conflict.table)
 
 
-def _rivals(connection: Connection, table: Table) -> Iterator[list[Row[Any]]]:
+def _rivals(connection: Connection, table: Table, only: Only) -> Iterator[list[Row[Any]]]:
     """Live records that claim one place: a client's details, one day's record, or one record's amendment."""
     place = [table.c.client] if table is clients else [table.c.client, table.c.date]
     crowded = select(table.c.client).where(live(table), place[-1].is_not(None))
-    crowded = crowded.group_by(*place).having(func.count() > 1)
+    crowded = crowded.where(People(only, {}).own(table)).group_by(*place).having(func.count() > 1)
     amended = select(table.c.client).where(table.c.id.in_(select(retirements.c.successor)), live(table))
     # A record that was moved on one workstation, and amended or moved elsewhere on another, spans clients.
     ended = retirements.c

@@ -1,11 +1,10 @@
 """Merging a workstation's backup into a clinic: a union of rows, in one transaction."""
 
 from dataclasses import dataclass, replace
-from operator import sub
 from pathlib import Path
 from uuid import UUID
 
-from sqlalchemy import Connection, Table, distinct, exists, func, insert, select, union
+from sqlalchemy import Connection, distinct, exists, func, insert, select, union
 
 from core.dates import local_time
 from core.instruments.versions import joined_alike, rewordings
@@ -21,10 +20,12 @@ from db.engine.keys import Login
 from db.engine.locks import scratch_folder
 from db.erased import erasures_in
 from db.records.instrument_versions import check_same_meaning, make_room_for
+from db.records.mergers import FEW
 from db.records.referrals import follow_assessments
 from db.rights.erasure import purge_copy, scrub, take_erasures
+from db.transfer.census import Census
 from db.transfer.conflicts import conflicts_in
-from db.transfer.duplicates import CLINICAL, find_duplicates
+from db.transfer.duplicates import find_duplicates
 from db.transfer.missing import Missing
 from db.transfer.realigning import realign
 from db.transfer.reference_file import check_alike, recognise_own_clients
@@ -107,7 +108,7 @@ class _Merge:
                     rehearsal = Rehearsal(stage, target, missing, whom)
                 if make_room_for(clinic, stage, self.file_name, theirs) != clinic:
                     return None
-                merged = self._unite(clinic, stage, missing, _census(stage))
+                merged, _ = self._unite(clinic, stage, missing, Census(stage))
                 if self.preview:
                     return merged
                 summarise(clinic, stage, None, part(self.progress, 0.9, 1))
@@ -121,22 +122,26 @@ class _Merge:
 
     def in_place(self) -> Merged:
         with self.clinic.writing("supervisor") as target:
+            catch_up(self.clinic, target)
             clinic = make_room_for(self.clinic, target, self.file_name, self.backup.instrument)
             check_same_meaning(target, self.source, self.file_name)
             realign(self.source, self.backup.instrument, clinic.instrument)
-            before = _census(target)
+            before = Census(target)
             erased, kept_out = take_erasures(clinic, target, erasures_in(self.source)), 0
             if len(erasures := erasures_in(target)) != self.erasures:
                 kept_out = purge_copy(self.source, erasures)
-            merged = self._unite(clinic, target, Missing(clinic, target, self.source), before)
+            merged, changed = self._unite(clinic, target, Missing(clinic, target, self.source), before)
             if not self.preview:
-                catch_up(clinic, target, part(self.progress, 0.9, 1))
+                catch_up(clinic, target, part(self.progress, 0.9, 1), changed)
             self.progress(1)  # the last chance to cancel
             if self.preview:
                 target.rollback()
         return replace(merged, erased=erased, kept_out=kept_out, widened=clinic != self.clinic)
 
-    def _unite(self, clinic: Clinic, target: Connection, missing: Missing, before: list[int]) -> Merged:
+    def _unite(
+        self, clinic: Clinic, target: Connection, missing: Missing, before: Census
+    ) -> tuple[Merged, set[UUID] | None]:
+        """Also the clients whose clinical records now say anything else, unless they are many."""
         origin = f"{self.backup.title} as of {local_time(last_activity(self.backup))}"
         _add_names(clinic, target, self.source)
         total, done = missing.count(*schema.APPEND_ONLY), 0
@@ -147,25 +152,32 @@ class _Merge:
                     mark_stale(target, rows)
                 done += len(rows)
                 self.progress(0.5 * done / total)
+        weighed: set[UUID] = set()
         if total:
-            find_duplicates(target, part(self.progress, 0.5, 0.9))
+            weighed = find_duplicates(target, part(self.progress, 0.5, 0.9))
             change = clinic.log(target, "backup_merged", detail=origin)
             _keep_clients_in_use(change)
             for client in follow_assessments(change):
                 clinic.log(target, "referral_updated", client=client)
-        clients, assessments, discharges, repeats = map(sub, _census(target), before)
-        return Merged(
+        after = Census(target)
+        clients, assessments, discharges, repeats = after.gains(before)
+        changed = after.recounted(before)
+        changed = None if changed is None or len(changed | weighed) > FEW else changed | weighed
+        corrections = missing.count(schema.retirements)
+        merged = Merged(
             origin=origin,
             rows=total,
             clients=clients,
             assessments=assessments,
             discharges=discharges,
-            corrections=missing.count(schema.retirements),
+            corrections=corrections,
             repeats=repeats,
-            conflicts=len(conflicts_in(target)),
+            # A correction can put one record in another's place, which no count shows.
+            conflicts=len(conflicts_in(target, None if corrections else changed)),
             shared_ids=_shared_ids(target),
             drafts=count_rows(self.source, schema.drafts),
         )
+        return merged, changed
 
 
 def _add_names(clinic: Clinic, target: Connection, source: Connection) -> None:
@@ -199,16 +211,6 @@ def _keep_clients_in_use(change: Change) -> None:
     )
     for latest in {row.client: row for row in change.connection.execute(query)}.values():
         change.add(clients, **latest._asdict())
-
-
-def _census(connection: Connection) -> list[int]:
-    """How many clients, assessments and discharges count, and how many records are repeats."""
-
-    def count(table: Table) -> int:
-        what = func.count(distinct(table.c.client)) if table is schema.clients else func.count()
-        return connection.execute(select(what).select_from(table).where(schema.live(table))).scalar_one()
-
-    return [*map(count, CLINICAL), count_rows(connection, schema.duplicates)]
 
 
 def _shared_ids(connection: Connection) -> int:

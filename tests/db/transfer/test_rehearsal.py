@@ -9,11 +9,12 @@ import pytest
 from core.errors import UserError
 from db import schema
 from db.backup.write import back_up
-from db.caseload.summary import summarise
+from db.caseload.summary import catch_up, summarise
 from db.records.clients import edit_client
 from db.records.timeline import view_client
 from db.rights.erasure import erase_client
 from db.transfer import merging, rehearsal
+from db.transfer.census import Census
 from db.transfer.conflicts import choose_version, list_conflicts
 from db.transfer.duplicates import find_duplicates
 from db.transfer.imports import import_cohort
@@ -64,9 +65,11 @@ def test_a_rehearsed_merge_leaves_the_same_clinic_as_one_in_place(clinic, other,
     def after_a_trial_in_place(self):
         with self.clinic.writing() as target:
             missing = merging.Missing(self.clinic, target, self.source)
-            expected["merged"] = self._unite(self.clinic, target, missing, merging._census(target))
-            summarise(self.clinic, target, None)
+            expected["merged"], changed = self._unite(self.clinic, target, missing, Census(target))
+            catch_up(self.clinic, target, changed=changed)
             expected["clinic"] = contents(target)
+            summarise(self.clinic, target, None)
+            assert contents(target) == expected["clinic"]
             target.rollback()
         rehearsed.append(real(self))
         return rehearsed[-1]
