@@ -129,7 +129,7 @@ def test_only_the_records_of_a_small_files_clients_are_read(clinic, tmp_path, mo
     bring_in(clinic, tmp_path, A | LEFT, B)
     read = reading(saved(tmp_path, extract(A | {"note": "seen"})))
     few = plan_import(clinic, read)[1]
-    monkeypatch.setattr(".FEW", 0)
+    monkeypatch.setattr("db.transfer.existing.FEW", 0)
     whole = plan_import(clinic, read)[1]
     assert (len(few.held.assessments), len(whole.held.assessments)) == (1, 2)
     assert (few.counts, few.held.regions) == (whole.counts, whole.held.regions)
