@@ -62,11 +62,13 @@ def measure(folder):
         screen.finder.box.setText(text)
         screen.finder.search()
 
-    yield Result("The screen, with every count", timed(screen.show))
+    yield Result("The screen, with every count", timed(screen.show), at_most=TARGET)
     before, clinician = megabytes(), screen.chooser.findChildren(Choice)[0]
     for whose, chosen in (("mine", clinic.user.id), ("everyone's", None)):
         clinician.set_value(chosen)
-        yield Result(f"Filter to {whose}, with every count", timed(clinician.activated.emit, 0))
+        yield Result(
+            f"Filter to {whose}, with every count", timed(clinician.activated.emit, 0), at_most=TARGET
+        )
         for place, row in enumerate(screen.chooser.table.rows):
             yield Result(
                 f"{row.worklist.title}, {whose} ({row.clients:,})",

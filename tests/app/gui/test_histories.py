@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
-from app.gui.screens.clients.details import ClientDialog
-from app.gui.screens.clients.outcome_dialogs import DischargeDialog, OutcomeDialog
+from app.gui.screens.clients.dialogs.details import ClientDialog
+from app.gui.screens.clients.dialogs.outcomes import DischargeDialog, OutcomeDialog
 from app.gui.screens.exchange.importing import ImportDialog
 from db.records.discharges import record_discharge
 from db.records.timeline import view_client

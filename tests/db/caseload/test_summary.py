@@ -18,6 +18,7 @@ from db.caseload.summary import summarise
 from db.caseload.worklists import Due, list_clients
 from db.records.assessments import amendment_of, strike_out
 from db.records.assignments import assign_client
+from db.records.clients import find_client
 from db.records.corrections import merge_clients, move_record, unmerge_client
 from db.records.discharges import record_discharge, strike_out_discharge
 from db.records.referrals import make_referral, strike_out_referral, update_referral
@@ -98,11 +99,11 @@ def act(clinic, chance, page, other):
         case 8 if referral:
             strike_out_referral(clinic, referral, "In error")
         case 9:
-            merge_clients(clinic, client, other.client)
+            merge_clients(clinic, client, find_client(clinic, other))
         case 10 if page.merged:
             unmerge_client(clinic, page.merged[0])
         case 11 if record:
-            move_record(clinic, record, other.client, "Wrong client")
+            move_record(clinic, record, find_client(clinic, other), "Wrong client")
         case 12:
             assign_client(clinic, client.id, chance.choice([None, clinic.user.id]))
         case 13 if standing := [each for each in page.discharges if not each.ending]:
@@ -121,12 +122,9 @@ def test_the_lists_follow_every_action(clinic):
     for number in range(3):
         new_client(clinic, f"N{number}", f"Example {number}")
     for step in range(72):
-        page, other = (
-            view_client(clinic, each, TODAY)
-            for each in chance.sample(sorted(listed(clinic), key=lambda c: c.hex), 2)
-        )
+        one, other = chance.sample(sorted(listed(clinic).values(), key=lambda entry: entry.client_id), 2)
         with suppress(UserError):
-            act(clinic, chance, page, other)
+            act(clinic, chance, view_client(clinic, one.client, TODAY), other.client)
         if step == 20:
             import_cohort(clinic, history(4, 2), "second.csv")
         if step == 40:

@@ -97,7 +97,8 @@ class Form(Card):
         self._guidance.set_footnote(footnote)
         for row in (*self.rows, self.decision):
             row.set_signed(bool(footnote))
-        self.note.setStyleSheet(FRAMELESS if footnote else "")
+        for field in (self.note, self.reason, self.plan.review.edit):
+            field.setStyleSheet(FRAMELESS if footnote else "")
         self.note.setPlaceholderText("No note" if footnote else "Note")
         self.blockSignals(True)
         for row in self.rows:

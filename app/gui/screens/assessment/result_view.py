@@ -37,7 +37,7 @@ _WHAT_IF_COLUMNS: list[Column[WhatIf]] = [
 # Where there is little room, the item's name has all of it.
 _NARROW_WHAT_IF_COLUMNS: list[Column[WhatIf]] = [
     Column(
-        "Item, points and estimate", lambda w: w.item.label, stretch=True, beneath=Column("", words.in_a_line)
+        "Item, and the estimate", lambda w: w.item.label, stretch=True, beneath=Column("", words.in_a_line)
     )
 ]
 

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from app.gui.screens.caseload.chooser import Chooser
 from app.gui.screens.caseload.listing import ListCard
-from app.gui.screens.clients.details import ClientDialog
+from app.gui.screens.clients.dialogs.details import ClientDialog
 from app.gui.screens.clients.finder import Finder
 from app.gui.screens.clients.page import ClientPage
 from app.gui.widgets.basics import Button, Label, column, row, shortcut

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QWidget
 
-from app.gui.screens.clients.corrections import merge, unmerge
-from app.gui.screens.clients.details import ClientDialog
-from app.gui.screens.clients.dialogs import AssignDialog
-from app.gui.screens.clients.outcome_dialogs import DischargeDialog, OutcomeDialog
+from app.gui.screens.clients.dialogs.corrections import merge, unmerge
+from app.gui.screens.clients.dialogs.details import ClientDialog
+from app.gui.screens.clients.dialogs.outcomes import DischargeDialog, OutcomeDialog
+from app.gui.screens.clients.dialogs.recording import AssignDialog
+from app.gui.screens.clients.dialogs.rights import EraseDialog, change_opt_out, copy_record
 from app.gui.screens.clients.referrals import ReferralDialog, refer
-from app.gui.screens.clients.rights import EraseDialog, change_opt_out, copy_record
 from app.gui.workspace import Workspace
 from core.records.episodes import Status
 from db.clinic import Role

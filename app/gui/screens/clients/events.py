@@ -41,8 +41,9 @@ class Events:
         }
         similar = ((record, self._results[record.id].similar) for record in timeline.live_records)
         self.votes = [(record, vote) for record, vote in similar if vote and vote.call is not None]
-        past: list[Event] = [*timeline.records, *timeline.discharges]
-        self.rows: list[Event] = [*timeline.drafts, *sorted(past, key=_day)[::-1]]
+        past: list[Record | Discharge] = [*timeline.records, *timeline.discharges]
+        past.sort(key=lambda event: (_day(event), not event.ending))  # the page opens on one that stands
+        self.rows: list[Event] = [*timeline.drafts, *reversed(past)]
 
     @property
     def columns(self) -> list[Column[Event]]:

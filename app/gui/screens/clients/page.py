@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from app.gui.screens.clients.actions import ACTIONS, Action
-from app.gui.screens.clients.corrections import move
-from app.gui.screens.clients.dialogs import StrikeOutDialog
+from app.gui.screens.clients.dialogs.corrections import move
+from app.gui.screens.clients.dialogs.recording import StrikeOutDialog
 from app.gui.screens.clients.events import Event, Events
 from app.gui.screens.clients.panels import PANELS
 from app.gui.screens.clients.referrals import ReferralsCard

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from app.gui.screens.clients.details import ClientDialog
+from app.gui.screens.clients.dialogs.details import ClientDialog
 from app.gui.screens.clients.finder import Finder
 from app.gui.widgets.basics import Button
 from app.gui.widgets.dialogs import Dialog

@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from app.gui.screens.clients.dialogs import RecordingDialog, StrikeOutDialog
+from app.gui.screens.clients.dialogs.recording import RecordingDialog, StrikeOutDialog
 from app.gui.screens.clients.events import Events
 from app.gui.widgets.basics import Button, Card, Label, form
 from app.gui.widgets.dates import DateField

@@ -11,6 +11,7 @@ from app.gui.navigation import Screen
 from app.gui.screens.clients import finder
 from app.gui.widgets.tables import Table
 from db.analysis.references import publish_default
+from db.records.discharges import record_discharge, strike_out_discharge
 from db.records.timeline import view_client
 from tests.evaluations import add_history
 from tests.records import actions, fill
@@ -226,6 +227,16 @@ def test_sign_stays_in_a_small_window_and_tab_reaches_it_last(open_window, clini
     tab_to("Note")
     press("Tab")
     assert focused() is sign
+
+
+def test_a_page_opens_on_a_record_that_stands(open_window, clinic):
+    client = new_client(clinic)
+    record_discharge(clinic, client.id, days_ago(3), "home")
+    strike_out_discharge(clinic, view_client(clinic, client.id, date.today()).discharges[0], "In error")
+    visit(clinic, client, 3)
+    window = open_window(clinic)
+    press("Return")
+    assert [row[1] for row in named(window, "Timeline").sheet().rows][0] == "Signed"
 
 
 def test_no_name_is_cut_off_in_what_would_move_it(open_window, clinic):

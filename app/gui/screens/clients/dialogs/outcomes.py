@@ -5,7 +5,7 @@ from datetime import date
 
 from PySide6.QtWidgets import QWidget
 
-from app.gui.screens.clients.dialogs import RecordingDialog
+from app.gui.screens.clients.dialogs.recording import RecordingDialog
 from app.gui.widgets.basics import Label, form
 from app.gui.widgets.dates import DateField
 from app.gui.widgets.doubts import Doubts

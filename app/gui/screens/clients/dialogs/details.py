@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from app.gui.screens.clients.dialogs import RecordingDialog
+from app.gui.screens.clients.dialogs.recording import RecordingDialog
 from app.gui.widgets.basics import Button, Label, Notice, caption, column, form, panel, row
 from app.gui.widgets.dates import DateField
 from app.gui.widgets.doubts import Doubts
