@@ -236,7 +236,7 @@ def test_a_page_opens_on_a_record_that_stands(open_window, clinic):
     visit(clinic, client, 3)
     window = open_window(clinic)
     press("Return")
-    assert [row[1] for row in named(window, "Timeline").sheet().rows][0] == "Signed"
+    assert named(window, "Timeline").sheet().rows[0][1] == "Signed"
 
 
 def test_no_name_is_cut_off_in_what_would_move_it(open_window, clinic):
