@@ -1,1 +1,1 @@
-"""The dialogs that change a client's details and records."""
+"""The dialogs that choose a client, or change their details and records."""

@@ -5,8 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from app.gui.screens.clients.dialogs.picker import ClientPicker
 from app.gui.screens.clients.dialogs.recording import RecordingDialog
-from app.gui.screens.clients.picker import ClientPicker
 from app.gui.widgets.basics import Label, Notice, form
 from app.gui.widgets.inputs import Choice, TextInput
 from app.gui.widgets.tables import Column, Table
