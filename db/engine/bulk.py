@@ -57,7 +57,7 @@ def read_rows(
     return batches_of(connection, select(*map(_plain, columns)).where(*where))
 
 
-def batches_of(connection: Connection, query: Select[Any]) -> Iterator[Rows]:
+def batches_of(connection: Connection, query: Select[*tuple[Any, ...]]) -> Iterator[Rows]:
     with connection.execute(query) as result:
         while rows := result.cursor.fetchmany(BATCH):
             yield rows

@@ -68,7 +68,7 @@ def refresh_duplicates(connection: Connection) -> None:
         find_duplicates(connection)
 
 
-def _groups(table: Table) -> Select[Any]:
+def _groups(table: Table) -> Select[bytes, Any, bool]:
     """Records that are the same: their ids, their client, and whether all stand and have the same details."""
     sameness = _SAMENESS[table]
     identity = table.c["client", *sameness.identity, *(["client_id"] if table is clients else [])]

@@ -7,11 +7,11 @@ from core.progress import quiet
 from db.access.opening import open_clinic
 from db.analysis.references import current_reference, propose, publish
 from db.analysis.runs import evaluate_and_keep, load_study
-from tests.benchmarks._clinics import LOGIN, at, new_clinic, rehablens
+from tests.benchmarks._clinics import LARGE, LOGIN, at, new_clinic, rehablens
 from tests.benchmarks.timing import Result
 from tests.benchmarks.window import take_tour
 
-CLIENTS = 1_000_000
+CLIENTS = 4 * LARGE
 
 
 def publish_weighted(location):
