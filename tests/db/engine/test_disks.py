@@ -76,6 +76,7 @@ def test_an_export_that_cannot_be_logged_now_is_logged_at_the_next_sign_in(make_
     assert actions(make_clinic.open(clinic)).count("exported_identified") == 1
 
 
+@pytest.mark.usefixtures("unproven")
 def test_lists_predictions_reports_and_references_leave_a_clinic_that_cannot_be_written(
     make_clinic, clinic, tmp_path
 ):
