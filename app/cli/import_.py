@@ -51,7 +51,7 @@ def run(args: Namespace) -> None:
             counts = counts and import_cohort(clinic, cohort, args.file.name, show_progress, plan)
             remember_choices(clinic, choices.after(reading.matched.source.traits))
         already = f" Already present: {counted(counts.present, 'assessment')}." if counts.present else ""
-        note(f"{'Would add' if args.dry_run else 'Added'} {added(counts)}.{already}")
+        note((f"Would add {added(counts)}." if args.dry_run else f"Added {added(counts)}.") + already)
         for text in left_out(counts):
             note(text)
         if not args.dry_run:

@@ -20,7 +20,8 @@ def run(args: Namespace) -> None:
         work = partial(merge, clinic, args.file, preview=args.preview, progress=show_progress)
         merged = with_backup_login(args, login, work)
     if merged.rows:
-        note(f"{'Would merge' if args.preview else 'Merged'} {merged.origin}: {changes(merged)}.")
+        what = f"{merged.origin}: {changes(merged)}"
+        note(f"Would merge {what}." if args.preview else f"Merged {what}.")
     else:
         note(f"The clinic already holds all of {merged.origin}.")
     for remark in remarks(merged):

@@ -106,4 +106,6 @@ def _add_version(change: Change, client: UUID, details: Details) -> Client:
 
 def _require_free_id(connection: Connection, client_id: str) -> None:
     if row := connection.execute(_select_clients().where(_clients.client_id == client_id)).first():
-        raise UserError(f"The id {client_id} is taken{f' by {row.name}' if row.name else ''}.")
+        raise UserError(
+            f"The id {client_id} is taken by {row.name}." if row.name else f"The id {client_id} is taken."
+        )

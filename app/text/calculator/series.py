@@ -83,7 +83,7 @@ def verdict(probability: Value, costs: Costs) -> list[str]:
     rule = f"Acting pays above {limit}"
     if probability == threshold:
         return [f"{rule}. The probability is exactly that, so acting gains nothing."]
-    return [f"{rule}, so at {now} {'act' if costs.pays(probability) else 'do not act'}."]
+    return [f"{rule}, so at {now} act." if costs.pays(probability) else f"{rule}, so at {now} do not act."]
 
 
 def _additions(series: Series, gains: Sequence[Gain]) -> list[str]:
