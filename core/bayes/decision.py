@@ -90,8 +90,8 @@ class Choice:
         present, absent = probability * seen.in_case, (1 - probability) * seen.in_non_case
         return [absent * start + present * end for start, end in self.lines]
 
-    def best_at(self, probability: Real, seen: Evidence = NO_EVIDENCE) -> tuple[int, ...]:
-        return _least(self.at(probability, seen))
+    def best_at(self, probability: Real) -> tuple[int, ...]:
+        return _least(self.at(probability))
 
     @cached_property
     def bands(self) -> list[Band]:

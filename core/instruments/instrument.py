@@ -15,7 +15,6 @@ from msgspec.structs import replace
 import resources
 from core.columns import UNKNOWN, Bools, Ints
 from core.errors import UserError
-from core.instruments.item import SEPARATOR as SEPARATOR
 from core.instruments.item import Item as Item
 from core.instruments.rule import Condition as Condition
 from core.instruments.rule import Rule as Rule

@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 import resources
-from core.columns import UNKNOWN, Bools, Columns, Floats, Ints, Texts
+from core.columns import UNKNOWN, Bools, Columns, Floats, Ints
 from core.errors import UserError
 from core.instruments.answers import Coded, pack
 from core.instruments.instrument import Instrument, Item, rai_hc
@@ -97,23 +97,25 @@ def simulate(
     assessments = Assessments(
         **vars(pack(instrument, _answers(instrument, random, traits, client))),
         client=client,
-        region=_texts(names, region[client]),
+        region=np.array(names, object)[region[client]],
         date=first_day[client] + day,
         outcome=np.full(len(day), UNKNOWN, np.int8),
         note=np.full(len(day), "", object),
-        assessor=_texts([f"Assessor {n + 1:02}" for n in range(len(names) * _ASSESSORS)], assessor[client]),
+        assessor=np.array([f"Assessor {n + 1:02}" for n in range(len(names) * _ASSESSORS)], object)[
+            assessor[client]
+        ],
         age=np.full(len(day), UNKNOWN, np.int16),
     )
     days = np.column_stack([days for _, days in leavings])
     leaver, how = np.nonzero(days <= followed[:, None])
     discharges = Discharges(
-        leaver, first_day[leaver] + days[leaver, how], _texts([name for name, _ in leavings], how)
+        leaver, first_day[leaver] + days[leaver, how], np.array([name for name, _ in leavings], object)[how]
     )
     people = Clients(
         client_id=np.array([f"SYN{number:06}" for number in range(1, clients + 1)], object),
         name=np.full(clients, "", object),
         birth_date=first_day - (age * 365.25).astype(int),
-        sex=_texts(["F", "M"], (random.random(clients) > 0.66).astype(int)),
+        sex=np.array(["F", "M"], object)[(random.random(clients) > 0.66).astype(int)],
     )
     return Cohort(instrument, people, assessments, discharges, synthetic=True).ending(until)
 
@@ -193,7 +195,3 @@ def _guess(instrument: Instrument, item: Item, random: np.random.Generator) -> _
         return _Leaning(dependence=1 if scale.gain(points[0], points[-1]) < 0 else -1, cuts=cuts)
     confusion, upheaval, outlook = random.normal(0, 0.3, 3)
     return _Leaning(0.2, confusion, upheaval, outlook, onset=random.uniform(0.3, 1))
-
-
-def _texts(names: list[str], rows: Ints) -> Texts:
-    return np.array(names, object)[rows]

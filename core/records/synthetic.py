@@ -5,7 +5,7 @@ from datetime import date
 
 import numpy as np
 
-from core.columns import UNKNOWN, Bools, Floats, Ints, Texts
+from core.columns import UNKNOWN, Bools, Floats, Ints
 from core.errors import UserError
 from core.instruments.answers import Coded, pack
 from core.instruments.instrument import Instrument, Item, rai_hc
@@ -65,12 +65,12 @@ def synthetic_cohort(rows: int = DEMO_ROWS, seed: int = SEED) -> Cohort:
         client_id=np.array([f"SYN{number:06}" for number in range(1, rows + 1)], object),
         name=np.full(rows, "", object),
         birth_date=day - (age * 365.25).astype(int),
-        sex=_texts(["F", "M"], (random.random(rows) > 0.66).astype(int)),
+        sex=np.array(["F", "M"], object)[(random.random(rows) > 0.66).astype(int)],
     )
     assessments = Assessments(
         **vars(packed),
         client=np.arange(rows),
-        region=_texts([f"Synthetic {name}" for name in REGIONS], region),
+        region=np.array([f"Synthetic {name}" for name in REGIONS], object)[region],
         date=day,
         outcome=outcome,
         note=np.full(rows, "", object),
@@ -120,7 +120,3 @@ def _answers(
 
 def _coded(item: Item, levels: Ints) -> Coded:
     return Coded(list(item.codes), levels.astype(np.int8))
-
-
-def _texts(names: list[str], rows: Ints) -> Texts:
-    return np.array(names, object)[rows]
