@@ -7,7 +7,7 @@ _WORDS = {
     "knn": ("KNN", "The K most similar past clients vote, with all who tie."),
     "weighted": (
         "Weighted KNN",
-        "KNN on the raw answers and the age, each weighed by what it says. Fewer vote on an extreme client.",
+        "KNN on the raw answers and the age, each weighed by what it says. Fewer vote at the extremes.",
     ),
     "prototypes": ("Prototypes", "The nearest of at most 40 typical profiles."),
     "rule": ("Found rule", "A short rule of counted answers, found by search."),

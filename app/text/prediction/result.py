@@ -153,7 +153,7 @@ def cautions(instrument: Instrument, result: Result) -> list[str]:
         else f"The two disagree: the {rule} is not triggered, but the estimate reaches the threshold.",
         "close_call": "A close call: the interval lies on both sides of the threshold.",
         "poor_match": (
-            f"A poor match: even the nearest past client differs on {similar.least_differing}"
+            f"A poor match: even the nearest past client differs markedly on {similar.least_differing}"
             f" of {compared} items."
         ),
     }

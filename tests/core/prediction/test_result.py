@@ -57,7 +57,7 @@ def test_too_few_cases_give_no_estimate_and_a_client_is_not_one_of_their_own():
         (answers(), (150, 200, answers()), ["is not triggered, but the estimate reaches"]),
         (FIRES, (50, 200, FIRES), ["close call"]),
         (FIRES, (150, 200, answers(h3=1)), []),
-        (FIRES, (150, 200, answers()), ["differs on 3 of 19"]),
+        (FIRES, (150, 200, answers()), ["differs markedly on 3 of 19"]),
     ],
 )
 def test_cautions(given, cases, cautions):

@@ -67,7 +67,7 @@ class ResultView(QWidget):
         self._what_ifs.verticalHeader().setDefaultSectionSize(36)
         self._tabs = QTabWidget()
         self._tabs.tabBar().setAccessibleName("Details of the estimate")
-        listed = row((self._count, 1), self._show_all), ElidedLabel(KEY, "small", "muted")
+        listed = row(self._count, None, self._show_all), ElidedLabel(KEY, "small", "muted")
         self._tabs.addTab(panel(column(self._outcomes, self.neighbours, *listed, spacing=0)), "The nearest")
         self._tabs.addTab(self._forecast, "Forecast")
         self._tabs.addTab(
@@ -147,6 +147,9 @@ class ResultView(QWidget):
         self._details.setMinimumHeight(120 if wide else 280)
         margin = 10 if wide else 6
         self._details.body.setContentsMargins(margin, 2, margin, 4)
+        # Of a fixed size, or each new count would have the tabs laid out and painted afresh.
+        link = self._show_all.sizeHint()
+        self._count.setFixedSize(max(1, width - link.width() - 2 * margin - 32), link.height())
         self._tabs.setTabText(2, "What would move it" if wide else "What if")
         self._what_ifs.show_rows(self._what_ifs.rows, _WHAT_IF_COLUMNS if wide else _NARROW_WHAT_IF_COLUMNS)
 
