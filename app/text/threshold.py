@@ -18,3 +18,8 @@ def in_brief(instrument: Instrument, counts: Confusion) -> str:
     """The same, for a cell or a plot."""
     clients = Hundred.of(counts)
     return f"{refers(instrument)} {clients.called} in 100: {clients.found} found, {clients.missed} missed"
+
+
+def measured_on(counts: Confusion, cases: int) -> str:
+    """How many of a reference's cases its accuracy was measured on."""
+    return f"{counts.total:,} of {cases:,}" if counts.total < cases else f"all {counts.total:,}"

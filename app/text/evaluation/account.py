@@ -46,11 +46,7 @@ def left_out(run: Run) -> str:
         sum(counts.values()),
         "; ".join(f"{reason} ({count:,})" for reason, count in counts.items()),
     )
-    return (
-        f"{total:,} of {counted(total + run.pooled.clients + run.earlier, 'client')}: {reasons}"
-        if total
-        else "Nobody"
-    )
+    return f"{total:,} of {counted(run.census.clients, 'client')}: {reasons}" if total else "Nobody"
 
 
 def threshold_said(run: Run) -> str:
@@ -87,7 +83,7 @@ def method_facts(run: Run) -> Facts:
 def learned_from(run: Run) -> str:
     return (
         "What a method learned is shown from one more fit, on all"
-        f" {counted(run.earlier or run.pooled.clients + run.undecided, 'client')}. Its held-out results come"
+        f" {counted(run.earlier or run.census.cases, 'client')}. Its held-out results come"
         " from separate fits, which can differ from that one."
     )
 
@@ -107,7 +103,7 @@ def limits(run: Run) -> list[str]:
         "Fairness was examined only by region and, where they are recorded, by sex and age.",
     ]
     if dropped:
-        share = percent(dropped / (dropped + run.pooled.clients + run.earlier))
+        share = percent(dropped / run.census.clients)
         texts.insert(
             1, f"{share} of clients were left out, and may differ from the rest. Nothing was imputed."
         )
@@ -138,7 +134,7 @@ def _uneven_training(run: Run) -> Iterator[str]:
     """Where holding out a region leaves a training set quite unlike the whole."""
     clients = run.pooled.clients
     largest = max(run.tables["region"], key=lambda row: row.clients)
-    if 2 * largest.clients > clients:
+    if 2 * largest.clients > clients and not run.settings.most_tested:
         yield (
             f"{percent(largest.clients / clients, 0)} of the clients are in {largest.label}, which could be"
             f" predicted from only the other {clients - largest.clients:,}. The form draws on everyone, and"

@@ -140,8 +140,10 @@ def limits(run: Run) -> list[str]:
         "This looks back at one set of records. It is not a clinical validation.",
     ]
     if dropped := sum(run.left_out.values()):
-        everyone = dropped + run.pooled.clients + run.earlier + run.undecided
+        everyone = run.census.clients
         texts.append(f"{share(dropped, everyone)} of clients were left out, and may differ from the rest.")
+    if run.settings.most_tested:
+        texts.append(f"For speed, a random {run.pooled.clients:,} of the {run.census.cases:,} were tested.")
     if note := reconstruction_note(run.instrument):
         texts.append(note)
     if run.folded:

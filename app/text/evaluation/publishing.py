@@ -4,6 +4,7 @@ import numpy as np
 
 from app.text.evaluation.words import AUC, MEASURES, label, measure, name, outcome
 from app.text.table import Heading, ResultTable
+from app.text.threshold import measured_on
 from core.evaluation.publishing import Caution, Changes, better_method, caution
 from core.evaluation.run import Run
 from core.numbers import counted, decimal, percent
@@ -23,8 +24,8 @@ _CAUTIONS = {
 
 
 def beside(old: Reference | None, new: Reference) -> ResultTable:
-    titles = ["Clients", outcome(new), "Method", "Fewest who vote (K)", "Threshold"]
-    titles += ["In 100: called, found, missed"]
+    titles = ["Clients", outcome(new), "Method", "Nearest who vote (K)", "Threshold"]
+    titles += ["Measured on", "In 100: called, found, missed"]
     titles += [heading.title for heading in (*MEASURES, AUC)]
     sides = {f"Reference {old.number}, in use": old} if old else {}
     sides[f"Reference {new.number}" if new.number else "New"] = new
@@ -77,9 +78,10 @@ def _profile(reference: Reference) -> list[str]:
         percent(reference.threshold),
     ]
     if reference.scores is None:
-        return settings + ["not measured"] * (len(MEASURES) + 2)
+        return settings + ["not measured"] * (len(MEASURES) + 3)
     area = auc(np.array(reference.scores.positive), np.array(reference.scores.negative))
     record = reference.accuracy[reference.method]
     clients = Hundred.of(record)
+    settings.append(measured_on(record, len(reference.cases)))
     settings.append(f"{clients.called} · {clients.found} · {clients.missed}")
     return [*settings, *(h.text(measure(h, record)) for h in MEASURES), AUC.text(area)]

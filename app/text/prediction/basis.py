@@ -3,7 +3,7 @@
 from app.text.instrument import did_well, rule_as_measured
 from app.text.prediction.methods import in_full, method_label, method_summary
 from app.text.table import PERCENT, Heading, ResultTable
-from app.text.threshold import in_brief, per_hundred
+from app.text.threshold import in_brief, measured_on, per_hundred
 from core.instruments.instrument import Instrument
 from core.numbers import counted, percent
 from core.prediction.methods.paper import CAP
@@ -20,6 +20,8 @@ def account(instrument: Instrument, basis: Basis) -> list[str]:
     call = f"The call is positive at or above the clinic's threshold, {percent(basis.threshold, 2)}."
     if record := basis.accuracy.get(basis.method):
         call += f" {per_hundred(instrument, record)}"
+        if record.total < basis.cases:
+            call += f" That was measured on {measured_on(record, basis.cases)}, though any can vote."
     return [
         f"Reference {basis.number} of {basis.source}, published {basis.created.astimezone():%Y-%m-%d}: "
         f"{counted(basis.cases, 'past client')}, of whom {percent(basis.positive / basis.cases)}"

@@ -5,9 +5,14 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from app.text.evaluation import account, board
+from app.text.evaluation.publishing import beside
+from app.text.prediction import basis
 from core.errors import CancelledError, UserError
 from core.evaluation.settings import Settings
+from core.prediction.result import Basis
 from core.records.cases import select_cases
+from core.records.simulation import simulate
 from core.stats.costs import Costs
 from db.analysis.references import (
     current_reference,
@@ -22,6 +27,7 @@ from db.analysis.runs import evaluated_study, open_run, past_runs, run_evaluatio
 from db.clinic import ChangedElsewhereError, NotAllowedError
 from db.records.clients import edit_client
 from db.records.history import load_history, uuid_at
+from db.transfer.imports import import_cohort
 from tests.evaluations import add_history
 from tests.visits import search_clients
 
@@ -29,6 +35,24 @@ from tests.visits import search_clients
 def test_a_new_clinic_has_no_reference(clinic):
     assert current_reference(clinic) is None
     assert versions(clinic) == []
+
+
+def test_a_reference_measured_on_a_sample_holds_everyone_and_says_so(clinic, monkeypatch):
+    monkeypatch.setattr("db.analysis.references.most_tested", lambda study: 600)
+    import_cohort(clinic, replace(simulate(1500), synthetic=False), "history.csv")
+    reference = publish_default(clinic)
+    run = open_run(clinic, reference.run).run
+    cases, dropped = run.census.cases, sum(run.left_out.values())
+
+    assert len(reference.cases) == cases > 600
+    sample = f"600 of {cases:,}"
+    assert sample in " ".join(basis.account(clinic.instrument, Basis.of(reference)))
+    assert ("Measured on", sample) in beside(None, reference).rows
+    assert f"a random 600 of the {cases:,}" in " ".join(board.limits(run))
+    assert account.left_out(run).startswith(f"{dropped:,} of {cases + dropped:,} clients")
+    for limits in (account.limits(run), board.limits(run)):
+        share = next(text for text in limits if "of clients were left out" in text).split("%")[0]
+        assert float(share) == pytest.approx(100 * dropped / (cases + dropped), abs=0.5)
 
 
 def test_the_default_reference_holds_the_clinics_cases_and_their_record(clinic):

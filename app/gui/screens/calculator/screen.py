@@ -26,6 +26,7 @@ from app.text.calculator.examples import EXAMPLES, starting
 from app.text.calculator.scenario import TOPICS, as_plain_text
 from app.text.instrument import rule_name
 from app.text.prediction.methods import method_label
+from app.text.threshold import measured_on
 from core.bayes.inputs import Inputs
 from core.bayes.scenario import Scenario, Topic
 from core.prediction.methods.paper import CAP
@@ -152,8 +153,9 @@ class CalculatorScreen(QWidget):
     def _offer_reference(self) -> None:
         reference, offers = self._workspace.reference, dict[str, Prefill]()
         if reference:
-            source = f"reference {reference.number}, held-out clients"
             for method, counts in reference.accuracy.items():
+                tested = measured_on(counts, len(reference.cases))
+                source = f"reference {reference.number}, {tested} clients held out"
                 label = rule_name(reference.instrument) if method == CAP.name else method_label(method)
                 offers[f"{label} as a test"] = MeasuredTest(
                     f"{label} in {source}", counts, reference.synthetic

@@ -16,6 +16,7 @@ from app.text.clients.records import by_whom
 from app.text.evaluation.words import MEASURES, measure
 from app.text.prediction.methods import method_label
 from app.text.table import Heading
+from app.text.threshold import measured_on
 from core.dates import local_time
 from core.numbers import percent
 from core.stats.confusion import Hundred
@@ -37,7 +38,7 @@ class ReferencesPage(QWidget):
             Column("Reference", _name, tone=lambda version: "good" if version.in_use else "text"),
             Column("Published", lambda version: local_time(version.head.created)),
             Column("Clients of", lambda version: version.head.source, stretch=True),
-            Column("Clients", lambda version: f"{version.head.size:,}", number=True),
+            Column("Clients\nmeasured", _clients, number=True),
             Column("Method", lambda version: method_label(version.head.method)),
             Column("K", lambda version: f"{version.head.k:,}", number=True),
             Column("Threshold", lambda version: percent(Fraction(*version.head.threshold)), number=True),
@@ -88,6 +89,11 @@ class ReferencesPage(QWidget):
 
 def _name(version: Version) -> str:
     return f"{version.number} ✓ in use" if version.in_use else f"{version.number}"
+
+
+def _clients(version: Version) -> str:
+    record, size = version.head.accuracy.get(version.head.method), version.head.size
+    return measured_on(record, size) if record else f"none of {size:,}"
 
 
 def _per_hundred(version: Version) -> str:
