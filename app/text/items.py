@@ -1,5 +1,6 @@
 """The words beside the form's items and scales."""
 
+from app.text.phrases import listed
 from core.instruments.answers import unanswered
 from core.instruments.instrument import Answers, Instrument
 from core.instruments.item import Item
@@ -21,6 +22,21 @@ def legend(item: Item) -> str:
         return f"A number from {plain(item.range[0])} to {plain(item.range[1])}, then Enter"
     pairs = (f"{code}: {m}" if m[:1].isdigit() else f"{code} {m}" for code, m in item.codes.items())
     return "  ·  ".join(pair.replace(" ", "\N{NO-BREAK SPACE}") for pair in pairs)
+
+
+def answers_that_are(item: Item, present: bool) -> str:
+    """The answers that read as present, or as absent, in a few words. Empty if there are none."""
+    if present and item.present_label:
+        return item.present_label
+    if item.range and item.present_range:
+        (least, most), (low, high) = item.range, item.present_range
+        outside = {f"under {plain(low)}": least < low, f"over {plain(high)}": high < most}
+        return f"{plain(low)} to {plain(high)}" if present else " or ".join(filter(outside.get, outside))
+    these, others = (
+        [meaning for code, meaning in item.codes.items() if item.is_present(code) == side]
+        for side in (present, not present)
+    )
+    return f"Other than {listed(others, 'or')}" if len(these) > 3 > len(others) > 0 else listed(these, "or")
 
 
 def no_such_code(typed: str, item: Item) -> str:

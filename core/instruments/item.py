@@ -66,21 +66,8 @@ class Item(Section, frozen=True, kw_only=True):
     def meaning(self, code: str) -> str:
         return self.codes.get(code, code)
 
-    def describe(self, present: bool) -> str:
-        """The answers that read as present, or as absent, in a few words. Empty if there are none."""
-        if present and self.present_label:
-            return self.present_label
-        if self.range and self.present_range:
-            low, high = map(plain, self.present_range)
-            below, above = self.range[0] < self.present_range[0], self.present_range[1] < self.range[1]
-            outside = [f"under {low}"] * below + [f"over {high}"] * above
-            return f"{low} to {high}" if present else " or ".join(outside)
-        these, others = (
-            [meaning for code, meaning in self.codes.items() if self.is_present(code) == side]
-            for side in (present, not present)
-        )
-        return f"Other than {_either(others)}" if len(these) > 3 > len(others) > 0 else _either(these)
-
-
-def _either(words: list[str]) -> str:
-    return " or ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+    def can_be(self, present: bool) -> bool:
+        """Whether any answer reads as present, or as absent."""
+        if self.range:
+            return bool(self.present_range) and (present or self.present_range != self.range)
+        return any(self.is_present(code) == present for code in self.codes)

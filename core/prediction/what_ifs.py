@@ -62,7 +62,7 @@ def what_ifs(
 
 def _alternatives(item: Item, variable: Variable | None) -> list[str | bool]:
     if variable is None:
-        return [side for side in (True, False) if item.describe(side)]
+        return [side for side in (True, False) if item.can_be(side)]
     # Of a number, a low and a high value that many clients have.
     starts, step = variable.starts, len(variable.starts) // 7
     return [*variable.codes, *map(plain, starts and (starts[step], starts[-1 - step]))]

@@ -25,6 +25,7 @@ from app.text.evaluation.words import (
     outcome,
     record,
 )
+from app.text.items import answers_that_are
 from app.text.table import COUNT, PERCENT, THOUSANDTHS, Heading, ResultTable, Value
 from core.evaluation.run import Run
 from core.prediction.methods import DEFAULT_METHODS
@@ -85,7 +86,7 @@ def items(run: Run) -> ResultTable:
     rows: list[list[Value]] = [
         [
             f"{item.label} ({item.id})",
-            item.describe(True),
+            answers_that_are(item, True),
             *_presence(
                 found, hidden=run.folded and 0 < min(found.called, found.total - found.called) < SMALLEST
             ),

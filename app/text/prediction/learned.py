@@ -6,6 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from app.text.instrument import outcome_name, rule_name
+from app.text.items import answers_that_are
 from app.text.prediction.methods import method_label
 from app.text.prediction.variables import at_levels, level_label, trait, variable_label
 from app.text.table import COUNT, HUNDREDTHS, PERCENT, Heading, ResultTable
@@ -235,7 +236,7 @@ def _parts(instrument: Instrument, condition: Condition) -> list[str]:
     }
     cut = [item for item in instrument.items if item.id in (*condition.of, *condition.of_absent)]
     return [
-        *(f"{item.label}: {item.describe(item.id in condition.of)}" for item in cut),
+        *(f"{item.label}: {answers_that_are(item, item.id in condition.of)}" for item in cut),
         *(
             f"{names[item]}: {' or '.join(map(instrument.item(item).meaning, codes))}"
             for item, codes in condition.codes.items()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from app.text import outcomes
 from app.text.cap import cap_name
 from app.text.instrument import did_well, is_recovery
+from app.text.items import answers_that_are
 from app.text.prediction.variables import trait
 from app.text.table import Tone
 from core.instruments.answers import score
@@ -179,7 +180,7 @@ def before_publishing(cases: int) -> str:
 
 def other_answer(what_if: WhatIf) -> str:
     item, answer = what_if.item, what_if.answer
-    return item.meaning(answer) if isinstance(answer, str) else item.describe(answer)
+    return item.meaning(answer) if isinstance(answer, str) else answers_that_are(item, answer)
 
 
 def change(what_if: WhatIf) -> str:

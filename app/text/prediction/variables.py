@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from app.text.items import answers_that_are
 from core.columns import UNKNOWN
 from core.instruments.instrument import Instrument
 from core.numbers import plain
@@ -21,7 +22,11 @@ def level_label(instrument: Instrument, variable: Variable, level: int) -> str:
     if variable.starts:
         return _span(variable, level, level)
     item = instrument.predictors[variable.item]
-    return item.describe(bool(level)) if variable.kind == "present" else item.meaning(variable.codes[level])
+    return (
+        answers_that_are(item, bool(level))
+        if variable.kind == "present"
+        else item.meaning(variable.codes[level])
+    )
 
 
 def at_levels(instrument: Instrument, variable: Variable, levels: Sequence[int]) -> str:

@@ -11,6 +11,7 @@ from app.gui.widgets.dialogs import Dialog
 from app.gui.widgets.inputs import Check, Field
 from app.gui.workspace import Workspace
 from app.text.instrument import rule_name
+from app.text.items import answers_that_are
 from core.errors import UserError
 from core.instruments.editing import with_conditions
 from core.instruments.instrument import Instrument
@@ -148,4 +149,6 @@ class _Cut(QWidget):
     def _describe(self) -> None:
         ticked = tuple(code for code, box in self._boxes.items() if box.isChecked())
         if not self._spelt_out:
-            self._meaning.setText(replace(self._item, present=ticked, present_label="").describe(True))
+            self._meaning.setText(
+                answers_that_are(replace(self._item, present=ticked, present_label=""), True)
+            )
