@@ -201,8 +201,7 @@ def _held_out(run: Run) -> str:
     )
     if settings.sample is None:
         return f"{each} is predicted from all clients of the other {others}"
-    fewer = any(trained.clients < settings.sample for trained in run.trained)
-    return (
-        f"{each} is predicted from {settings.sample:,} clients drawn from the other {others}"
-        f"{', or from all where there are fewer' if fewer else ''} (the paper protocol)"
-    )
+    drawn = f"{each} is predicted from {settings.sample:,} clients drawn from the other {others}"
+    if any(trained.clients < settings.sample for trained in run.trained):
+        return f"{drawn}, or from all where there are fewer (the paper protocol)"
+    return f"{drawn} (the paper protocol)"
