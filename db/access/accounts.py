@@ -9,7 +9,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 from core.errors import UserError
 from core.records.identity import plain_words
 from db import schema
-from db.access.keyring import changing_keys, key_change_waits, keyholder, own_slot
+from db.access.keyring import changing_keys, finish_key_change, key_change_waits, keyholder, own_slot
 from db.clinic import Clinic, Role, User
 from db.engine.key_file import add_key, stored_keys
 from db.engine.keys import RECOVERY, Login, Unlocked, WrongPasswordError, make_slot, new_code
@@ -84,6 +84,8 @@ def set_role(clinic: Clinic, user: User, role: Role) -> None:
         # Or a backup from their time as a supervisor would let them restore, and export, later ones.
         if role == "clinician" and clinic.key:
             add_key(change.connection, own_slot(clinic, change.connection).ring)
+    with suppress(UserError):  # it is tried again at the next sign-in
+        finish_key_change(clinic)
 
 
 def replace_recovery_key(clinic: Clinic, password: str) -> str:

@@ -104,6 +104,7 @@ def test_an_ended_password_opens_nothing_later(make_clinic, clinic, leaver, tmp_
 def test_a_former_supervisors_backup_is_no_way_back_to_the_role(clinic, leaver, tmp_path):
     old, theirs = back_up(clinic, tmp_path / "old"), str(tmp_path / "theirs")
     accounts.set_role(clinic, leaver, "clinician")
+    assert pending_keys(clinic) == NOTHING
     restore(old, theirs, LEAVER)
     with pytest.raises(BackupLoginError):
         restore(back_up(clinic, tmp_path / "new"), theirs, LEAVER)
