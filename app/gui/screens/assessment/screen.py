@@ -15,7 +15,7 @@ from app.gui.screens.assessment.form import Form
 from app.gui.screens.assessment.handouts import Handouts
 from app.gui.screens.assessment.heading import Heading
 from app.gui.screens.assessment.past import PastNotice
-from app.gui.screens.assessment.result_view import ResultView
+from app.gui.screens.assessment.result.view import ResultView
 from app.gui.screens.clients.dialogs.picker import ClientPicker
 from app.gui.widgets.basics import Notice, Viewport, column, panel, row
 from app.gui.widgets.dialogs import ask

@@ -5,7 +5,7 @@ from datetime import date
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
 from app.gui.navigation import Screen
 from app.gui.screens.clients import finder
@@ -237,6 +237,15 @@ def test_a_page_opens_on_a_record_that_stands(open_window, clinic):
     window = open_window(clinic)
     press("Return")
     assert named(window, "Timeline").sheet().rows[0][1] == "Signed"
+
+
+def test_a_clinic_with_no_history_can_read_all_that_it_is_told_at_150_percent(open_window, clinic):
+    window = open_window(clinic)
+    window.resize(911, 470)
+    press("Ctrl+2")
+    labels = [each for each in window.go_to(Screen.ASSESSMENT).view.findChildren(QLabel) if each.isVisible()]
+    assert any("A supervisor imports" in each.text() for each in labels)
+    assert [each.text() for each in labels if each.height() < each.heightForWidth(each.width())] == []
 
 
 def test_no_name_is_cut_off_in_what_would_move_it(open_window, clinic):

@@ -2,14 +2,14 @@
 
 from uuid import UUID
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSize, QTimer
 from PySide6.QtWidgets import QBoxLayout, QTabWidget, QWidget
 
-from app.gui.screens.assessment.cap_card import CapCard
-from app.gui.screens.assessment.cards import EstimateCard
-from app.gui.screens.assessment.neighbours import KEY, NeighbourTable
-from app.gui.screens.assessment.outlook import ForecastPanel, OutcomeBar
-from app.gui.screens.assessment.readiness import ReadinessCard
+from app.gui.screens.assessment.result.cap_card import CapCard
+from app.gui.screens.assessment.result.cards import EstimateCard
+from app.gui.screens.assessment.result.neighbours import KEY, NeighbourTable
+from app.gui.screens.assessment.result.outlook import ForecastPanel, OutcomeBar
+from app.gui.screens.assessment.result.readiness import ReadinessCard
 from app.gui.widgets.basics import Button, Card, ElidedLabel, Label, Notice, column, panel, row, shortcut
 from app.gui.widgets.jobs import Job
 from app.gui.widgets.tables import Column, Table
@@ -153,6 +153,13 @@ class ResultView(QWidget):
         self._tabs.setTabText(2, "What would move it" if wide else "What if")
         self._what_ifs.show_rows(self._what_ifs.rows, _WHAT_IF_COLUMNS if wide else _NARROW_WHAT_IF_COLUMNS)
 
+    def minimumSizeHint(self) -> QSize:
+        """Without a table to give way, it is all text, which Qt would cut short and not scroll."""
+        size = super().minimumSizeHint()
+        if self._details.isHidden() and (viewport := self.parentWidget()):
+            size.setHeight(self.heightForWidth(max(size.width(), viewport.width())))
+        return size
+
     @property
     def _similar(self) -> Similar | None:
         return self.result.similar if self.result else None
@@ -211,7 +218,7 @@ class ResultView(QWidget):
         self._what_ifs.show_rows(found)
 
     def _show_basis(self) -> None:
-        from app.gui.screens.assessment.basis import show_basis  # it brings in the methods' views
+        from app.gui.screens.assessment.result.basis import show_basis  # it brings in the methods' views
 
         if self._similar:
             show_basis(self, self._workspace, self._similar.basis)
