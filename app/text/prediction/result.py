@@ -189,7 +189,7 @@ def change(what_if: WhatIf) -> str:
 
 
 def in_a_line(what_if: WhatIf) -> str:
-    return f"{change(what_if)} to {percent(what_if.positive / what_if.voters, 0)} if {other_answer(what_if)}"
+    return f"{percent(what_if.positive / what_if.voters, 0)} ({change(what_if)}) if {other_answer(what_if)}"
 
 
 def _more_needed(count: int) -> str:
