@@ -112,6 +112,7 @@ class _Merge:
                 if self.preview:
                     return merged
                 summarise(clinic, stage, None, part(self.progress, 0.9, 1))
+                rehearsal.note_changes()
                 with clinic.writing("supervisor") as target:
                     if rehearsal.still_holds(target):
                         _add_names(clinic, target, self.source)

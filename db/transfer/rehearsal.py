@@ -6,6 +6,7 @@ a clinic like any other.
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from sqlalchemy import Column, ColumnElement, Connection, Table, delete, select
 
 from db import schema
 from db.actions import CHANGES_NOBODY
-from db.engine.bulk import among, count_rows, in_batches, insert_rows, read_rows
+from db.engine.bulk import Rows, among, count_rows, in_batches, insert_rows, read_rows
 from db.engine.connections import sqlite_engine
 from db.schema import assessments, audit, caseload, clients, duplicates, imports, retirements, signatures
 from db.transfer.duplicates import CLINICAL
@@ -49,6 +50,8 @@ class Rehearsal:
             copy(audit, among(audit.c.id, some))
         self._copied = {table: count_rows(stage, table) for table in schema.APPEND_ONLY}
         self._derived = {key: _all_rows(stage, key.table) for key in _DERIVED}
+        self._added: dict[Table, Rows] = {}
+        self._removed: dict[Column[Any], list[bytes]] = {}
 
     def still_holds(self, target: Connection) -> bool:
         """Whether all that has happened in the clinic meanwhile was to other clients."""
@@ -61,17 +64,23 @@ class Rehearsal:
             for action, client in rows
         )
 
-    def perform(self, target: Connection) -> None:
-        """Make in the clinic the changes that were made on the stage."""
+    def note_changes(self) -> None:
+        """All that has been done on the stage, ready for `perform`."""
         for table, copied in self._copied.items():
-            for rows in read_rows(self.stage, table.c, copied < ROWID):
-                insert_rows(target, table, table.c.keys(), rows)
+            self._added[table] = [
+                row for rows in read_rows(self.stage, table.c, copied < ROWID) for row in rows
+            ]
         for key, before in self._derived.items():
-            table, after = key.table, _all_rows(self.stage, key.table)
-            at = table.c.keys().index(key.name)
-            for some in in_batches(row[at] for row in before - after):
-                target.execute(delete(table).where(among(key, some)))
-            insert_rows(target, table, table.c.keys(), sorted(after - before, key=lambda row: row[at]))
+            after, key_of = _all_rows(self.stage, key.table), itemgetter(key.table.c.keys().index(key.name))
+            self._removed[key] = list(map(key_of, before - after))
+            self._added[key.table] = sorted(after - before, key=key_of)
+
+    def perform(self, target: Connection) -> None:
+        for key, values in self._removed.items():
+            for some in in_batches(values):
+                target.execute(delete(key.table).where(among(key, some)))
+        for table, rows in self._added.items():
+            insert_rows(target, table, table.c.keys(), rows)
 
 
 @contextmanager

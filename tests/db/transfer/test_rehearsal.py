@@ -47,8 +47,8 @@ def contents(connection):
 
 def work(clinic, chance, steps):
     for _ in range(steps):
-        chosen = chance.sample(sorted(listed(clinic))[:6], 2)
-        page, second = (view_client(clinic, each, TODAY) for each in chosen)
+        first, second = chance.sample(sorted(listed(clinic))[:6], 2)
+        page = view_client(clinic, first, TODAY)
         with suppress(UserError):
             if chance.random() < 0.15:
                 edit_client(clinic, page.client, replace(page.client, name=chance.choice(["Ab", "Cd"])))
