@@ -216,7 +216,7 @@ def _evaluate_cohort(args: Namespace) -> Run:
 
 
 def _list_predictions(args: Namespace) -> None:
-    from app.text.evaluation.review import each_client
+    from app.text.evaluation.technical.review import each_client
 
     if args.clinic:
         from app.cli.signin import signed_in

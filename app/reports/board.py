@@ -9,7 +9,8 @@ from app.charts.icons import IconArray, IconGroup
 from app.charts.monitoring import control_chart
 from app.charts.palette import LIGHT, Tone, font
 from app.reports.document import Document
-from app.text.evaluation import board, findings, monitoring
+from app.text.evaluation import board, findings
+from app.text.evaluation.over_time import monitoring
 from app.text.evaluation.words import label
 from core.evaluation.run import Run
 from core.prediction.methods import DEFAULT_METHODS

@@ -8,8 +8,9 @@ from app.charts.evaluation import forests, plots
 from app.charts.spec import Chart
 from app.reports.document import Document
 from app.reports.learned import add_learned
-from app.text.evaluation import account, captions, comparison, details, findings, pages
+from app.text.evaluation import account, captions, comparison, findings, pages
 from app.text.evaluation.pages import Page
+from app.text.evaluation.technical import details
 from app.text.prediction.methods import in_full
 from app.text.table import ResultTable
 from core.evaluation.groups import Grouping

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from app.text.evaluation.census import records_end
-from app.text.evaluation.paper import comparable
+from app.text.evaluation.technical.paper import comparable
 from app.text.evaluation.words import Facts, label, name, outcome
 from app.text.instrument import reconstruction_note
 from app.text.outcomes import DISPOSITIONS, LEFT_OUT

@@ -79,7 +79,7 @@ def recommendation(run: Run) -> str:
     calls = run.pooled.confusion(_KNN)
     if skilled(run, _KNN) and calls.fn > calls.tn:
         said.append(
-            f"Do not refuse care on KNN's call: {share(calls.fn, calls.fn + calls.tn)} of those whom it"
+            f"Rule nobody out on KNN's call: {share(calls.fn, calls.fn + calls.tn)} of those whom it"
             f" passed over {did_well(run)} too."
         )
     years = dated(run.tables.get("year", ()))

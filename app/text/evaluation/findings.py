@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from app.text.evaluation import census, monitoring
-from app.text.evaluation.details import middle_and_range
+from app.text.evaluation import census
+from app.text.evaluation.over_time import monitoring
+from app.text.evaluation.technical.details import middle_and_range
 from app.text.evaluation.words import (
     GROUPINGS,
     Facts,

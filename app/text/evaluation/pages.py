@@ -9,19 +9,9 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import partial
 
-from app.text.evaluation import (
-    account,
-    capacity,
-    census,
-    comparison,
-    details,
-    findings,
-    forecast,
-    monitoring,
-    paper,
-    practice,
-    review,
-)
+from app.text.evaluation import account, capacity, census, comparison, findings
+from app.text.evaluation.over_time import monitoring, practice
+from app.text.evaluation.technical import details, forecast, paper, review
 from app.text.evaluation.words import GROUPINGS
 from app.text.prediction.learned import as_table
 from app.text.table import Heading, ResultTable

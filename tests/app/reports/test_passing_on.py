@@ -182,7 +182,7 @@ def test_the_recommendation_follows_the_numbers():
 
 def test_the_board_is_told_when_most_who_are_passed_over_do_well():
     cohort = falling_cohort()
-    assert "Do not refuse" not in recommendation(run_of(cohort))
+    assert "Rule nobody out" not in recommendation(run_of(cohort))
     run = run_of(
         replace(cohort, assessments=replace(cohort.assessments, outcome=1 - cohort.assessments.outcome))
     )

@@ -6,8 +6,8 @@ from uuid import uuid4
 import numpy as np
 import pytest
 
-from app.text.evaluation.forecast import forecast_table
 from app.text.evaluation.publishing import better_said
+from app.text.evaluation.technical.forecast import forecast_table
 from core.evaluation.evaluating import evaluate
 from core.evaluation.publishing import Caution, caution, changed_calls
 from core.instruments.instrument import rai_hc

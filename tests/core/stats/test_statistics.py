@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from app.text.evaluation.paper import PUBLISHED
+from app.text.evaluation.technical.paper import PUBLISHED
 from core.evaluation.tables import row_of
 from core.prediction.methods.base import Predictions
 from core.stats.confusion import Confusion

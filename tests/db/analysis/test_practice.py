@@ -1,6 +1,6 @@
 import pytest
 
-from app.text.evaluation.practice import practice_decisions, practice_record
+from app.text.evaluation.over_time.practice import practice_decisions, practice_record
 from core.evaluation.settings import Settings
 from core.stats.confusion import Confusion
 from db.analysis.practice import load_practice

@@ -1,7 +1,7 @@
 from dataclasses import replace
 from datetime import date
 
-from app.text.evaluation.uptake import uptake_table
+from app.text.evaluation.over_time.uptake import uptake_table
 from core.records.referrals import Course
 from db.analysis.readiness import read_readiness
 from db.analysis.uptake import load_uptake

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from app.gui.widgets.basics import Button, Notice, row
 from app.gui.widgets.jobs import Job
 from app.gui.workspace import Workspace
-from app.text.evaluation.monitoring import LATER, MEND, drift_said, outdated_said
+from app.text.evaluation.over_time.monitoring import LATER, MEND, drift_said, outdated_said
 from db.analysis.monitoring import Misfit, check_fit
 
 _AFTER = 1_500  # milliseconds, so that the first screen fills first

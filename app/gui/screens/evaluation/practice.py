@@ -10,8 +10,13 @@ from app.gui.widgets.inputs import Check
 from app.gui.widgets.jobs import Job
 from app.gui.widgets.result_table import ResultCard
 from app.gui.workspace import Workspace
-from app.text.evaluation.practice import WAITING, practice_decisions, practice_record, practice_summary
-from app.text.evaluation.uptake import uptake_table
+from app.text.evaluation.over_time.practice import (
+    WAITING,
+    practice_decisions,
+    practice_record,
+    practice_summary,
+)
+from app.text.evaluation.over_time.uptake import uptake_table
 from core.evaluation.practice import Practice
 from core.evaluation.uptake import Uptake
 from db.analysis.practice import load_practice

@@ -8,6 +8,7 @@ from msgspec import structs
 
 from app.charts.spec import Band
 from app.gui.navigation import Screen
+from app.gui.screens.assessment.result.cards import Gauge
 from app.gui.screens.clients.events import Events
 from app.gui.screens.clients.trends import estimate_chart, score_chart
 from app.gui.widgets.tables import Table
@@ -52,6 +53,10 @@ def test_the_form_reads_the_age_on_the_day_and_keeps_the_forecast(open_window, c
     screen = window.go_to(Screen.ASSESSMENT)
     screen.open(draft := complete_draft(client, **FRAIL))
     settle()
+
+    calls = reference.accuracy["weighted"]
+    said = window.findChild(Gauge).accessibleDescription()
+    assert f"refers {round(100 * calls.called / calls.total)} in 100" in said
 
     def expected(age):
         return assess(clinic.instrument, draft.content.answers, reference, age=age)

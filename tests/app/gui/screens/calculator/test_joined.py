@@ -1,5 +1,6 @@
 """The calculator with a clinic: figures handed over, saved scenarios, and the printout."""
 
+import re
 import unicodedata
 from dataclasses import astuple
 from fractions import Fraction
@@ -90,6 +91,7 @@ def test_a_clinician_is_offered_the_clinics_own_figures(make_user, published):
     user.tab("Cutting scores")
     user.choose("Scores", "This clinic's estimates")
     user.type({"Cut": "0"})
+    assert re.search(r"Of 100 people it calls 100 positive. Of the (\d+) .* finds \1 and misses 0", user.text)
     assert (
         user.figure("PPV") == f"{reference.accuracy['knn'].positives / reference.accuracy['knn'].total:.1%}"
     )

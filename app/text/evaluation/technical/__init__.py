@@ -1,0 +1,1 @@
+"""The further tables, for a reviewer or an analyst."""
