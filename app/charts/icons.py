@@ -23,6 +23,7 @@ class IconGroup(NamedTuple):
     tone: Tone
     round: bool  # a disc, or else a square
     filled: bool
+    fades: bool = True  # if it is an empty square, as the many who are of least interest are
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def _clear_image(width: int, height: int) -> QImage:
 
 def _icon(pixels: int, group: IconGroup, theme: Colors) -> QImage:
     image = _clear_image(pixels, pixels)
-    color = theme.qt(group.tone, 1 if group.round or group.filled else 0.4)
+    color = theme.qt(group.tone, 1 if group.round or group.filled or not group.fades else 0.4)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(color, max(1, pixels / 14)))

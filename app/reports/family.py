@@ -37,7 +37,9 @@ def family_page(clinic: Clinic, record: Record, result: Result) -> Document:
     page.paragraph(words.meaning(instrument), lead=words.headline(instrument, similar))
     # Discs did well and squares did not. Within each, fill tells neighbours apart in grey too.
     groups = [
-        IconGroup(each.voters, words.key(each), each.tone, round=each.positive, filled=place % 2 == 0)
+        IconGroup(
+            each.voters, words.key(each), each.tone, round=each.positive, filled=place % 2 == 0, fades=False
+        )
         for place, each in enumerate(words.hundred(instrument, similar))
     ]
     page.figures([(partial(IconArray(words.PEOPLE, groups).paint, theme=LIGHT), 130, "")])
