@@ -68,6 +68,7 @@ def test_a_regions_record(user):
     user.screen.receive(MeasuredTest("KNN in North", Confusion(30, 20, 10, 140)))
     assert (user.figure("PPV"), user.figure("LR+")) == ("60.0%", "6")
     assert "From KNN in North" in user.copy()
+    assert user.text.count("K nearest neighbours") == user.copy().count("K nearest neighbours") == 1
     assert "ynthetic" not in user.copy()
     user.screen.receive(MeasuredTest("KNN in South", Confusion(0, 2, 0, 8)))
     assert "not defined, because the counts hold no cases" in user.text
