@@ -13,6 +13,8 @@ from db.engine import keys
 from db.engine.keys import Login
 
 SERVER = os.environ.get("REHABLENS_TEST_POSTGRESQL")
+DATABASES = ["sqlite", "postgresql"] if SERVER else ["sqlite"]
+on_both_databases = pytest.mark.parametrize("database", DATABASES, indirect=True)
 PASSWORD = "placeholder password"
 SUPERVISOR = Login("Supervisor A", PASSWORD)
 CLINICIAN = Login("Clinician B", PASSWORD)
@@ -70,7 +72,7 @@ def new_server_location():
             server.execute(f"DROP SCHEMA {name} CASCADE")
 
 
-@pytest.fixture(params=["sqlite", "postgresql"] if SERVER else None)
+@pytest.fixture(params=DATABASES if SERVER else None)
 def database(request):
     """Override this with "sqlite" in tests that are about a clinic's files."""
     return getattr(request, "param", "sqlite")

@@ -18,7 +18,7 @@ class Ahead(datetime):
         return datetime.now(zone).replace(year=2400)
 
 
-def test_the_evaluation_of_that_day_does_not_stay_the_latest(clinic, monkeypatch):
+def test_the_evaluation_of_that_day_does_not_stay_the_latest(clinic, monkeypatch, unproven):
     fill(clinic)
     with monkeypatch.context() as patch:
         patch.setattr("db.clinic.datetime", Ahead)

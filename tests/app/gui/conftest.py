@@ -8,6 +8,12 @@ from tests.screens import settle
 
 
 @pytest.fixture
+def database(request):
+    """The window holds no SQL, so only the tests marked `on_both_databases` also run on the server."""
+    return getattr(request, "param", "sqlite")
+
+
+@pytest.fixture
 def open_window(qtbot, make_clinic):
     """It asks for `make_clinic` so that the windows are gone before their clinics are."""
     windows = []

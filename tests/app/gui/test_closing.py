@@ -3,18 +3,12 @@
 from dataclasses import replace
 from threading import Event
 
-import pytest
 from PySide6.QtWidgets import QAbstractButton
 
 from app.gui.navigation import Screen
 from db.records.drafts import Draft
 from tests.screens import named, open_dialog, settle, text_of
 from tests.visits import new_client
-
-
-@pytest.fixture
-def database():
-    return "sqlite"
 
 
 def test_the_window_asks_and_closes_without_waiting_for_the_save(open_window, clinic, monkeypatch):

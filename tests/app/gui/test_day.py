@@ -21,6 +21,7 @@ from db.records.drafts import Content, Draft
 from db.records.timeline import view_client
 from db.schema import audit
 from tests import twins
+from tests.clinics import on_both_databases
 from tests.evaluations import add_history
 from tests.screens import (
     click,
@@ -62,6 +63,7 @@ def listed(window):
     return named(window, "Similar clients").sheet().rows
 
 
+@on_both_databases
 def test_the_whole_day_by_keyboard_alone(open_window, make_clinic, clinic, reference, tmp_path):
     window = open_window(clinic)
     press("Ctrl+Shift+N")

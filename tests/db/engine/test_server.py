@@ -130,7 +130,7 @@ def test_the_servers_own_password_is_asked_for(new_server_location):
             server.execute("DROP OWNED BY guarded; DROP ROLE guarded")
 
 
-def test_a_clinic_moves_whole(new_server_location, make_clinic, clinic, clinician):
+def test_a_clinic_moves_whole(new_server_location, make_clinic, clinic, clinician, unproven):
     fill(clinic)
     reference, client = publish_default(clinic), new_client(clinician, "Ünïcode\t\\N", "Line\nbreak")
     visit(clinician, client)

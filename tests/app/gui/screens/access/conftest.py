@@ -5,11 +5,6 @@ from tests.screens import settle
 
 
 @pytest.fixture
-def database():
-    return "sqlite"
-
-
-@pytest.fixture
 def start(qtbot):
     """Start the program, as `rehablens --clinic LOCATION` would."""
     desks = []

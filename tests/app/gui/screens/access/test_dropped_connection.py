@@ -23,6 +23,8 @@ def test_the_form_outlasts_the_server_and_is_signed_when_it_is_back(
 
     location = new_server_location()
     clinic, desk = make_clinic(location=location), start(f"{location}&application_name={location[-32:]}")
+    with clinic.engine.begin() as connection:
+        connection.execute(schema.users.update().values(full_name=SUPERVISOR.name, designation="PT"))
     type_in(f"{SUPERVISOR.name}\t{PASSWORD}\n")
     desk.window.workspace.show_assessment.emit(Draft(new_client(clinic)))
     settle()

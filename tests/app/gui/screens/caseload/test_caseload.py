@@ -13,6 +13,7 @@ from app.gui.widgets.tables import Table
 from db.analysis.references import publish_default
 from db.records.discharges import record_discharge, strike_out_discharge
 from db.records.timeline import view_client
+from tests.clinics import on_both_databases
 from tests.evaluations import add_history
 from tests.records import actions, fill
 from tests.screens import (
@@ -59,6 +60,7 @@ def assess(ago, decision):
     type_in(f"{days_ago(ago)}\t{CODES}{decision}")
 
 
+@on_both_databases
 def test_from_first_assessment_to_readmission_by_keyboard(open_window, clinic):
     window = open_window(clinic)
     press("Ctrl+Shift+N")

@@ -17,11 +17,6 @@ pytestmark = pytest.mark.usefixtures("unproven")
 
 
 @pytest.fixture
-def database():
-    return "sqlite"
-
-
-@pytest.fixture
 def page_of(clinic):
     import_cohort(clinic, extract(), "extract.csv")
     publish_default(clinic)

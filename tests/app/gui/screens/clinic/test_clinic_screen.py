@@ -20,11 +20,6 @@ NEW = "another placeholder"
 
 
 @pytest.fixture
-def database():
-    return "sqlite"
-
-
-@pytest.fixture
 def show(qtbot):
     def show(clinic, tab):
         workspace = Workspace(clinic)
