@@ -3,7 +3,6 @@
 import errno
 import gc
 import io
-import keyword
 import os
 import sys
 from argparse import ArgumentParser
@@ -95,10 +94,10 @@ def _parser(argv: Sequence[str]) -> ArgumentParser:
         "--instrument", dest="demo_instrument", metavar="NAME", help="for --demo: rai-hc or interrai-hc"
     )
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-    for name, summary in COMMANDS.items():
+    for name, (module_name, summary) in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if name in argv:
-            module = import_module(f"app.cli.{name.replace('-', '_')}{'_' * keyword.iskeyword(name)}")
+            module = import_module(f"app.cli.{module_name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     return parser

@@ -1,4 +1,4 @@
-"""What the audit log can record. These codes are stored, so never rename one. `app.text.audit` words them."""
+"""What the audit log can record. These codes are stored, so never rename one. `app.text` words them."""
 
 from typing import Literal
 

@@ -14,8 +14,8 @@ from core.columns import Bits, Ints
 from core.prediction.reference import client_key
 from core.records.cases import Cases
 from core.records.cohort import Cohort
-from core.records.identity import plain_words
-from core.records.sameness import id_keys
+from core.records.matching.identity import plain_words
+from core.records.matching.sameness import id_keys
 from db import schema
 from db.formats.erasures import ERASURE
 

@@ -137,7 +137,7 @@ clients = _records(
     Column("birth_date", Date),
     _required("sex", Label),
     _required("region", Label),
-    _required("search", Text),  # `core.records.identity.search_text`
+    _required("search", Text),  # `core.records.matching.identity.search_text`
 )
 
 # Only the raw answers are stored. These follow from them, by the instrument in force, as a history loads.
@@ -269,7 +269,7 @@ caseload = Table(
     _required("name", Text),
     Column("birth_date", Date),
     _required("region", Text),
-    _required("search", Text),  # `core.records.identity.search_key` of each of their entries
+    _required("search", Text),  # `core.records.matching.identity.search_key` of each of their entries
     _required("status", SmallInteger),
     Column("assessed", Date),  # the latest time
     Column("awaiting", Date),  # the day of their baseline, while its outcome is unknown

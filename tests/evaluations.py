@@ -10,7 +10,7 @@ from core.evaluation.evaluating import evaluate, evaluate_regions
 from core.evaluation.settings import Settings
 from core.evaluation.study import Study
 from core.evaluation.verdicts import skilled
-from core.records.synthetic import synthetic_cohort
+from core.records.synthetic.cohorts import synthetic_cohort
 from db.transfer.imports import import_cohort
 
 

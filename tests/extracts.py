@@ -12,7 +12,7 @@ from core.files.tables.opening import read_grid
 from core.instruments.answers import split
 from core.instruments.instrument import rai_hc
 from core.records.cases import select_cases
-from db.records.history import load_history
+from db.records.course.history import load_history
 from db.transfer.imports import import_cohort
 
 ITEMS = list(rai_hc().position)

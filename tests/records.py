@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from sqlalchemy import select
 
-from core.records.synthetic import synthetic_cohort
+from core.records.synthetic.cohorts import synthetic_cohort
 from db import schema
 from db.transfer.imports import import_cohort
 

@@ -8,8 +8,8 @@ from app.cli.console import add_instrument_option, note, option, show_progress
 from core.files.export.writing import kind_of, write_cohort
 from core.instruments.instrument import load_instrument, rai_hc
 from core.numbers import counted, parse_count
-from core.records.simulation import SEED, simulate
-from core.records.synthetic import DEMO_ROWS, MAX_ROWS, synthetic_cohort
+from core.records.synthetic.cohorts import DEMO_ROWS, MAX_ROWS, synthetic_cohort
+from core.records.synthetic.simulation import SEED, simulate
 from core.saving import replacing
 
 

@@ -23,7 +23,7 @@ from app.text.evaluation.account import left_out
 from app.text.evaluation.comparison import results
 from app.text.evaluation.findings import headline
 from app.text.evaluation.words import did_well, label
-from app.text.instrument import reconstruction_note
+from app.text.instruments.names import reconstruction_note
 from app.text.prediction.learned import instrument_file
 from app.text.table import ResultTable
 from app.text.threshold import per_hundred
@@ -201,7 +201,7 @@ def _study(args: Namespace) -> tuple[Study, str]:
     """Of a file or of the demo, with its name."""
     settings = _settings(args)
     if args.demo:
-        from core.records.synthetic import demo_histories
+        from core.records.synthetic.cohorts import demo_histories
 
         cohort, source = demo_histories(load_instrument(args.instrument), date.today()), "Demo cohort"
     else:
@@ -219,7 +219,7 @@ def _list_predictions(args: Namespace) -> None:
     from app.text.evaluation.technical.review import each_client
 
     if args.clinic:
-        from app.cli.signin import signed_in
+        from app.cli.clinic.signin import signed_in
         from db.analysis.runs import study_for_export
 
         with signed_in(args) as clinic:
@@ -232,7 +232,7 @@ def _list_predictions(args: Namespace) -> None:
 
 
 def _evaluate_clinic(args: Namespace) -> Run:
-    from app.cli.signin import signed_in
+    from app.cli.clinic.signin import signed_in
     from db.analysis.runs import record_report, run_evaluation
 
     settings = _settings(args)

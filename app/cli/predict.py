@@ -22,7 +22,7 @@ from app.cli.reading import (
     with_discharge_file,
 )
 from app.text.files.agreement import agreement_notes
-from app.text.instrument import reconstruction_note
+from app.text.instruments.names import reconstruction_note
 from app.text.prediction.predicting import notes
 from core.files.predicting import parts_needed, predict_file
 from core.instruments.instrument import load_instrument

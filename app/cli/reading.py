@@ -24,7 +24,7 @@ from core.files.values.date_parsing import ORDERS, Order
 from core.instruments.instrument import Instrument
 from core.numbers import counted
 from core.records.cohort import Cohort
-from core.records.identity import fold, plain_words
+from core.records.matching.identity import fold, plain_words
 
 _PROBLEMS_SHOWN = 10
 _REMEDIES = {

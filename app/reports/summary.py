@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from app.reports.document import Document
-from app.text.cap import cap_name, cap_reasons, cap_verdict
 from app.text.caution import CAUTION
 from app.text.clients.changes import amendment_changes
 from app.text.clients.records import about_client, decision_of, record_provenance, record_warning
 from app.text.clients.referrals import referrals_after
-from app.text.instrument import reconstruction_note
-from app.text.items import SKIPPED, UNANSWERED
+from app.text.instruments.cap import cap_name, cap_reasons, cap_verdict
+from app.text.instruments.items import SKIPPED, UNANSWERED
+from app.text.instruments.names import reconstruction_note
 from app.text.prediction import forecast
 from app.text.prediction import result as words
 from app.text.prediction.basis import account

@@ -6,7 +6,7 @@ from pathlib import Path
 from uuid import UUID
 
 from app.text.access import whole_record as words
-from app.text.instrument import reconstruction_note
+from app.text.instruments.names import reconstruction_note
 from app.text.prediction.methods import in_full
 from core.files.export.writing import kind_of
 from core.saving import check_output, save_bytes
@@ -47,8 +47,8 @@ def save_whole_record(clinic: Clinic, client: UUID, path: Path) -> None:
 def _save_pdf(clinic: Clinic, record: WholeRecord, path: Path) -> None:
     from app.reports.document import (
         Document,
-        ensure_application,
-    )  # only a PDF needs Qt, which is slow to import
+        ensure_application,  # only a PDF needs Qt, which is slow to import
+    )
 
     ensure_application()
     instrument, client = clinic.instrument, record.timeline.client

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import TYPE_CHECKING
 
-from app.text.instrument import outcome_name
+from app.text.instruments.names import outcome_name
 from core.dates import local_time
 from core.instruments.instrument import Disposition, Instrument
 from core.records.cases import LeftOut
@@ -12,7 +12,7 @@ from core.records.outcomes import Line, Outcome, Reason
 from core.records.validity import Contradiction
 
 if TYPE_CHECKING:  # the commands on files start without SQLAlchemy
-    from db.records.given_outcomes import GivenOutcome
+    from db.records.course.given_outcomes import GivenOutcome
 
 DISPOSITIONS: dict[Disposition, str] = {
     "home": "Discharged home",

@@ -1,6 +1,6 @@
 """What a threshold means for 100 clients. It is said wherever one is shown."""
 
-from app.text.instrument import do_well, refers
+from app.text.instruments.names import do_well, refers
 from core.instruments.instrument import Instrument
 from core.stats.confusion import Confusion, Hundred
 

@@ -24,7 +24,7 @@ from core.prediction.methods.paper import CAP, KNN
 from core.progress import Progress, part
 from core.records.cases import Cases, Census, LeftOut, Span, awaiting_outcome, select_cases
 from core.records.cohort import Cohort
-from core.records.hashing import scramble
+from core.records.matching.hashing import scramble
 
 NO_REGION = "(no region)"
 _MOST_AT_ONCE = 4  # folds, each of which holds a copy of the cases

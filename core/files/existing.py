@@ -10,8 +10,8 @@ from core.columns import UNKNOWN, Bits, Bools, Columns, Dates, Ints, Texts
 from core.files.values.cells import as_ids
 from core.records.cohort import Clients, Cohort
 from core.records.episodes import deaths, earliest, latest
-from core.records.hashing import find, keys_of, numbered
-from core.records.sameness import ASSESSMENT, Person, id_keys
+from core.records.matching.hashing import find, keys_of, numbered
+from core.records.matching.sameness import ASSESSMENT, Person, id_keys
 from core.records.validity import count_flaws
 
 

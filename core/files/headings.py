@@ -8,7 +8,7 @@ from itertools import chain
 
 from core.files.parts import Part, Target
 from core.instruments.instrument import Instrument
-from core.records.identity import fold
+from core.records.matching.identity import fold
 
 # How sure a match is. A surer column takes a part from a less sure one.
 _CHOSEN, _NAMED, _DESCRIBED = 3, 2, 1

@@ -17,7 +17,7 @@ from core.files.existing import (
 )
 from core.files.parts import Part
 from core.records.cohort import Assessments, Clients, Cohort
-from core.records.hashing import (
+from core.records.matching.hashing import (
     answer_marks,
     day_marks,
     discharge_days,
@@ -26,8 +26,8 @@ from core.records.hashing import (
     mixed,
     text_marks,
 )
-from core.records.sameness import ASSESSMENT, DISCHARGE, SEVERAL, completed, differ, given, homes
-from core.records.spelling import as_regions
+from core.records.matching.sameness import ASSESSMENT, DISCHARGE, SEVERAL, completed, differ, given, homes
+from core.records.matching.spelling import as_regions
 
 
 class State(IntEnum):

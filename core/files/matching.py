@@ -42,7 +42,7 @@ from core.files.values.labels import as_labelled
 from core.instruments.answers import Coded
 from core.instruments.instrument import Instrument, OutcomeDefinition
 from core.progress import Progress, quiet
-from core.records.hashing import mixed
+from core.records.matching.hashing import mixed
 
 _TEXTS = (Kind.ID, Kind.NAME, Kind.REGION, Kind.TEXT)
 

@@ -13,7 +13,7 @@ from core.files.parts import Part, Target
 from core.files.questions import About
 from core.files.values.code_parsing import value_key
 from core.files.values.date_parsing import Order
-from core.records.identity import fold
+from core.records.matching.identity import fold
 
 _EXAMPLES = 8
 _VALUES = 40

@@ -17,8 +17,8 @@ from core.files.rows.ids import respellings, strays
 from core.instruments.answers import pack
 from core.records.cohort import Assessments, Clients, Cohort, Discharges
 from core.records.extracts import with_ends
-from core.records.hashing import answer_marks, discharge_marks, find
-from core.records.sameness import ASSESSMENT, completed
+from core.records.matching.hashing import answer_marks, discharge_marks, find
+from core.records.matching.sameness import ASSESSMENT, completed
 from core.records.validity import contradictions
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from core.columns import UNKNOWN, Bits, Bools, Columns, Dates, Floats, Ints, Texts, factorize
 from core.records.cohort import Cohort
-from core.records.hashing import digest, scramble
+from core.records.matching.hashing import digest, scramble
 from core.records.outcomes import Line, Outcomes, derive_outcomes
 from core.records.validity import impossible
 

@@ -9,7 +9,7 @@ import numpy as np
 from core.columns import UNKNOWN, Bools, Dates
 from core.records.cohort import Cohort
 from core.records.episodes import latest
-from core.records.spelling import as_regions
+from core.records.matching.spelling import as_regions
 
 _FEWEST = 8  # dates, below which none can be told to be stray
 _STRAY_SHARE = 0.01

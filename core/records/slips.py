@@ -15,7 +15,7 @@ from core.instruments.instrument import Disposition
 from core.records.cohort import Cohort, age_on
 from core.records.episodes import Standing, Status
 from core.records.extracts import first_day, last_day
-from core.records.identity import plain_words
+from core.records.matching.identity import plain_words
 
 USUAL_AGES = (16, 110)
 _LONG_AGO = timedelta(days=300)  # short of a year, since January's slip is last year's date

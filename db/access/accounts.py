@@ -7,7 +7,7 @@ from uuid import UUID, uuid4
 from sqlalchemy import Connection, delete, insert, select, update
 
 from core.errors import UserError
-from core.records.identity import plain_words
+from core.records.matching.identity import plain_words
 from db import schema
 from db.access.keyring import changing_keys, finish_key_change, key_change_waits, keyholder, own_slot
 from db.clinic import Clinic, Role, User

@@ -9,7 +9,7 @@ from uuid import UUID
 from sqlalchemy import Select, func, select
 
 from core.numbers import counted
-from core.records.identity import fold
+from core.records.matching.identity import fold
 from core.saving import check_output
 from core.sheets import Cell, Sheet, save_sheet
 from db.access.late_events import log_now_or_later

@@ -20,14 +20,7 @@ from db.clinic import Clinic, User
 from db.engine.connections import changes_lost, read_from, sqlite_engine, temporary_engine, write_to
 from db.engine.encryption import key_of
 from db.engine.errors import DamagedError, UnwritableError
-from db.engine.folders import (
-    DATABASE,
-    folder_at,
-    holds_clinic,
-    is_demo,
-    make_private_folder,
-    sync_folder,
-)
+from db.engine.folders import DATABASE, folder_at, holds_clinic, is_demo, make_private_folder, sync_folder
 from db.engine.integrity import check_integrity
 from db.engine.key_file import read_key_file, store_slots, stored_keys, write_key_file
 from db.engine.keys import (

@@ -15,11 +15,11 @@ from core.prediction.methods import DEFAULT_METHODS
 from core.prediction.reference import Reference
 from core.progress import Progress, part, quiet
 from core.records.cases import select_cases
-from core.records.hashing import keys_of, mixed
+from core.records.matching.hashing import keys_of, mixed
 from db.analysis.runs import open_run
 from db.clinic import Clinic
 from db.engine.arrays import load_columns
-from db.records.history import load_history, uuid_at
+from db.records.course.history import load_history, uuid_at
 from db.records.mergers import FEW
 from db.schema import clients, live
 

@@ -12,7 +12,7 @@ from core.progress import Progress, quiet
 from core.records.outcomes import derive_outcomes
 from core.records.validity import impossible
 from db.clinic import Clinic
-from db.records.history import load_history
+from db.records.course.history import load_history
 from db.schema import assessments, clients, live, signatures
 
 _REFERRED = {"refer": True, "do_not_refer": False}

@@ -11,7 +11,7 @@ from core.progress import Progress, quiet
 from core.records.cases import LeftOut, baselines
 from core.records.outcomes import derive_outcomes
 from db.clinic import Clinic
-from db.records.history import load_history
+from db.records.course.history import load_history
 
 
 @dataclass(frozen=True)

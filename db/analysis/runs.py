@@ -24,7 +24,7 @@ from db.access.late_events import log_now_or_later
 from db.analysis.practice import read_practice
 from db.clinic import Clinic
 from db.formats.runs import RUN
-from db.records.history import load_history
+from db.records.course.history import load_history
 from db.records.provenance import Stamp, as_stamp, with_stamp
 from db.schema import assessments, audit, believed_time, live, runs
 

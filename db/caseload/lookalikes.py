@@ -5,7 +5,7 @@ from uuid import UUID
 
 from sqlalchemy import and_, func, or_, select
 
-from core.records.identity import fold, searchable
+from core.records.matching.identity import fold, searchable
 from db.caseload.summary import reading_caseload
 from db.clinic import Clinic
 from db.records.clients import Client, Details, read_client

@@ -20,8 +20,8 @@ from core.progress import Progress, part, quiet
 from core.records.cases import baselines
 from core.records.cohort import Cohort
 from core.records.episodes import latest, standings
-from core.records.hashing import find, keys_of
-from core.records.identity import search_key
+from core.records.matching.hashing import find, keys_of
+from core.records.matching.identity import search_key
 from core.records.outcomes import derive_outcomes
 from core.records.referrals import REVIEW_AFTER, URGENCIES
 from core.records.validity import contradictions
@@ -32,7 +32,7 @@ from db.engine.arrays import Uuids, insert_columns, load_columns
 from db.engine.bulk import insert_rows
 from db.records.assignments import read_assignments
 from db.records.clients import read_entry
-from db.records.history import History, load_history, uuid_at
+from db.records.course.history import History, load_history, uuid_at
 from db.records.mergers import FEW, Only, People, people
 from db.records.referrals import Referral, live_referrals
 from db.schema import assessments, audit, caseload, live, signatures, stale

@@ -13,7 +13,7 @@ from core.errors import UserError
 from core.numbers import counted
 from core.progress import Progress, quiet
 from core.records.episodes import Status
-from core.records.identity import fold, searchable, whole_id
+from core.records.matching.identity import fold, searchable, whole_id
 from db.access.late_events import log_now_or_later
 from db.caseload.summary import reading_caseload
 from db.clinic import Clinic, Role

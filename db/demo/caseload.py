@@ -13,12 +13,12 @@ from core.prediction.reference import Reference
 from core.prediction.result import assess
 from core.records.episodes import latest, standings
 from core.records.referrals import URGENCIES, Course, Discipline
-from core.records.simulation import SEED
+from core.records.synthetic.simulation import SEED
 from db.caseload.summary import summarise
 from db.clinic import Change, Clinic
 from db.records.assessments import add_signature
+from db.records.course.history import History, load_history, uuid_at
 from db.records.drafts import Decision
-from db.records.history import History, load_history, uuid_at
 from db.schema import assessments, assignments, referrals, signatures, users
 
 _NEWEST, _OTHERS = 20, 40  # clients to assign, two in three of them to the user

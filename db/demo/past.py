@@ -15,10 +15,10 @@ from core.progress import Progress, part
 from core.records.cases import baselines
 from core.records.cohort import Cohort
 from core.records.episodes import Status, latest, standings
-from core.records.hashing import keys_of
+from core.records.matching.hashing import keys_of
 from core.records.outcomes import Line, Reason, derive_outcomes
-from core.records.simulation import SEED
-from core.records.synthetic import demo_histories
+from core.records.synthetic.cohorts import demo_histories
+from core.records.synthetic.simulation import SEED
 from db.access.signatures import read_signature, set_signature, signer
 from db.analysis.references import publish_default, publish_study
 from db.clinic import Clinic
@@ -26,8 +26,8 @@ from db.demo.caseload import add_caseload
 from db.engine.arrays import load_columns
 from db.records.assessments import add_signature
 from db.records.clients import read_client
+from db.records.course.history import load_history, uuid_at
 from db.records.drafts import Content, Decision, Draft, save_draft
-from db.records.history import load_history, uuid_at
 from db.schema import clients
 from db.transfer.imports import import_cohort
 

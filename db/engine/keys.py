@@ -24,7 +24,7 @@ from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 from msgspec import Meta, Struct
 
 from core.errors import UserError
-from core.records.identity import plain_words
+from core.records.matching.identity import plain_words
 
 RECOVERY = UUID(int=0)  # the owner of the recovery key's slot
 MIN_PASSWORD = 10

@@ -25,13 +25,13 @@ from db.formats.results import RESULT
 from db.instruments import check_in_force
 from db.records.assignments import assign, clinician_of
 from db.records.clients import Client, read_client
+from db.records.course.given_outcomes import carry_outcome
+from db.records.course.history import load_history
+from db.records.course.validity import kept_possible
 from db.records.drafts import Content, Decision, Draft, read_drafts, remove_draft
-from db.records.given_outcomes import carry_outcome
-from db.records.history import load_history
 from db.records.mergers import people
 from db.records.provenance import Ending, Stamp, as_stamp, read_arrivals, read_endings, with_stamp
 from db.records.referrals import follow_decision
-from db.records.validity import kept_possible
 from db.schema import assessments, signatures
 
 

@@ -6,7 +6,7 @@ from uuid import UUID
 from sqlalchemy import Connection, select
 
 from core.errors import UserError
-from core.records.identity import plain_words
+from core.records.matching.identity import plain_words
 from db.clinic import Change, Clinic
 from db.records.mergers import People, people
 from db.schema import assignments, audit, live, users

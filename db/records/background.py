@@ -8,7 +8,7 @@ from core.records.episodes import Standing, standings
 from db.clinic import Clinic
 from db.records.assessments import Record, read_records
 from db.records.clients import read_client
-from db.records.history import load_history
+from db.records.course.history import load_history
 from db.records.referrals import Referral, referrals_of
 
 

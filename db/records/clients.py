@@ -8,15 +8,15 @@ from uuid import UUID, uuid4
 from sqlalchemy import Connection, Row, Select, select
 
 from core.errors import UserError
-from core.records.identity import client_uuid, search_text
-from core.records.spelling import as_region
+from core.records.matching.identity import client_uuid, search_text
+from core.records.matching.spelling import as_region
 from db import schema
 from db.clinic import Change, Clinic
 from db.erased import is_erased
 from db.records.assignments import assign
+from db.records.course.validity import kept_possible
 from db.records.mergers import people
 from db.records.regions import regions_in
-from db.records.validity import kept_possible
 
 _clients = schema.clients.c
 

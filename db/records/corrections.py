@@ -9,12 +9,12 @@ from core.errors import UserError
 from db.clinic import ChangedElsewhereError, Clinic
 from db.records.assessments import Record
 from db.records.clients import Client, read_client, read_entry
+from db.records.course.given_outcomes import carry_outcome
+from db.records.course.validity import kept_possible
 from db.records.discharges import Discharge, day_is_taken
-from db.records.given_outcomes import carry_outcome
 from db.records.mergers import family
 from db.records.provenance import Stamp, as_stamp, with_stamp
 from db.records.referrals import follow_assessments
-from db.records.validity import kept_possible
 from db.schema import assessments, discharges, imports, live, mergers, signatures
 
 

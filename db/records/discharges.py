@@ -10,9 +10,9 @@ from core.errors import UserError
 from core.instruments.instrument import Disposition
 from db.clinic import Clinic
 from db.records.clients import Client, read_client
+from db.records.course.validity import kept_possible
 from db.records.mergers import people
 from db.records.provenance import Ending, Stamp, as_stamp, read_endings, with_stamp
-from db.records.validity import kept_possible
 from db.schema import discharges, live
 
 

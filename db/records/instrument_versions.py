@@ -15,7 +15,7 @@ from db import schema
 from db.clinic import Clinic
 from db.formats.instruments import stored_instrument
 from db.instruments import check_in_force, in_force, text_in_force
-from db.records.history import load_history
+from db.records.course.history import load_history
 from db.records.provenance import Stamp, as_stamp, with_stamp
 
 

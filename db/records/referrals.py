@@ -14,7 +14,7 @@ from core.records.episodes import Standing, Status, standings
 from core.records.referrals import Course
 from db.clinic import Change, Clinic
 from db.records.clients import read_client
-from db.records.history import load_history
+from db.records.course.history import load_history
 from db.records.mergers import People, people
 from db.records.provenance import Ending, Stamp, as_stamp, read_endings, with_stamp
 from db.schema import assessments, audit, discharges, live, referrals, retirements, signatures

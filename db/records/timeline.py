@@ -15,10 +15,10 @@ from db.records.assessments import Record, read_records
 from db.records.assignments import Colleague, clinician_of
 from db.records.clients import Client, read_client
 from db.records.corrections import MergedEntry, merged_entries
+from db.records.course.given_outcomes import GivenOutcome, read_given_outcomes
+from db.records.course.history import load_history, uuid_at
 from db.records.discharges import Discharge, read_discharges
 from db.records.drafts import Draft, read_drafts
-from db.records.given_outcomes import GivenOutcome, read_given_outcomes
-from db.records.history import load_history, uuid_at
 from db.records.referrals import Referral, referrals_of
 
 

@@ -14,9 +14,9 @@ from sqlalchemy import Column, Connection, Table, delete, or_, select, update
 from core.columns import UNKNOWN, Bits
 from core.prediction.result import Result
 from core.records.cases import Cases
-from core.records.hashing import keys_of, mixed
-from core.records.identity import fold
-from core.records.sameness import ASSESSMENT, CLIENT, DISCHARGE, Sameness, statements
+from core.records.matching.hashing import keys_of, mixed
+from core.records.matching.identity import fold
+from core.records.matching.sameness import ASSESSMENT, CLIENT, DISCHARGE, Sameness, statements
 from db import schema
 from db.engine.arrays import Arrays, load_columns
 from db.erased import Cut, Identity, keys_of_clients, remaining_cases

@@ -10,10 +10,10 @@ from core.files.existing import ExistingRecords
 from core.files.import_plan import Comparison
 from core.records.cohort import Cohort
 from core.records.extracts import carried_on, gap_before, window_ends
-from core.records.hashing import keys_of
+from core.records.matching.hashing import keys_of
 from db.clinic import Change, Clinic
-from db.records.extracts import add_extract, extract_ends
-from db.records.history import load_history
+from db.records.course.extracts import add_extract, extract_ends
+from db.records.course.history import load_history
 
 
 @dataclass(frozen=True, eq=False)

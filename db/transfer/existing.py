@@ -18,12 +18,12 @@ from core.files.existing import (
 )
 from core.progress import Progress, part, quiet
 from core.records.cohort import Cohort
-from core.records.hashing import find, keys_of
+from core.records.matching.hashing import find, keys_of
 from db import schema
 from db.engine.arrays import load_columns
 from db.engine.bulk import count_rows
-from db.records.given_outcomes import fill_in
-from db.records.history import uuid_at
+from db.records.course.given_outcomes import fill_in
+from db.records.course.history import uuid_at
 from db.records.mergers import FEW, People, people
 
 R = TypeVar("R", bound=Records)

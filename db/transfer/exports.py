@@ -14,7 +14,7 @@ from core.saving import replacing
 from db.access.late_events import log_now_or_later
 from db.actions import Action
 from db.clinic import Clinic
-from db.records.history import History, load_history
+from db.records.course.history import History, load_history
 from db.schema import signatures
 
 

@@ -14,9 +14,9 @@ from core.files.import_plan import CONFLICTS, Comparison, ImportCounts, State, c
 from core.files.reading import Reading
 from core.progress import Progress, part, quiet
 from core.records.cohort import Cohort
-from core.records.hashing import keys_of, mixed
-from core.records.identity import client_uuid, search_text
-from core.records.sameness import ASSESSMENT, CLIENT, DISCHARGE, given, statements
+from core.records.matching.hashing import keys_of, mixed
+from core.records.matching.identity import client_uuid, search_text
+from core.records.matching.sameness import ASSESSMENT, CLIENT, DISCHARGE, given, statements
 from db import schema
 from db.actions import CHANGES_NOBODY
 from db.caseload.summary import catch_up, take_in_import

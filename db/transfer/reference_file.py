@@ -22,8 +22,8 @@ from core.instruments.instrument import Instrument
 from core.prediction.methods import METHODS
 from core.prediction.reference import client_key
 from core.records.cases import Cases, select_cases
-from core.records.identity import client_uuid
 from core.records.impact import read_by
+from core.records.matching.identity import client_uuid
 from core.saving import REFERENCE_START, is_reference_file, replacing
 from db import schema
 from db.access.late_events import log_now_or_later
@@ -38,7 +38,7 @@ from db.formats.erasures import ERASURE
 from db.formats.instruments import stored_instrument
 from db.formats.references import METADATA, FileContent
 from db.formats.stored import NewerFormatError
-from db.records.history import load_history
+from db.records.course.history import load_history
 from db.records.instrument_versions import make_room_for
 from db.rights.erasure import scrub, take_erasures
 from db.rights.opt_outs import unwilling

@@ -19,9 +19,17 @@ from core.columns import UNKNOWN, Bits, Bools
 from core.files.import_plan import ImportCounts
 from core.progress import Progress, part, quiet
 from core.records.cohort import SEXES
-from core.records.hashing import find, keys_of, mixed
-from core.records.identity import search_text
-from core.records.sameness import ASSESSMENT, CLIENT, DISCHARGE, Sameness, given, only_stated, statements
+from core.records.matching.hashing import find, keys_of, mixed
+from core.records.matching.identity import search_text
+from core.records.matching.sameness import (
+    ASSESSMENT,
+    CLIENT,
+    DISCHARGE,
+    Sameness,
+    given,
+    only_stated,
+    statements,
+)
 from db import schema
 from db.caseload.summary import catch_up
 from db.clinic import Change, Clinic
@@ -29,8 +37,8 @@ from db.engine.arrays import Arrays, add_records, load_columns
 from db.engine.bulk import count_rows
 from db.formats.imports import SUMMARY
 from db.records.provenance import Stamp, as_stamp, with_stamp
-from db.transfer.duplicates import refresh_duplicates
 from db.transfer.imports import DETAILED, supersede
+from db.transfer.merge.duplicates import refresh_duplicates
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from core.files.export.writing import write_cohort
-from core.records.simulation import simulate
+from core.records.synthetic.simulation import simulate
 from db.engine.keys import Login
 from tests.benchmarks.timing import Result, run_process
 

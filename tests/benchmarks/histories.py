@@ -5,7 +5,7 @@ from functools import partial
 
 from core.records.cases import select_cases
 from core.records.episodes import standings
-from core.records.simulation import simulate
+from core.records.synthetic.simulation import simulate
 from tests.benchmarks.timing import Result, best_of
 
 

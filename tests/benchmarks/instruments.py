@@ -10,7 +10,7 @@ from core.instruments.cap import explain_cap
 from core.instruments.instrument import interrai_hc
 from core.instruments.versions import next_version
 from core.records.impact import impact
-from core.records.simulation import simulate
+from core.records.synthetic.simulation import simulate
 from tests.benchmarks.timing import Result, best_of
 
 

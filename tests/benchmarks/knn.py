@@ -13,7 +13,7 @@ import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
 from core.prediction.knn import Knn
-from core.records.synthetic import synthetic_cohort
+from core.records.synthetic.cohorts import synthetic_cohort
 from tests.benchmarks.timing import Result, best_of
 
 K = 20

@@ -15,7 +15,7 @@ from core.instruments.answers import Coded, pack, split, unpack
 from core.instruments.instrument import instrument_text, parse_instrument, rai_hc
 from core.prediction.result import assess, warm_up
 from core.records.cases import Cases, select_cases
-from core.records.simulation import simulate
+from core.records.synthetic.simulation import simulate
 from db.access.opening import create_clinic
 from db.analysis.references import publish_default
 from db.engine.keys import Login

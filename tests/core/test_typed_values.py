@@ -6,7 +6,7 @@ import pytest
 from core.dates import parse_date, parse_past_date
 from core.errors import UserError
 from core.numbers import decimal, parse_count, parse_number, parse_percent, parse_probability, percent
-from core.records.identity import fold
+from core.records.matching.identity import fold
 
 
 def test_units_come_from_the_field_and_never_from_the_size():

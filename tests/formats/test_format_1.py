@@ -28,9 +28,9 @@ from db.engine.keys import Login, WrongPasswordError
 from db.engine.server import server_engine
 from db.records.assessments import read_records
 from db.records.drafts import read_drafts
-from db.transfer.conflicts import list_conflicts
 from db.transfer.imports import remembered_choices
-from db.transfer.merging import merge
+from db.transfer.merge.conflicts import list_conflicts
+from db.transfer.merge.merging import merge
 from db.transfer.reference_file import receive_reference
 from db.transfer.withdrawals import past_imports
 from tests.clinics import CLINICIAN, PASSWORD, SUPERVISOR

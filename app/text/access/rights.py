@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from app.text.audit import ACTIONS
+from app.text.clinic.audit import ACTIONS
 from core.dates import local_time
 from core.numbers import counted
 from db.rights.copies import Copies

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
-from app.text.audit import ACTIONS
-from app.text.cap import cap_name, cap_verdict
 from app.text.clients.records import DECISIONS, decision_of, how_it_ended, record_state
 from app.text.clients.referrals import DISCIPLINES, URGENCY_LABELS, referral_dates, referral_state
-from app.text.instrument import outcome_name
+from app.text.clinic.audit import ACTIONS
+from app.text.instruments.cap import cap_name, cap_verdict
+from app.text.instruments.names import outcome_name
 from app.text.outcomes import DISPOSITIONS, explain_outcome, status_line
 from app.text.table import Heading, ResultTable, Value
 from core.dates import local_time

@@ -1,12 +1,12 @@
 """Records that two workstations left in different states."""
 
 from app.text.clients.records import DECISIONS
-from app.text.instrument import outcome_name
+from app.text.instruments.names import outcome_name
 from app.text.outcomes import DISPOSITIONS
 from core.columns import UNKNOWN
 from core.instruments.answers import split
 from core.instruments.instrument import Instrument
-from db.transfer.conflicts import Conflict
+from db.transfer.merge.conflicts import Conflict
 
 SUBJECTS = {"clients": "Client's details", "assessments": "Assessment", "discharges": "Discharge"}
 _LABELS = {

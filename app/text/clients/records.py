@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from uuid import UUID
 
-from app.text.instrument import version_of
+from app.text.instruments.names import version_of
 from app.text.phrases import dotted
 from core.dates import local_time
 from core.records.cohort import SEXES

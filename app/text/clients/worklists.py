@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from app.text.clients.referrals import DISCIPLINES, URGENCY_LABELS
-from app.text.items import progress
+from app.text.instruments.items import progress
 from app.text.outcomes import STATUSES
 from app.text.table import Tone
 from core.dates import local_time

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from app.text.evaluation.census import records_end
 from app.text.evaluation.technical.paper import comparable
 from app.text.evaluation.words import Facts, label, name, outcome
-from app.text.instrument import reconstruction_note
+from app.text.instruments.names import reconstruction_note
 from app.text.outcomes import DISPOSITIONS, LEFT_OUT
 from app.text.prediction.methods import method_summary
 from app.text.threshold import per_hundred

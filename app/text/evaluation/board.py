@@ -12,7 +12,7 @@ from app.text.evaluation.words import (
     outcome,
     share,
 )
-from app.text.instrument import reconstruction_note, refers
+from app.text.instruments.names import reconstruction_note, refers
 from app.text.phrases import capital
 from app.text.prediction.methods import in_full
 from app.text.table import COUNT, Heading, Mark, ResultTable, Style, Value

@@ -2,8 +2,8 @@
 
 from typing import Protocol
 
-from app.text import instrument as named
-from app.text.instrument import outcome_name, rule_name
+from app.text.instruments import names as named
+from app.text.instruments.names import outcome_name, rule_name
 from app.text.phrases import listed
 from app.text.prediction.methods import method_label
 from app.text.table import COUNT, HUNDREDTHS, PERCENT, THOUSANDTHS, Heading, Named, Value

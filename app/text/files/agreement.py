@@ -1,6 +1,6 @@
 """How our rule and scales compare with the vendor's own results in an extract."""
 
-from app.text.instrument import rule_name
+from app.text.instruments.names import rule_name
 from core.files.headings import name_key
 from core.files.matching import Matched
 from core.files.reading import Reading

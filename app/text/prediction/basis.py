@@ -1,6 +1,6 @@
 """What an estimate rests on."""
 
-from app.text.instrument import did_well, rule_as_measured
+from app.text.instruments.names import did_well, rule_as_measured
 from app.text.prediction.methods import in_full, method_label, method_summary
 from app.text.table import PERCENT, Heading, ResultTable
 from app.text.threshold import in_brief, measured_on, per_hundred

@@ -1,6 +1,6 @@
 """The page for the client and their family, in plain words."""
 
-from app.text.instrument import is_recovery, outcome_name
+from app.text.instruments.names import is_recovery, outcome_name
 from app.text.prediction.forecast import MOST_ACTIVITIES, Share, horizon, shares
 from core.instruments.instrument import Instrument
 from core.numbers import counted

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from app.text.instrument import positive_tone
+from app.text.instruments.names import positive_tone
 from app.text.outcomes import outcome_label
 from app.text.table import COUNT, Heading, ResultTable, Style, Tone
 from core.instruments.instrument import Instrument

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from msgspec.structs import replace
 
-from app.text.instrument import outcome_name, rule_name
-from app.text.items import answers_that_are
+from app.text.instruments.items import answers_that_are
+from app.text.instruments.names import outcome_name, rule_name
 from app.text.prediction.methods import method_label
 from app.text.prediction.variables import at_levels, level_label, trait, variable_label
 from app.text.table import COUNT, HUNDREDTHS, PERCENT, Heading, ResultTable

@@ -1,6 +1,6 @@
 """What `predict` says beside its table."""
 
-from app.text.instrument import did_well
+from app.text.instruments.names import did_well
 from app.text.outcomes import LEFT_OUT
 from app.text.prediction.methods import method_label
 from app.text.threshold import per_hundred

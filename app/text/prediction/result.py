@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from app.text import outcomes
-from app.text.cap import cap_name
-from app.text.instrument import did_well, is_recovery
-from app.text.items import answers_that_are
+from app.text.instruments.cap import cap_name
+from app.text.instruments.items import answers_that_are
+from app.text.instruments.names import did_well, is_recovery
 from app.text.prediction.variables import trait
 from app.text.table import Tone
 from core.instruments.answers import score

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from app.text.items import answers_that_are
+from app.text.instruments.items import answers_that_are
 from core.columns import UNKNOWN
 from core.instruments.instrument import Instrument
 from core.numbers import plain

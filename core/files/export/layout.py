@@ -13,8 +13,8 @@ from core.files.values.cells import as_ids, read_ids, read_regions
 from core.files.values.code_parsing import NO_TEXT
 from core.instruments.answers import Coded, unpack
 from core.records.cohort import Cohort
-from core.records.hashing import day_marks, discharge_days, find, numbered
-from core.records.sameness import given, id_keys
+from core.records.matching.hashing import day_marks, discharge_days, find, numbered
+from core.records.matching.sameness import given, id_keys
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,8 +11,8 @@ from core.files.matching import Matched
 from core.files.parts import Part
 from core.files.problems import Fault
 from core.records.cohort import Assessments
-from core.records.hashing import answer_marks, day_marks, discharge_days, find, numbered
-from core.records.identity import plain_words
+from core.records.matching.hashing import answer_marks, day_marks, discharge_days, find, numbered
+from core.records.matching.identity import plain_words
 from core.records.validity import Contradiction, Flaw
 
 

@@ -17,8 +17,8 @@ from core.files.problems import Fault
 from core.instruments.answers import Coded, Packed
 from core.records.cohort import Assessments
 from core.records.episodes import earliest, latest
-from core.records.hashing import day_marks, find, numbered
-from core.records.sameness import ASSESSMENT, SEVERAL, given, homes
+from core.records.matching.hashing import day_marks, find, numbered
+from core.records.matching.sameness import ASSESSMENT, SEVERAL, given, homes
 
 
 def gather_answers(matched: Matched) -> tuple[list[Coded], Dates]:

@@ -13,8 +13,8 @@ from core.files.parts import Part
 from core.files.problems import Fault
 from core.files.values.cells import TOTALS
 from core.records.cohort import Assessments, Clients
-from core.records.hashing import day_marks, find, numbered
-from core.records.sameness import Person, given, id_keys
+from core.records.matching.hashing import day_marks, find, numbered
+from core.records.matching.sameness import Person, given, id_keys
 
 _PROSE = frozenset(" :=()*")
 _DIGIT = re.compile("[0-9]")

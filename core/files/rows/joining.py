@@ -7,8 +7,8 @@ import numpy as np
 from core.columns import UNKNOWN
 from core.errors import UserError
 from core.records.cohort import Cohort, Discharges
-from core.records.hashing import day_marks, find
-from core.records.sameness import id_keys
+from core.records.matching.hashing import day_marks, find
+from core.records.matching.sameness import id_keys
 
 
 def with_discharges(cohort: Cohort, ends: Cohort) -> tuple[Cohort, int]:

@@ -8,7 +8,7 @@ import numpy as np
 from core.columns import Bools, Ints
 from core.files.tables.sources import Row, Traits
 from core.instruments.answers import Coded
-from core.records.hashing import numbered
+from core.records.matching.hashing import numbered
 
 
 @dataclass(frozen=True, eq=False)

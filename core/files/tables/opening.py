@@ -19,7 +19,7 @@ from core.files.tables.header import Header, column_names, find_header, is_rule
 from core.files.tables.sources import BATCH, MAX_BYTES, CodePage, Row, Source
 from core.instruments.answers import Coded
 from core.progress import Progress, quiet
-from core.records.hashing import numbered
+from core.records.matching.hashing import numbered
 from core.sheets import unguard
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")

@@ -14,7 +14,7 @@ from core.files.tables.grid import Grid
 from core.files.values.date_parsing import is_blank
 from core.instruments.answers import Coded
 from core.records.cohort import Clients
-from core.records.hashing import numbered
+from core.records.matching.hashing import numbered
 
 Visit = dict[Target, int]  # its columns
 _FEWEST_ITEMS = 3

@@ -26,8 +26,8 @@ from core.files.values.date_parsing import (
 )
 from core.instruments.answers import Coded
 from core.records.cohort import OLDEST
-from core.records.identity import fold
-from core.records.spelling import region_spellings
+from core.records.matching.identity import fold
+from core.records.matching.spelling import region_spellings
 
 T = TypeVar("T")
 _LONGEST = 200  # characters, in an id, a name or a region

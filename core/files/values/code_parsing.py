@@ -7,8 +7,8 @@ from string import ascii_lowercase
 
 from core.errors import UserError
 from core.instruments.instrument import Disposition, Item, OutcomeDefinition
-from core.records.identity import fold, plain_words
-from core.records.spelling import as_sex
+from core.records.matching.identity import fold, plain_words
+from core.records.matching.spelling import as_sex
 
 # How spreadsheets, R, SAS, SPSS and databases write that a value is missing.
 MISSING = frozenset(

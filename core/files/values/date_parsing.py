@@ -9,7 +9,7 @@ from typing import Literal, get_args
 from core.dates import EARLIEST
 from core.errors import UserError
 from core.files.values.code_parsing import MISSING
-from core.records.identity import fold
+from core.records.matching.identity import fold
 
 Order = Literal["dmy", "mdy", "ymd"]
 ORDERS: tuple[Order, ...] = get_args(Order)

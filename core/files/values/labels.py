@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from core.errors import UserError
 from core.files.values.code_parsing import MISSING, Vocabulary, value_key
-from core.records.identity import fold
+from core.records.matching.identity import fold
 
 _NO_ANSWER = re.compile(
     r"unknown|missing|refused|don't know|not (known|asked|assessed|recorded|stated|answered)"

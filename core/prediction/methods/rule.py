@@ -19,7 +19,7 @@ from core.prediction.methods.paper import RuleModel
 from core.prediction.points.learning import learn_points
 from core.prediction.points.variables import Variable
 from core.progress import Progress, part
-from core.records.hashing import digest, scramble
+from core.records.matching.hashing import digest, scramble
 from core.stats.confusion import Confusion
 
 MAX_CONDITIONS = 3

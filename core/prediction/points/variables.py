@@ -13,7 +13,7 @@ from core.columns import UNKNOWN, Bools, Floats, Ints
 from core.instruments.answers import Coded, as_columns, split, unpack
 from core.instruments.instrument import Instrument
 from core.prediction.features import Features
-from core.records.hashing import digest
+from core.records.matching.hashing import digest
 
 Levels = NDArray[np.uint8]  # a row for each variable, and a column for each client
 

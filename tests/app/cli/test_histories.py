@@ -12,7 +12,7 @@ import pytest
 
 from core.files.export.writing import write_cohort
 from core.instruments.instrument import rai_hc
-from core.records.simulation import simulate
+from core.records.synthetic.simulation import simulate
 from tests.extracts import extract, saved
 from tests.histories import between, lines_by_hand
 

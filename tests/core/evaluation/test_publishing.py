@@ -14,7 +14,7 @@ from core.instruments.instrument import rai_hc
 from core.prediction.published_cases import PublishedCases
 from core.prediction.reference import Reference
 from core.progress import quiet
-from core.records.simulation import simulate
+from core.records.synthetic.simulation import simulate
 from core.stats.confusion import Confusion
 from db.formats.cases import pack_cases, unpack_cases
 from tests import twins

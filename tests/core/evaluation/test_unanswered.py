@@ -8,7 +8,7 @@ import pytest
 from core.errors import UserError
 from core.instruments.answers import Coded, pack, unpack
 from core.instruments.instrument import interrai_hc
-from core.records.simulation import simulate
+from core.records.synthetic.simulation import simulate
 from tests.evaluations import study_of
 
 HC = interrai_hc()

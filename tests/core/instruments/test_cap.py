@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.text.cap import cap_reasons
+from app.text.instruments.cap import cap_reasons
 from core.instruments.calls import rule_levels
 from core.instruments.cap import explain_cap
 from core.instruments.instrument import Condition, Instrument, Rule, rai_hc

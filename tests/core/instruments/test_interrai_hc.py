@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from app.text.cap import cap_reasons, cap_verdict
+from app.text.instruments.cap import cap_reasons, cap_verdict
 from core.instruments.answers import (
     count_unanswered,
     derive,

@@ -10,7 +10,7 @@ from core.instruments.instrument import rai_hc
 from core.prediction.result import Voters, assess
 from core.prediction.what_ifs import what_ifs
 from core.records.cases import select_cases
-from core.records.synthetic import synthetic_cohort
+from core.records.synthetic.cohorts import synthetic_cohort
 from tests import trainings, twins
 from tests.cohorts import answers, cohort_of
 

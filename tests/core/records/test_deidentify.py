@@ -7,7 +7,7 @@ import pytest
 
 from core.records.cases import LeftOut, select_cases
 from core.records.deidentify import deidentified
-from core.records.simulation import simulate
+from core.records.synthetic.simulation import simulate
 
 TODAY = date(2024, 9, 15)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from core.records.extracts import carried_on, first_day, last_day
-from core.records.simulation import simulate
+from core.records.synthetic.simulation import simulate
 from tests.histories import between
 
 START = np.datetime64("2020-01-01")

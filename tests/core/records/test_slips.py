@@ -6,9 +6,9 @@ import pytest
 
 from app.text.slips import file_question
 from core.records.cohort import age_on
-from core.records.simulation import simulate
+from core.records.matching.spelling import as_regions, as_sex
 from core.records.slips import doubt_assessment, doubt_birth, doubt_extract, doubt_region
-from core.records.spelling import as_regions, as_sex
+from core.records.synthetic.simulation import simulate
 
 TODAY = date(2026, 1, 10)
 KNOWN = ["North", "East", "Zone A", "Region 1", "Montréal", "NW"]

@@ -13,9 +13,9 @@ from db.backup.write import back_up, choose_backup_folder, list_backups
 from db.clinic import NotAllowedError
 from db.engine.key_file import stored_keys
 from db.engine.keys import Login, WrongPasswordError
-from db.transfer.conflicts import list_conflicts
 from db.transfer.exports import export_cohort
-from db.transfer.merging import merge
+from db.transfer.merge.conflicts import list_conflicts
+from db.transfer.merge.merging import merge
 from db.transfer.reference_file import send_reference
 from tests.clinics import CLINICIAN, PASSWORD, SUPERVISOR
 from tests.records import actions, fill, rows_of

@@ -4,7 +4,7 @@ from typing import get_args
 
 import pytest
 
-from app.text.audit import ACTIONS
+from app.text.clinic.audit import ACTIONS
 from db.access import audit
 from db.access.audit import AuditFilter, export_audit, read_audit
 from db.actions import Action

@@ -21,7 +21,7 @@ from db.clinic import NotAllowedError
 from db.engine import encryption
 from db.engine.key_file import parse_keys
 from db.engine.keys import Login
-from db.transfer.merging import merge
+from db.transfer.merge.merging import merge
 from tests.clinics import CLINICIAN, PASSWORD, SUPERVISOR
 from tests.formats.test_format_1 import CODES, FROZEN
 from tests.records import actions, client_ids, fill

@@ -20,7 +20,7 @@ from db.engine.key_file import read_key_file, write_key_file
 from db.engine.keys import Keys, Login, WrongPasswordError
 from db.formats.stored import NewerFormatError
 from db.records.drafts import Content, Draft, save_draft
-from db.transfer.merging import merge
+from db.transfer.merge.merging import merge
 from tests.clinics import CLINICIAN, PASSWORD, SUPERVISOR
 from tests.records import client_ids, damage, fill, rows_of
 from tests.visits import new_client, visit

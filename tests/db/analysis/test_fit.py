@@ -5,7 +5,7 @@ import pytest
 from db.analysis import monitoring
 from db.analysis.monitoring import check_fit
 from db.analysis.references import publish_default
-from db.records.history import load_history
+from db.records.course.history import load_history
 from db.transfer.imports import import_cohort
 from tests.evaluations import falling_cohort
 

@@ -12,7 +12,7 @@ from core.errors import CancelledError, UserError
 from core.evaluation.settings import Settings
 from core.prediction.result import Basis
 from core.records.cases import select_cases
-from core.records.simulation import simulate
+from core.records.synthetic.simulation import simulate
 from core.stats.costs import Costs
 from db.analysis.references import (
     current_reference,
@@ -26,7 +26,7 @@ from db.analysis.references import (
 from db.analysis.runs import evaluated_study, open_run, past_runs, run_evaluation
 from db.clinic import ChangedElsewhereError, NotAllowedError
 from db.records.clients import edit_client
-from db.records.history import load_history, uuid_at
+from db.records.course.history import load_history, uuid_at
 from db.transfer.imports import import_cohort
 from tests.evaluations import add_history
 from tests.visits import search_clients

@@ -12,7 +12,7 @@ from sqlalchemy import select
 
 from core.errors import CancelledError, UserError
 from core.records.referrals import Course
-from core.records.simulation import simulate
+from core.records.synthetic.simulation import simulate
 from db import schema
 from db.caseload.summary import summarise
 from db.caseload.worklists import Due, list_clients

@@ -15,13 +15,13 @@ from db.backup.write import back_up
 from db.records.assessments import amendment_of
 from db.records.assignments import assign_client
 from db.records.corrections import merge_clients, move_record, unmerge_client
+from db.records.course.history import load_history
 from db.records.discharges import record_discharge
-from db.records.history import load_history
 from db.records.referrals import update_referral
 from db.records.timeline import view_client
-from db.transfer.conflicts import choose_version, list_conflicts
 from db.transfer.imports import import_cohort
-from db.transfer.merging import merge
+from db.transfer.merge.conflicts import choose_version, list_conflicts
+from db.transfer.merge.merging import merge
 from db.transfer.withdrawals import past_imports, withdraw_import
 from tests.clinics import SUPERVISOR
 from tests.cohorts import answers, cohort_of

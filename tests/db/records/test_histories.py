@@ -9,18 +9,18 @@ import pytest
 from core.errors import UserError
 from core.records.cases import LeftOut, select_cases
 from core.records.outcomes import Reason
-from core.records.simulation import simulate
+from core.records.synthetic.simulation import simulate
 from db.analysis.monitoring import check_fit
 from db.analysis.references import current_reference, publish_default
 from db.backup.write import back_up
 from db.records.assessments import amendment_of, strike_out
 from db.records.clients import edit_client
+from db.records.course.given_outcomes import give_outcome
+from db.records.course.history import load_history
 from db.records.discharges import record_discharge, strike_out_discharge
-from db.records.given_outcomes import give_outcome
-from db.records.history import load_history
 from db.records.timeline import view_client
 from db.transfer.imports import import_cohort
-from db.transfer.merging import merge
+from db.transfer.merge.merging import merge
 from db.transfer.withdrawals import past_imports, withdraw_import
 from tests.clinics import SUPERVISOR
 from tests.cohorts import answers, cohort_of

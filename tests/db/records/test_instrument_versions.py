@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 import pytest
 
-from app.text.instrument import version_of
+from app.text.instruments.names import version_of
 from core.errors import UserError
 from core.evaluation.settings import Settings
 from core.instruments.answers import derive, split
@@ -29,7 +29,7 @@ from db.records.instrument_versions import (
     refreshed,
 )
 from db.transfer.imports import import_cohort
-from db.transfer.merging import merge
+from db.transfer.merge.merging import merge
 from db.transfer.reference_file import receive_reference, send_reference
 from db.transfer.withdrawals import past_imports, withdraw_import
 from tests.clinics import SUPERVISOR

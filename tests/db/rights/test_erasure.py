@@ -27,7 +27,7 @@ from db.rights import erasure
 from db.rights.entries import client_with_id
 from db.rights.erasure import erase_client
 from db.transfer.imports import import_cohort
-from db.transfer.merging import merge
+from db.transfer.merge.merging import merge
 from db.transfer.reference_file import receive_reference, send_reference
 from db.transfer.withdrawals import past_imports, withdraw_import
 from tests.clinics import SUPERVISOR

@@ -16,7 +16,7 @@ from db.rights.entries import client_with_id
 from db.rights.opt_outs import opt_in, opt_out
 from db.transfer.exports import export_cohort
 from db.transfer.imports import import_cohort
-from db.transfer.merging import merge
+from db.transfer.merge.merging import merge
 from db.transfer.reference_file import receive_reference, send_reference
 from tests.clinics import SUPERVISOR
 from tests.extracts import cohort_in

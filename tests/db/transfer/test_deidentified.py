@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from core.files.export.writing import EXPORT_KINDS
-from core.records.simulation import simulate
+from core.records.synthetic.simulation import simulate
 from db.transfer.exports import export_cohort
 from db.transfer.imports import import_cohort
 from tests.extracts import cohort_in, held

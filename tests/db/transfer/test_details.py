@@ -12,7 +12,7 @@ from db import schema
 from db.backup.write import back_up
 from db.transfer import imports
 from db.transfer.imports import import_cohort, preview_import
-from db.transfer.merging import merge
+from db.transfer.merge.merging import merge
 from db.transfer.withdrawals import past_imports, withdraw_import
 from tests.clinics import SUPERVISOR
 from tests.extracts import bring_in, cohort_in, contents, extract, held, reading, saved

@@ -5,7 +5,7 @@ import json
 import pytest
 from fhir.resources.R4B.bundle import Bundle
 
-from core.records.simulation import simulate
+from core.records.synthetic.simulation import simulate
 from db.analysis.references import publish_default
 from db.records.assessments import read_records
 from db.transfer.exports import export_cohort

@@ -8,8 +8,8 @@ from sqlalchemy import func, select
 from core.errors import CancelledError, UserError
 from core.files.choices import Choices
 from core.files.import_plan import ImportCounts
-from core.records.hashing import answer_marks
-from core.records.synthetic import synthetic_cohort
+from core.records.matching.hashing import answer_marks
+from core.records.synthetic.cohorts import synthetic_cohort
 from db import schema
 from db.clinic import NotAllowedError
 from db.records.assessments import read_records, strike_out

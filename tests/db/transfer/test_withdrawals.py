@@ -11,7 +11,7 @@ from db.records.assessments import amendment_of, read_records
 from db.records.clients import edit_client
 from db.records.discharges import record_discharge
 from db.records.drafts import Draft, save_draft
-from db.transfer.merging import merge
+from db.transfer.merge.merging import merge
 from db.transfer.withdrawals import WithdrawalResult, past_imports, withdraw_import
 from tests.clinics import SUPERVISOR
 from tests.extracts import bring_in, contents, held

@@ -13,7 +13,7 @@ from app.gui.widgets.basics import Button, ElidedLabel, Label, Notice, form, pan
 from app.gui.widgets.dialogs import choose_file
 from app.gui.widgets.inputs import TextInput
 from app.text.access import entrance as words
-from app.text.backups import restored
+from app.text.clinic.backups import restored
 from core.dates import local_time
 from core.errors import UserError
 from core.progress import Progress

@@ -10,7 +10,7 @@ from app.gui.screens.access.restoring import RestoreWanted
 from app.gui.widgets.dialogs import ask
 from app.gui.widgets.jobs import Job
 from app.gui.workspace import Workspace
-from app.text.backups import daily_problem
+from app.text.clinic.backups import daily_problem
 from core.progress import Progress
 from db.backup.write import back_up_daily
 from db.clinic import Clinic

@@ -17,8 +17,8 @@ from app.gui.screens.assessment.plan import Plan
 from app.gui.widgets.basics import Card
 from app.gui.widgets.inputs import TextInput
 from app.gui.widgets.theme import font
-from app.text import items as words
 from app.text.clients.records import DECISIONS
+from app.text.instruments import items as words
 from core.instruments.answers import is_skipped, split
 from core.instruments.instrument import Answers, Instrument, Item
 from core.prediction.result import Neighbour

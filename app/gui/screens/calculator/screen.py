@@ -24,7 +24,7 @@ from app.reports.calculation import calculation_document
 from app.text.calculator import prefill
 from app.text.calculator.examples import EXAMPLES, starting
 from app.text.calculator.scenario import TOPICS, as_plain_text
-from app.text.instrument import rule_name
+from app.text.instruments.names import rule_name
 from app.text.prediction.methods import method_label
 from app.text.threshold import measured_on
 from core.bayes.inputs import Inputs

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from app.gui.widgets.tables import Column
 from app.gui.widgets.theme import Tone
-from app.text.cap import cap_verdict
 from app.text.clients.changes import amendment_changes, changes_since
 from app.text.clients.records import (
     ENDINGS,
@@ -14,8 +13,9 @@ from app.text.clients.records import (
     record_provenance,
     record_state,
 )
-from app.text.instrument import rule_name
-from app.text.items import progress
+from app.text.instruments.cap import cap_verdict
+from app.text.instruments.items import progress
+from app.text.instruments.names import rule_name
 from app.text.marks import MARKS
 from app.text.outcomes import DISPOSITIONS, explain_outcome, outcome_label
 from app.text.prediction.result import estimate_cell

@@ -12,8 +12,8 @@ from app.gui.widgets.dialogs import choose_target
 from app.gui.widgets.inputs import Choice, Field, TextInput
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
-from app.text import audit as words
-from app.text.audit import ACTIONS
+from app.text.clinic import audit as words
+from app.text.clinic.audit import ACTIONS
 from core.dates import local_time, parse_date
 from core.errors import UserError
 from db.access.audit import AuditFilter, AuditPage, Event, export_audit, read_audit

@@ -10,7 +10,7 @@ from app.gui.widgets.basics import Button, Card, ElidedLabel, Label, row
 from app.gui.widgets.dialogs import Prompt, ask, choose_file, choose_folder, choose_target
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
-from app.text import backups as words
+from app.text.clinic import backups as words
 from core.dates import local_time
 from db.backup.write import back_up, choose_backup_folder, list_backups
 from db.snapshots.catalogue import SUFFIX, Backup

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QWidget
 from app.gui.screens.access.prompts import BackupPrompt
 from app.gui.widgets.basics import Label, Notice, form, panel, row
 from app.gui.widgets.inputs import TextInput
-from app.text.workstations import changes, remarks
+from app.text.clinic.workstations import changes, remarks
 from core.progress import Progress
 from db.clinic import Clinic
 from db.engine.keys import Login
-from db.transfer.merging import Merged, merge
+from db.transfer.merge.merging import Merged, merge
 
 
 class MergeDialog(BackupPrompt):

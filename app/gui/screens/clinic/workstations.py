@@ -17,12 +17,12 @@ from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
 from app.text.clients.conflicts import SUBJECTS, differences
 from app.text.clients.records import by_whom
-from app.text.workstations import changes, now_in_use
+from app.text.clinic.workstations import changes, now_in_use
 from core.errors import UserError
 from core.instruments.instrument import Instrument
 from core.progress import Progress
-from db.transfer.conflicts import Conflict, choose_version, list_conflicts, view_conflict
-from db.transfer.merging import Merged
+from db.transfer.merge.conflicts import Conflict, choose_version, list_conflicts, view_conflict
+from db.transfer.merge.merging import Merged
 from db.transfer.reference_file import SUFFIX, Received, receive_reference, send_reference
 
 

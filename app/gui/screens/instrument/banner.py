@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 from app.gui.widgets.basics import Button, Notice, row
 from app.gui.widgets.jobs import Job
 from app.gui.workspace import Workspace
-from app.text import corrections as words
+from app.text.instruments import corrections as words
 from db.clinic import Clinic
 from db.records.instrument_versions import refreshed
 

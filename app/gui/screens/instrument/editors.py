@@ -10,8 +10,8 @@ from app.gui.widgets.basics import ElidedLabel, Label, Piece, column, form, row,
 from app.gui.widgets.dialogs import Dialog
 from app.gui.widgets.inputs import Check, Field
 from app.gui.workspace import Workspace
-from app.text.instrument import rule_name
-from app.text.items import answers_that_are
+from app.text.instruments.items import answers_that_are
+from app.text.instruments.names import rule_name
 from core.errors import UserError
 from core.instruments.editing import with_conditions
 from core.instruments.instrument import Instrument

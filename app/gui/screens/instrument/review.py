@@ -11,7 +11,7 @@ from app.gui.widgets.dialogs import Dialog
 from app.gui.widgets.inputs import Check
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
-from app.text import corrections as words
+from app.text.instruments import corrections as words
 from core.instruments.instrument import Instrument
 from core.instruments.versions import same_results
 from core.progress import Progress

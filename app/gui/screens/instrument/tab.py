@@ -9,8 +9,8 @@ from app.gui.widgets.basics import Button, Card, Label, Notice, row
 from app.gui.widgets.dialogs import Dialog, choose_file, choose_target
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
-from app.text import corrections as words
-from app.text.instrument import reconstruction_note
+from app.text.instruments import corrections as words
+from app.text.instruments.names import reconstruction_note
 from core.dates import local_time
 from core.instruments.instrument import instrument_text
 from core.instruments.versions import same_results

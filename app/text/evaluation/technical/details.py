@@ -25,7 +25,7 @@ from app.text.evaluation.words import (
     outcome,
     record,
 )
-from app.text.items import answers_that_are
+from app.text.instruments.items import answers_that_are
 from app.text.table import COUNT, PERCENT, THOUSANDTHS, Heading, ResultTable, Value
 from core.evaluation.run import Run
 from core.prediction.methods import DEFAULT_METHODS

@@ -7,7 +7,7 @@ from app.text.evaluation.findings import findings
 from app.text.evaluation.pages import tables
 from core.prediction.methods.paper import KNN
 from core.progress import quiet
-from core.records.simulation import simulate
+from core.records.synthetic.simulation import simulate
 from tests.evaluations import run_of, study_of
 
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.gui.widgets.basics import Label, column
 from app.gui.widgets.theme import font
-from app.text import items as words
+from app.text.instruments import items as words
 from core.instruments.item import Item
 
 

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from app.gui.screens.assessment.items.grid import GAP, LINE, Grid, codes_width
 from app.gui.widgets.basics import tooltip
 from app.gui.widgets.theme import colors, font
-from app.text import items as words
+from app.text.instruments import items as words
 from core.instruments.item import Item
 
 _ROOM_FOR_BOTH = 140  # pixels, for an answer's meaning and another answer on one line

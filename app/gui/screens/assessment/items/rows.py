@@ -16,7 +16,7 @@ from app.gui.screens.assessment.items.row import ItemRow
 from app.gui.widgets.basics import restyle
 from app.gui.widgets.inputs import TextInput
 from app.gui.widgets.theme import colors, font
-from app.text import items as words
+from app.text.instruments import items as words
 from core.errors import UserError
 from core.instruments.item import Item
 from core.numbers import plain

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from app.gui.widgets.basics import ElidedLabel, Label, Piece, row, tooltip
-from app.text import items as words
+from app.text.instruments import items as words
 from core.instruments.answers import score
 from core.instruments.instrument import Answers, Instrument
 

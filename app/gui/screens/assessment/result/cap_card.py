@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from app.gui.widgets.basics import Card, Label, column, row, tooltip
 from app.gui.widgets.theme import Tone
-from app.text.cap import Reason, cap_name, cap_reasons, cap_verdict
-from app.text.instrument import positive_tone, reconstruction_note, rule_name
+from app.text.instruments.cap import Reason, cap_name, cap_reasons, cap_verdict
+from app.text.instruments.names import positive_tone, reconstruction_note, rule_name
 from app.text.marks import MARKS
 from core.instruments.cap import CapResult
 from core.instruments.instrument import Instrument

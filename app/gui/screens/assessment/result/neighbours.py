@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QToolTip
 from app.gui.widgets.basics import tooltip
 from app.gui.widgets.tables import Column, Table
 from app.gui.widgets.theme import colors, font
-from app.text.instrument import positive_tone
+from app.text.instruments.names import positive_tone
 from app.text.marks import MARKS
 from app.text.outcomes import outcome_label
 from core.instruments.instrument import Instrument, Item

@@ -19,7 +19,7 @@ from app.gui.workspace import Workspace
 from app.text.clients import records as words
 from core.progress import Progress
 from core.records.cohort import SEXES
-from core.records.identity import fold
+from core.records.matching.identity import fold
 from core.records.slips import doubt_birth, doubt_region
 from db.caseload.lookalikes import likely_duplicates
 from db.caseload.worklists import Overview, read_overview

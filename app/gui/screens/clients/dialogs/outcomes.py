@@ -11,14 +11,14 @@ from app.gui.widgets.dates import DateField
 from app.gui.widgets.doubts import Doubts
 from app.gui.widgets.inputs import Choice, TextInput
 from app.gui.workspace import Workspace
-from app.text.instrument import outcome_name
+from app.text.instruments.names import outcome_name
 from app.text.outcomes import DISPOSITIONS, EFFECTS, status_line
 from core.errors import UserError
 from core.instruments.instrument import Disposition
 from core.progress import Progress
 from core.records.slips import doubt_discharge
+from db.records.course.given_outcomes import give_outcome
 from db.records.discharges import record_discharge
-from db.records.given_outcomes import give_outcome
 from db.records.timeline import Timeline
 
 

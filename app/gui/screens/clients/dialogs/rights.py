@@ -21,7 +21,10 @@ from db.rights.opt_outs import opt_in, opt_out
 
 
 def copy_record(page: QWidget, workspace: Workspace, timeline: Timeline) -> None:
-    from app.reports.whole_record import KINDS, save_whole_record  # it brings in the file writers
+    from app.reports.whole_record import (
+        KINDS,
+        save_whole_record,  # it brings in the file writers
+    )
 
     clinic, client = workspace.clinic, timeline.client
 

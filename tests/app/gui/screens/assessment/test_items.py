@@ -13,7 +13,7 @@ from app.gui.navigation import Screen
 from app.gui.screens.assessment.form import Form
 from app.gui.window import Window
 from core.instruments.instrument import interrai_hc, load_instrument, rai_hc
-from core.records.simulation import simulate
+from core.records.synthetic.simulation import simulate
 from db.analysis.references import publish_default
 from db.records.drafts import Content
 from db.transfer.imports import import_cohort

@@ -20,7 +20,7 @@ from core.prediction.outlook import Fate
 from core.prediction.result import assess
 from core.progress import quiet
 from core.records.outcomes import Reason
-from core.records.simulation import simulate
+from core.records.synthetic.simulation import simulate
 from db.analysis.references import propose, publish
 from db.analysis.runs import evaluate_and_keep, load_study
 from db.records.timeline import view_client

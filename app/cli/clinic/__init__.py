@@ -1,0 +1,1 @@
+"""The commands that sign in to a clinic."""

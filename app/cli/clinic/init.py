@@ -1,0 +1,32 @@
+"""`rehablens init`"""
+
+from argparse import ArgumentParser, Namespace
+
+from app.cli.clinic.signin import add_clinic_options, location_from, login_from, with_server_password
+from app.cli.console import add_instrument_option, note
+from core.instruments.instrument import instrument_text
+from db.access.opening import create_clinic
+from db.engine.folders import folder_at
+from db.engine.server import is_server
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_clinic_options(parser)
+    parser.add_argument("--name", help="the clinic's name, as reports show it (default: its folder's)")
+    add_instrument_option(parser)
+    parser.add_argument(
+        "--synthetic", action="store_true", help="a clinic for practice, on demo-cohort files"
+    )
+
+
+def run(args: Namespace) -> None:
+    location, toml = location_from(args), instrument_text(args.instrument)
+    name = args.name or ("Clinic" if is_server(location) else folder_at(location).name)
+    clinic, code = with_server_password(
+        login_from(args, new=True),
+        lambda login: create_clinic(location, name, toml, login, synthetic=args.synthetic),
+    )
+    clinic.close()
+    note(f"Created {clinic.title}, with {clinic.user.name} as its supervisor.")
+    note("Print this recovery key and lock it away. It opens every record, and cannot be shown again.")
+    print(code)

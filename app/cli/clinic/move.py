@@ -1,0 +1,28 @@
+"""`rehablens move`"""
+
+from argparse import ArgumentParser, Namespace
+
+from app.cli.clinic.signin import add_clinic_options, signed_in, with_server_password
+from app.cli.console import note, show_progress
+from db.engine.folders import default_location, folder_at, set_default_location
+from db.engine.keys import Login
+from db.transfer.moving import move_to_server
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("url", metavar="URL", help="an empty database, as postgresql://ROLE@HOST/DATABASE")
+    add_clinic_options(parser)
+
+
+def run(args: Namespace) -> None:
+    with signed_in(args) as clinic:
+        with_server_password(
+            Login("", ""),
+            lambda login: move_to_server(clinic, args.url, login.server_password, show_progress),
+        )
+    note(f"{clinic.title} is now on the server, with the same accounts and passwords.")
+    # Or the window would go on opening the folder, and work would part ways with the server.
+    if clinic.folder == folder_at(default_location()):
+        set_default_location(args.url)
+        note("This computer opens it there from now on.")
+    note(f"The old copy is still in {clinic.folder}. Anything entered there later can be merged in.")

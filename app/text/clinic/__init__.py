@@ -1,0 +1,1 @@
+"""The words of the audit log, backups and workstations."""

@@ -1,0 +1,1 @@
+"""An instrument in words: its names, items, rule and corrections."""

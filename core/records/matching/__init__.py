@@ -1,0 +1,1 @@
+"""When two spellings, clients or records are the same."""

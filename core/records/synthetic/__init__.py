@@ -1,0 +1,1 @@
+"""Made-up clients: one row each, or whole histories."""

@@ -1,0 +1,157 @@
+"""A clinic's live records as a Cohort, the form in which the method takes them."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+from uuid import UUID
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection, Select, Table, select
+
+from core.columns import UNKNOWN, Bits, Bools, Columns, Dates, Ints, Texts
+from core.instruments.answers import derive
+from core.progress import Progress, part, quiet
+from core.records.cohort import Assessments, Clients, Cohort, Discharges
+from core.records.episodes import latest
+from core.records.matching.hashing import find, keys_of
+from core.records.matching.spelling import as_regions, as_sexes
+from db import schema
+from db.clinic import Clinic
+from db.engine.arrays import Uuids, load_columns
+from db.engine.bulk import count_rows
+from db.instruments import check_in_force
+from db.records.course.extracts import extract_ends
+from db.records.course.given_outcomes import fill_in
+from db.records.mergers import Only, People, people
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """A cohort, and the UUID of each of its clients and of each row of its assessments and discharges."""
+
+    cohort: Cohort
+    clients: Uuids  # sorted
+    assessments: Uuids
+    discharges: Uuids
+    regions: Texts  # where each client is now
+
+    @property
+    def client_keys(self) -> Bits:
+        """`core.prediction.reference.client_key` of each client."""
+        return keys_of(self.clients)
+
+    def without(self, clients: Bools) -> "History":
+        cohort = self.cohort
+        return History(
+            cohort.without(clients),
+            self.clients[~clients],
+            self.assessments[~clients[cohort.assessments.client]],
+            self.discharges[~clients[cohort.discharges.client]],
+            self.regions[~clients],
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class _Given(Columns):
+    date: Dates
+    outcome: Ints
+
+
+def uuid_at(uuids: Uuids, row: int) -> UUID:
+    return UUID(bytes=uuids[row : row + 1].tobytes())  # a plain index would drop trailing zero bytes
+
+
+def load_history(
+    clinic: Clinic,
+    connection: Connection,
+    *,
+    only: Only = None,
+    progress: Progress = quiet,
+) -> History:
+    """The live records of all clients, or of `only` these. The caller's connection has checked the role."""
+    whose = people(connection, only)
+
+    def load(
+        table: Table, kind: type[Columns], start: float, end: float, *more: str
+    ) -> dict[str, NDArray[Any]]:
+        names = dict.fromkeys(["id", "client", *more, *(field.name for field in fields(kind))])
+        query = select(*(table.c[name] for name in names if name not in schema.DERIVED)).where(
+            schema.live(table)
+        )
+        if only is not None:
+            return load_columns(connection, query.where(whose.own(table)))
+        return load_columns(connection, query, part(progress, start, end), count_rows(connection, table))
+
+    check_in_force(clinic, connection)
+    details = load(schema.clients, Clients, 0, 0.35, "region")
+    # A merge can leave a client with two versions until someone chooses. Take the same one everywhere.
+    order, entries = np.argsort(details.pop("id"), kind="stable"), details.pop("client")
+    order = order[(_survivors(whose, entries) == entries)[order]]
+    uuids, first = np.unique(entries[order], return_index=True)
+    regions, details["sex"] = details.pop("region")[order[first]], as_sexes(details["sex"])
+    clients = Clients(**details).take(order[first])
+
+    def owned(rows: dict[str, NDArray[Any]]) -> tuple[Uuids, dict[str, NDArray[Any]]]:
+        rows["client"] = _survivors(whose, rows["client"])
+        place = np.searchsorted(uuids, rows["client"])
+        known = place < len(uuids)
+        known[known] = uuids[place[known]] == rows["client"][known]
+        rows["client"] = place
+        rows = rows if known.all() else {name: column[known] for name, column in rows.items()}
+        return rows.pop("id"), rows
+
+    assessment_ids, assessments = owned(load(schema.assessments, Assessments, 0.35, 0.95))
+    discharge_ids, discharges = owned(load(schema.discharges, Discharges, 0.95, 1))
+    assessments |= vars(derive(clinic.instrument, assessments["answers"]))
+    assessments["region"] = as_regions(assessments["region"])  # workstations may each have had their own
+    table = Assessments(**assessments)
+    _, ends = owned({"id": entries, "client": entries, "until": extract_ends(connection, keys_of(entries))})
+    until = latest(len(uuids), ends["client"], ends["until"])
+    fill_in(table.outcome, table.client, table.date, owned(load(schema.given_outcomes, _Given, 1, 1))[1])
+    signed = load_columns(connection, _signed(whose))
+    rows = find(keys_of(signed["id"]), keys_of(assessment_ids)) if len(signed["id"]) else np.zeros(0, int)
+    table.assessor[rows[rows != UNKNOWN]] = signed["assessor"][rows != UNKNOWN]
+    # Records made here are complete up to today. To amend an imported one is not to assess its client.
+    until[np.isin(uuids, _survivors(whose, signed["client"][signed["signed"]]))] = np.datetime64("NaT")
+    wishes = load_columns(connection, select(schema.opt_outs.c.client).where(schema.live(schema.opt_outs)))
+    opted_out = np.isin(uuids, _survivors(whose, wishes["client"]))
+    cohort = Cohort(
+        clinic.instrument,
+        clients,
+        table,
+        Discharges(**discharges),
+        clinic.synthetic,
+        until=until,
+        opted_out=opted_out,
+    )
+    return History(cohort, uuids, assessment_ids, discharge_ids, regions)
+
+
+def _survivors(whose: People, entries: Uuids) -> Uuids:
+    """For each entry, the one that stands for its person."""
+    if not whose.survivors:
+        return entries
+    merged, survivors = (
+        np.array([each.bytes for each in side], "S16") for side in zip(*whose.survivors.items(), strict=True)
+    )
+    place = find(keys_of(entries), keys_of(merged))
+    return np.where(place == UNKNOWN, entries, survivors[place])
+
+
+def _signed(whose: People) -> Select[Any]:
+    """Who signed each assessment, and whether it stands and was first made here."""
+    made, ended = schema.assessments.c, schema.retirements.c
+    earlier = schema.signatures.alias().c.assessment
+    # What amends a signed record, or is its copy under the right client, was made here as much as it was.
+    of_imports = select(ended.successor).where(
+        ended.successor.is_not(None), ended.record.not_in(select(earlier))
+    )
+    query = (
+        select(made.id, made.client, schema.users.c.name.label("assessor"))
+        .add_columns((made.id.not_in(of_imports) & schema.live(schema.assessments)).label("signed"))
+        .select_from(schema.signatures)
+        .join(schema.assessments, made.id == schema.signatures.c.assessment)
+        .join(schema.audit, schema.audit.c.id == schema.signatures.c.event)
+        .join(schema.users)
+    )
+    return query.where(whose.own(schema.assessments))

@@ -1,0 +1,1 @@
+"""Merging a workstation's backup into a clinic."""
