@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import (
+    QImage,
     QKeyEvent,
     QKeySequence,
     QShortcut,
@@ -19,7 +20,7 @@ from app.gui.widgets.basics import Label, column, panel, row
 from app.gui.widgets.dialogs import Dialog
 from app.gui.widgets.inputs import TextInput
 from app.gui.widgets.theme import colors
-from app.text.manual import PAGES, Section, find_sections, page_file
+from app.text.manual import MANUAL, PAGES, Section, find_sections, page_file
 from core import VERSION
 from core.numbers import counted
 
@@ -78,6 +79,7 @@ class Help(Dialog):
         section, document = self._listed[place], self.page.document()
         self.page.setSource(QUrl.fromLocalFile(page_file(section.page)))
         _give_air(document)
+        _fit_pictures(self.page)
         self.page.setExtraSelections([mark for word in self._words for mark in _marks(document, word)])
         blocks = map(document.findBlockByNumber, range(document.blockCount()))
         heading = [block for block in blocks if block.blockFormat().headingLevel()][section.place]
@@ -96,6 +98,22 @@ def _marks(document: QTextDocument, word: str) -> Iterator[QTextEdit.ExtraSelect
         mark: Any = QTextEdit.ExtraSelection()
         mark.cursor, mark.format = cursor, look
         yield mark
+
+
+def _fit_pictures(page: QTextBrowser) -> None:
+    """Qt would show a screenshot at full size, or shrink it without smoothing."""
+    document, sharpness = page.document(), page.devicePixelRatio()
+    room = round((page.width() - 3 * document.documentMargin()) * sharpness)
+    for look in document.allFormats():
+        if look.isImageFormat():
+            name = look.toImageFormat().name()
+            picture = QImage(str(MANUAL / name))
+            picture = picture.scaledToWidth(
+                min(room, picture.width()), Qt.TransformationMode.SmoothTransformation
+            )
+            picture.setDevicePixelRatio(sharpness)
+            document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), picture)
+    document.markContentsDirty(0, document.characterCount())
 
 
 def _give_air(document: QTextDocument) -> None:
@@ -120,8 +138,8 @@ def _give_air(document: QTextDocument) -> None:
 
 def show_help(parent: QWidget, page: str) -> None:
     window = parent.findChild(Help) or Help(parent)
+    window.show()  # first, so that pictures are fitted to its real width
     window.turn_to(page)
-    window.show()
     window.raise_()
     window.activateWindow()
     window.box.setFocus()

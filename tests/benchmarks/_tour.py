@@ -157,6 +157,7 @@ def main(location):
     while not (hasattr(desk.window, "workspace") and desk.window.workspace.reference):
         pause(0.001)
     screen = desk.window.go_to(Screen.ASSESSMENT)
+    desk.window.activateWindow()  # as a window manager would
     while QApplication.focusWidget() is None:
         pause(0.001)
     key("0")
