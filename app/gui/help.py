@@ -112,7 +112,9 @@ def _fit_pictures(page: QTextBrowser) -> None:
                 min(room, picture.width()), Qt.TransformationMode.SmoothTransformation
             )
             picture.setDevicePixelRatio(sharpness)
-            document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), picture)
+            document.addResource(
+                QTextDocument.ResourceType.ImageResource, document.baseUrl().resolved(name), picture
+            )
     document.markContentsDirty(0, document.characterCount())
 
 

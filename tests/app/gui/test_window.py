@@ -109,12 +109,14 @@ def test_f1_opens_the_screens_page_of_the_manual(desk, clinic):
     desk.show_clinic(clinic)
     press("Ctrl+3", "F1")
     assert "calculator" in desk.window.findChild(Help).page.toPlainText().splitlines()[0].lower()
+    assert desk.window.findChild(Help).page.horizontalScrollBar().maximum() == 0  # its picture fits
 
 
 @pytest.mark.parametrize("name", PAGES)
 def test_every_link_of_the_manual_leads_to_a_page(name):
     links = re.findall(r"\]\(([^)#]+)", (MANUAL / f"{name}.md").read_text(encoding="utf-8"))
-    assert [link for link in links if link.removesuffix(".md") not in PAGES] == []
+    targets = {f"{page}.md" for page in PAGES} | {f"pictures/{p.name}" for p in MANUAL.glob("pictures/*.png")}
+    assert set(links) <= targets
 
 
 def test_a_fault_is_logged_without_its_message(capsys):

@@ -35,7 +35,7 @@ from db.analysis.references import (
 from db.analysis.runs import SavedRun
 from db.clinic import Clinic
 
-_TABLE_HEIGHT = 12 * ROW_HEIGHT + 12  # fixed, so that the dialog does not jump when the comparison arrives
+_TABLE_HEIGHT = 13 * ROW_HEIGHT + 12  # fixed, so that the dialog does not jump when the comparison arrives
 
 
 @dataclass(frozen=True)
