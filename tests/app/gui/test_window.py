@@ -109,7 +109,9 @@ def test_f1_opens_the_screens_page_of_the_manual(desk, clinic):
     desk.show_clinic(clinic)
     press("Ctrl+3", "F1")
     assert "calculator" in desk.window.findChild(Help).page.toPlainText().splitlines()[0].lower()
-    assert desk.window.findChild(Help).page.horizontalScrollBar().maximum() == 0  # its picture fits
+    page = desk.window.findChild(Help).page
+    picture = page.document().resource(page.document().ResourceType.ImageResource, "pictures/calculator.png")
+    assert page.width() / 2 < picture.width() < page.viewport().width()
 
 
 @pytest.mark.parametrize("name", PAGES)
