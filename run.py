@@ -26,7 +26,7 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 # Each task's extras, and its commands. Further arguments go to the last.
 TASKS = {
-    "test": ("test,postgresql", ["pytest -n auto"]),
+    "test": ("test,postgresql", ["pytest -n auto --dist worksteal"]),
     "lint": (
         "lint,postgresql",
         ["ruff check", "ruff format --check", "mypy", "lint-imports"],

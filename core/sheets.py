@@ -15,7 +15,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import msgspec
 
 from core.errors import UserError
-from core.saving import save_bytes
+from core.saving import replacing, save_bytes
 
 Cell = str | int | float | bool | date | None  # None is undefined or unknown
 SUFFIXES = (".csv", ".tsv", ".json", ".xlsx")
@@ -26,6 +26,7 @@ _NUMBER = re.compile(r"'*-[0-9]*\.?[0-9]+")
 
 _WIDEST_PIXELS = 700  # of a column
 _EXCEL_ROWS = 1_048_575
+_STREAMED_FROM = 5_000  # rows
 _EXCEL_FIRST_DAY = date(1900, 3, 1)  # it counts earlier days wrongly, or not at all
 _EXCEL_DAY_ZERO = date(1899, 12, 30)
 _EXCEL_TEXT = 32_767
@@ -123,6 +124,10 @@ def save_sheet(sheet: Sheet, path: Path) -> None:
             content = for_spreadsheets(as_csv(sheet, "\t"))
         case ".json":
             content = as_json(as_records(sheet)).encode()
+        case ".xlsx" if len(sheet.rows) >= _STREAMED_FROM:
+            with replacing(path) as partial:
+                stream_excel(sheet, sheet.rows, len(sheet.rows), partial)
+            return
         case ".xlsx":
             content = as_excel([sheet])
         case _:
@@ -150,6 +155,8 @@ def _cell_xml(cell: Cell, date_style: str) -> str:
             raise UserError("A text is too long for Excel. Save as CSV instead.")
         text = escape(_UNPRINTABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", cell), quote=False)
         return f'<c t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
+    if isinstance(cell, bool):
+        return f'<c t="b"><v>{cell:d}</v></c>'
     if isinstance(cell, date):
         return f'<c s="{date_style}"><v>{(cell - _EXCEL_DAY_ZERO).days}</v></c>'
     return f"<c><v>{float(cell):.15g}</v></c>"

@@ -292,8 +292,7 @@ for _day in caseload.c["awaiting", "flawed"]:
         f"caseload_by_{_day.name}",
         _day,
         *caseload.c["clinician", "region"],
-        sqlite_where=_given,
-        postgresql_where=_given,
+        sqlite_where=_given,  # on the server too, but to say so here would load its dialect at every launch
     )
 
 # The audit events that `caseload` has yet to take in.

@@ -58,3 +58,12 @@ def test_a_streamed_workbook_holds_what_it_was_given(tmp_path):
         list("abcde"),
         *([text, "", number, day, "1899-05-01"] for text, _, number, day, _ in rows),
     ]
+
+
+@pytest.mark.parametrize("count", [1, 5_000])
+def test_a_long_workbook_holds_the_same_cells_as_a_short_one(tmp_path, count):
+    row = ["001017", "=1+1", True, 0.25, date(2024, 2, 29), math.inf, None, 3]
+    save_sheet(Sheet("List", list("abcdefgh"), [row] * count), path := tmp_path / "list.xlsx")
+    rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
+    assert rows[1:] == [["001017", "=1+1", True, 0.25, date(2024, 2, 29), "inf", "", 3]] * count
+    assert rows[-1][2] is True
