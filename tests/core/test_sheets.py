@@ -64,6 +64,7 @@ def test_a_streamed_workbook_holds_what_it_was_given(tmp_path):
 def test_a_long_workbook_holds_the_same_cells_as_a_short_one(tmp_path, count):
     row = ["001017", "=1+1", True, 0.25, date(2024, 2, 29), math.inf, None, 3]
     save_sheet(Sheet("List", list("abcdefgh"), [row] * count), path := tmp_path / "list.xlsx")
-    rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
+    with CalamineWorkbook.from_path(path) as book:
+        rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert rows[1:] == [["001017", "=1+1", True, 0.25, date(2024, 2, 29), "inf", "", 3]] * count
     assert rows[-1][2] is True
