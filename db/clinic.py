@@ -18,6 +18,7 @@ from db.changes import Change as Change
 from db.changes import ChangedElsewhereError as ChangedElsewhereError
 from db.engine.connections import read_from, write_to
 from db.engine.keys import Keyholder
+from db.formats.details import Detail
 
 Role = Literal["clinician", "supervisor"]
 
@@ -67,7 +68,12 @@ class Clinic:
 
     @contextmanager
     def changing(
-        self, action: Action, *, role: Role = "clinician", client: UUID | None = None, detail: str = ""
+        self,
+        action: Action,
+        *,
+        role: Role = "clinician",
+        client: UUID | None = None,
+        detail: Detail | str = "",
     ) -> Iterator[Change]:
         """An audited transaction."""
         with self.writing(role) as connection:
@@ -79,13 +85,13 @@ class Clinic:
         action: Action,
         *,
         client: UUID | None = None,
-        detail: str = "",
+        detail: Detail | str = "",
         at: datetime | None = None,
     ) -> Change:
         """Add an audit event within `writing`, for work whose detail is not known at its start."""
-        event = uuid4()
+        event, detail = uuid4(), Detail(detail) if isinstance(detail, str) else detail
         who = {"clinic": self.id, "at": at or datetime.now(UTC), "user": self.user.id}
-        what = {"action": action, "client": client, "detail": detail}
+        what = {"action": action, "client": client, **detail.columns()}
         connection.execute(insert(schema.audit), {"id": event, **who, **what})
         if changes_caseload(action, names_client=client is not None):
             connection.execute(insert(schema.stale), {"cause": event})

@@ -117,7 +117,8 @@ audit = Table(
     Column("user", Id, ForeignKey("users.id"), nullable=False),
     _required("action", Text, index=True),
     Column("client", Id),
-    _required("detail", Text),
+    _required("detail", Text),  # these two hold a `db.formats.details.Detail`
+    _required("facts", Text, server_default=""),
 )
 
 # `record` is a record's id, or an event's id to retire all that the event made (a withdrawn import).
@@ -125,7 +126,7 @@ retirements = _records(
     "retirements",
     _required("record", Id, index=True),
     Column("successor", Id, index=True),
-    _required("reason", Text),
+    _required("reason", Text),  # as typed, or a `db.records.provenance.Cause`
 )
 
 # One row for each version of a client's details; `client` is the same in all of them.
@@ -222,7 +223,7 @@ instrument_versions = _records(
     "instrument_versions", _required("old_toml", Text), _required("new_toml", Text)
 )
 
-runs = _records("runs", _required("title", Text), _required("body", LargeBinary))
+runs = _records("runs", _required("body", LargeBinary))
 
 reference_sets = _records(
     "reference_sets",

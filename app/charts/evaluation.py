@@ -50,7 +50,7 @@ def k_charts(run: Run, chosen: int | None = None) -> Iterator[Chart]:
         if chosen is None:
             bold, name = mean_curve(curves), captions.MEAN if len(curves) > 1 else ""
         else:
-            bold, name = np.array(curves[chosen]), captions.training_set(run.k_curves[chosen])
+            bold, name = np.array(curves[chosen]), captions.training_set(run, run.k_curves[chosen])
         layers: list[Layer] = [
             Line(range(1, len(errors) + 1), errors, "" if n else captions.EACH_SET, "muted", width=0.6)
             for n, errors in enumerate(curves if len(curves) > 1 else [])

@@ -10,7 +10,7 @@ from app.charts.looks import captioned, look_of
 from app.charts.spec import Axis, Chart, Guide, Layer, Line, Marker, Points, spread_out
 from app.text.evaluation import captions
 from app.text.evaluation.captions import Caption
-from app.text.evaluation.words import label
+from app.text.evaluation.words import group_name, label
 from core.columns import Floats
 from core.evaluation.intake import Mix
 from core.evaluation.monitoring import common_gap, dated, gap, intake_years, unexpected, unusual_mix
@@ -104,7 +104,7 @@ def _funnel(
     usual = [n for n, group in enumerate(groups) if group not in odd]
     layers.append(Points([sizes[n] for n in usual], [shares[n] for n in usual]))
     for group, marker in zip(odd, cycle(_MARKERS if len(odd) <= len(_MARKERS) else _MARKERS[:1])):
-        name = group.label if len(odd) <= len(_MARKERS) else captions.OUTSIDE if group is odd[0] else ""
+        name = group_name(group) if len(odd) <= len(_MARKERS) else captions.OUTSIDE if group is odd[0] else ""
         layers.append(Points([group.clients], [shares[groups.index(group)]], name, "bad", marker))
     reached = [*np.clip(shares, 0, 1), *map(float, control_limits(centre, max(sizes) / 4))]
     x = Axis(caption.x, 0, max(sizes) * 1.1)

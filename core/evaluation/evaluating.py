@@ -90,7 +90,7 @@ def evaluate(study: Study, source: str, progress: Progress = quiet) -> Run:
             Confusion.of(study.tested.pattern & np.uint64(1 << bit) > 0, outcome)
             for bit in range(len(run.instrument.predictors))
         ),
-        scores={m: measured_scores(run.test(run.pooled, m), each, outcome) for m, each in estimates.items()},
+        scores={m: measured_scores(each, outcome) for m, each in estimates.items()},
         calibration={method: Calibration.of(*tally(each, outcome)) for method, each in estimates.items()},
         auc_gains={
             method: auc_gain(rule if method == KNN.name else estimates[KNN.name], each, outcome)

@@ -1,4 +1,7 @@
-"""Other ways to group the held-out predictions than by region."""
+"""Other ways to group the held-out predictions than by region.
+
+A group's label is the clinic's own name for it, or else a code in brackets. Runs store these.
+"""
 
 from typing import Literal
 
@@ -11,9 +14,11 @@ from core.records.cohort import SEXES
 
 Grouping = Literal["region", "sex", "age", "year", "assessor", "room"]
 ORDERED: tuple[Grouping, ...] = ("age", "year")
-NOT_RECORDED = "Not recorded"
+NOT_RECORDED = ""
+AGE_BANDS = ("(0-64)", "(65-74)", "(75-84)", "(85+)")
+ROOM, AT_BEST = "(room)", "(best)"
 
-_AGES = {"Under 65": 65, "65 to 74": 75, "75 to 84": 85}
+_AGE_CUTS = (65, 75, 85)
 
 
 def subgroups(study: Study) -> dict[Grouping, Groups]:
@@ -43,7 +48,7 @@ def assessors(names: Texts) -> Groups:
 
 def _sexes(sex: Texts) -> Groups:
     groups = Groups.of(sex, NOT_RECORDED)
-    return Groups([SEXES.get(label, label) for label in groups.labels], groups.member)
+    return Groups([f"({s})" if s and s in SEXES else s for s in groups.labels], groups.member)
 
 
 def _room(instrument: Instrument, score: Ints) -> dict[Grouping, Groups]:
@@ -51,9 +56,9 @@ def _room(instrument: Instrument, score: Ints) -> dict[Grouping, Groups]:
     best = instrument.at_best(score)
     if instrument.outcome.follow_up is None or not best.any():
         return {}
-    return {"room": Groups(["Room to improve", "Nothing to regain"], best.astype(np.intp))}
+    return {"room": Groups([ROOM, AT_BEST], best.astype(np.intp))}
 
 
 def _age_bands(age: Floats) -> Groups:
-    labels = [*_AGES, "85 and over", NOT_RECORDED]
-    return Groups(labels, np.where(age >= 0, np.digitize(age, list(_AGES.values())), len(labels) - 1))
+    labels = [*AGE_BANDS, NOT_RECORDED]
+    return Groups(labels, np.where(age >= 0, np.digitize(age, _AGE_CUTS), len(labels) - 1))

@@ -13,14 +13,13 @@ from core.evaluation.practice import Practice
 from core.evaluation.settings import Settings
 from core.evaluation.tables import Row
 from core.instruments.instrument import Instrument
-from core.numbers import counted, percent
 from core.prediction.methods.learned import Learned
-from core.prediction.methods.paper import CAP, KNN
+from core.prediction.methods.paper import KNN
 from core.records.cases import Census, LeftOut
 from core.stats.calibration import Calibration
-from core.stats.confusion import Confusion, Hundred
+from core.stats.confusion import Confusion
 from core.stats.intervals import Estimate
-from core.stats.measured import MeasuredPair, MeasuredScores, MeasuredTest
+from core.stats.measured import MeasuredScores
 from core.stats.roc import net_benefit
 from core.stats.small_groups import SMALLEST
 
@@ -88,27 +87,6 @@ class Run(Struct, frozen=True, kw_only=True):
     def regions(self) -> int:
         return sum(row.groups for row in self.tables["region"])
 
-    @property
-    def title(self) -> str:
-        """As it is listed and audited. It is stored with the run."""
-        settings, calls = self.settings, Hundred.of(self.pooled.confusion(KNN.name))
-        others = [self._label(method) for method in settings.others]
-        parts = [
-            counted(self.pooled.clients, "client"),
-            f"K = {settings.k:,}",
-            f"threshold {percent(self.threshold)}",
-            settings.start and f"from {settings.start}",
-            settings.end and f"to {settings.end}",
-            settings.capacity and f"capacity {percent(settings.capacity, 0)}",
-            settings.test_from and f"tested from {settings.test_from}",
-            settings.sample and "paper protocol",
-            settings.most_tested and f"a sample of {self.census.cases:,}",
-            settings.folds and "cross-validated",
-            *(others if len(others) < 2 else [f"{len(others)} more methods"]),
-            f"{calls.called} in 100 called: {calls.found} found, {calls.missed} missed",
-        ]
-        return " · ".join(str(part) for part in parts if part)
-
     def rows_by(self, grouping: Grouping) -> list[Row]:
         """The pooled row first, where a reader looks first."""
         return [self.pooled, *self.tables[grouping]]
@@ -118,19 +96,3 @@ class Run(Struct, frozen=True, kw_only=True):
         if method is None:
             return net_benefit(Confusion(self.pooled.positives, sum(self.pooled.negative), 0, 0))
         return net_benefit(self.scores.get(method) or self.pooled.confusion(method))
-
-    def _label(self, method: str) -> str:
-        return {CAP.name: self.instrument.protocol.title, KNN.name: "KNN"}.get(method, method.capitalize())
-
-    def test(self, row: Row, method: str) -> MeasuredTest:
-        return MeasuredTest(
-            f"{self._label(method)} {self._where(row)}", row.confusion(method), self.synthetic
-        )
-
-    def pair(self, row: Row, first: str, second: str) -> MeasuredPair:
-        names = (self._label(first), self._label(second))
-        source = f"{' and '.join(names)} {self._where(row)}"
-        return MeasuredPair(source, names, *row.joint(first, second), self.synthetic)
-
-    def _where(self, row: Row) -> str:
-        return "on all held-out clients" if row == self.pooled else f"in {row.label}"

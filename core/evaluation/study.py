@@ -143,7 +143,7 @@ class Study:
 
     @cached_property
     def parts(self) -> Groups:
-        """The groups that are held out in turn. Cases who only teach are in none of them."""
+        """The groups that are held out in turn. Cases who only teach are in none. Only regions are named."""
         count, k = self.settings.folds, self.settings.k
         if day := self.settings.test_from:
             if (earlier := int(np.count_nonzero(self.may_teach))) < k:
@@ -151,7 +151,7 @@ class Study:
                     f"K = {k:,} needs {counted(k - earlier, 'more client')} assessed before {day} to learn"
                     " from."
                 )
-            return Groups([f"{day} onwards"], self.may_teach.astype(np.intp))
+            return Groups([""], self.may_teach.astype(np.intp))
         # Clients of no region may well be of the only one, and are often a handful.
         if count is None and len(set(self._regions.labels) - {NO_REGION}) < 2:
             raise RegionsError(
@@ -247,7 +247,7 @@ class Study:
         """Dealt out like cards, one outcome after the other, so that every fold has the same base rate."""
         member = np.zeros(len(self.cases), np.intp)
         member[np.lexsort((self._lots(len(member)), self.cases.outcome))] = np.arange(len(member)) % count
-        return Groups([f"Fold {number + 1}" for number in range(count)], member)
+        return Groups([""] * count, member)
 
     def _lots(self, count: int, *draw: int) -> Bits:
         """Distinct random numbers. Unlike numpy's generators, these are the same in every release."""

@@ -17,7 +17,7 @@ from core.prediction.published_cases import PublishedCases
 from core.prediction.raw_answers import RawAnswers
 from core.records.outcomes import Reason
 from core.stats.confusion import Confusion
-from core.stats.measured import MeasuredPair, MeasuredScores
+from core.stats.measured import JointCounts, MeasuredScores
 from core.stats.small_groups import shown_regions
 
 
@@ -38,7 +38,7 @@ class Reference:
     # By method name, the pooled result on held-out cases. Empty if there were too few to measure it.
     accuracy: dict[str, Confusion]
     scores: MeasuredScores | None = None  # the method's held-out estimates
-    pair: MeasuredPair | None = None  # its held-out calls beside the CAP's
+    joint: tuple[JointCounts, JointCounts] | None = None  # the CAP's held-out calls and its own, by outcome
     run: UUID | None = None  # the evaluation that measured them
 
     @cached_property

@@ -10,7 +10,7 @@ from core.instruments.answers import Packed
 from core.instruments.instrument import Instrument
 
 OLDEST = 125  # years
-SEXES = {"": "Not recorded", "F": "Female", "M": "Male", "X": "Other"}
+SEXES = ("", "F", "M", "X")
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,7 +50,7 @@ class MeasuredPair:
 class MeasuredScores:
     """Held-out estimates: each distinct value, rising, and how many clients of each outcome got it."""
 
-    source: str
+    source: str  # this and `synthetic` are filled in on the way to the calculator
     estimates: tuple[float, ...]
     positive: tuple[int, ...]
     negative: tuple[int, ...]

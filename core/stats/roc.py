@@ -10,7 +10,7 @@ from core.columns import Bools, Floats, Ints
 from core.numbers import Real
 from core.stats.confusion import Confusion
 from core.stats.intervals import Estimate, Z, proportion, wald
-from core.stats.measured import MeasuredScores, MeasuredTest
+from core.stats.measured import MeasuredScores
 from core.stats.small_groups import SMALLEST
 from core.stats.undefined import Undefined
 
@@ -94,14 +94,14 @@ def confusion_at(scores: MeasuredScores, threshold: Real) -> Confusion:
     )
 
 
-def measured_scores(test: MeasuredTest, estimate: Floats, outcome: Bools) -> MeasuredScores:
+def measured_scores(estimate: Floats, outcome: Bools) -> MeasuredScores:
     values, positive, negative = tally(estimate, outcome)
     if len(values) > _MOST_VALUES:
         # Rounded down, so that each stays on its side of any cut with four decimals.
         steps = np.arange(_MOST_VALUES + 1) / _MOST_VALUES
         values, positive, negative = tally(steps[np.searchsorted(steps, estimate, "right") - 1], outcome)
     columns = (tuple(values.tolist()), tuple(positive.tolist()), tuple(negative.tolist()))
-    return MeasuredScores(test.source, *columns, test.synthetic)
+    return MeasuredScores("", *columns)
 
 
 def roc(scores: MeasuredScores) -> tuple[Floats, Floats]:

@@ -13,6 +13,7 @@ from db.access.keyring import changing_keys, finish_key_change, key_change_waits
 from db.clinic import Clinic, Role, User
 from db.engine.key_file import add_key, stored_keys
 from db.engine.keys import RECOVERY, Login, Unlocked, WrongPasswordError, make_slot, new_code
+from db.formats.details import Detail
 from db.settings import read_setting, write_setting
 
 DEFAULT_IDLE_MINUTES = 10
@@ -48,7 +49,7 @@ def accounts_in(clinic: Clinic, connection: Connection) -> list[Account]:
 def add_account(clinic: Clinic, name: str, role: Role, password: str) -> User:
     user = User(uuid4(), checked_name(name), role)
     slot = _slot(clinic, user.id, Login(user.name, password))
-    with changing_keys(clinic, "account_added", f"{user.name}, {role}", slot) as connection:
+    with changing_keys(clinic, "account_added", Detail(user.name, role=role), slot) as connection:
         if plain_words(name) in {plain_words(account.name) for account in accounts_in(clinic, connection)}:
             raise UserError(f"There is already an account called {user.name}.")
         connection.execute(insert(schema.users), {**vars(user), "clinic": clinic.id, "disabled": False})
@@ -79,7 +80,7 @@ def disable_account(clinic: Clinic, user: User) -> None:
 
 
 def set_role(clinic: Clinic, user: User, role: Role) -> None:
-    with clinic.changing("role_changed", role="supervisor", detail=f"{user.name}, {role}") as change:
+    with clinic.changing("role_changed", role="supervisor", detail=Detail(user.name, role=role)) as change:
         _update(clinic, change.connection, user, role=role)
         # Or a backup from their time as a supervisor would let them restore, and export, later ones.
         if role == "clinician" and clinic.key:
@@ -162,7 +163,7 @@ def idle_minutes(clinic: Clinic) -> int:
 
 
 def set_idle_minutes(clinic: Clinic, minutes: int) -> None:
-    with clinic.changing("idle_lock_set", role="supervisor", detail=f"{minutes} min") as change:
+    with clinic.changing("idle_lock_set", role="supervisor", detail=Detail(number=minutes)) as change:
         write_setting(change.connection, "idle_minutes", minutes)
 
 

@@ -1,21 +1,22 @@
 """Reading and exporting the audit log. `Clinic.changing` writes it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from itertools import starmap
 from pathlib import Path
 from uuid import UUID
 
 from sqlalchemy import Select, func, select
 
-from core.numbers import counted
 from core.records.matching.identity import fold
 from core.saving import check_output
-from core.sheets import Cell, Sheet, save_sheet
+from core.sheets import Sheet, save_sheet
 from db.access.late_events import log_now_or_later
 from db.actions import Action
 from db.clinic import Clinic
 from db.engine.bulk import BATCH
+from db.formats.details import Detail
 from db.schema import audit, clients, users
 
 SHOWN_AT_MOST = 1_000
@@ -36,8 +37,8 @@ class Event:
     user: str
     action: Action
     client_id: str
-    detail: str
     merged: bool  # it happened on another workstation
+    detail: Detail
 
 
 @dataclass(frozen=True)
@@ -52,36 +53,43 @@ def read_audit(clinic: Clinic, wanted: AuditFilter) -> AuditPage:
     query = _events(clinic.id, wanted)
     with clinic.reading("supervisor") as connection:
         return AuditPage(
-            [Event(*row) for row in connection.execute(query.limit(SHOWN_AT_MOST))],
+            list(starmap(_event, connection.execute(query.limit(SHOWN_AT_MOST)))),
             connection.execute(query.with_only_columns(func.count()).order_by(None)).scalar_one(),
             sorted(connection.scalars(select(users.c.name).distinct()), key=fold),
             list(connection.scalars(select(audit.c.action).distinct())),
         )
 
 
-def export_audit(clinic: Clinic, wanted: AuditFilter, path: Path, wording: Mapping[Action, str]) -> int:
+def export_audit(
+    clinic: Clinic, wanted: AuditFilter, path: Path, as_sheet: Callable[[Clinic, Iterable[Event]], Sheet]
+) -> int:
     """Write every event that matches, and return how many."""
-    columns, label = ["time", "user", "action", "client_id", "detail", "merged"], [True] * clinic.synthetic
     with clinic.reading("supervisor") as connection:
-        rows: list[list[Cell]] = [
-            [_stamp(at), user, wording[action], client, detail, merged, *label]
-            for batch in connection.execute(_events(clinic.id, wanted)).partitions(BATCH)
-            for at, user, action, client, detail, merged in batch
-        ]
+        batches = connection.execute(_events(clinic.id, wanted)).partitions(BATCH)
+        sheet = as_sheet(clinic, (_event(*row) for batch in batches for row in batch))
     # Logged first, so that no file ever exists without its event.
     check_output(path)
-    detail = f"{path.name}: {counted(len(rows), 'event')}"
-    log_now_or_later(clinic, "audit_exported", role="supervisor", detail=detail)
-    save_sheet(Sheet("Audit log", columns + ["synthetic"] * clinic.synthetic, rows), path)
-    return len(rows)
+    log_now_or_later(clinic, "audit_exported", role="supervisor", detail=Detail(path.name, len(sheet.rows)))
+    save_sheet(sheet, path)
+    return len(sheet.rows)
 
 
-def _events(here: UUID, wanted: AuditFilter) -> Select[datetime, str, Action, str, str, bool]:
+def _event(at: datetime, user: str, action: Action, client_id: str, merged: bool, *detail: str) -> Event:
+    return Event(at, user, action, client_id, merged, Detail.read(*detail))
+
+
+def _events(here: UUID, wanted: AuditFilter) -> Select[datetime, str, Action, str, bool, str, str]:
     made = audit.alias()
     latest_id = select(clients.c.client_id).join(made).where(clients.c.client == audit.c.client)
     client_id = func.coalesce(latest_id.order_by(made.c.at.desc()).limit(1).scalar_subquery(), "")
     query = select(
-        audit.c.at, users.c.name, audit.c.action, client_id, audit.c.detail, audit.c.clinic != here
+        audit.c.at,
+        users.c.name,
+        audit.c.action,
+        client_id,
+        audit.c.clinic != here,
+        audit.c.detail,
+        audit.c.facts,
     )
     query = query.join_from(audit, users).order_by(audit.c.at.desc())
     if wanted.user:
@@ -97,10 +105,6 @@ def _events(here: UUID, wanted: AuditFilter) -> Select[datetime, str, Action, st
     if wanted.last_day:
         query = query.where(audit.c.at <= _local(wanted.last_day, time.max))
     return query
-
-
-def _stamp(at: datetime) -> str:
-    return at.astimezone().isoformat(timespec="seconds")
 
 
 def _local(day: date, moment: time) -> datetime:

@@ -18,6 +18,7 @@ from db.engine.encryption import reencrypt
 from db.engine.key_file import add_key, store_slots, stored_keys, write_key_file
 from db.engine.keys import Keyholder, Keys, Ring, Unlocked
 from db.engine.locks import InUseError
+from db.formats.details import Detail
 
 
 def keyholder(clinic: Clinic) -> Keyholder:
@@ -75,7 +76,7 @@ def refresh_key_file(clinic: Clinic, connection: Connection) -> None:
 
 @contextmanager
 def changing_keys(
-    clinic: Clinic, action: Action, detail: str, new: Unlocked | None, role: Role = "supervisor"
+    clinic: Clinic, action: Action, detail: Detail | str, new: Unlocked | None, role: Role = "supervisor"
 ) -> Iterator[Connection]:
     """An audited change that adds or replaces a slot, or in which the caller removes one.
 

@@ -22,6 +22,7 @@ from db.clinic import Clinic, Role
 from db.engine.errors import UnwritableError
 from db.engine.folders import data_folder, make_private_folder
 from db.engine.keys import seal, unseal
+from db.formats.details import Detail
 
 _PURPOSE = b"RehabLens late event"
 
@@ -31,11 +32,16 @@ class _Event(msgspec.Struct):
     user: UUID
     action: Action
     client: UUID | None
-    detail: str
+    detail: Detail | str
 
 
 def log_now_or_later(
-    clinic: Clinic, action: Action, *, role: Role = "clinician", client: UUID | None = None, detail: str = ""
+    clinic: Clinic,
+    action: Action,
+    *,
+    role: Role = "clinician",
+    client: UUID | None = None,
+    detail: Detail | str = "",
 ) -> bool:
     """For signing in, backups and exports, which change no record. Returns whether it was now."""
     with suppress(UnwritableError):

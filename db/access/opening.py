@@ -37,6 +37,7 @@ from db.engine.keys import (
 )
 from db.engine.locks import Claim, alone_in, clear_scratch
 from db.engine.server import is_server, server_engine
+from db.formats.details import Detail
 from db.formats.instruments import stored_instrument
 from db.snapshots.writing import back_up_before_upgrade
 
@@ -139,7 +140,7 @@ def unlock_clinic(location: str, login: Login) -> Clinic:
 def _report_loss(clinic: Clinic, lost: int) -> None:
     """It fails this one sign-in, so that neither a person nor a script can miss it."""
     with suppress(UnwritableError):  # a backup must still be possible, so it waits until it can be logged
-        with clinic.changing("changes_lost", detail=counted(lost, "change")):
+        with clinic.changing("changes_lost", detail=Detail(number=lost)):
             pass
         raise UserError(
             f"The clinic has lost its last {counted(lost, 'saved change')}, because its journal was damaged"

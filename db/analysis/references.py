@@ -21,10 +21,11 @@ from core.prediction.published_cases import PublishedCases
 from core.prediction.reference import Reference
 from core.progress import Progress, part, quiet
 from core.stats.confusion import Confusion
-from core.stats.measured import MeasuredPair, MeasuredScores
+from core.stats.measured import JointCounts, MeasuredScores
 from db.analysis.runs import SavedRun, evaluate_and_keep, evaluated_study, load_study
 from db.clinic import Change, ChangedElsewhereError, Clinic
 from db.formats.cases import pack_cases, unpack_cases
+from db.formats.details import Detail
 from db.formats.instruments import stored_instrument
 from db.formats.references import METADATA
 from db.instruments import check_in_force, text_in_force
@@ -46,7 +47,7 @@ class ReferenceMetadata(msgspec.Struct, frozen=True, kw_only=True):
     learned: Learned | None
     accuracy: dict[str, Confusion]
     scores: MeasuredScores | None
-    pair: MeasuredPair | None
+    joint: tuple[JointCounts, JointCounts] | None
 
     @classmethod
     def of(cls, reference: Reference) -> "ReferenceMetadata":
@@ -128,7 +129,7 @@ def publish(clinic: Clinic, proposal: Reference, *, replacing: UUID | None) -> R
             select(func.max(reference_sets.c.number)).where(reference_sets.c.id.in_(ours))
         )
     number = (last or 0) + 1
-    with clinic.changing("reference_published", role="supervisor", detail=f"Reference {number}") as change:
+    with clinic.changing("reference_published", role="supervisor", detail=Detail(number=number)) as change:
         _check_in_use(clinic, change, replacing)
         check_willing(change.connection, reference.keys)
         check_in_force(replace(clinic, instrument=reference.instrument), change.connection)
@@ -173,7 +174,7 @@ def load_version(clinic: Clinic, version: Version) -> Reference:
 
 def go_back(clinic: Clinic, reference: Reference, *, replacing: UUID | None) -> None:
     """Put an earlier reference in use again, under its own number."""
-    detail = f"Reference {reference.number}"
+    detail = Detail(number=reference.number)
     with clinic.changing("reference_reverted", role="supervisor", detail=detail) as change:
         _check_in_use(clinic, change, replacing)
         check_willing(change.connection, reference.keys)
@@ -244,6 +245,6 @@ def _measured(reference: Reference, kept: SavedRun) -> Reference:
         raise UserError(f"This run did not evaluate the method “{method}”.")
     check_skill(run, method)
     accuracy = {name: run.pooled.confusion(name) for name in (CAP.name, method)}
-    pair = run.pair(run.pooled, CAP.name, method)
+    joint = run.pooled.joint(CAP.name, method)
     threshold, scores = run.threshold_of(method), run.scores[method]
-    return replace(reference, threshold=threshold, accuracy=accuracy, scores=scores, pair=pair, run=kept.id)
+    return replace(reference, threshold=threshold, accuracy=accuracy, scores=scores, joint=joint, run=kept.id)

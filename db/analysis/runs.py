@@ -18,12 +18,14 @@ from core.evaluation.run import Run
 from core.evaluation.settings import Settings
 from core.evaluation.study import Study, TooFewError
 from core.instruments.versions import same_results
-from core.numbers import counted
+from core.prediction.methods.paper import KNN
 from core.progress import Progress, part, quiet
+from core.stats.confusion import Hundred
 from db.access.late_events import log_now_or_later
 from db.analysis.practice import read_practice
 from db.clinic import Clinic
-from db.formats.runs import RUN
+from db.formats.details import Detail, RunOutline
+from db.formats.runs import NAMES_IN_1, RUN
 from db.records.course.history import load_history
 from db.records.provenance import Stamp, as_stamp, with_stamp
 from db.schema import assessments, audit, believed_time, live, runs
@@ -38,7 +40,7 @@ class SavedRun(msgspec.Struct, frozen=True):
 @dataclass(frozen=True)
 class PastRun:
     id: UUID
-    title: str
+    detail: Detail  # of its audit event
     made: Stamp
 
 
@@ -60,27 +62,28 @@ def evaluate_and_keep(clinic: Clinic, study: Study, progress: Progress) -> Saved
     run = evaluate(study, clinic.name, part(progress, 0, 0.95))
     with clinic.reading("supervisor") as connection:
         run = replace(run, practice=read_practice(clinic, connection, part(progress, 0.95, 1)))
-    kept, title = SavedRun(uuid4(), run, fingerprint(study)), run.title
+    kept = SavedRun(uuid4(), run, fingerprint(study))
     progress(1)  # the last chance to cancel
-    with clinic.changing("evaluation_run", role="supervisor", detail=title) as change:
-        change.add(runs, id=kept.id, title=title, body=RUN.to_msgpack(kept))
+    with clinic.changing("evaluation_run", role="supervisor", detail=Detail(run=_outline(run))) as change:
+        change.add(runs, id=kept.id, body=RUN.to_msgpack(kept))
     return kept
 
 
 def study_for_export(clinic: Clinic, settings: Settings, progress: Progress = quiet) -> Study:
     """For a table of each client's prediction. It shows their ids, and so is audited as an export."""
     study, _ = load_study(clinic, settings, progress)
-    detail = f"Held-out predictions: {counted(len(study.tested), 'row')}"
-    log_now_or_later(clinic, "exported_identified", role="supervisor", detail=detail)
+    log_now_or_later(
+        clinic, "exported_identified", role="supervisor", detail=Detail(number=len(study.tested))
+    )
     return study
 
 
 def past_runs(clinic: Clinic) -> list[PastRun]:
     """The newest first. Those that a merge brought in were of other clinics' cases, and are left out."""
-    query = with_stamp(runs, runs.c.id, runs.c.title).where(audit.c.clinic == clinic.id)
+    query = with_stamp(runs, runs.c.id, audit.c.detail, audit.c.facts).where(audit.c.clinic == clinic.id)
     query = query.order_by(believed_time().desc())
     with clinic.reading("supervisor") as connection:
-        return [PastRun(row.id, row.title, as_stamp(row)) for row in connection.execute(query)]
+        return [PastRun(r.id, Detail.read(r.detail, r.facts), as_stamp(r)) for r in connection.execute(query)]
 
 
 def has_assessments(clinic: Clinic) -> bool:
@@ -108,7 +111,27 @@ def evaluated_study(clinic: Clinic, kept: SavedRun, progress: Progress = quiet) 
 
 
 def record_report(clinic: Clinic, run: Run, file_name: str) -> None:
-    log_now_or_later(clinic, "report_saved", role="supervisor", detail=f"{file_name}: {run.title}")
+    log_now_or_later(clinic, "report_saved", role="supervisor", detail=Detail(file_name, run=_outline(run)))
+
+
+def _outline(run: Run) -> RunOutline:
+    settings, calls = run.settings, Hundred.of(run.pooled.confusion(KNN.name))
+    return RunOutline(
+        clients=run.pooled.clients,
+        k=settings.k,
+        threshold=str(run.threshold),
+        start=settings.start,
+        end=settings.end,
+        capacity=str(settings.capacity) if settings.capacity else None,
+        test_from=settings.test_from,
+        paper_protocol=bool(settings.sample),
+        sampled=run.census.cases if settings.most_tested else None,
+        cross_validated=bool(settings.folds),
+        other_methods=tuple(settings.others),
+        called=calls.called,
+        found=calls.found,
+        missed=calls.missed,
+    )
 
 
 def fingerprint(study: Study) -> bytes:
@@ -123,5 +146,6 @@ def fingerprint(study: Study) -> bytes:
     # can come in either order.
     for groups in subgroups(study).values():
         counts = np.bincount(2 * groups.member + study.tested.outcome)
-        digest.update(msgspec.json.encode([groups.labels, counts.tolist()]))
+        names = [NAMES_IN_1.get(label, label) for label in groups.labels]  # so that its runs stay current
+        digest.update(msgspec.json.encode([names, counts.tolist()]))
     return digest.digest()

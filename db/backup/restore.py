@@ -10,7 +10,6 @@ from uuid import UUID
 
 from sqlalchemy import Connection, delete, insert, update
 
-from core.dates import local_time
 from core.errors import UserError
 from core.progress import Progress, quiet
 from core.saving import rename
@@ -41,6 +40,7 @@ from db.engine.keys import RECOVERY, Keys, Login, Ring
 from db.engine.locks import alone_in, scratch_folder
 from db.engine.server import is_server
 from db.erased import Erasure, erasures_in
+from db.formats.details import Detail
 from db.migrations import stored_revision
 from db.rights.erasure import noted_erasures, take_erasures
 from db.rights.opt_outs import keep_opt_outs, opted_out
@@ -107,7 +107,7 @@ def restore(
                 else:
                     passwords_kept = False
                 action: Action = "backup_restored" if backup_login.name else "backup_recovered"
-                change = backup.log(connection, action, detail=f"{path.name}, of {local_time(as_of)}")
+                change = backup.log(connection, action, detail=Detail(path.name, as_of=as_of))
                 if present and present.clinic.id == backup.id:
                     keep_opt_outs(change, present.opted_out)
                 # The backup's key is known to everyone who had a password then.

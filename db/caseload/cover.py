@@ -10,12 +10,12 @@ import numpy as np
 from sqlalchemy import Connection, Select, func, select, update
 
 from core.errors import UserError
-from core.numbers import counted
 from core.records.episodes import Status
 from db.access.accounts import disable_account, list_accounts
 from db.caseload.summary import catch_up, reading_caseload
 from db.clinic import Clinic, User
 from db.engine.arrays import add_records, load_columns
+from db.formats.details import Detail
 from db.records.assignments import Colleague, read_colleagues, require_available
 from db.records.clients import Client, read_client
 from db.records.mergers import people
@@ -119,7 +119,7 @@ def _reassign(
     columns = load_columns(connection, chosen)
     if not (size := len(columns["client"])):
         return
-    change = clinic.log(connection, "clients_handed_over", detail=f"{detail}: {counted(size, 'client')}")
+    change = clinic.log(connection, "clients_handed_over", detail=Detail(detail, size))
     earlier = select(assignments.c.id).where(people(connection, chosen).own(assignments), live(assignments))
     ended = load_columns(connection, earlier)["id"]
     add_records(change, retirements, {"record": ended, "reason": np.full(len(ended), "", object)})

@@ -10,13 +10,13 @@ from sqlalchemy import ColumnElement, Connection, Select, and_, func, select, tr
 
 from core.dates import possible_dates
 from core.errors import UserError
-from core.numbers import counted
 from core.progress import Progress, quiet
 from core.records.episodes import Status
 from core.records.matching.identity import fold, searchable, whole_id
 from db.access.late_events import log_now_or_later
 from db.caseload.summary import reading_caseload
 from db.clinic import Clinic, Role
+from db.formats.details import Detail
 from db.records.assignments import Colleague, read_colleagues
 from db.records.drafts import Draft, read_drafts
 from db.schema import caseload, drafts, users
@@ -145,7 +145,9 @@ def read_overview(clinic: Clinic, *, former_too: bool = False, progress: Progres
 def set_reassessment_days(clinic: Clinic, days: int) -> None:
     if not 7 <= days <= 730:
         raise UserError("Routine reassessment can be every 7 to 730 days.")
-    with clinic.changing("reassessment_interval_set", role="supervisor", detail=f"{days} days") as change:
+    with clinic.changing(
+        "reassessment_interval_set", role="supervisor", detail=Detail(number=days)
+    ) as change:
         write_setting(change.connection, "reassessment_days", days)
 
 
@@ -190,7 +192,7 @@ def copy_of_list(
             "only a supervisor's export can hold more."
         )
     role: Role = "supervisor" if listing.total > COPIED_AT_MOST else "clinician"
-    log_now_or_later(clinic, action, role=role, detail=f"{title}: {counted(listing.total, 'client')}")
+    log_now_or_later(clinic, action, role=role, detail=Detail(title, listing.total))
     return listing.entries
 
 

@@ -6,7 +6,7 @@ from uuid import UUID
 import msgspec
 
 from db.formats.learned import Learned, learned_from_1
-from db.formats.statistics import Confusion, MeasuredPair, MeasuredScores
+from db.formats.statistics import Confusion, JointCounts, MeasuredScores
 from db.formats.stored import Format, Plain, Stored
 
 
@@ -21,11 +21,12 @@ class Metadata(Stored):
     learned: Learned | None
     accuracy: dict[str, Confusion]
     scores: MeasuredScores | None
-    pair: MeasuredPair | None
+    joint: tuple[JointCounts, JointCounts] | None
 
 
 def _from_1(head: Plain) -> Plain:
-    learned = msgspec.convert(head["learned"], bytes)
+    learned, pair = msgspec.convert(head["learned"], bytes), head.pop("pair")
+    head["joint"] = pair and (pair["among_positive"], pair["among_negative"])
     return head | {"learned": learned_from_1(msgspec.json.decode(learned)) if learned else None}
 
 

@@ -137,6 +137,17 @@ _LEFT_OUT_IN_1 = {
     "assessed outside the chosen dates": "outside_dates",
     "no assessment date": "undated",
 }
+# Groups had their English names for labels.
+NAMES_IN_1 = {
+    "": "Not recorded",
+    "(F)": "Female",
+    "(M)": "Male",
+    "(X)": "Other",
+    "(0-64)": "Under 65",
+    "(65-74)": "65 to 74",
+    "(75-84)": "75 to 84",
+    "(85+)": "85 and over",
+}
 
 
 def _from_1(saved: Plain) -> Plain:
@@ -147,6 +158,9 @@ def _from_1(saved: Plain) -> Plain:
     for row in chain([run["pooled"]], *run["tables"].values(), *run["samples"]):
         for auc in row["auc"].values():
             auc["undefined"] = "one_outcome" if auc.pop("why_undefined") else None
+    codes = {name: code for code, name in NAMES_IN_1.items()}
+    for row in chain(*(rows for grouping, rows in run["tables"].items() if grouping != "region")):
+        row["label"] = codes.get(row["label"], row["label"])
     run["learned"] = {method: learned_from_1(each) for method, each in run["learned"].items()}
     return saved
 

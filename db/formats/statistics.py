@@ -24,14 +24,6 @@ class JointCounts(Stored):
     neither: int
 
 
-class MeasuredPair(Stored):
-    source: str
-    names: tuple[str, str]
-    among_positive: JointCounts
-    among_negative: JointCounts
-    synthetic: bool
-
-
 class MeasuredScores(Stored):
     source: str
     estimates: list[float]

@@ -13,6 +13,7 @@ from core.progress import Progress, part, quiet
 from core.records.impact import Impact, impact
 from db import schema
 from db.clinic import Clinic
+from db.formats.details import Detail
 from db.formats.instruments import stored_instrument
 from db.instruments import check_in_force, in_force, text_in_force
 from db.records.course.history import load_history
@@ -129,7 +130,7 @@ def _written(toml: str, instrument: Instrument) -> str:
 
 def _put_in_force(clinic: Clinic, connection: Connection, toml: str) -> Clinic:
     instrument = stored_instrument(toml)
-    change = clinic.log(connection, "instrument_corrected", detail=f"Version {instrument.version}")
+    change = clinic.log(connection, "instrument_corrected", detail=Detail(number=instrument.version))
     change.add(schema.instrument_versions, old_toml=text_in_force(connection), new_toml=toml)
     connection.execute(update(schema.clinic).values(instrument=toml))
     return replace(clinic, instrument=instrument)

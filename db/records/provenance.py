@@ -11,6 +11,8 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, Table, select
 from db.schema import audit, duplicates, retirements, users
 
 EndingKind = Literal["superseded", "moved", "struck_out", "withdrawn", "second_copy"]
+# Stored as the reason of a retirement that nobody typed one for, so never rename one.
+Cause = Literal["(completed)", "(withdrawn)", "(kept)", "(chosen)"]
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Stamp:
 @dataclass(frozen=True)
 class Ending:
     kind: EndingKind
-    reason: str
+    reason: Cause | str
     made: Stamp
     successor: UUID | None = None
 

@@ -14,6 +14,7 @@ from db.clinic import Clinic
 from db.engine.folders import REPLACED, home_of
 from db.erased import keys_of_clients
 from db.formats.cases import unpack_cases
+from db.formats.details import Detail
 from db.records.clients import Details
 from db.rights.entries import entries_of, first_entered
 from db.snapshots.catalogue import Backup, Kind, backups_of, worth_keeping
@@ -25,7 +26,7 @@ class Sent:
 
     action: Action
     at: datetime
-    detail: str
+    detail: Detail
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,9 @@ def copies_of(clinic: Clinic, client: UUID) -> Copies:
         wanted = audit.action.in_([*of_all, "reference_sent"] if references else of_all) & (audit.at >= since)
         wanted |= audit.action.in_(["record_copied", "summary_made"]) & audit.client.in_(entries)
         events = connection.execute(
-            select(audit.action, audit.at, audit.detail).where(wanted).order_by(audit.at)
+            select(audit.action, audit.at, audit.detail, audit.facts).where(wanted).order_by(audit.at)
         )
-        sent = [Sent(*event) for event in events]
+        sent = [Sent(action, at, Detail.read(*detail)) for action, at, *detail in events]
         counts = [_count(connection, table, entries) for table in (schema.assessments, schema.discharges)]
     home = home_of(clinic.id, clinic.folder)
     every = backups_of(home)
@@ -66,7 +67,7 @@ def copies_of(clinic: Clinic, client: UUID) -> Copies:
         if backup.made >= since.replace(microsecond=0)
     ]
     listed = {str(backup.path) for backup in every}
-    sent = [each for each in sent if each.detail not in listed]
+    sent = [each for each in sent if each.detail.text not in listed]
     return Copies(
         Details(*details), counts[0], counts[1], references, backups, sorted(home.glob(f"{REPLACED}*")), sent
     )

@@ -57,7 +57,7 @@ def purge(connection: Connection, clients: Collection[UUID], known: Sequence[Cut
                 connection.execute(delete(table).where(or_(*about)))
         # Who did what, and when, stays.
         theirs = update(schema.audit).where(schema.audit.c.client.in_(clients))
-        connection.execute(theirs.values(client=None, detail=""))
+        connection.execute(theirs.values(client=None, detail="", facts=""))
         _redact(connection, {version.name for version in versions})
         cuts = _cut_references(connection, keys, known)
     identities = sorted({Identity.of(each.client_id, each.name, each.birth_date) for each in versions})

@@ -7,13 +7,13 @@ from sqlalchemy import Connection, select
 
 from core.files.export.bundle import Signed
 from core.files.export.writing import kind_of, write_cohort
-from core.numbers import counted
 from core.progress import Progress, part, quiet
 from core.records.validity import impossible
 from core.saving import replacing
 from db.access.late_events import log_now_or_later
 from db.actions import Action
 from db.clinic import Clinic
+from db.formats.details import Detail
 from db.records.course.history import History, load_history
 from db.schema import signatures
 
@@ -29,7 +29,7 @@ def export_cohort(clinic: Clinic, path: Path, *, identified: bool = False, progr
             history = history.without(history.cohort.opted_out | impossible(history.cohort))
         signed = _signed(connection, history) if kind == "json" else None
     action: Action = "exported_identified" if identified else "exported_deidentified"
-    detail = f"{path.name}: {counted(len(history.cohort.clients), 'client')}"
+    detail = Detail(path.name, len(history.cohort.clients))
     with replacing(path) as partial:
         # Before anything is written, so that not even a killed export goes unrecorded.
         log_now_or_later(clinic, action, role="supervisor", detail=detail)

@@ -24,6 +24,7 @@ from db.clinic import Change, Clinic
 from db.engine.arrays import Uuids, add_records
 from db.erased import without_erased
 from db.formats.imports import CHOICES, SUMMARY
+from db.records.provenance import Cause
 from db.settings import read_setting, write_setting
 from db.transfer.coverage import Coverage, coverage
 from db.transfer.existing import load_existing
@@ -31,7 +32,6 @@ from db.transfer.reference_file import recognise_own_clients
 
 # Among the marks of each import that marked its assessments' details, as those of format 1 did not.
 DETAILED = np.uint64(2)
-_COMPLETED = "Completed by an import"
 _CHOICES = "import_choices"
 
 
@@ -154,7 +154,7 @@ def _add_clients(change: Change, found: Comparison, held: ExistingRecords, progr
     columns["search"] = np.array(list(map(search_text, columns["client_id"], columns["name"])), object)
     ids = add_records(change, schema.clients, columns, progress)
     old = held.clients.take(found.client[rows[~new[rows]]])
-    supersede(change, old.id[old.live], ids[~new[rows]][old.live], _COMPLETED)
+    supersede(change, old.id[old.live], ids[~new[rows]][old.live], "(completed)")
     return uuids
 
 
@@ -166,7 +166,7 @@ def _add_assessments(
     rows = _in_index_order(gaining | (found.assessments == State.NEW), uuids[table.client])
     columns = vars(table.take(rows)) | {"client": uuids[table.client[rows]]}
     ids, gaining = add_records(change, schema.assessments, columns, progress), gaining[rows]
-    supersede(change, held.assessments.id[found.twin[rows[gaining]]], ids[gaining], _COMPLETED)
+    supersede(change, held.assessments.id[found.twin[rows[gaining]]], ids[gaining], "(completed)")
 
 
 def _add_discharges(change: Change, found: Comparison, uuids: Uuids, progress: Progress) -> None:
@@ -186,8 +186,8 @@ def _in_index_order(chosen: NDArray[np.bool_], uuids: Uuids) -> NDArray[np.intp]
     return rows[np.argsort(uuids.view(">u8")[::2][rows].astype(np.uint64))]
 
 
-def supersede(change: Change, old: Uuids, new: Uuids, reason: str) -> None:
-    reasons = np.full(len(old), reason, object)
+def supersede(change: Change, old: Uuids, new: Uuids, cause: Cause) -> None:
+    reasons = np.full(len(old), cause, object)
     add_records(change, schema.retirements, {"record": old, "successor": new, "reason": reasons})
 
 

@@ -34,6 +34,7 @@ from db.engine.folders import check_replaceable, file_errors
 from db.engine.keys import Box, new_code, tidy_code
 from db.erased import Erasure, cuts_of, erasures_in, remaining_cases
 from db.formats.cases import pack_cases, unpack_cases
+from db.formats.details import Detail
 from db.formats.erasures import ERASURE
 from db.formats.instruments import stored_instrument
 from db.formats.references import METADATA, FileContent
@@ -79,7 +80,7 @@ def send_reference(clinic: Clinic, path: Path) -> str:
     box = Box.seal(msgspec.json.encode(content), tidy_code(code), REFERENCE_START)
     with replacing(path, own=True) as partial:
         partial.write_bytes(REFERENCE_START + _FORMATS[-1] + b"\n" + msgspec.msgpack.encode(box))
-        detail = f"Reference {reference.number}: {path.name}"
+        detail = Detail(path.name, reference.number)
         log_now_or_later(clinic, "reference_sent", role="supervisor", detail=detail)
     return code
 
@@ -91,7 +92,7 @@ def receive_reference(clinic: Clinic, path: Path, code: str) -> Received:
     check_alike(clinic, path.name, synthetic=head.synthetic)
     if head.method not in METHODS:
         raise NewerFormatError
-    detail = f"Reference {content.number} of {head.source}"
+    detail = Detail(head.source, content.number)
     with clinic.changing("reference_received", role="supervisor", detail=detail) as change:
         clinic = make_room_for(clinic, change.connection, path.name, theirs)
         connection, (cases, keys) = change.connection, unpack_cases(content.cases)

@@ -94,7 +94,7 @@ def withdraw_import(clinic: Clinic, past: PastImport, progress: Progress = quiet
                 (schema.discharges, DISCHARGE, 0.45, 0.5),
             )
         )
-        change.retire(past.event, reason="Import withdrawn")
+        change.retire(past.event, reason="(withdrawn)")
         heirs = _heirs(connection)
         stated = np.concatenate([np.zeros(0, np.uint64), *heirs.values()])
 
@@ -179,7 +179,7 @@ class _Affected:
             heir = Change(self._connection, UUID(bytes=event))
             rows = left & holds | self._changed & (self.records["event"] == np.frombuffer(event, "S16"))
             copies = add_records(heir, self._table, self.columns(rows), progress)
-            supersede(heir, self.records["id"][rows], copies, "Kept from a withdrawn import")
+            supersede(heir, self.records["id"][rows], copies, "(kept)")
             left &= ~rows
         return left
 

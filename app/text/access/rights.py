@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from app.text.clinic.audit import ACTIONS
+from app.text.clinic.audit import ACTIONS, detail_of
 from core.dates import local_time
 from core.numbers import counted
 from db.rights.copies import Copies
@@ -57,7 +57,8 @@ def still_held(copies: Copies, *, on_server: bool) -> list[str]:
     ]
     lines += [f"{folder}, which a restore set aside: until you delete it." for folder in copies.replaced]
     for sent in copies.sent:
-        what = ", ".join(filter(None, (ACTIONS[sent.action], local_time(sent.at), sent.detail)))
+        detail = detail_of(sent.action, sent.detail)
+        what = ", ".join(filter(None, (ACTIONS[sent.action], local_time(sent.at), detail)))
         if sent.action == "reference_sent":
             lines.append(f"{what}: their case, without a name, until the file is deleted.")
         else:

@@ -9,10 +9,10 @@ from app.text.clinic.audit import ACTIONS
 from app.text.instruments.cap import cap_name, cap_verdict
 from app.text.instruments.names import outcome_name
 from app.text.outcomes import DISPOSITIONS, explain_outcome, status_line
+from app.text.sexes import SEXES
 from app.text.table import Heading, ResultTable, Value
 from core.dates import local_time
 from core.instruments.instrument import Answers, Instrument
-from core.records.cohort import SEXES
 from db.records.assessments import Record
 from db.records.provenance import Stamp
 from db.records.timeline import Timeline

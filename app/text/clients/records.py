@@ -5,18 +5,24 @@ from uuid import UUID
 
 from app.text.instruments.names import version_of
 from app.text.phrases import dotted
+from app.text.sexes import SEXES
 from core.dates import local_time
-from core.records.cohort import SEXES
 from db.records.assessments import Record
 from db.records.assignments import Colleague
 from db.records.clients import Client
 from db.records.discharges import Discharge
 from db.records.drafts import Decision
-from db.records.provenance import Ending, EndingKind, Stamp
+from db.records.provenance import Cause, Ending, EndingKind, Stamp
 from db.records.referrals import Referral
 from db.records.timeline import Timeline
 
 DECISIONS: dict[Decision, str] = {"refer": "Refer", "do_not_refer": "Do not refer", "defer": "Defer"}
+_CAUSES: dict[Cause | str, str] = {
+    "(completed)": "Completed by an import",
+    "(withdrawn)": "Import withdrawn",
+    "(kept)": "Kept from a withdrawn import",
+    "(chosen)": "One version was chosen after a merge",
+}
 ENDINGS: dict[EndingKind, str] = {
     "superseded": "Superseded",
     "moved": "Moved to another client",
@@ -91,7 +97,7 @@ def by_whom(stamp: Stamp) -> str:
 
 
 def how_it_ended(ending: Ending) -> str:
-    reason = "entered twice, and counted once" if ending.kind == "second_copy" else ending.reason
+    reason = "entered twice, and counted once" if ending.kind == "second_copy" else _reason(ending.reason)
     event = f"{ENDINGS[ending.kind]} {by_whom(ending.made)}"
     return f"{event}: {reason}" if reason else f"{event}."
 
@@ -107,7 +113,8 @@ def record_provenance(record: Record) -> str:
         version = version_of(record.result.cap)
         sentences = [f"Signed by {signer}, {local_time(record.made.at)}, on {version} of the instrument."]
     if record.result and (earlier := record.amends):
-        sentences.append(f"It amends the record entered {by_whom(earlier.made)}. Reason: {earlier.reason}")
+        reason = _reason(earlier.reason)
+        sentences.append(f"It amends the record entered {by_whom(earlier.made)}. Reason: {reason}")
     if moved := record.moved_here:
         sentences.append(f"Moved here from another client {by_whom(moved.made)}. Reason: {moved.reason}")
     return " ".join(sentences)
@@ -115,3 +122,7 @@ def record_provenance(record: Record) -> str:
 
 def record_warning(record: Record) -> str:
     return f"This record no longer stands. {how_it_ended(record.ending)}" if record.ending else ""
+
+
+def _reason(stored: str) -> str:
+    return _CAUSES.get(stored, stored)

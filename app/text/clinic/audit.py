@@ -1,10 +1,19 @@
 """The audit log, in words."""
 
+from collections.abc import Iterable
+from datetime import datetime
+from fractions import Fraction
 from pathlib import Path
 
-from core.numbers import counted
+from app.text.phrases import dotted
+from app.text.prediction.methods import method_label
+from core.dates import local_time
+from core.numbers import counted, percent
+from core.sheets import Cell, Sheet
 from db.access.audit import AuditPage, Event
 from db.actions import Action
+from db.clinic import Clinic
+from db.formats.details import Detail, RunOutline
 
 ACTIONS: dict[Action, str] = {
     # Signing in and accounts
@@ -87,6 +96,77 @@ ACTIONS: dict[Action, str] = {
     "own_clients_recognised": "Recognised own clients in a reference",
     "clinic_moved": "Moved the clinic to a server",
 }
+
+
+def detail_of(action: Action, detail: Detail) -> str:
+    text, number = detail.text, detail.number
+    if detail.run:
+        return f"{text}: {_outline(detail.run)}" if text else _outline(detail.run)
+    if detail.role:
+        return f"{text}, {detail.role}"
+    if detail.as_of and action == "backup_merged":
+        name = f"{text} (synthetic)" if detail.synthetic else text
+        return f"{name} as of {local_time(detail.as_of)}"
+    if detail.as_of:
+        return f"{text}, of {local_time(detail.as_of)}"
+    return text if number is None else _numbered(action, text, number)
+
+
+def _numbered(action: Action, text: str, number: int) -> str:
+    match action:
+        case "idle_lock_set":
+            return f"{number} min"
+        case "reassessment_interval_set":
+            return f"{number} days"
+        case "changes_lost":
+            return counted(number, "change")
+        case "instrument_corrected":
+            return f"Version {number}"
+        case "reference_published" | "reference_reverted":
+            return f"Reference {number}"
+        case "reference_sent":
+            return f"Reference {number}: {text}"
+        case "reference_received":
+            return f"Reference {number} of {text}"
+        case "audit_exported":
+            return f"{text}: {counted(number, 'event')}"
+        case "exported_identified" if not text:  # `evaluate --table predictions` names no file
+            return f"Held-out predictions: {counted(number, 'row')}"
+    return f"{text}: {counted(number, 'client')}"
+
+
+def _outline(run: RunOutline) -> str:
+    others = [method_label(method) for method in run.other_methods]
+    return dotted(
+        counted(run.clients, "client"),
+        f"K = {run.k:,}",
+        f"threshold {percent(Fraction(run.threshold))}",
+        f"from {run.start}" if run.start else "",
+        f"to {run.end}" if run.end else "",
+        f"capacity {percent(Fraction(run.capacity), 0)}" if run.capacity else "",
+        f"tested from {run.test_from}" if run.test_from else "",
+        "paper protocol" if run.paper_protocol else "",
+        f"a sample of {run.sampled:,}" if run.sampled else "",
+        "cross-validated" if run.cross_validated else "",
+        *(others if len(others) < 2 else [f"{len(others)} more methods"]),
+        f"{run.called} in 100 called: {run.found} found, {run.missed} missed",
+    )
+
+
+def run_title(made: datetime, detail: Detail) -> str:
+    return f"{local_time(made)} · {detail_of('evaluation_run', detail)}"
+
+
+def as_sheet(clinic: Clinic, events: Iterable[Event]) -> Sheet:
+    label: dict[str, Cell] = {"synthetic": True} if clinic.synthetic else {}
+
+    def row(event: Event) -> list[Cell]:
+        at, action = event.at.astimezone().isoformat(timespec="seconds"), ACTIONS[event.action]
+        detail = detail_of(event.action, event.detail)
+        return [at, event.user, action, event.client_id, detail, event.merged, *label.values()]
+
+    columns = ["time", "user", "action", "client_id", "detail", "merged", *label]
+    return Sheet("Audit log", columns, list(map(row, events)))
 
 
 def who(event: Event) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from app.text.evaluation.census import records_end
 from app.text.evaluation.technical.paper import comparable
-from app.text.evaluation.words import Facts, label, name, outcome
+from app.text.evaluation.words import Facts, group_name, label, name, outcome
 from app.text.instruments.names import reconstruction_note
 from app.text.outcomes import DISPOSITIONS, LEFT_OUT
 from app.text.prediction.methods import method_summary
@@ -136,9 +136,9 @@ def _uneven_training(run: Run) -> Iterator[str]:
     largest = max(run.tables["region"], key=lambda row: row.clients)
     if 2 * largest.clients > clients and not run.settings.most_tested:
         yield (
-            f"{percent(largest.clients / clients, 0)} of the clients are in {largest.label}, which could be"
-            f" predicted from only the other {clients - largest.clients:,}. The form draws on everyone, and"
-            " may do better than measured here."
+            f"{percent(largest.clients / clients, 0)} of the clients are in {group_name(largest)}, which"
+            f" could be predicted from only the other {clients - largest.clients:,}. The form draws on"
+            " everyone, and may do better than measured here."
         )
     rates = [(run.pooled.positives - row.positives) / (clients - row.clients) for row in run.tables["region"]]
     if max(rates) - min(rates) > _UNEVEN_RATES:

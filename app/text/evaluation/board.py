@@ -7,6 +7,7 @@ from app.text.evaluation.words import (
     did_well,
     do_well,
     group_heading,
+    group_name,
     label,
     name,
     outcome,
@@ -120,7 +121,7 @@ def regions(run: Run) -> ResultTable:
         shares = [
             s for c in counts for s in (c.called / c.total, c.tp / c.positives if c.positives else None)
         ]
-        rows.append([row.label, row.clients, row.positives / row.clients, *shares, (_guide(run, row),)])
+        rows.append([group_name(row), row.clients, row.positives / row.clients, *shares, (_guide(run, row),)])
     headings = [group_heading("region"), CLIENTS, Heading(outcome(run), style=_WHOLE_PERCENT)]
     headings += [
         Heading(title, style=_WHOLE_PERCENT, group=label(run, method))

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from app.text.evaluation.words import DLR_POS, GROUPINGS, did_well, do_well, label, name, outcome
+from app.text.evaluation.words import DLR_POS, GROUPINGS, did_well, do_well, held_out, label, name, outcome
 from app.text.table import Heading
 from app.text.threshold import in_brief
 from core.dates import local_time
@@ -128,8 +128,8 @@ def assessors(run: Run, method: str) -> Caption:
     return Caption(f"Assessors, by {name(run, method)}", text, "Clients", "Called positive")
 
 
-def training_set(curve: KCurve) -> str:
-    return "All clients" if curve.label == POOLED else f"Without {curve.label}"
+def training_set(run: Run, curve: KCurve) -> str:
+    return "All clients" if curve.label == POOLED else f"Without {held_out(run, 0, curve.label)}"
 
 
 def file_name(run: Run, *, board: bool) -> str:

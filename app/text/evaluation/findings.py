@@ -13,6 +13,7 @@ from app.text.evaluation.words import (
     did_well,
     do_well,
     group_in_words,
+    group_name,
     label,
     name,
     share,
@@ -248,4 +249,4 @@ def _other(method: str) -> str:
 
 
 def _listed(rows: Sequence[Row]) -> str:
-    return listed([row.label for row in rows]) if len(rows) <= _MOST_NAMED else f"{len(rows)} regions"
+    return listed([group_name(row) for row in rows]) if len(rows) <= _MOST_NAMED else f"{len(rows)} regions"

@@ -6,9 +6,12 @@ from app.text.instruments import names as named
 from app.text.instruments.names import outcome_name, rule_name
 from app.text.phrases import listed
 from app.text.prediction.methods import method_label
+from app.text.sexes import SEXES
 from app.text.table import COUNT, HUNDREDTHS, PERCENT, THOUSANDTHS, Heading, Named, Value
-from core.evaluation.groups import Grouping
+from core.evaluation.groups import AGE_BANDS, AT_BEST, NOT_RECORDED, ROOM, Grouping
 from core.evaluation.intake import Mix
+from core.evaluation.run import Run
+from core.evaluation.study import NO_REGION
 from core.evaluation.tables import POOLED, Row
 from core.instruments.instrument import Instrument
 from core.numbers import counted, percent
@@ -25,6 +28,15 @@ GROUPINGS: dict[Grouping, str] = {
     "year": "Year",
     "assessor": "Assessor",
     "room": "Starting score",
+}
+_GROUPS = {
+    POOLED: "All clients",
+    NO_REGION: "(no region)",
+    NOT_RECORDED: "Not recorded",
+    **{f"({code})": sex for code, sex in SEXES.items() if code},
+    **dict(zip(AGE_BANDS, ("Under 65", "65 to 74", "75 to 84", "85 and over"), strict=True)),
+    ROOM: "Room to improve",
+    AT_BEST: "Nothing to regain",
 }
 
 # The paper's four measures. Each key is a property of Confusion.
@@ -79,21 +91,31 @@ def group_heading(grouping: Grouping) -> Heading:
 
 
 def group_name(row: Row | Mix) -> str:
-    return "All clients" if row.label == POOLED else row.label
+    return _GROUPS.get(row.label, row.label)
 
 
-def group_cell(row: Row) -> Named:
-    return Named(group_name(row), row.label)
+def group_cell(row: Row) -> Value:
+    return Named(group_name(row), POOLED) if row.label == POOLED else group_name(row)
 
 
 def group_in_words(grouping: Grouping, row: Row) -> str:
     """A bare number would read as a count."""
-    return f"{GROUPINGS[grouping].lower()} {row.label}" if row.label.isdigit() else row.label
+    return f"{GROUPINGS[grouping].lower()} {row.label}" if row.label.isdigit() else group_name(row)
 
 
 def together(large: list[str], small: int) -> str:
     """Groups that a report folds into one. The small ones go unnamed."""
-    return listed([*large, counted(small, "small group")] if small else large)
+    names = [_GROUPS.get(each, each) for each in large]
+    return listed([*names, counted(small, "small group")] if small else names)
+
+
+def held_out(run: Run, place: int, label: str) -> str:
+    """One of the parts that were held out in turn."""
+    if run.settings.test_from:
+        return f"{run.settings.test_from} onwards"
+    if label == POOLED:
+        return label
+    return f"Fold {place + 1}" if run.settings.folds else _GROUPS.get(label, label)
 
 
 def measure(heading: Heading, counts: Confusion) -> Estimate:

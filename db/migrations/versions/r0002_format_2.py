@@ -12,17 +12,19 @@ down_revision = "0001"
 
 def upgrade() -> None:
     _histories()
-    _audit_actions_as_codes()
+    _audit_as_codes()
     caseloads.upgrade()
     _instrument_versions()
     _rights()
 
 
-def _audit_actions_as_codes() -> None:
+def _audit_as_codes() -> None:
     audit = sa.table("audit", sa.column("action", sa.Text))
     code = sa.case(format_1_actions.CODES, value=audit.c.action, else_=audit.c.action)
     with rewriting("audit"):
         op.execute(audit.update().values(action=code))
+    op.add_column("audit", sa.Column("facts", sa.Text, nullable=False, server_default=""))
+    op.drop_column("runs", "title")  # the detail of the run's event has it too
 
 
 def _histories() -> None:

@@ -129,11 +129,11 @@ def test_settings_that_cannot_work_name_the_cause(settings, cause):
 @pytest.mark.parametrize(
     ("born", "band"),
     [
-        ("1957-03-02", "Under 65"),
-        ("1957-03-01", "65 to 74"),
-        ("1947-03-02", "65 to 74"),
-        ("1947-02-28", "75 to 84"),
-        ("1937-03-01", "85 and over"),
+        ("1957-03-02", "(0-64)"),
+        ("1957-03-01", "(65-74)"),
+        ("1947-03-02", "(65-74)"),
+        ("1947-02-28", "(75-84)"),
+        ("1937-03-01", "(85+)"),
         ("NaT", None),
     ],
 )
@@ -153,7 +153,7 @@ def test_every_grouping_adds_up_to_the_pooled_row():
     women = cohort.clients.sex == "F"
     female = run.tables["sex"][0]
     assert (female.label, female.clients, female.positives) == (
-        "Female",
+        "(F)",
         women.sum(),
         cohort.assessments.outcome[women].sum(),
     )

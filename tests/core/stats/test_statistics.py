@@ -11,7 +11,7 @@ from app.text.evaluation.technical.paper import PUBLISHED
 from core.evaluation.tables import row_of
 from core.prediction.methods.base import Predictions
 from core.stats.confusion import Confusion
-from core.stats.measured import JointCounts, MeasuredTest
+from core.stats.measured import JointCounts
 from core.stats.paired import PairedTests, mcnemar
 from core.stats.roc import auc, calibration, histogram, measured_scores, net_benefit, roc, tally
 
@@ -26,7 +26,7 @@ def arrays(rows):
 
 
 def scores_of(estimate, outcome):
-    return measured_scores(MeasuredTest("", Confusion(0, 0, 0, 0)), estimate, outcome)
+    return measured_scores(estimate, outcome)
 
 
 @given(clients)

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from app.text.clinic.audit import as_sheet
 from core.errors import UserError
 from db import schema
 from db.access import accounts
@@ -70,7 +71,7 @@ def test_a_clinician_is_refused_every_supervisors_action(clinic, clinician, tmp_
         (accounts.pending_keys,),
         (change_key,),
         (read_audit, AuditFilter()),
-        (export_audit, AuditFilter(), target, {}),
+        (export_audit, AuditFilter(), target, as_sheet),
         (back_up, target),
         (list_backups,),
         (choose_backup_folder, tmp_path),

@@ -4,7 +4,7 @@ from typing import get_args
 
 import pytest
 
-from app.text.clinic.audit import ACTIONS
+from app.text.clinic.audit import ACTIONS, as_sheet
 from db.access import audit
 from db.access.audit import AuditFilter, export_audit, read_audit
 from db.actions import Action
@@ -50,7 +50,7 @@ def test_the_export_holds_all_that_match_and_is_itself_logged(clinic, tmp_path, 
     wanted = AuditFilter(action="client_added")
     page = read_audit(clinic, wanted)
     assert (len(page.events), page.matching) == (2, 3)
-    assert export_audit(clinic, wanted, tmp_path / "log.csv", ACTIONS) == 3
+    assert export_audit(clinic, wanted, tmp_path / "log.csv", as_sheet) == 3
     rows = csv.DictReader((tmp_path / "log.csv").read_text().splitlines())
     assert [(row["action"], row["client_id"]) for row in rows] == [
         ("Added a client", client_id) for client_id in ("'=3", "2", "1")

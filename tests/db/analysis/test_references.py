@@ -68,7 +68,7 @@ def test_the_default_reference_holds_the_clinics_cases_and_their_record(clinic):
     run = open_run(clinic, loaded.run).run
     assert loaded.accuracy == {name: run.pooled.confusion(name) for name in ("cap", "knn")}
     assert loaded.scores == run.scores["knn"]
-    assert loaded.pair.names == ("CAP", "KNN")
+    assert loaded.joint == run.pooled.joint("cap", "knn")
     assert current_reference(clinic, loaded) is loaded
 
 

@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+from app.text.clinic.audit import detail_of
 from core.errors import UserError
 from core.records.referrals import Course
 from db import schema
@@ -20,6 +21,7 @@ from db.caseload.worklists import (
     set_reassessment_days,
 )
 from db.clinic import NotAllowedError
+from db.formats.details import Detail
 from db.records.assignments import assign_client
 from db.records.discharges import record_discharge
 from db.records.referrals import make_referral
@@ -138,7 +140,9 @@ def test_a_copy_of_a_list_is_audited_and_only_a_supervisor_takes_a_long_one(clin
     assert len(copy_of_list(clinician, Due(), Filter("North"), UNSORTED, "list_printed", "Clients")) == 2
     assert len(copy_of_list(clinic, Due(), ALL, UNSORTED, "list_exported", "Clients")) == 3
     events = rows_of(clinic, schema.audit, schema.audit.c.action.startswith("list_"))
-    assert {(event.action, event.detail) for event in events} == {
+    assert {
+        (event.action, detail_of(event.action, Detail.read(event.detail, event.facts))) for event in events
+    } == {
         ("list_printed", "Clients: 2 clients"),
         ("list_exported", "Clients: 3 clients"),
     }

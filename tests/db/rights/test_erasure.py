@@ -95,7 +95,7 @@ def test_nothing_of_them_is_left_and_everyone_else_is_whole(clinic, marked):
     assert now.nearest == was.nearest[1:]
     assert {e.id for e in events} < {e.id for e in rows_of(clinic, schema.audit)}
     (logged,) = read_audit(clinic, AuditFilter(action="client_erased")).events
-    assert (logged.user, logged.detail, logged.client_id) == (SUPERVISOR.name, WHY, "")
+    assert (logged.user, logged.detail.text, logged.client_id) == (SUPERVISOR.name, WHY, "")
     with pytest.raises(DBAPIError, match="append-only"), clinic.writing() as connection:
         connection.execute(delete(schema.assessments))
 

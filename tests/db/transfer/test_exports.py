@@ -6,10 +6,12 @@ from datetime import date, timedelta
 import pytest
 from sqlalchemy import select
 
+from app.text.clinic.audit import detail_of
 from core.errors import CancelledError
 from core.instruments.instrument import DISPOSITIONS
 from db import schema
 from db.clinic import NotAllowedError
+from db.formats.details import Detail
 from db.transfer.exports import export_cohort
 from db.transfer.imports import import_cohort
 from tests.cohorts import answers, cohort_of
@@ -129,7 +131,11 @@ def test_an_export_is_audited_and_a_cancelled_one_leaves_no_file(clinic, clinici
         export_cohort(clinician, folder / "forbidden.csv")
     with clinic.reading() as connection:
         log = connection.execute(select(schema.audit).order_by(schema.audit.c.at)).all()
-    assert [(event.action, event.detail) for event in log if "export" in event.action] == [
+    assert [
+        (event.action, detail_of(event.action, Detail.read(event.detail, event.facts)))
+        for event in log
+        if "export" in event.action
+    ] == [
         ("exported_deidentified", "empty.csv: 0 clients"),
         ("exported_identified", "named.csv: 1 client"),
         ("exported_deidentified", "cancelled.csv: 1 client"),

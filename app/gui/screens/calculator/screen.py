@@ -21,16 +21,12 @@ from app.gui.widgets.basics import Button, ElidedLabel, Label, caption, column, 
 from app.gui.widgets.printing import print_document, save_document
 from app.gui.workspace import Workspace
 from app.reports.calculation import calculation_document
-from app.text.calculator import prefill
+from app.text.calculator import measured, prefill
 from app.text.calculator.examples import EXAMPLES, starting
 from app.text.calculator.scenario import TOPICS, as_plain_text
-from app.text.instruments.names import rule_name
-from app.text.prediction.methods import method_label
-from app.text.threshold import measured_on
 from core.bayes.inputs import Inputs
 from core.bayes.scenario import Scenario, Topic
-from core.prediction.methods.paper import CAP
-from core.stats.measured import MeasuredScores, MeasuredTest, Prefill
+from core.stats.measured import MeasuredScores, Prefill
 from db.analysis.scenarios import Saved
 
 P = TypeVar("P", bound=Prefill)
@@ -151,35 +147,20 @@ class CalculatorScreen(QWidget):
         return menu
 
     def _offer_reference(self) -> None:
-        reference, offers = self._workspace.reference, dict[str, Prefill]()
-        if reference:
-            for method, counts in reference.accuracy.items():
-                tested = measured_on(counts, len(reference.cases))
-                source = f"reference {reference.number}, {tested} clients held out"
-                label = rule_name(reference.instrument) if method == CAP.name else method_label(method)
-                offers[f"{label} as a test"] = MeasuredTest(
-                    f"{label} in {source}", counts, reference.synthetic
-                )
-            if reference.pair:
-                offers[f"{' and '.join(reference.pair.names)} together"] = replace(
-                    reference.pair, synthetic=reference.synthetic
-                )
-            if scores := self._clinic_scores():
-                offers[f"Cutting the {method_label(reference.method)} estimates"] = scores
+        reference = self._workspace.reference
+        offers = measured.offers(reference) if reference else {}
         self._clinic_menu.clear()
         for text, given in offers.items():
             self._clinic_menu.addAction(caption(text), partial(self.receive, given))
         if not offers:
-            self._clinic_menu.addAction("Nothing is measured until a reference is published").setEnabled(
-                False
-            )
+            self._clinic_menu.addAction(measured.NOTHING_MEASURED).setEnabled(False)
         if isinstance(page := self._pages.get("cutting"), CuttingPage):
             page.offer(self._clinic_scores())
 
     def _clinic_scores(self) -> MeasuredScores | None:
         reference = self._workspace.reference
         if reference and reference.scores:
-            return self._labelled(replace(reference.scores, synthetic=reference.synthetic))
+            return self._labelled(measured.as_scores(reference, reference.method, reference.scores))
         return None
 
     def _labelled(self, given: P) -> P:

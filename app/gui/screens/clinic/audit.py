@@ -24,7 +24,7 @@ _COLUMNS: list[Column[Event]] = [
     Column("User", lambda event: words.who(event)),
     Column("Action", lambda event: ACTIONS[event.action]),
     Column("Client", lambda event: event.client_id),
-    Column("Detail", lambda event: event.detail, stretch=True),
+    Column("Detail", lambda event: words.detail_of(event.action, event.detail), stretch=True),
 ]
 _ALL_USERS = {"": "All users"}
 _ALL_ACTIONS: dict[Action | None, str] = {None: "All actions"}
@@ -105,4 +105,4 @@ class AuditTab(Tab):
         except UserError as error:
             self.fail(str(error))
         else:
-            self.saving.start(lambda progress: export_audit(clinic, wanted, path, ACTIONS), said)
+            self.saving.start(lambda progress: export_audit(clinic, wanted, path, words.as_sheet), said)

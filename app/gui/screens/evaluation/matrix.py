@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout
 
 from app.gui.widgets.basics import Button, Card, ElidedLabel, Label, column, row
+from app.text.calculator.measured import as_pair, as_scores, as_test
 from app.text.evaluation.findings import in_words
 from app.text.evaluation.words import group_name, label, outcome
 from core.evaluation.run import Run
@@ -64,10 +65,10 @@ class MatrixPanel(Card):
         self._scores.setEnabled(group is run.pooled and method in run.scores)
 
     def _hand_test(self) -> None:
-        self.to_calculator.emit(self._run.test(self._row, self._method))
+        self.to_calculator.emit(as_test(self._run, self._row, self._method))
 
     def _hand_pair(self) -> None:
-        self.to_calculator.emit(self._run.pair(self._row, *self._pair))
+        self.to_calculator.emit(as_pair(self._run, self._row, *self._pair))
 
     def _hand_scores(self) -> None:
-        self.to_calculator.emit(self._run.scores[self._method])
+        self.to_calculator.emit(as_scores(self._run, self._method, self._run.scores[self._method]))

@@ -57,7 +57,7 @@ class KPage(QWidget):
     def __init__(self, run: Run) -> None:
         super().__init__()
         self._run = run
-        sets: dict[int | None, str] = {n: captions.training_set(c) for n, c in enumerate(run.k_curves)}
+        sets: dict[int | None, str] = {n: captions.training_set(run, c) for n, c in enumerate(run.k_curves)}
         self._chosen: Choice[int | None] = Choice("Training set", {None: "Mean of all training sets", **sets})
         self._cards = [_ChartCard(chart) for chart in k_charts(run)]
         said = Notice(" ".join(choice_of_k(run)))

@@ -17,10 +17,10 @@ from app.gui.widgets.inputs import Choice
 from app.gui.widgets.jobs import Job
 from app.gui.widgets.theme import Tone
 from app.gui.workspace import Workspace
+from app.text.clinic.audit import run_title
 from app.text.evaluation.captions import file_name
 from app.text.evaluation.pages import REGIONS
 from app.text.prediction.methods import in_full
-from core.dates import local_time
 from core.errors import UserError
 from core.evaluation.publishing import check_publishable
 from core.evaluation.run import Run
@@ -160,7 +160,7 @@ class _Workbench(QWidget):
         self._listing.start(partial(work.overview, self._clinic), self._listed)
 
     def _listed(self, overview: work.Overview) -> None:
-        runs = {run.id: f"{local_time(run.made.at)} · {run.title}" for run in overview.runs}
+        runs = {run.id: run_title(run.made.at, run.detail) for run in overview.runs}
         self._past.set_options(runs)
         self._past.view().setMinimumWidth(self._past.view().sizeHintForColumn(0) + 24)
         self._past.setVisible(bool(runs))

@@ -19,6 +19,7 @@ from app.text.evaluation.words import (
     group_cell,
     group_heading,
     group_name,
+    held_out,
     label,
     measure,
     method_cell,
@@ -70,9 +71,11 @@ def training(run: Run) -> ResultTable:
         Heading("Predicted from", "training_clients", COUNT),
         THRESHOLD,
     ]
-    return ResultTable(
-        "Training sets", headings, [[t.label, t.clients, float(t.threshold)] for t in run.trained]
-    )
+    rows: list[list[Value]] = [
+        [held_out(run, place, each.label), each.clients, float(each.threshold)]
+        for place, each in enumerate(run.trained)
+    ]
+    return ResultTable("Training sets", headings, rows)
 
 
 def items(run: Run) -> ResultTable:
@@ -162,8 +165,8 @@ def k_table(run: Run) -> ResultTable:
         Heading("Brier score", "brier", THOUSANDTHS),
     ]
     rows: list[list[Value]] = [
-        [curve.label, k, *errors]
-        for curve in run.k_curves
+        [held_out(run, place, curve.label), k, *errors]
+        for place, curve in enumerate(run.k_curves)
         for k, errors in enumerate(zip_longest(curve.majority, curve.at_threshold, curve.brier), start=1)
     ]
     return ResultTable("Error against K", headings, rows)

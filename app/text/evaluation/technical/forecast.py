@@ -1,7 +1,7 @@
 """How near the forecasts came to the later scores."""
 
-from app.text.evaluation.words import CLIENTS, METHOD, group_heading, group_name, label, method_cell
-from app.text.table import HUNDREDTHS, PERCENT, Heading, Named, ResultTable
+from app.text.evaluation.words import CLIENTS, METHOD, group_cell, group_heading, label, method_cell
+from app.text.table import HUNDREDTHS, PERCENT, Heading, ResultTable
 from core.evaluation.run import Run
 from core.numbers import counted, decimal, percent
 
@@ -16,7 +16,7 @@ def forecast_table(run: Run) -> ResultTable:
     ]
     rows = [
         (
-            Named(group_name(row), row.label),
+            group_cell(row),
             method_cell(run, method),
             errors.clients,
             errors.rmse,

@@ -82,7 +82,7 @@ def test_fairness_names_the_worst_group_however_uncertain(run):
         return " ".join(fairness(replace(run, tables={"age": rows}), "knn"))
 
     large = replace(CAP_BETTER, label="Old")
-    small, tiny = row((7, 0, 3, 0), (20, 0, 9, 0), "Oldest"), row((3, 0, 0, 0), (20, 0, 9, 0), "Not recorded")
+    small, tiny = row((7, 0, 3, 0), (20, 0, 9, 0), "Oldest"), row((3, 0, 0, 0), (20, 0, 9, 0), "")
     assert "most in Old (60%, beyond chance)." in said(large)
     assert "most in Oldest (70%, could be chance)." in said(large, small)
     assert "most in Not recorded (100%, too few to judge), then Old (60%, beyond chance)." in said(

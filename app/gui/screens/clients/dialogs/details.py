@@ -17,8 +17,8 @@ from app.gui.widgets.inputs import Choice, TextInput
 from app.gui.widgets.jobs import Job
 from app.gui.workspace import Workspace
 from app.text.clients import records as words
+from app.text.sexes import SEXES
 from core.progress import Progress
-from core.records.cohort import SEXES
 from core.records.matching.identity import fold
 from core.records.slips import doubt_birth, doubt_region
 from db.caseload.lookalikes import likely_duplicates

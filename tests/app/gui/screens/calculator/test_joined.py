@@ -85,9 +85,7 @@ def test_two_methods_use_their_joint_table(user):
 def test_a_clinician_is_offered_the_clinics_own_figures(make_user, published):
     user, reference = make_user(published), published.reference
     user.pick("This clinic", "CAP and KNN together")
-    well, not_well = (
-        astuple(each)[0] for each in (reference.pair.among_positive, reference.pair.among_negative)
-    )
+    well, not_well = (astuple(each)[0] for each in reference.joint)
     assert user.figure("Both positive") == f"{well / (well + not_well):.1%}"
     user.tab("Cutting scores")
     user.choose("Scores", "This clinic's estimates")
@@ -105,7 +103,7 @@ def test_a_newly_published_reference_replaces_the_estimates(make_user, published
     publish_default(synthetic, lambda share: None)
     published.reload_reference()
     settle()
-    assert user.screen.page.scenario.scores == published.reference.scores
+    assert user.screen.page.scenario.scores.positive == published.reference.scores.positive
 
 
 def test_synthetic_figures_say_so_wherever_they_go(make_user, published):
