@@ -7,7 +7,7 @@ import numpy as np
 from core.columns import UNKNOWN
 from core.errors import UserError
 from core.records.cohort import Cohort, Discharges
-from core.records.matching.hashing import day_marks, find
+from core.records.matching.hashing import discharge_days, find
 from core.records.matching.sameness import id_keys
 
 
@@ -28,10 +28,8 @@ def with_discharges(cohort: Cohort, ends: Cohort) -> tuple[Cohort, int]:
             )
     client = np.array([rows.get(each, UNKNOWN) for each in theirs], int)[ends.discharges.client]
     new = replace(ends.discharges, client=client).take(client != UNKNOWN)
-    both = Discharges(
-        **{n: np.concatenate([old, getattr(new, n)]) for n, old in vars(cohort.discharges).items()}
-    )
-    days = day_marks(both.client, both.date)
+    both = Discharges.concatenate([cohort.discharges, new])
+    days = discharge_days(both.client, both.date, both.disposition)
     first = find(days, days)
     if len(odd := both.client[both.disposition != both.disposition[first]]):
         raise UserError(f"The two files give client {ours[odd[0]]} different dispositions on one date.")

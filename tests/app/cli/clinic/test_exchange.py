@@ -124,4 +124,5 @@ def test_discharges_in_a_second_file(cli, tmp_path):
     assert "no such client: 1." in err
     assert "Spell the id one way" in predict(first, "a1,2011-08-01,home")[2]
     assert "different dispositions" in predict(first, "A0,2011-08-01,home")[2]
+    assert predict(first, "A0,2011-08-01,hospital", *lines)[:2] == (0, out)  # the day of their death
     assert "may hold no answers" in cli("evaluate", first, "--discharges", whole)[2]
