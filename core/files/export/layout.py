@@ -100,7 +100,7 @@ def looks_untidy(cohort: Cohort, regions: Texts | None) -> bool:
     proven[np.concatenate([table.client[dated], cohort.discharges.client])] = True
     proven[table.client] |= not proven.any()
     partial = table.answered != cohort.instrument.complete
-    boxes = sum(1 << place for place, item in enumerate(cohort.instrument.items) if len(item.codes) == 2)
+    boxes = cohort.instrument.bits(item.id for item in cohort.instrument.items if len(item.codes) == 2)
     named = numbered({*table.region, *(() if regions is None else regions)} - {""})
     return bool(
         (NO_TEXT - {""}) & {*cohort.clients.name, *table.note, *table.assessor}
