@@ -65,6 +65,7 @@ def stacked(grid: Grid, headings: Headings) -> Grid:
     traits = replace(
         grid.traits,
         labels={new[old]: labels for old, labels in sorted(grid.traits.labels.items(), reverse=True)},
+        scores={new[old]: scores for old, scores in sorted(grid.traits.scores.items(), reverse=True)},
         uncalculated={new[old] for old in grid.traits.uncalculated if old in new},
     )
     return replace(
