@@ -9,13 +9,13 @@ from core.instruments.instrument import BUILT_IN, instrument_text
 from core.progress import Progress, quiet
 from db.access.opening import create_demo_clinic, open_demo_clinic
 from db.clinic import Clinic
-from db.engine.folders import data_folder, make_private_folder
+from db.engine.folders import demo_folder, make_private_folder
 from db.engine.locks import scratch_folder
 
 
 def open_demo(progress: Progress = quiet, instrument: str = BUILT_IN[0]) -> Clinic:
     """Open the demo of a built-in instrument, building it first if this is its first use."""
-    folder = data_folder() / ("demo" if instrument == BUILT_IN[0] else f"demo-{instrument}")
+    folder = demo_folder(instrument)
     if not folder.exists():
         _build(folder, instrument_text(instrument), progress)
     return open_demo_clinic(folder)

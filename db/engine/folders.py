@@ -10,6 +10,7 @@ from uuid import UUID
 import platformdirs
 
 from core.errors import UserError
+from core.instruments.instrument import BUILT_IN
 from core.saving import check_not_clinic_file, save_bytes
 
 DATABASE = "clinic.db"
@@ -59,8 +60,12 @@ def holds_clinic(folder: Path) -> bool:
         return (folder / DATABASE).exists() or (folder / KEY_FILE).exists()
 
 
+def demo_folder(instrument: str) -> Path:
+    return data_folder().absolute() / ("demo" if instrument == BUILT_IN[0] else f"demo-{instrument}")
+
+
 def is_demo(folder: Path) -> bool:
-    return folder == data_folder().absolute() / "demo"
+    return folder in map(demo_folder, BUILT_IN)
 
 
 def make_private_folder(folder: Path) -> None:
