@@ -58,10 +58,8 @@ def intake(study: Study, shown: Mapping[Grouping, Ints], progress: Progress) -> 
         CAP.name: CAP.fit(training, progress).predict(features).call,
         KNN.name: votes.reach(training.threshold),
     }
-    estimate, bits = (
-        votes.probability,
-        [np.uint64(1 << n) for n in range(len(training.instrument.predictors))],
-    )
+    estimate = votes.probability
+    bits = [np.uint64(1 << n) for n in range(len(training.instrument.predictors))]
 
     def mix(label: str, rows: Ints) -> Mix:
         called, pattern = {m: int(call[rows].sum()) for m, call in calls.items()}, clients.pattern[rows]

@@ -20,15 +20,13 @@ class KCurve(Struct, frozen=True):
     label: str
     majority: tuple[float, ...]  # an even vote counts as half an error, where R's `knn.cv` tosses a coin
     at_threshold: tuple[float, ...]
-    brier: tuple[
-        float, ...
-    ] = ()  # the estimates' mean squared error, which no choice of threshold can flatter
+    brier: tuple[float, ...] = ()  # the mean squared error, which no choice of threshold can flatter
 
 
-def k_curve(label: str, training: Training, max_k: int = MAX_K, progress: Progress = quiet) -> KCurve:
+def k_curve(label: str, training: Training, progress: Progress = quiet) -> KCurve:
     size = len(training.pattern)
     knn = Knn(training.pattern, training.outcome, len(training.instrument.predictors))
-    tally, by_k = knn.leave_one_out(min(max_k, size - 1), progress)
+    tally, by_k = knn.leave_one_out(min(MAX_K, size - 1), progress)
     positives = int(positives_in(tally).sum())
     # Calling nobody is wrong for every positive case. Each row that is called changes that by this much.
     change = cases_in(tally) - 2 * positives_in(tally)

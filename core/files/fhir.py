@@ -1,7 +1,10 @@
 """The names and codes that reading and writing FHIR R4 share."""
 
+from typing import Any
+
 from core.instruments.instrument import Disposition
 
+Json = dict[str, Any]
 DISPOSITION_SYSTEM = "http://terminology.hl7.org/CodeSystem/discharge-disposition"
 DISPOSITION_CODES: dict[Disposition, str] = {
     "home": "home",

@@ -210,13 +210,7 @@ def _suspects(cells: dict[Target, Cells], columns: dict[Target, Coded]) -> list[
 
 
 def _read(
-    instrument: Instrument,
-    target: Target,
-    grid: Grid,
-    place: int,
-    choices: Choices,
-    *,
-    suspect: bool = False,
+    instrument: Instrument, target: Target, grid: Grid, place: int, choices: Choices, *, suspect: bool = False
 ) -> Cells:
     heading, column = grid.header[place], grid.columns[place]
     values = column.codes

@@ -31,12 +31,10 @@ def agreements(
     instrument: Instrument, answers: Sequence[Coded], theirs: Mapping[str, Coded]
 ) -> list[Agreement]:
     """`theirs` has the vendor's columns, by their `result_ids`, as text."""
+    judge = rule_levels if instrument.protocol.levels else rule_calls
     found = []
     for name, (texts, rows) in theirs.items():
-        scale, judge = (
-            instrument.scale_by_id.get(name),
-            rule_levels if instrument.protocol.levels else rule_calls,
-        )
+        scale = instrument.scale_by_id.get(name)
         ours = scores(instrument, answers, scale) if scale else judge(instrument, answers)
         given = np.array([_number(text) for text in texts]).take(rows)
         both = (ours != UNKNOWN) & ~np.isnan(given)

@@ -39,18 +39,15 @@ def what_ifs(
     for row, (bit, _, answer) in enumerate(asked):
         if isinstance(answer, bool):
             present, answered = clients.take(slice(row, row + 1)).pattern
-            clients.present[row], clients.answered[row] = (
-                present & ~(1 << bit) | answer << bit,
-                answered | 1 << bit,
-            )
+            clients.present[row] = present & ~(1 << bit) | answer << bit
+            clients.answered[row] = answered | 1 << bit
     votes = voter.vote(clients, np.full(len(clients), own))
     *tallies, (voters_now, positive_now) = zip(votes.voters.tolist(), votes.positive.tolist(), strict=True)
     if not voters_now:
         return []
+    now = Fraction(positive_now, voters_now)
     found = [
-        WhatIf(
-            item, answer, voters, positive, Fraction(positive, voters) - Fraction(positive_now, voters_now)
-        )
+        WhatIf(item, answer, voters, positive, Fraction(positive, voters) - now)
         for (_, item, answer), (voters, positive) in zip(asked, tallies, strict=True)
         if voters
     ]

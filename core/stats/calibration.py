@@ -21,16 +21,12 @@ class Calibration:
     @classmethod
     def of(cls, estimates: Floats, positive: Ints, negative: Ints) -> "Calibration":
         """From the counts of `tally`. The fits are logistic regressions, with Wald's intervals."""
-        brier = _mean(
-            np.concatenate([(1 - estimates) ** 2, estimates**2]), np.concatenate([positive, negative])
-        )
+        errors = np.concatenate([(1 - estimates) ** 2, estimates**2])
+        brier = _mean(errors, np.concatenate([positive, negative]))
         kept = (estimates > 0) & (estimates < 1)
         certain = int((positive + negative)[~kept].sum())
-        x, positive, negative = (
-            np.log(estimates[kept] / (1 - estimates[kept])),
-            positive[kept],
-            negative[kept],
-        )
+        x = np.log(estimates[kept] / (1 - estimates[kept]))
+        positive, negative = positive[kept], negative[kept]
         if not positive.any() or not negative.any():
             unknown = Estimate(None, undefined=Undefined.ONE_OUTCOME if len(x) else Undefined.NOBODY)
             return cls(brier, unknown, unknown, certain)

@@ -47,10 +47,8 @@ def check_fit(clinic: Clinic, reference: Reference, progress: Progress = quiet) 
     keys = history.client_keys[cases.client]
     found, outdated = drift(reference, cases, keys, part(progress, 0.7, 1)), 0
     if reference.source == clinic.name:  # of a received one's clients it may hold only a part
-        then, now = (
-            mixed(reference.keys, reference.cases.outcome.view(np.int8)),
-            mixed(keys, cases.outcome.view(np.int8)),
-        )
+        then = mixed(reference.keys, reference.cases.outcome.view(np.int8))
+        now = mixed(keys, cases.outcome.view(np.int8))
         outdated = step * int(np.count_nonzero(~np.isin(then[reference.keys % step == 0], now)))
     if found is None and not outdated:
         return None

@@ -35,9 +35,8 @@ def current_voting(clinic: Clinic, known: Voting | None = None) -> Voting | None
         named = connection.scalars(select(audit.c.client).where(audit.c.action.in_(_CORRECTIONS))).all()
         if known and known.published is published and known.corrections == len(named):
             return known
-        return Voting(
-            published, len(named), _corrected(clinic, connection, published, set(filter(None, named)))
-        )
+        corrected = _corrected(clinic, connection, published, set(filter(None, named)))
+    return Voting(published, len(named), corrected)
 
 
 def _corrected(clinic: Clinic, connection: Connection, reference: Reference, entries: set[UUID]) -> Reference:
@@ -45,17 +44,14 @@ def _corrected(clinic: Clinic, connection: Connection, reference: Reference, ent
     rows = np.flatnonzero(np.isin(reference.keys, np.array(list(map(client_key, entries)), np.uint64)))
     if not len(rows):
         return reference
-    whose, cases = (
-        people(connection, entries),
-        dict(zip(reference.keys[rows].tolist(), rows.tolist(), strict=True)),
-    )
+    whose = people(connection, entries)
+    cases = dict(zip(reference.keys[rows].tolist(), rows.tolist(), strict=True))
     query = select(*assessments.c["client", "answers"]).where(whose.own(assessments), live(assessments))
     keys, kept, voters = reference.keys.copy(), np.ones(len(reference.keys), bool), set()
     kept[rows] = False
     # The earliest first, since that is the baseline.
-    for entry, answers in connection.execute(
-        query.order_by(assessments.c.date.asc().nulls_last(), assessments.c.id)
-    ):
+    query = query.order_by(assessments.c.date.asc().nulls_last(), assessments.c.id)
+    for entry, answers in connection.execute(query):
         person = whose.survivor(entry)
         for row in (cases.get(client_key(entry)), cases.get(client_key(person))):
             if (

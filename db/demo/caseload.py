@@ -47,10 +47,8 @@ def add_caseload(clinic: Clinic, reference: Reference, today: date) -> None:
         last = last[(standings(cohort).on_service & ~named)[table.client[last]]]
         last = last[np.lexsort((cohort.clients.client_id[table.client[last]], table.date[last]))][::-1]
         for place, row in enumerate([*last[:_NEWEST], *last[_NEWEST :: len(last) // _OTHERS + 1]]):
-            client, assessment = (
-                uuid_at(history.clients, table.client[row]),
-                uuid_at(history.assessments, row),
-            )
+            client = uuid_at(history.clients, table.client[row])
+            assessment = uuid_at(history.assessments, row)
             change.add(assignments, client=client, clinician=clinic.user.id if place % 3 else colleague)
             if (today - table.date[row].item()).days < _RECENT and assessment not in signed:
                 answers = split(clinic.instrument, table.answers[row])

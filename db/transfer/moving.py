@@ -18,10 +18,7 @@ def move_to_server(clinic: Clinic, url: str, server_password: str = "", progress
     server = server_engine(url, server_password)
     try:
         # As a change, so that nobody writes meanwhile and both copies record the move.
-        with (
-            clinic.changing("clinic_moved", role="supervisor") as change,
-            write_to(server) as target,
-        ):
+        with clinic.changing("clinic_moved", role="supervisor") as change, write_to(server) as target:
             create_tables(target)
             copy_tables(change.connection, target, progress)
     finally:

@@ -8,13 +8,13 @@ from uuid import uuid4
 import msgspec
 
 from core.files import fhir
+from core.files.fhir import Json
 from core.files.parts import Part, Target
 from core.instruments.instrument import Instrument, Item
 from core.records.cohort import Assessments
 from core.saving import streamed_into
 
-Json = dict[str, Any]
-Cells = Mapping[Target, str]
+_Cells = Mapping[Target, str]
 # FHIR has a place of its own for the other parts. These travel as further items.
 _AS_ITEMS = {Part.UNTIL: "date", Part.SAME_DAY: "string"} | {
     part: "integer" if part is Part.AGE else "string"
@@ -35,7 +35,7 @@ class Signed(NamedTuple):
 def write_bundle(
     instrument: Instrument,
     names: Mapping[Target, str],
-    rows: Iterable[tuple[Cells, Signed | None]],
+    rows: Iterable[tuple[_Cells, Signed | None]],
     file: Path,
 ) -> None:
     """`names` are the columns that the rows have. A client's rows come together."""
@@ -55,7 +55,7 @@ def write_bundle(
 
 
 def _resources(
-    instrument: Instrument, names: Mapping[Target, str], rows: Iterable[tuple[Cells, Signed | None]]
+    instrument: Instrument, names: Mapping[Target, str], rows: Iterable[tuple[_Cells, Signed | None]]
 ) -> Iterator[Json]:
     extras = [part for part in _AS_ITEMS if part in names]
     questions = [
@@ -71,10 +71,8 @@ def _resources(
     for cells, signed in rows:
         answers = [_answer(item, cells[item.id]) for item in instrument.items if cells[item.id]]
         if cells[Part.CLIENT_ID] != client:
-            client, patient = (
-                cells[Part.CLIENT_ID],
-                _patient(cells, region="" if answers else cells[Part.REGION]),
-            )
+            client = cells[Part.CLIENT_ID]
+            patient = _patient(cells, region="" if answers else cells[Part.REGION])
             subject = {"reference": _url(patient)}
             yield patient
         if answers:
@@ -105,10 +103,8 @@ def _question(item: Item) -> Json:
 def _answer(item: Item, code: str) -> Json:
     if item.range:
         return {"linkId": item.id, "answer": [{"valueDecimal": float(code)}]}
-    return {
-        "linkId": item.id,
-        "answer": [{"valueCoding": _without_gaps(code=code, display=item.codes.get(code))}],
-    }
+    coding = _without_gaps(code=code, display=item.codes.get(code))
+    return {"linkId": item.id, "answer": [{"valueCoding": coding}]}
 
 
 def _extra(link: str, part: Part, text: str) -> Json:
@@ -116,7 +112,7 @@ def _extra(link: str, part: Part, text: str) -> Json:
     return {"linkId": link, "answer": [{f"value{kind.title()}": int(text) if kind == "integer" else text}]}
 
 
-def _patient(cells: Cells, region: str) -> Json:
+def _patient(cells: _Cells, region: str) -> Json:
     name, sex = cells.get(Part.NAME), cells[Part.SEX]
     own_code = {"extension": [{"url": fhir.ORIGINAL_TEXT, "valueString": sex}]}
     return _resource(
@@ -130,7 +126,7 @@ def _patient(cells: Cells, region: str) -> Json:
     )
 
 
-def _encounter(cells: Cells, subject: Json) -> Json:
+def _encounter(cells: _Cells, subject: Json) -> Json:
     code = next(code for ours, code in fhir.DISPOSITION_CODES.items() if ours == cells[Part.DISPOSITION])
     number = cells.get(Part.SAME_DAY)
     return _resource(
@@ -156,10 +152,7 @@ def _risk(instrument: Instrument, response: Json, signed: Signed) -> Json:
             outcome=outcome, probabilityDecimal=percent, qualitativeRisk=said, rationale=basis
         )
 
-    rule = instrument.protocol
-    predictions = [
-        prediction(f"{rule.name} (reconstruction)" if rule.reconstruction else rule.name, signed.rule)
-    ]
+    predictions = [prediction(instrument.protocol.title, signed.rule)]
     if signed.voters and signed.positive is not None:
         basis = f"{signed.positive} of {signed.voters} similar clients"
         # FHIR's probability is a percentage.
