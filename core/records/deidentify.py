@@ -9,6 +9,7 @@ import numpy as np
 from core.columns import UNKNOWN, Dates, Ints, Texts, factorize
 from core.records.cases import TOP_AGE, baselines
 from core.records.cohort import Cohort
+from core.records.episodes import earliest, latest
 from core.records.outcomes import derive_outcomes
 
 
@@ -16,10 +17,13 @@ def deidentified(cohort: Cohort, today: date) -> Cohort:
     """Every table keeps its rows. Pseudonyms and shifts are drawn afresh each time, and kept nowhere."""
     chance, size = np.random.default_rng(), len(cohort.clients)
     table, ended = cohort.assessments, cohort.discharges
-    baseline, until = _baseline_and_end(cohort, today)
-    shift = _shifts(baseline, until, np.datetime64(today), _extreme(cohort, np.fmax), chance)
+    client, day = np.concatenate([table.client, ended.client]), np.concatenate([table.date, ended.date])
+    last = latest(size, client, day)
+    baseline, until = _baseline_and_end(cohort, today, earliest(size, client, day), last)
+    shift = _shifts(baseline, np.fmax(last, until), np.datetime64(today), chance)
     names, assessor = factorize(table.assessor)
     numbers = chance.permutation(len(names)) + 1
+    assessors = np.array([name and f"A{n}" for name, n in zip(names, numbers, strict=True)], object)
     ages = np.minimum(cohort.ages(), TOP_AGE)
     return replace(
         cohort,
@@ -33,9 +37,7 @@ def deidentified(cohort: Cohort, today: date) -> Cohort:
             table,
             date=table.date + shift[table.client],
             note=np.full(len(table), "", object),
-            assessor=np.array([name and f"A{n}" for name, n in zip(names, numbers, strict=True)], object)[
-                assessor
-            ],
+            assessor=assessors[assessor],
             age=np.where(ages >= 0, ages, UNKNOWN).astype(np.int16),
         ),
         discharges=replace(ended, date=ended.date + shift[ended.client]),
@@ -49,7 +51,7 @@ def _pseudonyms(size: int, chance: np.random.Generator) -> Texts:
     return np.array([f"X{prefix}-{n:0{width}}" for n in (chance.permutation(size) + 1).tolist()], object)
 
 
-def _baseline_and_end(cohort: Cohort, today: date) -> tuple[Dates, Dates]:
+def _baseline_and_end(cohort: Cohort, today: date, first: Dates, last: Dates) -> tuple[Dates, Dates]:
     """Each client's baseline, or else their first date; and an end for their records.
 
     The true end is a day that others know, so it would give the shift away. This one follows from the
@@ -58,7 +60,7 @@ def _baseline_and_end(cohort: Cohort, today: date) -> tuple[Dates, Dates]:
     table, window = cohort.assessments, cohort.instrument.outcome.follow_up
     rows = baselines(cohort, derive_outcomes(cohort, today)).row
     rows = rows[~np.isnat(table.date[rows])]
-    baseline, last = _extreme(cohort, np.fmin), _extreme(cohort, np.fmax)
+    baseline = first.copy()
     baseline[table.client[rows]] = table.date[rows]
     if window is None:
         return baseline, last
@@ -67,22 +69,12 @@ def _baseline_and_end(cohort: Cohort, today: date) -> tuple[Dates, Dates]:
     return baseline, np.where(closed, np.fmax(last, closes), np.fmin(last, closes - 1))
 
 
-def _shifts(
-    baseline: Dates, until: Dates, today: np.datetime64, last: Dates, chance: np.random.Generator
-) -> Ints:
+def _shifts(baseline: Dates, last: Dates, today: np.datetime64, chance: np.random.Generator) -> Ints:
     """Any number of days but 0, all as likely, that keeps the baseline's year and stays in the past."""
     year = baseline.astype("M8[Y]")
-    earliest = year.astype("M8[D]") - baseline
-    latest = np.minimum((year + 1).astype("M8[D]") - 1 - baseline, today - np.fmax(last, until))
-    low, high = (np.where(np.isnat(days), 0, days.view(np.int64)) for days in (earliest, latest))
+    back = year.astype("M8[D]") - baseline
+    ahead = np.minimum((year + 1).astype("M8[D]") - 1 - baseline, today - last)
+    low, high = (np.where(np.isnat(days), 0, days.view(np.int64)) for days in (back, ahead))
     high = np.maximum(high, 0)  # a date that a wrong clock has put in the future goes no further
     drawn = chance.integers(low, np.maximum(high, low + 1))
     return np.asarray(drawn + ((drawn >= 0) & (high > 0)))
-
-
-def _extreme(cohort: Cohort, pick: np.ufunc) -> Dates:
-    """Each client's first or last date; NaT if they have none."""
-    found = np.full(len(cohort.clients), "NaT", "M8[D]")
-    for records in (cohort.assessments, cohort.discharges):
-        pick.at(found, records.client, records.date)
-    return found
