@@ -8,12 +8,12 @@ import numpy as np
 from core.columns import UNKNOWN, Bools, Floats, Ints
 from core.errors import UserError
 from core.instruments.answers import Coded, pack
-from core.instruments.instrument import Instrument, Item, rai_hc
+from core.instruments.instrument import Instrument, rai_hc
 from core.records.cases import select_cases
-from core.records.cohort import Assessments, Clients, Cohort, Discharges
+from core.records.cohort import Assessments, Cohort, Discharges
 from core.records.episodes import opens_episode
 from core.records.outcomes import derive_outcomes
-from core.records.synthetic.simulation import REGIONS, SEED, simulate
+from core.records.synthetic.simulation import REGION_NAMES, REGIONS, SEED, simulate, unnamed_clients
 
 DEMO_ROWS = 24_724
 DEMO_POSITIVE = 6_567
@@ -61,16 +61,11 @@ def synthetic_cohort(rows: int = DEMO_ROWS, seed: int = SEED) -> Cohort:
     packed = pack(instrument, _answers(instrument, random, frailty, confusion, recent_change, outlook))
     day = _FIRST_DAY + random.integers(_DAYS, size=rows)
     age = np.clip(79 + 2 * frailty + 9 * random.normal(size=rows), 40, 104)
-    clients = Clients(
-        client_id=np.array([f"SYN{number:06}" for number in range(1, rows + 1)], object),
-        name=np.full(rows, "", object),
-        birth_date=day - (age * 365.25).astype(int),
-        sex=np.array(["F", "M"], object)[(random.random(rows) > 0.66).astype(int)],
-    )
+    clients = unnamed_clients(random, day, age)
     assessments = Assessments(
         **vars(packed),
         client=np.arange(rows),
-        region=np.array([f"Synthetic {name}" for name in REGIONS], object)[region],
+        region=REGION_NAMES[region],
         date=day,
         outcome=outcome,
         note=np.full(rows, "", object),
@@ -115,8 +110,4 @@ def _answers(
         "h7b": yes(1.3 * outlook, 1.8),
         "h7c": yes(1.3 * outlook, 1.9),
     }
-    return [_coded(item, levels[item.id]) for item in instrument.items]
-
-
-def _coded(item: Item, levels: Ints) -> Coded:
-    return Coded(list(item.codes), levels.astype(np.int8))
+    return [Coded(list(item.codes), levels[item.id].astype(np.int8)) for item in instrument.items]

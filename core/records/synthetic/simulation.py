@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 import resources
-from core.columns import UNKNOWN, Bools, Columns, Floats, Ints
+from core.columns import UNKNOWN, Bools, Columns, Dates, Floats, Ints
 from core.errors import UserError
 from core.instruments.answers import Coded, pack
 from core.instruments.instrument import Instrument, Item, rai_hc
@@ -31,6 +31,7 @@ REGIONS = {
     "Coast": 0.08,
     "Hills": 0.05,
 }
+REGION_NAMES = np.array([f"Synthetic {name}" for name in REGIONS], object)
 _ASSESSORS = 3  # in each region
 _VISITS = 6
 _NEVER = 10**6  # days
@@ -92,18 +93,16 @@ def simulate(
         upheaval=np.where(visit == 0, upheaval[client], random.normal(-0.5, 0.9, len(day))),
         outlook=outlook[client] - 0.5 * recovered,
     )
-    names = [f"Synthetic {name}" for name in REGIONS]
+    assessors = np.array([f"Assessor {n + 1:02}" for n in range(len(REGIONS) * _ASSESSORS)], object)
     assessor = region * _ASSESSORS + random.integers(_ASSESSORS, size=clients)
     assessments = Assessments(
         **vars(pack(instrument, _answers(instrument, random, traits, client))),
         client=client,
-        region=np.array(names, object)[region[client]],
+        region=REGION_NAMES[region[client]],
         date=first_day[client] + day,
         outcome=np.full(len(day), UNKNOWN, np.int8),
         note=np.full(len(day), "", object),
-        assessor=np.array([f"Assessor {n + 1:02}" for n in range(len(names) * _ASSESSORS)], object)[
-            assessor[client]
-        ],
+        assessor=assessors[assessor[client]],
         age=np.full(len(day), UNKNOWN, np.int16),
     )
     days = np.column_stack([days for _, days in leavings])
@@ -111,13 +110,18 @@ def simulate(
     discharges = Discharges(
         leaver, first_day[leaver] + days[leaver, how], np.array([name for name, _ in leavings], object)[how]
     )
-    people = Clients(
-        client_id=np.array([f"SYN{number:06}" for number in range(1, clients + 1)], object),
-        name=np.full(clients, "", object),
-        birth_date=first_day - (age * 365.25).astype(int),
-        sex=np.array(["F", "M"], object)[(random.random(clients) > 0.66).astype(int)],
-    )
+    people = unnamed_clients(random, first_day, age)
     return Cohort(instrument, people, assessments, discharges, synthetic=True).ending(until)
+
+
+def unnamed_clients(random: np.random.Generator, day: Dates, age: Floats) -> Clients:
+    """Each is of this age on this day."""
+    return Clients(
+        client_id=np.array([f"SYN{number:06}" for number in range(1, len(age) + 1)], object),
+        name=np.full(len(age), "", object),
+        birth_date=day - (age * 365.25).astype(int),
+        sex=np.array(["F", "M"], object)[(random.random(len(age)) > 0.66).astype(int)],
+    )
 
 
 def _course(
