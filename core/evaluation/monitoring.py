@@ -36,7 +36,6 @@ class Drift:
     last: date
     observed: float
     expected: float
-    clients: int
     start: date | None  # from when clients are like the latest; None if all of them are
 
 
@@ -65,7 +64,7 @@ def drift(reference: Reference, cases: Cases, keys: Bits, progress: Progress = q
     while start > days[0] and not differ(cases.outcome[cases.date >= start - _YEAR].mean(), observed, _ALIKE):
         start -= _YEAR
     since = start.item() if start > days[0] else None
-    return Drift(first.item(), days[-1].item(), observed, expected, len(outcome), since)
+    return Drift(first.item(), days[-1].item(), observed, expected, since)
 
 
 def observed_over_expected(row: Row, method: str) -> Estimate:

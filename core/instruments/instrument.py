@@ -27,7 +27,8 @@ BUILT_IN = ("rai-hc", "interrai-hc")
 # Item id to code. An unanswered item has no entry.
 Answers = Mapping[str, str]
 Disposition = Literal["home", "long_term_care", "died", "other", "hospital"]
-Part = Literal[
+# The columns to which an instrument may give headings of its own.
+Heading = Literal[
     "client_id",
     "region",
     "assessment_date",
@@ -82,7 +83,7 @@ class Instrument(Section, frozen=True, kw_only=True, dict=True):
     id: Text
     title: Text
     version: Annotated[int, Meta(ge=1, le=1_000_000)] = 1
-    columns: dict[Part, Text] = {}
+    columns: dict[Heading, Text] = {}
     outcome: OutcomeDefinition
     protocol: Rule
     scale: Scale | None = None  # the one that a follow-up compares
@@ -248,11 +249,6 @@ def load_instrument(source: Path | str | None = None) -> Instrument:
 @cache
 def rai_hc() -> Instrument:
     return parse_instrument(instrument_text())
-
-
-@cache
-def interrai_hc() -> Instrument:
-    return load_instrument("interrai-hc")
 
 
 def _codes_as_text(value: Any) -> Any:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from core.instruments.answers import derive
 from core.instruments.calls import rule_levels
 from core.instruments.cap import explain_cap
-from core.instruments.instrument import interrai_hc
+from core.instruments.instrument import load_instrument
 from core.instruments.versions import next_version
 from core.records.impact import impact
 from core.records.synthetic.simulation import simulate
@@ -15,7 +15,7 @@ from tests.benchmarks.timing import Result, best_of
 
 
 def measure(folder):
-    instrument = interrai_hc()
+    instrument = load_instrument("interrai-hc")
     cohort = simulate(300_000, 1, instrument=instrument)
     answers = cohort.assessments.answers
     many = f"{len(answers):,} interRAI HC assessments"

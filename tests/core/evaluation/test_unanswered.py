@@ -7,11 +7,11 @@ import pytest
 
 from core.errors import UserError
 from core.instruments.answers import Coded, pack, unpack
-from core.instruments.instrument import interrai_hc
+from core.instruments.instrument import load_instrument
 from core.records.synthetic.simulation import simulate
 from tests.evaluations import study_of
 
-HC = interrai_hc()
+HC = load_instrument("interrai-hc")
 
 
 def without(item_id, share):

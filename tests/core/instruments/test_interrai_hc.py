@@ -19,9 +19,9 @@ from core.instruments.answers import (
 )
 from core.instruments.calls import rule_calls, rule_levels
 from core.instruments.cap import explain_cap
-from core.instruments.instrument import interrai_hc, rai_hc
+from core.instruments.instrument import load_instrument, rai_hc
 
-HC = interrai_hc()
+HC = load_instrument("interrai-hc")
 POINTS = {0: 0, 1: 0, 2: 1, 3: 2, 4: 3, 5: 3, 6: 4, 8: 4}
 SKIPPED_IN_COMA = ("iC3a", "iC3b", "iC3c", "iC4", "iC5", "iD2")
 WELL = {item.id: "0" for item in HC.items} | {"iC5": "1", "iG8a": "1", "iR2": "1"}

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from core.errors import UserError
 from core.instruments.answers import Coded, join, pack
 from core.instruments.editing import revised_text, with_conditions
-from core.instruments.instrument import instrument_text, interrai_hc, parse_instrument, rai_hc
+from core.instruments.instrument import instrument_text, load_instrument, parse_instrument, rai_hc
 from core.instruments.versions import joined_alike, next_version, readable, rejoin, same_results, widened
 
 PAIN = '[[items]]\nid = "pain"\nlabel = "Pain"\ncodes = { 0 = "No", 1 = "Yes" }\npresent = [1]\n\n'
@@ -45,7 +45,7 @@ def test_a_change_of_meaning_is_refused(old, new, cause):
 
 def test_nor_may_items_go_trade_labels_or_narrow(checks):
     with pytest.raises(UserError, match=r"h2a would be gone.*And 14 more"):
-        next_version(rai_hc(), interrai_hc())
+        next_version(rai_hc(), load_instrument("interrai-hc"))
     traded = (
         instrument_text()
         .replace('"Eating"', '"?"')
@@ -129,8 +129,8 @@ def test_a_correction_rewrites_only_its_own_lines(name):
 
 def test_added_items_and_another_rule_are_written_in_with_the_comments_kept():
     text = instrument_text("interrai-hc")
-    new = widened(interrai_hc(), edited(H3, PAIN + H3))
-    new = next_version(interrai_hc(), replace(new, protocol=rai_hc().protocol))
+    new = widened(load_instrument("interrai-hc"), edited(H3, PAIN + H3))
+    new = next_version(load_instrument("interrai-hc"), replace(new, protocol=rai_hc().protocol))
     revised = revised_text(text, new)
     assert parse_instrument(revised) == new
     assert "interRAI holds the copyright" in revised

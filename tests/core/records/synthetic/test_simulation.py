@@ -4,7 +4,7 @@ from datetime import date
 import numpy as np
 import pytest
 
-from core.instruments.instrument import DISPOSITIONS, interrai_hc, load_instrument, rai_hc
+from core.instruments.instrument import DISPOSITIONS, load_instrument, rai_hc
 from core.records.cases import LeftOut, select_cases
 from core.records.episodes import Status, standings
 from core.records.synthetic.cohorts import demo_histories
@@ -41,7 +41,7 @@ def test_an_extract_has_the_outcomes_of_those_followed_in_full():
     assert len(lines) == 5
 
 
-@pytest.mark.parametrize("instrument", [rai_hc, interrai_hc])
+@pytest.mark.parametrize("instrument", [rai_hc, lambda: load_instrument("interrai-hc")])
 def test_the_demo_has_the_papers_cases(instrument):
     cohort = demo_histories(instrument(), UNTIL)
     census = select_cases(cohort, UNTIL)[1]

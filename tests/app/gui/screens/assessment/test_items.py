@@ -12,7 +12,7 @@ from shiboken6 import delete
 from app.gui.navigation import Screen
 from app.gui.screens.assessment.form import Form
 from app.gui.window import Window
-from core.instruments.instrument import interrai_hc, load_instrument, rai_hc
+from core.instruments.instrument import load_instrument, rai_hc
 from core.records.synthetic.simulation import simulate
 from db.analysis.references import publish_default
 from db.records.drafts import Content
@@ -96,7 +96,7 @@ def test_a_record_shows_its_answer_and_not_the_other_codes(show_form):
 
 
 def test_coma_skips_the_rest_of_its_section(show_form):
-    form = show_form(interrai_hc())
+    form = show_form(load_instrument("interrai-hc"))
     type_in(UP_TO_COGNITION + "5")
     assert (focused().item.id, form.progress) == ("iI1a", "16 of 22")
     press("Up")
@@ -105,7 +105,7 @@ def test_coma_skips_the_rest_of_its_section(show_form):
 
 
 def test_guidance_follows_the_focus(show_form):
-    form = show_form(interrai_hc())
+    form = show_form(load_instrument("interrai-hc"))
     assert "Last 3 days  ·  Getting in and out of a bath" in text_of(form)
     type_in("4")
     assert "Hair, teeth, shaving" in text_of(form)
@@ -113,7 +113,7 @@ def test_guidance_follows_the_focus(show_form):
 
 
 def test_scales_are_live_and_tell_better_from_worse(show_form):
-    form = show_form(interrai_hc())
+    form = show_form(load_instrument("interrai-hc"))
     form.show_previous(dict(zip([f"iG2{letter}" for letter in "abcdfghij"], "026600060", strict=True)))
     assert text_of(form.scales).split("\n") == ["ADL Long Form", "–", "was 13", "ADL Hierarchy", "–", "was 1"]
     type_in("434520310")
