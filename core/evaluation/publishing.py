@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from core.columns import UNKNOWN, Bits
+from core.columns import Bits
 from core.errors import UserError
 from core.evaluation.run import Run
 from core.evaluation.study import Study
@@ -20,6 +20,7 @@ from core.prediction.reference import Reference
 from core.prediction.votes import USUALLY_ENOUGH, Votes
 from core.progress import Progress, part, quiet
 from core.records.cases import Cases
+from core.records.matching.hashing import find
 
 # Enough to know the share that would change to within a point, however large the clinic.
 _MOST_COMPARED = 25_000
@@ -115,7 +116,5 @@ def changed_calls(old: Reference, new: Reference, progress: Progress = quiet) ->
 
 
 def votes_without_their_own(reference: Reference, cases: Cases, keys: Bits, progress: Progress) -> Votes:
-    order = np.argsort(reference.keys)
-    rows = order[np.searchsorted(reference.keys, keys, sorter=order).clip(max=len(order) - 1)]
-    own = np.where(reference.keys[rows] == keys, rows, UNKNOWN)
+    own = find(keys, reference.keys)
     return reference.voter.vote(Features.of(reference.instrument, cases), own=own, progress=progress)

@@ -60,6 +60,10 @@ class Baselines(Columns):
     row: Ints  # of Assessments: the baseline or, for want of a complete assessment, their earliest
     left_out: Ints  # a place in LeftOut, or UNKNOWN for a case
 
+    def left_out_as(self, *reasons: LeftOut) -> Ints:
+        """The rows of those who are no case for one of these reasons."""
+        return self.row[np.isin(self.left_out, list(map(list(LeftOut).index, reasons)))]
+
 
 class Census(Struct, frozen=True):
     """Who became a case and who did not. Each client who was ever assessed counts once."""
@@ -108,9 +112,8 @@ def select_cases(cohort: Cohort, today: date, within: Span | None = None) -> tup
 def awaiting_outcome(cohort: Cohort, today: date, within: Span | None = None) -> Cases:
     """Those who would be cases if their outcome counted. Their `outcome` means nothing."""
     outcomes = derive_outcomes(cohort, today)
-    chosen = baselines(cohort, outcomes, within)
-    waiting = [list(LeftOut).index(why) for why in (LeftOut.TOO_RECENT, LeftOut.UNKNOWN)]
-    return _cases_at(cohort, outcomes, chosen.row[np.isin(chosen.left_out, waiting)])
+    rows = baselines(cohort, outcomes, within).left_out_as(LeftOut.TOO_RECENT, LeftOut.UNKNOWN)
+    return _cases_at(cohort, outcomes, rows)
 
 
 def baselines(cohort: Cohort, outcomes: Outcomes, within: Span | None = None) -> Baselines:

@@ -32,7 +32,7 @@ def read_readiness(clinic: Clinic, today: date, progress: Progress = quiet) -> R
     cases = int(np.count_nonzero(first.left_out == UNKNOWN))
     if window is None or cases >= USUALLY_ENOUGH:
         return Readiness(cases, 0, None)
-    recent = first.row[first.left_out == list(LeftOut).index(LeftOut.TOO_RECENT)]
+    recent = first.left_out_as(LeftOut.TOO_RECENT)
     closing = np.sort(cohort.assessments.date[recent] + window.latest)
     closing, needed = closing[closing > np.datetime64(today)], USUALLY_ENOUGH - cases
     # Short of clients, the soonest is that the rest are all assessed today.
