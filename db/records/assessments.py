@@ -15,7 +15,6 @@ from core.instruments.answers import join, score, split, unanswered
 from core.numbers import counted
 from core.prediction.features import age_at
 from core.prediction.result import Result
-from core.records.episodes import standings
 from core.records.referrals import REVIEW_AFTER, Course
 from db import schema
 from db.access.signatures import read_signature, signer
@@ -26,8 +25,7 @@ from db.instruments import check_in_force
 from db.records.assignments import assign, clinician_of
 from db.records.clients import Client, read_client
 from db.records.course.given_outcomes import carry_outcome
-from db.records.course.history import load_history
-from db.records.course.validity import kept_possible
+from db.records.course.validity import kept_possible, standing_of
 from db.records.drafts import Content, Decision, Draft, read_drafts, remove_draft
 from db.records.mergers import people
 from db.records.provenance import Ending, Stamp, as_stamp, read_arrivals, read_endings, with_stamp
@@ -69,14 +67,8 @@ class Record:
 
     @property
     def content(self) -> Content:
-        day = self.date.isoformat() if self.date else ""
-        return Content(
-            date=day,
-            answers=self.answers,
-            decision=self.decision,
-            note=self.note,
-            review=str(self.review or ""),
-        )
+        day, review = str(self.date or ""), str(self.review or "")
+        return Content(date=day, answers=self.answers, decision=self.decision, note=self.note, review=review)
 
 
 def check_signable(clinic: Clinic, draft: Draft) -> tuple[Client, date]:
@@ -119,19 +111,11 @@ def sign(clinic: Clinic, draft: Draft, shown: Result) -> Record:
         with kept_possible(clinic, change, client.id):
             kept = _supersede(change, content.amends, draft, day) if content.amends else {}
             _require_free_day(change.connection, client, day)
-            values = {
-                "client": client.id,
-                "region": client.region,
-                "outcome": UNKNOWN,
-                "date": day,
-                "note": content.note,
-            } | kept
+            values = {"client": client.id, "region": client.region, "outcome": UNKNOWN} | kept
             answers = join(clinic.instrument, content.answers)
-            change.add(assessments, id=draft.id, answers=answers, **values)
-        signed_as, review = (
-            signer(clinic, read_signature(clinic, change.connection)),
-            review_day(content, day),
-        )
+            change.add(assessments, id=draft.id, date=day, answers=answers, note=content.note, **values)
+        signed_as = signer(clinic, read_signature(clinic, change.connection))
+        review = review_day(content, day)
         add_signature(change, draft.id, content.decision, shown, signer=signed_as, review=review)
         _act_on_decision(change, draft, client, day, shown)
         if not content.amends:
@@ -245,7 +229,7 @@ def _act_on_decision(change: Change, draft: Draft, client: Client, day: date, sh
 
 def _take_on(clinic: Clinic, change: Change, client: Client, day: date) -> None:
     """A client who has no clinician, or whom this assessment readmits, goes on the signer's caseload."""
-    standing = standings(load_history(clinic, change.connection, only=[client.id]).cohort).of(0)
+    standing = standing_of(clinic, change.connection, client.id)
     if (standing.readmitted and standing.since == day) or not clinician_of(change.connection, client.id):
         assign(change, client.id, clinic.user.id)
 

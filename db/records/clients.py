@@ -1,4 +1,4 @@
-"""Reading, adding and editing clients."""
+"""Reading, adding and editing clients, and the regions that they are in."""
 
 from dataclasses import dataclass, fields
 from datetime import date
@@ -16,7 +16,6 @@ from db.erased import is_erased
 from db.records.assignments import assign
 from db.records.course.validity import kept_possible
 from db.records.mergers import people
-from db.records.regions import regions_in
 
 _clients = schema.clients.c
 
@@ -109,3 +108,13 @@ def _require_free_id(connection: Connection, client_id: str) -> None:
         raise UserError(
             f"The id {client_id} is taken by {row.name}." if row.name else f"The id {client_id} is taken."
         )
+
+
+def known_regions(clinic: Clinic) -> list[str]:
+    with clinic.reading() as connection:
+        return regions_in(connection)
+
+
+def regions_in(connection: Connection) -> list[str]:
+    query = select(_clients.region).where(schema.live(schema.clients), _clients.region != "").distinct()
+    return sorted(connection.scalars(query))

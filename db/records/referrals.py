@@ -10,11 +10,11 @@ from uuid import UUID, uuid4, uuid5
 from sqlalchemy import Connection, Row, Select, select
 
 from core.errors import UserError
-from core.records.episodes import Standing, Status, standings
+from core.records.episodes import Standing, Status
 from core.records.referrals import Course
 from db.clinic import Change, Clinic
 from db.records.clients import read_client
-from db.records.course.history import load_history
+from db.records.course.validity import standing_of
 from db.records.mergers import People, people
 from db.records.provenance import Ending, Stamp, as_stamp, read_endings, with_stamp
 from db.schema import assessments, audit, discharges, live, referrals, retirements, signatures
@@ -196,7 +196,7 @@ def _strike_out(change: Change, referral: Referral, reason: str) -> None:
 def _checked(clinic: Clinic, connection: Connection, client: UUID, course: Course) -> Standing:
     course.check()
     born = read_client(connection, client).birth_date
-    standing = standings(load_history(clinic, connection, only=[client]).cohort).of(0)
+    standing = standing_of(clinic, connection, client)
     if born and course.made < born:
         raise UserError(f"{course.made} is before the client was born.")
     if standing.status is Status.DECEASED and standing.since and max(course.steps.values()) > standing.since:

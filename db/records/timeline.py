@@ -17,6 +17,7 @@ from db.records.clients import Client, read_client
 from db.records.corrections import MergedEntry, merged_entries
 from db.records.course.given_outcomes import GivenOutcome, read_given_outcomes
 from db.records.course.history import load_history, uuid_at
+from db.records.course.validity import standing_of
 from db.records.discharges import Discharge, read_discharges
 from db.records.drafts import Draft, read_drafts
 from db.records.referrals import Referral, referrals_of
@@ -80,3 +81,23 @@ def read_timeline(clinic: Clinic, connection: Connection, client_id: UUID, today
         merged=merged_entries(connection, client),
         opted_out=bool(np.any(cohort.opted_out)),
     )
+
+
+@dataclass(frozen=True)
+class Background:
+    """What the form shows of a client's past, beside the assessment in hand."""
+
+    standing: Standing
+    previous: Record | None  # the latest assessment before this one's day
+    amended: Record | None
+    referrals: list[Referral]
+
+
+def read_background(clinic: Clinic, client: UUID, day: date, amends: UUID | None) -> Background:
+    with clinic.reading() as connection:
+        records = read_records(clinic, connection, read_client(connection, client))
+        standing = standing_of(clinic, connection, client)
+        referrals = referrals_of(connection, client)
+    earlier = [r for r in records if not r.ending and r.id != amends and r.date and r.date < day]
+    amended = next((record for record in records if record.id == amends), None)
+    return Background(standing, earlier[-1] if earlier else None, amended, referrals)

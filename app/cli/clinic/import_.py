@@ -18,7 +18,7 @@ from core.numbers import counted
 from core.sheets import save_sheet
 from db.analysis.references import current_reference, publish_default
 from db.clinic import Clinic
-from db.records.regions import known_regions
+from db.records.clients import known_regions
 from db.transfer.imports import import_cohort, plan_import, remember_choices, remembered_choices
 
 

@@ -10,10 +10,9 @@ from core.prediction.result import assess
 from db.analysis.references import publish_default
 from db.clinic import ChangedElsewhereError
 from db.records.assessments import amendment_of, sign, strike_out
-from db.records.background import read_background
 from db.records.discharges import record_discharge, strike_out_discharge
 from db.records.drafts import Content, Draft, discard_draft, save_draft
-from db.records.timeline import view_client
+from db.records.timeline import read_background, view_client
 from tests.cohorts import answers
 from tests.evaluations import add_history
 from tests.visits import complete_draft, days_ago, listed, new_client, sign_draft, visit

@@ -11,7 +11,7 @@ from app.reports.summary import summary
 from core.prediction.result import Result
 from db.clinic import Clinic
 from db.records.assessments import Record
-from db.records.background import Background
+from db.records.timeline import Background
 
 
 @dataclass(frozen=True)

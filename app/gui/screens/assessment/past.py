@@ -12,8 +12,8 @@ from app.text.outcomes import status_warning
 from core.records.episodes import Status
 from db.clinic import Clinic
 from db.records.assessments import Record
-from db.records.background import Background, read_background
 from db.records.drafts import Draft
+from db.records.timeline import Background, read_background
 
 
 class PastNotice(Notice):

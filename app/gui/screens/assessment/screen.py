@@ -30,9 +30,9 @@ from core.records.slips import doubt_assessment
 from db.access.signatures import own_signature
 from db.actions import Action
 from db.records.assessments import Record, amendment_of, check_signable, reread, sign
-from db.records.background import Background, read_background
 from db.records.clients import Client, find_client
 from db.records.drafts import Draft, discard_draft
+from db.records.timeline import Background, read_background
 
 _NARROW = 900  # pixels. Without its margins the form still fits 1366 at 150%.
 _FORKED = "Another window changed this draft. Both versions are kept, under My drafts."

@@ -19,7 +19,7 @@ from core.numbers import counted
 from core.progress import Progress, part
 from core.records.extracts import end_matters
 from db.clinic import Clinic
-from db.records.regions import known_regions
+from db.records.clients import known_regions
 from db.transfer.imports import check_kind, preview_import, remembered_choices
 
 
