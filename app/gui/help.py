@@ -16,7 +16,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QListWidget, QTextBrowser, QTextEdit, QWidget
 
-from app.gui.widgets.basics import Label, column, panel, row
+from app.gui.widgets.basics import column, panel, row, small_print
 from app.gui.widgets.dialogs import Dialog
 from app.gui.widgets.inputs import TextInput
 from app.gui.widgets.theme import colors
@@ -37,7 +37,7 @@ class Help(Dialog):
         self.contents.setSpacing(3)
         self.page.setAccessibleName("Manual")
         self.page.document().setDocumentMargin(18)
-        self._found = Label("", "small", "muted", wrap=True)
+        self._found = small_print()
         side = panel(column(self.box, (self.contents, 1), self._found))
         side.setFixedWidth(220)
         super().__init__(parent, f"RehabLens {VERSION}", (row(side, (self.page, 1)), 1))

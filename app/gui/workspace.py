@@ -30,8 +30,7 @@ class Workspace(QObject):
         self.reference: Reference | None = None
         self.reference_loaded = False
         self._voting: Voting | None = None
-        self._loading = Job(self)
-        self._loading.failed.connect(self.failed)
+        self._loading = Job(self, self.failed)
         self.records_changed.connect(self.reload_reference)  # a merge or a move can take away a vote
 
     def reload_reference(self) -> None:

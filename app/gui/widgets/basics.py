@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 from app.gui.widgets.theme import Tone
 
 TextKind = Literal["body", "title", "figure", "heading", "strong", "small"]
+ButtonKind = Literal["plain", "primary", "danger", "link", "page"]
 # In a row or column: a widget or layout, either with a stretch factor, or None for empty stretch.
 Piece = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
@@ -68,6 +69,10 @@ class Label(QLabel):
             restyle(self, "tone", tone)
 
 
+def small_print(text: str = "") -> Label:
+    return Label(text, "small", "muted", wrap=True)
+
+
 class ElidedLabel(Label):
     """One line that gives way when space is short, for text of any length such as a name."""
 
@@ -101,18 +106,19 @@ class Button(QPushButton):
     """Connect it to a method: a lambda that holds the parent would keep it alive in a cycle."""
 
     def __init__(
-        self,
-        text: str,
-        action: Callable[[], object] | None = None,
-        kind: Literal["plain", "primary", "danger", "link", "page"] = "plain",
+        self, text: str, action: Callable[[], object] | None = None, kind: ButtonKind = "plain"
     ) -> None:
-        super().__init__(caption(text))
-        self.setAccessibleName(text)
+        super().__init__()
+        self.rename(text)
         self.setProperty("kind", kind)
         self.setAutoDefault(False)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         if action:
             self.clicked.connect(action)
+
+    def rename(self, text: str) -> None:
+        self.setText(caption(text))
+        self.setAccessibleName(text)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # Enter acts on the button that shows the focus, and not on the dialog's default.
@@ -173,14 +179,20 @@ def panel(layout: QLayout) -> QWidget:
     return widget
 
 
-def scrolling(layout: QLayout) -> QScrollArea:
-    """Scrolls when the window is too small for it."""
-    area, content = QScrollArea(), panel(layout)
-    content.setObjectName("content")
+def scrolling(layout: QLayout, name: str = "") -> QScrollArea:
+    """Scrolls when the window is too small for it. With a `name`, it takes the keys that scroll."""
+    area = QScrollArea()
     area.setWidgetResizable(True)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setWidget(content)
+    area.setFocusPolicy(Qt.FocusPolicy.TabFocus if name else Qt.FocusPolicy.NoFocus)
+    area.setAccessibleName(name)
+    fill_scrolling(area, layout)
     return area
+
+
+def fill_scrolling(area: QScrollArea, layout: QLayout) -> None:
+    content = panel(layout)
+    content.setObjectName("content")  # by which the style sheet makes it transparent
+    area.setWidget(content)
 
 
 class Lazy(QWidget):

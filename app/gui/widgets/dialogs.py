@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, ParamSpec, TypeVar
 
 from PySide6.QtCore import QSize, QStandardPaths, Qt, QUrl
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QProgressBar, QSplitter, QToolButton, QWidget
 
 from app.gui.widgets.basics import Button, Label, Notice, Piece, column, row
-from app.gui.widgets.jobs import Job
+from app.gui.widgets.jobs import Job, Work
 from core.errors import UserError
-from core.progress import Progress
 
 T = TypeVar("T")
+P = ParamSpec("P")
 _ARROWS = {
     "backButton": Qt.ArrowType.LeftArrow,
     "forwardButton": Qt.ArrowType.RightArrow,
@@ -47,8 +47,7 @@ class Dialog(QDialog):
         self.setLayout(column(self.heading, *pieces, self.error, self.buttons, spacing=12, margin=18))
         self.confirm.setVisible(bool(action))
         self.confirm.setDefault(True)
-        self.job = Job(self)
-        self.job.failed.connect(self.error.say)
+        self.job = Job(self, self.error.say)
         self.job.busy.connect(self._show_busy)
         self.job.progressed.connect(self._show_progress)
 
@@ -57,7 +56,7 @@ class Dialog(QDialog):
         size = super().sizeHint().expandedTo(self.minimumSize())
         return QSize(size.width(), self.heightForWidth(size.width())) if self.hasHeightForWidth() else size
 
-    def work(self) -> Callable[[Progress], Any] | None:
+    def work(self) -> Work[Any] | None:
         """Read the inputs, raising UserError if they will not do, and return what the worker is to run."""
         return None
 
@@ -104,18 +103,30 @@ class Prompt(Dialog, Generic[T]):
         title: str,
         *pieces: Piece,
         action: str,
-        prepare: Callable[[], Callable[[Progress], T]],
+        prepare: Callable[[], Work[T]],
         then: Callable[[T], object],
     ) -> None:
         super().__init__(parent, title, *pieces, action=action)
         self._prepare, self._then = prepare, then
 
-    def work(self) -> Callable[[Progress], T]:
+    def work(self) -> Work[T]:
         return self._prepare()
 
     def succeeded(self, result: T) -> None:
         self.accept()
         self._then(result)
+
+
+def opening(kind: Callable[P, Dialog]) -> Callable[P, None]:
+    """A function that builds such a dialog and opens it."""
+    return lambda *args, **kwargs: kind(*args, **kwargs).open()
+
+
+def perform(parent: QWidget, action: str, text: str, work: Work[T], then: Callable[[T], object]) -> None:
+    """Start at once, under a dialog that shows the progress and can stop it."""
+    dialog = Prompt(parent, action, Label(text, wrap=True), action=action, prepare=lambda: work, then=then)
+    dialog.open()
+    dialog.submit()
 
 
 def tell(parent: QWidget | None, title: str, text: str) -> None:

@@ -7,18 +7,25 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
-from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal, SignalInstance
 from shiboken6 import isValid
 
 from core.errors import CancelledError, UserError
 from core.progress import Progress
 
 T = TypeVar("T")
+P = ParamSpec("P")
+Work = Callable[[Progress], T]
 
 _pool = ThreadPoolExecutor(max_workers=16, thread_name_prefix="job")
 _unreported: dict[Future[Any], "_Ticket"] = {}
+
+
+def task(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Work[T]:
+    """Work that tells of no progress. Its arguments are read now, on the window's thread."""
+    return lambda progress: function(*args, **kwargs)
 
 
 @dataclass
@@ -54,15 +61,17 @@ class Job(QObject):
     progressed = Signal(float)
     failed = Signal(str)  # a message for the user
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, failed: Callable[..., object] | SignalInstance | None = None) -> None:
         super().__init__(parent)
         self._ticket: _Ticket | None = None
+        if failed:
+            self.failed.connect(failed)
 
     @property
     def running(self) -> bool:
         return self._ticket is not None
 
-    def start(self, work: Callable[[Progress], T], done: Callable[[T], object]) -> None:
+    def start(self, work: Work[T], done: Callable[[T], object]) -> None:
         """Run `work` on a worker, then `done` with its result on the window's thread."""
         self.cancel()
         self._ticket = ticket = _Ticket()

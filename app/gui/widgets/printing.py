@@ -1,6 +1,5 @@
 """Sending a Document to a printer or a PDF file."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -9,10 +8,9 @@ from PySide6.QtWidgets import QWidget
 from app.gui.widgets.basics import Button, form, panel, row
 from app.gui.widgets.dialogs import Dialog, choose_target, tell
 from app.gui.widgets.inputs import Choice
-from app.gui.widgets.jobs import Job
+from app.gui.widgets.jobs import Job, Work, task
 from app.reports.document import Document
 from core.errors import UserError
-from core.progress import Progress
 
 # These open a Save dialog of Windows' own, which the lock cannot hide.
 _NOT_PRINTERS = ("Microsoft Print to PDF", "Microsoft XPS Document Writer")
@@ -20,9 +18,8 @@ _NOT_PRINTERS = ("Microsoft Print to PDF", "Microsoft XPS Document Writer")
 
 def save_document(parent: QWidget, document: Document, name: str) -> None:
     def save(path: Path) -> None:
-        job = Job(parent)
-        job.failed.connect(partial(tell, parent, "The PDF was not saved"))
-        job.start(lambda progress: document.save_pdf(path), lambda _: job.deleteLater())
+        job = Job(parent, partial(tell, parent, "The PDF was not saved"))
+        job.start(task(document.save_pdf, path), lambda _: job.deleteLater())
 
     choose_target(parent, name, {"pdf": "PDF"}, save)
 
@@ -41,11 +38,10 @@ class _PrintDialog(Dialog):
         self._choices = panel(row(form(self._printer, self._copies)))
         super().__init__(parent, "Print", self._choices, action="Print")
         self.buttons.insertWidget(0, Button("Save as PDF…", self._save))
-        self.job.start(lambda progress: _printers(), self._offer)  # looking for them can be slow
+        self.job.start(task(_printers), self._offer)  # looking for them can be slow
 
-    def work(self) -> Callable[[Progress], None]:
-        document, printer, copies = self._document, self._printer.value(), self._copies.value()
-        return lambda progress: _print(document, printer, copies)
+    def work(self) -> Work[None]:
+        return task(_print, self._document, self._printer.value(), self._copies.value())
 
     def _offer(self, printers: list[str]) -> None:
         self._printer.set_options({name: name for name in printers})

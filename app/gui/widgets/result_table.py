@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QApplication
 
-from app.gui.widgets.basics import Button, Card, Label, Piece
+from app.gui.widgets.basics import Button, Card, Piece, small_print
 from app.gui.widgets.tables import Column, Table
 from app.text.table import Heading, Mark, ResultTable, Value
 from core.sheets import as_csv
@@ -32,8 +32,7 @@ class ResultTableView(Table[_Row]):
     def copy(self) -> None:
         """The selected rows if there are several, or else all."""
         sheet = self.shown.sheet(synthetic=self._synthetic)
-        chosen = sorted({index.row() for index in self.selectedIndexes()})
-        if len(chosen) > 1:
+        if len(chosen := self._selected_places()) > 1:
             sheet = replace(sheet, rows=[sheet.rows[n] for n in chosen])
         QApplication.clipboard().setText(as_csv(sheet, "\t"))
 
@@ -57,7 +56,7 @@ class ResultCard(Card):
 
     def __init__(self, table: ResultTable, *extras: Piece, synthetic: bool, stacked: bool = False) -> None:
         view = ResultTableView(table.title, synthetic=synthetic, stacked=stacked)
-        note = Label("", "small", "muted", wrap=True)
+        note = small_print()
         copy = Button("Copy", view.copy, "link")
         copy.setToolTip("Copy the table, to paste into a spreadsheet")
         super().__init__(table.title, (view, 1), note, extras=(*extras, copy))

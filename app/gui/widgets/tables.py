@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
-from app.gui.widgets.basics import tooltip
+from app.gui.widgets.basics import Button, ButtonKind, tooltip
 from app.gui.widgets.theme import Tone, colors, font
 from core.sheets import Sheet, as_csv
 
@@ -91,15 +91,25 @@ class RowsModel(QAbstractTableModel, Generic[T]):
 
 
 class Table(QTableView, Generic[T]):
-    """Ctrl+C copies the selected rows, or else all, ready to paste into a spreadsheet."""
+    """Ctrl+C copies the selected rows, or else all, ready to paste into a spreadsheet.
+
+    No list of clients is `copyable`, or copying would be an export that nobody audits.
+    """
 
     opened = Signal(object)  # a row, by Enter or a double click
     selected = Signal(object)  # a row, or None
 
-    def __init__(self, name: str, columns: Sequence[Column[T]] = (), *, empty: str = "") -> None:
+    def __init__(
+        self,
+        name: str,
+        columns: Sequence[Column[T]] = (),
+        *,
+        empty: str = "",
+        copyable: bool = True,
+        one_row: bool = False,
+    ) -> None:
         super().__init__()
-        self.empty = empty
-        self.copyable = True  # but no list of clients, or copying would be an export that nobody audits
+        self.empty, self.copyable = empty, copyable
         self.spreads = False  # whether all columns share any spare width
         self.source = RowsModel(columns, self)
         self._widths: list[int] = []
@@ -111,6 +121,8 @@ class Table(QTableView, Generic[T]):
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        if one_row:
+            self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(1)
@@ -149,14 +161,13 @@ class Table(QTableView, Generic[T]):
         return Sheet(self.accessibleName(), [column.title for column in columns], cells)
 
     def copy(self) -> None:
-        if not self.copyable:
-            return
-        chosen = sorted({index.row() for index in self.selectedIndexes()})
-        QApplication.clipboard().setText(as_csv(self.sheet([self.rows[n] for n in chosen] or None), "\t"))
+        chosen = [self.rows[place] for place in self._selected_places()]
+        QApplication.clipboard().setText(as_csv(self.sheet(chosen or None), "\t"))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
-            self.copy()
+            if self.copyable:
+                self.copy()
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
             self._open(self.currentIndex())
         else:
@@ -179,7 +190,6 @@ class Table(QTableView, Generic[T]):
         first = max(0, self.rowAt(0))
         numbers = range(first, min(len(self.rows), first + area.height() // height + 2))
         shown = [(self.rowViewportPosition(number), self.rows[number]) for number in numbers]
-        by_cell = self.selectionBehavior() == QTableView.SelectionBehavior.SelectItems
         with QPainter(self.viewport()) as painter:
             for chosen in self.selectionModel().selection().toList():
                 cells = self.visualRect(chosen.topLeft()).united(self.visualRect(chosen.bottomRight()))
@@ -191,9 +201,6 @@ class Table(QTableView, Generic[T]):
                 left, width = self.columnViewportPosition(place), self.columnWidth(place)
                 if width and -width < left < area.width():
                     self._paint_column(painter, column, left + _PADDING, width - 2 * _PADDING, shown)
-            if by_cell and self.hasFocus():
-                painter.setPen(theme.qt("accent"))
-                painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -2))
             if not shown:
                 painter.setPen(theme.qt("muted"))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
@@ -240,11 +247,38 @@ class Table(QTableView, Generic[T]):
         for place, width in enumerate(self._widths if self.spreads else ()):
             self.setColumnWidth(place, width + (spare + place) // len(self._widths))
 
+    def _selected_places(self) -> list[int]:
+        return sorted({index.row() for index in self.selectedIndexes()})
+
     def _open(self, index: QModelIndex) -> None:
         self.opened.emit(self.rows[index.row()])
 
     def _select(self) -> None:
         self.selected.emit(self.current())
+
+
+class RowButton(Button, Generic[T]):
+    """It acts on a table's selected row, and is off unless there is one that it `applies` to."""
+
+    def __init__(
+        self,
+        text: str,
+        table: Table[T],
+        act: Callable[[T], object],
+        kind: ButtonKind = "plain",
+        applies: Callable[[T], object] = lambda row: True,
+    ) -> None:
+        super().__init__(text, self._run, kind)
+        self._table, self._act, self._applies = table, act, applies
+        self.setEnabled(False)
+        table.selected.connect(self._follow)
+
+    def _follow(self, row: T | None) -> None:
+        self.setEnabled(row is not None and bool(self._applies(row)))
+
+    def _run(self) -> None:
+        if (row := self._table.current()) is not None and self._applies(row):
+            self._act(row)
 
 
 def _strong(column: Column[T], row: T) -> bool:

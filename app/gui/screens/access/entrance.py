@@ -1,6 +1,5 @@
 """The first window: set up a clinic, sign in to it, or get it back."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,10 +12,10 @@ from app.gui.screens.access.restoring import RestoreDialog, RestoreWanted
 from app.gui.widgets.basics import Button, ElidedLabel, Label, column, form, row
 from app.gui.widgets.dialogs import Dialog, Prompt, choose_folder
 from app.gui.widgets.inputs import TextInput
+from app.gui.widgets.jobs import Work, task
 from app.gui.widgets.theme import icon
 from app.text.access import entrance as words
 from core.errors import UserError
-from core.progress import Progress
 from db.access.opening import recover_clinic
 from db.clinic import Clinic
 from db.engine.folders import default_location, folder_at, holds_clinic, set_default_location
@@ -42,11 +41,7 @@ class Entrance(QWidget):
             Button("Explore the interRAI HC demo", self._want_second_demo),
             None,
         )
-        others = row(
-            self._restore,
-            Button("Another clinic…", self._choose_location, "link"),
-            None,
-        )
+        others = row(self._restore, Button("Another clinic…", self._choose_location, "link"), None)
         brand = row(logo, column(Label("RehabLens", "title"), about, spacing=0), None, spacing=12)
         layout = column(brand, self._slot, demos, others, self._where, spacing=14, margin=28)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
@@ -80,7 +75,7 @@ class Entrance(QWidget):
         self._page = page
         page.opened.connect(self.opened)
         if isinstance(page, SignInPage):
-            page.forgotten.connect(self._recover)
+            page.forgotten.clicked.connect(self._recover)
             page.damaged.connect(self._report_damage)
             page.empty.connect(self._set_up)
         self._slot.addWidget(page)
@@ -121,21 +116,14 @@ class Entrance(QWidget):
         location, typed = self.location, self._typed()
         code, user, password = TextInput("Recovery key"), TextInput("User name", typed.name), NewPassword()
 
-        def prepare() -> Callable[[Progress], Clinic]:
+        def prepare() -> Work[Clinic]:
             recovery = replace(typed, name="", password=code.text())
             new = replace(typed, name=user.text().strip(), password=password.value())
-            return lambda progress: recover_clinic(location, recovery, new)
+            return task(recover_clinic, location, recovery, new)
 
-        text = words.FORGOTTEN
-        pieces = Label(text, wrap=True), form(code, user, *password.inputs)
-        Prompt(
-            self,
-            "Forgotten password",
-            *pieces,
-            action="Set the password",
-            prepare=prepare,
-            then=self.opened.emit,
-        ).open()
+        title, action = "Forgotten password", "Set the password"
+        pieces = Label(words.FORGOTTEN, wrap=True), form(code, user, *password.inputs)
+        Prompt(self, title, *pieces, action=action, prepare=prepare, then=self.opened.emit).open()
 
     def _choose_location(self) -> None:
         dialog = _LocationDialog(self)
@@ -148,9 +136,9 @@ class _LocationDialog(Dialog):
 
     def __init__(self, parent: QWidget) -> None:
         self._location = TextInput("Folder or server", hint="postgresql://role@server/database")
-        text = words.ANOTHER_CLINIC
+        about = Label(words.ANOTHER_CLINIC, wrap=True)
         line = row((self._location, 1), Button("Choose a folder…", self._browse))
-        super().__init__(parent, "Another clinic", Label(text, wrap=True), line, action="Use it", width=520)
+        super().__init__(parent, "Another clinic", about, line, action="Use it", width=520)
 
     def work(self) -> None:
         location = self._location.text().strip()

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
 
-from app.gui.widgets.jobs import Job
+from app.gui.widgets.jobs import Job, task
 from app.gui.workspace import Workspace
 from app.text.access import keys as words
 from core.errors import UserError
@@ -19,14 +19,13 @@ _EVERY, _AFTER_FAILURE = 10_000, 3_600_000  # milliseconds
 class KeyWatch(QObject):
     def __init__(self, workspace: Workspace, parent: QObject) -> None:
         super().__init__(parent)
-        self._workspace, self._job, self._timer = workspace, Job(self), QTimer(self)
-        self._job.failed.connect(self._report)
+        self._workspace, self._job, self._timer = workspace, Job(self, self._report), QTimer(self)
         self._timer.timeout.connect(self.check)
         clinic = workspace.clinic
         if clinic.key and clinic.folder:
             self._timer.start(_EVERY)
         if clinic.key and clinic.user.role == "supervisor":
-            Job(self).start(lambda progress: pending_keys(clinic), self._remind)
+            Job(self).start(task(pending_keys, clinic), self._remind)
 
     def check(self) -> None:
         self._timer.start(_EVERY)

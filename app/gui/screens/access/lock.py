@@ -13,11 +13,10 @@ from app.gui.screens.access.pages import Page
 from app.gui.widgets.basics import Button, application, column, form, row
 from app.gui.widgets.clipboard import forget_clipboard
 from app.gui.widgets.inputs import TextInput
-from app.gui.widgets.jobs import Job
+from app.gui.widgets.jobs import Job, Work, task
 from app.gui.workspace import Workspace
 from app.text.access import entrance as words
 from core.errors import UserError
-from core.progress import Progress
 from db.access.accounts import DEFAULT_IDLE_MINUTES, idle_minutes, unlock_window
 from db.access.keyring import clinic_keys
 from db.clinic import Clinic, NotAllowedError
@@ -61,8 +60,7 @@ class Lock(QObject):
         if self._idle():
             self.lock()
         if not self._asking.running:
-            clinic, known = self._workspace.clinic, self._minutes
-            self._asking.start(lambda progress: _minutes_allowed(clinic, known), self._allow)
+            self._asking.start(task(_minutes_allowed, self._workspace.clinic, self._minutes), self._allow)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() not in _ACTIVITY or self.locked:
@@ -180,10 +178,10 @@ class _UnlockPage(Page):
         other = Button("Sign in as someone else", leave, "link")
         super().__init__("RehabLens is locked", text, form(self._password), "Unlock", other)
 
-    def work(self) -> Callable[[Progress], None]:
+    def work(self) -> Work[None]:
         clinic, password = self._clinic, self._password.text()
         self._password.clear()
-        return lambda progress: unlock_window(clinic, password)
+        return task(unlock_window, clinic, password)
 
     def succeeded(self, result: None) -> None:
         self.unlocked.emit()

@@ -1,6 +1,5 @@
 """The forms for getting in: setting a clinic up, and signing in."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from app.gui.screens.access.prompts import NewPassword, recovery_key_dialog
 from app.gui.widgets.basics import Button, Card, Label, Notice, Piece, form, panel, row
 from app.gui.widgets.dialogs import choose_file
 from app.gui.widgets.inputs import Choice, TextInput
-from app.gui.widgets.jobs import Job
+from app.gui.widgets.jobs import Job, Work, task
 from app.text.access import entrance as words
 from core.errors import UserError
 from core.instruments.instrument import instrument_text, parse_instrument
@@ -33,14 +32,13 @@ class Page(Card):
         self.body.setContentsMargins(20, 18, 20, 18)
         self.body.setSpacing(12)
         self.setFixedWidth(460)
-        self._job = Job(self)
-        self._job.failed.connect(self.refuse)
+        self._job = Job(self, self.refuse)
         self._job.busy.connect(self._button.setDisabled)
         for field in self.findChildren(QLineEdit):
             field.returnPressed.connect(self.submit)
         self.setFocusProxy(self.findChildren(QLineEdit)[0])
 
-    def work(self) -> Callable[[Progress], Any]:
+    def work(self) -> Work[Any]:
         """Read the inputs, raising UserError if they will not do, and return what the worker is to run."""
         raise NotImplementedError
 
@@ -78,10 +76,9 @@ class SetUpPage(Page):
         inputs = form(self._name, self._user, *self._password.inputs, instrument)
         super().__init__("Set up your clinic", text, inputs, "Create the clinic")
 
-    def work(self) -> Callable[[Progress], tuple[Clinic, str]]:
+    def work(self) -> Work[tuple[Clinic, str]]:
         login = Login(self._user.text(), self._password.value(), self._server_password)
-        location, name, toml = self._location, self._name.text(), self._instrument.value()
-        return lambda progress: create_clinic(location, name, toml, login)
+        return task(create_clinic, self._location, self._name.text(), self._instrument.value(), login)
 
     def succeeded(self, result: tuple[Clinic, str]) -> None:
         self._clinic, code = result
@@ -109,7 +106,6 @@ class SetUpPage(Page):
 
 class SignInPage(Page):
     opened = Signal(object)  # a Clinic
-    forgotten = Signal()
     damaged = Signal(str)
     empty = Signal()  # the location holds no clinic yet
 
@@ -118,8 +114,8 @@ class SignInPage(Page):
         self._user, self._password = TextInput("User name"), TextInput("Password", secret=True)
         self._server = TextInput("Server's password", hint="If the server asks for one", secret=True)
         inputs = form(self._user, self._password, *([self._server] if is_server(location) else []))
-        forgotten = Button("Forgot your password?", self.forgotten_password, "link")
-        super().__init__("Sign in", words.SIGN_IN, inputs, "Sign in", forgotten)
+        self.forgotten = Button("Forgot your password?", kind="link")
+        super().__init__("Sign in", words.SIGN_IN, inputs, "Sign in", self.forgotten)
         if not is_server(location):
             self._server.setParent(self)
             self._server.hide()
@@ -127,10 +123,7 @@ class SignInPage(Page):
     def login(self) -> Login:
         return Login(self._user.text().strip(), self._password.text(), self._server.text())
 
-    def forgotten_password(self) -> None:
-        self.forgotten.emit()
-
-    def work(self) -> Callable[[Progress], Clinic | UserError]:
+    def work(self) -> Work[Clinic | UserError]:
         location, login = self._location, self.login()
 
         def sign_in(progress: Progress) -> Clinic | UserError:

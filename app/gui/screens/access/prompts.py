@@ -1,6 +1,5 @@
 """Dialogs and inputs that ask for secrets or show them."""
 
-from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -10,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from app.gui.widgets.basics import Button, Label, Notice, Piece, form, panel, row
 from app.gui.widgets.dialogs import Dialog
 from app.gui.widgets.inputs import Check, TextInput
+from app.gui.widgets.jobs import Work
 from app.text.access import entrance as words
 from core.errors import UserError
 from core.progress import Progress
@@ -41,13 +41,13 @@ class BackupPrompt(Dialog):
         super().__init__(parent, title, *pieces, self.second_login, action=action, width=520)
         self.second_login.hide()
 
-    def work_with(self, backup_login: Login | None) -> Callable[[Progress], Any]:
+    def work_with(self, backup_login: Login | None) -> Work[Any]:
         raise NotImplementedError
 
     def finish(self, result: Any) -> None:
         raise NotImplementedError
 
-    def work(self) -> Callable[[Progress], Any]:
+    def work(self) -> Work[Any]:
         work = self.work_with(
             Login(self._name.text().strip(), self._secret.text()) if self._secret.text() else None
         )
@@ -107,5 +107,4 @@ class CodeDialog(Dialog):
 
 
 def recovery_key_dialog(parent: QWidget, clinic_name: str, code: str) -> CodeDialog:
-    advice = words.RECOVERY_KEY
-    return CodeDialog(parent, "Recovery key", clinic_name, code, advice)
+    return CodeDialog(parent, "Recovery key", clinic_name, code, words.RECOVERY_KEY)

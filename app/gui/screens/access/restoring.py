@@ -1,6 +1,5 @@
 """Restoring a backup from the entrance, where the clinic is closed."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,11 +11,11 @@ from app.gui.screens.access.prompts import BackupPrompt
 from app.gui.widgets.basics import Button, ElidedLabel, Label, Notice, form, panel, row
 from app.gui.widgets.dialogs import choose_file
 from app.gui.widgets.inputs import TextInput
+from app.gui.widgets.jobs import Work
 from app.text.access import entrance as words
 from app.text.clinic.backups import restored
 from core.dates import local_time
 from core.errors import UserError
-from core.progress import Progress
 from db.backup.restore import KeyFileRebuilt, Restored, restore
 from db.engine.folders import holds_clinic
 from db.engine.keys import Login
@@ -53,7 +52,7 @@ class RestoreDialog(BackupPrompt):
         super().__init__(parent, "Restore a backup", *pieces, action="Restore")
         (self._password if wanted.user else self._user).setFocus()
 
-    def work_with(self, backup_login: Login | None) -> Callable[[Progress], Restored | KeyFileRebuilt]:
+    def work_with(self, backup_login: Login | None) -> Work[Restored | KeyFileRebuilt]:
         if self._path is None:
             raise UserError("Choose the backup's file.")
         login = Login(self._user.text().strip(), self._password.text())

@@ -1,16 +1,14 @@
 """Setting the full name and designation that go on what a user signs."""
 
-from collections.abc import Callable
-
 from PySide6.QtWidgets import QWidget
 
 from app.gui.screens.tab import Tab
 from app.gui.widgets.basics import Button, Card, Label, column, form, row
 from app.gui.widgets.dialogs import Dialog
 from app.gui.widgets.inputs import TextInput
+from app.gui.widgets.jobs import Work, task
 from app.gui.workspace import Workspace
 from app.text.clients import cover as words
-from core.progress import Progress
 from db.access.signatures import Signature, own_signature, set_signature, signer
 from db.clinic import Clinic
 
@@ -29,9 +27,8 @@ class SignatureDialog(Dialog):
         super().__init__(parent, "Your signature", *pieces, action=action)
         self._name.setFocus()
 
-    def work(self) -> Callable[[Progress], None]:
-        clinic, name, designation = self._clinic, self._name.text(), self._designation.text()
-        return lambda progress: set_signature(clinic, name, designation)
+    def work(self) -> Work[None]:
+        return task(set_signature, self._clinic, self._name.text(), self._designation.text())
 
 
 class SignatureTab(Tab):
@@ -44,8 +41,7 @@ class SignatureTab(Tab):
         self.setLayout(column(self.notice, row(card, None), None))
 
     def load(self) -> None:
-        clinic = self.clinic
-        self.loading.start(lambda _: own_signature(clinic), self._show)
+        self.loading.start(task(own_signature, self.clinic), self._show)
 
     def _show(self, signature: Signature) -> None:
         self._signature = signature

@@ -24,8 +24,7 @@ class Upkeep(QObject):
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(parent)
         self._workspace, self._checked, self._last_failure = workspace, False, ""
-        self._job, self._timer = Job(self), QTimer(self)
-        self._job.failed.connect(self._report)
+        self._job, self._timer = Job(self, self._report), QTimer(self)
         self._timer.timeout.connect(self.run)
         KeyWatch(workspace, self)
         if workspace.clinic.key is not None:

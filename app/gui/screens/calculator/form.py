@@ -211,7 +211,3 @@ def section(title: str, *extras: Piece) -> QLayout:
     line = row(Label(title, "strong"), None, *extras)
     line.setContentsMargins(0, 6, 0, 0)
     return line
-
-
-def hint(text: str) -> Label:
-    return Label(text, "small", "muted", wrap=True)

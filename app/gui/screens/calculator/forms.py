@@ -5,8 +5,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QLayout, QWidget
 
-from app.gui.screens.calculator.form import NUMBER_WIDTH, REMOVER_WIDTH, Form, grid, hint, labelled, section
-from app.gui.widgets.basics import ElidedLabel, Label, Piece, panel, row
+from app.gui.screens.calculator.form import NUMBER_WIDTH, REMOVER_WIDTH, Form, grid, labelled, section
+from app.gui.widgets.basics import ElidedLabel, Label, Piece, panel, row, small_print
 from app.text.calculator.pair import GROUPS, pattern_name
 from core.bayes.entries import Text
 from core.bayes.inputs import (
@@ -60,7 +60,7 @@ class SingleForm(Form[SingleInputs]):
         start = self.choice(inputs.start, "Start from", starts, rebuilds=True)
         if inputs.start.value == "rates":
             base_rate = self.share(inputs.base_rate, "Base rate")
-            return [start, labelled(base_rate, *_rates(self, inputs.rates)), hint(_TERMS)]
+            return [start, labelled(base_rate, *_rates(self, inputs.rates)), small_print(_TERMS)]
         names = "True positives", "False positives", "False negatives", "True negatives"
         tp, fp, fn, tn = map(partial(self.number, width=_COUNT_WIDTH), inputs.counts, names)
         counts = grid(["Positive", tp, fp], ["Negative", fn, tn], heads=("Result", "Cases", "Non-cases"))
@@ -87,7 +87,7 @@ class SeriesForm(Form[SeriesInputs]):
             base_rate,
             grid(*lines, heads=("Test", "Sensitivity", "Specificity", "Result")),
             row(self.adder(tests, "Add a test", MOST_TESTS, self.inputs.add_test), None),
-            hint("For independent tests. If two read the same items, use Two related tests."),
+            small_print("For independent tests. If two read the same items, use Two related tests."),
         ]
 
 
@@ -111,7 +111,7 @@ class PairForm(Form[PairInputs]):
             grid(_test(self, first, 1), _test(self, second, 2), heads=("Test", "Sensitivity", "Specificity")),
             section("Correlation of the two results"),
             grid(*correlations),
-            hint("Phi, from −1 to 1. At 0 the tests are independent."),
+            small_print("Phi, from −1 to 1. At 0 the tests are independent."),
         ]
 
     def _counts(self) -> list[Piece]:
@@ -164,7 +164,7 @@ class CuttingForm(Form[CuttingInputs]):
         if inputs.kind.value == "clinic":
             return [
                 _other_base_rate(self, inputs.other_base_rate),
-                hint("A case is a client with a positive outcome."),
+                small_print("A case is a client with a positive outcome."),
             ]
         base_rate = self.share(inputs.base_rate, "Base rate")
         if inputs.kind.value == "binomial":
@@ -184,9 +184,8 @@ class CuttingForm(Form[CuttingInputs]):
 class DecisionForm(Form[DecisionInputs]):
     def __init__(self) -> None:
         super().__init__()
-        self._echoes: list[
-            tuple[Label, Text, str]
-        ] = []  # each repeats a name typed elsewhere, or its stand-in
+        # Each repeats a name typed elsewhere, or its stand-in.
+        self._echoes: list[tuple[Label, Text, str]] = []
         self.changed.connect(self._echo_names)
 
     def build(self) -> list[Piece]:
@@ -203,14 +202,14 @@ class DecisionForm(Form[DecisionInputs]):
             pieces.append(self._matrix(view, f"Stakeholder {number}, action" if several else "Action"))
         pieces += [
             row(self.adder(inputs.views, "Add a stakeholder", MOST_STAKEHOLDERS, inputs.add_view), None),
-            hint("How bad each outcome is, on one scale for everyone: higher is worse."),
+            small_print("How bad each outcome is, on one scale for everyone: higher is worse."),
             self.check(inputs.testing, "Consider testing for the first state", rebuilds=True),
         ]
         if inputs.testing.value:
             pieces.append(
                 labelled(*_rates(self, inputs.rates), self.number(inputs.test_cost, "Cost of the test"))
             )
-            pieces.append(hint("A new test, independent of whatever gave the probability above."))
+            pieces.append(small_print("A new test, independent of whatever gave the probability above."))
         return pieces
 
     def _states(self) -> list[Piece]:
@@ -231,10 +230,8 @@ class DecisionForm(Form[DecisionInputs]):
         return [head, grid(*lines)]
 
     def _stakeholder(self, view: View, number: int) -> QLayout:
-        name, views = (
-            self.name(view.name, f"Stakeholder {number} name", f"Stakeholder {number}"),
-            self.inputs.views,
-        )
+        name = self.name(view.name, f"Stakeholder {number} name", f"Stakeholder {number}")
+        views = self.inputs.views
         name.edit.setStyleSheet("font-weight: 600")
         weight = self.number(view.weight, f"Stakeholder {number} weight")
         remover = self.remover(views, f"stakeholder {number}", 1, partial(views.pop, number - 1))

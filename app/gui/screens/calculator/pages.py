@@ -64,8 +64,7 @@ class SinglePage(_OneTestPage):
     def __init__(self) -> None:
         super().__init__(SingleForm(), [TableCard(), TableCard()], 3)
         nomogram, icons, curves = self.pictures
-        curves.invite_dragging("Drag the base rate")
-        curves.view.dragged.connect(self.drag_base_rate)
+        curves.invite_dragging("Drag the base rate", self.drag_base_rate)
         links = [
             self.link("Add more tests ›", self._more_tests),
             self.link("Decide whether to test ›", self.test_first),
@@ -87,8 +86,7 @@ class BettingPage(_OneTestPage):
     def __init__(self) -> None:
         super().__init__(SingleForm(), [TableCard(snug=False)], 1)
         chart = self.pictures[0]
-        chart.invite_dragging("Drag the base rate")
-        chart.view.dragged.connect(self.drag_base_rate)
+        chart.invite_dragging("Drag the base rate", self.drag_base_rate)
         links = [self.link("Decide whether to test ›", self.test_first)]
         self.arrange(430, links, [(self.tables[0], 100)], (chart, 1))
 
@@ -155,8 +153,7 @@ class CuttingPage(Page[CuttingInputs, Cutting]):
         self._offered: MeasuredScores | None = None
         shapes, roc, rates = self.pictures
         for card in (shapes, rates):
-            card.invite_dragging("Drag the cut")
-            card.view.dragged.connect(self._drag)
+            card.invite_dragging("Drag the cut", self._drag)
         self._movers = [
             Button(text, partial(self._move, n), "link")
             for n, text in enumerate(("Best hit rate", "Least cost"))
@@ -216,8 +213,7 @@ class DecisionPage(Page[DecisionInputs, Decision]):
     def __init__(self) -> None:
         super().__init__(DecisionForm(), [TableCard(), TableCard()], 2)
         for card in self.pictures:
-            card.invite_dragging("Drag the probability")
-            card.view.dragged.connect(self._drag)
+            card.invite_dragging("Drag the probability", self._drag)
         self._halves = [
             panel(_stacked((picture, 1), table))
             for picture, table in zip(self.pictures, self.tables, strict=True)

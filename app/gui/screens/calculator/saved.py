@@ -1,20 +1,20 @@
 """Saving, opening and removing named scenarios."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from app.gui.widgets.basics import Button, Label
+from app.gui.widgets.basics import Label
 from app.gui.widgets.dialogs import Dialog, ask
 from app.gui.widgets.inputs import TextInput
-from app.gui.widgets.tables import Column, Table
+from app.gui.widgets.jobs import Work, task
+from app.gui.widgets.tables import Column, RowButton, Table
 from app.text.calculator.scenario import TOPICS
 from core.bayes.inputs import Inputs
 from core.bayes.scenario import Scenario
 from core.errors import UserError
-from core.progress import Progress
 from db.analysis.scenarios import Saved, remove_scenario, save_scenario, saved_scenarios
 from db.clinic import Clinic
 
@@ -33,14 +33,11 @@ class SaveDialog(Dialog):
         self._name.setMaxLength(80)
         self._name.selectAll()
         self._name.textChanged.connect(self._label_button)
-        self.job.start(lambda progress: saved_scenarios(clinic), self._listed)
+        self.job.start(task(saved_scenarios, clinic), self._listed)
 
-    def work(self) -> Callable[[Progress], None]:
-        old = self._namesake()
-        save = partial(
-            save_scenario, self._clinic, self._name.text(), self._scenario, replacing=old.id if old else None
-        )
-        return lambda progress: save()
+    def work(self) -> Work[None]:
+        replacing = old.id if (old := self._namesake()) else None
+        return task(save_scenario, self._clinic, self._name.text(), self._scenario, replacing=replacing)
 
     def succeeded(self, result: None) -> None:
         self.saved.emit(self._name.text().strip())
@@ -55,9 +52,7 @@ class SaveDialog(Dialog):
         return next((each for each in self._others if each.name.casefold() == name), None)
 
     def _label_button(self) -> None:
-        text = "Replace" if self._namesake() else "Save"
-        self.confirm.setText(text)
-        self.confirm.setAccessibleName(text)
+        self.confirm.rename("Replace" if self._namesake() else "Save")
 
 
 class OpenDialog(Dialog):
@@ -68,13 +63,11 @@ class OpenDialog(Dialog):
             Column[Saved]("Name", lambda each: each.name, stretch=True),
             Column[Saved]("Topic", lambda each: TOPICS[each.scenario.topic]),
         ]
-        self._table = Table("Saved scenarios", columns)
+        self._table = Table("Saved scenarios", columns, one_row=True)
         self._table.setMinimumHeight(240)
-        self._table.setSelectionMode(Table.SelectionMode.SingleSelection)
         super().__init__(parent, "Saved scenarios", (self._table, 1), action="Open", width=520)
         self._clinic = clinic
-        self._remove = Button("Remove", self._ask_to_remove, "danger")
-        self.buttons.insertWidget(0, self._remove)
+        self.buttons.insertWidget(0, RowButton("Remove", self._table, self._ask_to_remove, "danger"))
         self._table.opened.connect(self.submit)
         self._list()
 
@@ -84,20 +77,16 @@ class OpenDialog(Dialog):
         self.chosen.emit(saved)
 
     def _list(self, _removed: None = None) -> None:
-        clinic = self._clinic
-        self.job.start(lambda progress: saved_scenarios(clinic), self._listed)
+        self.job.start(task(saved_scenarios, self._clinic), self._listed)
 
     def _listed(self, saved: Sequence[Saved]) -> None:
         self._table.empty = "Nothing is saved yet."
         self._table.show_rows(saved)
         self._table.selectRow(0)
-        self._remove.setEnabled(bool(saved))
 
-    def _ask_to_remove(self) -> None:
-        if saved := self._table.current():
-            text = f"“{saved.name}” will go from this list, for everyone in the clinic."
-            ask(self, "Remove this scenario?", text, "Remove", partial(self._remove_now, saved))
+    def _ask_to_remove(self, saved: Saved) -> None:
+        text = f"“{saved.name}” will go from this list, for everyone in the clinic."
+        ask(self, "Remove this scenario?", text, "Remove", partial(self._remove, saved))
 
-    def _remove_now(self, saved: Saved) -> None:
-        clinic = self._clinic
-        self.job.start(lambda progress: remove_scenario(clinic, saved), self._list)
+    def _remove(self, saved: Saved) -> None:
+        self.job.start(task(remove_scenario, self._clinic, saved), self._list)

@@ -1,6 +1,6 @@
 """The parts of a page that show a result."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -10,7 +10,7 @@ from app.charts.calculator import Picture
 from app.charts.icons import IconArray
 from app.charts.nomogram import Nomogram
 from app.charts.spec import Chart
-from app.gui.widgets.basics import Card, ElidedLabel, Label, Notice, column, panel, row
+from app.gui.widgets.basics import Card, ElidedLabel, Label, Notice, column, panel, row, small_print
 from app.gui.widgets.chart_view import ChartView
 from app.gui.widgets.theme import colors
 from app.text.calculator.findings import Figure, Findings
@@ -47,10 +47,8 @@ class Summary(Card):
         self._tiles = [_Tile() for _ in range(_MOST_FIGURES)]
         self._words, self._problem = Label(wrap=True), Notice()
         self._words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._source, self._synthetic = (
-            Label("", "small", "muted", wrap=True),
-            Label("Synthetic data", "strong", "warn"),
-        )
+        self._source = small_print()
+        self._synthetic = Label("Synthetic data", "strong", "warn")
         figures = row(*((tile.widget, 1) for tile in self._tiles), spacing=12)
         super().__init__(
             "", figures, self._words, self._problem, None, row((self._source, 1), self._synthetic)
@@ -109,7 +107,8 @@ class PictureCard(Card):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setMinimumHeight(175)
 
-    def invite_dragging(self, hint: str) -> None:
+    def invite_dragging(self, hint: str, drag: Callable[[float], None]) -> None:
+        self.view.dragged.connect(drag)
         self._hint.setText(hint)
         self.view.setCursor(Qt.CursorShape.SizeHorCursor)
 

@@ -38,12 +38,13 @@ class Chooser(Card):
             strong=lambda row: bool(row.clients),
         )
         self.table = Table[_Row](
-            "Lists of clients", [Column("List", lambda row: row.worklist.title, stretch=True), count]
+            "Lists of clients",
+            [Column("List", lambda row: row.worklist.title, stretch=True), count],
+            one_row=True,
         )
         self.table.horizontalHeader().hide()
         self.table.horizontalHeader().setMinimumSectionSize(1)
         self.table.verticalHeader().setDefaultSectionSize(30)
-        self.table.setSelectionMode(Table.SelectionMode.SingleSelection)
         self.table.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the keys with the search box
         self.table.setToolTip("Alt+1 to Alt+9 go to a list")
         filters = [

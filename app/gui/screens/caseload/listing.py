@@ -33,8 +33,7 @@ class ListCard(Card):
             shortcut(Button("Export", self._choose_target), "Ctrl+S", "Save this list, with its names"),
         )
         super().__init__(finder.worklist.title, self._notice, (finder, 1), extras=extras)
-        self._copying = Job(self)
-        self._copying.failed.connect(self._fail)
+        self._copying = Job(self, self._fail)
         self._order.activated.connect(self._sort)
         finder.turned.connect(self._describe)
         self._describe()

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QWidget
 
-from app.gui.screens.clients.dialogs.corrections import merge, unmerge
+from app.gui.screens.clients.dialogs.corrections import UnmergeDialog, merge
 from app.gui.screens.clients.dialogs.details import ClientDialog
 from app.gui.screens.clients.dialogs.outcomes import DischargeDialog, OutcomeDialog
 from app.gui.screens.clients.dialogs.recording import AssignDialog
 from app.gui.screens.clients.dialogs.rights import EraseDialog, change_opt_out, copy_record
 from app.gui.screens.clients.referrals import ReferralDialog, refer
+from app.gui.widgets.dialogs import opening
 from app.gui.workspace import Workspace
 from core.records.episodes import Status
 from db.clinic import Role
@@ -45,14 +46,6 @@ def _on_service(workspace: Workspace, timeline: Timeline) -> bool:
     return timeline.standing.status < Status.DISCHARGED
 
 
-def _discharge(page: QWidget, workspace: Workspace, timeline: Timeline) -> None:
-    DischargeDialog(page, workspace, timeline).open()
-
-
-def _give_outcome(page: QWidget, workspace: Workspace, timeline: Timeline) -> None:
-    OutcomeDialog(page, workspace, timeline).open()
-
-
 def _outcome_by_hand(workspace: Workspace, timeline: Timeline) -> bool:
     return workspace.clinic.instrument.outcome.follow_up is None and bool(timeline.live_records)
 
@@ -60,16 +53,16 @@ def _outcome_by_hand(workspace: Workspace, timeline: Timeline) -> bool:
 ACTIONS = (
     Action("Edit", _edit, "F2"),
     Action("Referral", _refer, "Ctrl+R", offered=_on_service),
-    Action("Discharge", _discharge, "Ctrl+D"),
-    Action("Outcome", _give_outcome, "Ctrl+U", offered=_outcome_by_hand),
+    Action("Discharge", opening(DischargeDialog), "Ctrl+D"),
+    Action("Outcome", opening(OutcomeDialog), "Ctrl+U", offered=_outcome_by_hand),
     Action("Make another referral…", refer, offered=lambda w, t: _on_service(w, t) and bool(t.referrals)),
-    Action("Assign to a clinician…", lambda *arguments: AssignDialog(*arguments).open()),
+    Action("Assign to a clinician…", opening(AssignDialog)),
     Action("Merge with a duplicate…", merge),
-    Action("Unmerge…", unmerge, offered=lambda _, timeline: bool(timeline.merged)),
+    Action("Unmerge…", opening(UnmergeDialog), offered=lambda _, timeline: bool(timeline.merged)),
     Action(
         "Opt out of being a neighbour…", change_opt_out, offered=lambda _, timeline: not timeline.opted_out
     ),
     Action("Opt back in…", change_opt_out, offered=lambda _, timeline: timeline.opted_out),
     Action("Copy of their record…", copy_record, role="supervisor"),
-    Action("Erase…", lambda *arguments: EraseDialog(*arguments).open(), role="supervisor"),
+    Action("Erase…", opening(EraseDialog), role="supervisor"),
 )

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QModelIndex, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from app.gui.widgets.basics import Label, column, row
+from app.gui.widgets.basics import Label, column, row, small_print
 from app.gui.widgets.inputs import TextInput
 from app.gui.widgets.jobs import Job
 from app.gui.widgets.tables import Column, Table
@@ -36,13 +36,11 @@ class Finder(QWidget):
         self._searching = False  # the rows are still those of the letters before
         self.choosing = False  # Enter was pressed, and waits for the search
         self.box = TextInput("Search clients", hint="Search by name, id or birth date")
-        self.table = Table[Entry]("Clients", empty="Looking…")
-        self.table.copyable, self.table.spreads = False, True
-        self.table.setSelectionMode(Table.SelectionMode.SingleSelection)
-        self._summary = Label("", "small", "muted", wrap=True)
+        self.table = Table[Entry]("Clients", empty="Looking…", copyable=False, one_row=True)
+        self.table.spreads = True
+        self._summary = small_print()
         self.setLayout(column((self.table, 1), row((self._summary, 1), Label(keys, "small", "muted"))))
-        self._job = Job(self)
-        self._job.failed.connect(self._fail)
+        self._job = Job(self, self._fail)
         self.box.installEventFilter(self)
         self.box.textEdited.connect(self.search)
         self.table.opened.connect(self.chosen)

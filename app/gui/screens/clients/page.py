@@ -7,11 +7,11 @@ from uuid import UUID
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
+from app.charts.course import estimate_chart, score_chart
 from app.gui.screens.clients.actions import ACTIONS, Action
 from app.gui.screens.clients.dialogs.corrections import move
 from app.gui.screens.clients.dialogs.recording import StrikeOutDialog
 from app.gui.screens.clients.events import Event, Events
-from app.gui.screens.clients.panels import PANELS
 from app.gui.screens.clients.referrals import ReferralsCard
 from app.gui.widgets.basics import (
     Button,
@@ -27,13 +27,15 @@ from app.gui.widgets.basics import (
     scrolling,
     shortcut,
 )
-from app.gui.widgets.jobs import Job
+from app.gui.widgets.chart_view import ChartView
+from app.gui.widgets.jobs import Job, task
 from app.gui.widgets.tables import Table
 from app.gui.workspace import Workspace
 from app.text.clients.records import about_person
 from app.text.clients.worklists import STATUS_TONES
 from app.text.outcomes import correction_warning, status_line
 from app.text.prediction.methods import in_full
+from app.text.prediction.result import estimate_heading
 from db.records.assessments import Record
 from db.records.discharges import Discharge
 from db.records.drafts import Draft
@@ -54,17 +56,20 @@ class ClientPage(QStackedWidget):
         self._message = Label(tone="muted", wrap=True)
         self._message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._flawed, self._referrals = Notice(tone="bad"), ReferralsCard(workspace)
-        self._panels = [kind(workspace) for kind in PANELS]
-        trends = row(*((card, 1) for card in self._panels))
-        below, spelt = Viewport(), ElidedLabel(in_full(workspace.clinic.instrument), "small", "muted")
+        instrument, scale = workspace.clinic.instrument, workspace.clinic.instrument.scale
+        self._scores, self._estimates = ChartView(height=120), ChartView(height=120)
+        scores = Card(f"{scale.label} ({scale.better} is better)" if scale else "", self._scores)
+        trends = row((scores, 1), (Card(estimate_heading(instrument), self._estimates), 1))
+        if not scale:
+            scores.hide()
+        below, spelt = Viewport(), ElidedLabel(in_full(instrument), "small", "muted")
         below.hold(
             panel(column(self._flawed, self._referrals, (trends, 2), (self._timeline_card(), 3), spelt))
         )
         self.addWidget(Card("", self._message))
         self.addWidget(panel(column(self._head(), (below, 1))))
 
-        self._job = Job(self)
-        self._job.failed.connect(self._say)
+        self._job = Job(self, self._say)
         self._job.failed.connect(self.settled)
 
     @property
@@ -80,20 +85,17 @@ class ClientPage(QStackedWidget):
         self.refresh()
 
     def refresh(self) -> None:
-        clinic, client = self._workspace.clinic, self.client
-        if client:
-            self._job.start(lambda progress: view_client(clinic, client, date.today()), self._show)
+        if self.client:
+            self._job.start(task(view_client, self._workspace.clinic, self.client, date.today()), self._show)
 
     def assess(self) -> None:
         if self.timeline:
             self._workspace.show_assessment.emit(self.timeline.next_draft())
 
     def _head(self) -> Card:
-        self._name, self._about, self._status = (
-            ElidedLabel("", "title"),
-            ElidedLabel(tone="muted"),
-            Label("", "strong"),
-        )
+        self._name = ElidedLabel("", "title")
+        self._about = ElidedLabel(tone="muted")
+        self._status = Label("", "strong")
         self._assess = Button("Assess", self.assess, "primary")
         self._assess.setToolTip("Begin or continue an assessment (Ctrl+N)")
         allowed = [
@@ -119,10 +121,8 @@ class ClientPage(QStackedWidget):
         return head
 
     def _timeline_card(self) -> Card:
-        self.table = Table[Event]("Timeline", empty="No assessments yet.")
-        self.table.copyable = False
+        self.table = Table[Event]("Timeline", empty="No assessments yet.", copyable=False, one_row=True)
         self.table.horizontalHeader().setStretchLastSection(True)
-        self.table.setSelectionMode(Table.SelectionMode.SingleSelection)
         self.table.selected.connect(self._explain)
         self.table.opened.connect(self._open_selected)
         self._detail = Label(wrap=True)
@@ -138,18 +138,18 @@ class ClientPage(QStackedWidget):
         self.setCurrentIndex(0)
 
     def _show(self, timeline: Timeline) -> None:
-        self.timeline, standing = timeline, timeline.standing
-        self._events = events = Events(self._workspace.clinic.instrument, timeline, self._workspace.reference)
+        self.timeline, standing, instrument = timeline, timeline.standing, self._workspace.clinic.instrument
+        self._events = events = Events(instrument, timeline, self._workspace.reference)
         self._name.setText(timeline.client.title)
         self._status.say(status_line(standing), STATUS_TONES[standing.status])
         self._about.setText(about_person(timeline))
         self._flawed.say(correction_warning(timeline.contradictions))
-        self._assess.setText("Continue draft" if timeline.next_draft().revision else "Assess")
+        self._assess.rename("Continue draft" if timeline.next_draft().revision else "Assess")
         for action, control in (self._buttons | self._items).items():
             control.setVisible(action.offered(self._workspace, timeline))
         self._referrals.show_client(timeline)
-        for each in self._panels:
-            each.show_client(timeline, events)
+        self._scores.show_chart(score_chart(instrument, timeline, events.votes), "No score yet.")
+        self._estimates.show_chart(estimate_chart(instrument, events.votes), "No estimate yet.")
         self.setCurrentIndex(1)
         self.table.show_rows(events.rows, events.columns)
         self.table.fit_height(most=4 if timeline.referrals else 6)

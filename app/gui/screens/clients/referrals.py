@@ -1,6 +1,5 @@
 """Making a referral, and following it to its end."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from typing import Any
@@ -9,10 +8,11 @@ from PySide6.QtWidgets import QWidget
 
 from app.gui.screens.clients.dialogs.recording import RecordingDialog, StrikeOutDialog
 from app.gui.screens.clients.events import Events
-from app.gui.widgets.basics import Button, Card, Label, form
+from app.gui.widgets.basics import Card, Label, form
 from app.gui.widgets.dates import DateField
 from app.gui.widgets.inputs import Choice
-from app.gui.widgets.tables import Column, Table
+from app.gui.widgets.jobs import Work, task
+from app.gui.widgets.tables import Column, RowButton, Table
 from app.gui.widgets.theme import Tone
 from app.gui.workspace import Workspace
 from app.text.clients.referrals import (
@@ -23,7 +23,6 @@ from app.text.clients.referrals import (
     referral_dates,
     referral_state,
 )
-from core.progress import Progress
 from core.records.referrals import Course, Step
 from db.records.clients import Client
 from db.records.referrals import Referral, make_referral, update_referral
@@ -54,7 +53,7 @@ class ReferralDialog(RecordingDialog):
         onward = course.discipline != "undecided" and course.step in _NEXT
         (self._days[_NEXT[course.step]] if onward else self._discipline).setFocus()
 
-    def work(self) -> Callable[[Progress], None]:
+    def work(self) -> Work[None]:
         days: dict[str, Any] = {
             step: field.value() if step == "made" else field.optional() for step, field in self._days.items()
         }
@@ -63,8 +62,8 @@ class ReferralDialog(RecordingDialog):
         )
         clinic, client, referral = self.clinic, self._client, self._referral
         if referral:
-            return lambda progress: update_referral(clinic, referral, course)
-        return lambda progress: make_referral(clinic, client, course)
+            return task(update_referral, clinic, referral, course)
+        return task(make_referral, clinic, client, course)
 
 
 class ReferralsCard(Card):
@@ -79,20 +78,15 @@ class ReferralsCard(Card):
             Column("State", referral_state, tone=_tone, strong=lambda each: each.open),
             Column("Dates", referral_dates, stretch=True, tone=lambda each: "muted"),
         ]
-        self.table = Table("Referrals", columns)
-        self.table.copyable = False
+        self.table = Table("Referrals", columns, copyable=False, one_row=True)
         self.table.horizontalHeader().hide()
-        self.table.setSelectionMode(Table.SelectionMode.SingleSelection)
-        self._links = (
-            Button("Update", self.update_selected, "link"),
-            Button("Strike out", self._strike_out, "link"),
-        )
-        self._links[1].setAccessibleName("Strike out the referral")
-        super().__init__("Referrals", self.table, extras=self._links)
+        update = RowButton("Update", self.table, self._update, "link", _stands)
+        strike_out = RowButton("Strike out", self.table, self._strike_out, "link", _stands)
+        strike_out.setAccessibleName("Strike out the referral")
+        super().__init__("Referrals", self.table, extras=(update, strike_out))
         self.body.setSpacing(2)
         self.body.setContentsMargins(12, 8, 12, 6)
-        self.table.selected.connect(self._select)
-        self.table.opened.connect(self.update_selected)
+        self.table.opened.connect(update.click)
 
     def show_client(self, timeline: Timeline) -> None:
         self._client = timeline.client
@@ -103,17 +97,12 @@ class ReferralsCard(Card):
         self.table.setFixedHeight(min(3, len(timeline.referrals)) * self.table.row_height + 2)
         self.table.selectRow(0)
 
-    def update_selected(self) -> None:
-        if self._client and (referral := self.table.current()) and not referral.ending:
-            ReferralDialog(self, self._workspace, self._client, referral).open()
+    def _update(self, referral: Referral) -> None:
+        assert self._client
+        ReferralDialog(self, self._workspace, self._client, referral).open()
 
-    def _strike_out(self) -> None:
-        if referral := self.table.current():
-            StrikeOutDialog(self, self._workspace, referral).open()
-
-    def _select(self, referral: Referral | None) -> None:
-        for link in self._links:
-            link.setEnabled(referral is not None and not referral.ending)
+    def _strike_out(self, referral: Referral) -> None:
+        StrikeOutDialog(self, self._workspace, referral).open()
 
 
 def refer(page: QWidget, workspace: Workspace, timeline: Timeline) -> None:
@@ -121,6 +110,10 @@ def refer(page: QWidget, workspace: Workspace, timeline: Timeline) -> None:
     votes = Events(workspace.clinic.instrument, timeline, workspace.reference).votes
     course = Course(made=date.today(), estimate=float(votes[-1][1].share) if votes else None)
     ReferralDialog(page, workspace, timeline.client, course).open()
+
+
+def _stands(referral: Referral) -> bool:
+    return not referral.ending
 
 
 def _tone(referral: Referral) -> Tone:

@@ -1,22 +1,21 @@
 """The Caseloads tab: who has which clients and drafts, and handing them to a colleague."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 from uuid import UUID
 
 from PySide6.QtWidgets import QWidget
 
-from app.gui.screens.tab import Tab, topic
-from app.gui.widgets.basics import Button, Card, Label, column, form, panel, row
+from app.gui.screens.tab import Tab, side_by_side, topic
+from app.gui.widgets.basics import Button, Card, Label, column, form, row
 from app.gui.widgets.dialogs import Dialog
 from app.gui.widgets.inputs import Check, Choice, Field
-from app.gui.widgets.tables import Column, Table
+from app.gui.widgets.jobs import Work, task
+from app.gui.widgets.tables import Column, RowButton, Table
 from app.gui.workspace import Workspace
 from app.text.clients import cover as words
 from core.dates import local_time
 from core.errors import UserError
 from core.numbers import counted, parse_count
-from core.progress import Progress
 from db.caseload.cover import OpenDraft, Workload, hand_over, workloads
 from db.caseload.worklists import NOBODY, Overview, read_overview, set_reassessment_days
 from db.clinic import Clinic
@@ -61,32 +60,23 @@ class CaseloadsTab(Tab):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._regions: list[str] = []
-        self._loads, self._drafts = (
-            Table("Caseloads", _LOADS),
-            Table("Open drafts", _DRAFTS, empty=words.NO_DRAFTS),
-        )
-        self._drafts.copyable = False
-        self._hand, self._hand_draft = (
-            Button("Hand over…", self._hand_over),
-            Button("Hand over this draft…", self._hand_over_draft),
-        )
+        self._loads = Table("Caseloads", _LOADS, one_row=True)
+        self._drafts = Table("Open drafts", _DRAFTS, empty=words.NO_DRAFTS, copyable=False, one_row=True)
+        hand = RowButton("Hand over…", self._loads, self._hand_over, applies=lambda w: w.clients or w.drafts)
+        hand_draft = RowButton("Hand over this draft…", self._drafts, self._hand_over_draft)
         self._days = Field("Routine reassessment", parse_count, unit="days", width=70)
         interval = topic(
             "Routine reassessment", words.REASSESSMENT, self._days, Button("Set", self._set_days)
         )
         lists = row(
-            (Card("Caseloads", self._loads, extras=(self._hand,)), 2),
-            (Card("Open drafts", self._drafts, extras=(self._hand_draft,)), 3),
+            (Card("Caseloads", self._loads, extras=(hand,)), 2),
+            (Card("Open drafts", self._drafts, extras=(hand_draft,)), 3),
             spacing=10,
         )
-        self.setLayout(column(self.notice, (lists, 1), panel(row(interval)), spacing=10))
-        for table in (self._loads, self._drafts):
-            table.setSelectionMode(Table.SelectionMode.SingleSelection)
-            table.selected.connect(self._select)
-        self._loads.opened.connect(self._hand_over)
-        self._drafts.opened.connect(self._hand_over_draft)
+        self.setLayout(column(self.notice, (lists, 1), side_by_side(interval), spacing=10))
+        self._loads.opened.connect(hand.click)
+        self._drafts.opened.connect(hand_draft.click)
         self._days.edit.returnPressed.connect(self._set_days)
-        self._select()
 
     def load(self) -> None:
         clinic = self.clinic
@@ -99,18 +89,11 @@ class CaseloadsTab(Tab):
         self._drafts.show_rows(sorted(drafts, key=lambda each: each.draft.saved_at))
         self._days.set_text(str(loaded[1].reassessment_days))
 
-    def _select(self) -> None:
-        load = self._loads.current()
-        self._hand.setEnabled(bool(load and (load.clients or load.drafts)))
-        self._hand_draft.setEnabled(self._drafts.current() is not None)
+    def _hand_over(self, load: Workload) -> None:
+        self._ask(load, load)
 
-    def _hand_over(self) -> None:
-        if (load := self._loads.current()) and self._hand.isEnabled():
-            self._ask(load, load)
-
-    def _hand_over_draft(self) -> None:
-        if chosen := self._drafts.current():
-            self._ask(chosen.load, Workload(chosen.load.clinician, 0, [chosen.draft]))
+    def _hand_over_draft(self, chosen: _Draft) -> None:
+        self._ask(chosen.load, Workload(chosen.load.clinician, 0, [chosen.draft]))
 
     def _ask(self, giver: Workload, work: Workload) -> None:
         taker = Taker(giver, list(self._loads.rows), "Nobody" if work.clients and work.clinician else "")
@@ -124,12 +107,11 @@ class CaseloadsTab(Tab):
 
     def _set_days(self) -> None:
         try:
-            clinic, days = self.clinic, self._days.value()
+            days = self._days.value()
         except UserError as error:
             self.fail(str(error))
-            return
-        said = words.INTERVAL_SET.format(days=days)
-        self.saving.start(lambda _: set_reassessment_days(clinic, days), lambda _: self.report(said))
+        else:
+            self.save(task(set_reassessment_days, self.clinic, days), words.INTERVAL_SET.format(days=days))
 
 
 class _HandOver(Dialog):
@@ -150,12 +132,18 @@ class _HandOver(Dialog):
         self._drafts.setVisible(bool(work.drafts))
         self._clients.toggled.connect(self._region.setEnabled)
 
-    def work(self) -> Callable[[Progress], None]:
+    def work(self) -> Work[None]:
         clinic, taker, giver = self._clinic, self._taker.chosen(), self._work.clinician
         clients, region = self._clients.isChecked(), self._region.value()
         drafts = [draft.id for draft in self._work.drafts if self._drafts.isChecked()]
         if not clients and not drafts:
             raise UserError("Tick what is to be handed over.")
-        return lambda _: hand_over(
-            clinic, giver.id if giver else None, taker, clients=clients, region=region, open_drafts=drafts
+        return task(
+            hand_over,
+            clinic,
+            giver.id if giver else None,
+            taker,
+            clients=clients,
+            region=region,
+            open_drafts=drafts,
         )

@@ -1,6 +1,5 @@
 """The dialog that previews a merge and then makes it."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -9,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 from app.gui.screens.access.prompts import BackupPrompt
 from app.gui.widgets.basics import Label, Notice, form, panel, row
 from app.gui.widgets.inputs import TextInput
+from app.gui.widgets.jobs import Work
 from app.text.clinic.workstations import changes, remarks
-from core.progress import Progress
 from db.clinic import Clinic
 from db.engine.keys import Login
 from db.transfer.merge.merging import Merged, merge
@@ -29,7 +28,7 @@ class MergeDialog(BackupPrompt):
         super().__init__(parent, "Merge a workstation's backup", *pieces, action="Preview")
         self._remarks.hide()
 
-    def work_with(self, backup_login: Login | None) -> Callable[[Progress], Merged]:
+    def work_with(self, backup_login: Login | None) -> Work[Merged]:
         clinic, path, preview = self._clinic, self._path, not self._previewed
         login = backup_login or Login(clinic.user.name, self._password.text())
         return lambda progress: merge(clinic, path, login, preview=preview, progress=progress)
@@ -46,8 +45,7 @@ class MergeDialog(BackupPrompt):
         self._changes.say(changes(result) if result.rows else "The clinic already holds all of it.")
         self._remarks.setText("\n".join(remarks(result)))
         self._remarks.setVisible(bool(remarks(result)))
-        self.confirm.setText("Merge")
-        self.confirm.setAccessibleName("Merge")
+        self.confirm.rename("Merge")
         self.confirm.setEnabled(bool(result.rows))
         (self.confirm if result.rows else self.cancel).setFocus()
         self.adjustSize()

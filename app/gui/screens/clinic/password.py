@@ -1,16 +1,14 @@
 """The tab on which anyone changes their own password."""
 
-from collections.abc import Callable
-
 from PySide6.QtWidgets import QWidget
 
 from app.gui.screens.access.pages import Page
 from app.gui.screens.access.prompts import NewPassword
 from app.gui.widgets.basics import column, form, row
 from app.gui.widgets.inputs import TextInput
+from app.gui.widgets.jobs import Work, task
 from app.gui.workspace import Workspace
 from app.text.access import accounts as words
-from core.progress import Progress
 from db.access.accounts import change_password
 from db.clinic import Clinic
 
@@ -28,9 +26,8 @@ class _PasswordPage(Page):
         text = words.OWN_PASSWORD.format(name=clinic.user.name)
         super().__init__("Change your password", text, form(self._present, *self._new.inputs), "Change it")
 
-    def work(self) -> Callable[[Progress], None]:
-        clinic, present, new = self._clinic, self._present.text(), self._new.value()
-        return lambda progress: change_password(clinic, present, new)
+    def work(self) -> Work[None]:
+        return task(change_password, self._clinic, self._present.text(), self._new.value())
 
     def succeeded(self, result: None) -> None:
         for field in (self._present, *self._new.inputs):

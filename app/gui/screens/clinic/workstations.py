@@ -1,6 +1,5 @@
 """The Workstations tab: merging backups, choosing between versions, and the reference as a file."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -10,17 +9,17 @@ from app.gui.screens.access.prompts import CodeDialog
 from app.gui.screens.access.restoring import BACKUP_FILES
 from app.gui.screens.clinic.merging import MergeDialog
 from app.gui.screens.tab import Tab, topic
-from app.gui.widgets.basics import Button, Card, Label, form, row
+from app.gui.widgets.basics import Button, Card, Label, form
 from app.gui.widgets.dialogs import Prompt, choose_file, choose_target
 from app.gui.widgets.inputs import Choice, TextInput
-from app.gui.widgets.tables import Column, Table
+from app.gui.widgets.jobs import Work, task
+from app.gui.widgets.tables import Column, RowButton, Table
 from app.gui.workspace import Workspace
 from app.text.clients.conflicts import SUBJECTS, differences
 from app.text.clients.records import by_whom
 from app.text.clinic.workstations import changes, now_in_use
 from core.errors import UserError
 from core.instruments.instrument import Instrument
-from core.progress import Progress
 from db.transfer.merge.conflicts import Conflict, choose_version, list_conflicts, view_conflict
 from db.transfer.merge.merging import Merged
 from db.transfer.reference_file import SUFFIX, Received, receive_reference, send_reference
@@ -41,10 +40,11 @@ class WorkstationsTab(Tab):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         empty = "Nothing to choose. If two workstations change one record differently, it is listed here."
-        self._table = Table("Records with differing versions", _columns(self.clinic.instrument), empty=empty)
-        self._table.copyable = False
-        self._compare = Button("Compare and choose…", self._view)
-        cards = row(
+        title = "Records with differing versions"
+        self._table = Table(title, _columns(self.clinic.instrument), empty=empty, copyable=False)
+        self._table.opened.connect(self._view)
+        self.lay_out(
+            Card(title, self._table, extras=(RowButton("Compare and choose…", self._table, self._view),)),
             topic(
                 "Bring work in",
                 "Add a workstation's records from its backup. Nothing is overwritten, the order does not"
@@ -58,20 +58,10 @@ class WorkstationsTab(Tab):
                 Button("Send the reference…", self._choose_target),
                 Button("Receive one…", self._choose_reference),
             ),
-            spacing=10,
         )
-        listed = Card(self._table.accessibleName(), self._table, extras=(self._compare,))
-        self.lay_out(cards, listed)
-        self._table.selected.connect(self._select)
-        self._table.opened.connect(self._view)
-        self._select(None)
 
     def load(self) -> None:
-        clinic = self.clinic
-        self.loading.start(lambda progress: list_conflicts(clinic), self._table.show_rows)
-
-    def _select(self, conflict: Conflict | None) -> None:
-        self._compare.setEnabled(conflict is not None)
+        self.loading.start(task(list_conflicts, self.clinic), self._table.show_rows)
 
     def _choose_backup(self) -> None:
         choose_file(self, "Choose a workstation's backup", BACKUP_FILES, self._merge)
@@ -86,12 +76,8 @@ class WorkstationsTab(Tab):
         self.workspace.reload_reference()
         self.report(f"Merged {merged.origin}: {changes(merged)}. The published reference is unchanged.")
 
-    def _view(self) -> None:
-        if conflict := self._table.current():
-            clinic = self.clinic
-            self.saving.start(
-                lambda progress: view_conflict(clinic, conflict), lambda _: self._choose(conflict)
-            )
+    def _view(self, conflict: Conflict) -> None:
+        self.saving.start(task(view_conflict, self.clinic, conflict), lambda _: self._choose(conflict))
 
     def _choose(self, conflict: Conflict) -> None:
         clinic, versions = self.clinic, conflict.versions
@@ -100,23 +86,15 @@ class WorkstationsTab(Tab):
         }
         choice = Choice("Keep", {0: "Choose…", **names})
 
-        def prepare() -> Callable[[Progress], None]:
+        def prepare() -> Work[None]:
             if not (number := choice.value()):
                 raise UserError("Choose the version to keep.")
-            return lambda progress: choose_version(clinic, conflict, versions[number - 1])
+            return task(choose_version, clinic, conflict, versions[number - 1])
 
         text = Label("Only the differences are shown. What you do not keep stays in the history.", wrap=True)
         title = f"{SUBJECTS[conflict.table]}, client {conflict.client_id}"
-        prompt = Prompt(
-            self,
-            title,
-            text,
-            _side_by_side(differences(clinic.instrument, conflict), len(versions)),
-            form(choice),
-            action="Keep it",
-            prepare=prepare,
-            then=self._chosen,
-        )
+        pieces = text, _differences(differences(clinic.instrument, conflict), len(versions)), form(choice)
+        prompt = Prompt(self, title, *pieces, action="Keep it", prepare=prepare, then=self._chosen)
         prompt.setMinimumWidth(720)
         prompt.open()
 
@@ -131,8 +109,7 @@ class WorkstationsTab(Tab):
             self.fail("No reference is in use yet. Publish one under Evaluation first.")
 
     def _send(self, path: Path) -> None:
-        clinic = self.clinic
-        self.saving.start(lambda progress: send_reference(clinic, path), partial(self._show_code, path))
+        self.saving.start(task(send_reference, self.clinic, path), partial(self._show_code, path))
 
     def _show_code(self, path: Path, code: str) -> None:
         self.report(f"Wrote {path}.")
@@ -144,11 +121,6 @@ class WorkstationsTab(Tab):
 
     def _receive(self, path: Path) -> None:
         clinic, code = self.clinic, TextInput("Transfer code")
-
-        def prepare() -> Callable[[Progress], Received]:
-            typed = code.text()
-            return lambda progress: receive_reference(clinic, path, typed)
-
         text = Label(f"The form will predict from {path.name}. Under Evaluation you can go back.", wrap=True)
         Prompt(
             self,
@@ -156,7 +128,7 @@ class WorkstationsTab(Tab):
             text,
             form(code),
             action="Use it",
-            prepare=prepare,
+            prepare=lambda: task(receive_reference, clinic, path, code.text()),
             then=self._received,
         ).open()
 
@@ -165,7 +137,7 @@ class WorkstationsTab(Tab):
         self.report(now_in_use(received))
 
 
-def _side_by_side(facts: dict[str, list[str]], versions: int) -> QWidget:
+def _differences(facts: dict[str, list[str]], versions: int) -> QWidget:
     def fact(place: int, label: str) -> str:
         return facts[label][place] or "–"
 
@@ -173,8 +145,7 @@ def _side_by_side(facts: dict[str, list[str]], versions: int) -> QWidget:
     columns += [
         Column(f"Version {place + 1}", partial(fact, place), stretch=True) for place in range(versions)
     ]
-    table = Table("Differences", columns)
-    table.copyable = False
+    table = Table("Differences", columns, copyable=False)
     table.show_rows(list(facts))
     table.fit_height(12)
     return table

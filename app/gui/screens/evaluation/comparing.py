@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.charts.evaluation import forests
 from app.gui.screens.evaluation.matrix import MatrixPanel
-from app.gui.widgets.basics import Card, Label, column, panel, row, scrolling
+from app.gui.widgets.basics import Card, column, fill_scrolling, row, scrolling, small_print
 from app.gui.widgets.chart_view import ChartView
 from app.gui.widgets.inputs import Choice
 from app.gui.widgets.result_table import ResultCard
@@ -114,7 +114,7 @@ class ForestPage(QWidget):
         super().__init__()
         self._run, self._view = run, view
         selector, self._plots = _Selector(run, view, run.tables), scrolling(column())
-        note = Label(f"{comparison.RATIOS_NOTE} It is marked †.", "small", "muted", wrap=True)
+        note = small_print(f"{comparison.RATIOS_NOTE} It is marked †.")
         self.setLayout(column(Card("Likelihood ratios", (self._plots, 1), note, extras=(selector,))))
         selector.changed.connect(self._fill)
         self._fill()
@@ -126,6 +126,4 @@ class ForestPage(QWidget):
             for view, chart in zip(views, charts, strict=True):
                 view.show_chart(chart)
             pairs.addLayout(row(*views, spacing=24))
-        content = panel(pairs)
-        content.setObjectName("content")
-        self._plots.setWidget(content)
+        fill_scrolling(self._plots, pairs)

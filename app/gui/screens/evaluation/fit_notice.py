@@ -27,8 +27,7 @@ class FitNotice(QWidget):
         layout.setContentsMargins(12, 8, 12, 0)
         self.setLayout(layout)
         self.hide()
-        self._job, self._timer = Job(self), QTimer(self, singleShot=True, interval=_AFTER)
-        self._job.failed.connect(workspace.failed)
+        self._job, self._timer = Job(self, workspace.failed), QTimer(self, singleShot=True, interval=_AFTER)
         self._timer.timeout.connect(self._check)
         workspace.reference_changed.connect(self._start_over)
 

@@ -36,8 +36,7 @@ class PracticePage(QWidget):
         self._uptake = ResultCard(uptake_table({}), synthetic=synthetic)
         cards = column(self._summary, self._uptake, self._record, self._decisions, None)
         self.setLayout(column(scrolling(cards)))
-        self._job = Job(self)
-        self._job.failed.connect(self._summary.say)
+        self._job = Job(self, self._summary.say)
         self._closed_only.toggled.connect(self._fill)
         workspace.records_changed.connect(self._load)
 

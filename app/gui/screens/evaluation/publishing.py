@@ -1,16 +1,15 @@
 """Putting a reference in use, always after seeing how it compares with the one in use now."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from app.gui.widgets.basics import Label, Notice, form, panel
+from app.gui.widgets.basics import Label, Notice, form, panel, small_print
 from app.gui.widgets.dialogs import Dialog, tell
 from app.gui.widgets.inputs import Choice
-from app.gui.widgets.jobs import Job
+from app.gui.widgets.jobs import Job, Work, task
 from app.gui.widgets.result_table import ResultTableView
 from app.gui.widgets.tables import ROW_HEIGHT
 from app.gui.workspace import Workspace
@@ -47,7 +46,7 @@ class _Comparison:
 
 
 def _compare(
-    clinic: Clinic, known: Reference | None, load: Callable[[Progress], Reference], progress: Progress
+    clinic: Clinic, known: Reference | None, load: Work[Reference], progress: Progress
 ) -> _Comparison:
     new, old = load(part(progress, 0, 0.7)), current_reference(clinic, known)
     changes = words.changes_said(changed_calls(old, new, part(progress, 0.7, 1)) if old else None)
@@ -62,11 +61,9 @@ class _SwitchDialog(Dialog):
     ) -> None:
         table = ResultTableView("References compared", synthetic=workspace.clinic.synthetic)
         table.setFixedHeight(_TABLE_HEIGHT)
-        note, changes, warning = (
-            Label(words.MEASURED, "small", "muted", wrap=True),
-            Notice(),
-            Notice(tone="warn"),
-        )
+        note = small_print(words.MEASURED)
+        changes = Notice()
+        warning = Notice(tone="warn")
         effect = Label(
             "The form will predict from it at once. Signed assessments stay as they are.", wrap=True
         )
@@ -76,11 +73,10 @@ class _SwitchDialog(Dialog):
         self._workspace = workspace
         self._comparison: _Comparison | None = None
         self._table, self._changes, self._warning = table, changes, warning
-        self._comparing = Job(self)
-        self._comparing.failed.connect(self._refuse)
+        self._comparing = Job(self, self._refuse)
         self.finished.connect(self._comparing.abandon)
 
-    def compare(self, load: Callable[[Progress], Reference]) -> None:
+    def compare(self, load: Work[Reference]) -> None:
         self._comparison = None
         self.confirm.setEnabled(False)
         for notice in (self.error, self._warning):
@@ -91,12 +87,12 @@ class _SwitchDialog(Dialog):
             partial(_compare, self._workspace.clinic, self._workspace.reference, load), self._show
         )
 
-    def work(self) -> Callable[[Progress], Any]:
+    def work(self) -> Work[Any]:
         if self._comparison is None:
             raise UserError("Wait for the comparison.")
         clinic, new, old = self._workspace.clinic, self._comparison.new, self._comparison.old
         switch = go_back if new.number else publish
-        return lambda progress: switch(clinic, new, replacing=old.id if old else None)
+        return task(switch, clinic, new, replacing=old.id if old else None)
 
     def succeeded(self, result: object) -> None:
         self._workspace.reload_reference()
@@ -115,20 +111,20 @@ class _SwitchDialog(Dialog):
 
 
 class PublishDialog(_SwitchDialog):
-    def __init__(self, parent: QWidget, workspace: Workspace, kept: SavedRun) -> None:
-        methods = {m: label(kept.run, m) for m in kept.run.settings.methods if METHODS[m].voting}
+    def __init__(self, parent: QWidget, workspace: Workspace, saved: SavedRun) -> None:
+        methods = {m: label(saved.run, m) for m in saved.run.settings.methods if METHODS[m].voting}
         method = Choice("Method", methods)
         line = panel(form(method))
         better = Notice()
         super().__init__(parent, workspace, "Publish a new reference", "Publish", line, better)
         line.setVisible(len(methods) > 1)
-        self._kept, self._method, self._better = kept, method, better
+        self._saved, self._method, self._better = saved, method, better
         method.currentIndexChanged.connect(self._propose)
         self._propose()
 
     def _propose(self) -> None:
-        self._better.say(words.better_said(self._kept.run, self._method.value()))
-        self.compare(partial(propose, self._workspace.clinic, self._kept, self._method.value()))
+        self._better.say(words.better_said(self._saved.run, self._method.value()))
+        self.compare(partial(propose, self._workspace.clinic, self._saved, self._method.value()))
 
 
 class GoBackDialog(_SwitchDialog):
@@ -148,10 +144,10 @@ class _FirstReferenceDialog(Dialog):
         super().__init__(
             parent, "Start predicting from these clients?", Label(text, wrap=True), action="Publish"
         )
-        self.cancel.setText("Not now")
+        self.cancel.rename("Not now")
         self._workspace = workspace
 
-    def work(self) -> Callable[[Progress], Any]:
+    def work(self) -> Work[Any]:
         return partial(publish_default, self._workspace.clinic)
 
     def succeeded(self, result: Reference) -> None:
@@ -163,12 +159,11 @@ class _FirstReferenceDialog(Dialog):
 
 def offer_first_reference(parent: QWidget, workspace: Workspace) -> None:
     """After an import, so that a new clinic is not left without predictions."""
-    clinic, known, job = workspace.clinic, workspace.reference, Job(parent)
+    clinic, known, job = workspace.clinic, workspace.reference, Job(parent, workspace.failed)
 
     def offer(reference: Reference | None) -> None:
         job.deleteLater()
         if reference is None:
             _FirstReferenceDialog(parent, workspace).open()
 
-    job.failed.connect(workspace.failed)
-    job.start(lambda progress: current_reference(clinic, known), offer)
+    job.start(task(current_reference, clinic, known), offer)

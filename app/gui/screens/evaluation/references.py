@@ -8,9 +8,9 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.gui.screens.evaluation.publishing import GoBackDialog
-from app.gui.widgets.basics import Button, Card, Label, Notice, column
-from app.gui.widgets.jobs import Job
-from app.gui.widgets.tables import Column, Table
+from app.gui.widgets.basics import Card, Notice, column, small_print
+from app.gui.widgets.jobs import Job, task
+from app.gui.widgets.tables import Column, RowButton, Table
 from app.gui.workspace import Workspace
 from app.text.clients.records import by_whom
 from app.text.evaluation.words import MEASURES, measure
@@ -50,41 +50,31 @@ class ReferencesPage(QWidget):
             "None is published yet, so the form shows no similar clients. Run an evaluation, then publish it."
         )
         self._table = Table("Published references", columns, empty=empty)
-        self._open = Button("Open its evaluation", self._open_run)
-        self._back = Button("Go back to it…", self._go_back)
-        error, note = Notice(tone="bad"), Label(_NOTE, "small", "muted", wrap=True)
-        layout = column(
-            error, (Card("Published references", (self._table, 1), note, extras=(self._open, self._back)), 1)
+        buttons = (
+            RowButton("Open its evaluation", self._table, self._open_run, applies=lambda each: each.run),
+            RowButton("Go back to it…", self._table, self._go_back, applies=lambda each: not each.in_use),
         )
-        self.setLayout(layout)
-        self._job = Job(self)
-        self._job.failed.connect(error.say)
-        self._table.selected.connect(self._select)
+        error = Notice(tone="bad")
+        card = Card("Published references", (self._table, 1), small_print(_NOTE), extras=buttons)
+        self.setLayout(column(error, (card, 1)))
+        self._job = Job(self, error.say)
         workspace.reference_changed.connect(self._load)
-        self._select(None)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._load()
 
     def _load(self) -> None:
-        clinic = self._workspace.clinic
-        self._job.start(lambda progress: versions(clinic), self._show)
+        self._job.start(task(versions, self._workspace.clinic), self._show)
 
     def _show(self, found: list[Version]) -> None:
         self._table.show_rows(found)
         self._table.selectRow(0)
 
-    def _select(self, version: Version | None) -> None:
-        self._open.setEnabled(version is not None and version.run is not None)
-        self._back.setEnabled(version is not None and not version.in_use)
+    def _open_run(self, version: Version) -> None:
+        self.run_wanted.emit(version.run)
 
-    def _open_run(self) -> None:
-        if version := self._table.current():
-            self.run_wanted.emit(version.run)
-
-    def _go_back(self) -> None:
-        if version := self._table.current():
-            GoBackDialog(self, self._workspace, version).open()
+    def _go_back(self, version: Version) -> None:
+        GoBackDialog(self, self._workspace, version).open()
 
 
 def _name(version: Version) -> str:

@@ -46,8 +46,8 @@ def evaluate(clinic: Clinic, settings: Settings, progress: Progress) -> SavedRun
         return error.with_traceback(None)  # which would keep the whole cohort in memory
 
 
-def is_outdated(clinic: Clinic, kept: SavedRun, progress: Progress) -> bool:
-    return evaluated_study(clinic, kept, progress) is None
+def is_outdated(clinic: Clinic, saved: SavedRun, progress: Progress) -> bool:
+    return evaluated_study(clinic, saved, progress) is None
 
 
 def save_report(clinic: Clinic, run: Run, path: Path, board: bool, progress: Progress) -> Path:

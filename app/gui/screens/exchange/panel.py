@@ -6,9 +6,10 @@ from pathlib import Path
 
 from app.gui.screens.exchange.importing import start_import
 from app.gui.screens.tab import Tab, topic
-from app.gui.widgets.basics import Button, Card, Label, row
-from app.gui.widgets.dialogs import Prompt, ask, choose_target
-from app.gui.widgets.tables import Column, Table
+from app.gui.widgets.basics import Button, Card, Label
+from app.gui.widgets.dialogs import Prompt, ask, choose_target, perform
+from app.gui.widgets.jobs import task
+from app.gui.widgets.tables import Column, RowButton, Table
 from app.gui.workspace import Workspace
 from app.reports.template import save_template
 from app.text.files.columns import EXPORT_FORMATS, FORMATS
@@ -40,10 +41,11 @@ class DataPanel(Tab):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._imports = Table("Past imports", _COLUMNS, empty="Nothing has been imported yet.")
-        self._withdraw = Button("Withdraw…", self._ask_to_withdraw, "danger")
-        self._withdraw.setEnabled(False)
-
-        cards = row(
+        withdraw = RowButton(
+            "Withdraw…", self._imports, self._ask_to_withdraw, "danger", lambda past: not past.withdrawn
+        )
+        self.lay_out(
+            Card("Past imports", self._imports, extras=(withdraw,)),
             topic(
                 "Import",
                 "Bring in assessments or discharges from a CSV, Excel, SPSS, Stata, SAS or FHIR file. "
@@ -58,32 +60,21 @@ class DataPanel(Tab):
                 Button("Export de-identified…", self._choose_export),
                 Button("Export identified…", self._ask_to_identify),
             ),
-            spacing=10,
         )
-        history = Card("Past imports", self._imports, extras=(self._withdraw,))
-        self.lay_out(cards, history)
-
-        self._imports.selected.connect(self._select)
         workspace.records_changed.connect(self._refresh)
 
     def load(self) -> None:
-        clinic = self.clinic
-        self.loading.start(lambda progress: past_imports(clinic), self._imports.show_rows)
+        self.loading.start(task(past_imports, self.clinic), self._imports.show_rows)
 
     def _refresh(self) -> None:
         if self.isVisible():
             self.notice.say("")
             self.load()
 
-    def _select(self, past: PastImport | None) -> None:
-        self._withdraw.setEnabled(past is not None and not past.withdrawn)
-
     def _import(self) -> None:
         start_import(self, self.workspace)
 
-    def _ask_to_withdraw(self) -> None:
-        past = self._imports.current()
-        assert past
+    def _ask_to_withdraw(self, past: PastImport) -> None:
         text = (
             f"{past.file_name} added {added(past.added)}. They will leave the clinic's lists, evaluations "
             "and exports. Work done since on its clients stays, as does all that another imported file holds."
@@ -98,9 +89,9 @@ class DataPanel(Tab):
             then=self._withdrawn,
         ).open()
 
-    def _withdrawn(self, kept: WithdrawalResult) -> None:
+    def _withdrawn(self, result: WithdrawalResult) -> None:
         self.workspace.records_changed.emit()
-        self.report(withdrawn(kept, published=bool(self.workspace.reference)))
+        self.report(withdrawn(result, published=bool(self.workspace.reference)))
 
     def _ask_to_identify(self) -> None:
         text = (
@@ -124,10 +115,7 @@ class DataPanel(Tab):
                 rows = export_cohort(clinic, path, identified=identified, progress=progress)
                 return f"Wrote {counted(rows, f'{kind} row')} to {path}. The file is not encrypted."
 
-            text = Label(f"The {kind} records go to {path.name}.", wrap=True)
-            task = Prompt(self, "Export", text, action="Export", prepare=lambda: work, then=self.report)
-            task.open()
-            task.submit()
+            perform(self, "Export", f"The {kind} records go to {path.name}.", work, self.report)
 
         choose_target(self, f"Cohort {date.today()} {kind}", EXPORT_FORMATS, export)
 
@@ -135,8 +123,4 @@ class DataPanel(Tab):
         choose_target(self, "Cohort template", {"xlsx": FORMATS["xlsx"]} | FORMATS, self._save_template)
 
     def _save_template(self, path: Path) -> None:
-        instrument = self.clinic.instrument
-        self.saving.start(
-            lambda progress: save_template(instrument, path),
-            lambda _: self.report(f"Wrote a blank cohort file to {path}."),
-        )
+        self.save(task(save_template, self.clinic.instrument, path), f"Wrote a blank cohort file to {path}.")

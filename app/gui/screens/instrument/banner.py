@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from app.gui.widgets.basics import Button, Notice, row
-from app.gui.widgets.jobs import Job
+from app.gui.widgets.jobs import Job, task
 from app.gui.workspace import Workspace
 from app.text.instruments import corrections as words
 from db.clinic import Clinic
@@ -31,8 +31,7 @@ class CorrectionBanner(QWidget):
 
     def check(self) -> None:
         if not self._job.running:
-            clinic = self._workspace.clinic
-            self._job.start(lambda progress: refreshed(clinic), self._compare)
+            self._job.start(task(refreshed, self._workspace.clinic), self._compare)
 
     def _compare(self, latest: Clinic) -> None:
         self._latest = latest

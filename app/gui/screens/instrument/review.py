@@ -1,6 +1,5 @@
 """The dialog that shows what a correction would do, and then puts it in force."""
 
-from collections.abc import Callable
 from datetime import date
 from typing import Any
 
@@ -9,12 +8,12 @@ from PySide6.QtWidgets import QWidget
 from app.gui.widgets.basics import Label, Notice
 from app.gui.widgets.dialogs import Dialog
 from app.gui.widgets.inputs import Check
+from app.gui.widgets.jobs import Work, task
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
 from app.text.instruments import corrections as words
 from core.instruments.instrument import Instrument
 from core.instruments.versions import same_results
-from core.progress import Progress
 from db.records.instrument_versions import Correction, correct_instrument, propose_correction
 
 CHANGE_COLUMNS: list[Column[words.Change]] = [
@@ -44,11 +43,11 @@ class _Review(Dialog):
         self._same_meaning.hide()
         self.job.failed.connect(self._refused)
 
-    def work(self) -> Callable[[Progress], Any]:
+    def work(self) -> Work[Any]:
         clinic, proposed = self._workspace.clinic, self._proposed
         if correction := self._correction:
             same = self._same_meaning.isChecked()
-            return lambda progress: correct_instrument(clinic, correction, same_meaning=same)
+            return task(correct_instrument, clinic, correction, same_meaning=same)
         return lambda progress: propose_correction(clinic, proposed, date.today(), progress)
 
     def succeeded(self, result: Any) -> None:

@@ -5,8 +5,9 @@ from pathlib import Path
 from app.gui.screens.instrument.editors import CutsEditor, WindowEditor
 from app.gui.screens.instrument.review import CHANGE_COLUMNS, review_correction
 from app.gui.screens.tab import Tab, topic
-from app.gui.widgets.basics import Button, Card, Label, Notice, row
+from app.gui.widgets.basics import Button, Card, Notice, small_print
 from app.gui.widgets.dialogs import Dialog, choose_file, choose_target
+from app.gui.widgets.jobs import task
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
 from app.text.instruments import corrections as words
@@ -36,7 +37,9 @@ class InstrumentTab(Tab):
         self._table.opened.connect(self._show_changes)
         window = Button("Follow-up window…", self._edit_window)
         window.setEnabled(instrument.outcome.follow_up is not None)
-        cards = row(
+        note = [small_print(text)] if (text := reconstruction_note(instrument)) else []
+        self.lay_out(
+            Card(f"In force: {words.version_name(instrument)}", *note, self._reminder, self._table),
             topic(
                 "Check what we assumed",
                 "Which answers count, and the days in which a follow-up falls, are partly assumptions. Check "
@@ -51,13 +54,6 @@ class InstrumentTab(Tab):
                 Button("Export…", self._choose_target),
                 Button("Update from a file…", self._choose_file),
             ),
-            spacing=10,
-        )
-        note = [
-            Label(text, "small", "muted", wrap=True) for text in [reconstruction_note(instrument)] if text
-        ]
-        self.lay_out(
-            cards, Card(f"In force: {words.version_name(instrument)}", *note, self._reminder, self._table)
         )
         workspace.reference_changed.connect(self._remind)
 
@@ -92,16 +88,13 @@ class InstrumentTab(Tab):
 
     def _export(self, path: Path) -> None:
         clinic = self.clinic
-        self.saving.start(
-            lambda progress: save_bytes(instrument_toml(clinic).encode(), path),
-            lambda _: self.report(f"Wrote {path}."),
-        )
+        self.save(lambda progress: save_bytes(instrument_toml(clinic).encode(), path), f"Wrote {path}.")
 
     def _choose_file(self) -> None:
         choose_file(self, "Choose the corrected instrument", "Instruments (*.toml)", self._read)
 
     def _read(self, path: Path) -> None:
-        self.saving.start(lambda progress: instrument_text(path), self._review)
+        self.saving.start(task(instrument_text, path), self._review)
 
     def _review(self, toml: str) -> None:
         review_correction(self, self.workspace, toml)

@@ -1,6 +1,5 @@
 """What each answer counts for: a card for each item's chart."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from app.charts.effects import effect_charts
@@ -26,10 +25,7 @@ def effects_panel(instrument: Instrument, points: Points, *, intervals: bool) ->
         page.addWidget(card := ResultCard(table, synthetic=False))
         card.view.fit_height()
     page.addStretch(1)
-    area = scrolling(page)
-    area.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # nothing inside takes the keys that scroll
-    area.setAccessibleName("What each answer counts for")
-    return area
+    return scrolling(page, "What each answer counts for")
 
 
 def _card(chart: Chart) -> Card:

@@ -2,11 +2,11 @@
 
 import math
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QWidget
 
-from app.gui.widgets.basics import Card, Label, column, row, scrolling
-from app.text.prediction import learned as learned_text
+from app.gui.widgets.basics import Card, Label, column, row, scrolling, small_print
+from app.text.prediction import learned as words
 from core.instruments.instrument import Instrument
 from core.prediction.methods.learned import Gallery
 
@@ -20,10 +20,8 @@ class GalleryPanel(QWidget):
         self._grid = QGridLayout()
         for place in range(_COLUMNS):
             self._grid.setColumnStretch(place, 1)
-        area = scrolling(column(_usual_card(learned_text.usual_lines(instrument, gallery)), self._grid, None))
-        area.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # nothing inside takes the keys that scroll
-        area.setAccessibleName("Gallery of profiles")
-        self.setLayout(column(area))
+        usual = _usual_card(words.usual_lines(instrument, gallery))
+        self.setLayout(column(scrolling(column(usual, self._grid, None), "Gallery of profiles")))
         self._add_row()
 
     def _add_row(self) -> None:
@@ -41,19 +39,19 @@ class GalleryPanel(QWidget):
         return Card(
             f"Profile {place + 1}",
             bar,
-            Label(learned_text.profile_counts(profile), "small", "muted", wrap=True),
+            small_print(words.profile_counts(profile)),
             Label(
-                learned_text.bulleted(learned_text.trait_lines(self._instrument, self._gallery, profile)),
+                words.bulleted(words.trait_lines(self._instrument, self._gallery, profile)),
                 wrap=True,
             ),
             None,
-            extras=(Label(learned_text.profile_rate(self._instrument, profile), "heading", "accent"),),
+            extras=(Label(words.profile_rate(self._instrument, profile), "heading", "accent"),),
         )
 
 
 def _usual_card(lines: list[str]) -> Card:
     step = math.ceil(len(lines) / _COLUMNS)
-    texts = [learned_text.bulleted(lines[start : start + step]) for start in range(0, len(lines), step)]
+    texts = [words.bulleted(lines[start : start + step]) for start in range(0, len(lines), step)]
     return Card(
         "The usual answers", row(*((column(Label(text, wrap=True), None), 1) for text in texts), spacing=32)
     )

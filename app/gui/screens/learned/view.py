@@ -14,7 +14,7 @@ from app.gui.widgets.basics import Button, Card, Label, Notice, column, panel, r
 from app.gui.widgets.dialogs import choose_target
 from app.gui.widgets.result_table import ResultTableView
 from app.gui.workspace import Workspace
-from app.text.prediction import learned as learned_text
+from app.text.prediction import learned as words
 from core.errors import UserError
 from core.instruments.instrument import Instrument, Rule
 from core.prediction.methods.learned import FoundRule, Gallery, Learned, Regression
@@ -47,17 +47,17 @@ class RulePanel(QWidget):
         self, instrument: Instrument, learned: FoundRule, synthetic: bool, workspace: Workspace | None
     ) -> None:
         super().__init__()
-        self._workspace, self._worded = workspace, partial(learned_text.worded, instrument, learned.rule)
+        self._workspace, self._worded = workspace, partial(words.worded, instrument, learned.rule)
         self._name = f"{instrument.id}-found-rule"
-        self._file = partial(learned_text.instrument_file, instrument, learned, synthetic=synthetic)
+        self._file = partial(words.instrument_file, instrument, learned, synthetic=synthetic)
         self.notice = Notice()
-        table = learned_text.accuracy(instrument, learned)
+        table = words.accuracy(instrument, learned)
         accuracy = ResultTableView(table.title, synthetic=synthetic)
         accuracy.show_table(table)
         accuracy.fit_height()
         cards = [
             (_rule_card(instrument, rule, title, () if rule == instrument.protocol else self._actions()), 1)
-            for rule, title in learned_text.rule_titles(instrument, learned).items()
+            for rule, title in words.rule_titles(instrument, learned).items()
         ]
         self.setLayout(column(self.notice, scrolling(column(Card("", accuracy), row(*cards), None))))
 
@@ -89,7 +89,7 @@ def _page(
     body: QWidget
     match learned:
         case None:
-            body = Label(learned_text.NOTHING, tone="muted")
+            body = Label(words.NOTHING, tone="muted")
             body.setAlignment(Qt.AlignmentFlag.AlignCenter)
             return body
         case Nearness() | Regression():
@@ -98,16 +98,16 @@ def _page(
             body = GalleryPanel(instrument, learned)
         case FoundRule():
             body = RulePanel(instrument, learned, synthetic, workspace)
-    title, text = learned_text.introduction(instrument, learned)
+    title, text = words.introduction(instrument, learned)
     return panel(column(Label(title, "heading"), Label(text, tone="muted", wrap=True), (body, 1)))
 
 
 def _rule_card(instrument: Instrument, rule: Rule, title: str, actions: tuple[Button, ...]) -> Card:
     card = Card(title, extras=actions)
     card.heading.setMinimumHeight(30)  # level with a neighbour that has the button
-    for needs, answers in learned_text.clauses(instrument, rule):
+    for needs, answers in words.clauses(instrument, rule):
         card.body.addLayout(
-            column(Label(needs, "strong"), Label(learned_text.bulleted(answers), wrap=True), spacing=2)
+            column(Label(needs, "strong"), Label(words.bulleted(answers), wrap=True), spacing=2)
         )
     card.body.addStretch(1)
     return card

@@ -1,6 +1,5 @@
 """One person entered twice, and a record entered for the wrong person."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
@@ -8,12 +7,13 @@ from PySide6.QtWidgets import QWidget
 from app.gui.screens.clients.dialogs.picker import ClientPicker
 from app.gui.screens.clients.dialogs.recording import RecordingDialog
 from app.gui.widgets.basics import Label, Notice, form
+from app.gui.widgets.dialogs import opening
 from app.gui.widgets.inputs import Choice, TextInput
+from app.gui.widgets.jobs import Work, task
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
 from app.text.clients import records as words
 from core.errors import UserError
-from core.progress import Progress
 from db.records.assessments import Record
 from db.records.clients import Client
 from db.records.corrections import merge_clients, move_record, unmerge_client
@@ -24,22 +24,14 @@ from db.records.timeline import Timeline
 def merge(page: QWidget, workspace: Workspace, timeline: Timeline) -> None:
     client = timeline.client
     picker = ClientPicker(page, workspace, f"Who else is {words.identified(client)}?", can_add=False)
-    picker.chosen.connect(partial(_open, _MergeDialog, page, workspace, client))
+    picker.chosen.connect(partial(opening(_MergeDialog), page, workspace, client))
     picker.open()
-
-
-def unmerge(page: QWidget, workspace: Workspace, timeline: Timeline) -> None:
-    _UnmergeDialog(page, workspace, timeline).open()
 
 
 def move(page: QWidget, workspace: Workspace, record: Record | Discharge) -> None:
     picker = ClientPicker(page, workspace, f"Whose is {words.record_name(record)}?")
-    picker.chosen.connect(partial(_open, _MoveDialog, page, workspace, record))
+    picker.chosen.connect(partial(opening(_MoveDialog), page, workspace, record))
     picker.open()
-
-
-def _open(kind: Callable[..., RecordingDialog], *arguments: object) -> None:
-    kind(*arguments).open()
 
 
 class _MergeDialog(RecordingDialog):
@@ -56,12 +48,12 @@ class _MergeDialog(RecordingDialog):
         super().__init__(parent, workspace, "Are these one person?", *pieces, action="Merge", width=620)
         self.cancel.setFocus()  # so that the Enter which chose the client cannot also merge them
 
-    def work(self) -> Callable[[Progress], None]:
+    def work(self) -> Work[None]:
         clinic, (survivor, duplicate) = self.clinic, self._kept.value()
-        return lambda progress: merge_clients(clinic, survivor, duplicate)
+        return task(merge_clients, clinic, survivor, duplicate)
 
 
-class _UnmergeDialog(RecordingDialog):
+class UnmergeDialog(RecordingDialog):
     def __init__(self, parent: QWidget, workspace: Workspace, timeline: Timeline) -> None:
         self._entry = Choice("Entry", {each: words.identified(each.client) for each in timeline.merged})
         pieces = form(self._entry), Label(words.UNMERGING, wrap=True)
@@ -69,9 +61,8 @@ class _UnmergeDialog(RecordingDialog):
             parent, workspace, f"Unmerge from {timeline.client.title}", *pieces, action="Unmerge"
         )
 
-    def work(self) -> Callable[[Progress], None]:
-        clinic, entry = self.clinic, self._entry.value()
-        return lambda progress: unmerge_client(clinic, entry)
+    def work(self) -> Work[None]:
+        return task(unmerge_client, self.clinic, self._entry.value())
 
 
 class _MoveDialog(RecordingDialog):
@@ -82,11 +73,11 @@ class _MoveDialog(RecordingDialog):
         super().__init__(parent, workspace, title, *pieces, action="Move", width=620)
         self._reason.setFocus()
 
-    def work(self) -> Callable[[Progress], None]:
+    def work(self) -> Work[None]:
         clinic, record, to, reason = self.clinic, self._record, self._to, self._reason.text().strip()
         if not reason:
             raise UserError("Say why it is being moved.")
-        return lambda progress: move_record(clinic, record, to, reason)
+        return task(move_record, clinic, record, to, reason)
 
 
 def _clients_table(*clients: Client) -> Table[Client]:
@@ -97,8 +88,7 @@ def _clients_table(*clients: Client) -> Table[Client]:
         Column("Sex", lambda client: client.sex),
         Column("Region", lambda client: client.region),
     ]
-    table = Table("The two clients", columns)
-    table.copyable = False
+    table = Table("The two clients", columns, copyable=False)
     table.show_rows(clients)
     table.fit_height()
     return table

@@ -1,6 +1,5 @@
 """Recording what became of a client: a discharge or a hospital stay, or an outcome by hand."""
 
-from collections.abc import Callable
 from datetime import date
 
 from PySide6.QtWidgets import QWidget
@@ -10,12 +9,12 @@ from app.gui.widgets.basics import Label, form
 from app.gui.widgets.dates import DateField
 from app.gui.widgets.doubts import Doubts
 from app.gui.widgets.inputs import Choice, TextInput
+from app.gui.widgets.jobs import Work, task
 from app.gui.workspace import Workspace
 from app.text.instruments.names import outcome_name
 from app.text.outcomes import DISPOSITIONS, EFFECTS, status_line
 from core.errors import UserError
 from core.instruments.instrument import Disposition
-from core.progress import Progress
 from core.records.slips import doubt_discharge
 from db.records.course.given_outcomes import give_outcome
 from db.records.discharges import record_discharge
@@ -35,13 +34,13 @@ class DischargeDialog(RecordingDialog):
         self._where.currentIndexChanged.connect(self._explain)
         self._where.setFocus()
 
-    def work(self) -> Callable[[Progress], None]:
+    def work(self) -> Work[None]:
         clinic, timeline, day, where = self.clinic, self._timeline, self._day.value(), self._where.value()
         if where is None:
             raise UserError("Choose where the client went.")
         began = min((record.date for record in timeline.live_records if record.date), default=None)
         self._doubts.ask(doubt_discharge(day, where, timeline.standing, began), self.confirm.text())
-        return lambda progress: record_discharge(clinic, timeline.client.id, day, where)
+        return task(record_discharge, clinic, timeline.client.id, day, where)
 
     def _explain(self) -> None:
         if where := self._where.value():
@@ -67,9 +66,8 @@ class OutcomeDialog(RecordingDialog):
         )
         self._outcome.setFocus()
 
-    def work(self) -> Callable[[Progress], None]:
+    def work(self) -> Work[None]:
         clinic, assessment, positive = self.clinic, self._assessment.value(), self._outcome.value()
         if positive is None and not self._given:
             raise UserError("Choose the outcome.")
-        reason = self._reason.text()
-        return lambda progress: give_outcome(clinic, assessment, positive, reason)
+        return task(give_outcome, clinic, assessment, positive, self._reason.text())

@@ -1,7 +1,5 @@
 """Choosing a client in a dialog."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
@@ -9,18 +7,16 @@ from app.gui.screens.clients.dialogs.details import ClientDialog
 from app.gui.screens.clients.finder import Finder
 from app.gui.widgets.basics import Button
 from app.gui.widgets.dialogs import Dialog
+from app.gui.widgets.jobs import Work, task
 from app.gui.workspace import Workspace
 from core.errors import UserError
-from core.progress import Progress
 from db.records.clients import Client, find_client
 
 
 class ClientPicker(Dialog):
     chosen = Signal(object)  # a Client
 
-    def __init__(
-        self, parent: QWidget, workspace: Workspace, title: str, *, search: str = "", can_add: bool = True
-    ) -> None:
+    def __init__(self, parent: QWidget, workspace: Workspace, title: str, *, can_add: bool = True) -> None:
         self._workspace = workspace
         self._finder = finder = Finder(workspace.clinic)
         finder.setMinimumHeight(280)
@@ -28,16 +24,14 @@ class ClientPicker(Dialog):
         if can_add:
             self.buttons.insertWidget(0, Button("New client", self._add))
         finder.chosen.connect(self.submit)
-        finder.box.setText(search)
-        finder.box.selectAll()
         finder.search()
         finder.box.setFocus()
 
-    def work(self) -> Callable[[Progress], Client]:
+    def work(self) -> Work[Client]:
         clinic, entry = self._workspace.clinic, self._finder.table.current()
         if entry is None or (client := entry.client) is None:
             raise UserError("Select a client.")
-        return lambda progress: find_client(clinic, client)
+        return task(find_client, clinic, client)
 
     def succeeded(self, result: Client) -> None:
         self.accept()

@@ -1,6 +1,5 @@
 """What the dialogs of a client's page share, and the two simplest."""
 
-from collections.abc import Callable
 from uuid import UUID
 
 from PySide6.QtWidgets import QWidget
@@ -8,11 +7,10 @@ from PySide6.QtWidgets import QWidget
 from app.gui.widgets.basics import Label, Piece, form
 from app.gui.widgets.dialogs import Dialog
 from app.gui.widgets.inputs import Choice, TextInput
-from app.gui.widgets.jobs import Job
+from app.gui.widgets.jobs import Job, Work, task
 from app.gui.workspace import Workspace
 from app.text.clients import records as words
 from core.errors import UserError
-from core.progress import Progress
 from db.records.assessments import Record, strike_out
 from db.records.assignments import Colleague, assign_client, colleagues
 from db.records.discharges import Discharge, strike_out_discharge
@@ -40,15 +38,15 @@ class StrikeOutDialog(RecordingDialog):
         )
         self._reason.setFocus()
 
-    def work(self) -> Callable[[Progress], None]:
+    def work(self) -> Work[None]:
         clinic, record, reason = self.clinic, self._record, self._reason.text().strip()
         if not reason:
             raise UserError("Say why it is being struck out.")
         if isinstance(record, Record):
-            return lambda progress: strike_out(clinic, record, reason)
+            return task(strike_out, clinic, record, reason)
         if isinstance(record, Referral):
-            return lambda progress: strike_out_referral(clinic, record, reason)
-        return lambda progress: strike_out_discharge(clinic, record, reason)
+            return task(strike_out_referral, clinic, record, reason)
+        return task(strike_out_discharge, clinic, record, reason)
 
 
 class AssignDialog(RecordingDialog):
@@ -58,12 +56,11 @@ class AssignDialog(RecordingDialog):
         super().__init__(
             parent, workspace, f"Assign {timeline.client.title}", form(self._clinician), action="Assign"
         )
-        Job(self).start(lambda _: colleagues(clinic), self._offer)
+        Job(self).start(task(colleagues, clinic), self._offer)
         self._clinician.setFocus()
 
-    def work(self) -> Callable[[Progress], None]:
-        clinic, client, clinician = self.clinic, self._client, self._clinician.value()
-        return lambda progress: assign_client(clinic, client, clinician)
+    def work(self) -> Work[None]:
+        return task(assign_client, self.clinic, self._client, self._clinician.value())
 
     def _offer(self, everyone: list[Colleague]) -> None:
         self._clinician.set_options(words.clinician_options(everyone))

@@ -1,6 +1,5 @@
 """A client's rights, from their page: a copy of their record, opting out, and erasure."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -9,11 +8,10 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from app.gui.widgets.basics import Label, Notice, form, restyle
 from app.gui.widgets.dialogs import Dialog, Prompt, choose_target, tell
 from app.gui.widgets.inputs import TextInput
-from app.gui.widgets.jobs import Job
+from app.gui.widgets.jobs import Job, Work, task
 from app.gui.workspace import Workspace
 from app.text.access import rights as words
 from core.errors import UserError
-from core.progress import Progress
 from db.records.timeline import Timeline
 from db.rights.copies import Copies, copies_of
 from db.rights.erasure import erase_client
@@ -21,20 +19,14 @@ from db.rights.opt_outs import opt_in, opt_out
 
 
 def copy_record(page: QWidget, workspace: Workspace, timeline: Timeline) -> None:
-    from app.reports.whole_record import (
-        KINDS,
-        save_whole_record,  # it brings in the file writers
-    )
+    from app.reports.whole_record import KINDS, save_whole_record  # it brings in the file writers
 
     clinic, client = workspace.clinic, timeline.client
 
     def save(path: Path) -> None:
-        job = Job(page)
-        job.failed.connect(partial(tell, page, "The copy was not saved"))
-        job.start(
-            lambda _: save_whole_record(clinic, client.id, path),
-            lambda _: tell(page, "The copy is saved", words.copied(path)),
-        )
+        job = Job(page, partial(tell, page, "The copy was not saved"))
+        done = partial(tell, page, "The copy is saved", words.copied(path))
+        job.start(task(save_whole_record, clinic, client.id, path), lambda _: done())
 
     choose_target(page, "Client record", KINDS, save)
 
@@ -49,7 +41,7 @@ def change_opt_out(page: QWidget, workspace: Workspace, timeline: Timeline) -> N
         f"{action}: {client.title}",
         Label(text, wrap=True),
         action=action,
-        prepare=lambda: lambda _: act(clinic, client.id),
+        prepare=lambda: task(act, clinic, client.id),
         then=lambda _: workspace.records_changed.emit(),
     ).open()
 
@@ -72,9 +64,9 @@ class EraseDialog(Dialog):
         restyle(self.confirm, "kind", "danger")
         self._reason.setFocus()
         clinic = workspace.clinic
-        self.job.start(lambda _: copies_of(clinic, client.id), self._show)
+        self.job.start(task(copies_of, clinic, client.id), self._show)
 
-    def work(self) -> Callable[[Progress], bool]:
+    def work(self) -> Work[bool]:
         clinic, client, reason = self._workspace.clinic, self._timeline.client, self._reason.text()
         if self._id.text().strip() != client.client_id:
             raise UserError(words.TYPE_THE_ID.format(client_id=client.client_id))
@@ -87,8 +79,7 @@ class EraseDialog(Dialog):
             self._inputs.setRowVisible(row, False)
         self.confirm.setEnabled(False)
         self.confirm.hide()
-        self.cancel.setText("Close")
-        self.cancel.setAccessibleName("Close")
+        self.cancel.rename("Close")
         self.cancel.setFocus()
         self.adjustSize()
         self._workspace.records_changed.emit()

@@ -6,11 +6,11 @@ from datetime import date
 import pytest
 from msgspec import structs
 
+from app.charts.course import estimate_chart, score_chart
 from app.charts.spec import Band
 from app.gui.navigation import Screen
 from app.gui.screens.assessment.result.cards import Gauge
 from app.gui.screens.clients.events import Events
-from app.gui.screens.clients.trends import estimate_chart, score_chart
 from app.gui.widgets.tables import Table
 from app.reports.family import family_page
 from app.reports.summary import summary
