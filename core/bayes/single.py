@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import Literal
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from core.stats.intervals import Estimate, proportion, ratio
 from core.stats.undefined import Undefined, Value, quotient
 
 Interval = tuple[Real, Real]
+Measure = Literal["base_rate", "sensitivity", "specificity", "ppv", "npv", "hit_rate", "lr+", "lr-"]
 
 
 @dataclass(frozen=True)
@@ -90,8 +92,7 @@ class OneTest:
     cells: Cells
     accuracy: Accuracy | Undefined  # undefined for counts that lack cases or non-cases
     counts: Confusion | None = None
-    # 95% intervals, from counts: base_rate, sensitivity, specificity, ppv, npv, hit_rate, lr+ and lr-.
-    intervals: Mapping[str, Interval] = field(default_factory=dict)
+    intervals: Mapping[Measure, Interval] = field(default_factory=dict)  # of 95%, from counts
 
     def likelihood_ratio(self, positive: bool) -> Value:
         if isinstance(self.accuracy, Undefined):
@@ -129,7 +130,7 @@ def from_counts(counts: Confusion, base_rate: Fraction | None = None) -> OneTest
     )
     if base_rate is None:
         cells = Cells(*(Fraction(count, counts.total) for count in (tp, fp, fn, tn)))
-        sampled = {
+        sampled: dict[Measure, Estimate] = {
             "base_rate": proportion(cases, counts.total),
             "ppv": proportion(tp, tp + fp),
             "npv": proportion(tn, tn + fn),
@@ -143,7 +144,7 @@ def from_counts(counts: Confusion, base_rate: Fraction | None = None) -> OneTest
     )
 
 
-def _bounded(estimates: Mapping[str, Estimate]) -> dict[str, Interval]:
+def _bounded(estimates: Mapping[Measure, Estimate]) -> dict[Measure, Interval]:
     return {
         name: (each.low, each.high)
         for name, each in estimates.items()
@@ -151,7 +152,9 @@ def _bounded(estimates: Mapping[str, Estimate]) -> dict[str, Interval]:
     }
 
 
-def _at(base_rate: Fraction, accuracy: Accuracy, measured: Mapping[str, Interval]) -> dict[str, Interval]:
+def _at(
+    base_rate: Fraction, accuracy: Accuracy, measured: Mapping[Measure, Interval]
+) -> dict[Measure, Interval]:
     """Intervals at a known base rate.
 
     The predictive values follow from the likelihood ratios' limits. The hit rate is a weighted sum of two
@@ -168,7 +171,7 @@ def _at(base_rate: Fraction, accuracy: Accuracy, measured: Mapping[str, Interval
         )
 
     hits = accuracy.hit_rate(base_rate)
-    found: dict[str, Interval] = {"hit_rate": (max(0, hits - reach(0)), min(1, hits + reach(1)))}
+    found: dict[Measure, Interval] = {"hit_rate": (max(0, hits - reach(0)), min(1, hits + reach(1)))}
     if 0 < float(base_rate) < 1:
         if limits := measured.get("lr+"):
             found["ppv"] = revised(limits[0]), revised(limits[1])

@@ -18,7 +18,7 @@ from app.text.calculator.findings import (
 )
 from app.text.table import ResultTable
 from app.text.undefined import REASONS
-from core.bayes.single import Accuracy, OneTest, beats_betting, betting_hit_rate
+from core.bayes.single import Accuracy, Measure, OneTest, beats_betting, betting_hit_rate
 from core.bayes.values import odds_of
 from core.numbers import Real, counted
 from core.stats.undefined import Undefined, Value
@@ -27,7 +27,7 @@ from core.stats.undefined import Undefined, Value
 def describe(test: OneTest) -> Findings:
     cells = test.cells
 
-    def shown(label: str, key: str, value: Value, text: Callable[[Value], str], meaning: str) -> Figure:
+    def shown(label: str, key: Measure, value: Value, text: Callable[[Value], str], meaning: str) -> Figure:
         limits = _limits(test, key, text)
         return Figure(label, text(value), f"95% CI {limits}" if limits else meaning)
 
@@ -55,7 +55,7 @@ def _given(test: OneTest) -> list[str]:
     return [", ".join(map(counted, astuple(test.counts), kinds)), f"{base_rate}, {whose}"]
 
 
-def _limits(test: OneTest, key: str, text: Callable[[Value], str]) -> str:
+def _limits(test: OneTest, key: Measure, text: Callable[[Value], str]) -> str:
     return "–".join(map(text, test.intervals.get(key, ())))
 
 
@@ -121,7 +121,8 @@ def _measures(test: OneTest) -> ResultTable:
         lines = [["Positive", tp, fp], ["Negative", fn, tn]]
         return table("Shares of everyone", ["Result", "Cases", "Non-cases"], lines)
     counts = test.counts
-    measured: dict[str, tuple[str, Value]] = {"base_rate": ("Base rate", test.cells.base_rate)}
+    measured: dict[Measure, tuple[str, Value]] = {"base_rate": ("Base rate", test.cells.base_rate)}
+    key: Measure
     for key, right, among in (
         ("sensitivity", counts.tp, counts.positives),
         ("specificity", counts.tn, counts.negatives),
