@@ -13,13 +13,13 @@ from core.evaluation.groups import ORDERED, Grouping, subgroups
 from core.evaluation.intake import hosts_of, intake
 from core.evaluation.kcurve import KCurve, k_curve
 from core.evaluation.run import Run, Trained
-from core.evaluation.study import Groups, Study, steps
+from core.evaluation.study import Groups, Study
 from core.evaluation.tables import POOLED, Row, row_of, tabulate
 from core.prediction.methods import METHODS
 from core.prediction.methods.base import Predictions
 from core.prediction.methods.learned import Learned
 from core.prediction.methods.paper import CAP, KNN
-from core.progress import Progress, part, quiet
+from core.progress import Progress, part, quiet, steps
 from core.stats.calibration import Calibration
 from core.stats.confusion import Confusion
 from core.stats.roc import auc_gain, measured_scores, tally, threshold_calling

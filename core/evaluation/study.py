@@ -257,13 +257,6 @@ class Study:
         return scramble(np.add(state, np.arange(count, dtype=np.uint64)))
 
 
-def steps(progress: Progress, count: int) -> Iterator[Progress]:
-    """A callback for each of `count` equal steps. Each reports its start, and so can be cancelled there."""
-    for done in range(count):
-        progress(done / count)
-        yield part(progress, done / count, (done + 1) / count)
-
-
 def _chosen_dates(settings: Settings) -> Span | None:
     """Once any date is set, undated clients are left out."""
     chosen = settings.start or settings.end or settings.test_from

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.columns import Bits, Bools, Columns, Floats, Ints
-from core.progress import Progress, part
+from core.progress import Progress, steps
 
 DEFAULT_K = 20
 USUALLY_ENOUGH = 300  # cases, for a reference to prove better than chance: see docs/supervisor.md
@@ -64,8 +64,8 @@ def by_answered(answered: Bits, progress: Progress) -> Iterator[tuple[int, Ints,
     """Each set of answered items but the empty one, the clients who have it, and its part of the progress."""
     order = np.argsort(answered, kind="stable")
     masks, starts = np.unique(answered[order], return_index=True)
-    for done, (mask, rows) in enumerate(zip(masks.tolist(), np.split(order, starts)[1:], strict=True)):
+    for mask, rows, step in zip(
+        masks.tolist(), np.split(order, starts)[1:], steps(progress, len(masks)), strict=True
+    ):
         if mask:
-            step = part(progress, done / len(masks), (done + 1) / len(masks))
-            step(0)
             yield mask, rows, step

@@ -16,7 +16,7 @@ from core.prediction.forecast import Forecasts, ScoreChanges
 from core.prediction.methods.learned import Learned, Resemblance
 from core.prediction.points.variables import Reader, Variable
 from core.prediction.votes import DEFAULT_K, Neighbours, Votes
-from core.progress import Progress, part, quiet
+from core.progress import Progress, part, quiet, steps
 from core.records.cases import Cases
 
 _FORECASTS_AT_ONCE = 100_000
@@ -111,8 +111,7 @@ class Voter(ABC):
         ready = (clients.answered == self.training.instrument.complete) & (clients.score != UNKNOWN)
         found = Forecasts.unknown(len(clients))
         batches = np.array_split(np.flatnonzero(ready), 1 + len(clients) // _FORECASTS_AT_ONCE)
-        for done, rows in enumerate(batches):
-            step = part(progress, done / len(batches), (done + 1) / len(batches))
+        for rows, step in zip(batches, steps(progress, len(batches)), strict=True):
             counts = self.count(clients.take(rows), changes.label, len(changes.sizes), own[rows], step)
             found.put(rows, changes.forecast(clients.score[rows], counts))
         return found

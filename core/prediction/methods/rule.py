@@ -18,7 +18,7 @@ from core.prediction.methods.learned import FoundRule
 from core.prediction.methods.paper import RuleModel
 from core.prediction.points.learning import learn_points
 from core.prediction.points.variables import Variable
-from core.progress import Progress, part
+from core.progress import Progress, part, steps
 from core.records.matching.hashing import digest, scramble
 from core.stats.confusion import Confusion
 
@@ -68,10 +68,8 @@ class _Search:
     def best(self, starts: list[_Draft], progress: Progress) -> _Draft | None:
         """None if no rule was found that has more merit than the current one."""
         best, most = None, float(self._merit(np.array([self.current.tp, self.current.fp], float)))
-        for done, start in enumerate(starts):
-            for draft, merit in self._walk(
-                start, part(progress, done / len(starts), (done + 1) / len(starts))
-            ):
+        for start, step in zip(starts, steps(progress, len(starts)), strict=True):
+            for draft, merit in self._walk(start, step):
                 if merit > most + 1e-9 and draft.signs.any():
                     best, most = draft, merit
         return best
