@@ -20,7 +20,7 @@ from core.files.reading import Reading, read_rows
 from core.files.rows.joining import with_discharges
 from core.files.tables.opening import read_grid
 from core.files.values.code_parsing import value_key
-from core.files.values.date_parsing import ORDERS, Order
+from core.files.values.date_parsing import ORDERS, DateOrder
 from core.instruments.instrument import Instrument
 from core.numbers import counted
 from core.records.cohort import Cohort
@@ -211,5 +211,5 @@ def choices_of(args: Namespace, instrument: Instrument, remembered: Choices | No
             if vocabulary is None:
                 raise UserError(f"{name} has no codes to map.")
             codes.setdefault(target(name), {})[value_key(value.strip())] = vocabulary.read(code.strip())
-    orders: dict[Target, Order] = dict.fromkeys(DATES, args.date_order) if args.date_order else {}
+    orders: dict[Target, DateOrder] = dict.fromkeys(DATES, args.date_order) if args.date_order else {}
     return replace(remembered, columns=columns, codes=codes, date_orders=orders)

@@ -4,7 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from core.files.tables.sources import CodePage, Traits
-from core.files.values.date_parsing import Order
+from core.files.values.date_parsing import DateOrder
 
 # By target, from a value's `value_key` to its code; "" is unanswered or unknown.
 LocalCodes = dict[str, dict[str, str]]
@@ -15,7 +15,7 @@ class Choices(Struct, frozen=True, kw_only=True):
     codes: LocalCodes = {}
     # Codes chosen for an earlier file. They apply only to a column that shows itself to be coded so.
     earlier_codes: LocalCodes = {}
-    date_orders: dict[str, Order] = {}  # by target
+    date_orders: dict[str, DateOrder] = {}  # by target
     code_page: CodePage = CodePage()
 
     def for_next_time(self) -> "Choices":

@@ -19,7 +19,7 @@ from core.files.questions import About, Question, about_the_columns, about_the_f
 from core.files.tables.grid import Grid, misfit_reason
 from core.files.tables.visits import stacked
 from core.files.values.cells import (
-    Cells,
+    ParsedColumn,
     as_ids,
     read_ages,
     read_codes,
@@ -54,7 +54,7 @@ class Matched:
     instrument: Instrument
     columns: dict[Target, int]  # by target
     claims: dict[int, Target]  # by column; two columns may claim one target
-    cells: dict[Target, Cells]  # by target
+    cells: dict[Target, ParsedColumn]  # by target
     questions: list[Question]
 
     def coded(self, target: Target) -> Coded:
@@ -154,7 +154,7 @@ def match_columns(
         progress(done / len(columns))
         literal = as_written and isinstance(target, Part) and target.kind in _TEXTS
         cells[target] = (
-            Cells(coded[target].codes) if literal else _read(instrument, target, grid, place, choices)
+            ParsedColumn(coded[target].codes) if literal else _read(instrument, target, grid, place, choices)
         )
     for target in _suspects(cells, coded):
         cells[target] = _read(instrument, target, grid, columns[target], choices, suspect=True)
@@ -194,7 +194,7 @@ def _with_minus_one_as_yes(choices: Choices, instrument: Instrument, columns: di
     return replace(choices, codes=choices.codes | codes)
 
 
-def _suspects(cells: dict[Target, Cells], columns: dict[Target, Coded]) -> list[Target]:
+def _suspects(cells: dict[Target, ParsedColumn], columns: dict[Target, Coded]) -> list[Target]:
     """Where like columns count from 1 and none has a 0, a column of nothing but 1s may be all “no”."""
     alike = defaultdict(list)
     for target, read in cells.items():
@@ -211,7 +211,7 @@ def _suspects(cells: dict[Target, Cells], columns: dict[Target, Coded]) -> list[
 
 def _read(
     instrument: Instrument, target: Target, grid: Grid, place: int, choices: Choices, *, suspect: bool = False
-) -> Cells:
+) -> ParsedColumn:
     heading, column = grid.header[place], grid.columns[place]
     values = column.codes
     if vocabulary := vocabulary_of(instrument, target, heading):
@@ -234,11 +234,11 @@ def _read(
         case Kind.REGION:
             return read_regions(column)
         case Kind.SEX:
-            return Cells([read_sex(value) for value in values])
+            return ParsedColumn([read_sex(value) for value in values])
         case Kind.AGE:
             return read_ages(values, lenient=name_key(heading) in map(name_key, instrument.position))
         case Kind.FLAG:
-            return Cells(["" if says_no(value) else "1" for value in values])
+            return ParsedColumn(["" if says_no(value) else "1" for value in values])
         case _:
             return read_texts(values)
 

@@ -12,14 +12,14 @@ from core.files.matching import Matched
 from core.files.parts import Part, Target
 from core.files.questions import About
 from core.files.values.code_parsing import value_key
-from core.files.values.date_parsing import Order
+from core.files.values.date_parsing import DateOrder
 from core.records.matching.identity import fold
 
 _EXAMPLES = 8
 _VALUES = 40
 
 
-class Value(NamedTuple):
+class FileValue(NamedTuple):
     text: str
     rows: int
     code: str | None  # None while it is not understood
@@ -35,8 +35,8 @@ class FileColumn:
     asked: About | None = None
     wrong: int = 0  # values
     options: Mapping[str, str] | None = None  # for a column of codes, those that a value may be given
-    values: Sequence[Value] = ()  # the commonest, with those not understood first
-    order: Order | None = None
+    values: Sequence[FileValue] = ()  # the commonest, with those not understood first
+    order: DateOrder | None = None
     needs_order: bool = False
 
     @property
@@ -67,7 +67,7 @@ def with_target(choices: Choices, column: FileColumn, target: Target) -> Choices
 
 
 def with_code(
-    choices: Choices, columns: Sequence[FileColumn], column: FileColumn, value: Value, code: str
+    choices: Choices, columns: Sequence[FileColumn], column: FileColumn, value: FileValue, code: str
 ) -> Choices:
     """Also for like columns that are in the same doubt, so that ten ADL items need one answer."""
     key, codes = value_key(value.text), dict(choices.codes)
@@ -81,7 +81,7 @@ def with_code(
     return replace(choices, codes=codes)
 
 
-def with_order(choices: Choices, column: FileColumn, order: Order) -> Choices:
+def with_order(choices: Choices, column: FileColumn, order: DateOrder) -> Choices:
     return replace(choices, date_orders=choices.date_orders | {column.target: order})
 
 
@@ -102,7 +102,7 @@ def _column(matched: Matched, place: int) -> FileColumn:
         return FileColumn(name, target, examples, asked, wrong, order=cells.order, needs_order=needs_order)
     shown = [p for p in np.lexsort((-counts, ~refused))[:_VALUES].tolist() if texts[p] and counts[p]]
     values = [
-        Value(
+        FileValue(
             texts[p],
             int(counts[p]),
             None if refused[p] else cells.read[p],

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from sqlalchemy import Connection, select
 
-from core.files.export.bundle import Signed
+from core.files.export.bundle import ShownCalls
 from core.files.export.writing import kind_of, write_cohort
 from core.progress import Progress, part, quiet
 from core.records.validity import impossible
@@ -53,9 +53,9 @@ def export_client(clinic: Clinic, client: UUID, path: Path) -> None:
         write_cohort(history.cohort, partial, kind_of(path), identified=True, regions=history.regions)
 
 
-def _signed(connection: Connection, history: History) -> dict[int, Signed]:
+def _signed(connection: Connection, history: History) -> dict[int, ShownCalls]:
     """By row of the assessments."""
     query = select(*signatures.c["assessment", "cap", "call", "positive_voters", "voters"])
-    shown = {row.assessment.bytes: Signed(*row[1:]) for row in connection.execute(query)}
+    shown = {row.assessment.bytes: ShownCalls(*row[1:]) for row in connection.execute(query)}
     ids = history.assessments.view("V16").tolist()
     return {row: shown[record] for row, record in enumerate(ids) if record in shown}

@@ -23,7 +23,7 @@ _AS_ITEMS = {Part.UNTIL: "date", Part.SAME_DAY: "string"} | {
 }
 
 
-class Signed(NamedTuple):
+class ShownCalls(NamedTuple):
     """What the clinician saw on signing."""
 
     rule: bool
@@ -35,7 +35,7 @@ class Signed(NamedTuple):
 def write_bundle(
     instrument: Instrument,
     names: Mapping[Target, str],
-    rows: Iterable[tuple[_Cells, Signed | None]],
+    rows: Iterable[tuple[_Cells, ShownCalls | None]],
     file: Path,
 ) -> None:
     """`names` are the columns that the rows have. A client's rows come together."""
@@ -55,7 +55,7 @@ def write_bundle(
 
 
 def _resources(
-    instrument: Instrument, names: Mapping[Target, str], rows: Iterable[tuple[_Cells, Signed | None]]
+    instrument: Instrument, names: Mapping[Target, str], rows: Iterable[tuple[_Cells, ShownCalls | None]]
 ) -> Iterator[Json]:
     extras = [part for part in _AS_ITEMS if part in names]
     questions = [
@@ -142,7 +142,7 @@ def _encounter(cells: _Cells, subject: Json) -> Json:
     )
 
 
-def _risk(instrument: Instrument, response: Json, signed: Signed) -> Json:
+def _risk(instrument: Instrument, response: Json, signed: ShownCalls) -> Json:
     """The similar clients' estimate, if there was one, and then the rule's call."""
 
     def prediction(basis: str, call: bool | None, percent: float | None = None) -> Json:

@@ -60,7 +60,9 @@ def lay_out(cohort: Cohort) -> Layout:
     )
 
 
-def as_columns(cohort: Cohort, layout: Layout, rows: slice, regions: Texts | None) -> dict[Target, list[str]]:
+def file_columns(
+    cohort: Cohort, layout: Layout, rows: slice, regions: Texts | None
+) -> dict[Target, list[str]]:
     instrument, clients = cohort.instrument, cohort.clients.take(layout.client[rows])
     assessed, left = layout.assessment[rows] != UNKNOWN, layout.discharge[rows] != UNKNOWN
     table = cohort.assessments.take(layout.assessment[rows][assessed])

@@ -15,8 +15,8 @@ import numpy as np
 
 from core.columns import UNKNOWN, Texts
 from core.errors import UserError
-from core.files.export.bundle import Signed, write_bundle
-from core.files.export.layout import as_columns, lay_out, looks_untidy
+from core.files.export.bundle import ShownCalls, write_bundle
+from core.files.export.layout import file_columns, lay_out, looks_untidy
 from core.files.headings import CONTINUED, Headings
 from core.files.parts import DATES, Part, Target
 from core.instruments.instrument import Instrument
@@ -49,7 +49,7 @@ def write_cohort(
     *,
     identified: bool,
     regions: Texts | None = None,
-    signed: Mapping[int, Signed] | None = None,
+    signed: Mapping[int, ShownCalls] | None = None,
     progress: Progress = quiet,
 ) -> int:
     """Returns the number of rows.
@@ -78,7 +78,7 @@ def write_cohort(
     def batches() -> _Batches:
         for start in range(0, len(layout.client), _BATCH):
             progress(start / len(layout.client))
-            columns = as_columns(cohort, layout, slice(start, start + _BATCH), regions)
+            columns = file_columns(cohort, layout, slice(start, start + _BATCH), regions)
             yield [columns[target] for target in names]
 
     if kind == "json":

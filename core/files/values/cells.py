@@ -15,7 +15,7 @@ from core.files.values.code_parsing import MISSING, MISSING_TEXT, NO_TEXT, Vocab
 from core.files.values.date_parsing import (
     ORDER_LABELS,
     PLACEHOLDERS,
-    Order,
+    DateOrder,
     counted_from,
     day_in,
     is_blank,
@@ -43,7 +43,7 @@ _WHOLE_REGION = re.compile(r"^([0-9]+)[.,]0+$")
 
 
 @dataclass(frozen=True)
-class Cells:
+class ParsedColumn:
     """What each of a column's distinct values was read as; "" where it was missing or refused."""
 
     read: Sequence[str]
@@ -51,7 +51,7 @@ class Cells:
     question: str = ""  # what must be settled before any of the column can be trusted
     vocabulary: Vocabulary | None = None
     local: Mapping[str, str] = field(default_factory=dict)  # the local codes that were applied
-    order: Order | None = None  # of dates, where it matters and is known
+    order: DateOrder | None = None  # of dates, where it matters and is known
     recoded: bool = False  # whether its numbers are not ours, even those that look it
     from_utc: bool = False  # whether times were put on the local day
 
@@ -72,7 +72,7 @@ def as_ids(values: Sequence[str]) -> list[str]:
     return [whole[1] if (whole := _WHOLE_ID.fullmatch(value)) else value for value in values]
 
 
-def read_ids(column: Coded) -> Cells:
+def read_ids(column: Coded) -> ParsedColumn:
     values = column.codes
     # Rows without an id would pass for one client. NA on a single row may be someone's real id.
     empty = _places_of(MISSING_TEXT, values) + [
@@ -82,18 +82,18 @@ def read_ids(column: Coded) -> Cells:
     if "+" in "".join(values):
         rounded = "This id has been rounded to a number. Export the column again, as text."
         refused |= {place: rounded for place, value in enumerate(values) if _ROUNDED_ID.fullmatch(value)}
-    return Cells(values, refused)
+    return ParsedColumn(values, refused)
 
 
-def read_names(values: Sequence[str]) -> Cells:
-    return Cells([name.replace("\xa0", " ") for name in read_texts(values).read], _too_long(values))
+def read_names(values: Sequence[str]) -> ParsedColumn:
+    return ParsedColumn([name.replace("\xa0", " ") for name in read_texts(values).read], _too_long(values))
 
 
-def read_texts(values: Sequence[str]) -> Cells:
-    return Cells(["" if value in NO_TEXT else value for value in values])
+def read_texts(values: Sequence[str]) -> ParsedColumn:
+    return ParsedColumn(["" if value in NO_TEXT else value for value in values])
 
 
-def read_ages(values: Sequence[str], *, lenient: bool) -> Cells:
+def read_ages(values: Sequence[str], *, lenient: bool) -> ParsedColumn:
     """In whole years. A column that has none, such as one of age bands, says nothing.
 
     It is `lenient` where it is also an item, whose own codes decide what is wrong.
@@ -101,19 +101,21 @@ def read_ages(values: Sequence[str], *, lenient: bool) -> Cells:
     found = [_AGE.fullmatch(value) for value in values]
     ages = [str(int(age[1])) if age and int(age[1]) <= OLDEST else "" for age in found]
     if lenient or sum(map(bool, ages)) <= sum(map(bool, map(_AGE_BAND.match, values))):
-        return Cells(ages if lenient else [""] * len(values))
+        return ParsedColumn(ages if lenient else [""] * len(values))
     wrong = (place for place, value in enumerate(values) if not ages[place] and fold(value) not in MISSING)
-    return Cells(ages, {place: f"“{values[place]}” is not an age, from 0 to {OLDEST}." for place in wrong})
+    return ParsedColumn(
+        ages, {place: f"“{values[place]}” is not an age, from 0 to {OLDEST}." for place in wrong}
+    )
 
 
-def read_regions(column: Coded) -> Cells:
+def read_regions(column: Coded) -> ParsedColumn:
     names = [" ".join(_WHOLE_REGION.sub(r"\1", value).split()) for value in as_seen(column.codes)]
     names = ["" if fold(name) in MISSING_TEXT or name in NO_TEXT - {"NA"} else name for name in names]
     counts = Counter[str]()
     for name, rows in zip(names, np.bincount(column.rows, minlength=len(names)).tolist(), strict=True):
         counts[name] += rows
     spelling = region_spellings(counts)
-    return Cells([spelling[name] for name in names], _too_long(names) | _totals(names))
+    return ParsedColumn([spelling[name] for name in names], _too_long(names) | _totals(names))
 
 
 def read_codes(
@@ -123,7 +125,7 @@ def read_codes(
     earlier: Mapping[str, str],
     *,
     suspect: bool = False,
-) -> Cells:
+) -> ParsedColumn:
     """`chosen` and `earlier` are local codes. A `suspect` column has no number taken at face value."""
     usual, refused = _each(values, vocabulary.read)
     keys = [value_key(value) for value in values]
@@ -151,7 +153,7 @@ def read_codes(
     if doubtful and refused:
         question = f"is coded in its own way ({', '.join(sorted(said)[:9])}). Say what each code means."
     applied = {key: local[key] for key in keys if key in local}
-    return Cells(read, refused, question, vocabulary, applied, recoded=recoded)
+    return ParsedColumn(read, refused, question, vocabulary, applied, recoded=recoded)
 
 
 def _counts_from_one(said: set[str], wrong: set[str], vocabulary: Vocabulary) -> bool:
@@ -162,8 +164,8 @@ def _counts_from_one(said: set[str], wrong: set[str], vocabulary: Vocabulary) ->
 
 
 def read_dates(
-    texts: Sequence[str], chosen: Order | None, zero: date | None, *, birth: bool, optional: bool
-) -> Cells:
+    texts: Sequence[str], chosen: DateOrder | None, zero: date | None, *, birth: bool, optional: bool
+) -> ParsedColumn:
     """A day such as 1900-01-01 is no date, which is wrong unless the date is `optional`."""
     values = counted_from(zero, texts) if zero else texts
     found, refused = _each(values, lambda text: {} if is_blank(text) else readings(text, birth=birth))
@@ -175,7 +177,7 @@ def read_dates(
     open_to_order = {p: days for p, days in found.items() if len(days) < 3 or len(set(days.values())) > 1}
     orders = [chosen] if chosen else settle_order(list(open_to_order.values()))
     if len(orders) != 1:
-        return Cells([""] * len(values), refused, _order_question(values, open_to_order, orders))
+        return ParsedColumn([""] * len(values), refused, _order_question(values, open_to_order, orders))
     read, today = [""] * len(values), date.today()
     for place, days in found.items():
         try:
@@ -184,11 +186,11 @@ def read_dates(
             refused[place] = str(error)
     refused |= misleading(values, found, open_to_order)
     read = ["" if place in refused else day for place, day in enumerate(read)]
-    return Cells(read, refused, order=orders[0] if open_to_order else None, from_utc=found != written)
+    return ParsedColumn(read, refused, order=orders[0] if open_to_order else None, from_utc=found != written)
 
 
 def _order_question(
-    values: Sequence[str], found: Mapping[int, dict[Order, date]], orders: list[Order]
+    values: Sequence[str], found: Mapping[int, dict[DateOrder, date]], orders: list[DateOrder]
 ) -> str:
     if orders:
         place = next(p for p, days in found.items() if len({days[order] for order in orders}) > 1)

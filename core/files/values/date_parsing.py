@@ -11,9 +11,9 @@ from core.errors import UserError
 from core.files.values.code_parsing import MISSING
 from core.records.matching.identity import fold
 
-Order = Literal["dmy", "mdy", "ymd"]
-ORDERS: tuple[Order, ...] = get_args(Order)
-ORDER_LABELS: dict[Order, str] = {
+DateOrder = Literal["dmy", "mdy", "ymd"]
+ORDERS: tuple[DateOrder, ...] = get_args(DateOrder)
+ORDER_LABELS: dict[DateOrder, str] = {
     "dmy": "day, month, year",
     "mdy": "month, day, year",
     "ymd": "year, month, day",
@@ -56,7 +56,7 @@ def is_blank(text: str) -> bool:
     return fold(text) in MISSING or bool(_NO_DATE.fullmatch(text.lower()))
 
 
-def readings(text: str, *, birth: bool = False) -> dict[Order, date]:
+def readings(text: str, *, birth: bool = False) -> dict[DateOrder, date]:
     """The day that the text stands for in each order in which it is one."""
     found = _days(text, birth)
     if not found:
@@ -64,7 +64,7 @@ def readings(text: str, *, birth: bool = False) -> dict[Order, date]:
     return found
 
 
-def on_local_day(text: str, days: dict[Order, date]) -> dict[Order, date]:
+def on_local_day(text: str, days: dict[DateOrder, date]) -> dict[DateOrder, date]:
     """A time in UTC is on this workstation's day. Midnight is how a system writes a day without a time."""
     if not (found := len(text) > 12 and _UTC.search(text.lower())):
         return days
@@ -90,7 +90,7 @@ def counted_from(zero: date, values: Sequence[str]) -> list[str]:
 
 
 def misleading(
-    values: Sequence[str], found: Mapping[int, dict[Order, date]], open_to_order: Collection[int]
+    values: Sequence[str], found: Mapping[int, dict[DateOrder, date]], open_to_order: Collection[int]
 ) -> dict[int, str]:
     """Values that read as dates, but that the rest of their column gives away; and why."""
     if any(_NO_SERIAL.fullmatch(text) for place, text in enumerate(values) if place not in found):
@@ -109,16 +109,16 @@ def misleading(
     return dict.fromkeys(swapped, why)
 
 
-def settle_order(column: Sequence[dict[Order, date]]) -> list[Order]:
+def settle_order(column: Sequence[dict[DateOrder, date]]) -> list[DateOrder]:
     """The orders that read all of a column and read it differently. One is an answer; others, a question."""
-    distinct: dict[tuple[date, ...], Order] = {}
+    distinct: dict[tuple[date, ...], DateOrder] = {}
     for order in ORDERS:
         if all(order in days for days in column):
             distinct.setdefault(tuple(days[order] for days in column), order)
     return list(distinct.values())
 
 
-def day_in(order: Order, text: str, days: dict[Order, date], today: date) -> date:
+def day_in(order: DateOrder, text: str, days: dict[DateOrder, date], today: date) -> date:
     if order not in days:
         raise UserError(f"“{text}” is not a date in this column's order: {ORDER_LABELS[order]}.")
     if days[order] > today:
@@ -128,7 +128,7 @@ def day_in(order: Order, text: str, days: dict[Order, date], today: date) -> dat
     return days[order]
 
 
-def _days(text: str, birth: bool) -> dict[Order, date]:
+def _days(text: str, birth: bool) -> dict[DateOrder, date]:
     if _ISO.fullmatch(text):
         with suppress(ValueError):
             return dict.fromkeys(ORDERS, date.fromisoformat(text))
@@ -141,7 +141,7 @@ def _days(text: str, birth: bool) -> dict[Order, date]:
     return found
 
 
-def _fields(text: str, birth: bool) -> dict[Order, Sequence[str]]:
+def _fields(text: str, birth: bool) -> dict[DateOrder, Sequence[str]]:
     """Year, month and day, by order. A form that leaves no doubt gives the same in every order."""
     text = _ORDINAL.sub("", _WEEKDAY.sub("", _TIME.sub("", " ".join(fold(text).split()))))
     if number := _NUMBER.fullmatch(text):
@@ -159,7 +159,7 @@ def _fields(text: str, birth: bool) -> dict[Order, Sequence[str]]:
     return {"dmy": (c, b, a), "mdy": (c, a, b), "ymd": (a, b, c)}
 
 
-def _from_number(digits: str, birth: bool) -> dict[Order, Sequence[str]]:
+def _from_number(digits: str, birth: bool) -> dict[DateOrder, Sequence[str]]:
     if len(digits) == 8:
         return dict.fromkeys(ORDERS, (digits[:4], digits[4:6], digits[6:]))
     if len(digits) <= 5 and int(digits) >= (_FIRST_BIRTH_SERIAL if birth else _FIRST_SERIAL):

@@ -12,9 +12,9 @@ from app.gui.widgets.tables import Column, Table
 from app.gui.widgets.theme import Tone
 from app.text.files import columns as words
 from core.files.choices import Choices
-from core.files.overview import FileColumn, Value, with_code, with_order, with_target
+from core.files.overview import FileColumn, FileValue, with_code, with_order, with_target
 from core.files.parts import Part
-from core.files.values.date_parsing import ORDER_LABELS, Order
+from core.files.values.date_parsing import ORDER_LABELS, DateOrder
 from core.instruments.instrument import Instrument
 from core.numbers import counted
 
@@ -44,7 +44,7 @@ class ColumnsPage(QWidget):
         )
         self._target.setMaxVisibleItems(20)
         self._target.setPlaceholderText(_UNCHOSEN)
-        self._order = Choice[Order]("Order of dates", ORDER_LABELS)
+        self._order = Choice[DateOrder]("Order of dates", ORDER_LABELS)
         self._order.setPlaceholderText(_UNCHOSEN)
         self._order_row = panel(row(Label("Order"), (self._order, 1)))
         self._hint = Label("", "small", "muted", wrap=True)
@@ -122,7 +122,7 @@ class ColumnsPage(QWidget):
 
     def _choose_code(self, text: str, index: int) -> None:
         assert self._shown
-        value: Value = next(value for value in self._shown.values if value.text == text)
+        value: FileValue = next(value for value in self._shown.values if value.text == text)
         code = self._meanings[text].value()
         self._choose(with_code(self._choices, self._table.rows, self._shown, value, code))
 
