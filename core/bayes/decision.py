@@ -37,7 +37,7 @@ def rounded_costs(threshold: Fraction, probability: Fraction) -> Costs:
 
 
 @dataclass(frozen=True)
-class Band:
+class BestStretch:
     """A stretch of probabilities over which the same actions are best."""
 
     low: Fraction
@@ -94,16 +94,18 @@ class Choice:
         return _least(self.at(probability))
 
     @cached_property
-    def bands(self) -> list[Band]:
+    def bands(self) -> list[BestStretch]:
         """From 0 to 1. The best action flips where two meet."""
         crossings = set(_ENDS)
         for (a0, a1), (b0, b1) in combinations(self.lines, 2):
             if (a0 - b0) * (a1 - b1) < 0:
                 crossings.add((a0 - b0) / (a0 - b0 - a1 + b1))
-        bands: list[Band] = []
+        bands: list[BestStretch] = []
         for low, high in pairwise(sorted(crossings)):
             best = self.best_at((low + high) / 2)
-            bands.append(Band(bands.pop().low if bands and bands[-1].best == best else low, high, best))
+            bands.append(
+                BestStretch(bands.pop().low if bands and bands[-1].best == best else low, high, best)
+            )
         return bands
 
     @property

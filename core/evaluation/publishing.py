@@ -27,7 +27,7 @@ _MOST_COMPARED = 25_000
 _LEAST_LEAD = 0.001  # of an AUC, as it is shown
 
 
-class Caution(Enum):
+class Objection(Enum):
     """A reason to think twice."""
 
     UNMEASURED = auto()
@@ -37,7 +37,7 @@ class Caution(Enum):
 
 
 @dataclass(frozen=True)
-class Changes:
+class ChangedCalls:
     """How the calls on past clients would differ."""
 
     compared: int
@@ -93,26 +93,28 @@ def better_method(run: Run, method: str) -> tuple[str, float] | None:
     return (best, lead) if lead >= _LEAST_LEAD else None
 
 
-def caution(old: Reference | None, new: Reference) -> Caution | None:
+def objection(old: Reference | None, new: Reference) -> Objection | None:
     record = new.accuracy.get(new.method)
     if record is None:
-        return Caution.UNMEASURED
+        return Objection.UNMEASURED
     if not record.informative:
-        return Caution.UNINFORMATIVE
+        return Objection.UNINFORMATIVE
     if new.accuracy[CAP.name].beats(record):
-        return Caution.BELOW_THE_RULE
+        return Objection.BELOW_THE_RULE
     if old and old.method in old.accuracy and old.accuracy[old.method].beats(record):
-        return Caution.BELOW_THE_OLD
+        return Objection.BELOW_THE_OLD
     return None
 
 
-def changed_calls(old: Reference, new: Reference, progress: Progress = quiet) -> Changes:
+def changed_calls(old: Reference, new: Reference, progress: Progress = quiet) -> ChangedCalls:
     """Both references' calls on the new one's clients, none of whom votes on themselves."""
     # Cases are in a shuffled order, so the first ones are a fair sample.
     cases, keys = new.cases.take(slice(_MOST_COMPARED)), new.keys[:_MOST_COMPARED]
     before = votes_without_their_own(old, cases, keys, part(progress, 0, 0.5)).reach(old.threshold)
     after = votes_without_their_own(new, cases, keys, part(progress, 0.5, 1)).reach(new.threshold)
-    return Changes(len(keys), int(np.count_nonzero(after & ~before)), int(np.count_nonzero(before & ~after)))
+    return ChangedCalls(
+        len(keys), int(np.count_nonzero(after & ~before)), int(np.count_nonzero(before & ~after))
+    )
 
 
 def votes_without_their_own(reference: Reference, cases: Cases, keys: Bits, progress: Progress) -> Votes:

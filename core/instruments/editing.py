@@ -20,10 +20,10 @@ def revised_text(toml: str, instrument: Instrument) -> str:
     _revise(document, _plain(unchecked_instrument(toml)), _plain(instrument))
     text = tomlkit.dumps(document)
     # TOML has many layouts. Whichever this was, the meaning matters more than the comments.
-    return text if unchecked_instrument(text) == instrument else as_text(instrument)
+    return text if unchecked_instrument(text) == instrument else as_toml(instrument)
 
 
-def as_text(instrument: Instrument) -> str:
+def as_toml(instrument: Instrument) -> str:
     return tomlkit.dumps(_plain(instrument))
 
 

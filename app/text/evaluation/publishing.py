@@ -5,7 +5,7 @@ import numpy as np
 from app.text.evaluation.words import AUC, MEASURES, label, measure, name, outcome
 from app.text.table import Heading, ResultTable
 from app.text.threshold import measured_on
-from core.evaluation.publishing import Caution, Changes, better_method, caution
+from core.evaluation.publishing import ChangedCalls, Objection, better_method, objection
 from core.evaluation.run import Run
 from core.numbers import counted, decimal, percent
 from core.prediction.methods.paper import CAP, KNN
@@ -16,10 +16,10 @@ from core.stats.roc import auc
 
 MEASURED = "Each reference was measured on its own clients, held out in turn. In brackets, 95% intervals."
 _CAUTIONS = {
-    Caution.UNMEASURED: "This reference had too few clients to measure its accuracy.",
-    Caution.UNINFORMATIVE: "On held-out clients its calls did no better than guessing.",
-    Caution.BELOW_THE_RULE: "On held-out clients it was less informative than {rule}.",
-    Caution.BELOW_THE_OLD: "It measured as less informative than the reference in use.",
+    Objection.UNMEASURED: "This reference had too few clients to measure its accuracy.",
+    Objection.UNINFORMATIVE: "On held-out clients its calls did no better than guessing.",
+    Objection.BELOW_THE_RULE: "On held-out clients it was less informative than {rule}.",
+    Objection.BELOW_THE_OLD: "It measured as less informative than the reference in use.",
 }
 
 
@@ -34,7 +34,7 @@ def beside(old: Reference | None, new: Reference) -> ResultTable:
 
 
 def warning(old: Reference | None, new: Reference) -> str:
-    found = caution(old, new)
+    found = objection(old, new)
     return _CAUTIONS[found].format(rule=name(new, CAP.name)) if found else ""
 
 
@@ -57,7 +57,7 @@ def better_said(run: Run, method: str) -> str:
     return f"{said} ({interval})." if gain.low > 0 else f"{said}, which could be chance ({interval})."
 
 
-def changes_said(changes: Changes | None) -> str:
+def changes_said(changes: ChangedCalls | None) -> str:
     if changes is None:
         return "No reference is in use yet."
     tried = counted(changes.compared, "past client")

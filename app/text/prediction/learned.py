@@ -169,7 +169,7 @@ def worded(instrument: Instrument, rule: Rule) -> Rule:
 
 def instrument_file(instrument: Instrument, found: FoundRule, *, synthetic: bool) -> bytes:
     """The same items and outcome, with the found rule as the protocol."""
-    from core.instruments.editing import as_text  # tomlkit is kept off the launch
+    from core.instruments.editing import as_toml  # tomlkit is kept off the launch
 
     if found.rule == instrument.protocol:
         raise UserError("The search found no better rule, so no instrument file was written.")
@@ -184,7 +184,7 @@ def instrument_file(instrument: Instrument, found: FoundRule, *, synthetic: bool
         f"# The rule below was found by search on {source} clients. It has no clinical validation.\n"
         "# The rest is copied from the instrument that they were assessed with, less that file's comments.\n"
     )
-    return (header + as_text(changed)).encode()
+    return (header + as_toml(changed)).encode()
 
 
 def usual_lines(instrument: Instrument, gallery: Gallery) -> list[str]:

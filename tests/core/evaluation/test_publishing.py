@@ -9,7 +9,7 @@ import pytest
 from app.text.evaluation.publishing import better_said
 from app.text.evaluation.technical.forecast import forecast_table
 from core.evaluation.evaluating import evaluate
-from core.evaluation.publishing import Caution, caution, changed_calls
+from core.evaluation.publishing import Objection, changed_calls, objection
 from core.instruments.instrument import rai_hc
 from core.prediction.published_cases import PublishedCases
 from core.prediction.reference import Reference
@@ -57,16 +57,16 @@ def test_changed_calls_leave_out_each_clients_own_vote(cases):
 @pytest.mark.parametrize(
     ("accuracy", "warning"),
     [
-        ({}, Caution.UNMEASURED),
-        ({"knn": USELESS, "cap": USELESS}, Caution.UNINFORMATIVE),
-        ({"knn": FAIR, "cap": GOOD}, Caution.BELOW_THE_RULE),
-        ({"knn": FAIR, "cap": FAIR}, Caution.BELOW_THE_OLD),
+        ({}, Objection.UNMEASURED),
+        ({"knn": USELESS, "cap": USELESS}, Objection.UNINFORMATIVE),
+        ({"knn": FAIR, "cap": GOOD}, Objection.BELOW_THE_RULE),
+        ({"knn": FAIR, "cap": FAIR}, Objection.BELOW_THE_OLD),
     ],
 )
 def test_a_worse_reference_is_warned_of(cases, accuracy, warning):
     old = reference_of(cases, knn=GOOD, cap=FAIR)
-    assert warning is caution(old, reference_of(cases, **accuracy))
-    assert caution(old, old) is None
+    assert warning is objection(old, reference_of(cases, **accuracy))
+    assert objection(old, old) is None
 
 
 def test_packed_cases_keep_all_64_bits_and_any_number_of_regions():
