@@ -36,7 +36,7 @@ class Identity(NamedTuple):
         return all(ours == theirs for ours, theirs in zip(self, other, strict=True) if ours and theirs)
 
 
-class Cut(NamedTuple):
+class RemovedCase(NamedTuple):
     """A case taken out of a reference. It finds the same case in a workstation's copy, which has no key."""
 
     size: int  # of the reference before
@@ -50,7 +50,7 @@ class Erasure:
     clients: list[UUID]
     day: date
     identities: list[Identity]
-    cuts: list[Cut]
+    cuts: list[RemovedCase]
 
 
 def erasures_in(connection: Connection) -> list[Erasure]:
@@ -59,7 +59,7 @@ def erasures_in(connection: Connection) -> list[Erasure]:
     ]
 
 
-def cuts_of(erasures: Iterable[Erasure]) -> list[Cut]:
+def cuts_of(erasures: Iterable[Erasure]) -> list[RemovedCase]:
     return [cut for erasure in erasures for cut in erasure.cuts]
 
 
@@ -71,16 +71,18 @@ def keys_of_clients(clients: Iterable[UUID]) -> Bits:
     return np.array(list(map(client_key, clients)), np.uint64)
 
 
-def remaining_cases(cases: Cases, keys: Bits, gone: Bits, known: Sequence[Cut]) -> tuple[Ints, list[Cut]]:
+def remaining_cases(
+    cases: Cases, keys: Bits, gone: Bits, known: Sequence[RemovedCase]
+) -> tuple[Ints, list[RemovedCase]]:
     """The rows of a reference that stay, and the cuts that were not yet `known`."""
     rows = np.arange(len(cases))
 
-    def cut(row: int) -> Cut:
+    def cut(row: int) -> RemovedCase:
         rest = np.delete(rows, row)
         content = cases.pattern[rest].astype("<u8").tobytes() + cases.outcome[rest].tobytes()
-        return Cut(len(rows), row, blake2s(content, digest_size=16).digest())
+        return RemovedCase(len(rows), row, blake2s(content, digest_size=16).digest())
 
-    made: list[Cut] = []
+    made: list[RemovedCase] = []
     while True:
         if replayed := next(
             (each for each in known if each.size == len(rows) and cut(each.row) == each), None

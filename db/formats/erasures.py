@@ -12,7 +12,7 @@ class Identity(Stored, array_like=True):
     birth_date: bytes
 
 
-class Cut(Stored, array_like=True):
+class RemovedCase(Stored, array_like=True):
     size: int
     row: int
     rest: bytes
@@ -23,7 +23,7 @@ class Erasure(Stored):
     clients: list[UUID]
     day: date
     identities: list[Identity]
-    cuts: list[Cut]
+    cuts: list[RemovedCase]
 
 
 ERASURE = Format(Erasure)

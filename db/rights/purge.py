@@ -19,7 +19,7 @@ from core.records.matching.identity import fold
 from core.records.matching.sameness import ASSESSMENT, CLIENT, DISCHARGE, Sameness, statements
 from db import schema
 from db.engine.arrays import Arrays, load_columns
-from db.erased import Cut, Identity, keys_of_clients, remaining_cases
+from db.erased import Identity, RemovedCase, keys_of_clients, remaining_cases
 from db.formats.cases import pack_cases, unpack_cases
 from db.formats.results import RESULT
 from db.records.mergers import family
@@ -40,10 +40,10 @@ class Purged:
     people: int  # who were on file
     clients: list[UUID]  # with each entry that was merged with one of them
     identities: list[Identity]
-    cuts: list[Cut]
+    cuts: list[RemovedCase]
 
 
-def purge(connection: Connection, clients: Collection[UUID], known: Sequence[Cut]) -> Purged:
+def purge(connection: Connection, clients: Collection[UUID], known: Sequence[RemovedCase]) -> Purged:
     """`known` are the cuts of all erasures so far, here or elsewhere."""
     families = {frozenset(family(connection, client)) for client in clients}
     clients = sorted({entry for each in families for entry in each})
@@ -129,8 +129,8 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(re.findall(r"[^\W\d_]{2,}", fold(text)))
 
 
-def _cut_references(connection: Connection, gone: Bits, known: Sequence[Cut]) -> list[Cut]:
-    table, made = schema.reference_sets, list[Cut]()
+def _cut_references(connection: Connection, gone: Bits, known: Sequence[RemovedCase]) -> list[RemovedCase]:
+    table, made = schema.reference_sets, list[RemovedCase]()
     for reference, head in connection.execute(select(table.c.id, table.c.head)).all():
         cases, keys = unpack_cases(
             connection.execute(select(table.c.cases).filter_by(id=reference)).scalar_one()
