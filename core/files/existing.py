@@ -1,6 +1,7 @@
 """What a clinic already holds, and which of its clients a file's clients are."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -27,6 +28,10 @@ class Records(Columns):
 @dataclass(frozen=True, eq=False)
 class ExistingClients(Records, Clients):
     region: Texts
+
+    @cached_property
+    def id_keys(self) -> Texts:
+        return np.array(id_keys(self.client_id), object)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +65,8 @@ class ExistingRecords:
 def meant_by(clients: Clients, held: ExistingClients) -> Bools:
     """The versions whose id is one of these clients', however it is spelled."""
     keys, ids = set(id_keys(clients.client_id)), held.client_id.tolist()
-    spellings = (ids,) if (now := as_ids(ids)) == ids else (ids, now)
-    found = [np.fromiter(map(keys.__contains__, id_keys(each)), bool) for each in spellings]
+    spellings = (held.id_keys,) if (now := as_ids(ids)) == ids else (held.id_keys, id_keys(now))
+    found = [np.fromiter(map(keys.__contains__, each), bool) for each in spellings]
     return np.asarray(np.any(found, axis=0))
 
 
@@ -101,7 +106,7 @@ def respelled_clients(cohort: Cohort, new: Bools, held: ExistingRecords) -> Bool
     live = np.flatnonzero(held.clients.live)
     if not new.any() or not len(live):
         return found
-    rows = dict(zip(id_keys(held.clients.client_id[live]), live.tolist(), strict=True))
+    rows = dict(zip(held.clients.id_keys[live], live.tolist(), strict=True))
     double = np.full(len(new), UNKNOWN)
     double[new] = [rows.get(key, UNKNOWN) for key in id_keys(clients.client_id[new])]
     if np.all(double == UNKNOWN):

@@ -140,6 +140,20 @@ class Comparison:
         )
 
     @property
+    def gaining(self) -> Bools:
+        """For each assessment, whether it completes its twin."""
+        return np.isin(self.assessments, (State.GAINS_OUTCOME, State.GAINS_DETAILS))
+
+    @property
+    def changed(self) -> Bools:
+        """For each client already present, whether they get any new record."""
+        changed = self.updated.copy()
+        changed[self.cohort.assessments.client[self.gaining | (self.assessments == State.NEW)]] = True
+        changed[self.cohort.discharges.client[self.discharges == State.NEW]] = True
+        changed[self.client == UNKNOWN] = False
+        return changed
+
+    @property
     def conflicts(self) -> list[State]:
         return [state for state in CONFLICTS if state in self.assessments or state in self.discharges]
 

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 
-from core.columns import UNKNOWN, Bools, Dates
+from core.columns import UNKNOWN, Bools, Dates, Texts
 from core.records.cohort import Cohort
 from core.records.episodes import latest
 from core.records.matching.spelling import as_regions
@@ -40,8 +40,14 @@ def dates_tell_the_end(cohort: Cohort, today: date) -> bool:
     return np.array_equal(closes > taken, closes > cohort.complete_to(today)[cohort.assessments.client])
 
 
-def carried_on(held: Cohort, in_extract: Bools, extract: Cohort) -> Bools:
-    """Those of a clinic's clients whom an extract covers although it has no row for them.
+def pace_from(extract: Cohort) -> date | None:
+    """The first day of a clinic's records that `carried_on` reads."""
+    first = first_day(_days(extract))
+    return first and first - timedelta(_PACE)
+
+
+def carried_on(held: Cohort, regions: Texts, in_extract: Bools, extract: Cohort) -> Bools:
+    """Those of a clinic's clients, now in these `regions`, whom an extract covers without a row for them.
 
     An extract of only what is new, such as last month's, is silent on most clients. It covers them if it
     begins where their records end, holds others of their extract, and keeps up half the pace in their region.
@@ -51,16 +57,15 @@ def carried_on(held: Cohort, in_extract: Bools, extract: Cohort) -> Bools:
         return np.zeros(len(held.clients), bool)
     start, end = np.datetime64(first), np.fmax.reduce(extract.until)
     last = latest(len(held.clients), np.concatenate([table.client, held.discharges.client]), _days(held))
-    silent = ~in_extract & (last < start) & (held.until < end) & (held.until + _SEAM >= start)
+    silent = ~in_extract & ~(last >= start) & (held.until < end) & (held.until + _SEAM >= start)
     silent &= np.isin(held.until, held.until[in_extract])
 
-    fresh = Counter(as_regions(extract.assessments.region, set(table.region)).tolist())
-    lately = Counter(table.region[(table.date < start) & (table.date >= start - _PACE)].tolist())
+    known = set(regions)
+    fresh = Counter(as_regions(extract.assessments.region, known).tolist())
+    lately = Counter(as_regions(table.region[(table.date < start) & (table.date >= start - _PACE)], known))
     span = (end - start).astype(int) + 1
     kept_up = [region for region, count in fresh.items() if 2 * count / span >= lately[region] / _PACE]
-    covered = np.zeros(len(held.clients), bool)
-    covered[table.client[np.isin(table.region, kept_up)]] = True
-    return np.asarray(silent & covered)
+    return np.asarray(silent & np.isin(as_regions(regions, known), kept_up))
 
 
 def gap_before(extract: Cohort, ends: Dates) -> int:

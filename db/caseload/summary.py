@@ -13,9 +13,10 @@ from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Row, Select, Table, bindparam, delete, func, select, union, update
+from sqlalchemy import Connection, Row, bindparam, delete, func, select, union, update
 
-from core.columns import UNKNOWN, Bools, Texts
+from core.columns import UNKNOWN
+from core.files.import_plan import Comparison
 from core.progress import Progress, part, quiet
 from core.records.cases import baselines
 from core.records.cohort import Cohort
@@ -27,7 +28,7 @@ from core.records.referrals import REVIEW_AFTER, URGENCIES
 from core.records.validity import contradictions
 from db import schema
 from db.actions import CHANGES_ANYONE, CHANGES_ITS_OWN, changes_caseload
-from db.clinic import Change, Clinic, Role
+from db.clinic import Clinic, Role
 from db.engine.arrays import Uuids, insert_columns, load_columns
 from db.engine.bulk import insert_rows
 from db.records.assignments import read_assignments
@@ -76,7 +77,8 @@ def catch_up(
         touched = [causes.with_only_columns(audit.c.client).where(audit.c.client.is_not(None))]
         if actions & CHANGES_ITS_OWN:
             events = causes.with_only_columns(audit.c.id).where(audit.c.action.in_(CHANGES_ITS_OWN))
-            touched += _given_records(events, _GIVEN if changed is None else [schema.assignments])
+            tables = _GIVEN if changed is None else [schema.assignments]
+            touched += [select(table.c.client).where(table.c.event.in_(events)) for table in tables]
         few = {*connection.scalars(union(*touched).limit(FEW + 1)), *(changed or ())}
         only = few if len(few) <= FEW else None
     summarise(clinic, connection, only, progress)
@@ -99,45 +101,26 @@ def summarise(clinic: Clinic, connection: Connection, only: Only, progress: Prog
         connection.execute(update(caseload).where(caseload.c.client == bindparam("person")), rows)
 
 
-def take_in_import(
-    clinic: Clinic, change: Change, cohort: Cohort, clients: Uuids, regions: Texts, *, new: Bools
-) -> None:
+def take_in_import(clinic: Clinic, connection: Connection, found: Comparison, uuids: Uuids) -> None:
     """As `catch_up`, but the file is all that is known of its new clients, so they are not read back.
 
     The table must have been up to date before the import.
     """
-    newcomers, clients, regions = cohort if new.all() else cohort.of(new), clients[new], regions[new]
-    connection, order = change.connection, np.argsort(clients.view(">u8")[::2].astype(np.uint64))
-
-    def among_newcomers(query: Select[Any]) -> tuple[Uuids, Bools]:
-        found = load_columns(connection, query)["client"]
-        return found, find(keys_of(found), keys_of(clients)) != UNKNOWN
-
+    new = found.client == UNKNOWN
+    newcomers, clients = found.cohort if new.all() else found.cohort.of(new), uuids[new]
     # Those whom an import that was since withdrawn had brought before may be assigned or merged.
-    noted, theirs = among_newcomers(
-        _together(select(schema.assignments.c.client), select(schema.mergers.c.survivor))
-    )
-    again = noted[theirs]
-    if not new.all():
-        changed, theirs = among_newcomers(_together(*_given_records([change.event])))
-        again = np.concatenate([again, changed[~theirs]])
+    noted = union(select(schema.assignments.c.client), select(schema.mergers.c.survivor)).subquery()
+    again = load_columns(connection, select(noted.c.client))["client"]
+    again = np.concatenate([again[find(keys_of(again), keys_of(clients)) != UNKNOWN], uuids[found.changed]])
     if len(again) > FEW:
         summarise(clinic, connection, None)
     else:
-        columns = _course_of_care(newcomers) | {"client": clients, "region": regions}
+        columns = _course_of_care(newcomers) | {"client": clients, "region": found.regions[new]}
+        order = np.argsort(clients.view(">u8")[::2].astype(np.uint64))
         insert_columns(connection, caseload, {name: column[order] for name, column in columns.items()})
         if len(again):
             summarise(clinic, connection, [uuid_at(again, row) for row in range(len(again))])
     connection.execute(delete(stale))
-
-
-def _given_records(events: Select[Any] | list[UUID], tables: Iterable[Table] = _GIVEN) -> list[Select[Any]]:
-    """Queries for the clients to whom these events added records."""
-    return [select(table.c.client).where(table.c.event.in_(events)) for table in tables]
-
-
-def _together(*queries: Select[Any]) -> Select[Any]:
-    return select(union(*queries).subquery().c.client)
 
 
 def mark_stale(connection: Connection, events: Iterable[Sequence[Any]]) -> None:

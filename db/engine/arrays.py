@@ -1,36 +1,46 @@
 """Records as numpy columns, to and from the database by the hundred thousand."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+import msgspec
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 from sqlalchemy import (
-    BigInteger,
     Boolean,
     ColumnElement,
     Connection,
     Date,
-    Float,
-    Integer,
     Select,
     SmallInteger,
     String,
     Table,
     Text,
     cast,
+    func,
+    select,
+    true,
 )
 
 from core.columns import iso_dates
 from core.progress import Progress, quiet
 from db.changes import Change
-from db.engine.bulk import BATCH, insert_rows
+from db.engine.bulk import BATCH, ROWID, end_to_end, insert_rows
 from db.schema import DERIVED, Codes, Id, Label
 
 Uuids = NDArray[np.bytes_]  # of 16 bytes each
 Arrays = Mapping[str, NDArray[Any]]
-_Convert = Callable[[Sequence[Any]], NDArray[Any]]
+_STRETCH = 40_000  # rows
+# By a column's type. The first that it is an instance of applies.
+_DTYPES: dict[type, DTypeLike] = {
+    Date: "M8[D]",
+    Codes: np.bytes_,
+    String: object,
+    SmallInteger: np.int16,
+    Boolean: bool,
+}
 
 
 def add_records(change: Change, table: Table, columns: Arrays, progress: Progress = quiet) -> Uuids:
@@ -54,22 +64,34 @@ def insert_columns(connection: Connection, table: Table, columns: Arrays, progre
 
 
 def load_columns(
-    connection: Connection, query: Select[Any], progress: Progress = quiet, size: int = 0
+    connection: Connection, query: Select[Any], progress: Progress = quiet, scanned: Table | None = None
 ) -> dict[str, NDArray[Any]]:
-    """The result as an array for each column. `size` is about how many rows to expect."""
-    columns = {name: _converter(column) for name, column in query.selected_columns.items()}
-    # Dates come as text, which numpy reads far more quickly than date objects.
-    chosen = [cast(c, Text) if isinstance(c.type, Date) else c for c in query.selected_columns]
-    parts = {name: [convert(())] for name, convert in columns.items()}
-    done = 0
-    with connection.execute(query.with_only_columns(*chosen)) as result:
-        # The driver's own rows: making a Row and UUIDs of each would take several times as long.
-        while rows := result.cursor.fetchmany(BATCH):
-            for (name, convert), values in zip(columns.items(), zip(*rows, strict=True), strict=True):
-                parts[name].append(convert(values))
-            done += len(rows)
-            progress(min(1, done / max(1, size)))
-    return {name: np.concatenate(parts.pop(name)) for name in columns}
+    """The result as an array for each column. A query that reads all of a table names it as `scanned`.
+
+    The database hands over each column as one value, in half the time that rows would take.
+    """
+    listed = func.json_group_array if connection.dialect.name == "sqlite" else func.json_agg
+
+    def fetch(stretch: ColumnElement[bool]) -> Sequence[Any]:
+        columns = query.where(stretch).subquery().c
+        packed = (end_to_end(c) if isinstance(c.type, Id) else cast(listed(c), Text) for c in columns)
+        return connection.execute(select(*packed)).one()
+
+    names, stretches, parts = query.selected_columns.keys(), _stretches(connection, scanned), []
+    # The next stretch is read and decrypted while this one is converted.
+    with ThreadPoolExecutor(1) as reader:
+        for row in (reader.map if len(stretches) > 1 else map)(fetch, stretches):
+            parts.append(list(map(_array, query.selected_columns, row)))
+            progress(len(parts) / len(stretches))
+    return {name: np.concatenate([part.pop(0) for part in parts]) for name in names}
+
+
+def _stretches(connection: Connection, table: Table | None) -> list[ColumnElement[bool]]:
+    """Conditions that divide its rows among them. A server does not number rows, and sends all at once."""
+    if table is None or connection.dialect.name != "sqlite":
+        return [true()]
+    last = connection.scalar(select(func.max(ROWID)).select_from(table)) or 1
+    return [ROWID.between(first, first + _STRETCH - 1) for first in range(1, last + 1, _STRETCH)]
 
 
 def _new_ids(count: int) -> Uuids:
@@ -93,62 +115,12 @@ def _plain(target: ColumnElement[Any], column: NDArray[Any]) -> list[Any]:
     return values
 
 
-def _uuids(values: Sequence[bytes]) -> Uuids:
-    return np.frombuffer(b"".join(values), "S16")
-
-
-def _texts(values: Sequence[str]) -> NDArray[Any]:
-    return np.array(values, object)
-
-
-def _labels(values: Sequence[str]) -> NDArray[Any]:
-    """Texts with few distinct values, each held once."""
-    seen: dict[str, str] = {}
-    return _texts(list(map(seen.setdefault, values, values)))
-
-
-def _encoded(values: Sequence[str]) -> NDArray[Any]:
-    return np.array(list(map(str.encode, values)), np.bytes_)
-
-
-def _dates(values: Sequence[str | None]) -> NDArray[Any]:
-    return np.array(values, "M8[D]")
-
-
-def _bits(values: Sequence[int]) -> NDArray[Any]:
-    return np.array(values, np.int64).view(np.uint64)
-
-
-def _small(values: Sequence[int]) -> NDArray[Any]:
-    return np.array(values, np.int16)
-
-
-def _flags(values: Sequence[int]) -> NDArray[Any]:
-    return np.array(values, bool)
-
-
-def _floats(values: Sequence[float | None]) -> NDArray[Any]:
-    return np.array(values, np.float64)
-
-
-def _whole(values: Sequence[int]) -> NDArray[Any]:
-    return np.array(values, np.int64)
-
-
-# By a column's type. The first that it is an instance of applies.
-_CONVERTERS: dict[type, _Convert] = {
-    Id: _uuids,
-    Date: _dates,
-    Label: _labels,
-    Codes: _encoded,
-    String: _texts,
-    BigInteger: _bits,
-    SmallInteger: _small,
-    Integer: _whole,
-    Float: _floats,
-    Boolean: _flags,
-}
-
-
-def _converter(column: ColumnElement[Any]) -> _Convert:
-    return next(convert for kind, convert in _CONVERTERS.items() if isinstance(column.type, kind))
+def _array(column: ColumnElement[Any], packed: Any) -> NDArray[Any]:
+    if isinstance(column.type, Id):
+        return np.frombuffer(packed or b"", "S16")
+    values = msgspec.json.decode(packed or "[]")
+    if isinstance(column.type, Label):  # each distinct text is held once
+        values = list(map({}.setdefault, values, values))
+    elif isinstance(column.type, Codes):
+        values = list(map(str.encode, values))
+    return np.array(values, next(dtype for kind, dtype in _DTYPES.items() if isinstance(column.type, kind)))

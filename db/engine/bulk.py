@@ -29,6 +29,7 @@ from core.progress import Progress, quiet
 # Small enough that no single call keeps the window's thread from the interpreter for long.
 BATCH = 5_000
 Rows = Sequence[Sequence[Any]]
+ROWID: ColumnElement[int] = literal_column("rowid")  # SQLite's own numbering, in order of arrival
 
 
 def insert_rows(
@@ -63,7 +64,7 @@ def batches_of(connection: Connection, query: Select[*tuple[Any, ...]]) -> Itera
             yield rows
 
 
-def end_to_end(ids: Column[Any]) -> ColumnElement[bytes]:
+def end_to_end(ids: ColumnElement[Any]) -> ColumnElement[bytes]:
     """An aggregate: the ids as one value, which is read far sooner than a row for each."""
     return cast(func.string_agg(ids, literal_column("''")), LargeBinary)
 

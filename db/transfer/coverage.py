@@ -9,8 +9,8 @@ from core.columns import UNKNOWN, Bits
 from core.files.existing import ExistingRecords
 from core.files.import_plan import Comparison
 from core.records.cohort import Cohort
-from core.records.extracts import carried_on, gap_before, window_ends
-from core.records.matching.hashing import keys_of
+from core.records.extracts import carried_on, gap_before, pace_from, window_ends
+from core.records.matching.hashing import find, keys_of
 from db.clinic import Change, Clinic
 from db.records.course.extracts import add_extract, extract_ends
 from db.records.course.history import load_history
@@ -37,9 +37,11 @@ def coverage(clinic: Clinic, connection: Connection, found: Comparison, held: Ex
     silent = np.zeros(0, np.uint64)
     if extract.until is None or not _has_visits(extract) or not known.any():
         return Coverage(extract, silent, 0)
-    if np.any(extract_ends(connection, np.setdiff1d(theirs, keys)) < np.fmax.reduce(extract.until)):
-        history = load_history(clinic, connection)
-        silent = history.client_keys[carried_on(history.cohort, np.isin(history.client_keys, keys), extract)]
+    unlisted = theirs[find(theirs, keys) == UNKNOWN]
+    if np.any(extract_ends(connection, unlisted) < np.fmax.reduce(extract.until)):
+        recent = load_history(clinic, connection, since=pace_from(extract))
+        listed = find(recent.client_keys, keys) != UNKNOWN
+        silent = recent.client_keys[carried_on(recent.cohort, recent.regions, listed, extract)]
     ends = np.full(len(known), "NaT", "M8[D]")
     ends[known] = extract_ends(connection, keys)
     closes, client = window_ends(extract), extract.assessments.client

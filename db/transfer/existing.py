@@ -21,7 +21,6 @@ from core.records.cohort import Cohort
 from core.records.matching.hashing import find, keys_of
 from db import schema
 from db.engine.arrays import load_columns
-from db.engine.bulk import count_rows
 from db.records.course.given_outcomes import fill_in
 from db.records.course.history import uuid_at
 from db.records.mergers import FEW, People, people
@@ -43,7 +42,7 @@ def load_existing(connection: Connection, file: Cohort, progress: Progress = qui
         names = [field.name for field in fields(kind)]
         query = select(*(derived[n].label(n) if n in derived else table.c[n] for n in names))
         query = query.where(whose.own(table), table.c.event.not_in(withdrawn) | table.c.id.in_(by_hand))
-        records = kind(**load_columns(connection, query, step, count_rows(connection, table)))
+        records = kind(**load_columns(connection, query, step, table if whose.only is None else None))
         records = _under_every_entry(records, whose)
         return records.take(np.argsort(~records.live, kind="stable"))
 
@@ -57,8 +56,8 @@ def load_existing(connection: Connection, file: Cohort, progress: Progress = qui
         connection, select(*entered.c["client", "date", "outcome"]).where(schema.live(entered))
     )
     fill_in(visits.outcome, keys_of(visits.client), visits.date, {**said, "client": keys_of(said["client"])})
-    regions = connection.scalars(select(made.c.region).where(schema.live(made)).distinct())
-    return ExistingRecords(clients, visits, discharges, {*regions, *clients.region[clients.live]})
+    regions = {*visits.region[visits.live], *clients.region[clients.live]}
+    return ExistingRecords(clients, visits, discharges, regions)
 
 
 def _only(file: Cohort, clients: ExistingClients) -> list[UUID] | None:

@@ -69,7 +69,7 @@ def import_cohort(
             covered.add(change, keys_of(uuids))
             summary, marks = SUMMARY.to_json(counts), _marks(found, uuids).tobytes()
             change.add(schema.imports, file_name=file_name, summary=summary, marks=marks)
-            take_in_import(clinic, change, found.cohort, uuids, found.regions, new=found.client == UNKNOWN)
+            take_in_import(clinic, connection, found, uuids)
         progress(1)  # the last chance to cancel
     if counts:
         recognise_own_clients(clinic)
@@ -161,8 +161,7 @@ def _add_clients(change: Change, found: Comparison, held: ExistingRecords, progr
 def _add_assessments(
     change: Change, found: Comparison, held: ExistingRecords, uuids: Uuids, progress: Progress
 ) -> None:
-    table = found.cohort.assessments
-    gaining = np.isin(found.assessments, (State.GAINS_OUTCOME, State.GAINS_DETAILS))
+    table, gaining = found.cohort.assessments, found.gaining
     rows = _in_index_order(gaining | (found.assessments == State.NEW), uuids[table.client])
     columns = vars(table.take(rows)) | {"client": uuids[table.client[rows]]}
     ids, gaining = add_records(change, schema.assessments, columns, progress), gaining[rows]

@@ -34,7 +34,6 @@ from db import schema
 from db.caseload.summary import catch_up
 from db.clinic import Change, Clinic
 from db.engine.arrays import Arrays, add_records, load_columns
-from db.engine.bulk import count_rows
 from db.formats.imports import SUMMARY
 from db.records.provenance import Stamp, as_stamp, with_stamp
 from db.transfer.imports import DETAILED, supersede
@@ -142,7 +141,7 @@ class _Affected:
         imported = table.c.event.in_(imports)
         successor = table.c.id.in_(select(ended.successor).where(ended.successor.is_not(None)))
         affected = select(table).where(schema.live(table), (table.c.event == event) | imported & successor)
-        self.records = load_columns(connection, affected, progress, count_rows(connection, table))
+        self.records = load_columns(connection, affected, progress, table)
         self.marks = sameness.marks(keys_of(self.records["client"]), self.records)
         self.own = self.records["event"] == np.frombuffer(event.bytes, "S16")
         self._changed = np.zeros(len(self.marks), bool)

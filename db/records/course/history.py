@@ -1,12 +1,13 @@
 """A clinic's live records as a Cohort, the form in which the method takes them."""
 
 from dataclasses import dataclass, fields
+from datetime import date
 from typing import Any
 from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Select, Table, select
+from sqlalchemy import Connection, Select, Table, select, true
 
 from core.columns import UNKNOWN, Bits, Bools, Columns, Dates, Ints, Texts
 from core.instruments.answers import derive
@@ -18,7 +19,6 @@ from core.records.matching.spelling import as_regions, as_sexes
 from db import schema
 from db.clinic import Clinic
 from db.engine.arrays import Uuids, load_columns
-from db.engine.bulk import count_rows
 from db.instruments import check_in_force
 from db.records.course.extracts import extract_ends
 from db.records.course.given_outcomes import fill_in
@@ -66,9 +66,13 @@ def load_history(
     connection: Connection,
     *,
     only: Only = None,
+    since: date | None = None,
     progress: Progress = quiet,
 ) -> History:
-    """The live records of all clients, or of `only` these. The caller's connection has checked the role."""
+    """The live records of all clients, or of `only` these. The caller's connection has checked the role.
+
+    `since` leaves out earlier and undated records, so no outcome or episode can then be derived.
+    """
     whose = people(connection, only)
 
     def load(
@@ -78,9 +82,8 @@ def load_history(
         query = select(*(table.c[name] for name in names if name not in schema.DERIVED)).where(
             schema.live(table)
         )
-        if only is not None:
-            return load_columns(connection, query.where(whose.own(table)))
-        return load_columns(connection, query, part(progress, start, end), count_rows(connection, table))
+        query = query.where(whose.own(table), table.c.date >= since if since and "date" in names else true())
+        return load_columns(connection, query, part(progress, start, end), table if only is None else None)
 
     check_in_force(clinic, connection)
     details = load(schema.clients, Clients, 0, 0.35, "region")
@@ -154,4 +157,5 @@ def _signed(whose: People) -> Select[Any]:
         .join(schema.audit, schema.audit.c.id == schema.signatures.c.event)
         .join(schema.users)
     )
-    return query.where(whose.own(schema.assessments))
+    # Said again, so that the search starts from the signatures, which are few beside the imported records.
+    return query.where(whose.own(schema.assessments), made.id.in_(select(schema.signatures.c.assessment)))

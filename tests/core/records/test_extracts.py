@@ -33,10 +33,12 @@ def test_stray_dates_move_neither_end(days, last):
 def test_an_extract_of_what_is_new_covers_those_it_is_silent_on():
     whole = simulate(4_000, until=date(2025, 12, 31))
     held, month = between(whole, None, date(2025, 6, 30)), between(whole, date(2025, 7, 1), date(2025, 7, 31))
+    regions = np.full(len(held.clients), "", object)
+    regions[held.assessments.client] = held.assessments.region
 
     def covered(extract):
         named = np.isin(held.clients.client_id, extract.clients.client_id)
-        return carried_on(held, named, extract)[~named]
+        return carried_on(held, regions, named, extract)[~named]
 
     assert covered(month).mean() > 0.9
     assert not covered(between(whole, date(2025, 10, 1), date(2025, 10, 31))).any()  # after a gap
@@ -46,3 +48,5 @@ def test_an_extract_of_what_is_new_covers_those_it_is_silent_on():
     north = np.zeros(len(year.clients), bool)
     north[year.assessments.client[year.assessments.region == "Synthetic North"]] = True
     assert 0.05 < covered(year.of(north)).mean() < 0.2
+    regions[:] = "Synthetic South"  # all have since moved there, so the north's extract says nothing of them
+    assert not covered(year.of(north)).any()
