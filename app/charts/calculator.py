@@ -13,6 +13,7 @@ from app.charts.spec import Axis, Bars, Chart, Dash, Guide, Layer, Line, Marker,
 from app.text.calculator.cutting import rule
 from app.text.calculator.figures import chance
 from app.text.calculator.findings import signs, why_undefined
+from app.text.calculator.hints import NO_SWEEP, TOO_RARE
 from core.bayes.cutting import Cutting
 from core.bayes.decision import Decision, Stretch
 from core.bayes.pair import RESULTS, Pair
@@ -61,7 +62,7 @@ def natural_frequencies(crowd: Confusion) -> IconArray:
 
 def of_single(test: OneTest) -> list[Picture]:
     size, cells = test.cells.crowd(), test.cells
-    icons = natural_frequencies(cells.among(size)) if size <= MOST_ICONS else "One group is too rare to draw."
+    icons = natural_frequencies(cells.among(size)) if size <= MOST_ICONS else TOO_RARE
     if isinstance(test.accuracy, Undefined):
         return [Nomogram(test), icons, *why_undefined("The result at other base rates", test.accuracy)]
     base_rates, ppv, npv = test.accuracy.predictive_curves()
@@ -142,7 +143,7 @@ def _pair_sweep(pair: Pair) -> Picture:
             ends += [x[0], x[-1]]
             layers += [Line(x, y, label, tone, dash), Points(_floats(joint.correlation), now, tone=tone)]
     if not layers:
-        return "No correlation can change the result with these figures."
+        return NO_SWEEP
     across = Axis("Correlation, over its feasible range", min(ends) - 0.05, max(ends) + 0.05)
     return Chart("Probability with both positive", across, _shares(""), [Guide(x=0), *layers])
 

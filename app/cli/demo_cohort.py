@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from app.cli.console import add_instrument_option, note, option, show_progress
+from app.text.synthetic import COHORT_WRITTEN
 from core.files.export.writing import kind_of, write_cohort
 from core.instruments.instrument import load_instrument, rai_hc
 from core.numbers import counted, parse_count
@@ -38,4 +39,4 @@ def run(args: Namespace) -> None:
         else:  # only RAI-HC has a model of one row for each client
             cohort = simulate(args.rows, args.seed, instrument=instrument)
         write_cohort(cohort, partial_file, kind, identified=True, progress=show_progress)
-    note(f"Wrote {counted(args.rows, 'synthetic client')} to {args.output}. None of them is a real person.")
+    note(COHORT_WRITTEN.format(clients=counted(args.rows, "synthetic client"), path=args.output))

@@ -19,14 +19,10 @@ from app.cli.console import (
     show_progress,
 )
 from app.cli.reading import add_discharges_option, add_reading_options, read_cohort_file, refuse_to_overwrite
-from app.text.evaluation.account import left_out
+from app.text.evaluation.brief import in_brief
 from app.text.evaluation.comparison import results
-from app.text.evaluation.findings import headline
-from app.text.evaluation.words import did_well, label
-from app.text.instruments.names import reconstruction_note
 from app.text.prediction.learned import instrument_file
 from app.text.table import ResultTable
-from app.text.threshold import per_hundred
 from core.dates import parse_date
 from core.errors import UserError
 from core.evaluation import settings as choices
@@ -35,7 +31,7 @@ from core.evaluation.run import Run
 from core.evaluation.settings import Settings
 from core.evaluation.study import RegionsError, Study
 from core.instruments.instrument import load_instrument
-from core.numbers import counted, parse_probability, percent, plain
+from core.numbers import parse_probability
 from core.prediction.methods import DEFAULT_METHODS, METHODS
 from core.prediction.methods.learned import FoundRule
 from core.saving import check_output, save_bytes
@@ -133,7 +129,7 @@ def run(args: Namespace) -> None:
         result = _evaluate_clinic(args) if args.clinic else _evaluate_cohort(args)
     except RegionsError as error:
         raise UserError(f"{error} To cross-validate instead, add --folds {choices.DEFAULT_FOLDS}.") from None
-    _describe(result)
+    note("\n".join(in_brief(result)))
     _show(result, args)
     for learned in result.learned.values():
         if args.export_rule and isinstance(learned, FoundRule):
@@ -227,7 +223,7 @@ def _list_predictions(args: Namespace) -> None:
     else:
         study, source = _study(args)
     result, predictions = held_out(study, source, show_progress)
-    _describe(result)
+    note("\n".join(in_brief(result)))
     emit(each_client(study, predictions), args)
 
 
@@ -241,35 +237,6 @@ def _evaluate_clinic(args: Namespace) -> Run:
         if args.output:
             record_report(clinic, result, args.output.name)
     return result
-
-
-def _describe(result: Run) -> None:
-    if result.synthetic:
-        note("These data are synthetic: the figures say nothing about real care.")
-    clients = counted(result.pooled.clients, "client")
-    regions = counted(len(result.tables["region"]), "region")
-    note(f"Evaluated {clients} in {regions}, of whom {percent(result.base_rate)} {did_well(result)}.")
-    if result.left_out or result.undecided:
-        note(f"Left out {left_out(result)}.")
-    if result.earlier:
-        note(f"They were predicted from the {result.earlier:,} assessed before {result.settings.test_from}.")
-    if result.settings.costs:
-        note(f"These costs give a threshold of {percent(result.threshold, 2)}.")
-    for method in result.thresholds if result.settings.capacity else ():
-        note(
-            f"For {label(result, method)}, this capacity gives a threshold of"
-            f" {plain(result.threshold_of(method) * 100)}%."
-        )
-    for method in result.pooled.auc:
-        note(
-            f"{label(result, method)} at its threshold:"
-            f" {per_hundred(result.instrument, result.pooled.confusion(method))}"
-        )
-    if remark := reconstruction_note(result.instrument):
-        note(remark)
-    if size := result.settings.sample:
-        note(f"Trained on random samples of up to {size:,}, with seed {result.settings.seed}.")
-    note(headline(result))
 
 
 def _show(result: Run, args: Namespace) -> None:

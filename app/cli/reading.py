@@ -7,7 +7,16 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from app.cli.console import note, option, show_progress
-from app.text.files.reading import column_notes, end_note, file_notes, row_notes, slip_notes, summary
+from app.text import commands as words
+from app.text.files.reading import (
+    REMEDIES,
+    column_notes,
+    end_note,
+    file_notes,
+    row_notes,
+    slip_notes,
+    summary,
+)
 from core.dates import parse_past_date
 from core.errors import UserError
 from core.files.choices import Choices
@@ -15,7 +24,6 @@ from core.files.headings import Headings
 from core.files.matching import match_columns, vocabulary_of
 from core.files.parts import DATES, Part, Target
 from core.files.problems import Problems
-from core.files.questions import About
 from core.files.reading import Reading, read_rows
 from core.files.rows.joining import with_discharges
 from core.files.tables.opening import read_grid
@@ -27,17 +35,6 @@ from core.records.cohort import Cohort
 from core.records.matching.identity import fold, plain_words
 
 _PROBLEMS_SHOWN = 10
-_REMEDIES = {
-    About.SHEET: "Choose one with --sheet NAME.",
-    About.ENCODING: "Name the right one with --encoding, or save the file as UTF-8.",
-    About.FORMULAS: "",
-    About.MISSING: "Rename the column, or use --column HEADING=PART.",
-    About.TWICE: "Use --column HEADING= to ignore one.",
-    About.LIKELY: "Say so with --column HEADING=PART, or ignore it with --column HEADING=.",
-    About.VISIT: "Use --column HEADING= to ignore it.",
-    About.CODES: "Give each as {code} PARTS:VALUE=CODE.",
-    About.DATES: "Use --date-order dmy, mdy or ymd, or write the dates as year-month-day.",
-}
 
 
 def add_reading_options(parser: ArgumentParser) -> None:
@@ -106,7 +103,7 @@ def with_discharge_file(reading: Reading, args: Namespace, *others: Reading) -> 
     require_headings(args, reading, ends, *others)
     cohort, strangers = with_discharges(cohort, sound_cohort(ends, args))
     if strangers:
-        note(f"  Discharges left out, since the cohort has no such client: {strangers:,}.")
+        note(words.STRANGERS.format(count=strangers))
     return cohort
 
 
@@ -121,7 +118,7 @@ def require_headings(args: Namespace, *readings: Reading) -> None:
 def sound_cohort(reading: Reading, args: Namespace, regions: Iterable[str] = ()) -> Cohort:
     """`regions` are the clinic's, if it is for one."""
     stop_or_skip(reading.problems, args)
-    ending = end_note(reading, "If it was drawn on another day, say so with --until.")
+    ending = end_note(reading, words.GIVE_UNTIL)
     for text in row_notes(reading) + ending + slip_notes(reading, regions):
         note(f"  {text}")
     return reading.cohort
@@ -148,7 +145,7 @@ def read_file(
     matched = match_columns(grid, instrument, choices, parts=parts)
     if matched.questions:
         asked = "".join(
-            f"\n  {question.text} {_REMEDIES[question.about].format(code=args.code_option)}".rstrip()
+            f"\n  {question.text} {REMEDIES[question.about].format(code=args.code_option)}".rstrip()
             for question in matched.questions
         )
         raise UserError(f"Cannot read {grid.name} as it is.{asked}")
@@ -165,14 +162,12 @@ def stop_or_skip(problems: Problems, args: Namespace) -> None:
         return
     lines = [str(problem) for problem in problems[:_PROBLEMS_SHOWN]]
     if len(problems) > _PROBLEMS_SHOWN:
-        lines.append(f"… and {counted(len(problems) - _PROBLEMS_SHOWN, 'more problem')}.")
+        lines.append(words.AND_MORE.format(problems=counted(len(problems) - _PROBLEMS_SHOWN, "more problem")))
     wrong, listed = counted(problems.wrong_rows, "wrong row"), "".join(f"\n    {line}" for line in lines)
     if not args.skip_invalid:
-        advice = (
-            f"Correct the file, map codes with {args.code_option}, or skip such rows with --skip-invalid."
-        )
+        advice = words.CORRECT_OR_SKIP.format(option=args.code_option)
         raise UserError(f"{problems.grid.name} has {wrong}.{listed}\n{advice}")
-    note(f"  Skipped {wrong}.{listed}")
+    note(words.SKIPPED.format(rows=wrong, problems=listed))
 
 
 def refuse_to_overwrite(output: Path | None, *inputs: Path | None) -> None:

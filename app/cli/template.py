@@ -5,6 +5,7 @@ from pathlib import Path
 
 from app.cli.console import add_instrument_option, note
 from app.reports.template import save_template
+from app.text.files.exporting import TEMPLATE_SAVED
 from core.errors import UserError
 from core.instruments.instrument import load_instrument
 
@@ -20,4 +21,4 @@ def run(args: Namespace) -> None:
     if args.output.exists():
         raise UserError(f"{args.output} exists, and may have been filled in. Choose another name.")
     save_template(load_instrument(args.instrument), args.output)
-    note(f"Wrote a blank cohort file to {args.output}.")
+    note(TEMPLATE_SAVED.format(path=args.output))

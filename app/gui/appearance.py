@@ -9,6 +9,7 @@ from app.gui.widgets.basics import Label, application, form
 from app.gui.widgets.dialogs import Dialog
 from app.gui.widgets.inputs import Choice
 from app.gui.widgets.theme import DARK, LIGHT, apply_theme, colors, system_colors
+from app.text.window import APPLIES_NEXT_TIME
 from db.engine.folders import data_folder
 
 _LEAST_HEIGHT = 440  # pixels that the side bar needs, under a title bar
@@ -45,7 +46,7 @@ def choose_text_size(parent: QWidget) -> None:
     largest = max(100, _text_size(), 100 * height / _LEAST_HEIGHT)
     size = Choice("Text size", {each: label for each, label in _TEXT_SIZES.items() if each <= largest})
     size.set_value(_text_size())
-    when = Label("It applies on this computer, from the next time that RehabLens starts.", wrap=True)
+    when = Label(APPLIES_NEXT_TIME, wrap=True)
     dialog = Dialog(parent, "Text size", form(size), when, action="Save")
     dialog.accepted.connect(lambda: _preferences().setValue("text_size", size.value()))
     dialog.open()

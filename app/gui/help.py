@@ -20,7 +20,7 @@ from app.gui.widgets.basics import column, panel, row, small_print
 from app.gui.widgets.dialogs import Dialog
 from app.gui.widgets.inputs import TextInput
 from app.gui.widgets.theme import colors
-from app.text.manual import MANUAL, PAGES, Section, find_sections, page_file
+from app.text.manual import FOUND, MANUAL, PAGES, Section, find_sections, page_file
 from core import VERSION
 from core.numbers import counted
 
@@ -66,7 +66,7 @@ class Help(Dialog):
         if words:
             self._listed = find_sections(words)
             self.contents.addItems([f"{each.heading}\n    {PAGES[each.page]}" for each in self._listed])
-            self._found.setText(f"{counted(len(self._listed), 'section')} found. Enter goes to the next.")
+            self._found.setText(FOUND.format(sections=counted(len(self._listed), "section")))
             self.contents.setCurrentRow(0)
         else:
             self._listed = [Section(page, 0, title) for page, title in PAGES.items()]

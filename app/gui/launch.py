@@ -21,6 +21,8 @@ from app.gui.widgets.dialogs import Dialog, tell
 from app.gui.widgets.jobs import finish_jobs
 from app.gui.widgets.theme import icon
 from app.gui.window import Window
+from app.text.synthetic import OPENING_DEMO
+from app.text.window import FAULT
 from core.errors import UserError
 from core.instruments.instrument import BUILT_IN
 from core.progress import Progress
@@ -88,13 +90,8 @@ def report_fault(kind: type[BaseException], error: BaseException, trace: Traceba
     window = QApplication.activeWindow()
     if window and not isinstance(window, Dialog):
         frames = traceback.extract_tb(trace)
-        where = f" in {frames[-1].name}" if frames else ""
-        tell(
-            window,
-            "Something went wrong",
-            f"That was not finished, because of a fault in RehabLens "
-            f"({kind.__name__}{where}). What was saved is safe.",
-        )
+        fault = f"{kind.__name__} in {frames[-1].name}" if frames else kind.__name__
+        tell(window, "Something went wrong", FAULT.format(kind=fault))
 
 
 class WindowManager(QObject):
@@ -148,7 +145,7 @@ class _OpeningDemo(Dialog):
 
     def __init__(self, instrument: str) -> None:
         self._instrument = instrument
-        super().__init__(None, "Opening the synthetic demo clinic", Label("Its clients are made up."))
+        super().__init__(None, "Opening the synthetic demo clinic", Label(OPENING_DEMO))
 
     def work(self) -> Callable[[Progress], Clinic]:
         return partial(open_demo, instrument=self._instrument)

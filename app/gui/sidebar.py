@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QWidget
 from app.gui.navigation import Screen
 from app.gui.widgets.basics import Button, ElidedLabel, Label, Notice, column, panel, restyle, shortcut
 from app.gui.widgets.theme import icon
+from app.text.synthetic import BADGE
 from db.clinic import Clinic
 
 
@@ -27,7 +28,7 @@ class SideBar(QFrame):
         self.lock = shortcut(self._button("Lock", "lock"), "Ctrl+L")
         self.leave = self._button("Leave demo" if clinic.key is None else "Sign out", "leave")
 
-        self._badge = Notice("Synthetic data: nobody here is real.", "warn")
+        self._badge = Notice(BADGE, "warn")
         self._badge.setProperty("kind", "small")
         self._small_badge = Label("Synthetic", "small", "warn")
         self._small_badge.setAlignment(Qt.AlignmentFlag.AlignCenter)

@@ -26,6 +26,7 @@ from app.charts.spec import Chart
 from app.reports.flow import Block, Slice, paginate
 from app.reports.markup import STYLE, escaped, table_markup
 from app.text.phrases import dotted
+from app.text.synthetic import ON_PAPER
 from app.text.table import ResultTable
 from core.errors import UserError
 from core.saving import save_bytes
@@ -80,9 +81,7 @@ class Document:
             f"<h1>{escaped(title)}</h1><p class='muted' style='margin-top: 3px'>{escaped(subtitle)}</p>"
         )
         if synthetic:
-            self.notice(
-                "Synthetic data. These clients are made up, and the figures say nothing about real care."
-            )
+            self.notice(ON_PAPER)
 
     def heading(self, text: str, *, new_page: bool = False) -> None:
         style = f"font-size: {self._pixels + 3}px; font-weight: 600; color: {LIGHT.accent}"

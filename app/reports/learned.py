@@ -24,7 +24,7 @@ def add_learned(document: Document, instrument: Instrument, learned: Learned) ->
             if table := words.combinations(instrument, learned.points):
                 document.table(table, title=table.title)
         case Gallery():
-            document.paragraph(" · ".join(words.usual_lines(instrument, learned)), lead="The usual answers.")
+            document.paragraph(" · ".join(words.usual_lines(instrument, learned)), lead=words.USUAL)
             chart, height = profile_chart(instrument, learned)
             document.charts(chart, height=height)
         case FoundRule():

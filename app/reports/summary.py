@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from app.reports.document import Document
 from app.text.caution import CAUTION
-from app.text.clients.changes import amendment_changes
+from app.text.clients.changes import amendment_changes, assessed_on
 from app.text.clients.records import about_client, decision_of, record_provenance, record_warning
 from app.text.clients.referrals import referrals_after
 from app.text.instruments.cap import cap_name, cap_reasons, cap_verdict
@@ -43,7 +43,7 @@ def summary(
         page.notice(record_warning(record))
     page.heading(client.title)
     page.paragraph(about_client(client))
-    page.paragraph(f"Assessed {record.date or 'on an unknown date'}. {record_provenance(record)}")
+    page.paragraph(f"{assessed_on(record.date)} {record_provenance(record)}")
     if record.result and record.amends:
         page.paragraph(amendment_changes(instrument, record.amends.content, record.content))
 

@@ -23,6 +23,7 @@ PAGES = {
     "workstations": "Many workstations",
     "commands": "Commands",
 }
+FOUND = "{sections} found. Enter goes to the next."
 
 
 class Section(NamedTuple):

@@ -61,6 +61,7 @@ _REASONS = {
     Reason.DIED: DISPOSITIONS["died"],
     Reason.OTHER: DISPOSITIONS["other"],
 }
+THE_OUTCOME_IS = "The outcome is: {label}."
 
 
 def status_label(standing: Standing) -> str:

@@ -7,9 +7,8 @@ from app.cli.clinic.signin import add_clinic_options, signed_in
 from app.cli.console import note, show_progress
 from app.reports.whole_record import KINDS, save_whole_record
 from app.text.access.rights import copied
-from app.text.files.importing import exported
+from app.text.files.exporting import exported, written
 from core.files.export.writing import EXPORT_KINDS, kind_of
-from core.numbers import counted
 from db.rights.entries import client_with_id
 from db.transfer.exports import export_cohort
 
@@ -37,4 +36,4 @@ def run(args: Namespace) -> None:
     with signed_in(args) as clinic:
         rows = export_cohort(clinic, args.file, identified=args.identified, progress=show_progress)
     kind = exported(identified=args.identified, synthetic=clinic.synthetic)
-    note(f"Wrote {counted(rows, f'{kind} row')} to {args.file}. The file is not encrypted.")
+    note(written(rows, kind, args.file))

@@ -13,7 +13,8 @@ from app.cli.reading import (
     require_headings,
     sound_cohort,
 )
-from app.text.files.importing import added, left_out
+from app.text import commands as words
+from app.text.files.importing import has_added, left_out
 from core.numbers import counted
 from core.sheets import save_sheet
 from db.analysis.references import current_reference, publish_default
@@ -45,13 +46,12 @@ def run(args: Namespace) -> None:
         counts = plan.counts
         if args.problems and reading.problems:
             save_sheet(reading.problems.sheet(), args.problems)
-            note(f"  Saved the wrong rows to {args.problems}.")
+            note(words.WRONG_ROWS_SAVED.format(path=args.problems))
         cohort = sound_cohort(reading, args, known_regions(clinic))
         if not args.dry_run:
             counts = counts and import_cohort(clinic, cohort, args.file.name, show_progress, plan)
             remember_choices(clinic, choices.after(reading.matched.source.traits))
-        already = f" Already present: {counted(counts.present, 'assessment')}." if counts.present else ""
-        note((f"Would add {added(counts)}." if args.dry_run else f"Added {added(counts)}.") + already)
+        note(has_added(counts, dry_run=args.dry_run))
         for text in left_out(counts):
             note(text)
         if not args.dry_run:
@@ -61,6 +61,6 @@ def run(args: Namespace) -> None:
 def _offer_to_publish(clinic: Clinic, args: Namespace) -> None:
     if args.publish:
         reference = publish_default(clinic, show_progress)
-        note(f"Published reference {reference.number}, of {counted(len(reference.cases), 'client')}.")
+        note(words.PUBLISHED.format(number=reference.number, clients=counted(len(reference.cases), "client")))
     elif current_reference(clinic) is None:
-        note("The form has no similar clients yet. Repeat this with --publish, or publish under Evaluation.")
+        note(words.NOT_PUBLISHED)

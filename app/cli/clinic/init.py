@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from app.cli.clinic.signin import add_clinic_options, location_from, login_from, with_server_password
 from app.cli.console import add_instrument_option, note
+from app.text.commands import CREATED, PRINT_THE_KEY
 from core.instruments.instrument import instrument_text
 from db.access.opening import create_clinic
 from db.engine.folders import folder_at
@@ -27,6 +28,6 @@ def run(args: Namespace) -> None:
         lambda login: create_clinic(location, name, toml, login, synthetic=args.synthetic),
     )
     clinic.close()
-    note(f"Created {clinic.title}, with {clinic.user.name} as its supervisor.")
-    note("Print this recovery key and lock it away. It opens every record, and cannot be shown again.")
+    note(CREATED.format(clinic=clinic.title, user=clinic.user.name))
+    note(PRINT_THE_KEY)
     print(code)

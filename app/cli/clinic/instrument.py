@@ -7,6 +7,7 @@ from pathlib import Path
 
 from app.cli.clinic.signin import add_clinic_options, can_ask, signed_in
 from app.cli.console import note, show_progress
+from app.text import commands
 from app.text.instruments import corrections as words
 from core.instruments.instrument import instrument_text
 from core.instruments.versions import same_results
@@ -38,7 +39,7 @@ def run(args: Namespace) -> None:
             _update(clinic, toml, args)
             return
         save_bytes(instrument_toml(clinic).encode(), args.file)
-    note(f"Wrote {words.version_name(clinic.instrument)} to {args.file}.")
+    note(commands.INSTRUMENT_WRITTEN.format(version=words.version_name(clinic.instrument), path=args.file))
 
 
 def _update(clinic: Clinic, toml: str, args: Namespace) -> None:
@@ -49,12 +50,12 @@ def _update(clinic: Clinic, toml: str, args: Namespace) -> None:
     print(*words.changes(correction.before, correction.after), "", sep="\n")
     print(*words.impact_lines(correction.after, correction.impact), words.KEPT, sep="\n", flush=True)
     if correction.rewordings and not args.same_meaning:
-        note(f"{words.reworded(correction.rewordings)} If the meaning is the same, give --same-meaning.")
+        note(commands.SAME_MEANING.format(reworded=words.reworded(correction.rewordings)))
     if args.preview or not (args.yes or _agreed()):
-        note("Nothing was changed.")
+        note(commands.UNCHANGED)
         return
     clinic = correct_instrument(clinic, correction, same_meaning=args.same_meaning)
-    note(f"{clinic.title} now uses {words.version_name(clinic.instrument)}.")
+    note(commands.NOW_USES.format(clinic=clinic.title, version=words.version_name(clinic.instrument)))
     if (reference := current_reference(clinic)) and not same_results(reference.instrument, clinic.instrument):
         note(words.REFERENCE_KEPT)
 
@@ -63,5 +64,5 @@ def _agreed() -> bool:
     """A script is not asked: a correction loses nothing, and another can undo it."""
     if not can_ask():
         return True
-    note("Put it in force? Type yes.")
+    note(commands.TYPE_YES)
     return sys.stdin.readline().strip().lower() in ("y", "yes")

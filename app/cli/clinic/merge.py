@@ -5,6 +5,7 @@ from functools import partial
 
 from app.cli.clinic.signin import add_backup_options, login_from, signed_in, with_backup_login
 from app.cli.console import note, show_progress
+from app.text import commands as words
 from app.text.clinic.workstations import changes, remarks
 from db.transfer.merge.merging import merge
 
@@ -21,10 +22,10 @@ def run(args: Namespace) -> None:
         merged = with_backup_login(args, login, work)
     if merged.rows:
         what = f"{merged.origin}: {changes(merged)}"
-        note(f"Would merge {what}." if args.preview else f"Merged {what}.")
+        note(words.WOULD_MERGE.format(what=what) if args.preview else words.MERGED.format(what=what))
     else:
-        note(f"The clinic already holds all of {merged.origin}.")
+        note(words.NOTHING_TO_MERGE.format(origin=merged.origin))
     for remark in remarks(merged):
         note(remark)
     if merged.conflicts and not args.preview:
-        note("Choose in the window, under Clinic, Workstations.")
+        note(words.CHOOSE_IN_WINDOW)

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from app.cli.clinic.signin import add_clinic_options, signed_in, with_server_password
 from app.cli.console import note, show_progress
+from app.text import commands as words
 from db.engine.folders import default_location, folder_at, set_default_location
 from db.engine.keys import Login
 from db.transfer.moving import move_to_server
@@ -20,9 +21,9 @@ def run(args: Namespace) -> None:
             Login("", ""),
             lambda login: move_to_server(clinic, args.url, login.server_password, show_progress),
         )
-    note(f"{clinic.title} is now on the server, with the same accounts and passwords.")
+    note(words.MOVED.format(clinic=clinic.title))
     # Or the window would go on opening the folder, and work would part ways with the server.
     if clinic.folder == folder_at(default_location()):
         set_default_location(args.url)
-        note("This computer opens it there from now on.")
-    note(f"The old copy is still in {clinic.folder}. Anything entered there later can be merged in.")
+        note(words.OPENS_THERE)
+    note(words.OLD_COPY.format(folder=clinic.folder))

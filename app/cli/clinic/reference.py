@@ -5,7 +5,8 @@ from pathlib import Path
 
 from app.cli.clinic.signin import add_clinic_options, read_secret, signed_in
 from app.cli.console import note
-from app.text.clinic.workstations import now_in_use
+from app.text.clinic.workstations import now_in_use, sent
+from app.text.commands import CODE_OPENS_IT
 from db.transfer.reference_file import receive_reference, send_reference
 
 CODE = "REHABLENS_TRANSFER_CODE"
@@ -27,9 +28,6 @@ def run(args: Namespace) -> None:
             note(now_in_use(receive_reference(clinic, args.file, read_secret("The transfer code", CODE))))
             return
         code = send_reference(clinic, args.file)
-    if clinic.synthetic:
-        note(f"Wrote {args.file}, an encrypted reference of synthetic data.")
-    else:
-        note(f"Wrote {args.file}, an encrypted reference.")
-    note("This code opens it. Send the two by different routes.")
+    note(sent(args.file, synthetic=clinic.synthetic))
+    note(CODE_OPENS_IT)
     print(code)

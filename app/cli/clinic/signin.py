@@ -62,7 +62,7 @@ def login_from(args: Namespace, *, new: bool = False) -> Login:
         raise UserError("This command works on a clinic of your own, not on the demo.")
     if not args.user:
         raise UserError("Say who is signing in, with --user NAME.")
-    password = read_secret(f"{'New password' if new else 'Password'} for {args.user}", PASSWORD)
+    password = read_secret(f"New password for {args.user}" if new else f"Password for {args.user}", PASSWORD)
     if new and password != read_secret("The same again", PASSWORD):
         raise UserError("The two passwords differ.")
     return Login(args.user, password)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QCalendarWidget, QFrame, QLineEdit
 from app.gui.widgets.basics import column
 from app.gui.widgets.inputs import Field
 from app.gui.widgets.theme import icon
+from app.text.window import DATE_KEYS
 from core.dates import parse_past_date
 from core.errors import UserError
 
@@ -31,7 +32,7 @@ class DateField(Field[date]):
         width: int = 0,
     ) -> None:
         super().__init__(name, parse, str(day or ""), hint="YYYY-MM-DD", width=width)
-        self.setToolTip("Year first. T types today, and Alt+↓ opens a calendar.")
+        self.setToolTip(DATE_KEYS)
         self._picker = self.edit.addAction(icon("calendar"), QLineEdit.ActionPosition.TrailingPosition)
         self._picker.setText("Calendar")
         self._picker.triggered.connect(self._pick)

@@ -12,6 +12,7 @@ from typing import Any, ParamSpec, TypeVar
 from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal, SignalInstance
 from shiboken6 import isValid
 
+from app.text.window import NOT_FINISHED
 from core.errors import CancelledError, UserError
 from core.progress import Progress
 
@@ -117,7 +118,7 @@ class Job(QObject):
             case CancelledError():
                 pass
             case error:
-                self.failed.emit("Something went wrong in RehabLens, and this was not finished.")
+                self.failed.emit(NOT_FINISHED)
                 sys.excepthook(type(error), error, error.__traceback__)
 
 

@@ -10,6 +10,7 @@ from app.gui.widgets.dialogs import Dialog, choose_target, tell
 from app.gui.widgets.inputs import Choice
 from app.gui.widgets.jobs import Job, Work, task
 from app.reports.document import Document
+from app.text.window import NO_PRINTER
 from core.errors import UserError
 
 # These open a Save dialog of Windows' own, which the lock cannot hide.
@@ -49,9 +50,7 @@ class _PrintDialog(Dialog):
         if not printers:
             self._choices.hide()
             self.confirm.setEnabled(False)
-            self.error.say(
-                "No printer is set up on this computer. Add one, or print a PDF elsewhere.", "warn"
-            )
+            self.error.say(NO_PRINTER, "warn")
 
     def _save(self) -> None:
         self.accept()

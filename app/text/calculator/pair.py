@@ -69,10 +69,11 @@ def _sentences(pair: Pair) -> list[str]:
     worst = max(errors, key=lambda results: abs(Fraction(errors[results])))
     misleads = "Assuming independence would change nothing here."
     if errors[worst]:
+        gap = points(errors[worst])
+        off = f"which is {gap} points too high" if errors[worst] > 0 else f"which is {gap} points too low"
         misleads = (
             f"Assuming independence would mislead most with {_in_words(pair, worst)}: it would give"
-            f" {chance(pair.if_independent.probability(worst))}, which is {points(errors[worst])} points"
-            f" too {'high' if errors[worst] > 0 else 'low'}."
+            f" {chance(pair.if_independent.probability(worst))}, {off}."
         )
     return [
         f"From {chance(pair.base_rate)}, the probability of a case goes to {', '.join(possible)}.",

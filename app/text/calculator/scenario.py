@@ -22,7 +22,8 @@ def provenance(scenario: Scenario[Inputs]) -> str:
     """It never claims figures that the user has since changed."""
     if (origin := scenario.measured or scenario.origin) is None:
         return ""
-    said = f"{'Changed from' if not scenario.measured and scenario.changed else 'From'} {origin.source}"
+    changed = not scenario.measured and scenario.changed
+    said = f"Changed from {origin.source}" if changed else f"From {origin.source}"
     return f"{said} ({spelt})" if (spelt := spelt_out(said)) else said
 
 

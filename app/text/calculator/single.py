@@ -94,11 +94,14 @@ def _against_betting(test: OneTest) -> str:
     base_rate, hits = test.cells.base_rate, test.cells.hit_rate
     betting = betting_hit_rate(base_rate)
     test_text, betting_text = told_apart(hits, betting)
-    verb = "beats" if hits > betting else "only ties with" if hits == betting else "loses to"
-    return (
-        f"The test {verb} betting the base rate: it is right for {test_text} of people, and calling"
-        f" everyone a {'case' if base_rate * 2 > 1 else 'non-case'} is right for {betting_text}."
-    )
+    if hits > betting:
+        verdict = "The test beats betting the base rate"
+    elif hits == betting:
+        verdict = "The test only ties with betting the base rate"
+    else:
+        verdict = "The test loses to betting the base rate"
+    bet = "calling everyone a case" if base_rate * 2 > 1 else "calling everyone a non-case"
+    return f"{verdict}: it is right for {test_text} of people, and {bet} is right for {betting_text}."
 
 
 def _odds(test: OneTest) -> ResultTable:

@@ -1,5 +1,7 @@
 """How one assessment differs from another."""
 
+from datetime import date
+
 from app.text.clients.records import DECISIONS
 from core.instruments.instrument import Answers, Instrument
 from db.records.assessments import Record
@@ -33,3 +35,7 @@ def _changed_answers(instrument: Instrument, before: Answers, after: Answers) ->
         if was != now:
             changes.append(f"{item.label}: {was} → {now}")
     return changes
+
+
+def assessed_on(day: date | None) -> str:
+    return f"Assessed {day}." if day else "Assessed on an unknown date."

@@ -96,6 +96,7 @@ ACTIONS: dict[Action, str] = {
     "own_clients_recognised": "Recognised own clients in a reference",
     "clinic_moved": "Moved the clinic to a server",
 }
+NO_MATCH = "No event matches."
 
 
 def detail_of(action: Action, detail: Detail) -> str:

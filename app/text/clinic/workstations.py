@@ -1,8 +1,29 @@
-"""What a merge did, and what a reference file brought."""
+"""Merging a workstation's backup, and sharing a reference as a file."""
+
+from pathlib import Path
 
 from core.numbers import counted
 from db.transfer.merge.merging import Merged
 from db.transfer.reference_file import Received
+
+BEFORE_MERGE = "You will see what {file} adds before anything is written."
+PREVIEW = "From {origin}. Nothing here is overwritten."
+NOTHING_NEW = "The clinic already holds all of it."
+NO_CONFLICTS = "Nothing to choose. If two workstations change one record differently, it is listed here."
+ABOUT_MERGING = (
+    "Add a workstation's records from its backup. Nothing is overwritten, the order does not matter, and"
+    " merging the same backup again does no harm."
+)
+ABOUT_SHARING = (
+    "The reference in use travels as one encrypted file without names, ids or dates, so that a new"
+    " workstation predicts from its first day."
+)
+MERGED = "Merged {origin}: {changes}. The published reference is unchanged."
+CHOOSING = "Only the differences are shown. What you do not keep stays in the history."
+CHOSEN = "The chosen version now stands alone."
+NO_REFERENCE = "No reference is in use yet. Publish one under Evaluation first."
+CODE_ADVICE = "The workstation needs this code to open {file}. Send the two by different routes."
+RECEIVING = "The form will predict from {file}. Under Evaluation you can go back."
 
 
 def changes(merged: Merged) -> str:
@@ -23,6 +44,12 @@ def remarks(merged: Merged) -> list[str]:
     widened = ["The instrument here gains the items or codes that the workstation added to its own."]
     counts = [f"{text}: {count:,}." for text, count in said.items() if count > 0]
     return [*counts, *(widened if merged.widened else [])]
+
+
+def sent(path: Path, *, synthetic: bool) -> str:
+    if synthetic:
+        return f"Wrote {path}, an encrypted reference of synthetic data."
+    return f"Wrote {path}, an encrypted reference."
 
 
 def now_in_use(received: Received) -> str:

@@ -15,6 +15,21 @@ from core.stats.confusion import Hundred
 from core.stats.roc import auc
 
 MEASURED = "Each reference was measured on its own clients, held out in turn. In brackets, 95% intervals."
+AT_ONCE = "The form will predict from it at once. Signed assessments stay as they are."
+FIRST_REFERENCE = (
+    "The form shows similar past clients only once a reference is published. This evaluates the clinic's"
+    " clients with the standard settings (K = {k}, the base rate as threshold) and publishes them. You can"
+    " read the results, and publish another, under Evaluation."
+)
+SEE_EVALUATION = "{warning} See Evaluation."
+ABOUT_REFERENCES = (
+    "A reference is a frozen set of past clients, with its method, K, threshold and evaluation. The form"
+    " predicts from the one in use, and each signed assessment names the one that it used."
+)
+NONE_PUBLISHED = (
+    "None is published yet, so the form shows no similar clients. Run an evaluation, then publish it."
+)
+IN_USE = "Reference {number} is in use"
 _CAUTIONS = {
     Objection.UNMEASURED: "This reference had too few clients to measure its accuracy.",
     Objection.UNINFORMATIVE: "On held-out clients its calls did no better than guessing.",

@@ -11,6 +11,7 @@ from core.columns import UNKNOWN
 from core.files.headings import Headings, name_key
 from core.files.matching import Matched
 from core.files.parts import Part
+from core.files.questions import About
 from core.files.reading import Reading
 from core.files.rows.ids import namesakes
 from core.numbers import counted
@@ -21,6 +22,19 @@ from core.records.slips import doubt_extract
 
 _LISTED = 8
 _SLIPS = 5
+
+# How a command's user answers each question.
+REMEDIES = {
+    About.SHEET: "Choose one with --sheet NAME.",
+    About.ENCODING: "Name the right one with --encoding, or save the file as UTF-8.",
+    About.FORMULAS: "",
+    About.MISSING: "Rename the column, or use --column HEADING=PART.",
+    About.TWICE: "Use --column HEADING= to ignore one.",
+    About.LIKELY: "Say so with --column HEADING=PART, or ignore it with --column HEADING=.",
+    About.VISIT: "Use --column HEADING= to ignore it.",
+    About.CODES: "Give each as {code} PARTS:VALUE=CODE.",
+    About.DATES: "Use --date-order dmy, mdy or ymd, or write the dates as year-month-day.",
+}
 
 
 def column_notes(matched: Matched, *, ignored: bool) -> list[str]:

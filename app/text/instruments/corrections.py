@@ -21,6 +21,20 @@ REFERENCE_KEPT = (
 )
 OUT_OF_DATE = "A supervisor has corrected the instrument. Reload to go on; your draft is kept."
 SAME_MEANING = "The new wording means the same as the old"
+NEVER_CORRECTED = "The instrument has never been corrected."
+ABOUT_ASSUMPTIONS = (
+    "Which answers count, and the days in which a follow-up falls, are partly assumptions. Check them"
+    " against your manual. You see what a correction would change before it is in force."
+)
+ABOUT_THE_FILE = (
+    "To change the rule, a scale, labels or guidance, or to add an item: export the instrument, edit the"
+    " file, and update from it. A workstation can update from the same file."
+)
+ABOUT_FOLLOW_UP = (
+    "The follow-up is the reassessment nearest the target day, from the earliest to the latest. A client has"
+    " improved if their {scale} is then better by the least change."
+)
+EXPORTED = "Wrote {path}."
 _Facts = Iterator[tuple[str, str]]
 
 

@@ -10,7 +10,6 @@ from core.prediction.methods.paper import CAP
 from core.prediction.methods.prototypes import PROTOTYPES
 from core.prediction.result import Basis
 
-SYNTHETIC = "Synthetic data: these clients are made up."
 UNMEASURED = "Its errors were not measured: there were too few cases to hold any out."
 
 

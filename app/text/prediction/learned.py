@@ -25,6 +25,8 @@ PROFILES_DRAWN = (
     "Each column is a profile. Above is its outcome rate, with a 95% interval. Below are the items on which"
     " most of its members depart from the usual. The Excel report lists their answers."
 )
+RULE_SAVED = "Saved as {file}. This clinic keeps its current rule."
+USUAL = "The usual answers."
 _MOST_COMBINATIONS = 12
 _CHARTS = (
     "Each chart shows by how much an answer multiplies the odds of the outcome, all else being equal; the"
@@ -147,7 +149,7 @@ def clauses(instrument: Instrument, rule: Rule) -> list[tuple[str, list[str]]]:
     """For each condition, how many answers it needs and the answers that count."""
     found = [(_quorum(condition), _parts(instrument, condition)) for condition in rule.conditions]
     listed = [
-        (f"{'And' if number else 'Fires on'} {needs}:", parts) for number, (needs, parts) in enumerate(found)
+        (f"And {needs}:" if n else f"Fires on {needs}:", parts) for n, (needs, parts) in enumerate(found)
     ]
     for level in (level for level in rule.levels if level.positive):
         listed += [

@@ -21,6 +21,7 @@ from app.gui.widgets.basics import Notice, Viewport, column, panel, row
 from app.gui.widgets.dialogs import ask
 from app.gui.widgets.jobs import Job
 from app.gui.workspace import Workspace
+from app.text.clients import drafts as words
 from app.text.clients.records import record_provenance, record_warning
 from app.text.slips import question
 from core.errors import UserError
@@ -35,7 +36,6 @@ from db.records.drafts import Draft, discard_draft
 from db.records.timeline import Background, read_background
 
 _NARROW = 900  # pixels. Without its margins the form still fits 1366 at 150%.
-_FORKED = "Another window changed this draft. Both versions are kept, under My drafts."
 
 
 class AssessmentScreen(QWidget):
@@ -208,16 +208,16 @@ class AssessmentScreen(QWidget):
             self._heading.show_subject(self._subject)
             self._problem.say("")
         if forked:
-            self._warning.say(_FORKED)
+            self._warning.say(words.FORKED)
 
     def _still_saving(self) -> None:
         self._heading.status.say("Saving…", "warn")
         if self._held:
-            self._problem.say("The database is busy. This draft must be saved before anything else.")
+            self._problem.say(words.BUSY)
 
     def _not_saved(self, why: str) -> None:
         self._heading.status.say("Not saved", "bad")
-        self._stop(f"{why} Your answers are still here, and RehabLens keeps trying to save them.")
+        self._stop(words.STILL_TRYING.format(why=why))
 
     def _after_saving(self, action: Callable[[], None]) -> None:
         self._hold(True)
@@ -276,7 +276,7 @@ class AssessmentScreen(QWidget):
     def _sign_now(self) -> None:
         clinic, draft, shown = self._clinic, self.autosave.draft, self.view.result
         if shown is None or not self._workspace.reference_loaded:
-            self._stop("The result was not ready yet, so nothing was signed.")
+            self._stop(words.NOT_READY)
         else:
             self._finishing.start(
                 lambda _: sign(clinic, draft, shown) if own_signature(clinic).full_name else None,
@@ -299,7 +299,7 @@ class AssessmentScreen(QWidget):
 
     def _ask_to_discard(self) -> None:
         then = partial(self._after_saving, self._discard)
-        ask(self, "Discard this draft?", "Its answers and note will be gone for good.", "Discard", then)
+        ask(self, "Discard this draft?", words.DISCARDING, "Discard", then)
 
     def _discard(self) -> None:
         clinic, draft = self._clinic, self.autosave.draft

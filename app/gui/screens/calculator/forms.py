@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from app.gui.screens.calculator.form import NUMBER_WIDTH, REMOVER_WIDTH, Form, grid, labelled, section
 from app.gui.widgets.basics import ElidedLabel, Label, Piece, panel, row, small_print
+from app.text.calculator import hints as words
 from app.text.calculator.pair import GROUPS, pattern_name
 from core.bayes.entries import Text
 from core.bayes.inputs import (
@@ -30,10 +31,6 @@ from core.bayes.pair import RESULTS
 from core.bayes.series import MOST_TESTS
 
 _COUNT_WIDTH = 78
-_TERMS = (
-    "A case has what the test looks for. The base rate is the share who are cases, sensitivity the share of"
-    " cases who test positive, and specificity the share of non-cases who test negative."
-)
 _Line = list[QWidget | str | None]
 
 
@@ -60,7 +57,7 @@ class SingleForm(Form[SingleInputs]):
         start = self.choice(inputs.start, "Start from", starts, rebuilds=True)
         if inputs.start.value == "rates":
             base_rate = self.share(inputs.base_rate, "Base rate")
-            return [start, labelled(base_rate, *_rates(self, inputs.rates)), small_print(_TERMS)]
+            return [start, labelled(base_rate, *_rates(self, inputs.rates)), small_print(words.TERMS)]
         names = "True positives", "False positives", "False negatives", "True negatives"
         tp, fp, fn, tn = map(partial(self.number, width=_COUNT_WIDTH), inputs.counts, names)
         counts = grid(["Positive", tp, fp], ["Negative", fn, tn], heads=("Result", "Cases", "Non-cases"))
@@ -87,7 +84,7 @@ class SeriesForm(Form[SeriesInputs]):
             base_rate,
             grid(*lines, heads=("Test", "Sensitivity", "Specificity", "Result")),
             row(self.adder(tests, "Add a test", MOST_TESTS, self.inputs.add_test), None),
-            small_print("For independent tests. If two read the same items, use Two related tests."),
+            small_print(words.INDEPENDENT),
         ]
 
 
@@ -111,7 +108,7 @@ class PairForm(Form[PairInputs]):
             grid(_test(self, first, 1), _test(self, second, 2), heads=("Test", "Sensitivity", "Specificity")),
             section("Correlation of the two results"),
             grid(*correlations),
-            small_print("Phi, from −1 to 1. At 0 the tests are independent."),
+            small_print(words.PHI),
         ]
 
     def _counts(self) -> list[Piece]:
@@ -164,7 +161,7 @@ class CuttingForm(Form[CuttingInputs]):
         if inputs.kind.value == "clinic":
             return [
                 _other_base_rate(self, inputs.other_base_rate),
-                small_print("A case is a client with a positive outcome."),
+                small_print(words.CLINIC_CASE),
             ]
         base_rate = self.share(inputs.base_rate, "Base rate")
         if inputs.kind.value == "binomial":
@@ -202,14 +199,14 @@ class DecisionForm(Form[DecisionInputs]):
             pieces.append(self._matrix(view, f"Stakeholder {number}, action" if several else "Action"))
         pieces += [
             row(self.adder(inputs.views, "Add a stakeholder", MOST_STAKEHOLDERS, inputs.add_view), None),
-            small_print("How bad each outcome is, on one scale for everyone: higher is worse."),
+            small_print(words.DISUTILITIES),
             self.check(inputs.testing, "Consider testing for the first state", rebuilds=True),
         ]
         if inputs.testing.value:
             pieces.append(
                 labelled(*_rates(self, inputs.rates), self.number(inputs.test_cost, "Cost of the test"))
             )
-            pieces.append(small_print("A new test, independent of whatever gave the probability above."))
+            pieces.append(small_print(words.NEW_TEST))
         return pieces
 
     def _states(self) -> list[Piece]:

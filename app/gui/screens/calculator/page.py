@@ -15,6 +15,7 @@ from app.gui.screens.calculator.views import PictureCard, Summary
 from app.gui.widgets.basics import Button, Card, Piece, column, row, scrolling
 from app.reports.calculation import Shown
 from app.text.calculator.findings import Findings
+from app.text.calculator.hints import FAULT
 from app.text.calculator.scenario import implied_costs
 from core.bayes.entries import RefusedError
 from core.bayes.inputs import Inputs
@@ -71,7 +72,7 @@ class Page(QWidget, Generic[In, R]):
 
     def refresh(self) -> None:
         self.result = self.shown = None
-        problem = "Something went wrong in RehabLens, so there is no result."
+        problem = FAULT
         try:
             result = self.read(self.scenario.inputs)
             findings, pictures = self.present(result)

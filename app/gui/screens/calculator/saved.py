@@ -11,6 +11,7 @@ from app.gui.widgets.dialogs import Dialog, ask
 from app.gui.widgets.inputs import TextInput
 from app.gui.widgets.jobs import Work, task
 from app.gui.widgets.tables import Column, RowButton, Table
+from app.text.calculator import hints as words
 from app.text.calculator.scenario import TOPICS
 from core.bayes.inputs import Inputs
 from core.bayes.scenario import Scenario
@@ -26,7 +27,7 @@ class SaveDialog(Dialog):
 
     def __init__(self, parent: QWidget, clinic: Clinic, scenario: Scenario[Inputs], name: str) -> None:
         self._name = TextInput("Name", name, hint="Name")
-        note = Label("Everyone in this clinic can open it, so name no client.", tone="muted", wrap=True)
+        note = Label(words.SHARED, tone="muted", wrap=True)
         super().__init__(parent, "Save this scenario", self._name, note, action="Save")
         self._clinic, self._scenario = clinic, scenario
         self._others: Sequence[Saved] = ()
@@ -80,12 +81,12 @@ class OpenDialog(Dialog):
         self.job.start(task(saved_scenarios, self._clinic), self._listed)
 
     def _listed(self, saved: Sequence[Saved]) -> None:
-        self._table.empty = "Nothing is saved yet."
+        self._table.empty = words.NONE_SAVED
         self._table.show_rows(saved)
         self._table.selectRow(0)
 
     def _ask_to_remove(self, saved: Saved) -> None:
-        text = f"“{saved.name}” will go from this list, for everyone in the clinic."
+        text = words.REMOVING.format(name=saved.name)
         ask(self, "Remove this scenario?", text, "Remove", partial(self._remove, saved))
 
     def _remove(self, saved: Saved) -> None:

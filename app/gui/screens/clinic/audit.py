@@ -13,7 +13,6 @@ from app.gui.widgets.inputs import Choice, Field, TextInput
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
 from app.text.clinic import audit as words
-from app.text.clinic.audit import ACTIONS
 from core.dates import local_time, parse_date
 from core.errors import UserError
 from db.access.audit import AuditFilter, AuditPage, Event, export_audit, read_audit
@@ -22,7 +21,7 @@ from db.actions import Action
 _COLUMNS: list[Column[Event]] = [
     Column("When", lambda event: local_time(event.at)),
     Column("User", lambda event: words.who(event)),
-    Column("Action", lambda event: ACTIONS[event.action]),
+    Column("Action", lambda event: words.ACTIONS[event.action]),
     Column("Client", lambda event: event.client_id),
     Column("Detail", lambda event: words.detail_of(event.action, event.detail), stretch=True),
 ]
@@ -45,7 +44,7 @@ class AuditTab(Tab):
         self._client = TextInput("Client", hint="Client's id or name")
         self._first = Field("From", parse_date, hint="From yyyy-mm-dd", width=140)
         self._last = Field("To", parse_date, hint="To yyyy-mm-dd", width=140)
-        self._table = Table("Audit log", _COLUMNS, empty="No event matches.")
+        self._table = Table("Audit log", _COLUMNS, empty=words.NO_MATCH)
         self._table.copyable = False
         self._count = Label("", "small", "muted")
         inputs = self._user, self._action, self._client, self._first, self._last
@@ -89,8 +88,8 @@ class AuditTab(Tab):
         self._table.show_rows(page.events)
         self._count.setText(words.shown(page))
         _offer(self._user, _ALL_USERS | {name: name for name in page.users})
-        actions = sorted(page.actions, key=ACTIONS.__getitem__)
-        _offer(self._action, _ALL_ACTIONS | {action: ACTIONS[action] for action in actions})
+        actions = sorted(page.actions, key=words.ACTIONS.__getitem__)
+        _offer(self._action, _ALL_ACTIONS | {action: words.ACTIONS[action] for action in actions})
 
     def _choose_export(self) -> None:
         name = f"Audit log {date.today()} synthetic" if self.clinic.synthetic else f"Audit log {date.today()}"

@@ -9,7 +9,7 @@ from app.gui.screens.access.prompts import BackupPrompt
 from app.gui.widgets.basics import Label, Notice, form, panel, row
 from app.gui.widgets.inputs import TextInput
 from app.gui.widgets.jobs import Work
-from app.text.clinic.workstations import changes, remarks
+from app.text.clinic import workstations as words
 from db.clinic import Clinic
 from db.engine.keys import Login
 from db.transfer.merge.merging import Merged, merge
@@ -22,7 +22,7 @@ class MergeDialog(BackupPrompt):
         self._clinic, self._path, self._previewed = clinic, path, False
         self._password = TextInput("Your password", secret=True)
         self._first = panel(row(form(self._password)))
-        self._about = Label(f"You will see what {path.name} adds before anything is written.", wrap=True)
+        self._about = Label(words.BEFORE_MERGE.format(file=path.name), wrap=True)
         self._changes, self._remarks = Notice(), Label(tone="muted", wrap=True)
         pieces = self._about, self._first, self._changes, self._remarks
         super().__init__(parent, "Merge a workstation's backup", *pieces, action="Preview")
@@ -41,10 +41,10 @@ class MergeDialog(BackupPrompt):
         self._previewed = True
         self._first.hide()
         self.second_login.hide()
-        self._about.setText(f"From {result.origin}. Nothing here is overwritten.")
-        self._changes.say(changes(result) if result.rows else "The clinic already holds all of it.")
-        self._remarks.setText("\n".join(remarks(result)))
-        self._remarks.setVisible(bool(remarks(result)))
+        self._about.setText(words.PREVIEW.format(origin=result.origin))
+        self._changes.say(words.changes(result) if result.rows else words.NOTHING_NEW)
+        self._remarks.setText("\n".join(words.remarks(result)))
+        self._remarks.setVisible(bool(words.remarks(result)))
         self.confirm.rename("Merge")
         self.confirm.setEnabled(bool(result.rows))
         (self.confirm if result.rows else self.cancel).setFocus()

@@ -17,6 +17,7 @@ from app.gui.screens.exchange.panel import DataPanel
 from app.gui.screens.instrument.tab import InstrumentTab
 from app.gui.widgets.basics import ElidedLabel, Label, Lazy, Notice, column, panel, row
 from app.gui.workspace import Workspace
+from app.text.access.accounts import IN_DEMO
 
 
 class _Tab(NamedTuple):
@@ -38,7 +39,6 @@ _TABS = (
     _Tab("My password", PasswordTab, "security", for_clinicians=True),
     _Tab("My signature", SignatureTab, "clinician", for_clinicians=True, in_demo=True),
 )
-_IN_DEMO = "The demo is not encrypted and has no passwords. This tab works in a clinic of your own."
 
 
 class ClinicScreen(QWidget):
@@ -63,6 +63,6 @@ def _page(kind: _Tab, workspace: Workspace) -> QWidget:
     tab = kind.build(workspace)
     usable = workspace.clinic.key is not None or kind.in_demo
     tab.setEnabled(usable)
-    page = panel(column(Notice("" if usable else _IN_DEMO), (tab, 1), spacing=10))
+    page = panel(column(Notice("" if usable else IN_DEMO), (tab, 1), spacing=10))
     page.setContentsMargins(0, 10, 0, 0)
     return page

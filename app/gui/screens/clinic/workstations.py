@@ -17,7 +17,7 @@ from app.gui.widgets.tables import Column, RowButton, Table
 from app.gui.workspace import Workspace
 from app.text.clients.conflicts import SUBJECTS, differences
 from app.text.clients.records import by_whom
-from app.text.clinic.workstations import changes, now_in_use
+from app.text.clinic import workstations as words
 from core.errors import UserError
 from core.instruments.instrument import Instrument
 from db.transfer.merge.conflicts import Conflict, choose_version, list_conflicts, view_conflict
@@ -39,22 +39,19 @@ def _columns(instrument: Instrument) -> list[Column[Conflict]]:
 class WorkstationsTab(Tab):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        empty = "Nothing to choose. If two workstations change one record differently, it is listed here."
         title = "Records with differing versions"
-        self._table = Table(title, _columns(self.clinic.instrument), empty=empty, copyable=False)
+        self._table = Table(title, _columns(self.clinic.instrument), empty=words.NO_CONFLICTS, copyable=False)
         self._table.opened.connect(self._view)
         self.lay_out(
             Card(title, self._table, extras=(RowButton("Compare and choose…", self._table, self._view),)),
             topic(
                 "Bring work in",
-                "Add a workstation's records from its backup. Nothing is overwritten, the order does not"
-                " matter, and merging the same backup again does no harm.",
+                words.ABOUT_MERGING,
                 Button("Merge a backup…", self._choose_backup, "primary"),
             ),
             topic(
                 "Share the reference",
-                "The reference in use travels as one encrypted file without names, ids or dates, so that a"
-                " new workstation predicts from its first day.",
+                words.ABOUT_SHARING,
                 Button("Send the reference…", self._choose_target),
                 Button("Receive one…", self._choose_reference),
             ),
@@ -74,7 +71,7 @@ class WorkstationsTab(Tab):
     def _merged(self, merged: Merged) -> None:
         self.workspace.records_changed.emit()
         self.workspace.reload_reference()
-        self.report(f"Merged {merged.origin}: {changes(merged)}. The published reference is unchanged.")
+        self.report(words.MERGED.format(origin=merged.origin, changes=words.changes(merged)))
 
     def _view(self, conflict: Conflict) -> None:
         self.saving.start(task(view_conflict, self.clinic, conflict), lambda _: self._choose(conflict))
@@ -91,7 +88,7 @@ class WorkstationsTab(Tab):
                 raise UserError("Choose the version to keep.")
             return task(choose_version, clinic, conflict, versions[number - 1])
 
-        text = Label("Only the differences are shown. What you do not keep stays in the history.", wrap=True)
+        text = Label(words.CHOOSING, wrap=True)
         title = f"{SUBJECTS[conflict.table]}, client {conflict.client_id}"
         pieces = text, _differences(differences(clinic.instrument, conflict), len(versions)), form(choice)
         prompt = Prompt(self, title, *pieces, action="Keep it", prepare=prepare, then=self._chosen)
@@ -100,20 +97,20 @@ class WorkstationsTab(Tab):
 
     def _chosen(self, result: None) -> None:
         self.workspace.records_changed.emit()
-        self.report("The chosen version now stands alone.")
+        self.report(words.CHOSEN)
 
     def _choose_target(self) -> None:
         if reference := self.workspace.reference:
             choose_target(self, f"Reference {reference.number}", {SUFFIX: "RehabLens reference"}, self._send)
         else:
-            self.fail("No reference is in use yet. Publish one under Evaluation first.")
+            self.fail(words.NO_REFERENCE)
 
     def _send(self, path: Path) -> None:
         self.saving.start(task(send_reference, self.clinic, path), partial(self._show_code, path))
 
     def _show_code(self, path: Path, code: str) -> None:
-        self.report(f"Wrote {path}.")
-        advice = f"The workstation needs this code to open {path.name}. Send the two by different routes."
+        self.report(words.sent(path, synthetic=self.clinic.synthetic))
+        advice = words.CODE_ADVICE.format(file=path.name)
         CodeDialog(self, "Transfer code", self.clinic.name, code, advice).open()
 
     def _choose_reference(self) -> None:
@@ -121,7 +118,7 @@ class WorkstationsTab(Tab):
 
     def _receive(self, path: Path) -> None:
         clinic, code = self.clinic, TextInput("Transfer code")
-        text = Label(f"The form will predict from {path.name}. Under Evaluation you can go back.", wrap=True)
+        text = Label(words.RECEIVING.format(file=path.name), wrap=True)
         Prompt(
             self,
             "Receive a reference",
@@ -134,7 +131,7 @@ class WorkstationsTab(Tab):
 
     def _received(self, received: Received) -> None:
         self.workspace.reload_reference()
-        self.report(now_in_use(received))
+        self.report(words.now_in_use(received))
 
 
 def _differences(facts: dict[str, list[str]], versions: int) -> QWidget:

@@ -4,22 +4,6 @@ from PySide6.QtCore import Qt
 
 from app.gui.widgets.basics import Button, Card, Label, row
 
-FOR_SUPERVISORS = (
-    "Evaluation is for supervisors",
-    "Here a supervisor measures how well the methods predict, and publishes the past clients that the form"
-    " draws on. On the assessment form, the basis of an estimate shows you its measured error rates.",
-)
-NO_RECORDS = (
-    "Nothing to evaluate yet",
-    "An evaluation needs past clients whose outcome is known. Import the clinic's history to see how well"
-    " the methods predict here, and to give the form its similar clients.",
-)
-NO_RUN = (
-    "No evaluation yet",
-    "Press Run. Each region is then predicted from the others, and the calls are checked against what"
-    " happened. Nothing changes for clinicians until you publish.",
-)
-
 
 class Blank(Card):
     def __init__(self, *buttons: Button) -> None:

@@ -64,9 +64,7 @@ class _SwitchDialog(Dialog):
         note = small_print(words.MEASURED)
         changes = Notice()
         warning = Notice(tone="warn")
-        effect = Label(
-            "The form will predict from it at once. Signed assessments stay as they are.", wrap=True
-        )
+        effect = Label(words.AT_ONCE, wrap=True)
         super().__init__(
             parent, title, effect, *inputs, table, note, changes, warning, action=action, width=600
         )
@@ -136,11 +134,7 @@ class GoBackDialog(_SwitchDialog):
 
 class _FirstReferenceDialog(Dialog):
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
-        text = (
-            "The form shows similar past clients only once a reference is published. This evaluates the"
-            f" clinic's clients with the standard settings (K = {DEFAULT_K}, the base rate as threshold) and"
-            " publishes them. You can read the results, and publish another, under Evaluation."
-        )
+        text = words.FIRST_REFERENCE.format(k=DEFAULT_K)
         super().__init__(
             parent, "Start predicting from these clients?", Label(text, wrap=True), action="Publish"
         )
@@ -153,7 +147,8 @@ class _FirstReferenceDialog(Dialog):
     def succeeded(self, result: Reference) -> None:
         self._workspace.reload_reference()
         if warning := words.warning(None, result):
-            tell(self.parentWidget(), f"Reference {result.number} is in use", f"{warning} See Evaluation.")
+            title = words.IN_USE.format(number=result.number)
+            tell(self.parentWidget(), title, words.SEE_EVALUATION.format(warning=warning))
         self.accept()
 
 

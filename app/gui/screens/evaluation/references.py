@@ -13,6 +13,7 @@ from app.gui.widgets.jobs import Job, task
 from app.gui.widgets.tables import Column, RowButton, Table
 from app.gui.workspace import Workspace
 from app.text.clients.records import by_whom
+from app.text.evaluation.publishing import ABOUT_REFERENCES, NONE_PUBLISHED
 from app.text.evaluation.words import MEASURES, measure
 from app.text.prediction.methods import method_label
 from app.text.table import Heading
@@ -21,11 +22,6 @@ from core.dates import local_time
 from core.numbers import percent
 from core.stats.confusion import Hundred
 from db.analysis.references import Version, versions
-
-_NOTE = (
-    "A reference is a frozen set of past clients, with its method, K, threshold and evaluation. The form"
-    " predicts from the one in use, and each signed assessment names the one that it used."
-)
 
 
 class ReferencesPage(QWidget):
@@ -46,16 +42,13 @@ class ReferencesPage(QWidget):
             *(Column(heading.title, partial(_measured, heading), number=True) for heading in MEASURES),
             Column("Last put in use", lambda version: by_whom(version.last_chosen), stretch=True),
         ]
-        empty = (
-            "None is published yet, so the form shows no similar clients. Run an evaluation, then publish it."
-        )
-        self._table = Table("Published references", columns, empty=empty)
+        self._table = Table("Published references", columns, empty=NONE_PUBLISHED)
         buttons = (
             RowButton("Open its evaluation", self._table, self._open_run, applies=lambda each: each.run),
             RowButton("Go back to it…", self._table, self._go_back, applies=lambda each: not each.in_use),
         )
         error = Notice(tone="bad")
-        card = Card("Published references", (self._table, 1), small_print(_NOTE), extras=buttons)
+        card = Card("Published references", (self._table, 1), small_print(ABOUT_REFERENCES), extras=buttons)
         self.setLayout(column(error, (card, 1)))
         self._job = Job(self, error.say)
         workspace.reference_changed.connect(self._load)

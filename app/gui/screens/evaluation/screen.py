@@ -7,7 +7,7 @@ from uuid import UUID
 from PySide6.QtWidgets import QComboBox, QProgressBar, QWidget
 
 from app.gui.screens.evaluation import work
-from app.gui.screens.evaluation.blank import FOR_SUPERVISORS, NO_RECORDS, NO_RUN, Blank
+from app.gui.screens.evaluation.blank import Blank
 from app.gui.screens.evaluation.publishing import PublishDialog
 from app.gui.screens.evaluation.results import Results
 from app.gui.screens.evaluation.settings import SettingsBar
@@ -18,6 +18,7 @@ from app.gui.widgets.jobs import Job
 from app.gui.widgets.theme import Tone
 from app.gui.workspace import Workspace
 from app.text.clinic.audit import run_title
+from app.text.evaluation import screen as words
 from app.text.evaluation.captions import file_name
 from app.text.evaluation.pages import REGIONS
 from app.text.prediction.methods import in_full
@@ -37,7 +38,7 @@ class EvaluationScreen(QWidget):
             self.setLayout(column(scrolling(column(self._workbench, margin=12))))
             return
         blank = Blank()
-        blank.say(*FOR_SUPERVISORS)
+        blank.say(*words.FOR_SUPERVISORS)
         self.setLayout(column(Label("Evaluation", "title"), (blank, 1), margin=12))
 
     def run_with(self, settings: Settings) -> None:
@@ -118,7 +119,7 @@ class _Workbench(QWidget):
 
     def _ran(self, result: SavedRun | RegionsError) -> None:
         if isinstance(result, RegionsError):
-            self._say(f"{result} Cross-validation holds out random groups of clients instead.", "warn")
+            self._say(words.CROSS_VALIDATING.format(why=result), "warn")
             self._instead.show()
             return
         self._show(result, result.run.settings, outdated=self._changed_meanwhile)
@@ -164,7 +165,7 @@ class _Workbench(QWidget):
         self._past.set_options(runs)
         self._past.view().setMinimumWidth(self._past.view().sizeHintForColumn(0) + 24)
         self._past.setVisible(bool(runs))
-        self._blank.say(*(NO_RUN if overview.has_assessments else NO_RECORDS))
+        self._blank.say(*(words.NO_RUN if overview.has_assessments else words.NO_RECORDS))
         self._import.setHidden(overview.has_assessments)
         if self._kept:
             self._past.setCurrentIndex(list(runs).index(self._kept.id) if self._kept.id in runs else -1)
@@ -187,9 +188,7 @@ class _Workbench(QWidget):
         running, kept = self._running.running, self._kept
         stale = self._why_stale()
         if running:
-            self._say(
-                "Evaluating… Until it is done, the last run is shown." if kept else "Evaluating…", "accent"
-            )
+            self._say(words.EVALUATING_AGAIN if kept else "Evaluating…", "accent")
         else:
             self._say(stale, "warn")
         self._results.set_stale(running or self._settings_differ())
@@ -204,9 +203,9 @@ class _Workbench(QWidget):
         if self._kept is None:
             return ""
         if self._settings_differ():
-            return "Stale: this run was made with other settings. Press Run to bring it up to date."
+            return words.OTHER_SETTINGS
         if self._outdated:
-            return "Stale: the records have changed since this run. Press Run to bring it up to date."
+            return words.OTHER_RECORDS
         return ""
 
     def _settings_differ(self) -> bool:
@@ -246,4 +245,5 @@ class _Workbench(QWidget):
         self._saving.start(partial(work.save_report, self._clinic, run, path, board), self._saved)
 
     def _saved(self, path: Path) -> None:
-        self._say(f"Saved {path}. {self._why_stale()}", "warn" if self._why_stale() else "good")
+        why_stale = self._why_stale()
+        self._say(words.SAVED.format(path=path, why_stale=why_stale), "warn" if why_stale else "good")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from app.text.files.importing import added, left_out
+from app.text.files import importing as words
 from app.text.files.reading import end_note, file_notes, row_notes, slip_notes
 from core.files.choices import Choices
 from core.files.headings import Headings
@@ -15,7 +15,6 @@ from core.files.questions import accent_readings
 from core.files.reading import Reading, read_rows
 from core.files.tables.grid import Grid
 from core.files.tables.opening import read_grid
-from core.numbers import counted
 from core.progress import Progress, part
 from core.records.extracts import end_matters
 from db.clinic import Clinic
@@ -56,16 +55,8 @@ class Checked:
     def verdict(self) -> str:
         """What is left to settle, or else what importing would do."""
         if self.outlook is None:
-            questions = [question.text for question in self.matched.questions]
-            more = [f"And {len(questions) - 2} more, marked below."] if len(questions) > 3 else questions[2:]
-            return "\n".join(questions[:2] + more)
-        reading, adds = self.outlook.reading, added(self.outlook.counts)
-        text = f"Importing will add {adds}."
-        if reading.problems:
-            wrong = counted(reading.problems.wrong_rows, "row is", "rows are")
-            text = f"{wrong} wrong. Map local codes, correct the file, or leave such rows out and add {adds}."
-        text = text if reading.has_ids else f"{text} No column is read as the client id."
-        return "\n".join([text, *self.outlook.slips])
+            return words.still_to_settle(self.matched.questions)
+        return "\n".join([words.will_add(self.outlook.reading, self.outlook.counts), *self.outlook.slips])
 
 
 def open_file(
@@ -93,12 +84,12 @@ def check_grid(
     if not matched.questions:
         reading, counts = preview_import(clinic, read_rows(matched, until=until), part(progress, 0.4, 1))
         reading.problems[:1]  # sorts them, which would otherwise fall to the window's thread
-        cohort, ending = reading.cohort, end_note(reading, "If it was drawn on another day, set that above.")
+        cohort, ending = reading.cohort, end_note(reading, words.SET_THE_END)
         outlook = Outlook(
             reading,
             counts,
             reading.incomplete,
-            notes=ending + file_notes(matched) + row_notes(reading) + left_out(counts),
+            notes=ending + file_notes(matched) + row_notes(reading) + words.left_out(counts),
             slips=slip_notes(reading, known_regions(clinic)),
             until=cohort.complete_to(date.today()).max().item() if end_matters(cohort) else None,
         )

@@ -19,8 +19,8 @@ from app.gui.widgets.inputs import Check, Choice
 from app.gui.widgets.jobs import Job
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
+from app.text.files import importing as words
 from app.text.files.columns import ENCODINGS, FORMATS
-from app.text.files.importing import added
 from app.text.files.reading import summary
 from core.errors import UserError
 from core.files.choices import Choices
@@ -62,7 +62,7 @@ class ImportDialog(Dialog):
         self._figures = [Label("–", "figure") for _ in _FIGURES]
         self._verdict = Notice()
         self._columns = ColumnsPage(workspace.clinic.instrument)
-        self._preview = Table[int]("First rows of the file", empty="The file has no rows.")
+        self._preview = Table[int]("First rows of the file", empty=words.NO_ROWS)
         self._problems = Table("Problems", _PROBLEM_COLUMNS)
         self._preview.copyable = self._problems.copyable = False
         self._notes = Label("", "small", "muted", wrap=True)
@@ -123,7 +123,9 @@ class ImportDialog(Dialog):
         self.accept()
         workspace.records_changed.emit()
         workspace.reload_reference()
-        done = Dialog(parent, "Import complete", Label(f"Added {added(result)}.", wrap=True))
+        done = Dialog(
+            parent, "Import complete", Label(words.ADDED.format(what=words.added(result)), wrap=True)
+        )
         done.finished.connect(lambda: offer_first_reference(parent, workspace))
         done.open()
 
@@ -206,9 +208,7 @@ class ImportDialog(Dialog):
         for place, figure in enumerate(self._figures):
             figure.say(f"{counts[place]:,}" if counts else "–")
         self._figures[-1].say(self._figures[-1].text(), "bad" if wrong else "text")
-        self._problems.empty = (
-            "No row has a problem." if outlook else "Rows are checked once the columns are settled."
-        )
+        self._problems.empty = words.NO_PROBLEMS if outlook else words.NOT_CHECKED_YET
         self._problems.show_rows(problems or ())
         self._tabs.setTabText(2, f"Problems ({len(problems):,})" if problems else "Problems")
         self._skip.setChecked(False)
@@ -236,11 +236,11 @@ class ImportDialog(Dialog):
         assert self._outlook
         problems = self._outlook.reading.problems
         if path == self._path:
-            self.error.say("That is the file being imported. Choose another name.")
+            self.error.say(words.SAME_FILE)
             return
         self.job.start(
             lambda progress: save_sheet(problems.sheet(progress), path),
-            lambda _: self._notes.say(f"Saved the problem rows to {path}. The file is not encrypted."),
+            lambda _: self._notes.say(words.PROBLEMS_SAVED.format(path=path)),
         )
 
 

@@ -12,10 +12,10 @@ from app.gui.widgets.jobs import task
 from app.gui.widgets.tables import Column, RowButton, Table
 from app.gui.workspace import Workspace
 from app.reports.template import save_template
+from app.text.files import exporting
+from app.text.files import importing as words
 from app.text.files.columns import EXPORT_FORMATS, FORMATS
-from app.text.files.importing import added, exported, withdrawn
 from core.dates import local_time
-from core.numbers import counted
 from core.progress import Progress
 from db.transfer.exports import export_cohort
 from db.transfer.withdrawals import PastImport, WithdrawalResult, past_imports, withdraw_import
@@ -40,7 +40,7 @@ _COLUMNS: list[Column[PastImport]] = [
 class DataPanel(Tab):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._imports = Table("Past imports", _COLUMNS, empty="Nothing has been imported yet.")
+        self._imports = Table("Past imports", _COLUMNS, empty=words.NONE_YET)
         withdraw = RowButton(
             "Withdraw…", self._imports, self._ask_to_withdraw, "danger", lambda past: not past.withdrawn
         )
@@ -48,15 +48,13 @@ class DataPanel(Tab):
             Card("Past imports", self._imports, extras=(withdraw,)),
             topic(
                 "Import",
-                "Bring in assessments or discharges from a CSV, Excel, SPSS, Stata, SAS or FHIR file. "
-                "You see what it would add before anything is written.",
+                words.ABOUT_IMPORTING,
                 Button("Import a file…", self._import, "primary"),
                 Button("Save a blank template…", self._choose_template),
             ),
             topic(
                 "Export",
-                "A de-identified file has no names, birth dates, notes or real ids, and its dates are "
-                "shifted. Every export is recorded in the audit log.",
+                exporting.ABOUT_EXPORTING,
                 Button("Export de-identified…", self._choose_export),
                 Button("Export identified…", self._ask_to_identify),
             ),
@@ -75,10 +73,7 @@ class DataPanel(Tab):
         start_import(self, self.workspace)
 
     def _ask_to_withdraw(self, past: PastImport) -> None:
-        text = (
-            f"{past.file_name} added {added(past.added)}. They will leave the clinic's lists, evaluations "
-            "and exports. Work done since on its clients stays, as does all that another imported file holds."
-        )
+        text = words.WITHDRAWING.format(file=past.file_name, what=words.added(past.added))
         work = partial(withdraw_import, self.clinic, past)
         Prompt(
             self,
@@ -91,14 +86,16 @@ class DataPanel(Tab):
 
     def _withdrawn(self, result: WithdrawalResult) -> None:
         self.workspace.records_changed.emit()
-        self.report(withdrawn(result, published=bool(self.workspace.reference)))
+        self.report(words.withdrawn(result, published=bool(self.workspace.reference)))
 
     def _ask_to_identify(self) -> None:
-        text = (
-            "The file will hold real ids, names, birth dates and notes, and will not be encrypted. "
-            "The audit log will record that you exported it."
+        ask(
+            self,
+            "Export identified records?",
+            exporting.IDENTIFYING,
+            "Choose a file…",
+            self._choose_identified,
         )
-        ask(self, "Export identified records?", text, "Choose a file…", self._choose_identified)
 
     def _choose_identified(self) -> None:
         self._choose_file(identified=True)
@@ -108,14 +105,14 @@ class DataPanel(Tab):
 
     def _choose_file(self, *, identified: bool) -> None:
         clinic = self.clinic
-        kind = exported(identified=identified, synthetic=clinic.synthetic)
+        kind = exporting.exported(identified=identified, synthetic=clinic.synthetic)
 
         def export(path: Path) -> None:
             def work(progress: Progress) -> str:
                 rows = export_cohort(clinic, path, identified=identified, progress=progress)
-                return f"Wrote {counted(rows, f'{kind} row')} to {path}. The file is not encrypted."
+                return exporting.written(rows, kind, path)
 
-            perform(self, "Export", f"The {kind} records go to {path.name}.", work, self.report)
+            perform(self, "Export", exporting.WRITING.format(kind=kind, file=path.name), work, self.report)
 
         choose_target(self, f"Cohort {date.today()} {kind}", EXPORT_FORMATS, export)
 
@@ -123,4 +120,5 @@ class DataPanel(Tab):
         choose_target(self, "Cohort template", {"xlsx": FORMATS["xlsx"]} | FORMATS, self._save_template)
 
     def _save_template(self, path: Path) -> None:
-        self.save(task(save_template, self.clinic.instrument, path), f"Wrote a blank cohort file to {path}.")
+        saved = exporting.TEMPLATE_SAVED.format(path=path)
+        self.save(task(save_template, self.clinic.instrument, path), saved)

@@ -10,6 +10,7 @@ from app.gui.widgets.basics import ElidedLabel, Label, Piece, column, form, row,
 from app.gui.widgets.dialogs import Dialog
 from app.gui.widgets.inputs import Check, Field
 from app.gui.workspace import Workspace
+from app.text.instruments.corrections import ABOUT_FOLLOW_UP
 from app.text.instruments.items import answers_that_are
 from app.text.instruments.names import rule_name
 from core.errors import UserError
@@ -55,10 +56,7 @@ class WindowEditor(_Editor):
                 ("least_change", "Least change", "points"),
             )
         }
-        about = (
-            "The follow-up is the reassessment nearest the target day, from the earliest to the latest. "
-            f"A client has improved if their {scale.label} is then better by the least change."
-        )
+        about = ABOUT_FOLLOW_UP.format(scale=scale.label)
         pieces = Label(about, tone="muted", wrap=True), form(*self._fields.values())
         super().__init__(parent, workspace, "The follow-up window", *pieces, width=460)
 

@@ -32,7 +32,7 @@ class InstrumentTab(Tab):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         instrument = self.clinic.instrument
-        self._table = Table("Corrections", _COLUMNS, empty="The instrument has never been corrected.")
+        self._table = Table("Corrections", _COLUMNS, empty=words.NEVER_CORRECTED)
         self._reminder = Notice(tone="warn")
         self._table.opened.connect(self._show_changes)
         window = Button("Follow-up window…", self._edit_window)
@@ -42,15 +42,13 @@ class InstrumentTab(Tab):
             Card(f"In force: {words.version_name(instrument)}", *note, self._reminder, self._table),
             topic(
                 "Check what we assumed",
-                "Which answers count, and the days in which a follow-up falls, are partly assumptions. Check "
-                "them against your manual. You see what a correction would change before it is in force.",
+                words.ABOUT_ASSUMPTIONS,
                 Button("Cut points…", self._edit_cuts, "primary"),
                 window,
             ),
             topic(
                 "Correct anything else",
-                "To change the rule, a scale, labels or guidance, or to add an item: export the instrument, "
-                "edit the file, and update from it. A workstation can update from the same file.",
+                words.ABOUT_THE_FILE,
                 Button("Export…", self._choose_target),
                 Button("Update from a file…", self._choose_file),
             ),
@@ -87,8 +85,8 @@ class InstrumentTab(Tab):
         choose_target(self, f"{instrument.id}-v{instrument.version}", {"toml": "Instrument"}, self._export)
 
     def _export(self, path: Path) -> None:
-        clinic = self.clinic
-        self.save(lambda progress: save_bytes(instrument_toml(clinic).encode(), path), f"Wrote {path}.")
+        clinic, saved = self.clinic, words.EXPORTED.format(path=path)
+        self.save(lambda progress: save_bytes(instrument_toml(clinic).encode(), path), saved)
 
     def _choose_file(self) -> None:
         choose_file(self, "Choose the corrected instrument", "Instruments (*.toml)", self._read)

@@ -80,7 +80,7 @@ class RulePanel(QWidget):
         except UserError as error:
             self.notice.say(str(error), "bad")
         else:
-            self.notice.say(f"Saved as {path.name}. This clinic keeps its current rule.", "good")
+            self.notice.say(words.RULE_SAVED.format(file=path.name), "good")
 
 
 def _page(

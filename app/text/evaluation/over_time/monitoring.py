@@ -244,8 +244,9 @@ def _bias(run: Run) -> str:
     ratio, common = observed_over_expected(run.pooled, KNN.name), common_gap(run, "year", KNN.name)
     if abs(common) < _PLAIN_GAP or (ratio.low or 0) <= 1 <= (ratio.high or 1):
         return ""
-    side = "low" if common > 0 else "high"
-    return f"Over all years together the estimates ran {side}: {_observed(run, run.pooled)}."
+    if common > 0:
+        return f"Over all years together the estimates ran low: {_observed(run, run.pooled)}."
+    return f"Over all years together the estimates ran high: {_observed(run, run.pooled)}."
 
 
 def _above(run: Run, grouping: Grouping, row: Row) -> bool:

@@ -8,6 +8,7 @@ from app.gui.widgets.dialogs import Dialog
 from app.gui.widgets.result_table import ResultTableView
 from app.gui.workspace import Workspace
 from app.text.prediction import basis as words
+from app.text.synthetic import CLIENTS
 from core.prediction.result import Basis
 
 
@@ -30,5 +31,5 @@ def show_basis(parent: QWidget, workspace: Workspace, basis: Basis) -> None:
         tabs.addTab(panel(column(view, margin=6)), "What was learned")
         tabs.setMinimumHeight(440)
         pieces = [(tabs, 1)]
-    synthetic = Notice(words.SYNTHETIC if clinic.synthetic else "", "warn")
+    synthetic = Notice(CLIENTS if clinic.synthetic else "", "warn")
     Dialog(parent, "The basis of this estimate", synthetic, *pieces, width=860).open()

@@ -12,7 +12,7 @@ from app.gui.widgets.inputs import Choice, TextInput
 from app.gui.widgets.jobs import Work, task
 from app.gui.workspace import Workspace
 from app.text.instruments.names import outcome_name
-from app.text.outcomes import DISPOSITIONS, EFFECTS, status_line
+from app.text.outcomes import DISPOSITIONS, EFFECTS, THE_OUTCOME_IS, status_line
 from core.errors import UserError
 from core.instruments.instrument import Disposition
 from core.records.slips import doubt_discharge
@@ -59,7 +59,7 @@ class OutcomeDialog(RecordingDialog):
         self._reason = TextInput("Reason", hint="How it is known, such as a call or a letter")
         self._given = bool(timeline.given)
         self._outcome.set_value(timeline.given[-1].positive if timeline.given else None)
-        meaning = Label(f"The outcome is: {instrument.outcome.label}.", wrap=True)
+        meaning = Label(THE_OUTCOME_IS.format(label=instrument.outcome.label), wrap=True)
         fields = form(self._assessment, self._outcome, self._reason)
         super().__init__(
             parent, workspace, f"Outcome of {timeline.client.title}", meaning, fields, action="Record"
