@@ -79,6 +79,18 @@ class Clinic:
         with self.writing(role) as connection:
             yield self.log(connection, action, client=client, detail=detail)
 
+    def note(
+        self,
+        action: Action,
+        *,
+        role: Role = "clinician",
+        client: UUID | None = None,
+        detail: Detail | str = "",
+    ) -> None:
+        """An audit event that comes with no change."""
+        with self.writing(role) as connection:
+            self.log(connection, action, client=client, detail=detail)
+
     def log(
         self,
         connection: Connection,

@@ -10,6 +10,7 @@ from core.errors import UserError
 from core.records.matching.identity import plain_words
 from db import schema
 from db.access.keyring import changing_keys, finish_key_change, key_change_waits, keyholder, own_slot
+from db.actions import Action
 from db.clinic import Clinic, Role, User
 from db.engine.key_file import add_key, stored_keys
 from db.engine.keys import RECOVERY, Login, Unlocked, WrongPasswordError, make_slot, new_code
@@ -59,8 +60,7 @@ def add_account(clinic: Clinic, name: str, role: Role, password: str) -> User:
 def change_password(clinic: Clinic, present: str, new: str) -> None:
     slot = _slot(clinic, clinic.user.id, Login(clinic.user.name, new))
     check_password(clinic, present)
-    with changing_keys(clinic, "password_changed", "", slot, role="clinician"):
-        pass
+    _replace_slot(clinic, "password_changed", slot, role="clinician")
 
 
 def reset_password(clinic: Clinic, user: User, password: str) -> None:
@@ -94,8 +94,8 @@ def replace_recovery_key(clinic: Clinic, password: str) -> str:
     code = new_code()
     slot = _slot(clinic, RECOVERY, Login("", code))
     check_password(clinic, password)
-    with changing_keys(clinic, "recovery_key_replaced", "", slot):
-        return code
+    _replace_slot(clinic, "recovery_key_replaced", slot)
+    return code
 
 
 def recover_account(clinic: Clinic, login: Login) -> None:
@@ -107,8 +107,7 @@ def recover_account(clinic: Clinic, login: Login) -> None:
         supervisors = ", ".join(account.name for account in active if account.role == "supervisor")
         raise UserError(f"No active account is called {login.name}. The supervisors are: {supervisors}.")
     slot = _slot(clinic, user.id, login)
-    with changing_keys(replace(clinic, user=user), "password_recovered", "", slot, role="clinician"):
-        pass
+    _replace_slot(replace(clinic, user=user), "password_recovered", slot, role="clinician")
 
 
 def give_own_key(clinic: Clinic, login: Login) -> None:
@@ -116,8 +115,7 @@ def give_own_key(clinic: Clinic, login: Login) -> None:
     with clinic.reading() as connection:
         slot = own_slot(clinic, connection).slot
     if slot.shared:
-        with changing_keys(clinic, "own_key_made", "", _slot(clinic, slot.owner, login), role="clinician"):
-            pass
+        _replace_slot(clinic, "own_key_made", _slot(clinic, slot.owner, login), role="clinician")
 
 
 def confirm_recovery_key(clinic: Clinic, code: str) -> None:
@@ -126,8 +124,7 @@ def confirm_recovery_key(clinic: Clinic, code: str) -> None:
     with clinic.reading("supervisor") as connection:
         slot = stored_keys(connection).unlock(login).slot
     if slot.shared:
-        with changing_keys(clinic, "recovery_key_confirmed", "", _slot(clinic, RECOVERY, login)):
-            pass
+        _replace_slot(clinic, "recovery_key_confirmed", _slot(clinic, RECOVERY, login))
 
 
 def pending_keys(clinic: Clinic) -> Pending:
@@ -144,16 +141,15 @@ def check_password(clinic: Clinic, password: str) -> None:
     try:
         keyholder(clinic).add(keys.unlock(Login(clinic.user.name, password)))
     except WrongPasswordError:
-        with clinic.changing("wrong_password"):
-            pass
+        clinic.note("wrong_password")
         raise WrongPasswordError("That password is wrong.") from None
 
 
 def unlock_window(clinic: Clinic, password: str) -> None:
     check_password(clinic, password)
     # A full disk must not keep someone from the form that they have yet to save.
-    with suppress(UserError), clinic.changing("window_unlocked"):
-        pass
+    with suppress(UserError):
+        clinic.note("window_unlocked")
 
 
 def idle_minutes(clinic: Clinic) -> int:
@@ -177,6 +173,11 @@ def checked_name(name: str) -> str:
 def _slot(clinic: Clinic, owner: UUID, login: Login) -> Unlocked:
     keyholder(clinic)  # the demo has none
     return make_slot(clinic.id, owner, login)
+
+
+def _replace_slot(clinic: Clinic, action: Action, new: Unlocked, role: Role = "supervisor") -> None:
+    with changing_keys(clinic, action, "", new, role):
+        pass
 
 
 def _update(clinic: Clinic, connection: Connection, user: User, **values: object) -> Account:

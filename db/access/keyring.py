@@ -61,8 +61,7 @@ def finish_key_change(clinic: Clinic, progress: Progress = quiet) -> bool:
                     refresh_key_file(clinic, connection)
                 if key != file.key:  # unless another thread has just seen to it
                     reencrypt(clinic.engine, key, progress)
-                    with clinic.changing("clinic_reencrypted"):
-                        pass
+                    clinic.note("clinic_reencrypted")
         except InUseError:
             return False
     return True

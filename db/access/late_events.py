@@ -22,17 +22,9 @@ from db.clinic import Clinic, Role
 from db.engine.errors import UnwritableError
 from db.engine.folders import data_folder, make_private_folder
 from db.engine.keys import seal, unseal
-from db.formats.details import Detail
+from db.formats.details import Detail, LateEvent
 
 _PURPOSE = b"RehabLens late event"
-
-
-class _Event(msgspec.Struct):
-    at: datetime
-    user: UUID
-    action: Action
-    client: UUID | None
-    detail: Detail | str
 
 
 def log_now_or_later(
@@ -45,11 +37,10 @@ def log_now_or_later(
 ) -> bool:
     """For signing in, backups and exports, which change no record. Returns whether it was now."""
     with suppress(UnwritableError):
-        with clinic.changing(action, role=role, client=client, detail=detail):
-            pass
+        clinic.note(action, role=role, client=client, detail=detail)
         return True
     with clinic.reading(role):
-        event = msgspec.json.encode(_Event(datetime.now(UTC), clinic.user.id, action, client, detail))
+        event = msgspec.json.encode(LateEvent(datetime.now(UTC), clinic.user.id, action, client, detail))
     if clinic.key:
         sealed = seal(event, clinic_keys(clinic), _PURPOSE)
         for folder in _places():
@@ -64,7 +55,9 @@ def log_late_events(clinic: Clinic) -> None:
     """Whatever has become of their files, they keep nobody out."""
     for path in (path for folder in _places() for path in folder.glob(f"{_prefix(clinic)}*")):
         with suppress(ValueError, KeyError, OSError, UserError):
-            event = msgspec.json.decode(unseal(path.read_bytes(), clinic_keys(clinic), _PURPOSE), type=_Event)
+            event = msgspec.json.decode(
+                unseal(path.read_bytes(), clinic_keys(clinic), _PURPOSE), type=LateEvent
+            )
             with clinic.writing() as connection:
                 user = {account.id: account for account in accounts_in(clinic, connection)}[event.user]
                 theirs = replace(clinic, user=user)

@@ -140,8 +140,7 @@ def unlock_clinic(location: str, login: Login) -> Clinic:
 def _report_loss(clinic: Clinic, lost: int) -> None:
     """It fails this one sign-in, so that neither a person nor a script can miss it."""
     with suppress(UnwritableError):  # a backup must still be possible, so it waits until it can be logged
-        with clinic.changing("changes_lost", detail=Detail(number=lost)):
-            pass
+        clinic.note("changes_lost", detail=Detail(number=lost))
         raise UserError(
             f"The clinic has lost its last {counted(lost, 'saved change')}, because its journal was damaged"
             " or its database was replaced by an older copy. The audit log shows what it still has, and a"

@@ -1,9 +1,11 @@
 """What an audit event says besides its action: `audit.detail`, and `audit.facts` in JSON."""
 
 from datetime import date, datetime
+from uuid import UUID
 
 import msgspec
 
+from db.actions import Action
 from db.formats.stored import Ratio
 
 
@@ -47,3 +49,13 @@ class Detail(msgspec.Struct, frozen=True, omit_defaults=True):
             "detail": self.text,
             "facts": "" if facts == Detail() else msgspec.json.encode(facts).decode(),
         }
+
+
+class LateEvent(msgspec.Struct):
+    """One that waits in a sealed file of its own, in JSON. See `db.access.late_events`."""
+
+    at: datetime
+    user: UUID
+    action: Action
+    client: UUID | None
+    detail: Detail | str
