@@ -1,6 +1,5 @@
 """Signed calls beside the referrals that followed them."""
 
-from collections import defaultdict
 from datetime import date
 from typing import Any
 from uuid import UUID
@@ -9,9 +8,10 @@ from sqlalchemy import exists, func, select
 
 from core.evaluation.uptake import Uptake
 from db.clinic import Clinic
+from db.records.discharges import episode_ends
 from db.records.mergers import people
 from db.records.referrals import live_referrals
-from db.schema import assessments, clients, discharges, live, signatures
+from db.schema import assessments, clients, live, signatures
 
 
 def load_uptake(clinic: Clinic, today: date) -> dict[bool, Uptake]:
@@ -23,22 +23,17 @@ def load_uptake(clinic: Clinic, today: date) -> dict[bool, Uptake]:
         .where(live(assessments), live(signatures))
         .where(exists().where(clients.c.client == assessments.c.client, live(clients)))
     )
-    left = select(*discharges.c["client", "date"]).where(
-        discharges.c.disposition != "hospital", live(discharges)
-    )
     first: dict[UUID, Any] = {}
-    ends = defaultdict(list)
     with clinic.reading("supervisor") as connection:
         whose = people(connection, signed.with_only_columns(assessments.c.client).correlate(None))
         for row in connection.execute(signed.order_by(positive.desc(), assessments.c.date)):
             first.setdefault(whose.survivor(row.client), row)
-        for entry, day in connection.execute(left.where(whose.own(discharges))):
-            ends[whose.survivor(entry)].append(day)
+        ends = episode_ends(connection, whose)
         referrals = live_referrals(connection, whose)
     groups = {True: Uptake(), False: Uptake()}
     for person, row in first.items():
         courses = [referral.course for referral in referrals.get(person, [])]
         groups[bool(row.positive)].add(
-            row.date, courses, ends[person], today, decided=row.decision == "refer"
+            row.date, courses, ends.get(person, []), today, decided=row.decision == "refer"
         )
     return groups

@@ -85,13 +85,8 @@ def hand_over(
             chosen = select(caseload.c.client).where(
                 caseload.c.clinician == giver, caseload.c.status < Status.DISCHARGED
             )
-            _reassign(
-                clinic,
-                connection,
-                chosen.where(caseload.c.region == region) if region else chosen,
-                taker,
-                detail,
-            )
+            chosen = chosen.where(caseload.c.region == region) if region else chosen
+            _reassign(clinic, connection, chosen, taker, detail)
 
 
 def disable_and_hand_over(clinic: Clinic, user: User, taker: UUID | None) -> None:

@@ -110,7 +110,10 @@ def sign(clinic: Clinic, draft: Draft, shown: Result) -> Record:
             raise ChangedElsewhereError("This draft is already signed. It is on the client's page.")
         with kept_possible(clinic, change, client.id):
             kept = _supersede(change, content.amends, draft, day) if content.amends else {}
-            _require_free_day(change.connection, client, day)
+            if is_assessed_on(change.connection, client.id, day):
+                raise UserError(
+                    f"This client already has an assessment dated {day}. Amend that one, or change the date."
+                )
             values = {"client": client.id, "region": client.region, "outcome": UNKNOWN} | kept
             answers = join(clinic.instrument, content.answers)
             change.add(assessments, id=draft.id, date=day, answers=answers, note=content.note, **values)
@@ -204,6 +207,11 @@ def read_records(clinic: Clinic, connection: Connection, client: Client) -> list
     return sorted(records, key=lambda record: (record.date or date.min, record.made.at))
 
 
+def is_assessed_on(connection: Connection, client: UUID, day: date) -> bool:
+    theirs = select(assessments.c.id).where(people(connection, [client]).own(assessments))
+    return connection.scalar(theirs.filter_by(date=day).where(schema.live(assessments))) is not None
+
+
 def _read_record(clinic: Clinic, connection: Connection, client: Client, record: UUID) -> Record:
     if found := next((each for each in read_records(clinic, connection, client) if each.id == record), None):
         return found
@@ -240,15 +248,3 @@ def _supersede(change: Change, record: UUID, draft: Draft, day: date) -> dict[st
     old = change.connection.execute(select(assessments).filter_by(id=record)).one()
     carry_outcome(change, (old.client, old.date), (old.client, day))
     return {"client": old.client, "region": old.region, "outcome": old.outcome, "age": old.age}
-
-
-def _require_free_day(connection: Connection, client: Client, day: date) -> None:
-    same_day = (
-        select(assessments.c.id)
-        .filter_by(date=day)
-        .where(people(connection, [client.id]).own(assessments), schema.live(assessments))
-    )
-    if connection.scalar(same_day):
-        raise UserError(
-            f"This client already has an assessment dated {day}. Amend that one, or change the date."
-        )

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 from uuid import UUID, uuid4
 
-from sqlalchemy import Connection, Row, Select, select
+from sqlalchemy import Connection, Select, select
 
 from core.errors import UserError
 from core.records.matching.identity import client_uuid, search_text
@@ -39,14 +39,11 @@ class Client(Details):
         return self.name or self.client_id
 
 
-def _select_clients() -> Select[Any]:
-    """A query for live clients, whose rows `_as_client` reads."""
-    details = (_clients.client_id, _clients.name, _clients.birth_date, _clients.sex, _clients.region)
-    return select(*details, _clients.client, _clients.id).where(schema.live(schema.clients))
-
-
-def _as_client(row: Row[Any]) -> Client:
-    return Client(row.client_id, row.name, row.birth_date, row.sex, row.region, row.client, row.id)
+DETAILS = [_clients[field.name] for field in fields(Details)]
+# Live clients, each row as the fields of a Client.
+_CLIENTS: Select[*tuple[Any, ...]] = select(*DETAILS, _clients.client, _clients.id).where(
+    schema.live(schema.clients)
+)
 
 
 def read_client(connection: Connection, client: UUID) -> Client:
@@ -56,10 +53,10 @@ def read_client(connection: Connection, client: UUID) -> Client:
 
 def read_entry(connection: Connection, client: UUID) -> Client:
     # A merge can leave two versions until someone chooses. This is the one that `history` takes too.
-    row = connection.execute(_select_clients().where(_clients.client == client).order_by(_clients.id)).first()
+    row = connection.execute(_CLIENTS.where(_clients.client == client).order_by(_clients.id)).first()
     if row is None:
         raise UserError("This client is no longer on file: they were erased, or their import was withdrawn.")
-    return _as_client(row)
+    return Client(*row)
 
 
 def find_client(clinic: Clinic, client: UUID) -> Client:
@@ -72,7 +69,7 @@ def add_client(clinic: Clinic, details: Details, clinician: UUID | None = None) 
     client = UUID(bytes=client_uuid(details.client_id, details.name, born))
     with clinic.reading() as connection:
         # These were once the details of somebody else, since corrected, or of someone who was erased.
-        taken = connection.execute(_select_clients().where(_clients.client == client)).first()
+        taken = connection.execute(_CLIENTS.where(_clients.client == client)).first()
         if taken or is_erased(connection, client):
             client = uuid4()
     with clinic.changing("client_added", client=client) as change:
@@ -98,13 +95,12 @@ def _add_version(change: Change, client: UUID, details: Details) -> Client:
     values = {field.name: getattr(details, field.name) for field in fields(Details)}
     values["region"] = as_region(details.region, regions_in(change.connection))
     search = search_text(details.client_id, details.name)
-    return Client(
-        **values, id=client, version=change.add(schema.clients, client=client, search=search, **values)
-    )
+    version = change.add(schema.clients, client=client, search=search, **values)
+    return Client(**values, id=client, version=version)
 
 
 def _require_free_id(connection: Connection, client_id: str) -> None:
-    if row := connection.execute(_select_clients().where(_clients.client_id == client_id)).first():
+    if row := connection.execute(_CLIENTS.where(_clients.client_id == client_id)).first():
         raise UserError(
             f"The id {client_id} is taken by {row.name}." if row.name else f"The id {client_id} is taken."
         )

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, insert, select
 
 from core.errors import UserError
 from db.clinic import ChangedElsewhereError, Clinic
-from db.records.assessments import Record
+from db.records.assessments import Record, is_assessed_on
 from db.records.clients import Client, read_client, read_entry
 from db.records.course.given_outcomes import carry_outcome
 from db.records.course.validity import kept_possible
@@ -72,11 +72,10 @@ def move_record(clinic: Clinic, record: Record | Discharge, to: Client, reason: 
         row = connection.execute(select(table).filter_by(id=record.id).where(live(table))).first()
         if row is None:
             raise ChangedElsewhereError("Someone else has changed this record. Open it again to see how.")
-        same_day = select(table.c.id).where(table.c.client.in_(family(connection, to.id)), live(table))
         if (
             day_is_taken(connection, to.id, record.date, record.disposition)
             if isinstance(record, Discharge)
-            else row.date and connection.scalar(same_day.where(table.c.date == row.date))
+            else row.date and is_assessed_on(connection, to.id, row.date)
         ):
             raise UserError(f"{to.title} already has such a record dated {row.date}.")
         clinic.log(connection, "record_moved_here", client=to.id)

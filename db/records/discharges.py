@@ -1,5 +1,6 @@
 """Discharges, and where the client went."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
 from uuid import UUID
@@ -11,7 +12,7 @@ from core.instruments.instrument import Disposition
 from db.clinic import Clinic
 from db.records.clients import Client, read_client
 from db.records.course.validity import kept_possible
-from db.records.mergers import people
+from db.records.mergers import People, people
 from db.records.provenance import Ending, Stamp, as_stamp, read_endings, with_stamp
 from db.schema import discharges, live
 
@@ -61,3 +62,14 @@ def read_discharges(connection: Connection, client: Client) -> list[Discharge]:
         Discharge(row.id, client, row.date, row.disposition, as_stamp(row), endings.get(row.id))
         for row in rows
     ]
+
+
+def episode_ends(connection: Connection, whose: People) -> dict[UUID, list[date]]:
+    """By the entry that stands for each person, oldest first. A hospital stay ends none."""
+    query = select(*discharges.c["client", "date"]).where(whose.own(discharges), live(discharges))
+    ends = defaultdict(list)
+    for entry, day in connection.execute(
+        query.where(discharges.c.disposition != "hospital").order_by("date")
+    ):
+        ends[whose.survivor(entry)].append(day)
+    return dict(ends)

@@ -15,9 +15,10 @@ from core.records.referrals import Course
 from db.clinic import Change, Clinic
 from db.records.clients import read_client
 from db.records.course.validity import standing_of
+from db.records.discharges import episode_ends
 from db.records.mergers import People, people
 from db.records.provenance import Ending, Stamp, as_stamp, read_endings, with_stamp
-from db.schema import assessments, audit, discharges, live, referrals, retirements, signatures
+from db.schema import assessments, audit, live, referrals, retirements, signatures
 
 
 @dataclass(frozen=True)
@@ -154,13 +155,8 @@ def live_referrals(connection: Connection, whose: People) -> dict[UUID, list[Ref
     versions = defaultdict(list)
     for row in connection.execute(_versions(whose).where(live(referrals))):
         versions[whose.survivor(row.client), row.referral].append(row)
-    left: dict[UUID, date] = {}
-    ended = select(*discharges.c["client", "date"]).where(
-        discharges.c.disposition != "hospital", live(discharges)
-    )
     referred = People(select(referrals.c.client).where(whose.own(referrals)), whose.survivors)
-    for entry, day in connection.execute(ended.where(referred.own(discharges)).order_by(discharges.c.date)):
-        left[whose.survivor(entry)] = day
+    left = {person: days[-1] for person, days in episode_ends(connection, referred).items()}
     found = defaultdict(list)
     for (person, _), rows in versions.items():
         found[person].append(_referral(rows, left.get(person)))

@@ -15,7 +15,7 @@ from db.engine.folders import REPLACED, home_of
 from db.erased import keys_of_clients
 from db.formats.cases import unpack_cases
 from db.formats.details import Detail
-from db.records.clients import Details
+from db.records.clients import DETAILS, Details
 from db.rights.entries import entries_of, first_entered
 from db.snapshots.catalogue import Backup, Kind, backups_of, worth_keeping
 
@@ -45,7 +45,7 @@ def copies_of(clinic: Clinic, client: UUID) -> Copies:
     with clinic.reading("supervisor") as connection:
         entries = entries_of(connection, client)
         since, references = first_entered(connection, entries), _references(connection, entries)
-        latest = select(*clients.c["client_id", "name", "birth_date", "sex", "region"]).join(schema.audit)
+        latest = select(*DETAILS).join(schema.audit)
         details = connection.execute(
             latest.where(clients.c.client == client).order_by(schema.live(clients).desc(), audit.at.desc())
         ).first()
@@ -78,10 +78,8 @@ def _count(connection: Connection, table: Table, entries: set[UUID]) -> int:
 
 
 def _references(connection: Connection, entries: set[UUID]) -> list[int]:
-    theirs, sets = (
-        keys_of_clients(entries),
-        connection.execute(select(*schema.reference_sets.c["number", "cases"])),
-    )
+    theirs = keys_of_clients(entries)
+    sets = connection.execute(select(*schema.reference_sets.c["number", "cases"]))
     return sorted({number for number, cases in sets if np.isin(theirs, unpack_cases(cases)[1]).any()})
 
 

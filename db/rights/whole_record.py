@@ -5,14 +5,14 @@ from datetime import date
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import Connection, Row, Table, or_, select
+from sqlalchemy import Column, Connection, Row, Table, or_, select
 
 from db import schema
 from db.access.late_events import log_now_or_later
 from db.actions import Action
 from db.clinic import Clinic
 from db.formats.drafts import DRAFT
-from db.records.clients import Details, read_client
+from db.records.clients import DETAILS, Details, read_client
 from db.records.drafts import Content
 from db.records.mergers import family
 from db.records.provenance import Ending, Stamp, as_stamp, with_stamp
@@ -40,20 +40,16 @@ def whole_record(clinic: Clinic, client: UUID, file_name: str) -> WholeRecord:
         entries = family(connection, client)
         names = {user.id: user.name for user in connection.execute(select(schema.users))}
         drafts = select(schema.drafts).where(schema.drafts.c.client.in_(entries)).order_by("saved_at")
+        details = _rows(connection, schema.clients, entries, *DETAILS)
+        assigned = _rows(connection, schema.assignments, entries)
         return WholeRecord(
             _own(read_timeline(clinic, connection, client, date.today())),
-            [
-                (Details(row.client_id, row.name, row.birth_date, row.sex, row.region), as_stamp(row))
-                for row in _rows(connection, schema.clients, entries)
-            ],
+            [(Details(*row[: len(DETAILS)]), as_stamp(row)) for row in details],
             [
                 (DRAFT.from_json(row.body, Content), Stamp(names[row.user], row.saved_at))
                 for row in connection.execute(drafts)
             ],
-            [
-                (names.get(row.clinician), as_stamp(row))
-                for row in _rows(connection, schema.assignments, entries)
-            ],
+            [(names.get(row.clinician), as_stamp(row)) for row in assigned],
             [(row.action, Stamp(names[row.user], row.at)) for row in _events(connection, entries)],
         )
 
@@ -75,10 +71,9 @@ def _own(timeline: Timeline) -> Timeline:
     )
 
 
-def _rows(connection: Connection, table: Table, entries: set[UUID]) -> list[Row[Any]]:
-    return list(
-        connection.execute(with_stamp(table).where(table.c.client.in_(entries)).order_by(schema.audit.c.at))
-    )
+def _rows(connection: Connection, table: Table, entries: set[UUID], *columns: Column[Any]) -> list[Row[Any]]:
+    query = with_stamp(table, *columns).where(table.c.client.in_(entries))
+    return list(connection.execute(query.order_by(schema.audit.c.at)))
 
 
 def _events(connection: Connection, entries: set[UUID]) -> list[Row[Any]]:
