@@ -90,19 +90,11 @@ def versions(clinic: Clinic) -> list[Version]:
         stamps: dict[UUID, Stamp] = {}
         for choice in connection.execute(chosen.order_by(publications.c.sequence.desc())):
             stamps.setdefault(choice.reference, as_stamp(choice))
-        query = select(*reference_sets.c["id", "number", "run", "head"]).where(
-            reference_sets.c.id.in_(stamps)
-        )
-        rows = {row.id: row for row in connection.execute(query)}
+        query = select(*reference_sets.c["id", "number", "run", "head"])
+        rows = {row.id: row for row in connection.execute(query.where(reference_sets.c.id.in_(stamps)))}
+    heads = {id: METADATA.from_json(row.head, ReferenceMetadata) for id, row in rows.items()}
     return [
-        Version(
-            id,
-            rows[id].number,
-            rows[id].run,
-            METADATA.from_json(rows[id].head, ReferenceMetadata),
-            stamp,
-            place == 0,
-        )
+        Version(id, rows[id].number, rows[id].run, heads[id], stamp, in_use=place == 0)
         for place, (id, stamp) in enumerate(stamps.items())
     ]
 
@@ -203,15 +195,8 @@ def _read(connection: Connection, reference: UUID) -> Reference:
     del head["size"]
     head["threshold"] = Fraction(*head["threshold"])
     cases, keys = unpack_cases(row.cases)
-    return Reference(
-        row.id,
-        row.number,
-        instrument=stored_instrument(row.instrument),
-        cases=cases,
-        keys=keys,
-        run=row.run,
-        **head,
-    )
+    instrument = stored_instrument(row.instrument)
+    return Reference(row.id, row.number, instrument=instrument, cases=cases, keys=keys, run=row.run, **head)
 
 
 def _unmeasured(clinic: Clinic, study: Study, keys: Bits, method: str, progress: Progress) -> Reference:

@@ -69,14 +69,8 @@ def send_reference(clinic: Clinic, path: Path) -> str:
         erasures = list(connection.scalars(select(schema.erasures.c.traces)))
     check_replaceable(path, is_reference_file, "a reference file")
     cases, code = pack_cases(reference.cases, keys), new_code()
-    content = FileContent(
-        reference.id,
-        reference.number,
-        instrument,
-        METADATA.dump(ReferenceMetadata.of(reference)),
-        cases,
-        erasures,
-    )
+    head = METADATA.dump(ReferenceMetadata.of(reference))
+    content = FileContent(reference.id, reference.number, instrument, head, cases, erasures)
     box = Box.seal(msgspec.json.encode(content), tidy_code(code), REFERENCE_START)
     with replacing(path, own=True) as partial:
         partial.write_bytes(REFERENCE_START + _FORMATS[-1] + b"\n" + msgspec.msgpack.encode(box))
@@ -123,13 +117,10 @@ def recognise_own_clients(clinic: Clinic) -> None:
         return
     cases = pack_cases(reference.cases, keys)
     with clinic.writing("supervisor") as connection:
-        if (
-            current_reference(clinic, reference) is reference
-        ):  # or this would undo a publication made meanwhile
-            change, toml = (
-                clinic.log(connection, "own_clients_recognised"),
-                _instrument_of(connection, reference.id),
-            )
+        # Or this would undo a publication made meanwhile.
+        if current_reference(clinic, reference) is reference:
+            change = clinic.log(connection, "own_clients_recognised")
+            toml = _instrument_of(connection, reference.id)
             _use(clinic, change, reference.id, reference.number, head, toml, cases)
             return
     recognise_own_clients(clinic)
@@ -142,9 +133,8 @@ def check_alike(clinic: Clinic, file_name: str, *, synthetic: bool) -> None:
 
 
 def _instrument_of(connection: Connection, reference: UUID) -> str:
-    toml: str = connection.execute(
-        select(schema.reference_sets.c.instrument).filter_by(id=reference)
-    ).scalar_one()
+    query = select(schema.reference_sets.c.instrument).filter_by(id=reference)
+    toml: str = connection.execute(query).scalar_one()
     return toml
 
 
