@@ -143,7 +143,7 @@ class PairInputs:
         cases, others = (JointCounts(*map(reader.count, group.counts)) for group in self.groups)
         base_rate = reader.optional_share(self.other_base_rate)
         reader.check()
-        sizes = sum(astuple(cases)), sum(astuple(others))
+        sizes = cases.total, others.total
         if not all(sizes):
             raise UserError("What the results say is not defined unless the counts hold cases and non-cases.")
         base_rate = Fraction(sizes[0], sum(sizes)) if base_rate is None else base_rate

@@ -1,7 +1,7 @@
 """Two tests that need not be independent."""
 
 import math
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
@@ -25,7 +25,7 @@ class Joint:
 
     @classmethod
     def counted(cls, counts: JointCounts) -> "Joint":
-        total, both = sum(astuple(counts)), counts.both
+        total, both = counts.total, counts.both
         return cls(*(Fraction(n, total) for n in (both + counts.first_only, both + counts.second_only, both)))
 
     @classmethod

@@ -13,7 +13,7 @@ from core.evaluation.tables import Row
 from core.prediction.methods.learned import Learned, Regression
 from core.prediction.points.model import Term
 from core.prediction.points.search import Nearness
-from core.stats.small_groups import SMALLEST, fold
+from core.stats.small_groups import SMALLEST, fold_groups
 
 Group = TypeVar("Group", Row, Mix)
 # Names groups that are shown together, from the names of the large ones and the number of small ones.
@@ -26,7 +26,7 @@ def folded(run: Run, naming: Naming) -> Run:
     # A run that was kept without a plan is folded by its groups' sizes alone.
     hosts = {
         grouping: run.hosts.get(grouping)
-        or fold([r.clients for r in rows], ordered=grouping in ORDERED).tolist()
+        or fold_groups([r.clients for r in rows], ordered=grouping in ORDERED).tolist()
         for grouping, rows in run.tables.items()
     }
     tables = {
@@ -59,7 +59,7 @@ def _without_few_forecasts(regions: Sequence[Row]) -> tuple[Row, ...]:
     """A region that is large enough may still have had only a few clients reassessed."""
     sizes = [min((each.clients for each in row.forecasts.values()), default=0) for row in regions]
     had = [row for row, size in zip(regions, sizes, strict=True) if size]
-    hosts = fold([size for size in sizes if size]).tolist() if had else []
+    hosts = fold_groups([size for size in sizes if size]).tolist() if had else []
     hidden = [row for row, host in zip(had, hosts, strict=True) if hosts.count(host) > 1]
     return tuple(replace(row, forecasts={}) if row in hidden else row for row in regions)
 

@@ -12,7 +12,7 @@ from core.prediction.features import Features
 from core.prediction.methods.paper import CAP, KNN
 from core.progress import Progress
 from core.records.cases import Cases
-from core.stats.small_groups import SMALLEST, fold
+from core.stats.small_groups import SMALLEST, fold_groups
 
 
 class Mix(Struct, frozen=True):
@@ -37,7 +37,7 @@ class Mix(Struct, frozen=True):
 
 class Intake(Struct, frozen=True):
     groups: tuple[Mix, ...]
-    hosts: tuple[int, ...]  # as `fold` gives them
+    hosts: tuple[int, ...]  # as `fold_groups` gives them
 
 
 def intake(study: Study, shown: Mapping[Grouping, Ints], progress: Progress) -> dict[Grouping, Intake]:
@@ -86,4 +86,4 @@ def hosts_of(groups: Groups, earlier: Sequence[Ints], *, ordered: bool, outcome:
         for other in earlier
     ]
     positives = None if outcome is None else np.bincount(groups.member[outcome], minlength=count)
-    return fold(np.bincount(groups.member), crossings, ordered=ordered, positives=positives)
+    return fold_groups(np.bincount(groups.member), crossings, ordered=ordered, positives=positives)

@@ -25,6 +25,10 @@ class JointCounts:
     second_only: int
     neither: int
 
+    @property
+    def total(self) -> int:
+        return self.both + self.first_only + self.second_only + self.neither
+
 
 @dataclass(frozen=True)
 class MeasuredTest:

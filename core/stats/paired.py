@@ -20,7 +20,7 @@ class PairedTests:
     @classmethod
     def of(cls, among_positive: JointCounts, among_negative: JointCounts) -> "PairedTests":
         sides = (among_positive, among_negative)
-        positive, negative = (mcnemar(s.first_only, s.second_only) if _size(s) else None for s in sides)
+        positive, negative = (mcnemar(s.first_only, s.second_only) if s.total else None for s in sides)
         return cls(positive, negative, _ratio(*sides), _ratio(*map(_reversed, sides)))
 
     @property
@@ -64,7 +64,3 @@ def _ratio(positive: JointCounts, negative: JointCounts) -> Estimate:
 def _reversed(counts: JointCounts) -> JointCounts:
     """The same table for negative calls."""
     return JointCounts(counts.neither, counts.second_only, counts.first_only, counts.both)
-
-
-def _size(counts: JointCounts) -> int:
-    return counts.both + counts.first_only + counts.second_only + counts.neither

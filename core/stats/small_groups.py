@@ -10,7 +10,7 @@ from core.columns import Bools, Ints, Texts
 SMALLEST = 10  # clients, in any group that a report shows
 
 
-def fold(
+def fold_groups(
     sizes: Sequence[int] | Ints,
     crossings: Sequence[Ints] = (),
     *,
@@ -52,7 +52,7 @@ def fold(
 def shown_regions(regions: Texts) -> dict[str, str]:
     """How each region may be shown beside one past client. A small one hides among others, unnamed."""
     sizes = Counter(sorted(regions.tolist()))
-    hosts = dict(zip(sizes, fold(list(sizes.values())).tolist(), strict=True))
+    hosts = dict(zip(sizes, fold_groups(list(sizes.values())).tolist(), strict=True))
     hiding = {hosts[region] for region, size in sizes.items() if size < SMALLEST}
     together = [region for region in sizes if hosts[region] in hiding]
     cover = "".join(f"{region} or " for region in together if region and sizes[region] >= SMALLEST)
