@@ -1,12 +1,9 @@
-from datetime import date
 from fractions import Fraction
 
 import pytest
 
-from core.dates import parse_date, parse_past_date
 from core.errors import UserError
 from core.numbers import decimal, parse_count, parse_number, parse_percent, parse_probability, percent
-from core.records.matching.identity import fold
 
 
 def test_units_come_from_the_field_and_never_from_the_size():
@@ -33,14 +30,3 @@ def test_only_zero_reads_as_zero_and_undefined_never_does():
 
 def test_an_exact_half_rounds_up():
     assert (percent(Fraction(8765, 10_000)), percent(1 / 16), decimal(-0.125)) == ("87.7%", "6.3%", "−0.13")
-
-
-def test_dates_are_year_first():
-    assert parse_date("1941-5-3") == parse_date("19410503") == date(1941, 5, 3)
-    for text in ("03/05/1941", "1941-02-30", "0041-05-03", "9999-01-01"):
-        with pytest.raises(UserError):
-            parse_past_date(text)
-
-
-def test_folding_drops_case_and_accents():
-    assert fold("ÉLØ Straße") == "elo strasse"

@@ -5,15 +5,20 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import binomtest
 
-from app.text.evaluation.technical.paper import PUBLISHED
-from core.evaluation.tables import row_of
-from core.prediction.methods.base import Predictions
 from core.stats.confusion import Confusion
-from core.stats.measured import JointCounts
-from core.stats.paired import PairedTests, mcnemar
-from core.stats.roc import auc, calibration, histogram, measured_scores, net_benefit, roc, tally
+from core.stats.measured import MeasuredScores
+from core.stats.roc import (
+    auc,
+    banded,
+    calibration,
+    histogram,
+    measured_scores,
+    net_benefit,
+    roc,
+    tally,
+    threshold_calling,
+)
 
 Z = NormalDist().inv_cdf(0.975)
 clients = st.lists(st.tuples(st.fractions(0, 1, max_denominator=10), st.booleans()), max_size=30).map(
@@ -84,51 +89,19 @@ def test_very_many_estimates_are_kept_compactly_without_moving_a_cut():
     assert net_benefit(scores)[29] == np.mean(estimate >= 0.3)
 
 
-def test_mcnemar_worked_values():
-    assert (mcnemar(8, 1), mcnemar(0, 0)) == (pytest.approx(0.03906, abs=1e-5), 1)
+@given(st.lists(st.fractions(0, 1, max_denominator=30), min_size=1, max_size=40), st.fractions(0, 1))
+def test_no_other_threshold_comes_nearer_to_a_capacity(estimates, share):
+    def off(threshold):
+        return abs(Fraction(sum(each >= threshold for each in estimates), len(estimates)) - share)
+
+    found = threshold_calling(share, *np.unique(np.array(estimates, float), return_counts=True))
+    assert off(found) == pytest.approx(min(map(off, estimates)))
 
 
-@pytest.mark.parametrize(
-    ("b", "c"), [(0, 1), (0, 7), (5, 5), (6, 4), (40, 71), (3280, 3011), (150_000, 151_000), (0, 5000)]
-)
-def test_mcnemar_matches_the_exact_binomial_test(b, c):
-    assert mcnemar(b, c) == pytest.approx(binomtest(b, b + c).pvalue, rel=1e-6, abs=1e-300)
-
-
-@pytest.mark.parametrize("name", ["dlr_pos", "dlr_neg"])
-def test_the_paired_ratio_matches_the_delta_method_done_numerically(name):
-    cells = np.array([40, 12, 31, 25, 50, 44, 18, 140], float)
-
-    def log_ratio(n):
-        first = Confusion(n[0] + n[1], n[4] + n[5], n[2] + n[3], n[6] + n[7])
-        second = Confusion(n[0] + n[2], n[4] + n[6], n[1] + n[3], n[5] + n[7])
-        return np.log(getattr(second, name).value / getattr(first, name).value)
-
-    # The ratio is unchanged by either group's size, so the cells may be taken as independent Poisson counts.
-    slopes = np.array(
-        [(log_ratio(cells + step) - log_ratio(cells - step)) / 2e-4 for step in np.eye(8) * 1e-4]
-    )
-    expected = np.exp(log_ratio(cells) + np.array([0, -Z, Z]) * np.sqrt(slopes**2 @ cells))
-    found = getattr(
-        PairedTests.of(JointCounts(*map(int, cells[:4])), JointCounts(*map(int, cells[4:]))), f"{name}_ratio"
-    )
-    assert (found.value, found.low, found.high) == pytest.approx(tuple(expected))
-
-
-def test_paired_tests_of_one_outcome_are_not_defined():
-    tests = PairedTests.of(JointCounts(0, 0, 0, 0), JointCounts(3, 8, 1, 9))
-    assert (tests.p_among_positive, tests.dlr_pos_ratio.value, tests.clear) == (None, None, False)
-
-
-def test_a_row_gives_back_any_methods_counts_and_any_pairs():
-    *calls, outcome = np.random.default_rng(1).random((4, 200)) < 0.4
-    row = row_of("", dict(zip("abc", map(Predictions, calls), strict=True)), outcome)
-    a, b, c = calls
-    assert row.confusion("b") == Confusion(*(sum(x & y) for x in (b, ~b) for y in (outcome, ~outcome)))
-    assert row.joint("c", "a")[1] == JointCounts(*(sum(x & y & ~outcome) for x in (c, ~c) for y in (a, ~a)))
-
-
-def test_the_papers_table_4_follows_from_its_table_3():
-    fp, fn, dlr_pos, dlr_neg = np.array(PUBLISHED).reshape(8, 4, 2).transpose(1, 0, 2)
-    assert dlr_pos == pytest.approx((1 - fn) / fp, abs=0.001)
-    assert dlr_neg == pytest.approx(fn / (1 - fp), abs=0.001)
+def test_bands_of_estimates_hold_at_least_ten():
+    scores = MeasuredScores("", (0.1, 0.2, 0.3, 0.4, 0.9), (0, 2, 5, 6, 1), (1, 10, 5, 6, 0))
+    assert [(band.clients, band.positive) for band in banded(scores, np.arange(5))] == [
+        (13, 2),
+        (10, 5),
+        (13, 7),
+    ]
