@@ -3,8 +3,8 @@ from datetime import date
 
 from app.text.evaluation.over_time.uptake import uptake_table
 from core.records.referrals import Course
+from db.analysis.practice import load_uptake
 from db.analysis.readiness import read_readiness
-from db.analysis.uptake import load_uptake
 from db.records.discharges import record_discharge
 from db.records.referrals import make_referral, update_referral
 from db.records.timeline import view_client

@@ -17,10 +17,8 @@ from app.text.evaluation.over_time.practice import (
     practice_summary,
 )
 from app.text.evaluation.over_time.uptake import uptake_table
-from core.evaluation.practice import Practice
-from core.evaluation.uptake import Uptake
-from db.analysis.practice import load_practice
-from db.analysis.uptake import load_uptake
+from core.evaluation.practice import Practice, Uptake
+from db.analysis.practice import load_practice, load_uptake
 
 
 class PracticePage(QWidget):

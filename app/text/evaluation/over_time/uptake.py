@@ -3,7 +3,7 @@
 import numpy as np
 
 from app.text.table import COUNT, PERCENT, Heading, ResultTable, Value
-from core.evaluation.uptake import Uptake
+from core.evaluation.practice import Uptake
 from core.stats.intervals import proportion
 
 _GROUPS = {True: "Called positive", False: "Never called positive"}
