@@ -1,7 +1,9 @@
 """Opening a backup. The file itself is only read: all work is on a copy, which stays encrypted."""
 
+import hashlib
 import zipfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -21,8 +23,11 @@ from db.engine.errors import DamagedError
 from db.engine.folders import DATABASE, KEY_FILE, file_errors
 from db.engine.integrity import check_integrity
 from db.engine.key_file import parse_keys, stored_keys
-from db.engine.keys import Keys, Login, Ring, WrongPasswordError
+from db.engine.keys import Keys, Login, Ring, WrongPasswordError, unseal
 from db.snapshots.catalogue import ZIP_DAMAGE
+from db.snapshots.writing import SEAL, SEAL_DIGEST, SEAL_PURPOSE
+
+_UNSEALED = "0001"  # the revision of format 1, whose backups had no seal
 
 
 class BackupLoginError(UserError):
@@ -58,13 +63,15 @@ def open_backup(
     path: Path, scratch: Path, login: Login, held: HeldKeys | None, progress: Progress = quiet
 ) -> Iterator[tuple[Clinic, Ring]]:
     """The backup as a clinic in `scratch`, checked and brought up to date, and open as a supervisor."""
-    with _reading(path) as archive:
+    with _reading(path) as archive, ThreadPoolExecutor(1) as meanwhile:
         keys = parse_keys(archive.read(KEY_FILE))
-        with file_errors(scratch):
-            (scratch / DATABASE).touch(mode=0o600)
-            archive.extract(DATABASE, scratch)
+        seal = archive.read(SEAL) if SEAL in archive.namelist() else None
+        extracted = meanwhile.submit(_extract, archive, scratch)
+        ours = held if held and held.clinic == keys.clinic else None
+        held = ours or keys_opened(keys, login)
+        digest = extracted.result()
     # A copy of the clinic, or the clinic at a later time, has keys that are not held here.
-    if not (held and held.clinic == keys.clinic and key_of(scratch / DATABASE, held.ring)):
+    if ours and not key_of(scratch / DATABASE, ours.ring):
         held = keys_opened(keys, login)
     if held is None or (held.unproven and held.unproven not in {slot.owner for slot in keys.slots}):
         raise BackupLoginError
@@ -72,7 +79,7 @@ def open_backup(
         raise _unusable(path)
     with temporary_engine(scratch / DATABASE, key) as engine:
         try:
-            _check(engine, progress)
+            _check(engine, seal, key, digest, progress)
             with read_from(engine) as connection:
                 if stored_keys(connection) != keys:  # the two are written together
                     raise DamagedError
@@ -92,14 +99,33 @@ def last_activity(backup: Clinic) -> datetime:
     return at
 
 
-def _check(engine: Engine, progress: Progress) -> None:
+def _extract(archive: zipfile.ZipFile, scratch: Path) -> bytes:
+    """Returns the database's digest."""
+    digest = hashlib.new(SEAL_DIGEST)
+    with file_errors(scratch), archive.open(DATABASE) as packed:
+        (scratch / DATABASE).touch(mode=0o600)
+        with (scratch / DATABASE).open("wb") as copy:
+            while piece := packed.read(2**20):
+                digest.update(piece)
+                copy.write(piece)
+    return digest.digest()
+
+
+def _check(engine: Engine, seal: bytes | None, key: bytes, digest: bytes, progress: Progress) -> None:
     with write_to(engine) as connection:
         revision = migrations.stored_revision(connection)
-        if revision is None:
+        if revision is None or not (_vouches(seal, key, digest) if seal else revision == _UNSEALED):
             raise DamagedError
-        if revision != migrations.HEAD:
-            migrations.upgrade(connection)
+        if revision == migrations.HEAD:
+            return
+        migrations.upgrade(connection)
     check_integrity(engine, progress)
+
+
+def _vouches(seal: bytes, key: bytes, digest: bytes) -> bool:
+    with suppress(ValueError):
+        return unseal(seal, (key,), SEAL_PURPOSE) == digest
+    return False
 
 
 @contextmanager

@@ -1,5 +1,10 @@
-"""A backup is one ZIP file, of the encrypted database and its key file."""
+"""A backup is one ZIP file, of the encrypted database, its key file and a seal.
 
+The seal is a digest of the database as it was checked, under its key. Whoever opens the backup can therefore
+know that it is whole without decrypting all of it.
+"""
+
+import hashlib
 import zipfile
 from pathlib import Path
 
@@ -16,8 +21,11 @@ from db.engine.errors import DamagedError
 from db.engine.folders import DATABASE, KEY_FILE, home_of, sync_folder
 from db.engine.integrity import check_integrity
 from db.engine.key_file import encode_keys, stored_keys
+from db.engine.keys import seal
 from db.engine.locks import scratch_folder
 from db.snapshots.catalogue import Kind, adopt_format_1, new_path, spare_folder
+
+SEAL, SEAL_PURPOSE, SEAL_DIGEST = "seal", b"RehabLens backup", "sha256"
 
 
 def write_backup(engine: Engine, key: bytes, path: Path, progress: Progress = quiet) -> None:
@@ -49,9 +57,12 @@ def _write(engine: Engine, key: bytes, path: Path, work_in: Path | None, progres
             with read_from(copy) as connection:
                 keys = stored_keys(connection)
         with replacing(path, own=True) as partial:
+            with (scratch / DATABASE).open("rb") as checked:
+                digest = hashlib.file_digest(checked, SEAL_DIGEST).digest()
             # A clock can say 1970, which a ZIP cannot.
             with zipfile.ZipFile(partial, "w", strict_timestamps=False) as archive:
                 archive.writestr(zipfile.ZipInfo(KEY_FILE), encode_keys(keys))
+                archive.writestr(zipfile.ZipInfo(SEAL), seal(digest, (key,), SEAL_PURPOSE))
                 archive.write(scratch / DATABASE, DATABASE)
             progress(0.9)
             with zipfile.ZipFile(partial) as archive:

@@ -11,12 +11,12 @@ from sqlalchemy import Connection, Row, Table, distinct, func, insert, select, u
 from db.clinic import ChangedElsewhereError, Clinic
 from db.records.corrections import copy_signature
 from db.records.mergers import Only, People
-from db.records.provenance import Stamp, as_stamp, with_stamp
+from db.records.provenance import Cause, Stamp, as_stamp, with_stamp
 from db.records.referrals import follow_assessments, strike_out_unsent
 from db.schema import clients, discharges, duplicates, live, metadata, retirements, signatures
 from db.transfer.merge.duplicates import CLINICAL
 
-_CHOSEN = "One version was chosen after a merge"
+_CHOSEN: Cause = "(chosen)"
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from db.engine.folders import file_errors
 from db.engine.keys import Login
 from db.engine.locks import scratch_folder
 from db.erased import erasures_in
+from db.formats.details import Detail
 from db.records.instrument_versions import check_same_meaning, make_room_for
 from db.records.mergers import FEW
 from db.records.referrals import follow_assessments
@@ -143,7 +144,8 @@ class _Merge:
         self, clinic: Clinic, target: Connection, missing: Missing, before: Census
     ) -> tuple[Merged, set[UUID] | None]:
         """Also the clients whose clinical records now say anything else, unless they are many."""
-        origin = f"{self.backup.title} as of {local_time(last_activity(self.backup))}"
+        as_of = last_activity(self.backup)
+        origin = Detail(self.backup.name, as_of=as_of, synthetic=self.backup.synthetic)
         _add_names(clinic, target, self.source)
         total, done = missing.count(*schema.APPEND_ONLY), 0
         for table in schema.APPEND_ONLY:
@@ -166,7 +168,7 @@ class _Merge:
         changed = None if changed is None or len(changed | weighed) > FEW else changed | weighed
         corrections = missing.count(schema.retirements)
         merged = Merged(
-            origin=origin,
+            origin=f"{self.backup.title} as of {local_time(as_of)}",
             rows=total,
             clients=clients,
             assessments=assessments,

@@ -1,4 +1,5 @@
 import itertools
+import zipfile
 from dataclasses import replace
 from datetime import date
 
@@ -288,3 +289,33 @@ def test_what_cannot_be_mixed_is_refused(make_clinic, clinic, send, tmp_path):
     with pytest.raises(BackupLoginError):
         merge(clinic, tmp_path / "b", Login(SUPERVISOR.name, "not the password"))
     assert send(make_clinic(instrument("Bed mobility", "Moving in bed")), clinic).rows
+
+
+def test_a_backup_that_was_altered_and_packed_again_is_refused(clinic, other, tmp_path):
+    """Its ZIP is sound, and a merge has no need to read the page that was altered."""
+
+    def members():
+        with zipfile.ZipFile(back_up(other, tmp_path / "b")) as archive:
+            return {name: archive.read(name) for name in archive.namelist()}
+
+    def merged(members):
+        with zipfile.ZipFile(tmp_path / "repacked", "w") as archive:
+            for name, content in members.items():
+                archive.writestr(name, content)
+        return merge(clinic, tmp_path / "repacked", SUPERVISOR)
+
+    earlier = members()
+    new_client(other)
+    whole = members()
+    database = whole["clinic.db"]
+    for altered in (
+        whole | {"clinic.db": database[:-100] + bytes(8) + database[-92:]},
+        whole | {"clinic.db": earlier["clinic.db"]},
+        whole | {"seal": whole["seal"][:-1]},
+        whole | {"seal": b"?"},
+        {name: content for name, content in whole.items() if name != "seal"},
+    ):
+        with pytest.raises(UserError, match="damaged"):
+            merged(altered)
+    assert actions(clinic) == ["clinic_created"]
+    assert merged(whole).clients == 1
