@@ -144,8 +144,10 @@ def fingerprint(study: Study) -> bytes:
         digest.update(column.view(np.uint8).data)
     # A corrected sex or birth date changes the tables too. As counts, since cases that are otherwise alike
     # can come in either order.
-    for groups in subgroups(study).values():
+    for grouping, groups in subgroups(study).items():
+        if grouping == "room":  # it follows from the answers
+            continue
         counts = np.bincount(2 * groups.member + study.tested.outcome)
-        names = [NAMES_IN_1.get(label, label) for label in groups.labels]  # so that its runs stay current
+        names = [NAMES_IN_1.get(label, label) for label in groups.labels]  # so format 1's runs stay current
         digest.update(msgspec.json.encode([names, counts.tolist()]))
     return digest.digest()

@@ -10,15 +10,21 @@ from uuid import UUID
 
 import pytest
 
+from app.text.clients.records import how_it_ended
+from app.text.clinic.audit import detail_of
+from app.text.evaluation.words import group_name
+from core.evaluation.settings import Settings
 from core.instruments.answers import split
 from core.instruments.instrument import load_instrument
 from core.prediction.result import Voters, assess
+from core.progress import quiet
 from core.stats.confusion import Confusion
 from db import migrations, schema
 from db.access.accounts import idle_minutes, list_accounts
+from db.access.audit import AuditFilter, read_audit
 from db.access.opening import open_clinic, unlock_clinic
 from db.analysis.references import current_reference, load_version, versions
-from db.analysis.runs import open_run, past_runs
+from db.analysis.runs import fingerprint, load_study, open_run, past_runs
 from db.analysis.scenarios import saved_scenarios
 from db.backup.restore import restore
 from db.engine.bulk import copy_tables
@@ -28,12 +34,13 @@ from db.engine.keys import Login, WrongPasswordError
 from db.engine.server import server_engine
 from db.records.assessments import read_records
 from db.records.drafts import read_drafts
-from db.transfer.imports import remembered_choices
+from db.transfer.imports import import_cohort, remembered_choices
 from db.transfer.merge.conflicts import list_conflicts
 from db.transfer.merge.merging import merge
 from db.transfer.reference_file import receive_reference
 from db.transfer.withdrawals import past_imports
 from tests.clinics import CLINICIAN, PASSWORD, SUPERVISOR
+from tests.extracts import cohort_in, extract, saved
 from tests.records import live_rows
 from tests.visits import listed, search_clients
 
@@ -115,12 +122,27 @@ def check_records(clinic):
         ("history.csv", 450, False),
     ]
     assert past_imports(clinic)[-1].until == date(2021, 12, 28)  # its last date; that release kept none
-    saved = {each.name: each.scenario for each in saved_scenarios(clinic)}
-    assert ", ".join(saved) == "betting, cutting, decision, from a run, own scores, pair, series, single"
-    assert saved["from a run"].origin.source == "KNN in North"
-    assert saved["series"].inputs.read().odds == Fraction(245, 6)
-    assert saved["decision"].inputs.read().choice.flips == [Fraction(1, 6)]
-    assert (sum(saved["own scores"].scores.positive), sum(saved["own scores"].scores.negative)) == (103, 184)
+    completed = next(record for record in records_of(clinic, "C020") if record.ending)
+    assert how_it_ended(completed.ending).endswith(": Completed by an import")
+    log = {(e.action, detail_of(e.action, e.detail)) for e in read_audit(clinic, AuditFilter()).events}
+    assert log >= {
+        ("account_added", "Clinician B, clinician"),
+        ("version_chosen", "Assessment"),
+        ("file_imported", "history.csv: 300 new clients, 450 assessments, 75 discharges"),
+        ("backup_merged", "Laptop as of 2027-01-02 14:21"),
+        ("evaluation_run", "289 clients · K = 20 · threshold 36.3%"),
+        ("reference_sent", "Reference 2: weighted.rlreference"),
+        ("idle_lock_set", "25 min"),
+    }
+    scenarios = {each.name: each.scenario for each in saved_scenarios(clinic)}
+    assert ", ".join(scenarios) == "betting, cutting, decision, from a run, own scores, pair, series, single"
+    assert scenarios["from a run"].origin.source == "KNN in North"
+    assert scenarios["series"].inputs.read().odds == Fraction(245, 6)
+    assert scenarios["decision"].inputs.read().choice.flips == [Fraction(1, 6)]
+    assert (sum(scenarios["own scores"].scores.positive), sum(scenarios["own scores"].scores.negative)) == (
+        103,
+        184,
+    )
 
 
 def check_predictions(reference):
@@ -158,6 +180,13 @@ def check_the_rest(make_clinic, location):
         Confusion(86, 85, 11, 93),
         Confusion(71, 54, 32, 130),
     ]
+    assert past_runs(clinic)[2].detail.text == (
+        "275 clients · K = 15 · threshold 25.0% · from 2019-02-01 · to 2020-12-31 · cross-validated"
+    )
+    assert [(row.label, group_name(row)) for row in (latest.tables["sex"][2], latest.tables["age"][0])] == [
+        ("(X)", "Other"),
+        ("(0-64)", "Under 65"),
+    ]
     assert every.pooled.auc["knn"].value == 0.8022899957788097
     assert list(every.learned) == ["weighted", "prototypes", "rule", "logistic"]
     assert (chosen.settings.threshold, chosen.settings.start) == (Fraction(1, 4), date(2019, 2, 1))
@@ -170,6 +199,11 @@ def check_the_rest(make_clinic, location):
         (2, "weighted", 75, Confusion(75, 44, 28, 140)),
     ]
     assert current_reference(clinic).id == references[0].id
+    assert [cases.both + cases.second_only for cases, _ in (each.joint for each in references)] == [
+        80,
+        71,
+        75,
+    ]
     for reference in references:
         check_predictions(reference)
 
@@ -223,3 +257,21 @@ def test_an_instrument_file_with_every_key_is_read():
     assert (instrument.scale.maximum, instrument.outcome.follow_up.target) == (3, 90)
     assert [instrument.item("age").is_present(age) for age in ("74", "74.5")] == [False, True]
     assert instrument.item("walking").read("U") is None
+
+
+def test_a_run_that_it_kept_of_unchanged_records_is_not_stale(clinic, tmp_path):
+    rows = (
+        {
+            "client_id": f"C{n}",
+            "sex": "FMX "[n % 4].strip(),
+            "birth_date": f"{1930 + n}-01-01" if n % 7 else "",
+            "assessment_date": f"{2019 + n % 2}-06-01" if n % 9 else "",
+            "region": "NS"[n % 2],
+            "h2a": n % 5,
+            "outcome": n % 3 % 2,
+        }
+        for n in range(40)
+    )
+    import_cohort(clinic, cohort_in(saved(tmp_path, extract(*rows))), "history.csv")
+    study, _ = load_study(clinic, Settings(k=3), quiet)
+    assert fingerprint(study).hex() == "aceda22281f7b91207b89f5ae6b48b4d"

@@ -3,10 +3,13 @@
 import shutil
 from pathlib import Path
 
+from python_calamine import CalamineWorkbook
+
 from app.charts.evaluation import plots
 from app.reports.saving import save_run
 from app.text.evaluation.pages import PAGES, tables
 from db.analysis.runs import open_run, past_runs
+from tests.pdfs import pdf_pages
 
 
 def test_each_has_its_pages_and_reports(qapp, make_clinic, tmp_path):
@@ -19,6 +22,10 @@ def test_each_has_its_pages_and_reports(qapp, make_clinic, tmp_path):
         assert sum(len(plots(run, page)) for page in shown) >= 7
         assert {"region", "capacity", "k-curve"} <= tables(run).keys()
         assert "observed-expected" not in tables(run)
-    for name, board in (("a.pdf", False), ("b.pdf", True), ("a.xlsx", False)):
-        save_run(runs[1], tmp_path / name, board=board)
-        assert (tmp_path / name).stat().st_size > 5_000
+    assert [row[0] for row in tables(runs[2])["training"].rows] == ["Fold 1", "Fold 2", "Fold 3"]
+    save_run(runs[1], tmp_path / "a.xlsx")
+    book = CalamineWorkbook.from_path(tmp_path / "a.xlsx", load_merged_cells=False)
+    assert "85 and over" in [row[0] for row in book.get_sheet_by_name("age").to_python()]
+    for board in (False, True):
+        save_run(runs[1], tmp_path / "a.pdf", board=board)
+        assert all(text in " ".join(pdf_pages(tmp_path / "a.pdf")) for text in ("287", "Lakes (east)"))

@@ -5,6 +5,7 @@ from datetime import datetime
 from fractions import Fraction
 from pathlib import Path
 
+from app.text.clients.conflicts import SUBJECTS
 from app.text.phrases import dotted
 from app.text.prediction.methods import method_label
 from core.dates import local_time
@@ -103,6 +104,8 @@ def detail_of(action: Action, detail: Detail) -> str:
     text, number = detail.text, detail.number
     if detail.run:
         return f"{text}: {_outline(detail.run)}" if text else _outline(detail.run)
+    if action == "version_chosen":
+        return SUBJECTS.get(text, text)
     if detail.role:
         return f"{text}, {detail.role}"
     if detail.as_of and action == "backup_merged":

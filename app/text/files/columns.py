@@ -1,5 +1,6 @@
 """What a file's columns are called and hold, and what is amiss with one."""
 
+from app.text import outcomes
 from core.files.overview import FileColumn
 from core.files.parts import Part, Target
 from core.files.questions import About
@@ -31,7 +32,11 @@ def target_labels(instrument: Instrument) -> dict[Target, str]:
 
 def meanings(column: FileColumn) -> dict[str, str]:
     """Those that a value of this column may be given."""
-    return {**(column.options or {}), "": "Not known" if isinstance(column.target, Part) else "Unanswered"}
+    if column.target is Part.OUTCOME:
+        return {"1": "Positive", "0": "Negative", "": "Not known"}
+    if column.target is Part.DISPOSITION:
+        return {str(code): name for code, name in outcomes.DISPOSITIONS.items()} | {"": "Not known"}
+    return {code: f"{code} {label}" for code, label in (column.options or {}).items()} | {"": "Unanswered"}
 
 
 def check(column: FileColumn) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from string import ascii_lowercase
 
 from core.errors import UserError
-from core.instruments.instrument import Disposition, Item, OutcomeDefinition
+from core.instruments.instrument import DISPOSITIONS, Disposition, Item, OutcomeDefinition
 from core.records.matching.identity import fold, plain_words
 from core.records.matching.spelling import as_sex
 
@@ -25,13 +25,11 @@ _YES = ("yes", "y", "true", "t", "oui", "vrai", "ja", "wahr", "si", "checked")
 _NO = ("no", "n", "false", "f", "non", "faux", "nein", "falsch", "unchecked")
 # Not 1,000, which may be a thousand.
 _NUMBER = re.compile(r"[+-]?[0-9]{1,15}(\.[0-9]*|,[0-9]{1,2})?([eE][+-]?[0-9]{1,2})?")
-# What a file may call each, besides its code.
-_DISPOSITIONS: dict[Disposition, str] = {
-    "home": "Discharged home",
-    "hospital": "Went to hospital",
-    "long_term_care": "Long-term care",
-    "died": "Died",
-    "other": "Other discharge",
+# What a file may call one, besides its code.
+_DISPOSITIONS: dict[str, Disposition] = {
+    "discharged home": "home",
+    "went to hospital": "hospital",
+    "other discharge": "other",
 }
 
 
@@ -46,7 +44,7 @@ def value_key(text: str) -> str:
 class Vocabulary:
     """How the values of one column are read. The code "" is unanswered or unknown."""
 
-    options: Mapping[str, str]  # code to label; empty for a number
+    options: Mapping[str, str]  # each code, with its label if the instrument gives one; empty for a number
     spellings: Mapping[str, str]  # `value_key` to code
     otherwise: Callable[[str], str | None]  # reads any other text, or raises UserError
 
@@ -62,7 +60,7 @@ def item_vocabulary(item: Item) -> Vocabulary:
     words = {word: code for word, code in zip(labels, item.codes, strict=True) if labels.count(word) == 1}
     both = {value_key(f"{c}{gap}{label}"): c for c, label in item.codes.items() for gap in (" ", " - ", ". ")}
     spellings = _yes_and_no(words) | words | both | _spellings({c: c for c in item.codes}, item.missing)
-    return Vocabulary({code: f"{code} {label}" for code, label in item.codes.items()}, spellings, item.read)
+    return Vocabulary(item.codes, spellings, item.read)
 
 
 def outcome_vocabulary(outcome: OutcomeDefinition) -> Vocabulary:
@@ -72,16 +70,15 @@ def outcome_vocabulary(outcome: OutcomeDefinition) -> Vocabulary:
         spellings = {"yes": spellings["1"], "no": spellings["0"]} | spellings
     positive, negative = (" or ".join(side) for side in (outcome.positive, outcome.negative))
     return Vocabulary(
-        {"1": "Positive", "0": "Negative"},
+        {"1": "", "0": ""},
         {"unknown": ""} | _yes_and_no(spellings) | spellings,
         _refusal(f"an outcome. Use {positive} for positive, {negative} for negative, or leave it empty"),
     )
 
 
 def disposition_vocabulary() -> Vocabulary:
-    options = {str(code): label for code, label in _DISPOSITIONS.items()}
-    words = {value_key(text): code for code, label in options.items() for text in (code, label)}
-    return Vocabulary(options, words | {"None": ""}, _refusal(f"one of {', '.join(options)}"))
+    words = {value_key(code): code for code in DISPOSITIONS} | _DISPOSITIONS | {"None": ""}
+    return Vocabulary(dict.fromkeys(DISPOSITIONS, ""), words, _refusal(f"one of {', '.join(DISPOSITIONS)}"))
 
 
 def read_sex(text: str) -> str:

@@ -33,7 +33,7 @@ def as_labelled(
     theirs = (not known and _numbered_their_way(labels, vocabulary)) or any(
         read(label) not in (None, "", read(code))
         for code, label in labels.items()
-        if vocabulary.options.get(code) != f"{code} {label}"
+        if vocabulary.options.get(code) != label
     )
 
     def text(value: str) -> str:

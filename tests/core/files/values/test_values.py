@@ -5,8 +5,10 @@ from datetime import date
 import pytest
 
 from app.text.files.reading import row_notes
+from app.text.outcomes import DISPOSITIONS
 from core.files.choices import Choices
 from core.files.parts import Part
+from core.files.values.code_parsing import disposition_vocabulary
 from core.instruments.instrument import load_instrument
 from tests.extracts import cohort_in, column, extract, matched, reading, saved
 
@@ -238,3 +240,7 @@ def test_mixed_orders(file_of):
 )
 def test_what_is_not_surely_a_date_is_refused(file_of, name, text):
     assert problems(file_of(name, text)) == [(2, name, text)]
+
+
+def test_a_disposition_is_read_by_the_name_that_the_app_shows():
+    assert list(map(disposition_vocabulary().read, DISPOSITIONS.values())) == list(DISPOSITIONS)
