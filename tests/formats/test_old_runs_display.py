@@ -24,8 +24,8 @@ def test_each_has_its_pages_and_reports(qapp, make_clinic, tmp_path):
         assert "observed-expected" not in tables(run)
     assert [row[0] for row in tables(runs[2])["training"].rows] == ["Fold 1", "Fold 2", "Fold 3"]
     save_run(runs[1], tmp_path / "a.xlsx")
-    book = CalamineWorkbook.from_path(tmp_path / "a.xlsx", load_merged_cells=False)
-    assert "85 and over" in [row[0] for row in book.get_sheet_by_name("age").to_python()]
+    ages = CalamineWorkbook.from_path(tmp_path / "a.xlsx").get_sheet_by_name("age", load_merged_cells=False)
+    assert "85 and over" in [row[0] for row in ages.to_python()]
     for board in (False, True):
         save_run(runs[1], tmp_path / "a.pdf", board=board)
         assert all(text in " ".join(pdf_pages(tmp_path / "a.pdf")) for text in ("287", "Lakes (east)"))
