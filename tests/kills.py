@@ -17,7 +17,7 @@ from db.access.accounts import add_account, change_password
 from db.access.keyring import change_key, key_change_waits
 from db.access.opening import create_clinic, open_clinic, unlock_clinic
 from db.engine import keys
-from db.engine.integrity import check_integrity
+from db.engine.connections import check_integrity
 from db.engine.keys import Login, WrongPasswordError
 from db.transfer.imports import import_cohort
 from tests.records import live_rows, made_up_cohort, rows_of

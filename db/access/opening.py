@@ -17,11 +17,17 @@ from db.access.failed_sign_ins import log_failures, note_failure
 from db.access.keyring import finish_key_change, refresh_key_file
 from db.access.late_events import log_late_events, log_now_or_later
 from db.clinic import Clinic, User
-from db.engine.connections import changes_lost, read_from, sqlite_engine, temporary_engine, write_to
+from db.engine.connections import (
+    changes_lost,
+    check_integrity,
+    read_from,
+    sqlite_engine,
+    temporary_engine,
+    write_to,
+)
 from db.engine.encryption import key_of
 from db.engine.errors import DamagedError, UnwritableError
 from db.engine.folders import DATABASE, folder_at, holds_clinic, is_demo, make_private_folder, sync_folder
-from db.engine.integrity import check_integrity
 from db.engine.key_file import read_key_file, store_slots, stored_keys, write_key_file
 from db.engine.keys import (
     RECOVERY,

@@ -17,11 +17,10 @@ from core.progress import Progress, quiet
 from db import migrations, schema
 from db.access.opening import load_clinic
 from db.clinic import Clinic
-from db.engine.connections import read_from, temporary_engine, write_to
+from db.engine.connections import check_integrity, read_from, temporary_engine, write_to
 from db.engine.encryption import key_of
 from db.engine.errors import DamagedError
 from db.engine.folders import DATABASE, KEY_FILE, file_errors
-from db.engine.integrity import check_integrity
 from db.engine.key_file import parse_keys, stored_keys
 from db.engine.keys import Keys, Login, Ring, WrongPasswordError, unseal
 from db.snapshots.catalogue import ZIP_DAMAGE

@@ -20,7 +20,7 @@ from db.access.opening import NoClinicError, unlock_clinic
 from db.actions import Action
 from db.backup.read import HeldKeys, keys_opened, last_activity, open_backup
 from db.clinic import Clinic
-from db.engine.connections import sqlite_engine, write_to
+from db.engine.connections import check_integrity, sqlite_engine, write_to
 from db.engine.encryption import key_of, reencrypt
 from db.engine.errors import DamagedError
 from db.engine.folders import (
@@ -34,7 +34,6 @@ from db.engine.folders import (
     make_private_folder,
     sync_folder,
 )
-from db.engine.integrity import check_integrity
 from db.engine.key_file import add_key, read_key_file, store_slots, stored_keys, write_key_file
 from db.engine.keys import RECOVERY, Keys, Login, Ring
 from db.engine.locks import alone_in, scratch_folder

@@ -1,4 +1,4 @@
-"""The SQLite engine, and the two kinds of transaction that either database offers."""
+"""The SQLite engine, the two kinds of transaction that either database offers, and noticing damage."""
 
 import os
 from collections.abc import Iterator
@@ -10,6 +10,8 @@ from typing import Any
 import sqlcipher3
 from sqlalchemy import Connection, Engine, QueuePool, create_engine
 
+from core.errors import CancelledError
+from core.progress import Progress, quiet
 from db.engine.errors import DamagedError, UnwritableError, explained
 from db.engine.journal import counted_change, lost_changes
 from db.engine.locks import Claim, InUseError
@@ -75,6 +77,10 @@ def file_of(engine: Engine) -> SqliteFile | None:
     return engine.get_execution_options().get("file")
 
 
+def driver_of(connection: Connection) -> Any:
+    return connection.connection.driver_connection
+
+
 def sqlite_engine(path: Path, key: bytes | None, claim: Claim | None = None) -> Engine:
     """Without a key the file is plain SQLite, as only the demo's is."""
     file, read_only = SqliteFile(path, key, claim), bool(claim) and opens_read_only(path, key)
@@ -133,7 +139,7 @@ def read_from(engine: Engine) -> Iterator[Connection]:
 def write_to(engine: Engine) -> Iterator[Connection]:
     with _in_use(engine), explained(), engine.begin() as connection:
         connection.exec_driver_sql(_BEGIN[engine.name][1])
-        file, driver = file_of(engine), connection.connection.driver_connection
+        file, driver = file_of(engine), driver_of(connection)
         counting = counted_change(driver, file.path) if file and file.claim else nullcontext()
         with counting, _pages_checked(connection):
             yield connection
@@ -144,7 +150,7 @@ def changes_lost(engine: Engine) -> int:
     if not (file := file_of(engine)):
         return 0
     with file.in_use(), explained(), engine.connect() as connection:
-        return lost_changes(connection.connection.driver_connection, file.path)
+        return lost_changes(driver_of(connection), file.path)
 
 
 @contextmanager
@@ -178,7 +184,7 @@ def _in_use(engine: Engine) -> AbstractContextManager[None]:
 @contextmanager
 def _pages_checked(connection: Connection) -> Iterator[None]:
     """SQLCipher reads a damaged page as zeros, and at the end of a long value that raises no error."""
-    driver: Any = connection.connection.driver_connection
+    driver = driver_of(connection)
     try:
         yield
     finally:
@@ -186,3 +192,29 @@ def _pages_checked(connection: Connection) -> Iterator[None]:
         if encrypted and driver.execute("PRAGMA cipher_status").fetchone() == ("0",):
             connection.invalidate()  # it would refuse all further work, even the saving of a draft
             raise DamagedError from None
+
+
+def check_integrity(engine: Engine, progress: Progress = quiet) -> None:
+    """Raises DamagedError. Every encrypted page has a checksum, so reading them all finds any damage."""
+    if engine.name != "sqlite":  # a server looks after its own files
+        return
+
+    def cancelled() -> bool:
+        try:
+            progress(0)
+        except CancelledError:
+            return True
+        return False
+
+    with read_from(engine) as connection:
+        driver = driver_of(connection)
+        # Pages in the cache would be taken on trust.
+        driver.execute("PRAGMA shrink_memory")
+        driver.set_progress_handler(cancelled, 500_000)
+        try:
+            verdict = driver.execute("PRAGMA quick_check(1)").fetchall()
+        finally:
+            driver.set_progress_handler(None, 0)
+            progress(0)  # if it was cancelled, say so in place of the driver's "interrupted"
+    if verdict != [("ok",)]:
+        raise DamagedError

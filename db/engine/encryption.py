@@ -3,7 +3,6 @@
 import shutil
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
 
 from sqlalchemy import Connection, Engine
 
@@ -13,7 +12,9 @@ from core.saving import rename
 from db.engine.connections import (
     PAGE_SIZE,
     SqliteFile,
+    check_integrity,
     connect_sqlite,
+    driver_of,
     empty_journal,
     file_of,
     opens_read_only,
@@ -21,7 +22,6 @@ from db.engine.connections import (
 )
 from db.engine.errors import DamagedError, explained
 from db.engine.folders import file_errors, sync_folder
-from db.engine.integrity import check_integrity
 from db.engine.keys import Ring
 
 
@@ -72,11 +72,11 @@ def _copy_rows(file: SqliteFile, target: Path, key: bytes) -> None:
 
 
 def copy_pages(source: Connection, copy: Engine, progress: Progress) -> None:
-    driver: Any = source.connection.driver_connection
+    driver = driver_of(source)
     try:
         with copy.connect() as target:
             driver.backup(
-                target.connection.driver_connection,
+                driver_of(target),
                 pages=256,
                 progress=lambda status, left, total: progress(1 - left / total if total else 0),
             )

@@ -26,7 +26,10 @@ def counted_change(driver: Any, database: Path) -> Iterator[None]:
     driver.execute(f"PRAGMA user_version = {count}")
     driver.commit()
     # The change is safe on the disk, whatever becomes of these two.
-    with suppress(OSError), os.fdopen(os.open(_tally(database), os.O_RDWR | os.O_CREAT, 0o600), "wb") as file:
+    with (
+        suppress(OSError),
+        os.fdopen(os.open(_count_file(database), os.O_RDWR | os.O_CREAT, 0o600), "wb") as file,
+    ):
         file.write(_line(driver, count))  # in place, which needs no room
     with suppress(sqlcipher3.Error):
         driver.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
@@ -35,7 +38,7 @@ def counted_change(driver: Any, database: Path) -> Iterator[None]:
 def lost_changes(driver: Any, database: Path) -> int:
     """How many were acknowledged and are not there. Ask outside a transaction, and before writing."""
     with suppress(OSError, ValueError):
-        line = _tally(database).read_bytes()
+        line = _count_file(database).read_bytes()
         acknowledged = int(line[:10])
         if line == _line(driver, acknowledged):
             return max(0, acknowledged - _count(driver))
@@ -53,5 +56,5 @@ def _line(driver: Any, count: int) -> bytes:
     return f"{count:010} {zlib.crc32(f'{count} {salt}'.encode()):08x}\n".encode()
 
 
-def _tally(database: Path) -> Path:
+def _count_file(database: Path) -> Path:
     return database.with_name(f"{database.name}-count")

@@ -15,11 +15,10 @@ from core.progress import Progress, part, quiet
 from core.saving import check_writable, replacing
 from db import migrations
 from db.engine.bulk import copy_tables
-from db.engine.connections import read_from, temporary_engine, write_to
+from db.engine.connections import check_integrity, read_from, temporary_engine, write_to
 from db.engine.encryption import copy_pages
 from db.engine.errors import DamagedError
 from db.engine.folders import DATABASE, KEY_FILE, home_of, sync_folder
-from db.engine.integrity import check_integrity
 from db.engine.key_file import encode_keys, stored_keys
 from db.engine.keys import seal
 from db.engine.locks import scratch_folder

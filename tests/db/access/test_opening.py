@@ -14,8 +14,8 @@ from db import schema
 from db.access import accounts, keyring, opening
 from db.backup.restore import restore
 from db.backup.write import back_up, back_up_daily, list_backups
+from db.engine.connections import check_integrity
 from db.engine.errors import DamagedError
-from db.engine.integrity import check_integrity
 from db.engine.key_file import read_key_file, write_key_file
 from db.engine.keys import Keys, Login, WrongPasswordError
 from db.formats.stored import NewerFormatError

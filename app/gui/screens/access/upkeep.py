@@ -14,8 +14,8 @@ from app.text.clinic.backups import daily_problem
 from core.progress import Progress
 from db.backup.write import back_up_daily
 from db.clinic import Clinic
+from db.engine.connections import check_integrity
 from db.engine.errors import DamagedError
-from db.engine.integrity import check_integrity
 
 _FIRST_AFTER, _THEN_EVERY = 3_000, 3_600_000  # milliseconds; the window and its reference load first
 
