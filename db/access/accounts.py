@@ -26,7 +26,7 @@ class Account(User):
 
 
 @dataclass(frozen=True)
-class Pending:
+class PendingKeys:
     """What still lets a former password, with a file of its time, open today's records."""
 
     file: bool  # it is still under a former key
@@ -127,11 +127,11 @@ def confirm_recovery_key(clinic: Clinic, code: str) -> None:
         _replace_slot(clinic, "recovery_key_confirmed", _slot(clinic, RECOVERY, login))
 
 
-def pending_keys(clinic: Clinic) -> Pending:
+def pending_keys(clinic: Clinic) -> PendingKeys:
     with clinic.reading("supervisor") as connection:
         shared = {slot.owner for slot in stored_keys(connection).slots if slot.shared}
         names = [account.name for account in accounts_in(clinic, connection) if account.id in shared]
-    return Pending(key_change_waits(clinic), names, RECOVERY in shared)
+    return PendingKeys(key_change_waits(clinic), names, RECOVERY in shared)
 
 
 def check_password(clinic: Clinic, password: str) -> None:

@@ -59,7 +59,7 @@ class ReferenceMetadata(msgspec.Struct, frozen=True, kw_only=True):
 
 
 @dataclass(frozen=True)
-class Version:
+class ReferenceVersion:
     """A reference that this clinic has used."""
 
     id: UUID
@@ -83,7 +83,7 @@ def current_reference(clinic: Clinic, known: Reference | None = None) -> Referen
         return _read(connection, in_use)
 
 
-def versions(clinic: Clinic) -> list[Version]:
+def versions(clinic: Clinic) -> list[ReferenceVersion]:
     """The one in use first, then the others by when they were last in use."""
     chosen = with_stamp(publications, publications.c.reference).where(publications.c.clinic == clinic.id)
     with clinic.reading("supervisor") as connection:
@@ -94,7 +94,7 @@ def versions(clinic: Clinic) -> list[Version]:
         rows = {row.id: row for row in connection.execute(query.where(reference_sets.c.id.in_(stamps)))}
     heads = {id: METADATA.from_json(row.head, ReferenceMetadata) for id, row in rows.items()}
     return [
-        Version(id, rows[id].number, rows[id].run, heads[id], stamp, in_use=place == 0)
+        ReferenceVersion(id, rows[id].number, rows[id].run, heads[id], stamp, in_use=place == 0)
         for place, (id, stamp) in enumerate(stamps.items())
     ]
 
@@ -159,7 +159,7 @@ def publish_study(
     return publish(clinic, _measured(proposal, kept), replacing=replacing)
 
 
-def load_version(clinic: Clinic, version: Version) -> Reference:
+def load_version(clinic: Clinic, version: ReferenceVersion) -> Reference:
     with clinic.reading("supervisor") as connection:
         return _read(connection, version.id)
 

@@ -35,7 +35,7 @@ class Correction:
 
 
 @dataclass(frozen=True)
-class Version:
+class InstrumentVersion:
     before: Instrument
     after: Instrument
     made: Stamp
@@ -53,13 +53,13 @@ def refreshed(clinic: Clinic) -> Clinic:
         return replace(clinic, instrument=in_force(connection))
 
 
-def instrument_versions(clinic: Clinic) -> list[Version]:
+def instrument_versions(clinic: Clinic) -> list[InstrumentVersion]:
     """Every correction, the latest first."""
     query = with_stamp(schema.instrument_versions).add_columns(schema.audit.c.clinic.label("made_in"))
     with clinic.reading("supervisor") as connection:
         rows = connection.execute(query.order_by(schema.believed_time().desc())).all()
     return [
-        Version(
+        InstrumentVersion(
             stored_instrument(r.old_toml), stored_instrument(r.new_toml), as_stamp(r), r.made_in == clinic.id
         )
         for r in rows

@@ -1,6 +1,6 @@
 """The clinic's key, and what a change of it is waiting for."""
 
-from db.access.accounts import Pending
+from db.access.accounts import PendingKeys
 
 ABOUT = "It changes by itself when a password ends, so that the old one opens nothing written afterwards."
 CHANGED = "The clinic has a new key. Passwords and the recovery key work as before."
@@ -22,7 +22,7 @@ _BOTH_WAIT = (
 )
 
 
-def still_pending(pending: Pending) -> list[str]:
+def still_pending(pending: PendingKeys) -> list[str]:
     sentences = [FILE_WAITS] if pending.file else []
     if pending.accounts:
         remedy = _BOTH_WAIT if pending.recovery_key else _ACCOUNTS_WAIT

@@ -12,7 +12,7 @@ from cryptography.exceptions import InvalidTag
 
 from core.errors import UserError
 from db.access import accounts, keyring
-from db.access.accounts import Pending, pending_keys
+from db.access.accounts import PendingKeys, pending_keys
 from db.access.opening import recover_clinic, unlock_clinic
 from db.backup.read import BackupLoginError
 from db.backup.restore import restore
@@ -28,7 +28,7 @@ from tests.records import actions, client_ids, fill
 from tests.visits import new_client
 
 LEAVER, NEW = Login("Supervisor L", "the leaver's placeholder"), "another placeholder"
-NOTHING = Pending(False, [], False)
+NOTHING = PendingKeys(False, [], False)
 on_disk = pytest.mark.parametrize("database", ["sqlite"])
 
 
@@ -195,7 +195,7 @@ def test_a_format_1_clinic_comes_along_as_each_password_is_given(make_clinic, tm
 
     make_clinic.open(folder, CLINICIAN).close()
     with closing(make_clinic.open(folder)) as clinic:
-        assert pending_keys(clinic) == Pending(False, [], True)
+        assert pending_keys(clinic) == PendingKeys(False, [], True)
         accounts.change_password(clinic, PASSWORD, NEW)
     assert opens(SUPERVISOR, old, folder, tmp_path)  # as the supervisor has been told
 

@@ -9,7 +9,7 @@ from app.gui.workspace import Workspace
 from app.text.access import keys as words
 from core.errors import UserError
 from core.progress import Progress
-from db.access.accounts import Pending, pending_keys
+from db.access.accounts import PendingKeys, pending_keys
 from db.access.keyring import finish_key_change
 from db.clinic import Clinic, NotAllowedError
 
@@ -32,7 +32,7 @@ class KeyWatch(QObject):
         if not self._job.running:
             self._job.start(partial(_finish, self._workspace.clinic), lambda _: None)
 
-    def _remind(self, pending: Pending) -> None:
+    def _remind(self, pending: PendingKeys) -> None:
         """Only of what needs a person."""
         if pending.accounts or pending.recovery_key:
             self._workspace.failed.emit(" ".join([*words.still_pending(pending), words.SEE_ACCOUNTS]))

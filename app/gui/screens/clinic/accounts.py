@@ -17,7 +17,7 @@ from app.text.access import keys
 from app.text.clients.cover import still_has
 from core.numbers import counted
 from db.access import accounts
-from db.access.accounts import Account, Pending
+from db.access.accounts import Account, PendingKeys
 from db.access.keyring import change_key
 from db.caseload.cover import Workload, disable_and_hand_over, workloads
 from db.clinic import Role
@@ -72,7 +72,7 @@ class AccountsTab(Tab):
             self._show,
         )
 
-    def _show(self, loaded: tuple[list[Account], int, Pending]) -> None:
+    def _show(self, loaded: tuple[list[Account], int, PendingKeys]) -> None:
         listed, minutes, pending = loaded
         self._table.show_rows(listed)
         self._idle.set_options({n: counted(n, "minute") for n in sorted({*_IDLE_MINUTES, minutes})})

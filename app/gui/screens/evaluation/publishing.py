@@ -23,7 +23,7 @@ from core.prediction.reference import Reference
 from core.prediction.votes import DEFAULT_K
 from core.progress import Progress, part
 from db.analysis.references import (
-    Version,
+    ReferenceVersion,
     current_reference,
     go_back,
     load_version,
@@ -126,7 +126,7 @@ class PublishDialog(_SwitchDialog):
 
 
 class GoBackDialog(_SwitchDialog):
-    def __init__(self, parent: QWidget, workspace: Workspace, version: Version) -> None:
+    def __init__(self, parent: QWidget, workspace: Workspace, version: ReferenceVersion) -> None:
         super().__init__(parent, workspace, f"Go back to reference {version.number}", "Go back")
         clinic = workspace.clinic
         self.compare(lambda progress: load_version(clinic, version))

@@ -21,7 +21,7 @@ from app.text.threshold import measured_on
 from core.dates import local_time
 from core.numbers import percent
 from core.stats.confusion import Hundred
-from db.analysis.references import Version, versions
+from db.analysis.references import ReferenceVersion, versions
 
 
 class ReferencesPage(QWidget):
@@ -30,7 +30,7 @@ class ReferencesPage(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        columns: list[Column[Version]] = [
+        columns: list[Column[ReferenceVersion]] = [
             Column("Reference", _name, tone=lambda version: "good" if version.in_use else "text"),
             Column("Published", lambda version: local_time(version.head.created)),
             Column("Clients of", lambda version: version.head.source, stretch=True),
@@ -59,32 +59,32 @@ class ReferencesPage(QWidget):
     def _load(self) -> None:
         self._job.start(task(versions, self._workspace.clinic), self._show)
 
-    def _show(self, found: list[Version]) -> None:
+    def _show(self, found: list[ReferenceVersion]) -> None:
         self._table.show_rows(found)
         self._table.selectRow(0)
 
-    def _open_run(self, version: Version) -> None:
+    def _open_run(self, version: ReferenceVersion) -> None:
         self.run_wanted.emit(version.run)
 
-    def _go_back(self, version: Version) -> None:
+    def _go_back(self, version: ReferenceVersion) -> None:
         GoBackDialog(self, self._workspace, version).open()
 
 
-def _name(version: Version) -> str:
+def _name(version: ReferenceVersion) -> str:
     return f"{version.number} ✓ in use" if version.in_use else f"{version.number}"
 
 
-def _clients(version: Version) -> str:
+def _clients(version: ReferenceVersion) -> str:
     record, size = version.head.accuracy.get(version.head.method), version.head.size
     return measured_on(record, size) if record else f"none of {size:,}"
 
 
-def _per_hundred(version: Version) -> str:
+def _per_hundred(version: ReferenceVersion) -> str:
     record = version.head.accuracy.get(version.head.method)
     clients = record and Hundred.of(record)
     return f"{clients.called} · {clients.found} · {clients.missed}" if clients else ""
 
 
-def _measured(heading: Heading, version: Version) -> str:
+def _measured(heading: Heading, version: ReferenceVersion) -> str:
     record = version.head.accuracy.get(version.head.method)
     return heading.lines(measure(heading, record) if record else None)[0].text

@@ -16,9 +16,9 @@ from core.dates import local_time
 from core.instruments.instrument import instrument_text
 from core.instruments.versions import same_results
 from core.saving import save_bytes
-from db.records.instrument_versions import Version, instrument_toml, instrument_versions
+from db.records.instrument_versions import InstrumentVersion, instrument_toml, instrument_versions
 
-_Row = tuple[Version, list[words.Change]]
+_Row = tuple[InstrumentVersion, list[words.Change]]
 _COLUMNS: list[Column[_Row]] = [
     Column("Version", lambda r: f"{r[0].after.version} ({r[0].after.fingerprint})"),
     Column("Where", lambda r: "Here" if r[0].here else "A workstation"),
