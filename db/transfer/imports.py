@@ -32,7 +32,6 @@ from db.transfer.reference_file import recognise_own_clients
 
 # Among the marks of each import that marked its assessments' details, as those of format 1 did not.
 DETAILED = np.uint64(2)
-_CHOICES = "import_choices"
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,13 +130,13 @@ def _events(connection: Connection) -> int:
 
 def remembered_choices(clinic: Clinic) -> Choices:
     with clinic.reading("supervisor") as connection:
-        stored = read_setting(connection, _CHOICES, dict)
+        stored = read_setting(connection, "import_choices", dict)
     return CHOICES.load(stored, Choices) if stored else Choices()
 
 
 def remember_choices(clinic: Clinic, choices: Choices) -> None:
     with clinic.writing("supervisor") as connection:
-        write_setting(connection, _CHOICES, CHOICES.dump(choices.for_next_time()))
+        write_setting(connection, "import_choices", CHOICES.dump(choices.for_next_time()))
 
 
 def _add_clients(change: Change, found: Comparison, held: ExistingRecords, progress: Progress) -> Uuids:
