@@ -220,13 +220,9 @@ def _read(
     assert isinstance(target, Part)
     match target.kind:
         case Kind.DATE:
-            return read_dates(
-                values,
-                choices.date_orders.get(target),
-                grid.traits.day_zero,
-                birth=target is Part.BIRTH_DATE,
-                optional=target is not Part.ASSESSMENT_DATE,
-            )
+            order = choices.date_orders.get(target)
+            birth, optional = target is Part.BIRTH_DATE, target is not Part.ASSESSMENT_DATE
+            return read_dates(values, order, grid.traits.day_zero, birth=birth, optional=optional)
         case Kind.ID:
             return read_ids(column)
         case Kind.NAME:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from functools import partial
 
 import numpy as np
 
@@ -47,9 +46,13 @@ def between_rows(matched: Matched, table: Assessments, sound: Bools) -> Iterator
         partner[first[odd]] = odd
         wrong = partner[first] != UNKNOWN
         others = some[np.where(values == values[first], partner[first], first)[wrong]]
-        describe = partial(_contradiction, why, some[wrong], matched.grid.numbers[others])
-        sound[some[wrong]] = False
-        return Fault(some[wrong], matched.columns.get(target), describe)
+        faulty, numbers = some[wrong], matched.grid.numbers[others]
+        sound[faulty] = False
+
+        def describe(row: int) -> str:
+            return f"Row {numbers[np.searchsorted(faulty, row)]} has {why}."
+
+        return Fault(faulty, matched.columns.get(target), describe)
 
     client, owner = table.client.astype(np.uint64), matched.owners
     for target, what in ((Part.NAME, "name"), (Part.BIRTH_DATE, "birth date")):
@@ -91,10 +94,6 @@ def impossible_rows(matched: Matched, found: Mapping[int, Contradiction], all_ro
         ),
         Fault(np.setdiff1d(all_rows, list(found)), None, others),
     ]
-
-
-def _contradiction(what: str, rows: Ints, others: Ints, row: int) -> str:
-    return f"Row {others[np.searchsorted(rows, row)]} has {what}."
 
 
 def shared(client: Ints) -> Bools:

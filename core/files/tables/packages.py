@@ -23,6 +23,7 @@ _READERS: dict[str, Any] = {
     ".sas7bdat": pyreadstat.read_sas7bdat,
     ".xpt": pyreadstat.read_xport,
 }
+_DAMAGE = (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError, OSError)
 _STATA_DATE = re.compile(r"%-?t([cCwmqh])")  # in milliseconds; or weeks, months, quarters or half-years
 _DAY_ZERO = date(1960, 1, 1)  # of Stata and SAS. SPSS counts seconds, which never pass for days.
 
@@ -45,13 +46,7 @@ def read_package(path: Path, size: int, encoding: str) -> list[Source]:
             frame, about = read(encoding or "ISO-8859-1")
             unknown = not encoding
         catalogue = _catalogue(path) if suffix in (".sas7bdat", ".xpt") else {}
-    except (
-        pyreadstat.ReadstatError,
-        pyreadstat.PyreadstatError,
-        ValueError,
-        OverflowError,
-        OSError,
-    ) as error:
+    except _DAMAGE as error:
         raise UserError(f"{path.name} is damaged, or is not a {suffix} file: {error}.") from None
     # Stata's usual numbers are short ones, whose 5.1 would otherwise read as 5.0999999.
     frame = frame.astype(

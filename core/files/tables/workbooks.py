@@ -16,6 +16,7 @@ from core.files.tables.workbook_checks import Checks
 from core.progress import Progress
 
 _Corner = tuple[int, int]  # row and column
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, KeyError, EOFError, RuntimeError)
 
 
 def read_workbook(name: str, content: bytes, wanted: str) -> list[Source]:
@@ -30,15 +31,7 @@ def read_workbook(name: str, content: bytes, wanted: str) -> list[Source]:
                 for sheet in book.sheets_metadata
                 if sheet.typ == SheetTypeEnum.WorkSheet
             ]
-    except (
-        CalamineError,
-        zipfile.BadZipFile,
-        zlib.error,
-        ParseError,
-        KeyError,
-        EOFError,
-        RuntimeError,
-    ) as error:
+    except _DAMAGE as error:
         raise UserError(
             f"{name} is too large, damaged, protected by a password, or not a workbook: {error}. "
             "If Excel opens it, save it from there as .xlsx or CSV."
