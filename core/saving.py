@@ -69,6 +69,13 @@ def check_output(path: Path) -> None:
     check_writable(path)
 
 
+def refuse_to_overwrite(output: Path | None, *inputs: Path | None) -> None:
+    """A link, or a disk that ignores case, can give a file more than one name."""
+    read = (path for path in inputs if path and path.exists())
+    if output and output.exists() and any(map(output.samefile, read)):
+        raise UserError(f"{output} is being read, so it cannot be written too. Choose another name.")
+
+
 def check_not_clinic_file(path: Path) -> None:
     name = Path(os.path.realpath(path)).name.casefold()
     if any(fnmatchcase(name, pattern) for pattern in _CLINIC_FILES):

@@ -8,6 +8,7 @@ import numpy as np
 
 from app.charts.icons import MOST_ICONS, IconArray, IconGroup
 from app.charts.nomogram import Nomogram
+from app.charts.painting import Picture
 from app.charts.palette import Tone
 from app.charts.spec import Axis, Bars, Chart, Dash, Guide, Layer, Line, Marker, Points, Shade
 from app.text.calculator.cutting import rule
@@ -25,8 +26,6 @@ from core.numbers import counted
 from core.stats.confusion import Confusion
 from core.stats.undefined import Undefined, Value
 
-Picture = Chart | Nomogram | IconArray | str
-
 _POSITIVE = ("Both", "First only", "Second only", "Neither")
 _STYLES: list[tuple[Tone, Dash]] = [
     ("accent", "solid"),
@@ -36,10 +35,6 @@ _STYLES: list[tuple[Tone, Dash]] = [
     ("good", "dash"),
     ("muted", "dot"),
 ]
-
-
-def _shares(label: str, high: float = 1) -> Axis:
-    return Axis(label, 0, high, percent=True)
 
 
 def _floats(*values: Value) -> list[float]:
@@ -60,7 +55,7 @@ def natural_frequencies(crowd: Confusion) -> IconArray:
     )
 
 
-def of_single(test: OneTest) -> list[Picture]:
+def of_single(test: OneTest) -> list[Picture | str]:
     size, cells = test.cells.crowd(), test.cells
     icons = natural_frequencies(cells.among(size)) if size <= MOST_ICONS else TOO_RARE
     if isinstance(test.accuracy, Undefined):
@@ -76,11 +71,11 @@ def of_single(test: OneTest) -> list[Picture]:
     return [
         Nomogram(test),
         icons,
-        Chart("PPV and NPV by base rate", _shares("Base rate"), _shares(""), layers),
+        Chart("PPV and NPV by base rate", Axis.shares("Base rate"), Axis.shares(), layers),
     ]
 
 
-def of_betting(test: OneTest) -> list[Picture]:
+def of_betting(test: OneTest) -> list[Picture | str]:
     accuracy, base_rate = test.accuracy, test.cells.base_rate
     if isinstance(accuracy, Undefined):
         return [*why_undefined("The hit rate at other base rates", accuracy)]
@@ -95,11 +90,16 @@ def of_betting(test: OneTest) -> list[Picture]:
     ]
     floor = math.floor(min(*_floats(accuracy.sensitivity, accuracy.specificity), 0.45) * 10) / 10
     return [
-        Chart("Hit rate by base rate", _shares("Base rate"), Axis("Hit rate", floor, 1, percent=True), layers)
+        Chart(
+            "Hit rate by base rate",
+            Axis.shares("Base rate"),
+            Axis("Hit rate", floor, 1, percent=True),
+            layers,
+        )
     ]
 
 
-def of_series(series: Series) -> list[Picture]:
+def of_series(series: Series) -> list[Picture | str]:
     steps, prior = series.so_far, series.base_rate
     places, path = range(len(steps)), _floats(*(seen.probability(prior) for seen in steps))
     ticks: dict[float, str] = {0: "Base"}
@@ -112,10 +112,10 @@ def of_series(series: Series) -> list[Picture]:
             layers.append(Line([n - 1, n], [path[n - 1], *other], label, "muted", "dot", 1.2))
     layers = [Line(places, path, "As found"), *layers, Points(places, path)]
     x = Axis("", -0.2, len(steps) - 0.8, ticks=ticks)
-    return [Chart("Probability after each test", x, _shares(""), layers)]
+    return [Chart("Probability after each test", x, Axis.shares(), layers)]
 
 
-def of_pair(pair: Pair) -> list[Picture]:
+def of_pair(pair: Pair) -> list[Picture | str]:
     return [_pair_patterns(pair), _pair_sweep(pair)]
 
 
@@ -130,10 +130,10 @@ def _pair_patterns(pair: Pair) -> Chart:
         Bars(places + 0.18, assumed, 0.32, "If independent", "second", hollow=True),
     ]
     x = Axis("Tests that are positive", -0.6, len(possible) - 0.4, ticks=ticks)
-    return Chart("Probability of a case, by pattern", x, _shares(""), bars)
+    return Chart("Probability of a case, by pattern", x, Axis.shares(), bars)
 
 
-def _pair_sweep(pair: Pair) -> Picture:
+def _pair_sweep(pair: Pair) -> Picture | str:
     layers: list[Layer] = []
     ends, now = [], _floats(pair.probability((True, True)))
     for among_cases, (tone, dash) in zip((True, False), _STYLES, strict=False):
@@ -145,10 +145,10 @@ def _pair_sweep(pair: Pair) -> Picture:
     if not layers:
         return NO_SWEEP
     across = Axis("Correlation, over its feasible range", min(ends) - 0.05, max(ends) + 0.05)
-    return Chart("Probability with both positive", across, _shares(""), [Guide(x=0), *layers])
+    return Chart("Probability with both positive", across, Axis.shares(), [Guide(x=0), *layers])
 
 
-def of_cutting(cutting: Cutting) -> list[Picture]:
+def of_cutting(cutting: Cutting) -> list[Picture | str]:
     scores, cut = cutting.scores, float(cutting.cut)
     estimates = isinstance(scores, Estimates)
     x = Axis("Estimate" if estimates else "Score", *scores.span, percent=estimates)
@@ -176,8 +176,8 @@ def of_cutting(cutting: Cutting) -> list[Picture]:
     ]
     return [
         _distributions(cutting, x),
-        Chart("ROC curve", _shares("1 − specificity"), _shares("Sensitivity"), roc),
-        Chart("Rates by cut", Axis("", x.low, x.high, percent=estimates), _shares(""), by_cut),
+        Chart("ROC curve", Axis.shares("1 − specificity"), Axis.shares("Sensitivity"), roc),
+        Chart("Rates by cut", Axis("", x.low, x.high, percent=estimates), Axis.shares(), by_cut),
     ]
 
 
@@ -193,7 +193,7 @@ def _distributions(cutting: Cutting, x: Axis) -> Chart:
             Line(shapes.x, shapes.non_cases, "Non-cases", "accent", "dash", fill=True),
         ]
     else:
-        y, step = _shares("", top), (x.high - x.low) / len(shapes.x)
+        y, step = Axis.shares("", top), (x.high - x.low) / len(shapes.x)
         groups = [
             Bars(shapes.x + step * 0.21, shapes.cases, step * 0.38, "Cases", "second"),
             Bars(shapes.x - step * 0.21, shapes.non_cases, step * 0.38, "Non-cases", hollow=True),
@@ -203,8 +203,8 @@ def _distributions(cutting: Cutting, x: Axis) -> Chart:
     return Chart("Distributions of scores", x, y, [called, *groups, line])
 
 
-def of_decision(decision: Decision) -> list[Picture]:
-    x = _shares(f"Probability of “{decision.states[0]}”", _reach(decision))
+def of_decision(decision: Decision) -> list[Picture | str]:
+    x = Axis.shares(f"Probability of “{decision.states[0]}”", _reach(decision))
     return [_disutilities(decision, x), *([_views(decision, x)] if len(decision.stakeholders) > 1 else [])]
 
 

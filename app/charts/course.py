@@ -96,7 +96,7 @@ def estimate_chart(instrument: Instrument, votes: Votes) -> Chart | None:
         *points([each for each in dated if gained(each[0])], AFTER_A_GAIN, "good", "diamond"),
     ]
     days = [record.date.toordinal() for record, _ in dated if record.date]
-    return Chart("Estimate", _days(days), Axis("", 0, 1, percent=True), layers)
+    return Chart("Estimate", _days(days), Axis.shares(), layers)
 
 
 def _days(days: Sequence[int]) -> Axis:

@@ -59,13 +59,8 @@ def k_charts(run: Run, chosen: int | None = None) -> Iterator[Chart]:
             Line(range(1, len(bold) + 1), bold, name, width=2.4),
             Guide(x=run.settings.k, label=f"K = {run.settings.k}"),
         ]
-        x = Axis(caption.x, 0, max(1, *map(len, curves)))
-        yield captioned(
-            caption,
-            x,
-            Axis.around(caption.y, np.concatenate(curves), percent=caption is not captions.K_BY_BRIER),
-            layers,
-        )
+        y = Axis.around(caption.y, np.concatenate(curves), percent=caption is not captions.K_BY_BRIER)
+        yield captioned(caption, Axis(caption.x, 0, max(1, *map(len, curves))), y, layers)
 
 
 def _forest(
@@ -107,8 +102,8 @@ def _roc(run: Run) -> Chart:
         name = "" if method in run.scores else label(run, method)
         x, y = counts.fp / counts.negatives, counts.tp / counts.positives
         layers.append(Points([x], [y], name, look.tone, look.marker))
-    x_axis, y_axis = (Axis(side, 0, 1, percent=True) for side in (captions.ROC.x, captions.ROC.y))
-    return captioned(captions.ROC, x_axis, y_axis, layers, square=True)
+    caption = captions.ROC
+    return captioned(caption, Axis.shares(caption.x), Axis.shares(caption.y), layers, square=True)
 
 
 def _calibration(run: Run, method: str) -> Chart:
@@ -139,7 +134,7 @@ def _benefit(run: Run) -> Chart:
         Line([0, 1], [0, 0], captions.TREAT_NONE, "muted", width=1),
         _threshold(run, KNN.name),
     ]
-    return captioned(caption, Axis(caption.x, 0, 1, percent=True), Axis(caption.y, -top / 5, top), layers)
+    return captioned(caption, Axis.shares(caption.x), Axis(caption.y, -top / 5, top), layers)
 
 
 def _distribution(run: Run, method: str) -> Chart:
@@ -151,8 +146,8 @@ def _distribution(run: Run, method: str) -> Chart:
         Bars(centres + width / 2, positive, width, outcome(run)),
         _threshold(run, method),
     ]
-    y = Axis(caption.y, 0, max(positive.max(), negative.max()) * 1.15, percent=True)
-    return captioned(caption, Axis(caption.x, 0, 1, percent=True), y, layers)
+    y = Axis.shares(caption.y, max(positive.max(), negative.max()) * 1.15)
+    return captioned(caption, Axis.shares(caption.x), y, layers)
 
 
 def _samples(run: Run) -> Iterator[Chart]:
@@ -163,9 +158,7 @@ def _samples(run: Run) -> Iterator[Chart]:
         layers.append(Points(x, y, label(run, method), look_of(method).tone, look_of(method).marker))
         shown += x + y
     top, caption = min(1, float(np.nanmax(shown)) + 0.1), captions.SAMPLES
-    yield captioned(
-        caption, Axis(caption.x, 0, top, percent=True), Axis(caption.y, 0, top, percent=True), layers
-    )
+    yield captioned(caption, Axis.shares(caption.x, top), Axis.shares(caption.y, top), layers)
 
 
 def _capacity(run: Run) -> Iterator[Chart]:

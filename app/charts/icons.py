@@ -32,8 +32,14 @@ class IconArray:
 
     title: str
     groups: Sequence[IconGroup]
+    heading: str = ""  # drawn above it
 
     def paint(self, painter: QPainter, rect: QRectF, theme: Colors) -> None:
+        if self.heading:
+            painter.setFont(font())
+            painter.setPen(theme.qt("text"))
+            painter.drawText(rect, Qt.AlignmentFlag.AlignHCenter, self.heading)
+            rect = rect.adjusted(0, _LINE, 0, 0)
         key = QRectF(0, 0, _KEY_WIDTH, len(self.groups) * _LINE)
         if rect.width() > 2.2 * _KEY_WIDTH:
             area = rect.adjusted(0, 2, -_KEY_WIDTH - 12, -4)
@@ -52,10 +58,8 @@ class IconArray:
 
     def _paint_people(self, painter: QPainter, area: QRectF, theme: Colors) -> None:
         """One icon of each kind is tiled into an image, since a PDF would shift the tiles."""
-        total, scale = (
-            sum(group.size for group in self.groups),
-            min(painter.deviceTransform().m11(), _SHARPEST),
-        )
+        total = sum(group.size for group in self.groups)
+        scale = min(painter.deviceTransform().m11(), _SHARPEST)
         size, across = max(
             (min(area.width() / n, area.height() / (total // n)), n)
             for n in range(5, 251, 5)

@@ -78,10 +78,8 @@ def case_mix_charts(run: Run) -> Iterator[Chart]:
     if "assessor" in run.intake and len(groups := run.intake["assessor"].groups) > 1:
         everyone = Mix.together("", groups)
         for method in DEFAULT_METHODS:
-            shares, centre = (
-                [g.called[method] / g.clients for g in groups],
-                everyone.called[method] / everyone.clients,
-            )
+            shares = [g.called[method] / g.clients for g in groups]
+            centre = everyone.called[method] / everyone.clients
             yield _funnel(
                 captions.assessors(run, method), groups, shares, centre, unusual_mix(groups, method)
             )

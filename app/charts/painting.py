@@ -8,6 +8,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPen, QPolygonF
 
+from app.charts.icons import IconArray
+from app.charts.nomogram import Nomogram
 from app.charts.palette import Colors, font
 from app.charts.spec import Axis, Band, Bars, Chart, Dash, Guide, Layer, Line, Marker, Points, Shade
 
@@ -30,6 +32,7 @@ _LINE = 17  # the height of a line of text
 _SWATCH = 22
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+Picture = Chart | Nomogram | IconArray
 
 
 @dataclass(frozen=True)
@@ -51,22 +54,29 @@ class Frame:
         return self.x.value(min(max((pixel - self.rect.left()) / self.rect.width(), 0), 1))
 
 
+def paint_picture(painter: QPainter, rect: QRectF, picture: Picture, theme: Colors) -> Frame | None:
+    if isinstance(picture, Chart):
+        return paint_chart(painter, rect, picture, theme)
+    picture.paint(painter, rect, theme)
+    return None
+
+
 def paint_chart(painter: QPainter, rect: QRectF, chart: Chart, theme: Colors) -> Frame:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setFont(font(11))
-    brush = _Brush(painter, theme, QFontMetricsF(painter.font()))
-    frame = brush.axes(rect.adjusted(0, brush.legend(rect, chart), 0, 0), chart)
+    drawing = _ChartPainter(painter, theme, QFontMetricsF(painter.font()))
+    frame = drawing.axes(rect.adjusted(0, drawing.legend(rect, chart), 0, 0), chart)
     for layer in chart.layers:
         painter.save()
         margin = 6 if isinstance(layer, Points) else 1
         painter.setClipRect(frame.rect.adjusted(-margin, -margin, margin, margin))
-        brush.layer(frame, layer)
+        drawing.layer(frame, layer)
         painter.restore()
     return frame
 
 
 @dataclass(frozen=True)
-class _Brush:
+class _ChartPainter:
     painter: QPainter
     theme: Colors
     metrics: QFontMetricsF

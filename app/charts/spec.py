@@ -1,9 +1,9 @@
-"""What a chart shows."""
+"""What a chart shows, and the values of its points in words."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,10 @@ class Axis:
     percent: bool = False  # values are shares, shown as percentages
     ticks: Mapping[float, str] | None = None  # by default, round numbers
     write: Callable[[float], str] | None = None  # how a point's value reads, if it is no plain number
+
+    @classmethod
+    def shares(cls, label: str = "", high: float = 1) -> "Axis":
+        return cls(label, 0, high, percent=True)
 
     @classmethod
     def around(cls, label: str, values: Values, *, percent: bool = False, least: float = 0.02) -> "Axis":
@@ -173,3 +177,37 @@ def spread_out(estimates: Sequence[Estimate]) -> tuple[list[float], list[float],
         np.array([(e.value, e.low, e.high) for e in estimates], float).reshape(-1, 3).T.tolist()
     )
     return values, lows, highs
+
+
+class Reading(NamedTuple):
+    """A point, and its values in words."""
+
+    x: float
+    y: float
+    text: str
+
+
+def readings(chart: Chart) -> list[Reading]:
+    """Of its points and bars from left to right; or, if it has only curves, of those."""
+    marked: list[Points | Bars | Line] = [layer for layer in chart.layers if isinstance(layer, Points | Bars)]
+    layers = marked or [layer for layer in chart.layers if isinstance(layer, Line)]
+    return sorted(reading for layer in layers for reading in _readings(chart, layer))
+
+
+def _readings(chart: Chart, layer: Points | Bars | Line) -> Iterator[Reading]:
+    x_range, y_range = (layer.x_range, layer.y_range) if isinstance(layer, Points) else (None, None)
+    for place, (x, y) in enumerate(zip(layer.x, layer.y, strict=True)):
+        if not math.isnan(x) and not math.isnan(y):
+            lines = (
+                layer.label,
+                _with_interval(chart.x, x, x_range, place),
+                _with_interval(chart.y, y, y_range, place),
+            )
+            yield Reading(x, y, "\n".join(filter(None, lines)))
+
+
+def _with_interval(axis: Axis, value: float, ends: tuple[Values, Values] | None, place: int) -> str:
+    text = axis.read(value)
+    if ends and not any(math.isnan(side[place]) for side in ends):
+        text = f"{text} ({axis.read(ends[0][place])} to {axis.read(ends[1][place])})"
+    return f"{axis.label}: {text}" if axis.label else text

@@ -18,7 +18,7 @@ from app.cli.console import (
     option,
     show_progress,
 )
-from app.cli.reading import add_discharges_option, add_reading_options, read_cohort_file, refuse_to_overwrite
+from app.cli.reading import add_discharges_option, add_reading_options, read_file, with_discharge_file
 from app.text.evaluation.brief import in_brief
 from app.text.evaluation.comparison import results
 from app.text.prediction.learned import instrument_file
@@ -34,7 +34,7 @@ from core.instruments.instrument import load_instrument
 from core.numbers import parse_probability
 from core.prediction.methods import DEFAULT_METHODS, METHODS
 from core.prediction.methods.learned import FoundRule
-from core.saving import check_output, save_bytes
+from core.saving import check_output, refuse_to_overwrite, save_bytes
 from core.sheets import SUFFIXES, as_text
 
 _REPORTS = (".pdf", ".xlsx")
@@ -174,35 +174,23 @@ def _check(args: Namespace) -> None:
 
 def _settings(args: Namespace) -> Settings:
     methods = [*DEFAULT_METHODS, *args.method, *(["rule"] if args.export_rule else [])]
-    as_given = (
-        "k",
-        "threshold",
-        "costs",
-        "capacity",
-        "test_from",
-        "start",
-        "end",
-        "repeats",
-        "folds",
-        "seed",
-    )
+    names = ("k", "threshold", "costs", "capacity", "test_from", "start", "end", "repeats", "folds", "seed")
     return Settings(
         methods=tuple(dict.fromkeys(methods)),
         sample=args.sample or (choices.PAPER_SAMPLE if args.paper else None),
-        **{name: getattr(args, name) for name in as_given},
+        **{name: getattr(args, name) for name in names},
     )
 
 
 def _study(args: Namespace) -> tuple[Study, str]:
     """Of a file or of the demo, with its name."""
-    settings = _settings(args)
+    settings, instrument = _settings(args), load_instrument(args.instrument)
     if args.demo:
         from core.records.synthetic.cohorts import demo_histories
 
-        cohort, source = demo_histories(load_instrument(args.instrument), date.today()), "Demo cohort"
+        cohort, source = demo_histories(instrument, date.today()), "Demo cohort"
     else:
-        cohort = read_cohort_file(args.cohort, load_instrument(args.instrument), args)
-        source = args.cohort.name
+        cohort, source = with_discharge_file(read_file(args.cohort, instrument, args), args), args.cohort.name
     return Study.of(cohort, settings, date.today()), source
 
 

@@ -15,9 +15,7 @@ from app.cli.console import (
 from app.cli.reading import (
     add_discharges_option,
     add_reading_options,
-    choices_of,
     read_file,
-    refuse_to_overwrite,
     stop_or_skip,
     with_discharge_file,
 )
@@ -27,6 +25,7 @@ from app.text.prediction.predicting import notes
 from core.files.predicting import parts_needed, predict_file
 from core.instruments.instrument import load_instrument
 from core.prediction.methods import METHODS
+from core.saving import refuse_to_overwrite
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -56,13 +55,11 @@ def run(args: Namespace) -> None:
     instrument, method = load_instrument(args.instrument), METHODS[args.method]
     # Each file has its own codes: an old system's 1 for “no” must not turn a new client's “yes”.
     for_new = Namespace(**vars(args) | {"code": args.new_code, "code_option": "--new-code"})
-    new = read_file(
-        args.new, instrument, for_new, choices_of(for_new, instrument), parts=parts_needed(method)
-    )
+    new = read_file(args.new, instrument, for_new, parts=parts_needed(method))
     stop_or_skip(new.problems, for_new)
     for text in agreement_notes(new):
         note(f"  {text}")
-    past = read_file(args.reference, instrument, args, choices_of(args, instrument))
+    past = read_file(args.reference, instrument, args)
     reference = with_discharge_file(past, args, new)
     del past  # its cells take as much memory again as the cohort
     found = predict_file(

@@ -82,11 +82,6 @@ def _encoding(name: str) -> str:
     return name
 
 
-def read_cohort_file(path: Path, instrument: Instrument, args: Namespace) -> Cohort:
-    reading = read_file(path, instrument, args, choices_of(args, instrument))
-    return with_discharge_file(reading, args)
-
-
 def add_discharges_option(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--discharges", type=Path, metavar="FILE", help="a further file, of the cohort's discharges"
@@ -99,7 +94,7 @@ def with_discharge_file(reading: Reading, args: Namespace, *others: Reading) -> 
         require_headings(args, reading, *others)
         return sound_cohort(reading, args)
     cohort, instrument = sound_cohort(reading, args), reading.matched.instrument
-    ends = read_file(args.discharges, instrument, args, choices_of(args, instrument))
+    ends = read_file(args.discharges, instrument, args)
     require_headings(args, reading, ends, *others)
     cohort, strangers = with_discharges(cohort, sound_cohort(ends, args))
     if strangers:
@@ -128,11 +123,12 @@ def read_file(
     path: Path,
     instrument: Instrument,
     args: Namespace,
-    choices: Choices,
+    choices: Choices | None = None,
     *,
     parts: Collection[Part] | None = None,
 ) -> Reading:
     """Stops at an open question, but not yet at wrong rows. With only some `parts`, rows stand alone."""
+    choices = choices or choices_of(args, instrument)
     headings = Headings(instrument, choices.columns)
     grid = read_grid(
         path,
@@ -168,15 +164,6 @@ def stop_or_skip(problems: Problems, args: Namespace) -> None:
         advice = words.CORRECT_OR_SKIP.format(option=args.code_option)
         raise UserError(f"{problems.grid.name} has {wrong}.{listed}\n{advice}")
     note(words.SKIPPED.format(rows=wrong, problems=listed))
-
-
-def refuse_to_overwrite(output: Path | None, *inputs: Path | None) -> None:
-    if (
-        output
-        and output.exists()
-        and any(path and path.exists() and output.samefile(path) for path in inputs)
-    ):
-        raise UserError(f"{output} is being read, so it cannot be written too. Choose another name.")
 
 
 def choices_of(args: Namespace, instrument: Instrument, remembered: Choices | None = None) -> Choices:

@@ -1,13 +1,8 @@
 """The two pages for a board. The technical report is their companion."""
 
-from functools import partial
-
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter
-
 from app.charts.icons import IconArray, IconGroup
 from app.charts.monitoring import control_chart
-from app.charts.palette import LIGHT, Tone, font
+from app.charts.palette import Tone
 from app.reports.document import Document
 from app.text.evaluation import board, findings
 from app.text.evaluation.over_time import monitoring
@@ -32,8 +27,7 @@ def board_report(run: Run) -> Document:
     document.paragraph(board.introduction(run))
 
     document.heading(board.HUNDRED)
-    pictures = {label(run, method): _picture(run, method) for method in DEFAULT_METHODS}
-    document.figures([(partial(_paint, *each), 300, each[1].title) for each in pictures.items()])
+    document.pictures(*(_hundred(run, method) for method in DEFAULT_METHODS), height=300)
     document.table(board.hundred(run))
     if len(run.tables["region"]) > 1:
         document.heading(board.REGIONS)
@@ -43,7 +37,7 @@ def board_report(run: Run) -> Document:
     document.paragraph(" ".join([*monitoring.trend(run), *monitoring.new_clients(run)]) or board.NO_TREND)
     if run.pooled.expected:
         for chart in control_chart(run):
-            document.charts(chart, height=270)
+            document.pictures(chart, height=270)
 
     document.heading(board.FAIRNESS)
     people = [by for by in findings.PEOPLE if by in run.tables]
@@ -57,14 +51,9 @@ def board_report(run: Run) -> Document:
     return document
 
 
-def _paint(name: str, picture: IconArray, painter: QPainter, rect: QRectF) -> None:
-    painter.setFont(font(13))
-    painter.setPen(LIGHT.qt("text"))
-    painter.drawText(rect, Qt.AlignmentFlag.AlignHCenter, name)
-    picture.paint(painter, rect.adjusted(0, 18, 0, 0), LIGHT)
-
-
-def _picture(run: Run, method: str) -> IconArray:
+def _hundred(run: Run, method: str) -> IconArray:
     caption, key = board.icons(run, method)
     parts = zip(Hundred.of(run.pooled.confusion(method)), key, _ICONS, strict=True)
-    return IconArray(caption, [IconGroup(size, text, *icon) for size, text, icon in parts])
+    return IconArray(
+        caption, [IconGroup(size, text, *icon) for size, text, icon in parts], label(run, method)
+    )

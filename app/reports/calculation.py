@@ -3,16 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import partial
 
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
-
-from app.charts.calculator import Picture
-from app.charts.icons import IconArray
-from app.charts.nomogram import Nomogram
-from app.charts.painting import paint_chart
-from app.charts.palette import LIGHT
+from app.charts.painting import Picture
 from app.charts.spec import Chart
 from app.reports.document import Document
 from app.text.calculator.findings import Findings
@@ -23,8 +15,6 @@ from app.text.table import Heading, ResultTable
 from core.bayes.inputs import Inputs
 from core.bayes.scenario import Scenario
 
-_Drawn = Chart | Nomogram | IconArray
-
 
 @dataclass(frozen=True)
 class Shown:
@@ -32,7 +22,7 @@ class Shown:
 
     scenario: Scenario[Inputs]
     findings: Findings
-    pictures: Sequence[Picture]
+    pictures: Sequence[Picture | str]
 
 
 def calculation_document(shown: Shown) -> Document:
@@ -47,8 +37,7 @@ def calculation_document(shown: Shown) -> Document:
     figures = [[each.text for each in findings.figures], [each.detail for each in findings.figures]]
     document.table(ResultTable("", [Heading(each.label) for each in findings.figures], figures))
     for line in _lines([each for each in shown.pictures if not isinstance(each, str)]):
-        height = 200 if len(line) == 1 else 270
-        document.figures([(partial(_paint, each), height, each.title) for each in line])
+        document.pictures(*line, height=200 if len(line) == 1 else 270)
     for table in findings.tables:
         if table.rows:
             document.heading(table.title)
@@ -58,14 +47,7 @@ def calculation_document(shown: Shown) -> Document:
     return document
 
 
-def _lines(pictures: list[_Drawn]) -> list[list[_Drawn]]:
+def _lines(pictures: list[Picture]) -> list[list[Picture]]:
     """Two to a line at most. Of three, a chart gets a line to itself."""
     split = 1 if len(pictures) == 3 and isinstance(pictures[0], Chart) else 2
     return [line for line in (pictures[:split], pictures[split:]) if line]
-
-
-def _paint(picture: _Drawn, painter: QPainter, rect: QRectF) -> None:
-    if isinstance(picture, Chart):
-        paint_chart(painter, rect, picture, LIGHT)
-    else:
-        picture.paint(painter, rect, LIGHT)

@@ -20,9 +20,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication
 
-from app.charts.painting import paint_chart
+from app.charts.painting import Picture, paint_picture
 from app.charts.palette import LIGHT, font
-from app.charts.spec import Chart
 from app.reports.flow import Block, Slice, paginate
 from app.reports.markup import STYLE, escaped, table_markup
 from app.text.phrases import dotted
@@ -38,8 +37,6 @@ _GAP = 16  # between figures
 
 # Where Letter is the usual paper, by the Unicode CLDR.
 _LETTER = {"BZ", "CA", "CL", "CO", "CR", "GT", "MX", "NI", "PA", "PH", "PR", "SV", "US", "VE"}
-
-_Draw = Callable[[QPainter, QRectF], object]
 
 
 def ensure_application() -> None:
@@ -124,14 +121,9 @@ class Document:
         )
         self._add(above + table_markup(table, WIDTH) + below, space=12 if title else 5)
 
-    def charts(self, *charts: Chart, height: int = 260, across: int = 0) -> None:
+    def pictures(self, *pictures: Picture, height: int, across: int = 0) -> None:
         """Side by side, each with its title beneath. They are as narrow as if there were so many `across`."""
-        drawn = [(partial(paint_chart, chart=c, theme=LIGHT), height, c.title) for c in charts]
-        self.figures([*drawn, *[(lambda painter, rect: None, 0, "")] * (across - len(charts))])
-
-    def figures(self, figures: Sequence[tuple[_Draw, float, str]]) -> None:
-        """Side by side. Each is a function that draws in a rectangle, its height, and its caption."""
-        self._blocks.append(partial(_figure_block, figures))
+        self._blocks.append(partial(_picture_block, pictures, height, max(across, len(pictures))))
         self._after_heading = False
 
     def save_pdf(self, path: Path) -> None:
@@ -211,17 +203,17 @@ def _text_block(markup: str, space: float, *, leads: bool, pixels: int = 11) -> 
     return Block(height, text.drawContents, space, sorted(set(tops))[2:-1], leads=leads)
 
 
-def _figure_block(figures: Sequence[tuple[_Draw, float, str]]) -> Block:
-    width, tallest = (WIDTH + _GAP) / len(figures) - _GAP, max(height for _, height, _ in figures)
-    captions = [_laid_out(f"<p class='small'>{escaped(caption)}</p>", width) for _, _, caption in figures]
+def _picture_block(pictures: Sequence[Picture], height: int, across: int) -> Block:
+    width = (WIDTH + _GAP) / across - _GAP
+    captions = [_laid_out(f"<p class='small'>{escaped(each.title)}</p>", width) for each in pictures]
 
     def paint(painter: QPainter, part: QRectF) -> None:
-        for place, ((draw, height, _), caption) in enumerate(zip(figures, captions, strict=True)):
+        for place, (picture, caption) in enumerate(zip(pictures, captions, strict=True)):
             painter.save()
             painter.translate(place * (width + _GAP), 0)
-            draw(painter, QRectF(0, 0, width, height))
-            painter.translate(0, tallest + 3)
+            paint_picture(painter, QRectF(0, 0, width, height), picture, LIGHT)
+            painter.translate(0, height + 3)
             caption.drawContents(painter)
             painter.restore()
 
-    return Block(tallest + 3 + max(caption.size().height() for caption in captions), paint, space=10)
+    return Block(height + 3 + max(caption.size().height() for caption in captions), paint, space=10)

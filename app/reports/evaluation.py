@@ -5,19 +5,24 @@ from dataclasses import replace
 from itertools import count
 
 from app.charts.evaluation import forests, plots
+from app.charts.learned import effect_charts, profile_chart
 from app.charts.spec import Chart
 from app.reports.document import Document
-from app.reports.learned import add_learned
 from app.text.evaluation import account, captions, comparison, findings, pages
 from app.text.evaluation.pages import Page
 from app.text.evaluation.technical import details
+from app.text.prediction import learned as words
 from app.text.prediction.methods import in_full
 from app.text.table import ResultTable
 from core.evaluation.groups import Grouping
 from core.evaluation.run import Run
+from core.instruments.instrument import Instrument
 from core.prediction.methods import DEFAULT_METHODS
+from core.prediction.methods.learned import FoundRule, Gallery, Learned, Regression
+from core.prediction.points.search import Nearness
 
 _FOREST_ROWS = 34  # on one page
+_ACROSS = 4  # charts of effects
 
 
 def evaluation_report(run: Run) -> Document:
@@ -114,4 +119,28 @@ class _Report:
 
     def _figure(self, *charts: Chart, height: int, across: int = 0) -> None:
         numbered = (replace(c, title=captions.FIGURE.format(next(self._figures), c.title)) for c in charts)
-        self._document.charts(*numbered, height=height, across=across)
+        self._document.pictures(*numbered, height=height, across=across)
+
+
+def add_learned(document: Document, instrument: Instrument, learned: Learned) -> None:
+    """What one method learned, under a heading of its own."""
+    title, text = words.introduction(instrument, learned)
+    document.heading(title)
+    document.paragraph(text)
+    match learned:
+        case Nearness() | Regression():
+            charts = effect_charts(instrument, learned.points, intervals=isinstance(learned, Regression))
+            for start in range(0, len(charts), _ACROSS):
+                document.pictures(*charts[start : start + _ACROSS], height=100, across=_ACROSS)
+            if table := words.combinations(instrument, learned.points):
+                document.table(table, title=table.title)
+        case Gallery():
+            document.paragraph(" · ".join(words.usual_lines(instrument, learned)), lead=words.USUAL)
+            chart, height = profile_chart(instrument, learned)
+            document.pictures(chart, height=height)
+        case FoundRule():
+            for rule, name in words.rule_titles(instrument, learned).items():
+                for number, (needs, answers) in enumerate(words.clauses(instrument, rule)):
+                    document.paragraph(needs, lead="" if number else f"{name}.")
+                    document.bullets(answers)
+            document.table(words.accuracy(instrument, learned))

@@ -1,10 +1,7 @@
 """One page for the client and their family."""
 
-from functools import partial
-
 from app.charts.course import forecast_chart
 from app.charts.icons import IconArray, IconGroup
-from app.charts.palette import LIGHT
 from app.reports.document import Document
 from app.text.clients.records import record_warning
 from app.text.prediction import family as words
@@ -42,12 +39,12 @@ def family_page(clinic: Clinic, record: Record, result: Result) -> Document:
         )
         for place, each in enumerate(words.hundred(instrument, similar))
     ]
-    page.figures([(partial(IconArray(words.PEOPLE, groups).paint, theme=LIGHT), 130, "")])
+    page.pictures(IconArray("", groups), height=130)
 
     if forecast := similar.forecast:
         page.heading(words.SCORE)
         page.paragraph(" ".join(words.score(instrument, similar, forecast)))
-        page.charts(forecast_chart(instrument, forecast, words.MOST_PEOPLE), height=135)
+        page.pictures(forecast_chart(instrument, forecast, words.MOST_PEOPLE), height=135)
         if lines := words.activities(instrument, forecast):
             page.heading(words.ACTIVITIES)
             page.bullets(lines)

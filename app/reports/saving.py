@@ -1,15 +1,15 @@
 """A run as a file. PDF and Excel are passed on, so their small groups are folded. CSV and JSON stay whole."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from app.text.evaluation.comparison import results
 from app.text.evaluation.pages import table_named, tables, with_contents
 from app.text.evaluation.words import together
+from app.text.table import as_json_object, as_workbook
 from core.evaluation.folding import folded
 from core.evaluation.run import Run
 from core.saving import save_bytes
-from core.sheets import as_excel, as_json, as_records, save_sheet
+from core.sheets import save_sheet
 
 
 def save_run(run: Run, path: Path, *, table: str = "", board: bool = False, fold: bool = True) -> None:
@@ -22,14 +22,12 @@ def save_run(run: Run, path: Path, *, table: str = "", board: bool = False, fold
             from app.reports.evaluation import evaluation_report
 
             ensure_application()
-            (board_report if board else evaluation_report)(for_passing_on(run) if fold else run).save_pdf(
-                path
-            )
+            report = board_report if board else evaluation_report
+            report(for_passing_on(run) if fold else run).save_pdf(path)
         case ".xlsx":
             run = for_passing_on(run) if fold else run
             chosen = {table: table_named(run, table)} if table else with_contents(tables(run))
-            sheets = (replace(each.for_excel(synthetic=run.synthetic), title=n) for n, each in chosen.items())
-            save_bytes(as_excel(sheets), path)
+            save_bytes(as_workbook(chosen, synthetic=run.synthetic), path)
         case ".json":
             save_bytes(whole_json(run).encode(), path)
         case _:
@@ -41,4 +39,4 @@ def for_passing_on(run: Run) -> Run:
 
 
 def whole_json(run: Run) -> str:
-    return as_json({name: as_records(t.sheet(synthetic=run.synthetic)) for name, t in tables(run).items()})
+    return as_json_object(tables(run), synthetic=run.synthetic)

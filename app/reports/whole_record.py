@@ -1,6 +1,5 @@
 """A client's copy of their record, as a file."""
 
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from uuid import UUID
@@ -8,9 +7,9 @@ from uuid import UUID
 from app.text.access import whole_record as words
 from app.text.instruments.names import reconstruction_note
 from app.text.prediction.methods import in_full
+from app.text.table import as_json_object, as_workbook
 from core.files.export.writing import kind_of
 from core.saving import check_output, save_bytes
-from core.sheets import as_excel, as_json, as_records
 from db.clinic import Clinic
 from db.rights.whole_record import WholeRecord, whole_record
 from db.transfer.exports import export_client
@@ -34,21 +33,15 @@ def save_whole_record(clinic: Clinic, client: UUID, path: Path) -> None:
     if kind == "pdf":
         _save_pdf(clinic, record, path)
         return
-    tables, synthetic = words.tables(clinic.instrument, record).items(), clinic.synthetic
+    tables = words.tables(clinic.instrument, record)
     if kind == "xlsx":
-        content = as_excel(replace(each.for_excel(synthetic=synthetic), title=name) for name, each in tables)
+        save_bytes(as_workbook(tables, synthetic=clinic.synthetic), path)
     else:
-        content = as_json(
-            {name: as_records(each.sheet(synthetic=synthetic)) for name, each in tables}
-        ).encode()
-    save_bytes(content, path)
+        save_bytes(as_json_object(tables, synthetic=clinic.synthetic).encode(), path)
 
 
 def _save_pdf(clinic: Clinic, record: WholeRecord, path: Path) -> None:
-    from app.reports.document import (
-        Document,
-        ensure_application,  # only a PDF needs Qt, which is slow to import
-    )
+    from app.reports.document import Document, ensure_application  # Qt is slow to import
 
     ensure_application()
     instrument, client = clinic.instrument, record.timeline.client

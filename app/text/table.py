@@ -1,13 +1,13 @@
 """A table, described once: rounded for the screen and the page, or in full for a spreadsheet."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, NamedTuple
 
 from app.text.undefined import REASONS
 from core.numbers import UNDEFINED, decimal, percent
-from core.sheets import Cell, Sheet
+from core.sheets import Cell, Sheet, as_excel, as_json, as_records
 from core.stats.intervals import Estimate
 
 Tone = Literal["text", "muted", "accent", "good", "bad", "warn", "second", "third", "fourth"]
@@ -149,3 +149,12 @@ class ResultTable:
         if synthetic and not self.quoted:
             return Sheet(self.title, [*keys, "data"], [[*row, "synthetic"] for row in rows])
         return Sheet(self.title, keys, rows)
+
+
+def as_workbook(tables: Mapping[str, ResultTable], *, synthetic: bool) -> bytes:
+    """A sheet for each, by its name."""
+    return as_excel(replace(each.for_excel(synthetic=synthetic), title=name) for name, each in tables.items())
+
+
+def as_json_object(tables: Mapping[str, ResultTable], *, synthetic: bool) -> str:
+    return as_json({name: as_records(each.sheet(synthetic=synthetic)) for name, each in tables.items()})

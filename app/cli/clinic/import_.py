@@ -5,17 +5,11 @@ from pathlib import Path
 
 from app.cli.clinic.signin import add_clinic_options, signed_in
 from app.cli.console import note, show_progress
-from app.cli.reading import (
-    add_reading_options,
-    choices_of,
-    read_file,
-    refuse_to_overwrite,
-    require_headings,
-    sound_cohort,
-)
+from app.cli.reading import add_reading_options, choices_of, read_file, require_headings, sound_cohort
 from app.text import commands as words
 from app.text.files.importing import has_added, left_out
 from core.numbers import counted
+from core.saving import refuse_to_overwrite
 from core.sheets import save_sheet
 from db.analysis.references import current_reference, publish_default
 from db.clinic import Clinic

@@ -2,9 +2,8 @@ from PySide6.QtCore import QEvent, QMarginsF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from app.charts.painting import Frame, paint_chart
-from app.charts.readings import Reading, readings
-from app.charts.spec import Chart
+from app.charts.painting import Frame, Picture, paint_picture
+from app.charts.spec import Chart, Reading, readings
 from app.gui.widgets.theme import colors
 
 _REACH = 24  # pixels, from the mouse to a point
@@ -15,9 +14,9 @@ class ChartView(QWidget):
 
     dragged = Signal(float)  # the x value under the mouse, while its button is down
 
-    def __init__(self, *, height: int = 180) -> None:
+    def __init__(self, chart: Chart | None = None, *, height: int = 180) -> None:
         super().__init__()
-        self.chart: Chart | None = None
+        self.picture: Picture | None = None
         self.frame: Frame | None = None
         self._instead = ""
         self._readings: list[Reading] | None = None  # worked out when first wanted
@@ -25,11 +24,16 @@ class ChartView(QWidget):
         self.setMouseTracking(True)
         self.setMinimumSize(180, height)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.show_chart(chart)
 
-    def show_chart(self, chart: Chart | None, instead: str = "") -> None:
-        self.chart, self._instead = chart, instead
-        self.setAccessibleName(chart.title if chart else instead)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus if chart else Qt.FocusPolicy.NoFocus)
+    @property
+    def chart(self) -> Chart | None:
+        return self.picture if isinstance(self.picture, Chart) else None
+
+    def show_chart(self, picture: Picture | None, instead: str = "") -> None:
+        self.picture, self._instead = picture, instead
+        self.setAccessibleName(picture.title if picture else instead)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus if self.chart else Qt.FocusPolicy.NoFocus)
         self._readings = None
         self._read(None)
         self.update()
@@ -42,9 +46,9 @@ class ChartView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            if self.chart:
-                self.frame = paint_chart(painter, QRectF(self.rect()), self.chart, colors())
-                if self.reading:
+            if self.picture:
+                self.frame = paint_picture(painter, QRectF(self.rect()), self.picture, colors())
+                if self.frame and self.reading:
                     self._paint_reading(painter, self.frame, self.reading)
             else:
                 painter.setPen(colors().qt("muted"))

@@ -13,7 +13,6 @@ NO_ROWS = "The file has no rows."
 ADDED = "Added {what}."
 NO_PROBLEMS = "No row has a problem."
 NOT_CHECKED_YET = "Rows are checked once the columns are settled."
-SAME_FILE = "That is the file being imported. Choose another name."
 PROBLEMS_SAVED = "Saved the problem rows to {path}. The file is not encrypted."
 NONE_YET = "Nothing has been imported yet."
 ABOUT_IMPORTING = (

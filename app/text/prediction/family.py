@@ -1,5 +1,7 @@
 """The page for the client and their family, in plain words."""
 
+from fractions import Fraction
+
 from app.text.instruments.names import is_recovery, outcome_name
 from app.text.prediction.forecast import MOST_ACTIVITIES, Share, horizon, shares
 from core.instruments.instrument import Instrument
@@ -37,7 +39,7 @@ def introduction(similar: Similar) -> str:
 
 def hundred(instrument: Instrument, similar: Similar) -> list[Share]:
     """The shares as whole people. The positive ones add up to the estimate, rounded."""
-    found, positive = shares(instrument, similar), round(100 * similar.share)
+    found, positive = shares(instrument, similar), _of_hundred(similar)
     people: list[Share] = []
     for side, seats in ((True, positive), (False, 100 - positive)):
         group = [each for each in found if each.positive == side]
@@ -55,7 +57,7 @@ def key(share: Share) -> str:
 
 
 def headline(instrument: Instrument, similar: Similar) -> str:
-    people = round(100 * similar.share)
+    people = _of_hundred(similar)
     if is_recovery(instrument):
         return f"About {people} did well, and {100 - people} did not."
     return f"{outcome_name(instrument)}: about {people}."
@@ -94,3 +96,8 @@ def activities(instrument: Instrument, forecast: Forecast) -> list[str]:
         f"{instrument.item(each.item).label}: {of_ten(each.better, each.limited)} of those limited in it"
         for each in forecast.regained[:MOST_ACTIVITIES]
     ]
+
+
+def _of_hundred(similar: Similar) -> int:
+    """A half goes up, as it does in the percentage that the clinician sees."""
+    return int(100 * similar.share + Fraction(1, 2))

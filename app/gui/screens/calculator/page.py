@@ -8,7 +8,7 @@ from typing import ClassVar, Generic, TypeVar
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from app.charts.calculator import Picture
+from app.charts.painting import Picture
 from app.gui.screens.calculator.form import Form, In
 from app.gui.screens.calculator.table import TableCard
 from app.gui.screens.calculator.views import PictureCard, Summary
@@ -46,7 +46,7 @@ class Page(QWidget, Generic[In, R]):
     def read(self, inputs: In) -> R:
         raise NotImplementedError
 
-    def present(self, result: R) -> tuple[Findings, list[Picture]]:
+    def present(self, result: R) -> tuple[Findings, list[Picture | str]]:
         raise NotImplementedError
 
     def arrange(self, width: int, links: Sequence[Piece], left: Sequence[Piece], *right: Piece) -> None:

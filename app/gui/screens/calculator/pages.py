@@ -8,7 +8,7 @@ from functools import partial
 from PySide6.QtWidgets import QBoxLayout, QGridLayout, QLayout, QWidget
 
 from app.charts import calculator as plots
-from app.charts.calculator import Picture
+from app.charts.painting import Picture
 from app.gui.screens.calculator.forms import CuttingForm, DecisionForm, PairForm, SeriesForm, SingleForm
 from app.gui.screens.calculator.page import GAP, Page
 from app.gui.screens.calculator.table import TableCard
@@ -26,7 +26,7 @@ from core.bayes.single import Accuracy, OneTest
 from core.stats.measured import MeasuredScores
 from core.stats.undefined import Undefined, Value
 
-_Presented = tuple[Findings, list[Picture]]
+_Presented = tuple[Findings, list[Picture | str]]
 
 
 def _beside(*cards: tuple[QWidget | QLayout, int]) -> tuple[QLayout, int]:

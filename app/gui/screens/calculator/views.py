@@ -2,17 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy
 
-from app.charts.calculator import Picture
-from app.charts.icons import IconArray
-from app.charts.nomogram import Nomogram
-from app.charts.spec import Chart
+from app.charts.painting import Picture
 from app.gui.widgets.basics import Card, ElidedLabel, Label, Notice, column, panel, row, small_print
 from app.gui.widgets.chart_view import ChartView
-from app.gui.widgets.theme import colors
 from app.text.calculator.findings import Figure, Findings
 from app.text.calculator.scenario import provenance
 from core.bayes.inputs import Inputs
@@ -76,30 +71,9 @@ class Summary(Card):
         self._synthetic.setVisible(scenario.synthetic)
 
 
-class _PictureView(ChartView):
-    def __init__(self) -> None:
-        super().__init__(height=130)
-        self.drawing: Nomogram | IconArray | None = None
-
-    def show_picture(self, picture: Picture) -> None:
-        self.drawing = picture if isinstance(picture, Nomogram | IconArray) else None
-        self.show_chart(
-            picture if isinstance(picture, Chart) else None, picture if isinstance(picture, str) else ""
-        )
-        if self.drawing:
-            self.setAccessibleName(self.drawing.title)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if self.drawing:
-            with QPainter(self) as painter:
-                self.drawing.paint(painter, QRectF(self.rect()), colors())
-        else:
-            super().paintEvent(event)
-
-
 class PictureCard(Card):
     def __init__(self) -> None:
-        self.view, self._title = _PictureView(), ElidedLabel("", "heading")
+        self.view, self._title = ChartView(height=130), ElidedLabel("", "heading")
         self._hint = Label("", "small", "muted")
         super().__init__("", row((self._title, 1), self._hint), (self.view, 1))
         self.body.setSpacing(4)
@@ -112,7 +86,9 @@ class PictureCard(Card):
         self._hint.setText(hint)
         self.view.setCursor(Qt.CursorShape.SizeHorCursor)
 
-    def show_picture(self, picture: Picture) -> None:
-        self.view.show_picture(picture)
-        if not isinstance(picture, str):
+    def show_picture(self, picture: Picture | str) -> None:
+        if isinstance(picture, str):
+            self.view.show_chart(None, picture)
+        else:
+            self.view.show_chart(picture)
             self._title.setText(picture.title)

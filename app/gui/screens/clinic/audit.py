@@ -10,6 +10,7 @@ from app.gui.screens.tab import Tab
 from app.gui.widgets.basics import Button, Card, Label, column, row
 from app.gui.widgets.dialogs import choose_target
 from app.gui.widgets.inputs import Choice, Field, TextInput
+from app.gui.widgets.jobs import task
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
 from app.text.clinic import audit as words
@@ -20,7 +21,7 @@ from db.actions import Action
 
 _COLUMNS: list[Column[Event]] = [
     Column("When", lambda event: local_time(event.at)),
-    Column("User", lambda event: words.who(event)),
+    Column("User", words.who),
     Column("Action", lambda event: words.ACTIONS[event.action]),
     Column("Client", lambda event: event.client_id),
     Column("Detail", lambda event: words.detail_of(event.action, event.detail), stretch=True),
@@ -44,8 +45,7 @@ class AuditTab(Tab):
         self._client = TextInput("Client", hint="Client's id or name")
         self._first = Field("From", parse_date, hint="From yyyy-mm-dd", width=140)
         self._last = Field("To", parse_date, hint="To yyyy-mm-dd", width=140)
-        self._table = Table("Audit log", _COLUMNS, empty=words.NO_MATCH)
-        self._table.copyable = False
+        self._table = Table("Audit log", _COLUMNS, empty=words.NO_MATCH, copyable=False)
         self._count = Label("", "small", "muted")
         inputs = self._user, self._action, self._client, self._first, self._last
         filters = row(*inputs[:2], (self._client, 1), *inputs[3:])
@@ -75,7 +75,7 @@ class AuditTab(Tab):
             self._table.show_rows([])
             self._count.setText("")
         else:
-            self.loading.start(lambda progress: read_audit(clinic, wanted), self._show)
+            self.loading.start(task(read_audit, clinic, wanted), self._show)
 
     def _load_after_typing(self) -> None:
         self._pause.start()
@@ -104,4 +104,4 @@ class AuditTab(Tab):
         except UserError as error:
             self.fail(str(error))
         else:
-            self.saving.start(lambda progress: export_audit(clinic, wanted, path, words.as_sheet), said)
+            self.saving.start(task(export_audit, clinic, wanted, path, words.as_sheet), said)

@@ -122,8 +122,5 @@ class ForestPage(QWidget):
     def _fill(self) -> None:
         pairs = column(spacing=16)
         for charts, height in forests(self._run, self._view.grouping, self._view.methods, _FOREST_ROWS):
-            views = [ChartView(height=height) for _ in charts]
-            for view, chart in zip(views, charts, strict=True):
-                view.show_chart(chart)
-            pairs.addLayout(row(*views, spacing=24))
+            pairs.addLayout(row(*(ChartView(chart, height=height) for chart in charts), spacing=24))
         fill_scrolling(self._plots, pairs)

@@ -24,10 +24,8 @@ class MatrixPanel(Card):
         grid.setVerticalSpacing(3)
         grid.setHorizontalSpacing(12)
         right = Qt.AlignmentFlag.AlignRight
-        across, down = (
-            (outcome(run), outcome(run, False), "Total"),
-            ("Called positive", "Called negative", "Total"),
-        )
+        across = (outcome(run), outcome(run, False), "Total")
+        down = ("Called positive", "Called negative", "Total")
         for place in range(3):
             grid.addWidget(Label(across[place], "small", "muted"), 0, place + 1, right)
             grid.addWidget(Label(down[place], tone="muted"), place + 1, 0)
@@ -35,14 +33,14 @@ class MatrixPanel(Card):
         for place, cell in enumerate(self._cells):
             grid.addWidget(cell, place // 3 + 1, place % 3 + 1, right)
             cell.setAccessibleDescription(f"{down[place // 3]}, {across[place % 3]}")
-        self._scores = Button("Its estimates", self._hand_scores, "link")
+        self._scores = Button("Its estimates", self._open_scores, "link")
         links = column(
             Label("Open in the calculator", "small", "muted"),
             *(
                 row(link, None)
                 for link in (
-                    Button("This method", self._hand_test, "link"),
-                    Button("Both methods together", self._hand_pair, "link"),
+                    Button("This method", self._open_test, "link"),
+                    Button("Both methods together", self._open_pair, "link"),
                     self._scores,
                 )
             ),
@@ -64,11 +62,11 @@ class MatrixPanel(Card):
         self._words.setText(in_words(run, counts))
         self._scores.setEnabled(group is run.pooled and method in run.scores)
 
-    def _hand_test(self) -> None:
+    def _open_test(self) -> None:
         self.to_calculator.emit(as_test(self._run, self._row, self._method))
 
-    def _hand_pair(self) -> None:
+    def _open_pair(self) -> None:
         self.to_calculator.emit(as_pair(self._run, self._row, *self._pair))
 
-    def _hand_scores(self) -> None:
+    def _open_scores(self) -> None:
         self.to_calculator.emit(as_scores(self._run, self._method, self._run.scores[self._method]))

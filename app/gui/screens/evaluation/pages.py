@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 from app.charts.evaluation import k_charts, plots
 from app.charts.spec import Chart
 from app.gui.screens.learned.view import LearnedView
-from app.gui.widgets.basics import Card, Label, Notice, column, row, scrolling
+from app.gui.widgets.basics import Card, Label, Notice, column, row, scrolling, small_print
 from app.gui.widgets.chart_view import ChartView
 from app.gui.widgets.inputs import Choice
 from app.gui.widgets.result_table import ResultCard
@@ -75,7 +75,7 @@ class LearnedPage(QWidget):
         super().__init__()
         self._run, self._view = run, LearnedView(workspace)
         self._method = Choice("Method", {method: label(run, method) for method in run.learned})
-        source = Label(learned_from(run), "small", "muted", wrap=True)
+        source = small_print(learned_from(run))
         self.setLayout(column(row(Label("Method"), self._method, (source, 1)), (self._view, 1)))
         self._method.currentIndexChanged.connect(self._fill)
         self._fill()
@@ -87,12 +87,10 @@ class LearnedPage(QWidget):
 
 class _ChartCard(Card):
     def __init__(self, chart: Chart) -> None:
-        view = ChartView(height=_SQUARE_HEIGHT if chart.square else _CHART_HEIGHT)
-        super().__init__(chart.heading, (view, 1), Label(chart.title, "small", "muted", wrap=True))
+        self.view = view = ChartView(chart, height=_SQUARE_HEIGHT if chart.square else _CHART_HEIGHT)
+        super().__init__(chart.heading, (view, 1), small_print(chart.title))
         self.body.setContentsMargins(12, 8, 12, 6)
         self.body.setSpacing(2)
-        self.view = view
-        view.show_chart(chart)
 
 
 def _facts(facts: Facts, spacing: int, *, small: bool = False) -> QLayout:

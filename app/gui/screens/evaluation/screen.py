@@ -14,7 +14,7 @@ from app.gui.screens.evaluation.settings import SettingsBar
 from app.gui.widgets.basics import Button, ElidedLabel, Label, Notice, column, panel, row, scrolling, shortcut
 from app.gui.widgets.dialogs import choose_target, tell
 from app.gui.widgets.inputs import Choice
-from app.gui.widgets.jobs import Job
+from app.gui.widgets.jobs import Job, task
 from app.gui.widgets.theme import Tone
 from app.gui.workspace import Workspace
 from app.text.clinic.audit import run_title
@@ -49,11 +49,11 @@ class _Workbench(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self._clinic = workspace, workspace.clinic
-        self._kept: SavedRun | None = None
+        self._shown: SavedRun | None = None
         self._ran_with: Settings | None = None  # the shown run's settings, as the inputs read them
         self._outdated = self._changed_meanwhile = False
         self._running, self._opening, self._listing, self._checking, self._saving = (
-            Job(self) for _ in range(5)
+            Job(self, self._say) for _ in range(5)
         )
 
         self._in_use = Label(tone="muted")
@@ -96,8 +96,6 @@ class _Workbench(QWidget):
         self._results.run_wanted.connect(self._open_published)
         self._running.busy.connect(self._show_state)
         self._running.progressed.connect(self._show_progress)
-        for job in (self._running, self._opening, self._listing, self._checking, self._saving):
-            job.failed.connect(self._say)
         workspace.records_changed.connect(self._records_changed)
         workspace.reference_changed.connect(self._reference_changed)
         self._reference_changed()
@@ -138,22 +136,22 @@ class _Workbench(QWidget):
     def _open(self, run: UUID) -> None:
         clinic = self._clinic
         self._running.abandon()
-        self._opening.start(lambda progress: open_run(clinic, run), self._opened)
+        self._opening.start(task(open_run, clinic, run), self._opened)
 
-    def _opened(self, kept: SavedRun) -> None:
-        self._settings.show_settings(kept.run.settings)
-        self._show(kept, self._settings.settings(), outdated=False)
-        self._checking.start(partial(work.is_outdated, self._clinic, kept), self._checked)
+    def _opened(self, saved: SavedRun) -> None:
+        self._settings.show_settings(saved.run.settings)
+        self._show(saved, self._settings.settings(), outdated=False)
+        self._checking.start(partial(work.is_outdated, self._clinic, saved), self._checked)
 
     def _checked(self, outdated: bool) -> None:
         if outdated:
             self._outdated = True
             self._show_state()
 
-    def _show(self, kept: SavedRun, settings: Settings, *, outdated: bool) -> None:
+    def _show(self, saved: SavedRun, settings: Settings, *, outdated: bool) -> None:
         self._checking.abandon()
-        self._kept, self._ran_with, self._outdated = kept, settings, outdated
-        self._results.show_run(kept.run)
+        self._shown, self._ran_with, self._outdated = saved, settings, outdated
+        self._results.show_run(saved.run)
         self._show_state()
         self._list()
 
@@ -167,8 +165,8 @@ class _Workbench(QWidget):
         self._past.setVisible(bool(runs))
         self._blank.say(*(words.NO_RUN if overview.has_assessments else words.NO_RECORDS))
         self._import.setHidden(overview.has_assessments)
-        if self._kept:
-            self._past.setCurrentIndex(list(runs).index(self._kept.id) if self._kept.id in runs else -1)
+        if self._shown:
+            self._past.setCurrentIndex(list(runs).index(self._shown.id) if self._shown.id in runs else -1)
         elif runs and not self._running.running:
             self._open(overview.runs[0].id)
 
@@ -185,10 +183,10 @@ class _Workbench(QWidget):
         self._list()
 
     def _show_state(self) -> None:
-        running, kept = self._running.running, self._kept
+        running, saved = self._running.running, self._shown
         stale = self._why_stale()
         if running:
-            self._say(words.EVALUATING_AGAIN if kept else "Evaluating…", "accent")
+            self._say(words.EVALUATING_AGAIN if saved else "Evaluating…", "accent")
         else:
             self._say(stale, "warn")
         self._results.set_stale(running or self._settings_differ())
@@ -196,11 +194,11 @@ class _Workbench(QWidget):
         self._stop.setVisible(running)
         self._bar.setVisible(running)
         for button in (self._board, self._save):
-            button.setEnabled(kept is not None)
-        self._publish.setEnabled(kept is not None and not running and not stale)
+            button.setEnabled(saved is not None)
+        self._publish.setEnabled(saved is not None and not running and not stale)
 
     def _why_stale(self) -> str:
-        if self._kept is None:
+        if self._shown is None:
             return ""
         if self._settings_differ():
             return words.OTHER_SETTINGS
@@ -223,21 +221,21 @@ class _Workbench(QWidget):
         self._bar.setValue(round(share * 100))
 
     def _offer(self) -> None:
-        if self._kept is None:
+        if self._shown is None:
             return
         try:
-            check_publishable(self._kept.run)
+            check_publishable(self._shown.run)
         except UserError as error:
             tell(self, "This run cannot be published", str(error))
         else:
-            PublishDialog(self, self._workspace, self._kept).open()
+            PublishDialog(self, self._workspace, self._shown).open()
 
     def _choose_board_report(self) -> None:
         self._choose_report(board=True)
 
     def _choose_report(self, *, board: bool = False) -> None:
-        if self._kept:
-            run = self._kept.run
+        if self._shown:
+            run = self._shown.run
             kinds = work.BOARD_KINDS if board else work.REPORT_KINDS
             choose_target(self, file_name(run, board=board), kinds, partial(self._save_report, run, board))
 

@@ -29,6 +29,7 @@ from core.files.problems import Problem
 from core.files.tables.grid import Grid
 from core.files.tables.opening import SUFFIXES
 from core.progress import Progress
+from core.saving import refuse_to_overwrite
 from core.sheets import save_sheet
 from db.transfer.imports import import_cohort, remember_choices
 
@@ -234,14 +235,13 @@ class ImportDialog(Dialog):
 
     def _save_problems(self, path: Path) -> None:
         assert self._outlook
-        problems = self._outlook.reading.problems
-        if path == self._path:
-            self.error.say(words.SAME_FILE)
-            return
-        self.job.start(
-            lambda progress: save_sheet(problems.sheet(progress), path),
-            lambda _: self._notes.say(words.PROBLEMS_SAVED.format(path=path)),
-        )
+        problems, extract = self._outlook.reading.problems, self._path
+
+        def save(progress: Progress) -> None:
+            refuse_to_overwrite(path, extract)
+            save_sheet(problems.sheet(progress), path)
+
+        self.job.start(save, lambda _: self._notes.say(words.PROBLEMS_SAVED.format(path=path)))
 
 
 def _cell(grid: Grid, column: int, row: int) -> str:

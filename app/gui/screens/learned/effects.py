@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from app.charts.effects import effect_charts
+from app.charts.learned import effect_charts
 from app.charts.spec import Chart
 from app.gui.widgets.basics import Card, ElidedLabel, column, scrolling, tooltip
 from app.gui.widgets.chart_view import ChartView
@@ -14,7 +14,7 @@ from core.prediction.points.model import Points
 _ACROSS = 4
 
 
-def effects_panel(instrument: Instrument, points: Points, *, intervals: bool) -> QWidget:
+def effects_panel(instrument: Instrument, points: Points, *, intervals: bool, synthetic: bool) -> QWidget:
     grid = QGridLayout()
     for place, chart in enumerate(effect_charts(instrument, points, intervals=intervals)):
         grid.addWidget(_card(chart), *divmod(place, _ACROSS))
@@ -22,15 +22,14 @@ def effects_panel(instrument: Instrument, points: Points, *, intervals: bool) ->
         grid.setColumnStretch(place, 1)
     page = column(grid)
     if table := combinations(instrument, points):
-        page.addWidget(card := ResultCard(table, synthetic=False))
+        page.addWidget(card := ResultCard(table, synthetic=synthetic))
         card.view.fit_height()
     page.addStretch(1)
     return scrolling(page, "What each answer counts for")
 
 
 def _card(chart: Chart) -> Card:
-    view = ChartView(height=112)
-    view.show_chart(chart)
+    view = ChartView(chart, height=112)
     view.setToolTip(tooltip(chart.title))
     card = Card("", ElidedLabel(chart.heading, "strong"), view)
     card.body.setContentsMargins(8, 6, 4, 2)

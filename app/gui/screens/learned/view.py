@@ -93,7 +93,8 @@ def _page(
             body.setAlignment(Qt.AlignmentFlag.AlignCenter)
             return body
         case Nearness() | Regression():
-            body = effects_panel(instrument, learned.points, intervals=isinstance(learned, Regression))
+            intervals = isinstance(learned, Regression)
+            body = effects_panel(instrument, learned.points, intervals=intervals, synthetic=synthetic)
         case Gallery():
             body = GalleryPanel(instrument, learned)
         case FoundRule():

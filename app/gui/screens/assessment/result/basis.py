@@ -25,7 +25,7 @@ def show_basis(parent: QWidget, workspace: Workspace, basis: Basis) -> None:
     reference = workspace.reference
     if reference and reference.id == basis.reference and reference.learned:
         view, tabs = LearnedView(), QTabWidget()
-        view.show_learned(reference.instrument, reference.learned)
+        view.show_learned(reference.instrument, reference.learned, synthetic=reference.synthetic)
         tabs.tabBar().setAccessibleName("Parts of the basis")
         tabs.addTab(panel(column(*pieces, None, margin=6)), "The reference")
         tabs.addTab(panel(column(view, margin=6)), "What was learned")

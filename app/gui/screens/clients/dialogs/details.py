@@ -1,6 +1,5 @@
 """Adding or editing a client."""
 
-from collections.abc import Callable
 from datetime import date
 from functools import partial
 from uuid import UUID
@@ -10,11 +9,11 @@ from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.gui.screens.clients.dialogs.recording import RecordingDialog
-from app.gui.widgets.basics import Button, Label, Notice, caption, column, form, panel, row
+from app.gui.widgets.basics import Button, Label, Notice, column, form, panel, row
 from app.gui.widgets.dates import DateField
 from app.gui.widgets.doubts import Doubts
 from app.gui.widgets.inputs import Choice, TextInput
-from app.gui.widgets.jobs import Job
+from app.gui.widgets.jobs import Job, Work, task
 from app.gui.workspace import Workspace
 from app.text.clients import records as words
 from app.text.sexes import SEXES
@@ -37,45 +36,27 @@ class ClientDialog(RecordingDialog):
         self._client = client
         self._warned_of: Details | None = None
         self._alike: list[Client] = []
-        self._id, self._name = (
-            TextInput("Client id", shown.client_id),
-            TextInput("Name", shown.name),
-        )
+        self._id = TextInput("Client id", shown.client_id)
+        self._name = TextInput("Name", shown.name)
         self._born = DateField("Date of birth", shown.birth_date)
         self._sex = Choice("Sex", {shown.sex: shown.sex} | SEXES)
         self._region = _RegionField(shown.region)
         self._clinician = Choice[UUID | None]("Clinician", {clinic.user.id: clinic.user.name})
         self._duplicates, self._doubts = Notice(tone="warn"), Doubts()
         self._matches = [Button("", partial(self._open_match, place), "link") for place in range(_MATCHES)]
-        fields = form(
-            self._id,
-            self._name,
-            self._born,
-            self._sex,
-            self._region,
-            self._clinician,
-            required=(self._id, self._region),
-        )
+        inputs = self._id, self._name, self._born, self._sex, self._region, self._clinician
+        fields = form(*inputs, required=(self._id, self._region))
         matches = column(*(row(link, None) for link in self._matches), spacing=0)
         title, action = ("Edit client", "Save") if client else ("New client", "Add")
-        super().__init__(
-            parent,
-            workspace,
-            title,
-            fields,
-            self._doubts,
-            self._duplicates,
-            matches,
-            action=action,
-            width=520,
-        )
+        pieces = fields, self._doubts, self._duplicates, matches
+        super().__init__(parent, workspace, title, *pieces, action=action, width=520)
         fields.setRowVisible(self._clinician, client is None)
         for link in self._matches:
             link.hide()
-        Job(self).start(lambda _: read_overview(clinic, former_too=True), self._offer)
+        Job(self).start(task(read_overview, clinic, former_too=True), self._offer)
         self._id.setFocus()
 
-    def work(self) -> Callable[[Progress], Client | list[Client]]:
+    def work(self) -> Work[Client | list[Client]]:
         name, region = (" ".join(field.text().split()) for field in (self._name, self._region.edit))
         details = Details(self._id.text().strip(), name, self._born.optional(), self._sex.value(), region)
         clinic, client, clinician = self.clinic, self._client, self._clinician.value()
@@ -104,8 +85,7 @@ class ClientDialog(RecordingDialog):
         for place, link in enumerate(self._matches):
             link.setVisible(place < len(result))
             if place < len(result):
-                link.setAccessibleName(f"Open {words.identified(result[place])}")
-                link.setText(caption(link.accessibleName()))
+                link.rename(f"Open {words.identified(result[place])}")
 
     def _open_match(self, place: int) -> None:
         self.reject()
@@ -158,8 +138,7 @@ class _RegionField(QWidget):
         self._hint.setText("↓" if self._suggested else "")
         room = self.width() - 20
         for link, region in zip(self._links, [*self._suggested, *[""] * _SUGGESTIONS], strict=False):
-            link.setText(caption(region))
-            link.setAccessibleName(region)
+            link.rename(region)
             room -= link.sizeHint().width() + 2
             link.setVisible(bool(region) and (room >= 0 or link is self._links[0]))
 

@@ -112,7 +112,7 @@ def test_a_client_who_recovered_on_their_page_and_on_paper(qapp, clinic, referen
     page = printed(family_page(clinic, first, first.result), tmp_path / "family.pdf")
     for words in (
         "Zoe <b>Example",
-        f"About {round(100 * first.result.similar.share)} did well",
+        f"About {int(100 * first.result.similar.share + 0.5)} did well",
         f"between {forecast.low} and {forecast.high}",
         "It is not a promise",
     ):
@@ -122,3 +122,7 @@ def test_a_client_who_recovered_on_their_page_and_on_paper(qapp, clinic, referen
     fates = (Fate(Reason.IMPROVED, True, 1), Fate(Reason.HOME, True, 1), Fate(Reason.DIED, False, 1))
     thirds = structs.replace(first.result.similar, voters=3, positive=2, fates=fates)
     assert [each.voters for each in family.hundred(instrument, thirds)] == [34, 33, 33]
+    # One in eight is 13% on the form and the summary.
+    eighth = structs.replace(thirds, voters=8, positive=1, fates=())
+    assert family.headline(instrument, eighth) == "About 13 did well, and 87 did not."
+    assert [each.voters for each in family.hundred(instrument, eighth)] == [13, 87]

@@ -85,7 +85,7 @@ def test_a_bad_entry_is_refused_beside_its_field_and_clears_the_result(user):
     assert user.field("Sensitivity").error.text() == user.text.removeprefix("Sensitivity: ")
     assert "150 is not between 0 and 100" in user.text
     assert user.table("Prior and posterior") == []
-    assert not any(card.view.chart or card.view.drawing for card in user.screen.page.pictures)
+    assert not any(card.view.picture for card in user.screen.page.pictures)
     assert not named(user.screen, "Copy", QAbstractButton).isEnabled()
     user.type({"Sensitivity": "87,5", "Base rate": "1"})
     assert user.figure("PPV") == "8.1%"

@@ -1,7 +1,9 @@
 """The Data tab and the import dialog, used as a supervisor would."""
 
+import os
+
 import pytest
-from PySide6.QtWidgets import QComboBox, QTableView, QTabWidget
+from PySide6.QtWidgets import QComboBox, QFileDialog, QTableView, QTabWidget
 
 from app.gui.screens.exchange.importing import ImportDialog
 from app.gui.screens.exchange.panel import DataPanel
@@ -85,6 +87,18 @@ def test_wrong_rows_are_listed_saved_and_left_out_only_on_request(panel, clinic,
     click(dialog, "Leave out the wrong rows")
     click(dialog, "Import")
     assert sorted(held(clinic).clients.client_id) == ["A", "B"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="making a link takes an administrator")
+def test_the_problem_rows_never_replace_the_extract_under_another_name(panel, tmp_path):
+    path = saved(tmp_path, extract({"client_id": "A"}, {"client_id": "B", "h2a": "7"}))
+    (tmp_path / "link").symlink_to(tmp_path)
+    dialog, before = begin(panel, path), path.read_bytes()
+    click(dialog, "Save problem rows…")
+    open_dialog(dialog).setOption(QFileDialog.Option.DontConfirmOverwrite)
+    pick_file(dialog, tmp_path / "link" / path.name)
+    assert path.read_bytes() == before
+    assert "Choose another name" in text_of(dialog)
 
 
 @pytest.mark.parametrize(

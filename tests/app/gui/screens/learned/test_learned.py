@@ -5,12 +5,12 @@ import pytest
 from msgspec import structs
 from PySide6.QtGui import QTextDocument
 
-from app.charts.effects import effect_charts
+from app.charts.learned import effect_charts
 from app.gui.screens.learned.view import LearnedView
 from app.gui.widgets.chart_view import ChartView
 from app.gui.widgets.tables import Table
 from app.reports.document import Document
-from app.reports.learned import add_learned
+from app.reports.evaluation import add_learned
 from core.instruments.instrument import Condition, Rule, load_instrument, rai_hc
 from core.prediction.methods import METHODS
 from core.prediction.methods.learned import FoundRule, Gallery, Profile, Regression
@@ -184,3 +184,12 @@ def test_a_chart_includes_what_combinations_add_on_average():
         chart.heading: list(chart.layers[-1].y) for chart in effect_charts(THREE, points, intervals=False)
     }
     assert drawn == {"Question 0": [-10, 10], "Question 1": [-10, 30]}
+
+
+def test_combinations_of_synthetic_clients_are_copied_as_such(qtbot, qapp, view):
+    both = Combination((Clause(0, 1, 1), Clause(1, 1, 1)), 693)
+    terms = tuple(Term(Variable("present", n), (0, 100, 0), sizes=(50, 50, 0)) for n in range(2))
+    show(qtbot, view, THREE, Nearness(Points(terms, (both,), unit=1000), 20), synthetic=True)
+
+    click(view, "Copy")
+    assert qapp.clipboard().text().endswith("\tsynthetic\n")
