@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject, Signal
 from app.gui.widgets.jobs import Job
 from core.prediction.reference import Reference
 from core.prediction.result import warm_up
-from db.analysis.votes import Voting, current_voting
+from db.analysis.votes import ReferenceInUse, reference_in_use
 from db.clinic import Clinic
 
 
@@ -29,23 +29,23 @@ class Workspace(QObject):
         self.clinic = clinic
         self.reference: Reference | None = None
         self.reference_loaded = False
-        self._voting: Voting | None = None
+        self._voting: ReferenceInUse | None = None
         self._loading = Job(self, self.failed)
         self.records_changed.connect(self.reload_reference)  # a merge or a move can take away a vote
 
     def reload_reference(self) -> None:
         """Call this after publishing, or after anything else that may change the reference in use."""
         clinic, known = self.clinic, self._voting
-        self._loading.start(lambda progress: _warmed(current_voting(clinic, known)), self._use)
+        self._loading.start(lambda progress: _warmed(reference_in_use(clinic, known)), self._use)
 
-    def _use(self, voting: Voting | None) -> None:
+    def _use(self, voting: ReferenceInUse | None) -> None:
         self._voting, reference = voting, voting.reference if voting else None
         if reference is not self.reference or not self.reference_loaded:
             self.reference, self.reference_loaded = reference, True
             self.reference_changed.emit()
 
 
-def _warmed(voting: Voting | None) -> Voting | None:
+def _warmed(voting: ReferenceInUse | None) -> ReferenceInUse | None:
     """Have the voter build its tables here, and not at the first key press."""
     if voting:
         warm_up(voting.reference)

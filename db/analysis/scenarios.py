@@ -14,17 +14,17 @@ from db.formats.scenarios import scenario_from_json, scenario_to_json
 
 
 @dataclass(frozen=True)
-class Saved:
+class SavedScenario:
     id: UUID
     name: str
     scenario: Scenario[Inputs]
 
 
-def saved_scenarios(clinic: Clinic) -> list[Saved]:
+def saved_scenarios(clinic: Clinic) -> list[SavedScenario]:
     """By name. After a merge, two may share one."""
     with clinic.reading() as connection:
         rows = connection.execute(select(schema.scenarios).where(schema.live(schema.scenarios))).all()
-    saved = [Saved(row.id, row.name, scenario_from_json(row.body)) for row in rows]
+    saved = [SavedScenario(row.id, row.name, scenario_from_json(row.body)) for row in rows]
     return sorted(saved, key=lambda each: (each.name.casefold(), each.id))
 
 
@@ -45,6 +45,6 @@ def save_scenario(
             change.retire(replacing, successor=record)
 
 
-def remove_scenario(clinic: Clinic, saved: Saved) -> None:
+def remove_scenario(clinic: Clinic, saved: SavedScenario) -> None:
     with clinic.changing("scenario_removed", detail=saved.name) as change:
         change.retire(saved.id)

@@ -20,13 +20,13 @@ _CORRECTIONS = ("clients_merged", "clients_unmerged", "record_moved_away")
 
 
 @dataclass(frozen=True)
-class Voting:
+class ReferenceInUse:
     published: Reference
     corrections: int  # how many it allows for
     reference: Reference
 
 
-def current_voting(clinic: Clinic, known: Voting | None = None) -> Voting | None:
+def reference_in_use(clinic: Clinic, known: ReferenceInUse | None = None) -> ReferenceInUse | None:
     """If nothing has changed, `known` is returned without loading again."""
     published = current_reference(clinic, known.published if known else None)
     if published is None:
@@ -36,7 +36,7 @@ def current_voting(clinic: Clinic, known: Voting | None = None) -> Voting | None
         if known and known.published is published and known.corrections == len(named):
             return known
         corrected = _corrected(clinic, connection, published, set(filter(None, named)))
-    return Voting(published, len(named), corrected)
+    return ReferenceInUse(published, len(named), corrected)
 
 
 def _corrected(clinic: Clinic, connection: Connection, reference: Reference, entries: set[UUID]) -> Reference:

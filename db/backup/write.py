@@ -13,14 +13,14 @@ from db.clinic import Clinic
 from db.engine.errors import DamagedError
 from db.engine.folders import check_replaceable, home_of
 from db.snapshots import catalogue
-from db.snapshots.catalogue import Backup, Kind
+from db.snapshots.catalogue import Backup, BackupKind
 from db.snapshots.writing import write_backup
 
 
 def back_up(clinic: Clinic, path: Path | None = None, progress: Progress = quiet) -> Path:
     """Write a backup to `path`, or else to the backup folder. It is never pruned."""
     key, home = clinic_keys(clinic)[0], _home_for_supervisor(clinic)
-    path = path or catalogue.new_path(home, catalogue.backup_folder(home), Kind.MANUAL)
+    path = path or catalogue.new_path(home, catalogue.backup_folder(home), BackupKind.MANUAL)
     check_replaceable(path, partial(catalogue.is_backup_of, clinic.id), "a backup of this clinic")
     write_backup(clinic.engine, key, path, progress)
     log_now_or_later(clinic, "backup_made", role="supervisor", detail=str(path))
@@ -69,7 +69,7 @@ def _home_for_supervisor(clinic: Clinic) -> Path:
 def _take_daily(clinic: Clinic, home: Path, folder: Path, progress: Progress) -> None:
     if any(one.made.astimezone().date() == date.today() for one in catalogue.dailies_in(home, folder)):
         return
-    path = catalogue.new_path(home, folder, Kind.DAILY)
+    path = catalogue.new_path(home, folder, BackupKind.DAILY)
     write_backup(clinic.engine, clinic_keys(clinic)[0], path, progress)
     log_now_or_later(clinic, "daily_backup_made", detail=str(path))
     catalogue.prune(home, folder)

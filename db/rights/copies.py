@@ -17,7 +17,7 @@ from db.formats.cases import unpack_cases
 from db.formats.details import Detail
 from db.records.clients import DETAILS, Details
 from db.rights.entries import entries_of, first_entered
-from db.snapshots.catalogue import Backup, Kind, backups_of, worth_keeping
+from db.snapshots.catalogue import Backup, BackupKind, backups_of, worth_keeping
 
 
 @dataclass(frozen=True)
@@ -60,9 +60,9 @@ def copies_of(clinic: Clinic, client: UUID) -> Copies:
         counts = [_count(connection, table, entries) for table in (schema.assessments, schema.discharges)]
     home = home_of(clinic.id, clinic.folder)
     every = backups_of(home)
-    ends = _prunings([backup.made for backup in every if backup.kind is Kind.DAILY], datetime.now(UTC))
+    ends = _prunings([backup.made for backup in every if backup.kind is BackupKind.DAILY], datetime.now(UTC))
     backups = [
-        (backup, ends[backup.made] if backup.kind is Kind.DAILY else None)
+        (backup, ends[backup.made] if backup.kind is BackupKind.DAILY else None)
         for backup in reversed(every)
         if backup.made >= since.replace(microsecond=0)
     ]

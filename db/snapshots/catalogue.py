@@ -38,7 +38,7 @@ _NAME = re.compile(rf"([0-9]{{8}}T[0-9]{{6}}Z)-([a-z]+)-([0-9a-f]{{8}})(?:-([0-9
 _CHOSEN_FOLDER, _SOURCES = "backup-folder.txt", "backup-sources.json"
 
 
-class Kind(StrEnum):
+class BackupKind(StrEnum):
     DAILY = auto()
     MANUAL = auto()
     UPGRADE = auto()
@@ -48,7 +48,7 @@ class Kind(StrEnum):
 class Backup:
     path: Path
     made: datetime
-    kind: Kind
+    kind: BackupKind
     source: str  # see `_source`
     serial: int  # 0 in format 1
     size: int
@@ -77,10 +77,10 @@ def backups_of(home: Path) -> list[Backup]:
 
 
 def dailies_in(home: Path, folder: Path) -> list[Backup]:
-    return _latest_first({backup for backup in _ours(home, folder) if backup.kind is Kind.DAILY})
+    return _latest_first({backup for backup in _ours(home, folder) if backup.kind is BackupKind.DAILY})
 
 
-def new_path(home: Path, folder: Path, kind: Kind) -> Path:
+def new_path(home: Path, folder: Path, kind: BackupKind) -> Path:
     # A chosen folder that is missing is an unplugged drive, and making it would hide that.
     if folder == spare_folder(home):
         make_private_folder(folder)
@@ -170,6 +170,10 @@ def _found(folder: Path) -> list[Backup]:
         for path in folder.iterdir():
             if match := _NAME.fullmatch(path.name):
                 with suppress(OSError, ValueError):
-                    made, kind, serial = datetime.fromisoformat(match[1]), Kind(match[2]), int(match[4] or 0)
+                    made, kind, serial = (
+                        datetime.fromisoformat(match[1]),
+                        BackupKind(match[2]),
+                        int(match[4] or 0),
+                    )
                     found.append(Backup(path, made, kind, match[3], serial, path.stat().st_size))
     return found

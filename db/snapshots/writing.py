@@ -22,7 +22,7 @@ from db.engine.folders import DATABASE, KEY_FILE, home_of, sync_folder
 from db.engine.key_file import encode_keys, stored_keys
 from db.engine.keys import seal
 from db.engine.locks import scratch_folder
-from db.snapshots.catalogue import Kind, adopt_format_1, new_path, spare_folder
+from db.snapshots.catalogue import BackupKind, adopt_format_1, new_path, spare_folder
 
 SEAL, SEAL_PURPOSE, SEAL_DIGEST = "seal", b"RehabLens backup", "sha256"
 
@@ -45,7 +45,7 @@ def back_up_before_upgrade(engine: Engine, folder: Path | None, key: bytes) -> N
     home = home_of(clinic, folder)
     if folder:  # on a server, other sources are other workstations
         adopt_format_1(home, clinic)
-    write_backup(engine, key, new_path(home, spare_folder(home), Kind.UPGRADE))
+    write_backup(engine, key, new_path(home, spare_folder(home), BackupKind.UPGRADE))
 
 
 def _write(engine: Engine, key: bytes, path: Path, work_in: Path | None, progress: Progress) -> None:

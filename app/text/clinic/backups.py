@@ -4,9 +4,9 @@ from pathlib import Path
 
 from core.dates import local_time
 from db.backup.restore import KeyFileRebuilt, Restored
-from db.snapshots.catalogue import Kind
+from db.snapshots.catalogue import BackupKind
 
-KINDS = {Kind.DAILY: "Daily", Kind.MANUAL: "On request", Kind.UPGRADE: "Before an upgrade"}
+KINDS = {BackupKind.DAILY: "Daily", BackupKind.MANUAL: "On request", BackupKind.UPGRADE: "Before an upgrade"}
 DAILY = (
     "One is made and verified on each day that the clinic is used. Keep them on another drive:"
     " a backup on this disk is lost with it."

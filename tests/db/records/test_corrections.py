@@ -10,7 +10,7 @@ from core.columns import UNKNOWN
 from core.errors import UserError
 from core.records.cases import select_cases
 from db.analysis.references import publish_default
-from db.analysis.votes import current_voting
+from db.analysis.votes import reference_in_use
 from db.backup.write import back_up
 from db.records.assessments import amendment_of
 from db.records.assignments import assign_client
@@ -104,17 +104,17 @@ def test_the_published_reference_gives_one_vote_and_never_ones_own(clinic, twice
     add_history(clinic, 40)
     published = publish_default(clinic)
     earlier = published.cases.answers[published.own_row(second.id)]
-    before = current_voting(clinic)
-    assert current_voting(clinic, before) is before
+    before = reference_in_use(clinic)
+    assert reference_in_use(clinic, before) is before
 
     merge_clients(clinic, first, second)
-    reference = current_voting(clinic, before).reference
+    reference = reference_in_use(clinic, before).reference
     assert (len(reference.cases), reference.cases.answers[reference.own_row(first.id)]) == (41, earlier)
     unmerge_client(clinic, page(clinic, first).merged[0])
-    assert len(current_voting(clinic).reference.cases) == 42
+    assert len(reference_in_use(clinic).reference.cases) == 42
 
     move_record(clinic, page(clinic, second).records[0], new_client(clinic, "3"), "Wrong client")
-    reference = current_voting(clinic).reference
+    reference = reference_in_use(clinic).reference
     assert (len(reference.cases), reference.own_row(second.id)) == (41, UNKNOWN)
 
 

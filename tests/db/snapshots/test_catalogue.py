@@ -6,7 +6,7 @@ import pytest
 from db.backup.restore import restore
 from db.backup.write import back_up
 from db.snapshots import catalogue
-from db.snapshots.catalogue import Kind, backups_of, new_path, prune, set_backup_folder, worth_keeping
+from db.snapshots.catalogue import BackupKind, backups_of, new_path, prune, set_backup_folder, worth_keeping
 from tests.clinics import SUPERVISOR
 from tests.formats.test_format_1 import FROZEN
 
@@ -29,7 +29,7 @@ def work(tmp_path, monkeypatch):
         set_backup_folder(home, tmp_path)
         for day in range(count):
             Clock.shows = datetime.fromisoformat(f"{first}T12:00").astimezone(UTC) + timedelta(day)
-            new_path(home, tmp_path, Kind.DAILY).touch()
+            new_path(home, tmp_path, BackupKind.DAILY).touch()
             prune(home, tmp_path)
         return [f"{backup.made.astimezone():%Y-%m-%d}" for backup in backups_of(home)]
 

@@ -16,7 +16,7 @@ from app.text.calculator.scenario import TOPICS
 from core.bayes.inputs import Inputs
 from core.bayes.scenario import Scenario
 from core.errors import UserError
-from db.analysis.scenarios import Saved, remove_scenario, save_scenario, saved_scenarios
+from db.analysis.scenarios import SavedScenario, remove_scenario, save_scenario, saved_scenarios
 from db.clinic import Clinic
 
 
@@ -30,7 +30,7 @@ class SaveDialog(Dialog):
         note = Label(words.SHARED, tone="muted", wrap=True)
         super().__init__(parent, "Save this scenario", self._name, note, action="Save")
         self._clinic, self._scenario = clinic, scenario
-        self._others: Sequence[Saved] = ()
+        self._others: Sequence[SavedScenario] = ()
         self._name.setMaxLength(80)
         self._name.selectAll()
         self._name.textChanged.connect(self._label_button)
@@ -44,11 +44,11 @@ class SaveDialog(Dialog):
         self.saved.emit(self._name.text().strip())
         self.accept()
 
-    def _listed(self, saved: Sequence[Saved]) -> None:
+    def _listed(self, saved: Sequence[SavedScenario]) -> None:
         self._others = saved
         self._label_button()
 
-    def _namesake(self) -> Saved | None:
+    def _namesake(self) -> SavedScenario | None:
         name = self._name.text().strip().casefold()
         return next((each for each in self._others if each.name.casefold() == name), None)
 
@@ -61,8 +61,8 @@ class OpenDialog(Dialog):
 
     def __init__(self, parent: QWidget, clinic: Clinic) -> None:
         columns = [
-            Column[Saved]("Name", lambda each: each.name, stretch=True),
-            Column[Saved]("Topic", lambda each: TOPICS[each.scenario.topic]),
+            Column[SavedScenario]("Name", lambda each: each.name, stretch=True),
+            Column[SavedScenario]("Topic", lambda each: TOPICS[each.scenario.topic]),
         ]
         self._table = Table("Saved scenarios", columns, one_row=True)
         self._table.setMinimumHeight(240)
@@ -80,14 +80,14 @@ class OpenDialog(Dialog):
     def _list(self, _removed: None = None) -> None:
         self.job.start(task(saved_scenarios, self._clinic), self._listed)
 
-    def _listed(self, saved: Sequence[Saved]) -> None:
+    def _listed(self, saved: Sequence[SavedScenario]) -> None:
         self._table.empty = words.NONE_SAVED
         self._table.show_rows(saved)
         self._table.selectRow(0)
 
-    def _ask_to_remove(self, saved: Saved) -> None:
+    def _ask_to_remove(self, saved: SavedScenario) -> None:
         text = words.REMOVING.format(name=saved.name)
         ask(self, "Remove this scenario?", text, "Remove", partial(self._remove, saved))
 
-    def _remove(self, saved: Saved) -> None:
+    def _remove(self, saved: SavedScenario) -> None:
         self.job.start(task(remove_scenario, self._clinic, saved), self._list)

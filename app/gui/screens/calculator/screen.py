@@ -27,7 +27,7 @@ from app.text.calculator.scenario import TOPICS, as_plain_text
 from core.bayes.inputs import Inputs
 from core.bayes.scenario import Scenario, Topic
 from core.stats.measured import MeasuredScores, Prefill
-from db.analysis.scenarios import Saved
+from db.analysis.scenarios import SavedScenario
 
 P = TypeVar("P", bound=Prefill)
 _PAGES: Mapping[Topic, Callable[[], Page[Any, Any]]] = {
@@ -174,7 +174,7 @@ class CalculatorScreen(QWidget):
         dialog.chosen.connect(self._opened)
         dialog.open()
 
-    def _opened(self, saved: Saved) -> None:
+    def _opened(self, saved: SavedScenario) -> None:
         self.show_scenario(saved.scenario)
         self._names[saved.scenario.topic] = saved.name
         self._status.setText(f"Opened “{saved.name}”")
