@@ -86,6 +86,6 @@ def contents(cohort):
 
 def cases_of(cohort):
     """All that an evaluation starts from."""
-    cases, census = select_cases(cohort, date.today())
+    cases, census, _ = select_cases(cohort, date.today())
     years = cases.date.astype("M8[Y]").tolist()
     return [years, *(getattr(cases, name).tolist() for name in ("answers", "outcome", "region"))], census

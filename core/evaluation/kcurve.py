@@ -37,7 +37,7 @@ def k_curve(label: str, training: Training, progress: Progress = quiet) -> KCurv
         majority.append((positives + int(change @ halves) / 2) / size)
         at_threshold.append((positives + int(change @ votes.reach(training.threshold))) / size)
         share = votes.positive / votes.voters
-        brier.append((positives + float(share @ (clients * share - twice))) / size)
+        brier.append((positives + float(np.sum(share * (clients * share - twice)))) / size)
     return KCurve(label, tuple(majority), tuple(at_threshold), tuple(brier))
 
 

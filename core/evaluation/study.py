@@ -22,7 +22,7 @@ from core.prediction.methods import METHODS
 from core.prediction.methods.base import Predictions, Training
 from core.prediction.methods.paper import CAP, KNN
 from core.progress import Progress, part
-from core.records.cases import Cases, Census, LeftOut, Span, awaiting_outcome, select_cases
+from core.records.cases import Cases, Census, LeftOut, Span, select_cases
 from core.records.cohort import Cohort
 from core.records.matching.hashing import scramble
 
@@ -73,14 +73,14 @@ class Study:
     settings: Settings
     cases: Cases  # all who teach or are tested
     census: Census
-    today: date
+    awaiting: Cases  # those who would be cases, but for an outcome
 
     @classmethod
     def of(cls, cohort: Cohort, settings: Settings, today: date) -> "Study":
-        cases, census = select_cases(cohort, today, _chosen_dates(settings))
+        cases, census, awaiting = select_cases(cohort, today, _chosen_dates(settings))
         if len(cases) < settings.k:
             raise TooFewError(_too_few(census, settings.k))
-        return cls(cohort, settings, cases, census, today)
+        return cls(cohort, settings, cases, census, awaiting)
 
     @cached_property
     def may_teach(self) -> Bools:
@@ -121,11 +121,6 @@ class Study:
     @cached_property
     def tested(self) -> Cases:
         return self.cases if self.is_tested.all() else self.cases.take(self.is_tested)
-
-    @cached_property
-    def awaiting(self) -> Cases:
-        """Those who would be cases, but for an outcome."""
-        return awaiting_outcome(self.cohort, self.today, _chosen_dates(self.settings))
 
     @cached_property
     def regions(self) -> Groups:

@@ -258,23 +258,24 @@ def _compare_assessments(
     states[rows[taken]] = State.OTHER_ANSWERS
 
     rows = np.flatnonzero(twin != UNKNOWN)
-    old, new = held.take(twin[rows]), table.take(rows)
+    old, outcome = twin[rows], table.outcome[rows]
+    live, signed = held.live[old], held.signed[old]
     details = {name: getattr(table, name).copy() for name in ASSESSMENT.details}
     gains, differs = {}, {}
     for name, values in details.items():
-        before, said = getattr(old, name), getattr(new, name)
+        before, said = getattr(held, name)[old], values[rows]
         values[rows] = completed(name, before, said)
         gains[name], differs[name] = values[rows] != before, differ(name, values[rows], said)
     # Rows without answers may come several to an assessment. Only one of them can add to it.
-    first = find(marks := twin[rows].astype(np.uint64), marks)
+    first = find(marks := old.astype(np.uint64), marks)
     again, other_outcome = first != np.arange(len(rows)), np.zeros(len(rows), bool)
-    other_outcome[first[given(new.outcome) & (new.outcome != new.outcome[first])]] = True
-    fixed = ~old.live | old.signed
+    other_outcome[first[given(outcome) & (outcome != outcome[first])]] = True
+    fixed = ~live | signed
     rules = {
-        State.OTHER_REGION: old.live & differs["region"],
-        State.OTHER_OUTCOME: old.live & differs["outcome"],
+        State.OTHER_REGION: live & differs["region"],
+        State.OTHER_OUTCOME: live & differs["outcome"],
         State.OTHER_ROW: other_outcome[first],
-        State.SIGNED_HERE: old.live & old.signed & gains["outcome"],
+        State.SIGNED_HERE: live & signed & gains["outcome"],
         State.NO_ANSWERS: again,
         State.PRESENT: fixed | ~np.any(list(gains.values()), axis=0),
         State.GAINS_OUTCOME: gains["outcome"],

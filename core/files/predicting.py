@@ -58,7 +58,7 @@ def predict_file(
     age = _ages(new, today) if method.reads_age else np.full(size, np.nan)
     clients = Features(new.rows.present & answered, answered, new.rows.answers, age, new.rows.score)
     complete = answered == instrument.complete
-    cases, census = select_cases(reference, today)
+    cases, census, _ = select_cases(reference, today)
 
     call, probability, forecast = np.zeros(size, bool), np.full(size, np.nan), None
     voters, positive, own = np.zeros(size, int), np.zeros(size, int), np.full(size, UNKNOWN)

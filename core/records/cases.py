@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum, auto
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -87,7 +88,13 @@ class Census(Struct, frozen=True):
         return Fraction(self.positive, everyone), Fraction(self.positive + unknown, everyone)
 
 
-def select_cases(cohort: Cohort, today: date, within: Span | None = None) -> tuple[Cases, Census]:
+class Selection(NamedTuple):
+    cases: Cases
+    census: Census
+    awaiting: Cases  # those who would be cases if their outcome counted; their `outcome` means nothing
+
+
+def select_cases(cohort: Cohort, today: date, within: Span | None = None) -> Selection:
     """`within` keeps only the clients whose baseline is of those dates."""
     table, outcomes = cohort.assessments, derive_outcomes(cohort, today)
     chosen = baselines(cohort, outcomes, within)
@@ -97,7 +104,7 @@ def select_cases(cohort: Cohort, today: date, within: Span | None = None) -> tup
     left = np.bincount(chosen.left_out[chosen.left_out != UNKNOWN]).tolist()
     derived = chosen.row[(outcomes.line[chosen.row] != Line.GIVEN) & ~np.isnat(table.date[chosen.row])]
     ends = cohort.complete_to(today)[table.client[derived]]
-    return cases, Census(
+    census = Census(
         assessments=int(np.count_nonzero(table.assessed)),
         cases=len(cases),
         positive=int(np.count_nonzero(cases.outcome)),
@@ -107,13 +114,8 @@ def select_cases(cohort: Cohort, today: date, within: Span | None = None) -> tup
         if len(ends) and cohort.instrument.outcome.follow_up
         else None,
     )
-
-
-def awaiting_outcome(cohort: Cohort, today: date, within: Span | None = None) -> Cases:
-    """Those who would be cases if their outcome counted. Their `outcome` means nothing."""
-    outcomes = derive_outcomes(cohort, today)
-    rows = baselines(cohort, outcomes, within).left_out_as(LeftOut.TOO_RECENT, LeftOut.UNKNOWN)
-    return _cases_at(cohort, outcomes, rows)
+    awaiting = _cases_at(cohort, outcomes, chosen.left_out_as(LeftOut.TOO_RECENT, LeftOut.UNKNOWN))
+    return Selection(cases, census, awaiting)
 
 
 def baselines(cohort: Cohort, outcomes: Outcomes, within: Span | None = None) -> Baselines:

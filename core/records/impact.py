@@ -72,8 +72,8 @@ def impact(cohort: Cohort, instrument: Instrument, today: date) -> Impact:
             *(np.where(each.settled, each.outcome, UNKNOWN)[assessed] for each in outcomes)
         ),
         patterns=_count(reread),
-        before=select_cases(cohort, today)[1],
-        after=select_cases(revised, today)[1],
+        before=select_cases(cohort, today).census,
+        after=select_cases(revised, today).census,
     )
 
 

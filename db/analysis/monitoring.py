@@ -43,7 +43,7 @@ def check_fit(clinic: Clinic, reference: Reference, progress: Progress = quiet) 
         chosen = np.flatnonzero(keys_of(everyone) % step == 0)
         only = [uuid_at(everyone, row) for row in chosen.tolist()] if step > 1 else None
         history = load_history(clinic, connection, only=only, progress=part(progress, 0, 0.7))
-    cases, _ = select_cases(history.cohort, date.today())
+    cases = select_cases(history.cohort, date.today()).cases
     keys = history.client_keys[cases.client]
     found, outdated = drift(reference, cases, keys, part(progress, 0.7, 1)), 0
     if reference.source == clinic.name:  # of a received one's clients it may hold only a part

@@ -196,9 +196,9 @@ def _with_own_clients(
 ) -> Bits:
     """Give a case without a key that of a client here whose own case is the same in every respect."""
     history = load_history(clinic, connection)
-    own, _ = select_cases(
+    own = select_cases(
         read_by(theirs, replace(history.cohort, opted_out=None)), head.created.astimezone().date()
-    )
+    ).cases
     own_keys, keys = history.client_keys[own.client], keys.copy()
     waiting = defaultdict(list)
     for row in np.flatnonzero(~np.isin(own_keys, keys)):

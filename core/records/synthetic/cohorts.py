@@ -25,7 +25,7 @@ def demo_histories(instrument: Instrument, today: date) -> Cohort:
     """Eight years up to today. It keeps the paper's numbers of cases, and a third of the other clients."""
     cohort = simulate(34_500, instrument=instrument, until=today, years=8)
     cohort = replace(cohort, assessments=cohort.assessments.take(_worth_keeping(cohort, today)))
-    cases, kept = select_cases(cohort, today)[0], np.arange(len(cohort.clients)) % 3 == 0
+    cases, kept = select_cases(cohort, today).cases, np.arange(len(cohort.clients)) % 3 == 0
     kept[cases.client] = True
     for outcome, wanted in ((True, DEMO_POSITIVE), (False, DEMO_ROWS - DEMO_POSITIVE)):
         kept[np.sort(cases.client[cases.outcome == outcome])[wanted:]] = False

@@ -95,11 +95,8 @@ def load_history(
     clients = Clients(**details).take(order[first])
 
     def owned(rows: dict[str, NDArray[Any]]) -> tuple[Uuids, dict[str, NDArray[Any]]]:
-        rows["client"] = _survivors(whose, rows["client"])
-        place = np.searchsorted(uuids, rows["client"])
-        known = place < len(uuids)
-        known[known] = uuids[place[known]] == rows["client"][known]
-        rows["client"] = place
+        rows["client"] = find(keys_of(_survivors(whose, rows["client"])), keys_of(uuids))
+        known = rows["client"] != UNKNOWN
         rows = rows if known.all() else {name: column[known] for name, column in rows.items()}
         return rows.pop("id"), rows
 

@@ -54,7 +54,7 @@ def test_outcomes_are_derived_as_in_a_clinic(tmp_path):
         VISIT | {"client_id": "D", "h3": "", "outcome": "1"},
     ]
     read = reading(saved(tmp_path, extract(*rows)))
-    cases, census = select_cases(read.cohort.ending(date(2013, 1, 1)), date(2020, 1, 1))
+    cases, census, _ = select_cases(read.cohort.ending(date(2013, 1, 1)), date(2020, 1, 1))
     ids = read.cohort.clients.client_id[cases.client]
     assert dict(zip(ids, cases.outcome, strict=True)) == {"A": True, "B": False}
     assert sum(census.left_out.values()) == 2

@@ -36,11 +36,11 @@ def test_each_clients_dates_move_together_and_stay_in_the_past(real):
 
 
 def test_it_has_the_same_cases_in_the_same_order_whenever_it_is_read(real):
-    cases, census = select_cases(real, TODAY)
+    cases, census, _ = select_cases(real, TODAY)
     assert census.left_out[LeftOut.TOO_RECENT] > 100
     hidden = deidentified(real, TODAY)
     for day in (TODAY, TODAY + timedelta(2_000)):
-        again, counted = select_cases(hidden, day)
+        again, counted, _ = select_cases(hidden, day)
         assert (counted.decided, counted.left_out) == (census.decided, census.left_out)
         for name in ("answers", "outcome", "reason", "region", "later_answers"):
             assert getattr(again, name).tolist() == getattr(cases, name).tolist()
@@ -51,7 +51,7 @@ def test_it_has_the_same_cases_in_the_same_order_whenever_it_is_read(real):
 
 def test_the_end_of_the_records_does_not_give_the_shift_away(real):
     hidden = deidentified(real, TODAY)
-    cases, _ = select_cases(hidden, TODAY)
+    cases = select_cases(hidden, TODAY).cases
     days = days_of(hidden)
     for client, baseline in zip(cases.client.tolist(), cases.date.tolist(), strict=True):
         assert hidden.until[client].item() == max(*days[client], baseline + timedelta(460))

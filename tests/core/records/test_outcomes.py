@@ -107,7 +107,7 @@ def test_a_client_votes_once_by_their_earliest_complete_assessment_with_an_outco
         (1, 0, answers(c3=None), 1),
         (2, 0, answers(), None),
     ]
-    cases, census = select_cases(cohort_of(rows), LATER)
+    cases, census, _ = select_cases(cohort_of(rows), LATER)
     assert (cases.date.tolist(), cases.outcome.tolist()) == ([date(2020, 1, 21)], [True])
     assert census.left_out == {LeftOut.INCOMPLETE: 1, LeftOut.UNKNOWN: 1}
 

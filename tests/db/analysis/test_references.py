@@ -56,7 +56,7 @@ def test_a_reference_measured_on_a_sample_holds_everyone_and_says_so(clinic, mon
 
 
 def test_the_default_reference_holds_the_clinics_cases_and_their_record(clinic):
-    cases, _ = select_cases(add_history(clinic, 400), date.today())
+    cases = select_cases(add_history(clinic, 400), date.today()).cases
     published = publish_default(clinic)
     loaded = current_reference(clinic)
 
