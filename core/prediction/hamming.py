@@ -1,7 +1,7 @@
 """How many cases lie at each distance from each query, where distance is the number of items that differ.
 
 Equal patterns are collapsed to a tally. Near shells are then probed in a table of all patterns, and
-queries that must look further scan every tally. Both ways are exact; the cheaper one is taken.
+queries that must look further scan the tallies. Both ways are exact; the cheaper one is taken.
 """
 
 import os
@@ -11,22 +11,21 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
 from math import comb
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.columns import UNKNOWN, Bits, Bools, Ints
-from core.progress import Progress, quiet
+from core.prediction.scanning import CACHE_WORDS, Scan
+from core.progress import Progress, part, quiet
 
 # A tally holds two counts in one word, so that one addition serves both: cases low, positives high.
 PackedCounts = NDArray[np.int64]
 _POSITIVE = 1 << 32
 
 MAX_TABLE_BITS = 22
-_CACHE_WORDS = 1 << 16  # temporaries of this size stay in the processor's cache
-_BLOCK_PAIRS = 1 << 21
-_PAIRS_WORTH_THREADS = 1 << 22
+_PAIRS_A_THREAD = 1 << 22
+_QUERIES_AT_ONCE = 1 << 14
 # Costs relative to scanning one pair. They steer speed only, never the result.
 _PROBE_COST, _SPREAD_COST, _TABLE_COST, _LOOK_UP_COST = 3, 5, 1, 5
 
@@ -78,27 +77,33 @@ def shells(
     return found
 
 
-def pairs_within(patterns: Bits, queries: Bits, radius: int, bits: int) -> Iterator[tuple[Ints, Ints]]:
-    """Each query's place beside that of each pattern within `radius` of it, some queries at a time.
+def pairs_within(
+    patterns: Bits, queries: Bits, radius: Ints, bits: int, progress: Progress = quiet
+) -> Iterator[tuple[Ints, Ints]]:
+    """Each query's place, in order, beside that of each pattern within its radius, some at a time.
 
-    The patterns are distinct and sorted.
+    The patterns are distinct.
     """
-    ways = sum(comb(bits, distance) for distance in range(radius + 1))
-    probing = bits <= MAX_TABLE_BITS and _LOOK_UP_COST * ways < len(patterns)
-    if probing:
-        flips = np.concatenate([_flips(bits, distance) for distance in range(radius + 1)])
+    ways = np.cumsum([float(comb(bits, distance)) for distance in range(bits + 1)])
+    probing = (_LOOK_UP_COST * ways[radius] < len(patterns)) & (bits <= MAX_TABLE_BITS)
+    if probing.any():
         table = np.full(1 << bits, UNKNOWN, np.int32)
         table[patterns] = np.arange(len(patterns))
-    step = max(1, _CACHE_WORDS // ways if probing else _BLOCK_PAIRS // (len(patterns) + 1))
-    for start in range(0, len(queries) if len(patterns) else 0, step):
-        some = queries[start : start + step]
-        if probing:
-            met = table.take(some.astype(np.intp)[:, None] ^ flips).ravel()
-            hits = np.flatnonzero(met != UNKNOWN)
-            yield start + hits // ways, met[hits]
-        else:
-            query, near = np.divmod(np.flatnonzero(_distances(some, patterns) <= radius), len(patterns))
-            yield start + query, near
+        for reach in np.unique(radius[probing]).tolist():
+            flips = np.concatenate([_flips(bits, distance) for distance in range(reach + 1)])
+            rows, step = np.flatnonzero(radius == reach), max(1, CACHE_WORDS // len(flips))
+            for start in range(0, len(rows), step):
+                progress(0)
+                met = table.take(queries[rows[start : start + step], None].astype(np.intp) ^ flips).ravel()
+                hits = np.flatnonzero(met != UNKNOWN)
+                yield rows[start + hits // len(flips)], met[hits]
+    if len(patterns) and len(rest := np.flatnonzero(~probing)):
+        scan = Scan(patterns, bits, len(rest))
+        parts = np.array_split(rest, 1 + len(rest) // _QUERIES_AT_ONCE)
+        for number, rows in enumerate(parts):
+            within = part(progress, number / len(parts), (number + 1) / len(parts))
+            for query, near, _ in scan.pairs(queries[rows], radius[rows].astype(np.uint8), within):
+                yield rows[query], near
 
 
 def _probe(
@@ -154,50 +159,42 @@ def _flips(bits: int, count: int) -> NDArray[np.intp]:
 
 def _sum_around(table: PackedCounts, words: NDArray[np.intp], flips: NDArray[np.intp]) -> PackedCounts:
     total = np.zeros(len(words), np.int64)
-    step = max(1, _CACHE_WORDS // 4 // len(words))
+    step = max(1, CACHE_WORDS // 4 // len(words))
     for start in range(0, len(flips), step):
         total += table.take(flips[start : start + step, None] ^ words).sum(axis=0)
     return total
 
 
 def _scan(cases: PatternCounts, queries: Bits, need: int, bits: int, progress: Progress) -> PackedCounts:
-    word = np.uint32 if bits <= 32 else np.uint64
-    patterns, words = cases.pattern.astype(word), queries.astype(word)
-    rows = max(1, _BLOCK_PAIRS // len(patterns))
+    scan = Scan(cases.pattern, bits, len(queries))
+    threads = min(os.cpu_count() or 1, len(queries), 1 + len(queries) * len(cases.pattern) // _PAIRS_A_THREAD)
+    parts = np.array_split(queries, threads * (1 + len(queries) // (threads * _QUERIES_AT_ONCE)))
+    done = [0.0] * len(parts)
 
-    def block(start: int) -> PackedCounts:
-        progress(start / len(words))
-        return _nearest(_distances(words[start : start + rows], patterns), cases.tally, need, bits)
+    def nearest(number: int) -> PackedCounts:
+        def step(share: float) -> None:
+            done[number] = share
+            progress(sum(done) / len(done))
 
-    starts = range(0, len(words), rows)
-    if len(words) * len(patterns) < _PAIRS_WORTH_THREADS:
-        return np.concatenate([block(start) for start in starts])
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return np.concatenate(list(pool.map(block, starts)))
+        return _nearest(scan, cases.tally, parts[number], need, bits, step)
 
-
-def _distances(words: NDArray[Any], patterns: NDArray[Any]) -> NDArray[np.uint8]:
-    distances = np.empty((len(words), len(patterns)), np.uint8)
-    rows = min(len(words), max(1, 4 * _CACHE_WORDS // len(patterns)))
-    differing = np.empty((rows, len(patterns)), words.dtype)
-    for start in range(0, len(words), rows):
-        part = words[start : start + rows, None]
-        np.bitwise_xor(part, patterns, out=differing[: len(part)])
-        np.bitwise_count(differing[: len(part)], out=distances[start : start + rows])
-    return distances
+    with ThreadPoolExecutor(threads) as pool:
+        return np.concatenate(list((pool.map if threads > 1 else map)(nearest, range(len(parts)))))
 
 
-def _nearest(distances: NDArray[np.uint8], tally: PackedCounts, need: int, bits: int) -> PackedCounts:
-    """Add up only the tallies that can be among the nearest."""
-    count, width = distances.shape
-    groups = min(width, max(512, 4 * need))
-    bound = np.full((count, 1), bits, np.uint8)
-    if groups >= need:
-        # Each group's minimum is a different case, so the `need` nearest lie within the need-th of these.
-        minima = distances[:, : width - width % groups].reshape(count, -1, groups).min(axis=1)
-        bound[:, 0] = np.partition(minima.astype(np.int16), need - 1, axis=1)[:, need - 1]
-    near = np.flatnonzero(distances <= bound)
-    query = near // width
-    found = np.zeros(count * (bits + 1), np.int64)
-    np.add.at(found, query * (bits + 1) + distances.ravel()[near], tally[near - query * width])
-    return found.reshape(count, bits + 1)
+def _nearest(
+    scan: Scan, tally: PackedCounts, queries: Bits, need: int, bits: int, progress: Progress
+) -> PackedCounts:
+    """Each query's radius closes in as cases are found, so that ever less of the scan concerns it."""
+    found, radius = np.zeros((bits + 1) * len(queries), np.int64), np.full(len(queries), bits, np.uint8)
+    inside, width = np.zeros(len(queries), np.int64), np.intp(len(queries))  # the tally within the radius
+    for query, near, distance in scan.pairs(queries, radius, progress, need):
+        theirs = tally.take(near)
+        np.add.at(found, distance * width + query, theirs)
+        np.add.at(inside, query, theirs)
+        nearer = inside.take(query) - found.take(radius.take(query) * width + query)
+        closing = np.flatnonzero(cases_in(nearer) >= need)
+        query = query.take(closing)
+        inside[query] = nearer.take(closing)
+        radius[query] -= 1
+    return found.reshape(bits + 1, -1).T

@@ -68,15 +68,14 @@ class Knn:
             patterns, place = np.unique(self.pattern[labelled] & np.uint64(mask), return_inverse=True)
             held = np.zeros((len(patterns), kinds), np.int32)
             np.add.at(held, (place, labels[labelled]), 1)
-            for reach in np.unique(radius).tolist():
-                some = rows[radius == reach]
-                queries, same = np.unique(present[some], return_inverse=True)
-                found = np.zeros((len(queries), kinds), np.int32)
-                for query, near in pairs_within(patterns, queries, reach, self.bits):
-                    step(0.5)
-                    starts = np.flatnonzero(np.diff(query, prepend=-1))
-                    found[query[starts]] = np.add.reduceat(held[near], starts)
-                counts[some] = found[same]
+            # Clients with one pattern and one radius are searched for once.
+            key = np.unique(present[rows], return_inverse=True)[1] * (self.bits + 1) + radius
+            _, first, same = np.unique(key, return_index=True, return_inverse=True)
+            found, queries = np.zeros((len(first), kinds), np.int32), present[rows[first]]
+            for query, near in pairs_within(patterns, queries, radius[first], self.bits, part(step, 0.5, 1)):
+                starts = np.flatnonzero(np.diff(query, prepend=-1))
+                found[query[starts]] += np.add.reduceat(held[near], starts)
+            counts[rows] = found[same]
             mine = own[rows]
             inside = np.bitwise_count((self.pattern[mine] ^ present[rows]) & np.uint64(mask)) <= radius
             counted = (mine != UNKNOWN) & inside & labelled[mine]

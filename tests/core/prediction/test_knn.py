@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.instruments.answers import Pattern
-from core.prediction import hamming
+from core.prediction import hamming, scanning
 from core.prediction.hamming import cases_in, positives_in
 from core.prediction.knn import Knn
 from core.prediction.votes import Votes
@@ -56,8 +56,6 @@ def test_votes_and_neighbours_match_brute_force(seed, bits, size, k, density):
 def test_every_route_gives_the_same_votes(monkeypatch, costs, density):
     for name, cost in zip(("_PROBE_COST", "_SPREAD_COST", "_TABLE_COST"), costs, strict=True):
         monkeypatch.setattr(hamming, name, cost)
-    monkeypatch.setattr(hamming, "_BLOCK_PAIRS", 10_000)
-    monkeypatch.setattr(hamming, "_PAIRS_WORTH_THREADS", 0)
     random = np.random.default_rng(1)
     knn = Knn(patterns(random, 1_500, 14, density), random.random(1_500) < 0.3, 14)
     present = patterns(random, 150, 14, 0.4)
@@ -66,6 +64,46 @@ def test_every_route_gives_the_same_votes(monkeypatch, costs, density):
 
     twin = expected(knn, present.tolist(), [2**14 - 1] * 150, [None] * 150)
     assert (votes.voters.tolist(), votes.positive.tolist()) == twin
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    for name, size in {"_BLOCK": 40, "_WORTH_BLOCKS": 1, "_WORTH_TABLES": 10, "_PAIRS_AT_ONCE": 900}.items():
+        monkeypatch.setattr(scanning, name, size)
+    monkeypatch.setattr(hamming, "_PAIRS_A_THREAD", 1)
+    monkeypatch.setattr(hamming, "_QUERIES_AT_ONCE", 50)
+
+
+def graded(random, count, bits):
+    """Patterns whose items go together, from none present to all."""
+    return patterns(random, count, bits, random.uniform(-0.1, 1.1, (count, 1)))
+
+
+@pytest.mark.parametrize(("bits", "k"), [(23, 1), (32, 20), (33, 5), (64, 3), (64, 60), (64, 600)])
+def test_votes_and_counts_by_blocks_match_brute_force(small_blocks, bits, k):
+    random = np.random.default_rng(k)
+    knn = Knn(graded(random, 600, bits), random.random(600) < 0.3, bits, k)
+    answered = random.choice(np.array([2**bits - 1, 2**bits - 1, 2**bits - 256, 7], np.uint64), 160)
+    own, labels = np.where(np.arange(160) % 2, np.arange(160), -1), random.integers(-1, 4, 600)
+    present = np.where(np.arange(160) % 4 == 1, knn.pattern[:160], graded(random, 160, bits)) & answered
+
+    votes, counts = knn.vote(present, answered, own), knn.count(present, answered, labels, 4, own)
+
+    clients = zip(present.tolist(), answered.tolist(), own.tolist(), strict=True)
+    voters = [twins.nearest(knn.pattern.tolist(), one, mask, k, row) for one, mask, row in clients]
+    assert votes.voters.tolist() == [len(rows) for rows in voters]
+    assert votes.positive.tolist() == [knn.outcome[rows].sum() for rows in voters]
+    assert counts.tolist() == [[(labels[rows] == label).sum() for label in range(4)] for rows in voters]
+
+
+def test_most_pairs_go_unmeasured_where_the_items_go_together(small_blocks, monkeypatch):
+    measured, within = [], scanning._within
+    monkeypatch.setattr(scanning, "_within", lambda *given: measured.append(given[0].size) or within(*given))
+    cases, clients = np.split(graded(np.random.default_rng(0), 2_100, 64), [2_000])
+
+    Knn(cases, np.zeros(2_000, bool), 64, 3).vote(clients)
+
+    assert 0 < sum(measured) < 0.5 * len(set(cases)) * len(set(clients))
 
 
 @given(seeds, widths)
