@@ -49,7 +49,8 @@ _JOURNAL = f"{DATABASE}-wal"
 
 @dataclass(frozen=True)
 class Restored:
-    clinic: str  # its title
+    clinic: str  # its name
+    synthetic: bool
     as_of: datetime
     passwords_kept: bool  # or else they are those of the backup's time
     replaced: Path | None  # where the files that were there are kept
@@ -114,7 +115,7 @@ def restore(
                 keys = stored_keys(connection)
             reencrypt(backup.engine, ring[0])
         progress(1)  # the last chance to cancel
-        return Restored(backup.title, as_of, passwords_kept, _swap(folder, scratch, keys))
+        return Restored(backup.name, backup.synthetic, as_of, passwords_kept, _swap(folder, scratch, keys))
 
 
 def _present(location: str, login: Login) -> _Present | None:

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from app.cli.clinic.signin import add_clinic_options, location_from, login_from, with_server_password
 from app.cli.console import add_instrument_option, note
 from app.text.commands import CREATED, PRINT_THE_KEY
+from app.text.synthetic import clinic_title
 from core.instruments.instrument import instrument_text
 from db.access.opening import create_clinic
 from db.engine.folders import folder_at
@@ -28,6 +29,6 @@ def run(args: Namespace) -> None:
         lambda login: create_clinic(location, name, toml, login, synthetic=args.synthetic),
     )
     clinic.close()
-    note(CREATED.format(clinic=clinic.title, user=clinic.user.name))
+    note(CREATED.format(clinic=clinic_title(clinic.name, clinic.synthetic), user=clinic.user.name))
     note(PRINT_THE_KEY)
     print(code)

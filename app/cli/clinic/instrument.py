@@ -9,6 +9,7 @@ from app.cli.clinic.signin import add_clinic_options, can_ask, signed_in
 from app.cli.console import note, show_progress
 from app.text import commands
 from app.text.instruments import corrections as words
+from app.text.synthetic import clinic_title
 from core.instruments.instrument import instrument_text
 from core.instruments.versions import same_results
 from core.saving import save_bytes
@@ -55,7 +56,8 @@ def _update(clinic: Clinic, toml: str, args: Namespace) -> None:
         note(commands.UNCHANGED)
         return
     clinic = correct_instrument(clinic, correction, same_meaning=args.same_meaning)
-    note(commands.NOW_USES.format(clinic=clinic.title, version=words.version_name(clinic.instrument)))
+    title = clinic_title(clinic.name, clinic.synthetic)
+    note(commands.NOW_USES.format(clinic=title, version=words.version_name(clinic.instrument)))
     if (reference := current_reference(clinic)) and not same_results(reference.instrument, clinic.instrument):
         note(words.REFERENCE_KEPT)
 

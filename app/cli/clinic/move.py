@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from app.cli.clinic.signin import add_clinic_options, signed_in, with_server_password
 from app.cli.console import note, show_progress
 from app.text import commands as words
+from app.text.synthetic import clinic_title
 from db.engine.folders import default_location, folder_at, set_default_location
 from db.engine.keys import Login
 from db.transfer.moving import move_to_server
@@ -21,7 +22,7 @@ def run(args: Namespace) -> None:
             Login("", ""),
             lambda login: move_to_server(clinic, args.url, login.server_password, show_progress),
         )
-    note(words.MOVED.format(clinic=clinic.title))
+    note(words.MOVED.format(clinic=clinic_title(clinic.name, clinic.synthetic)))
     # Or the window would go on opening the folder, and work would part ways with the server.
     if clinic.folder == folder_at(default_location()):
         set_default_location(args.url)

@@ -8,6 +8,7 @@ from pathlib import Path
 from app.text.clients.conflicts import SUBJECTS
 from app.text.phrases import dotted
 from app.text.prediction.methods import method_label
+from app.text.synthetic import clinic_title
 from core.dates import local_time
 from core.numbers import counted, percent
 from core.sheets import Cell, Sheet
@@ -109,8 +110,7 @@ def detail_of(action: Action, detail: Detail) -> str:
     if detail.role:
         return f"{text}, {detail.role}"
     if detail.as_of and action == "backup_merged":
-        name = f"{text} (synthetic)" if detail.synthetic else text
-        return f"{name} as of {local_time(detail.as_of)}"
+        return f"{clinic_title(text, detail.synthetic)} as of {local_time(detail.as_of)}"
     if detail.as_of:
         return f"{text}, of {local_time(detail.as_of)}"
     return text if number is None else _numbered(action, text, number)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from app.text.synthetic import clinic_title
 from core.dates import local_time
 from db.backup.restore import KeyFileRebuilt, Restored
 from db.snapshots.catalogue import BackupKind
@@ -38,7 +39,7 @@ def restored(result: Restored | KeyFileRebuilt) -> str:
     if isinstance(result, KeyFileRebuilt):
         return "Only the key file was damaged. It has been rebuilt, and no work was lost."
     sentences = [
-        f"Restored {result.clinic} as it was at {local_time(result.as_of)}.",
+        f"Restored {clinic_title(result.clinic, result.synthetic)} as it was at {local_time(result.as_of)}.",
         "Passwords are unchanged." if result.passwords_kept else "Passwords are those of that time.",
     ]
     if result.replaced:

@@ -24,6 +24,7 @@ CHOSEN = "The chosen version now stands alone."
 NO_REFERENCE = "No reference is in use yet. Publish one under Evaluation first."
 CODE_ADVICE = "The workstation needs this code to open {file}. Send the two by different routes."
 RECEIVING = "The form will predict from {file}. Under Evaluation you can go back."
+_ERASED_THERE = "Clients erased there, who are erased here too"
 
 
 def changes(merged: Merged) -> str:
@@ -37,7 +38,7 @@ def remarks(merged: Merged) -> list[str]:
         "Records held on both sides, which count once": merged.repeats,
         "Records with differing versions, for you to choose between": merged.conflicts,
         "Ids shared by clients whose names or birth dates differ, who stay apart": merged.shared_ids,
-        "Clients erased there, who are erased here too": merged.erased,
+        _ERASED_THERE: merged.erased,
         "Clients erased here, who are not brought back": merged.kept_out,
         "Unsigned drafts, which stay on the workstation": merged.drafts,
     }
@@ -55,4 +56,5 @@ def sent(path: Path, *, synthetic: bool) -> str:
 def now_in_use(received: Received) -> str:
     head = received.head
     cases = counted(head.size, "synthetic case" if head.synthetic else "case")
-    return f"The form now uses reference {received.number} of {head.source}, with {cases}."
+    said = f"The form now uses reference {received.number} of {head.source}, with {cases}."
+    return f"{said} {_ERASED_THERE}: {received.erased:,}." if received.erased else said
