@@ -1,11 +1,8 @@
 """Where the slots are kept: in the database, which decides, and in the key file that opens it."""
 
-import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
-import msgspec
-from msgspec import Struct
 from sqlalchemy import Connection, delete, insert, select
 
 from core.errors import UserError
@@ -14,22 +11,19 @@ from db import schema
 from db.engine.errors import DamagedError
 from db.engine.folders import KEY_FILE, SPARE_KEY_FILE, file_errors, sync_folder
 from db.engine.keys import Keys, Ring, Slot, new_key
-from db.formats.stored import NewerFormatError
-
-FORMAT = 2  # of the key file, and so of backups
+from db.formats.keys import keys_from_file, keys_to_file, slot_from_json, slot_to_json
 
 
 def stored_keys(connection: Connection) -> Keys:
     texts = connection.scalars(select(schema.keys.c.slot).order_by(schema.keys.c.owner))
-    slots = tuple(msgspec.json.decode(text, type=Slot) for text in texts)
+    slots = tuple(slot_from_json(text, Slot) for text in texts)
     return Keys(connection.execute(select(schema.clinic.c.id)).scalar_one(), slots)
 
 
 def store_slots(connection: Connection, slots: Iterable[Slot]) -> None:
     for slot in slots:
         connection.execute(delete(schema.keys).filter_by(owner=slot.owner))
-        text = msgspec.json.encode(slot).decode()
-        connection.execute(insert(schema.keys), {"owner": slot.owner, "slot": text})
+        connection.execute(insert(schema.keys), {"owner": slot.owner, "slot": slot_to_json(slot)})
 
 
 def add_key(connection: Connection, ring: Ring) -> Ring:
@@ -41,19 +35,7 @@ def add_key(connection: Connection, ring: Ring) -> Ring:
 
 def parse_keys(content: bytes) -> Keys:
     """Raises ValueError if it is no key file."""
-    if msgspec.json.decode(content, type=_Format).format > FORMAT:
-        raise NewerFormatError
-    file = msgspec.json.decode(content, type=_KeyFile)
-    # Without a checksum, damage would pass for a wrong password.
-    if file.crc != zlib.crc32(msgspec.json.encode(file.keys)):
-        raise ValueError("the checksum differs")
-    return file.keys
-
-
-def encode_keys(keys: Keys) -> bytes:
-    # The backup taken before an upgrade must still suit the release that wrote the clinic.
-    version = FORMAT if any(slot.wrapped for slot in keys.slots) else 1
-    return msgspec.json.encode(_KeyFile(version, keys, zlib.crc32(msgspec.json.encode(keys))))
+    return keys_from_file(content, Keys)
 
 
 def read_key_file(folder: Path, name: str = KEY_FILE) -> Keys:
@@ -67,7 +49,7 @@ def read_key_file(folder: Path, name: str = KEY_FILE) -> Keys:
 
 def write_key_file(folder: Path, keys: Keys) -> None:
     """Twice, because no backup has a key that was taken after it."""
-    content = encode_keys(keys)
+    content = keys_to_file(keys)
     with file_errors(folder):
         for path in (folder / KEY_FILE, folder / SPARE_KEY_FILE):
             if not path.exists() or path.read_bytes() != content:
@@ -76,12 +58,3 @@ def write_key_file(folder: Path, keys: Keys) -> None:
             # A kill can leave a half-placed copy, with slots that are no longer in force.
             for leftover in folder.glob(f"*{path.name}.*.part"):
                 leftover.unlink()
-
-
-class _Format(Struct):
-    format: int
-
-
-class _KeyFile(_Format):
-    keys: Keys
-    crc: int

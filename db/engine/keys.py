@@ -12,7 +12,6 @@ import secrets
 import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Annotated
 from uuid import UUID
 
 import msgspec
@@ -21,7 +20,7 @@ from cryptography.hazmat.primitives import hpke
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from core.errors import UserError
 from core.records.matching.identity import plain_words
@@ -53,10 +52,10 @@ class Login:
 class Box(Struct, frozen=True):
     """Bytes under AES-256-GCM, with a key that Argon2id derives from a secret."""
 
-    memory_kib: Annotated[int, Meta(ge=8 * LANES, le=2**21)]
-    passes: Annotated[int, Meta(ge=1, le=64)]
-    salt: Annotated[bytes, Meta(min_length=16)]
-    nonce: Annotated[bytes, Meta(min_length=12, max_length=12)]
+    memory_kib: int
+    passes: int
+    salt: bytes
+    nonce: bytes
     content: bytes = b""
 
     def open(self, secret: str, purpose: bytes) -> bytes | None:
@@ -78,7 +77,7 @@ class Box(Struct, frozen=True):
         return AESGCM(kdf.derive(os.fsencode(unicodedata.normalize("NFKC", secret))))
 
 
-class Slot(Struct, frozen=True, omit_defaults=True):
+class Slot(Struct, frozen=True):
     owner: UUID
     tag: bytes  # finds the slot from a user's name without showing the name
     box: Box  # holds the private key

@@ -19,9 +19,10 @@ from db.engine.connections import check_integrity, read_from, temporary_engine, 
 from db.engine.encryption import copy_pages
 from db.engine.errors import DamagedError
 from db.engine.folders import DATABASE, KEY_FILE, home_of, sync_folder
-from db.engine.key_file import encode_keys, stored_keys
+from db.engine.key_file import stored_keys
 from db.engine.keys import seal
 from db.engine.locks import scratch_folder
+from db.formats.keys import keys_to_file
 from db.snapshots.catalogue import BackupKind, adopt_format_1, new_path, spare_folder
 
 SEAL, SEAL_PURPOSE, SEAL_DIGEST = "seal", b"RehabLens backup", "sha256"
@@ -60,7 +61,7 @@ def _write(engine: Engine, key: bytes, path: Path, work_in: Path | None, progres
                 digest = hashlib.file_digest(checked, SEAL_DIGEST).digest()
             # A clock can say 1970, which a ZIP cannot.
             with zipfile.ZipFile(partial, "w", strict_timestamps=False) as archive:
-                archive.writestr(zipfile.ZipInfo(KEY_FILE), encode_keys(keys))
+                archive.writestr(zipfile.ZipInfo(KEY_FILE), keys_to_file(keys))
                 archive.writestr(zipfile.ZipInfo(SEAL), seal(digest, (key,), SEAL_PURPOSE))
                 archive.write(scratch / DATABASE, DATABASE)
             progress(0.9)

@@ -37,6 +37,7 @@ from db.formats.cases import pack_cases, unpack_cases
 from db.formats.details import Detail
 from db.formats.erasures import ERASURE
 from db.formats.instruments import stored_instrument
+from db.formats.keys import box_from_msgpack, box_to_msgpack
 from db.formats.references import METADATA, FileContent
 from db.formats.stored import NewerFormatError
 from db.records.course.history import load_history
@@ -73,7 +74,7 @@ def send_reference(clinic: Clinic, path: Path) -> str:
     content = FileContent(reference.id, reference.number, instrument, head, cases, erasures)
     box = Box.seal(msgspec.json.encode(content), tidy_code(code), REFERENCE_START)
     with replacing(path, own=True) as partial:
-        partial.write_bytes(REFERENCE_START + _FORMATS[-1] + b"\n" + msgspec.msgpack.encode(box))
+        partial.write_bytes(REFERENCE_START + _FORMATS[-1] + b"\n" + box_to_msgpack(box))
         detail = Detail(path.name, reference.number)
         log_now_or_later(clinic, "reference_sent", role="supervisor", detail=detail)
     return code
@@ -147,7 +148,7 @@ def _read(path: Path, code: str) -> FileContent:
         number, sealed = raw.removeprefix(REFERENCE_START).split(b"\n", 1)
         if number not in _FORMATS:
             raise NewerFormatError
-        box = msgspec.msgpack.decode(sealed, type=Box)
+        box = box_from_msgpack(sealed, Box)
     except ValueError:
         raise UserError(f"{path.name} is not a reference file, or it is damaged.") from None
     if (content := box.open(tidy_code(code), REFERENCE_START)) is None:
