@@ -11,7 +11,6 @@ import numpy as np
 from sqlalchemy import Connection, select
 
 from core.columns import Bits, Ints
-from core.prediction.reference import client_key
 from core.records.cases import Cases
 from core.records.cohort import Cohort
 from core.records.matching.identity import plain_words
@@ -65,10 +64,6 @@ def cuts_of(erasures: Iterable[Erasure]) -> list[RemovedCase]:
 
 def is_erased(connection: Connection, client: UUID) -> bool:
     return any(client in erasure.clients for erasure in erasures_in(connection))
-
-
-def keys_of_clients(clients: Iterable[UUID]) -> Bits:
-    return np.array(list(map(client_key, clients)), np.uint64)
 
 
 def remaining_cases(

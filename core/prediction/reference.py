@@ -15,6 +15,7 @@ from core.prediction.methods.base import Training, Voter
 from core.prediction.methods.learned import Learned
 from core.prediction.published_cases import PublishedCases
 from core.prediction.raw_answers import RawAnswers
+from core.records.matching.hashing import client_key
 from core.records.outcomes import Reason
 from core.stats.confusion import Confusion
 from core.stats.measured import JointCounts, MeasuredScores
@@ -76,8 +77,3 @@ class Reference:
         """The client's own row among the cases, or UNKNOWN."""
         rows = np.flatnonzero(self.keys == client_key(client))
         return int(rows[0]) if len(rows) else UNKNOWN
-
-
-def client_key(client: UUID) -> int:
-    """The last eight bytes of the UUID, big-endian."""
-    return int.from_bytes(client.bytes[8:])

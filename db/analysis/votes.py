@@ -10,7 +10,8 @@ import numpy as np
 from sqlalchemy import Connection, select
 
 from core.instruments.answers import split
-from core.prediction.reference import Reference, client_key
+from core.prediction.reference import Reference
+from core.records.matching.hashing import client_key, keys_of_clients
 from db.analysis.references import current_reference
 from db.clinic import Clinic
 from db.records.mergers import people
@@ -41,7 +42,7 @@ def reference_in_use(clinic: Clinic, known: ReferenceInUse | None = None) -> Ref
 
 def _corrected(clinic: Clinic, connection: Connection, reference: Reference, entries: set[UUID]) -> Reference:
     """Each of these people keeps at most one case, under their own key, if its answers are theirs."""
-    rows = np.flatnonzero(np.isin(reference.keys, np.array(list(map(client_key, entries)), np.uint64)))
+    rows = np.flatnonzero(np.isin(reference.keys, keys_of_clients(entries)))
     if not len(rows):
         return reference
     whose = people(connection, entries)

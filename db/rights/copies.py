@@ -8,11 +8,11 @@ from uuid import UUID
 import numpy as np
 from sqlalchemy import Connection, Table, func, select
 
+from core.records.matching.hashing import keys_of_clients
 from db import schema
 from db.actions import Action
 from db.clinic import Clinic
 from db.engine.folders import REPLACED, home_of
-from db.erased import keys_of_clients
 from db.formats.cases import unpack_cases
 from db.formats.details import Detail
 from db.records.clients import DETAILS, Details

@@ -7,9 +7,10 @@ from sqlalchemy import Connection, select
 
 from core.columns import Bits
 from core.errors import UserError
+from core.records.matching.hashing import keys_of_clients
 from db.changes import Change
 from db.clinic import Clinic
-from db.erased import erasures_in, keys_of_clients
+from db.erased import erasures_in
 from db.records.clients import read_client
 from db.records.mergers import people
 from db.schema import live, opt_outs

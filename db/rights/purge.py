@@ -14,12 +14,12 @@ from sqlalchemy import Column, Connection, Table, delete, or_, select, update
 from core.columns import UNKNOWN, Bits
 from core.prediction.result import Result
 from core.records.cases import Cases
-from core.records.matching.hashing import keys_of, mixed
+from core.records.matching.hashing import keys_of, keys_of_clients, mixed
 from core.records.matching.identity import fold
 from core.records.matching.sameness import ASSESSMENT, CLIENT, DISCHARGE, Sameness, statements
 from db import schema
 from db.engine.arrays import Arrays, load_columns
-from db.erased import Identity, RemovedCase, keys_of_clients, remaining_cases
+from db.erased import Identity, RemovedCase, remaining_cases
 from db.formats.cases import pack_cases, unpack_cases
 from db.formats.results import RESULT
 from db.records.mergers import family

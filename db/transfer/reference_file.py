@@ -20,9 +20,9 @@ from core.columns import Bits
 from core.errors import UserError
 from core.instruments.instrument import Instrument
 from core.prediction.methods import METHODS
-from core.prediction.reference import client_key
 from core.records.cases import Cases, select_cases
 from core.records.impact import read_by
+from core.records.matching.hashing import client_key
 from core.records.matching.identity import client_uuid
 from core.saving import REFERENCE_START, is_reference_file, replacing
 from db import schema

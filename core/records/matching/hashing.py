@@ -6,6 +6,7 @@ Clinics store them, so they must not change.
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count, islice
+from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +15,17 @@ from core.columns import UNKNOWN, Bits, Dates, Ints, Texts
 from core.instruments.answers import Coded
 
 
+def client_key(client: UUID) -> int:
+    """The last eight bytes of the UUID, big-endian."""
+    return int.from_bytes(client.bytes[8:])
+
+
+def keys_of_clients(clients: Iterable[UUID]) -> Bits:
+    return np.array(list(map(client_key, clients)), np.uint64)
+
+
 def keys_of(uuids: NDArray[np.bytes_]) -> Bits:
-    """`core.prediction.reference.client_key` of each UUID."""
+    """The `client_key` of each UUID."""
     return uuids.view(">u8")[1::2].astype(np.uint64)
 
 

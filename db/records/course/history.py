@@ -37,7 +37,7 @@ class History:
 
     @property
     def client_keys(self) -> Bits:
-        """`core.prediction.reference.client_key` of each client."""
+        """The `client_key` of each client."""
         return keys_of(self.clients)
 
     def without(self, clients: Bools) -> "History":

@@ -6,7 +6,7 @@ import pytest
 from core.columns import UNKNOWN
 from core.errors import UserError
 from core.prediction.features import Features
-from core.prediction.reference import client_key
+from core.records.matching.hashing import client_key
 from db import schema
 from db.analysis.references import current_reference, publish_default
 from db.clinic import Clinic
