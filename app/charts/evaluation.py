@@ -9,7 +9,7 @@ from app.charts.looks import captioned, look_of
 from app.charts.monitoring import case_mix_charts, control_chart, outcome_funnels
 from app.charts.spec import Axis, Bars, Chart, Guide, Layer, Line, Points, spread_out
 from app.text.evaluation import captions, pages
-from app.text.evaluation.words import AUC, DLR_NEG, DLR_POS, FN, FP, group_name, label, measure, outcome
+from app.text.evaluation.terms import AUC, DLR_NEG, DLR_POS, FN, FP, group_name, label, measure, outcome
 from app.text.table import Heading
 from core.columns import Floats
 from core.evaluation.groups import Grouping

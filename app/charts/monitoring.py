@@ -10,7 +10,7 @@ from app.charts.looks import captioned, look_of
 from app.charts.spec import Axis, Chart, Guide, Layer, Line, Marker, Points, spread_out
 from app.text.evaluation import captions
 from app.text.evaluation.captions import Caption
-from app.text.evaluation.words import group_name, label
+from app.text.evaluation.terms import group_name, label
 from core.columns import Floats
 from core.evaluation.intake import Mix
 from core.evaluation.monitoring import common_gap, dated, gap, intake_years, unexpected, unusual_mix

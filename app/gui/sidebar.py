@@ -37,16 +37,8 @@ class SideBar(QFrame):
         self._user = _pair(
             ElidedLabel(clinic.user.name, "strong"), Label(clinic.user.role.title(), "small", "muted")
         )
-        foot = (
-            self._badge,
-            self._small_badge,
-            self._user,
-            self.help,
-            self.theme,
-            self.text_size,
-            self.lock,
-            self.leave,
-        )
+        tools = self.help, self.theme, self.text_size, self.lock, self.leave
+        foot = self._badge, self._small_badge, self._user, *tools
         self.setLayout(column(self._head, *self._screens.buttons(), None, *foot, spacing=2, margin=6))
         if clinic.key is None:
             self.lock.hide()

@@ -6,7 +6,7 @@ from app.charts.palette import Tone
 from app.reports.document import Document
 from app.text.evaluation import board, findings
 from app.text.evaluation.over_time import monitoring
-from app.text.evaluation.words import label
+from app.text.evaluation.terms import label
 from core.evaluation.run import Run
 from core.prediction.methods import DEFAULT_METHODS
 from core.stats.confusion import Hundred

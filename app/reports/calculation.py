@@ -9,8 +9,8 @@ from app.charts.spec import Chart
 from app.reports.document import Document
 from app.text.calculator.findings import Findings
 from app.text.calculator.scenario import TOPICS, provenance
-from app.text.caution import CAUTION
 from app.text.phrases import dotted
+from app.text.prediction.basis import CAUTION
 from app.text.table import Heading, ResultTable
 from core.bayes.inputs import Inputs
 from core.bayes.scenario import Scenario

@@ -8,7 +8,7 @@ from app.charts.evaluation import forests, plots
 from app.charts.learned import effect_charts, profile_chart
 from app.charts.spec import Chart
 from app.reports.document import Document
-from app.text.evaluation import account, captions, comparison, findings, pages
+from app.text.evaluation import captions, comparison, findings, methodology, pages
 from app.text.evaluation.pages import Page
 from app.text.evaluation.technical import details
 from app.text.prediction import learned as words
@@ -55,7 +55,7 @@ class _Report:
                 own.get(page, lambda: None)()
                 self._contents(page)
         document.heading(captions.LIMITS)
-        document.bullets(account.limits(run))
+        document.bullets(methodology.limits(run))
         document.heading(captions.APPENDIX)
         self._table(details.items(run))
         return document
@@ -78,9 +78,9 @@ class _Report:
         document.notice(findings.headline(run), warning=False)
         document.facts(findings.findings(run))
         document.heading(captions.DATA)
-        document.facts(account.data_facts(run))
+        document.facts(methodology.data_facts(run))
         document.heading(captions.METHOD)
-        document.facts(account.method_facts(run))
+        document.facts(methodology.method_facts(run))
 
     def _regions(self) -> None:
         run = self._run

@@ -4,6 +4,7 @@ from app.charts.course import forecast_chart
 from app.charts.icons import IconArray, IconGroup
 from app.reports.document import Document
 from app.text.clients.records import record_warning
+from app.text.phrases import dotted
 from app.text.prediction import family as words
 from app.text.prediction.result import nothing_to_regain
 from core.errors import UserError
@@ -18,7 +19,7 @@ def family_page(clinic: Clinic, record: Record, result: Result) -> Document:
         raise UserError(words.NO_ESTIMATE)
     page = Document(
         words.TITLE,
-        " · ".join(map(str, filter(None, (record.client.title, record.date, clinic.name)))),
+        dotted(record.client.title, str(record.date or ""), clinic.name),
         synthetic=clinic.synthetic,
         footer=f"Client {record.client.client_id}",
         one_page=True,

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from app.text.evaluation.comparison import results
 from app.text.evaluation.pages import table_named, tables, with_contents
-from app.text.evaluation.words import together
+from app.text.evaluation.terms import together
 from app.text.table import as_json_object, as_workbook
 from core.evaluation.folding import folded
 from core.evaluation.run import Run

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from app.reports.document import Document
-from app.text.caution import CAUTION
-from app.text.clients.changes import amendment_changes, assessed_on
+from app.text.clients.changes import amendment_changes, assessed_on, changed_answers, score_line
 from app.text.clients.records import about_client, decision_of, record_provenance, record_warning
 from app.text.clients.referrals import referrals_after
 from app.text.instruments.cap import cap_name, cap_reasons, cap_verdict
@@ -12,10 +11,9 @@ from app.text.instruments.items import SKIPPED, UNANSWERED
 from app.text.instruments.names import reconstruction_note
 from app.text.prediction import forecast
 from app.text.prediction import result as words
-from app.text.prediction.basis import account
-from app.text.prediction.changes import changed_answers, score_line
+from app.text.prediction.basis import CAUTION, description
 from app.text.prediction.methods import in_full
-from app.text.table import Heading, ResultTable
+from app.text.table import Heading, ResultTable, abreast
 from core.instruments.answers import is_skipped
 from core.instruments.instrument import Instrument, Item
 from core.prediction.result import Result
@@ -93,7 +91,7 @@ def _add_estimate(page: Document, instrument: Instrument, result: Result, previo
         page.paragraph(forecast.whose_score(similar, found), lead=forecast.expected(instrument, found))
         if regained := forecast.regained(instrument, found):
             page.paragraph(f"{'; '.join(regained)}.", lead=f"{forecast.REGAINED}.")
-    page.paragraph(" ".join(account(instrument, similar.basis)), small=True)
+    page.paragraph(" ".join(description(instrument, similar.basis)), small=True)
 
 
 def _answers(instrument: Instrument, record: Record) -> ResultTable:
@@ -106,7 +104,5 @@ def _answers(instrument: Instrument, record: Record) -> ResultTable:
         return [f"{item.id}  {item.label}", answer]
 
     across = 2 if len(instrument.items) <= 40 else 3
-    down = -(-len(instrument.items) // across)
-    rows = [[cell for item in instrument.items[n::down] for cell in cells(item)] for n in range(down)]
-    headings = [Heading("Item"), Heading("Answer")] * across
-    return ResultTable("Answers", headings, [row + [""] * (2 * across - len(row)) for row in rows])
+    rows = abreast([cells(item) for item in instrument.items], across)
+    return ResultTable("Answers", [Heading("Item"), Heading("Answer")] * across, rows)

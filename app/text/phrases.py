@@ -1,6 +1,6 @@
 """Putting words together, the same way everywhere."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 
 def listed(words: Iterable[str], joint: str = "and") -> str:
@@ -12,6 +12,11 @@ def listed(words: Iterable[str], joint: str = "and") -> str:
 def dotted(*parts: str | None) -> str:
     """“A · B · C”, without the parts that are empty."""
     return " · ".join(filter(None, parts))
+
+
+def tallied(counts: Mapping[str, int]) -> list[str]:
+    """“Rows without an age: 3.”, for each count that is above 0."""
+    return [f"{what}: {count:,}." for what, count in counts.items() if count > 0]
 
 
 def capital(text: str) -> str:

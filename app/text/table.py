@@ -1,5 +1,6 @@
 """A table, described once: rounded for the screen and the page, or in full for a spreadsheet."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -48,6 +49,7 @@ def decimals(places: int) -> Style:
 
 COUNT, TENTHS, HUNDREDTHS, THOUSANDTHS = map(decimals, range(4))
 PERCENT = Style(percent, "0.0%")
+WHOLE_PERCENT = Style(partial(percent, places=0), "0%")
 P_VALUE = Style(lambda p: "<0.001" if p < 0.001 else decimal(p, 3), '[<0.001]"<0.001";0.000')
 
 
@@ -149,6 +151,13 @@ class ResultTable:
         if synthetic and not self.quoted:
             return Sheet(self.title, [*keys, "data"], [[*row, "synthetic"] for row in rows])
         return Sheet(self.title, keys, rows)
+
+
+def abreast(rows: Sequence[Sequence[str]], across: int) -> list[list[str]]:
+    """A long, narrow table's rows, cut into so many parts that stand side by side."""
+    down = math.ceil(len(rows) / across)
+    lines = [[cell for row in rows[n::down] for cell in row] for n in range(down)]
+    return [line + [""] * (across * len(rows[0]) - len(line)) for line in lines]
 
 
 def as_workbook(tables: Mapping[str, ResultTable], *, synthetic: bool) -> bytes:

@@ -20,6 +20,12 @@ def in_brief(instrument: Instrument, counts: Confusion) -> str:
     return f"{refers(instrument)} {clients.called} in 100: {clients.found} found, {clients.missed} missed"
 
 
+def in_figures(counts: Confusion) -> str:
+    """Under a heading that says what they are: called, found and missed."""
+    clients = Hundred.of(counts)
+    return f"{clients.called} · {clients.found} · {clients.missed}"
+
+
 def measured_on(counts: Confusion, cases: int) -> str:
     """How many of a reference's cases its accuracy was measured on."""
     return f"{counts.total:,} of {cases:,}" if counts.total < cases else f"all {counts.total:,}"

@@ -12,7 +12,7 @@ import pytest
 
 from app.text.clients.records import how_it_ended
 from app.text.clinic.audit import detail_of
-from app.text.evaluation.words import group_name
+from app.text.evaluation.terms import group_name
 from core.evaluation.settings import Settings
 from core.instruments.answers import split
 from core.instruments.instrument import load_instrument

@@ -6,6 +6,7 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from functools import partial
 from getpass import getpass
 from pathlib import Path
 from typing import TypeVar
@@ -41,16 +42,13 @@ def add_clinic_options(parser: ArgumentParser) -> None:
 @contextmanager
 def signed_in(args: Namespace, login: Login | None = None) -> Iterator[Clinic]:
     """The day's first command ends with the daily backup, since the window may never be opened."""
-    with closing(sign_in(args, login or login_from(args))) as clinic:
+    opened = with_server_password(login or login_from(args), partial(open_clinic, location_from(args)))
+    with closing(opened) as clinic:
         yield clinic
         try:
             back_up_daily(clinic, show_progress)
         except UserError as error:
             note(daily_problem(str(error)))
-
-
-def sign_in(args: Namespace, login: Login) -> Clinic:
-    return with_server_password(login, lambda full: open_clinic(location_from(args), full))
 
 
 def location_from(args: Namespace) -> str:
@@ -103,12 +101,8 @@ def with_backup_login(args: Namespace, login: Login, work: Callable[[Login], T])
             name = login.name
     if BACKUP_PASSWORD not in os.environ and PASSWORD in os.environ:
         return work(Login(name, login.password))
-    return work(
-        Login(
-            name,
-            read_secret(f"The backup's password for {name}" if name else "Its recovery key", BACKUP_PASSWORD),
-        )
-    )
+    prompt = f"The backup's password for {name}" if name else "Its recovery key"
+    return work(Login(name, read_secret(prompt, BACKUP_PASSWORD)))
 
 
 def read_secret(prompt: str, variable: str) -> str:

@@ -18,6 +18,7 @@ from core.progress import Progress
 
 T = TypeVar("T")
 P = ParamSpec("P")
+E = TypeVar("E", bound=UserError)
 Work = Callable[[Progress], T]
 
 _pool = ThreadPoolExecutor(max_workers=16, thread_name_prefix="job")
@@ -27,6 +28,18 @@ _unreported: dict[Future[Any], "_Ticket"] = {}
 def task(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Work[T]:
     """Work that tells of no progress. Its arguments are read now, on the window's thread."""
     return lambda progress: function(*args, **kwargs)
+
+
+def catching(work: Work[T], *kinds: type[E]) -> Work[T | E]:
+    """It returns these errors instead of raising them, for a view that has a remedy to offer."""
+
+    def attempt(progress: Progress) -> T | E:
+        try:
+            return work(progress)
+        except kinds as error:
+            return error.with_traceback(None)  # which would keep all that the work had loaded
+
+    return attempt
 
 
 @dataclass

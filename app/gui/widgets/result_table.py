@@ -12,6 +12,7 @@ from core.sheets import as_csv
 
 _Row = Sequence[Value]
 _TALL_ROW = 34
+_MOST_ROWS = 40  # of a card, before its table scrolls on its own
 
 
 class ResultTableView(Table[_Row]):
@@ -52,7 +53,10 @@ class ResultTableView(Table[_Row]):
 
 
 class ResultCard(Card):
-    """The table under its title, with its note and a button to copy it."""
+    """The table under its title, with its note and a button to copy it.
+
+    If `stacked`, it takes the room that it is given; otherwise it is as tall as its rows.
+    """
 
     def __init__(self, table: ResultTable, *extras: Piece, synthetic: bool, stacked: bool = False) -> None:
         view = ResultTableView(table.title, synthetic=synthetic, stacked=stacked)
@@ -62,11 +66,13 @@ class ResultCard(Card):
         super().__init__(table.title, (view, 1), note, extras=(*extras, copy))
         self.body.setContentsMargins(12, 8, 12, 8)
         self.body.setSpacing(4)
-        self.view, self.note = view, note
+        self.view, self.note, self._stacked = view, note, stacked
         self.show_table(table)
 
     def show_table(self, table: ResultTable) -> None:
         self.heading.setText(table.title)
         self.view.show_table(table)
+        if not self._stacked:
+            self.view.fit_height(_MOST_ROWS)
         self.note.setText(table.footnote)
         self.note.setHidden(not table.footnote)

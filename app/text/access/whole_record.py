@@ -1,7 +1,6 @@
 """A client's copy of their record, as tables. The PDF, the workbook and the JSON all hold these."""
 
 from collections.abc import Iterable, Sequence
-from itertools import zip_longest
 
 from app.text.clients.records import DECISIONS, decision_of, how_it_ended, record_state
 from app.text.clients.referrals import DISCIPLINES, URGENCY_LABELS, referral_dates, referral_state
@@ -10,7 +9,7 @@ from app.text.instruments.cap import cap_name, cap_verdict
 from app.text.instruments.names import outcome_name
 from app.text.outcomes import DISPOSITIONS, explain_outcome, status_line
 from app.text.sexes import SEXES
-from app.text.table import Heading, ResultTable, Value
+from app.text.table import Heading, ResultTable, Value, abreast
 from core.dates import local_time
 from core.instruments.instrument import Answers, Instrument
 from db.records.assessments import Record
@@ -109,13 +108,8 @@ def answer_rows(instrument: Instrument, answers: Answers) -> list[list[str]]:
 
 def answers_table(instrument: Instrument, answers: Answers, number: int) -> ResultTable:
     """In two columns side by side."""
-    rows = [row[1::2] for row in answer_rows(instrument, answers)]
-    down = -(-len(rows) // 2)
-    pairs = zip_longest(rows[:down], rows[down:], fillvalue=["", ""])
-    title = f"The answers of assessment {number}"
-    return _table(
-        title, ["question", "answer", "question", "answer"], [[*left, *right] for left, right in pairs]
-    )
+    rows = abreast([row[1::2] for row in answer_rows(instrument, answers)], 2)
+    return _table(f"The answers of assessment {number}", ["question", "answer"] * 2, rows)
 
 
 def other_tables(record: WholeRecord) -> dict[str, ResultTable]:

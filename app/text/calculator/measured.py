@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from app.text.evaluation.words import group_name, label
+from app.text.evaluation.terms import group_name, label
 from app.text.threshold import measured_on
 from core.evaluation.run import Run
 from core.evaluation.tables import Row

@@ -60,10 +60,8 @@ def _referral(estimate: ClientEstimate) -> Scenario[Inputs]:
     costs = rounded_costs(estimate.threshold, share)
     losses = [(0, number_entry(costs.false_positive)), (number_entry(costs.false_negative), 0)]
     inputs = matrix(votes, ("Meets the outcome", "Does not"), "Refer", "Do not refer", Clinic=losses)
-    source, limits = (
-        f"an assessment: {votes} similar clients met the outcome",
-        proportion(estimate.positive, estimate.voters),
-    )
+    source = f"an assessment: {votes} similar clients met the outcome"
+    limits = proportion(estimate.positive, estimate.voters)
     if limits.low is not None and limits.high is not None:
         source += f" (95% CI {chance(limits.low)}–{chance(limits.high)})"
     if share == estimate.threshold:

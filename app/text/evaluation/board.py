@@ -1,6 +1,7 @@
 """The report for a board: two pages, with no statistics to learn first."""
 
-from app.text.evaluation.words import (
+from app.text.evaluation.comparison import TOO_SMALL
+from app.text.evaluation.terms import (
     CLIENTS,
     METHOD,
     THRESHOLD,
@@ -16,7 +17,7 @@ from app.text.evaluation.words import (
 from app.text.instruments.names import reconstruction_note, refers
 from app.text.phrases import capital
 from app.text.prediction.methods import in_full
-from app.text.table import COUNT, Heading, Mark, ResultTable, Style, Value
+from app.text.table import COUNT, WHOLE_PERCENT, Heading, Mark, ResultTable, Value
 from core.dates import local_time
 from core.evaluation.monitoring import dated, unexpected
 from core.evaluation.run import Run
@@ -29,7 +30,6 @@ from core.stats.small_groups import SMALLEST
 
 _CAP, _KNN = DEFAULT_METHODS
 _MOST_REGIONS = 10
-_WHOLE_PERCENT = Style(lambda value: percent(value, 0), "0%")
 
 RECOMMENDATION, HUNDRED, REGIONS = "Recommendation", "What it means for 100 clients", "Regions at a glance"
 TREND, FAIRNESS, LIMITS = "Is it still true?", "Is it fair?", "What this cannot tell you"
@@ -122,9 +122,9 @@ def regions(run: Run) -> ResultTable:
             s for c in counts for s in (c.called / c.total, c.tp / c.positives if c.positives else None)
         ]
         rows.append([group_name(row), row.clients, row.positives / row.clients, *shares, (_guide(run, row),)])
-    headings = [group_heading("region"), CLIENTS, Heading(outcome(run), style=_WHOLE_PERCENT)]
+    headings = [group_heading("region"), CLIENTS, Heading(outcome(run), style=WHOLE_PERCENT)]
     headings += [
-        Heading(title, style=_WHOLE_PERCENT, group=label(run, method))
+        Heading(title, style=WHOLE_PERCENT, group=label(run, method))
         for method in DEFAULT_METHODS
         for title in (capital(refers(run.instrument)), "Finds")
     ]
@@ -157,6 +157,6 @@ def limits(run: Run) -> list[str]:
 
 def _guide(run: Run, row: Row) -> Mark:
     if row.too_small:
-        return Mark("Too small to say", "muted")
+        return TOO_SMALL
     better = clearly_better(run, row, _CAP, _KNN)
     return Mark(label(run, better)) if better else Mark("Neither clearly", "muted")

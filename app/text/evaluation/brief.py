@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from app.text.evaluation.account import left_out
 from app.text.evaluation.findings import headline
-from app.text.evaluation.words import did_well, label
+from app.text.evaluation.methodology import left_out
+from app.text.evaluation.terms import did_well, label
 from app.text.instruments.names import reconstruction_note
 from app.text.threshold import per_hundred
 from core.evaluation.run import Run

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from app.text.evaluation.words import METHOD, THRESHOLD, do_well, method_cell, outcome
+from app.text.evaluation.terms import METHOD, THRESHOLD, do_well, method_cell, outcome
 from app.text.table import PERCENT, TENTHS, Heading, ResultTable, Value
 from core.evaluation.run import Run
 from core.stats.confusion import Confusion

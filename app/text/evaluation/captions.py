@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from app.text.evaluation.words import DLR_POS, GROUPINGS, did_well, do_well, held_out, label, name, outcome
+from app.text.evaluation.terms import DLR_POS, GROUPINGS, did_well, do_well, held_out, label, name, outcome
 from app.text.table import Heading
 from app.text.threshold import in_brief
 from core.dates import local_time

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from app.text.evaluation.words import AUC, AUC_NOTE, CLIENTS, MEASURES, METHOD, label, measure, name
+from app.text.evaluation.terms import AUC, AUC_NOTE, CLIENTS, MEASURES, METHOD, label, measure, name
 from app.text.outcomes import LEFT_OUT, rule_lines
 from app.text.table import PERCENT, Heading, ResultTable, Value
 from core.evaluation.run import Run

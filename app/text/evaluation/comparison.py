@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from app.text.evaluation.words import (
+from app.text.evaluation.terms import (
     AUC,
     AUC_NOTE,
     CLIENTS,
@@ -28,7 +28,7 @@ from core.evaluation.tables import FEWEST, Row
 from core.evaluation.verdicts import clearly_better, more_informative, rival, skilled
 from core.stats.paired import PairedTests
 
-_TOO_SMALL = Mark("Too small to say", "muted")
+TOO_SMALL = Mark("Too small to say", "muted")
 RATIOS_NOTE = (
     "A positive call multiplies the odds of the outcome by DLR+, and a negative call by DLR−. A method is"
     " more informative when its DLR+ is higher and its DLR− lower, and uninformative unless DLR+ is above 1"
@@ -95,7 +95,7 @@ def columns_of(run: Run, methods: Sequence[str], measures: Sequence[Heading]) ->
 
 def verdict(run: Run, row: Row, first: str, second: str) -> tuple[Mark, ...]:
     if row.too_small:
-        return (_TOO_SMALL,)
+        return (TOO_SMALL,)
     better = more_informative(run, row, first, second)
     useless = [method for method in (first, second) if not row.confusion(method).informative]
     if len(useless) == 2:
@@ -185,12 +185,7 @@ def all_methods(run: Run) -> ResultTable:
 
 
 def _side_by_side(
-    run: Run,
-    grouping: Grouping,
-    methods: Sequence[str],
-    measures: Sequence[Heading],
-    title: str,
-    note: str = "",
+    run: Run, grouping: Grouping, methods: Sequence[str], measures: Sequence[Heading], title: str, note: str
 ) -> ResultTable:
     columns = columns_of(run, methods, measures)
     headings = [
@@ -216,4 +211,4 @@ def _with_verdicts(table: ResultTable, run: Run, grouping: Grouping, first: str,
 
 def _beyond_chance(run: Run, row: Row, first: str, second: str) -> tuple[Mark]:
     better = clearly_better(run, row, first, second)
-    return (_TOO_SMALL if row.too_small else Mark(label(run, better) if better else "Neither"),)
+    return (TOO_SMALL if row.too_small else Mark(label(run, better) if better else "Neither"),)

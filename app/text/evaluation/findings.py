@@ -6,7 +6,7 @@ from itertools import chain
 from app.text.evaluation import census
 from app.text.evaluation.over_time import monitoring
 from app.text.evaluation.technical.details import middle_and_range
-from app.text.evaluation.words import (
+from app.text.evaluation.terms import (
     GROUPINGS,
     Facts,
     OfInstrument,

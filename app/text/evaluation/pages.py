@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import partial
 
-from app.text.evaluation import account, capacity, census, comparison, findings
+from app.text.evaluation import capacity, census, comparison, findings, methodology
 from app.text.evaluation.over_time import monitoring, practice
 from app.text.evaluation.technical import details, forecast, paper, review
-from app.text.evaluation.words import GROUPINGS
+from app.text.evaluation.terms import GROUPINGS
 from app.text.prediction.learned import as_table
 from app.text.table import Heading, ResultTable
 from core.errors import UserError
@@ -51,10 +51,10 @@ def _summary(run: Run) -> ResultTable:
     facts = [
         ("Finding", findings.headline(run)),
         *findings.findings(run),
-        *account.data_facts(run),
-        *account.method_facts(run),
-        ("Run", account.made(run)),
-        *(("Limit", text) for text in account.limits(run)),
+        *methodology.data_facts(run),
+        *methodology.method_facts(run),
+        ("Run", methodology.made(run)),
+        *(("Limit", text) for text in methodology.limits(run)),
     ]
     if paper.comparable(run):
         facts.append(("zhu-2007", paper.published().note))
@@ -87,7 +87,7 @@ CAPACITY = Page(
     Question.HOW_GOOD,
     "Capacity",
     {"per-hundred": capacity.as_called, "capacity": capacity.by_capacity},
-    says=lambda run: [account.threshold_said(run)],
+    says=lambda run: [methodology.threshold_said(run)],
 )
 ESTIMATES = Page(
     Question.HOW_GOOD,
@@ -188,7 +188,7 @@ LEARNED = Page(
     Question.IN_USE,
     "What was learned",
     behind={f"learned-{method}": partial(_learned, method=method) for method in METHODS},
-    says=lambda run: [account.learned_from(run)],
+    says=lambda run: [methodology.learned_from(run)],
     applies=lambda run: run.learned,
 )
 

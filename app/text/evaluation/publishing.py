@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from app.text.evaluation.words import AUC, MEASURES, label, measure, name, outcome
+from app.text.evaluation.terms import AUC, MEASURES, label, measure, name, outcome
 from app.text.table import Heading, ResultTable
-from app.text.threshold import measured_on
+from app.text.threshold import in_figures, measured_on
 from core.evaluation.publishing import ChangedCalls, Objection, better_method, objection
 from core.evaluation.run import Run
 from core.numbers import counted, decimal, percent
 from core.prediction.methods.paper import CAP, KNN
 from core.prediction.methods.weighted import WEIGHTED
 from core.prediction.reference import Reference
-from core.stats.confusion import Hundred
 from core.stats.roc import auc
 
 MEASURED = "Each reference was measured on its own clients, held out in turn. In brackets, 95% intervals."
@@ -96,7 +95,5 @@ def _profile(reference: Reference) -> list[str]:
         return settings + ["not measured"] * (len(MEASURES) + 3)
     area = auc(np.array(reference.scores.positive), np.array(reference.scores.negative))
     record = reference.accuracy[reference.method]
-    clients = Hundred.of(record)
-    settings.append(measured_on(record, len(reference.cases)))
-    settings.append(f"{clients.called} · {clients.found} · {clients.missed}")
+    settings += [measured_on(record, len(reference.cases)), in_figures(record)]
     return [*settings, *(h.text(measure(h, record)) for h in MEASURES), AUC.text(area)]

@@ -21,3 +21,10 @@ EVALUATING_AGAIN = "Evaluating… Until it is done, the last run is shown."
 OTHER_SETTINGS = "Stale: this run was made with other settings. Press Run to bring it up to date."
 OTHER_RECORDS = "Stale: the records have changed since this run. Press Run to bring it up to date."
 SAVED = "Saved {path}. {why_stale}"
+BOARD_KINDS = {"pdf": "PDF, two pages"}
+REPORT_KINDS = {
+    "pdf": "PDF, the technical report",
+    "xlsx": "Excel, every table",
+    "csv": "CSV for an analyst, with small groups: the table of regions",
+    "json": "JSON for an analyst, with small groups: every table",
+}

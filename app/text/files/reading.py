@@ -6,6 +6,7 @@ from datetime import date
 import numpy as np
 
 from app.text.files.agreement import agreement_notes, vendor_columns
+from app.text.phrases import tallied
 from app.text.slips import file_question
 from core.columns import UNKNOWN
 from core.files.headings import Headings, name_key
@@ -74,7 +75,7 @@ def file_notes(matched: Matched) -> list[str]:
         ],
     }
     unfinished = {"Responses left out as unfinished or entered in error": grid.traits.unfinished}
-    return _said(lists) + _tallied(unfinished)
+    return _said(lists) + tallied(unfinished)
 
 
 def row_notes(reading: Reading) -> list[str]:
@@ -100,7 +101,7 @@ def row_notes(reading: Reading) -> list[str]:
             "Discharges left out for want of a date or a disposition": reading.half_discharges,
         }
     )
-    notes = _tallied(found) + agreement_notes(reading)
+    notes = tallied(found) + agreement_notes(reading)
     if not reading.matched.columns.keys() & cohort.instrument.position.keys():
         notes = ["No column is an item, so only discharges and outcomes are read.", *notes]
     if np.count_nonzero(table.outcome == 1) > 1 and not np.any(table.outcome == 0):
@@ -122,13 +123,13 @@ def end_note(reading: Reading, how_to_set: str) -> list[str]:
         said = f"Each client's records end as the file says, from {first} to {last}."
     else:
         said = f"The extract ends on {last}, by its dates. {how_to_set}"
-    return [said, *_tallied({"Clients whose follow-up window was still open then": waiting})]
+    return [said, *tallied({"Clients whose follow-up window was still open then": waiting})]
 
 
 def slip_notes(reading: Reading, known_regions: Iterable[str] = ()) -> list[str]:
     doubts = doubt_extract(reading.cohort, known_regions)
     more = {"Other likely slips": max(0, len(doubts) - _SLIPS)}
-    return [*map(file_question, doubts[:_SLIPS]), *_tallied(more)]
+    return [*map(file_question, doubts[:_SLIPS]), *tallied(more)]
 
 
 def summary(matched: Matched) -> str:
@@ -136,10 +137,6 @@ def summary(matched: Matched) -> str:
     name = f"{grid.name}, sheet {grid.sheet}" if len(grid.sheets) > 1 else grid.name
     rows = counted(len(grid), "row")
     return f"{name}: {rows} of synthetic data" if matched.synthetic else f"{name}: {rows}"
-
-
-def _tallied(counts: Mapping[str, int]) -> list[str]:
-    return [f"{what}: {count:,}." for what, count in counts.items() if count]
 
 
 def _said(lists: Mapping[str, list[str]]) -> list[str]:

@@ -10,10 +10,15 @@ from core.prediction.methods.paper import CAP
 from core.prediction.methods.prototypes import PROTOTYPES
 from core.prediction.result import Basis
 
+# It goes on every page that gives a client's estimate.
+CAUTION = (
+    "The estimate says how past clients fared, not what therapy would do. It supports a clinician's "
+    "judgement and does not replace it."
+)
 UNMEASURED = "Its errors were not measured: there were too few cases to hold any out."
 
 
-def account(instrument: Instrument, basis: Basis) -> list[str]:
+def description(instrument: Instrument, basis: Basis) -> list[str]:
     label = method_label(basis.method)
     method = label if basis.method == PROTOTYPES.name else f"{label}, K = {basis.k:,}"
     call = f"The call is positive at or above the clinic's threshold, {percent(basis.threshold, 2)}."
@@ -52,8 +57,5 @@ def errors(instrument: Instrument, basis: Basis) -> ResultTable | None:
         " negatives, the share missed among those who did. An outcome says what happened, not that therapy"
         " caused it."
     )
-    return (
-        ResultTable("Errors measured on held-out clients", [Heading("Method"), *rates], rows, note)
-        if rows
-        else None
-    )
+    title = "Errors measured on held-out clients"
+    return ResultTable(title, [Heading("Method"), *rates], rows, note) if rows else None

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from app.text.instruments.names import positive_tone
 from app.text.outcomes import outcome_label
-from app.text.table import COUNT, Heading, ResultTable, Style, Tone
+from app.text.table import COUNT, WHOLE_PERCENT, Heading, ResultTable, Tone
 from core.instruments.instrument import Instrument
 from core.numbers import counted, percent
 from core.prediction.forecast import FEWEST_REASSESSED
@@ -17,7 +17,6 @@ NOW, EXPECTED, BAND = "Now", "Expected", "80% band"
 REASSESSED_BAND = "80% of similar clients, if reassessed"
 REGAINED = "What most often came back"
 REGAINED_OF = "Of the reassessed clients who were limited in it, as this client is."
-_WHOLE_PERCENT = Style(lambda share: percent(share, 0), "0%")
 _TONES: dict[Reason, Tone] = {
     Reason.WORSE: "bad",
     Reason.HOME: "accent",
@@ -65,7 +64,7 @@ def shares_table(instrument: Instrument, similar: Similar) -> ResultTable:
     headings = [
         Heading("What became of them"),
         Heading("Clients", style=COUNT),
-        Heading("Share", style=_WHOLE_PERCENT),
+        Heading("Share", style=WHOLE_PERCENT),
     ]
     rows = [(each.label, each.voters, each.voters / similar.voters) for each in shares(instrument, similar)]
     return ResultTable("What became of the similar clients", headings, rows)

@@ -19,7 +19,6 @@ from core.prediction.methods.traits import traits, usual
 from core.prediction.points.model import Clause, Points
 from core.prediction.points.search import Nearness
 
-NOTHING = "This method learns nothing that could be shown."
 PROFILE, RAISES, LOWERS = "Profile", "Answers that raise the odds", "Answers that lower them"
 PROFILES_DRAWN = (
     "Each column is a profile. Above is its outcome rate, with a 95% interval. Below are the items on which"

@@ -2,6 +2,7 @@
 
 from app.text.instruments.names import did_well
 from app.text.outcomes import LEFT_OUT
+from app.text.phrases import tallied
 from app.text.prediction.methods import method_label
 from app.text.threshold import per_hundred
 from core.files.predicting import Predicted
@@ -39,7 +40,7 @@ def notes(instrument: Instrument, method: Method, k: int, found: Predicted) -> l
         f"Rows with unanswered items, which get {partial}": found.incomplete,
         "Rows without an age, which are predicted from their answers alone": found.ageless,
     }
-    said += [f"{what}: {count:,}." for what, count in counts.items() if count]
+    said += tallied(counts)
     if found.forecast:
         said.append("The expected score and its 80% band are of the similar clients who were reassessed.")
     if found.synthetic:

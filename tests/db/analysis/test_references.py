@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from app.text.evaluation import account, board
+from app.text.evaluation import board, methodology
 from app.text.evaluation.publishing import beside
 from app.text.prediction import basis
 from core.errors import CancelledError, UserError
@@ -49,8 +49,8 @@ def test_a_reference_measured_on_a_sample_holds_everyone_and_says_so(clinic, mon
     assert sample in " ".join(basis.account(clinic.instrument, Basis.of(reference)))
     assert ("Measured on", sample) in beside(None, reference).rows
     assert f"a random 600 of the {cases:,}" in " ".join(board.limits(run))
-    assert account.left_out(run).startswith(f"{dropped:,} of {cases + dropped:,} clients")
-    for limits in (account.limits(run), board.limits(run)):
+    assert methodology.left_out(run).startswith(f"{dropped:,} of {cases + dropped:,} clients")
+    for limits in (methodology.limits(run), board.limits(run)):
         share = next(text for text in limits if "of clients were left out" in text).split("%")[0]
         assert float(share) == pytest.approx(100 * dropped / (cases + dropped), abs=0.5)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QPoint, QRect, Signal
 from PySide6.QtWidgets import QLayout, QWidget
 
-from app.gui.screens.access.pages import Page, SetUpPage, SignInPage
+from app.gui.screens.access.pages import FormCard, SetUpPage, SignInPage
 from app.gui.screens.access.prompts import NewPassword
 from app.gui.screens.access.restoring import RestoreDialog, RestoreWanted
 from app.gui.widgets.basics import Button, ElidedLabel, Label, column, form, row
@@ -46,7 +46,7 @@ class Entrance(QWidget):
         layout = column(brand, self._slot, demos, others, self._where, spacing=14, margin=28)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
-        self._page: Page | None = None
+        self._page: FormCard | None = None
         self._go_to(location or default_location())
         self.move(self.screen().availableGeometry().center() - QRect(QPoint(), self.sizeHint()).center())
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QWindow
 from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 from shiboken6 import isValid
 
-from app.gui.screens.access.pages import Page
+from app.gui.screens.access.pages import FormCard
 from app.gui.widgets.basics import Button, application, column, form, row
 from app.gui.widgets.clipboard import forget_clipboard
 from app.gui.widgets.inputs import TextInput
@@ -169,7 +169,7 @@ class _Cover(QWidget):
         self.deleteLater()
 
 
-class _UnlockPage(Page):
+class _UnlockPage(FormCard):
     unlocked = Signal()
 
     def __init__(self, clinic: Clinic, leave: Callable[[], None]) -> None:

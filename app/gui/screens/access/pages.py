@@ -10,11 +10,10 @@ from app.gui.screens.access.prompts import NewPassword, recovery_key_dialog
 from app.gui.widgets.basics import Button, Card, Label, Notice, Piece, form, panel, row
 from app.gui.widgets.dialogs import choose_file
 from app.gui.widgets.inputs import Choice, TextInput
-from app.gui.widgets.jobs import Job, Work, task
+from app.gui.widgets.jobs import Job, Work, catching, task
 from app.text.access import entrance as words
 from core.errors import UserError
 from core.instruments.instrument import instrument_text, parse_instrument
-from core.progress import Progress
 from db.access.opening import NoClinicError, create_clinic, open_clinic
 from db.clinic import Clinic
 from db.engine.errors import DamagedError
@@ -22,7 +21,7 @@ from db.engine.keys import Login
 from db.engine.server import is_server
 
 
-class Page(Card):
+class FormCard(Card):
     """Inputs, a place for a message, and one button, which Enter presses."""
 
     def __init__(self, title: str, text: str, inputs: QFormLayout, action: str, *links: Piece) -> None:
@@ -57,7 +56,7 @@ class Page(Card):
         self.notice.say(message, "bad")
 
 
-class SetUpPage(Page):
+class SetUpPage(FormCard):
     opened = Signal(object)  # a Clinic
 
     def __init__(self, location: str, server_password: str = "") -> None:
@@ -104,7 +103,7 @@ class SetUpPage(Page):
             self.notice.say("")
 
 
-class SignInPage(Page):
+class SignInPage(FormCard):
     opened = Signal(object)  # a Clinic
     damaged = Signal(str)
     empty = Signal()  # the location holds no clinic yet
@@ -124,15 +123,7 @@ class SignInPage(Page):
         return Login(self._user.text().strip(), self._password.text(), self._server.text())
 
     def work(self) -> Work[Clinic | UserError]:
-        location, login = self._location, self.login()
-
-        def sign_in(progress: Progress) -> Clinic | UserError:
-            try:
-                return open_clinic(location, login)
-            except (DamagedError, NoClinicError) as error:  # the entrance has a way on from these
-                return error
-
-        return sign_in
+        return catching(task(open_clinic, self._location, self.login()), DamagedError, NoClinicError)
 
     def succeeded(self, result: Clinic | UserError) -> None:
         if isinstance(result, Clinic):

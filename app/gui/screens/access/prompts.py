@@ -9,10 +9,9 @@ from PySide6.QtWidgets import QWidget
 from app.gui.widgets.basics import Button, Label, Notice, Piece, form, panel, row
 from app.gui.widgets.dialogs import Dialog
 from app.gui.widgets.inputs import Check, TextInput
-from app.gui.widgets.jobs import Work
+from app.gui.widgets.jobs import Work, catching
 from app.text.access import entrance as words
 from core.errors import UserError
-from core.progress import Progress
 from db.backup.read import BackupLoginError
 from db.engine.keys import MIN_PASSWORD, Login
 
@@ -48,17 +47,8 @@ class BackupPrompt(Dialog):
         raise NotImplementedError
 
     def work(self) -> Work[Any]:
-        work = self.work_with(
-            Login(self._name.text().strip(), self._secret.text()) if self._secret.text() else None
-        )
-
-        def attempt(progress: Progress) -> Any:
-            try:
-                return work(progress)
-            except BackupLoginError as refusal:
-                return refusal
-
-        return attempt
+        login = Login(self._name.text().strip(), self._secret.text()) if self._secret.text() else None
+        return catching(self.work_with(login), BackupLoginError)
 
     def succeeded(self, result: Any) -> None:
         if isinstance(result, BackupLoginError):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from app.gui.screens.access.key_watch import KeyWatch
 from app.gui.screens.access.restoring import RestoreWanted
 from app.gui.widgets.dialogs import ask
-from app.gui.widgets.jobs import Job
+from app.gui.widgets.jobs import Job, catching
 from app.gui.workspace import Workspace
 from app.text.clinic.backups import daily_problem
 from core.progress import Progress
@@ -33,7 +33,8 @@ class Upkeep(QObject):
     def run(self) -> None:
         self._timer.start(_THEN_EVERY)
         if not self._job.running:
-            self._job.start(partial(_look_after, self._workspace.clinic, self._checked), self._finish)
+            work = partial(_look_after, self._workspace.clinic, self._checked)
+            self._job.start(catching(work, DamagedError), self._finish)
             self._checked = True
 
     def _finish(self, damage: DamagedError | None) -> None:
@@ -54,11 +55,7 @@ class Upkeep(QObject):
             self._workspace.failed.emit(daily_problem(message))
 
 
-def _look_after(clinic: Clinic, checked: bool, progress: Progress) -> DamagedError | None:
-    try:
-        if not checked:
-            check_integrity(clinic.engine, progress)
-        back_up_daily(clinic, progress)
-    except DamagedError as damage:
-        return damage
-    return None
+def _look_after(clinic: Clinic, checked: bool, progress: Progress) -> None:
+    if not checked:
+        check_integrity(clinic.engine, progress)
+    back_up_daily(clinic, progress)

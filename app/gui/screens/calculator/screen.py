@@ -56,8 +56,9 @@ class CalculatorScreen(QWidget):
         ]
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Topics")
-        for name in TOPICS.values():
-            self.tabs.addTab(panel(column()), name)
+        self._holders = {topic: column() for topic in TOPICS}
+        for topic, name in TOPICS.items():
+            self.tabs.addTab(panel(self._holders[topic]), name)
         inputs = [
             _menu_button("Examples", self._examples_menu()),
             _menu_button("This clinic", self._clinic_menu),
@@ -109,11 +110,7 @@ class CalculatorScreen(QWidget):
         """Each is built when first wanted."""
         if topic not in self._pages:
             page = self._pages[topic] = _PAGES[topic]()
-            holder = self.tabs.widget(list(TOPICS).index(topic))
-            assert holder is not None
-            layout = holder.layout()
-            assert layout is not None
-            layout.addWidget(page)
+            self._holders[topic].addWidget(page)
             page.show()
             page.load(self._one_test if topic in _ONE_TEST else starting(topic))
             if isinstance(page, CuttingPage):

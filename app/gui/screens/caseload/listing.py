@@ -79,10 +79,7 @@ class ListCard(Card):
                 return SAVED_LIST.format(clients=counted(len(entries), "client"), file=path.name)
 
             self._notice.say("Saving…", "accent")
-            self._copying.start(export, self._saved)
-
-    def _saved(self, message: str) -> None:
-        self._notice.say(message, "good")
+            self._copying.start(export, partial(self._notice.say, tone="good"))
 
     def _fail(self, why: str) -> None:
         self._notice.say(why, "bad")

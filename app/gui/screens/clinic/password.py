@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from app.gui.screens.access.pages import Page
+from app.gui.screens.access.pages import FormCard
 from app.gui.screens.access.prompts import NewPassword
 from app.gui.widgets.basics import column, form, row
 from app.gui.widgets.inputs import TextInput
@@ -19,7 +19,7 @@ class PasswordTab(QWidget):
         self.setLayout(column(row(_PasswordPage(workspace.clinic), None), None))
 
 
-class _PasswordPage(Page):
+class _PasswordPage(FormCard):
     def __init__(self, clinic: Clinic) -> None:
         self._clinic = clinic
         self._present, self._new = TextInput("Present password", secret=True), NewPassword()

@@ -13,7 +13,7 @@ from app.gui.screens.clinic.backups import BackupsTab
 from app.gui.screens.clinic.cover import CaseloadsTab
 from app.gui.screens.clinic.password import PasswordTab
 from app.gui.screens.clinic.workstations import WorkstationsTab
-from app.gui.screens.exchange.panel import DataPanel
+from app.gui.screens.exchange.tab import DataTab
 from app.gui.screens.instrument.tab import InstrumentTab
 from app.gui.widgets.basics import ElidedLabel, Label, Lazy, Notice, column, panel, row
 from app.gui.workspace import Workspace
@@ -29,7 +29,7 @@ class _Tab(NamedTuple):
 
 
 _TABS = (
-    _Tab("Data", DataPanel, "files", in_demo=True),
+    _Tab("Data", DataTab, "files", in_demo=True),
     _Tab("Instrument", InstrumentTab, "instruments", in_demo=True),
     _Tab("Caseloads", CaseloadsTab, "caseload", in_demo=True),
     _Tab("Accounts", AccountsTab, "security"),

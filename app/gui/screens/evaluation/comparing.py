@@ -14,7 +14,7 @@ from app.gui.widgets.chart_view import ChartView
 from app.gui.widgets.inputs import Choice
 from app.gui.widgets.result_table import ResultCard
 from app.text.evaluation import comparison
-from app.text.evaluation.words import AUC, GROUPINGS, MEASURES, label
+from app.text.evaluation.terms import AUC, GROUPINGS, MEASURES, label
 from app.text.table import ResultTable
 from core.evaluation.groups import Grouping
 from core.evaluation.run import Run

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QGridLayout
 from app.gui.widgets.basics import Button, Card, ElidedLabel, Label, column, row
 from app.text.calculator.measured import as_pair, as_scores, as_test
 from app.text.evaluation.findings import in_words
-from app.text.evaluation.words import group_name, label, outcome
+from app.text.evaluation.terms import group_name, label, outcome
 from core.evaluation.run import Run
 from core.evaluation.tables import Row
 

@@ -12,15 +12,13 @@ from app.gui.widgets.inputs import Choice
 from app.gui.widgets.result_table import ResultCard
 from app.gui.workspace import Workspace
 from app.text.evaluation import captions, comparison
-from app.text.evaluation.account import data_facts, learned_from, limits, method_facts
 from app.text.evaluation.findings import choice_of_k, findings, headline, introduction
+from app.text.evaluation.methodology import data_facts, learned_from, limits, method_facts
 from app.text.evaluation.pages import Page
-from app.text.evaluation.words import Facts, label
-from app.text.table import ResultTable
+from app.text.evaluation.terms import Facts, label
 from core.evaluation.run import Run
 
 _CHART_HEIGHT, _SQUARE_HEIGHT = 250, 330
-_MOST_ROWS = 40  # of a table, before it scrolls on its own
 
 
 def plain_page(run: Run, page: Page) -> QWidget:
@@ -31,14 +29,8 @@ def plain_page(run: Run, page: Page) -> QWidget:
     for place, chart in enumerate(charts):
         grid.addWidget(_ChartCard(chart), *divmod(place, across))
         grid.setColumnStretch(place % across, 1)
-    cards = [whole_card(run, table) for table in page.shown(run)]
+    cards = [ResultCard(table, synthetic=run.synthetic) for table in page.shown(run)]
     return scrolling(column(Notice(" ".join(page.says(run))), grid, *cards, None))
-
-
-def whole_card(run: Run, table: ResultTable) -> ResultCard:
-    card = ResultCard(table, synthetic=run.synthetic)
-    card.view.fit_height(_MOST_ROWS)
-    return card
 
 
 def findings_page(run: Run) -> QWidget:
@@ -49,7 +41,7 @@ def findings_page(run: Run) -> QWidget:
     )
     basis = Card("Data and method", _facts([*data_facts(run), *method_facts(run)], 5, small=True), None)
     cautions = Card(captions.LIMITS, *(Label(text, wrap=True) for text in limits(run)))
-    overall = whole_card(run, comparison.all_methods(run))
+    overall = ResultCard(comparison.all_methods(run), synthetic=run.synthetic)
     return scrolling(column(row((said, 3), (basis, 2)), overall, cautions, None))
 
 

@@ -55,7 +55,6 @@ class PracticePage(QWidget):
     def _take(self, loaded: tuple[Practice, dict[bool, Uptake]]) -> None:
         practice, uptake = loaded
         self._uptake.show_table(uptake_table(uptake))
-        self._uptake.view.fit_height()
         self._uptake.setVisible(bool(practice.size))
         self._practice, known = practice, practice.known.size > 0
         self._summary.say(practice_summary(practice) if known else f"{practice_summary(practice)} {WAITING}")
@@ -68,6 +67,4 @@ class PracticePage(QWidget):
         if self._closed_only.isChecked():
             practice = practice.where(lambda kind: not kind.early)
         self._record.show_table(practice_record(self._clinic, practice))
-        self._record.view.fit_height()
         self._decisions.show_table(practice_decisions(self._clinic, practice))
-        self._decisions.view.fit_height()

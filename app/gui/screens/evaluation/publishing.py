@@ -14,7 +14,7 @@ from app.gui.widgets.result_table import ResultTableView
 from app.gui.widgets.tables import ROW_HEIGHT
 from app.gui.workspace import Workspace
 from app.text.evaluation import publishing as words
-from app.text.evaluation.words import label
+from app.text.evaluation.terms import label
 from app.text.table import ResultTable
 from core.errors import UserError
 from core.evaluation.publishing import changed_calls

@@ -14,13 +14,12 @@ from app.gui.widgets.tables import Column, RowButton, Table
 from app.gui.workspace import Workspace
 from app.text.clients.records import by_whom
 from app.text.evaluation.publishing import ABOUT_REFERENCES, NONE_PUBLISHED
-from app.text.evaluation.words import MEASURES, measure
+from app.text.evaluation.terms import MEASURES, measure
 from app.text.prediction.methods import method_label
 from app.text.table import Heading
-from app.text.threshold import measured_on
+from app.text.threshold import in_figures, measured_on
 from core.dates import local_time
 from core.numbers import percent
-from core.stats.confusion import Hundred
 from db.analysis.references import ReferenceVersion, versions
 
 
@@ -81,8 +80,7 @@ def _clients(version: ReferenceVersion) -> str:
 
 def _per_hundred(version: ReferenceVersion) -> str:
     record = version.head.accuracy.get(version.head.method)
-    clients = record and Hundred.of(record)
-    return f"{clients.called} · {clients.found} · {clients.missed}" if clients else ""
+    return in_figures(record) if record else ""
 
 
 def _measured(heading: Heading, version: ReferenceVersion) -> str:

@@ -6,7 +6,6 @@ from uuid import UUID
 
 from PySide6.QtWidgets import QComboBox, QProgressBar, QWidget
 
-from app.gui.screens.evaluation import work
 from app.gui.screens.evaluation.blank import Blank
 from app.gui.screens.evaluation.publishing import PublishDialog
 from app.gui.screens.evaluation.results import Results
@@ -14,9 +13,10 @@ from app.gui.screens.evaluation.settings import SettingsBar
 from app.gui.widgets.basics import Button, ElidedLabel, Label, Notice, column, panel, row, scrolling, shortcut
 from app.gui.widgets.dialogs import choose_target, tell
 from app.gui.widgets.inputs import Choice
-from app.gui.widgets.jobs import Job, task
+from app.gui.widgets.jobs import Job, catching, task
 from app.gui.widgets.theme import Tone
 from app.gui.workspace import Workspace
+from app.reports.saving import save_run
 from app.text.clinic.audit import run_title
 from app.text.evaluation import screen as words
 from app.text.evaluation.captions import file_name
@@ -27,7 +27,17 @@ from core.evaluation.publishing import check_publishable
 from core.evaluation.run import Run
 from core.evaluation.settings import Settings
 from core.evaluation.study import RegionsError
-from db.analysis.runs import SavedRun, open_run
+from core.progress import Progress
+from db.analysis.runs import (
+    PastRun,
+    SavedRun,
+    evaluated_study,
+    has_assessments,
+    open_run,
+    past_runs,
+    record_report,
+    run_evaluation,
+)
 
 
 class EvaluationScreen(QWidget):
@@ -113,7 +123,9 @@ class _Workbench(QWidget):
         self._opening.abandon()
         self._changed_meanwhile = False
         self._bar.setValue(0)
-        self._running.start(partial(work.evaluate, self._clinic, settings), self._ran)
+        self._running.start(
+            catching(partial(run_evaluation, self._clinic, settings), RegionsError), self._ran
+        )
 
     def _ran(self, result: SavedRun | RegionsError) -> None:
         if isinstance(result, RegionsError):
@@ -134,14 +146,14 @@ class _Workbench(QWidget):
         self._open(run)
 
     def _open(self, run: UUID) -> None:
-        clinic = self._clinic
         self._running.abandon()
-        self._opening.start(task(open_run, clinic, run), self._opened)
+        self._opening.start(task(open_run, self._clinic, run), self._opened)
 
     def _opened(self, saved: SavedRun) -> None:
         self._settings.show_settings(saved.run.settings)
         self._show(saved, self._settings.settings(), outdated=False)
-        self._checking.start(partial(work.is_outdated, self._clinic, saved), self._checked)
+        clinic = self._clinic
+        self._checking.start(lambda progress: evaluated_study(clinic, saved, progress) is None, self._checked)
 
     def _checked(self, outdated: bool) -> None:
         if outdated:
@@ -156,19 +168,21 @@ class _Workbench(QWidget):
         self._list()
 
     def _list(self) -> None:
-        self._listing.start(partial(work.overview, self._clinic), self._listed)
+        clinic = self._clinic
+        self._listing.start(lambda progress: (past_runs(clinic), has_assessments(clinic)), self._listed)
 
-    def _listed(self, overview: work.Overview) -> None:
-        runs = {run.id: run_title(run.made.at, run.detail) for run in overview.runs}
+    def _listed(self, found: tuple[list[PastRun], bool]) -> None:
+        past, assessed = found
+        runs = {run.id: run_title(run.made.at, run.detail) for run in past}
         self._past.set_options(runs)
         self._past.view().setMinimumWidth(self._past.view().sizeHintForColumn(0) + 24)
         self._past.setVisible(bool(runs))
-        self._blank.say(*(words.NO_RUN if overview.has_assessments else words.NO_RECORDS))
-        self._import.setHidden(overview.has_assessments)
+        self._blank.say(*(words.NO_RUN if assessed else words.NO_RECORDS))
+        self._import.setHidden(assessed)
         if self._shown:
             self._past.setCurrentIndex(list(runs).index(self._shown.id) if self._shown.id in runs else -1)
         elif runs and not self._running.running:
-            self._open(overview.runs[0].id)
+            self._open(past[0].id)
 
     def _records_changed(self) -> None:
         self._outdated = self._changed_meanwhile = True
@@ -236,11 +250,18 @@ class _Workbench(QWidget):
     def _choose_report(self, *, board: bool = False) -> None:
         if self._shown:
             run = self._shown.run
-            kinds = work.BOARD_KINDS if board else work.REPORT_KINDS
+            kinds = words.BOARD_KINDS if board else words.REPORT_KINDS
             choose_target(self, file_name(run, board=board), kinds, partial(self._save_report, run, board))
 
     def _save_report(self, run: Run, board: bool, path: Path) -> None:
-        self._saving.start(partial(work.save_report, self._clinic, run, path, board), self._saved)
+        clinic = self._clinic
+
+        def save(progress: Progress) -> Path:
+            record_report(clinic, run, path.name)
+            save_run(run, path, board=board)
+            return path
+
+        self._saving.start(save, self._saved)
 
     def _saved(self, path: Path) -> None:
         why_stale = self._why_stale()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
@@ -18,6 +18,15 @@ from core.prediction.methods import DEFAULT_METHODS, METHODS
 from core.stats.costs import Costs
 
 T = TypeVar("T")
+_Basis = Literal["base", "typed", "costs", "capacity"]
+_Design = Literal["regions", "folds", "later"]
+_BASES: dict[_Basis, str] = {
+    "base": "Base rate",
+    "typed": "Typed",
+    "costs": "From costs",
+    "capacity": "By capacity",
+}
+_DESIGNS: dict[_Design, str] = {"regions": "Regions", "folds": "Folds", "later": "Later years"}
 
 
 class SettingsBar(Card):
@@ -35,10 +44,7 @@ class SettingsBar(Card):
         self._boxes: dict[QWidget, QWidget] = {}
 
         self.k = self._field("K", choices.parse_size, 44, "How many similar clients vote, before ties")
-        self.basis = self._choice(
-            "Threshold",
-            {"base": "Base rate", "typed": "Typed", "costs": "From costs", "capacity": "By capacity"},
-        )
+        self.basis = self._choice("Threshold", _BASES)
         self.threshold = self._field(
             "At least, %", parse_percent, 68, "Call positive at or above this estimate"
         )
@@ -51,9 +57,7 @@ class SettingsBar(Card):
             "From", parse_date, 98, "The first assessment date, as year-month-day", "earliest"
         )
         self.end = self._field("To", parse_date, 98, "The last assessment date, as year-month-day", "latest")
-        self.design = self._choice(
-            "Hold out", {"regions": "Regions", "folds": "Folds", "later": "Later years"}
-        )
+        self.design = self._choice("Hold out", _DESIGNS)
         self.test_from = self._field(
             "Test from", parse_date, 98, "Learn from clients before this day, as year-month-day"
         )
@@ -122,7 +126,7 @@ class SettingsBar(Card):
         }
         for field, text in texts.items():
             field.set_text(str(text))
-        basis = "costs" if settings.costs else "base" if typed is None else "typed"
+        basis: _Basis = "costs" if settings.costs else "base" if typed is None else "typed"
         self.basis.set_value("capacity" if settings.capacity else basis)
         self.design.set_value("later" if settings.test_from else "folds" if settings.folds else "regions")
         self.paper.set_value(settings.sample is not None)

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from app.gui.widgets.basics import Card, ElidedLabel, Label, column, panel, row, scrolling
+from app.gui.widgets.basics import Card, ElidedLabel, Label, column, fill_scrolling, panel, row, scrolling
 from app.gui.widgets.inputs import Choice
 from app.gui.widgets.tables import Column, Table
 from app.gui.widgets.theme import Tone
@@ -26,7 +26,7 @@ class ColumnsPage(QWidget):
 
     def __init__(self, instrument: Instrument) -> None:
         super().__init__()
-        self._labels = labels = words.target_labels(instrument)
+        labels = words.target_labels(instrument)
         self._choices = Choices()
         self._table = Table[FileColumn](
             "Columns of the file",
@@ -36,8 +36,8 @@ class ColumnsPage(QWidget):
                 Column("Check", words.check, tone=_tone),
                 Column("Values", lambda c: ", ".join(c.examples), stretch=True, tone=lambda c: "muted"),
             ],
+            copyable=False,
         )
-        self._table.copyable = False
         self._name = ElidedLabel("", "heading")
         self._target = Choice(
             "Read as", {t: label for t, label in labels.items() if t not in (Part.SYNTHETIC, Part.AS_WRITTEN)}
@@ -108,9 +108,7 @@ class ColumnsPage(QWidget):
                 Label(counted(value.rows, "row"), "small", "muted"), place, 1, Qt.AlignmentFlag.AlignRight
             )
             grid.addWidget(meaning, place, 2)
-        content = panel(column(grid, None))
-        content.setObjectName("content")
-        self._codes.setWidget(content)
+        fill_scrolling(self._codes, column(grid, None))
 
     def _choose_target(self) -> None:
         assert self._shown

@@ -22,8 +22,7 @@ def effects_panel(instrument: Instrument, points: Points, *, intervals: bool, sy
         grid.setColumnStretch(place, 1)
     page = column(grid)
     if table := combinations(instrument, points):
-        page.addWidget(card := ResultCard(table, synthetic=synthetic))
-        card.view.fit_height()
+        page.addWidget(ResultCard(table, synthetic=synthetic))
     page.addStretch(1)
     return scrolling(page, "What each answer counts for")
 

@@ -4,7 +4,6 @@ from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from app.gui.screens.instrument.review import review_correction
@@ -33,9 +32,7 @@ class LearnedView(QWidget):
         self._pages = column(self._page)
         self.setLayout(self._pages)
 
-    def show_learned(
-        self, instrument: Instrument, learned: Learned | None, *, synthetic: bool = False
-    ) -> None:
+    def show_learned(self, instrument: Instrument, learned: Learned, *, synthetic: bool = False) -> None:
         self._page.hide()
         self._page.deleteLater()
         self._page = _page(instrument, learned, synthetic, self._workspace)
@@ -83,15 +80,9 @@ class RulePanel(QWidget):
             self.notice.say(words.RULE_SAVED.format(file=path.name), "good")
 
 
-def _page(
-    instrument: Instrument, learned: Learned | None, synthetic: bool, workspace: Workspace | None
-) -> QWidget:
+def _page(instrument: Instrument, learned: Learned, synthetic: bool, workspace: Workspace | None) -> QWidget:
     body: QWidget
     match learned:
-        case None:
-            body = Label(words.NOTHING, tone="muted")
-            body.setAlignment(Qt.AlignmentFlag.AlignCenter)
-            return body
         case Nearness() | Regression():
             intervals = isinstance(learned, Regression)
             body = effects_panel(instrument, learned.points, intervals=intervals, synthetic=synthetic)

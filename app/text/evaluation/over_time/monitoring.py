@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from app.text.evaluation.words import (
+from app.text.evaluation.terms import (
     CLIENTS,
     GROUPINGS,
     METHOD,
@@ -213,7 +213,7 @@ def drift_said(reference: Reference, drift: Drift) -> str:
     )
 
 
-def outdated_said(reference: Reference, outdated: int, *, sampled: bool = False) -> str:
+def outdated_said(reference: Reference, outdated: int, *, sampled: bool) -> str:
     count = f"about {outdated:,}" if sampled else f"{outdated:,}"
     return (
         f"Of the {len(reference.cases):,} clients in reference {reference.number}, {count} would now"

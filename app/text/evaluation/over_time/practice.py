@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import product
 
-from app.text.evaluation.words import COUNTS, MEASURES, OfInstrument, label, outcome, record
+from app.text.evaluation.terms import COUNTS, MEASURES, OfInstrument, label, outcome, record
 from app.text.table import COUNT, PERCENT, Heading, ResultTable, Value
 from core.evaluation.practice import Practice, Signed
 from core.evaluation.tables import FEWEST

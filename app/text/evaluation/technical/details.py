@@ -7,7 +7,7 @@ from statistics import median
 
 import numpy as np
 
-from app.text.evaluation.words import (
+from app.text.evaluation.terms import (
     AUC,
     AUC_NOTE,
     CLIENTS,

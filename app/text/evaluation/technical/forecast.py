@@ -1,6 +1,6 @@
 """How near the forecasts came to the later scores."""
 
-from app.text.evaluation.words import CLIENTS, METHOD, group_cell, group_heading, label, method_cell
+from app.text.evaluation.terms import CLIENTS, METHOD, group_cell, group_heading, label, method_cell
 from app.text.table import HUNDREDTHS, PERCENT, Heading, ResultTable
 from core.evaluation.run import Run
 from core.numbers import counted, decimal, percent

@@ -1,7 +1,7 @@
 """The figures that Zhu et al. 2007 published for their Ontario data, to set beside a clinic's own."""
 
 from app.text.evaluation.technical.details import middle_and_range
-from app.text.evaluation.words import MEASURES, label, measure
+from app.text.evaluation.terms import MEASURES, label, measure
 from app.text.table import Heading, ResultTable, Value, decimals
 from core.evaluation.run import Run
 from core.instruments.instrument import rai_hc

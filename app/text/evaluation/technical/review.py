@@ -3,7 +3,7 @@
 from functools import partial
 
 from app.text.evaluation.comparison import SKILL, skill
-from app.text.evaluation.words import AUC, AUC_NOTE, DLR_NEG, DLR_POS, METHOD, measure, method_cell
+from app.text.evaluation.terms import AUC, AUC_NOTE, DLR_NEG, DLR_POS, METHOD, measure, method_cell
 from app.text.table import COUNT, HUNDREDTHS, P_VALUE, PERCENT, THOUSANDTHS, Heading, ResultTable, Value
 from core.evaluation.monitoring import auc_between_regions, observed_over_expected, ratio_between_regions
 from core.evaluation.run import Run

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from app.text.evaluation.account import limits
 from app.text.evaluation.comparison import against_rivals, verdict
 from app.text.evaluation.findings import choice_of_k, fairness, findings, headline
+from app.text.evaluation.methodology import limits
 from app.text.evaluation.over_time.monitoring import trend
 from app.text.evaluation.pages import tables
 from core.evaluation.kcurve import KCurve

@@ -14,7 +14,7 @@ from core.prediction.result import Basis
 
 def show_basis(parent: QWidget, workspace: Workspace, basis: Basis) -> None:
     clinic = workspace.clinic
-    pieces: list[Piece] = [Label(line, wrap=True) for line in words.account(clinic.instrument, basis)]
+    pieces: list[Piece] = [Label(line, wrap=True) for line in words.description(clinic.instrument, basis)]
     if errors := words.errors(clinic.instrument, basis):
         table = ResultTableView(errors.title, synthetic=clinic.synthetic)
         table.show_table(errors)

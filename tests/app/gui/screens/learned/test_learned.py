@@ -137,8 +137,9 @@ def test_a_kept_rule_is_shown_once(qtbot, view):
 
 def test_nothing_stays_of_the_last_method(qtbot, view):
     show(qtbot, view, THREE, Gallery(weights(5, 1, 0), (USUAL,) * 40))
-    show(qtbot, view, THREE, None)
-    assert text_of(view) == "This method learns nothing that could be shown."
+    show(qtbot, view, THREE, weights(5, 1, 0))
+    assert "What each answer counts for" in text_of(view)
+    assert "Profile" not in text_of(view)
 
 
 @pytest.mark.parametrize("method", ["weighted", "prototypes", "rule", "logistic"])

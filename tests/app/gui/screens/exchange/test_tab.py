@@ -6,14 +6,14 @@ import pytest
 from PySide6.QtWidgets import QComboBox, QFileDialog, QTableView, QTabWidget
 
 from app.gui.screens.exchange.importing import ImportDialog
-from app.gui.screens.exchange.panel import DataPanel
+from app.gui.screens.exchange.tab import DataTab
 from tests.extracts import bring_in, cohort_in, column, contents, extract, held, matched, saved
 from tests.screens import click, named, open_dialog, pick_file, settle, text_of, unnamed_inputs
 
 
 @pytest.fixture
 def panel(qtbot, workspace):
-    qtbot.addWidget(widget := DataPanel(workspace))
+    qtbot.addWidget(widget := DataTab(workspace))
     widget.show()
     settle()
     return widget

@@ -37,7 +37,7 @@ _COLUMNS: list[Column[PastImport]] = [
 ]
 
 
-class DataPanel(Tab):
+class DataTab(Tab):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._imports = Table("Past imports", _COLUMNS, empty=words.NONE_YET)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from app.text.evaluation.census import records_end
 from app.text.evaluation.technical.paper import comparable
-from app.text.evaluation.words import Facts, group_name, label, name, outcome
+from app.text.evaluation.terms import Facts, group_name, label, name, outcome
 from app.text.instruments.names import reconstruction_note
 from app.text.outcomes import DISPOSITIONS, LEFT_OUT
 from app.text.prediction.methods import method_summary
@@ -42,10 +42,8 @@ def left_out(run: Run) -> str:
     counts = {LEFT_OUT[why]: count for why, count in run.left_out.items()}
     if run.undecided:
         counts[f"{name(run, CAP.name)} lacks an answer, though they vote"] = run.undecided
-    total, reasons = (
-        sum(counts.values()),
-        "; ".join(f"{reason} ({count:,})" for reason, count in counts.items()),
-    )
+    total = sum(counts.values())
+    reasons = "; ".join(f"{reason} ({count:,})" for reason, count in counts.items())
     return f"{total:,} of {counted(run.census.clients, 'client')}: {reasons}" if total else "Nobody"
 
 
