@@ -9,7 +9,7 @@ from msgspec import structs
 from db import schema
 from db.analysis.references import current_reference, publish_default
 from db.engine.connections import PAGE_SIZE, file_of
-from db.formats.cases import unpack_cases
+from db.formats.references import unpack_cases
 from db.records.assessments import strike_out
 from db.records.assignments import assign_client
 from db.records.clients import edit_client, find_client

@@ -24,10 +24,9 @@ from core.stats.confusion import Confusion
 from core.stats.measured import JointCounts, MeasuredScores
 from db.analysis.runs import SavedRun, evaluate_and_keep, evaluated_study, load_study
 from db.clinic import Change, ChangedElsewhereError, Clinic
-from db.formats.cases import pack_cases, unpack_cases
 from db.formats.details import Detail
 from db.formats.instruments import stored_instrument
-from db.formats.references import METADATA
+from db.formats.references import METADATA, pack_cases, unpack_cases
 from db.instruments import check_in_force, text_in_force
 from db.records.provenance import Stamp, as_stamp, with_stamp
 from db.rights.opt_outs import check_willing

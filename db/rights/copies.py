@@ -13,8 +13,8 @@ from db import schema
 from db.actions import Action
 from db.clinic import Clinic
 from db.engine.folders import REPLACED, home_of
-from db.formats.cases import unpack_cases
 from db.formats.details import Detail
+from db.formats.references import unpack_cases
 from db.records.clients import DETAILS, Details
 from db.rights.entries import entries_of, first_entered
 from db.snapshots.catalogue import Backup, BackupKind, backups_of, worth_keeping

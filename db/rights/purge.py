@@ -20,7 +20,7 @@ from core.records.matching.sameness import ASSESSMENT, CLIENT, DISCHARGE, Samene
 from db import schema
 from db.engine.arrays import Arrays, load_columns
 from db.erased import Identity, RemovedCase, remaining_cases
-from db.formats.cases import pack_cases, unpack_cases
+from db.formats.references import pack_cases, unpack_cases
 from db.formats.results import RESULT
 from db.records.mergers import family
 from db.rights.scrubbing import changeable

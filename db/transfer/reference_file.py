@@ -33,12 +33,11 @@ from db.engine.bulk import read_rows
 from db.engine.folders import check_replaceable, file_errors
 from db.engine.keys import Box, new_code, tidy_code
 from db.erased import Erasure, cuts_of, erasures_in, remaining_cases
-from db.formats.cases import pack_cases, unpack_cases
 from db.formats.details import Detail
 from db.formats.erasures import ERASURE
 from db.formats.instruments import stored_instrument
 from db.formats.keys import box_from_msgpack, box_to_msgpack
-from db.formats.references import METADATA, FileContent
+from db.formats.references import METADATA, FileContent, pack_cases, unpack_cases
 from db.formats.stored import NewerFormatError
 from db.records.course.history import load_history
 from db.records.instrument_versions import make_room_for

@@ -13,7 +13,7 @@ from core.evaluation.kcurve import k_curve
 from core.instruments.instrument import rai_hc
 from core.prediction.published_cases import PublishedCases
 from core.records.synthetic.cohorts import DEMO_ROWS, synthetic_cohort
-from db.formats.cases import pack_cases, unpack_cases
+from db.formats.references import pack_cases, unpack_cases
 from tests.benchmarks.timing import Result, best_of
 from tests.evaluations import study_of
 

@@ -16,7 +16,7 @@ from core.prediction.reference import Reference
 from core.progress import quiet
 from core.records.synthetic.simulation import simulate
 from core.stats.confusion import Confusion
-from db.formats.cases import pack_cases, unpack_cases
+from db.formats.references import pack_cases, unpack_cases
 from tests import twins
 from tests.evaluations import sample_cohort, study_of
 

@@ -14,7 +14,7 @@ from core.progress import quiet
 from core.records.cases import select_cases
 from core.records.outcomes import Reason
 from core.records.synthetic.simulation import simulate
-from db.formats.cases import pack_cases, unpack_cases
+from db.formats.references import pack_cases, unpack_cases
 from tests import twins
 from tests.trainings import graded_clients, graded_training, reference_of
 

@@ -10,7 +10,7 @@ from core.records.matching.hashing import client_key
 from db import schema
 from db.analysis.references import current_reference, publish_default
 from db.clinic import Clinic
-from db.formats.cases import unpack_cases
+from db.formats.references import unpack_cases
 from db.transfer.imports import import_cohort
 from db.transfer.reference_file import _read, receive_reference, recognise_own_clients, send_reference
 from tests.records import damage, live_rows, made_up_cohort
