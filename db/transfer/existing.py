@@ -59,7 +59,7 @@ def load_existing(connection: Connection, file: Cohort, progress: Progress = qui
         connection, select(*entered.c["client", "date", "outcome"]).where(schema.live(entered))
     )
     fill_in(visits.outcome, keys_of(visits.client), visits.date, {**said, "client": keys_of(said["client"])})
-    regions = {*visits.region[visits.live], *clients.region[clients.live]}
+    regions = {*visits.region[visits.live], *clients.region[clients.live]} - {""}
     return ExistingRecords(clients, visits, discharges, regions)
 
 

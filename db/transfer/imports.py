@@ -85,15 +85,8 @@ def check_kind(clinic: Clinic, *, synthetic: bool) -> None:
         )
 
 
-def preview_import(
-    clinic: Clinic, reading: Reading, progress: Progress = quiet
-) -> tuple[Reading, ImportCounts]:
-    """The reading, with the rows that disagree with the clinic as problems; and what the others would add."""
-    reading, plan = plan_import(clinic, reading, progress)
-    return reading, plan.counts
-
-
 def plan_import(clinic: Clinic, reading: Reading, progress: Progress = quiet) -> tuple[Reading, Plan]:
+    """The reading, with the rows that disagree with the clinic as problems; and the plan for the others."""
     check_kind(clinic, synthetic=reading.matched.synthetic)
     with clinic.reading("supervisor") as connection:
         held = load_existing(connection, reading.cohort, part(progress, 0, 0.7))

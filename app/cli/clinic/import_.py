@@ -13,7 +13,6 @@ from core.saving import refuse_to_overwrite
 from core.sheets import save_sheet
 from db.analysis.references import current_reference, publish_default
 from db.clinic import Clinic
-from db.records.clients import known_regions
 from db.transfer.imports import import_cohort, plan_import, remember_choices, remembered_choices
 
 
@@ -33,23 +32,27 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     refuse_to_overwrite(args.problems, args.file)
     with signed_in(args) as clinic:
-        choices = choices_of(args, clinic.instrument, remembered_choices(clinic))
-        reading = read_file(args.file, clinic.instrument, args, choices)
-        require_headings(args, reading)
-        reading, plan = plan_import(clinic, reading, show_progress)
-        counts = plan.counts
-        if args.problems and reading.problems:
-            save_sheet(reading.problems.sheet(), args.problems)
-            note(words.WRONG_ROWS_SAVED.format(path=args.problems))
-        cohort = sound_cohort(reading, args, known_regions(clinic))
-        if not args.dry_run:
-            counts = counts and import_cohort(clinic, cohort, args.file.name, show_progress, plan)
-            remember_choices(clinic, choices.after(reading.matched.source.traits))
-        note(has_added(counts, dry_run=args.dry_run))
-        for text in left_out(counts):
-            note(text)
+        _import(clinic, args)  # apart, so that the file's memory is free again before publishing
         if not args.dry_run:
             _offer_to_publish(clinic, args)
+
+
+def _import(clinic: Clinic, args: Namespace) -> None:
+    choices = choices_of(args, clinic.instrument, remembered_choices(clinic))
+    reading = read_file(args.file, clinic.instrument, args, choices)
+    require_headings(args, reading)
+    reading, plan = plan_import(clinic, reading, show_progress)
+    counts = plan.counts
+    if args.problems and reading.problems:
+        save_sheet(reading.problems.sheet(), args.problems)
+        note(words.WRONG_ROWS_SAVED.format(path=args.problems))
+    cohort = sound_cohort(reading, args, plan.held.regions)
+    if not args.dry_run:
+        counts = counts and import_cohort(clinic, cohort, args.file.name, show_progress, plan)
+        remember_choices(clinic, choices.after(reading.matched.source.traits))
+    note(has_added(counts, dry_run=args.dry_run))
+    for text in left_out(counts):
+        note(text)
 
 
 def _offer_to_publish(clinic: Clinic, args: Namespace) -> None:

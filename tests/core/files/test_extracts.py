@@ -8,7 +8,7 @@ import pytest
 from app.text.files.reading import file_notes
 from core.files.choices import Choices
 from core.files.questions import About
-from db.transfer.imports import import_cohort, preview_import
+from db.transfer.imports import import_cohort, plan_import
 from tests.extracts import cohort_in, contents, extract, held, matched, reading, saved
 
 FOLDER = Path(__file__).parent / "extracts"
@@ -78,8 +78,8 @@ def test_it_has_wrong_rows(name, rows):
 def test_ids_with_and_without_a_decimal_are_one_client(clinic, step):
     first, second = ("tw-num.csv", "id-float.csv")[::step]
     import_cohort(clinic, cohort_in(FOLDER / first), first)
-    read, counts = preview_import(clinic, reading(FOLDER / second))
-    assert (len(read.problems), bool(counts), len(held(clinic).clients)) == (0, False, 8)
+    read, plan = plan_import(clinic, reading(FOLDER / second))
+    assert (len(read.problems), bool(plan.counts), len(held(clinic).clients)) == (0, False, 8)
 
 
 @pytest.fixture

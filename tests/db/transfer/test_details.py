@@ -11,7 +11,7 @@ from core.files.import_plan import ImportCounts
 from db import schema
 from db.backup.write import back_up
 from db.transfer import imports
-from db.transfer.imports import import_cohort, preview_import
+from db.transfer.imports import import_cohort, plan_import
 from db.transfer.merge.merging import merge
 from db.transfer.withdrawals import past_imports, withdraw_import
 from tests.clinics import SUPERVISOR
@@ -160,8 +160,8 @@ def test_an_outcome_that_cannot_be_placed(clinic, tmp_path, rows, why):
     read = reading(saved(tmp_path, f"client_id,outcome\n{rows}"))
     with pytest.raises(UserError, match=why):
         import_cohort(clinic, read.cohort, "ends.csv")
-    read, counts = preview_import(clinic, read)
-    assert (read.problems.wrong.all(), bool(counts)) == (True, False)
+    read, plan = plan_import(clinic, read)
+    assert (read.problems.wrong.all(), bool(plan.counts)) == (True, False)
 
 
 @pytest.mark.parametrize("step", [1, -1])

@@ -17,7 +17,6 @@ from db.records.clients import edit_client
 from db.transfer.imports import (
     import_cohort,
     plan_import,
-    preview_import,
     remember_choices,
     remembered_choices,
 )
@@ -68,11 +67,9 @@ def test_a_cancelled_import_leaves_nothing(clinic, tmp_path, when):
 )
 def test_ids_that_lost_their_zeros_do_not_double_a_client(clinic, tmp_path, change, wrong):
     bring_in(clinic, tmp_path, A | {"client_id": "001017"}, B)
-    read, tally = preview_import(
-        clinic, reading(saved(tmp_path, extract(A | {"client_id": "1017"} | change)))
-    )
+    read, plan = plan_import(clinic, reading(saved(tmp_path, extract(A | {"client_id": "1017"} | change))))
     assert ["leading zeros" in problem.why for problem in read.problems] == [True] * wrong
-    assert tally.clients == 1 - wrong
+    assert plan.counts.clients == 1 - wrong
 
 
 def test_a_corrected_region_does_not_pass_for_already_present(clinic, tmp_path):
@@ -112,9 +109,9 @@ def test_a_row_that_disagrees_with_the_clinic_is_reported(clinic, tmp_path, chan
         import_cohort(clinic, read.cohort, "b.csv")
     assert contents(held(clinic)) == before
 
-    read, tally = preview_import(clinic, read)
+    read, plan = plan_import(clinic, read)
     assert [(problem.row, problem.column) for problem in read.problems] == [(3, column)]
-    assert import_cohort(clinic, read.cohort, "b.csv") == tally == ImportCounts(1, 1, 0, 0, 0, 0)
+    assert import_cohort(clinic, read.cohort, "b.csv") == plan.counts == ImportCounts(1, 1, 0, 0, 0, 0)
 
 
 def test_a_plan_that_another_import_has_overtaken_is_made_again(clinic, tmp_path):

@@ -8,7 +8,6 @@ from app.text.files import importing as words
 from app.text.files.reading import end_note, file_notes, row_notes, slip_notes
 from core.files.choices import Choices
 from core.files.headings import Headings
-from core.files.import_plan import ImportCounts
 from core.files.matching import Matched, match_columns
 from core.files.overview import FileColumn, overview
 from core.files.questions import accent_readings
@@ -18,8 +17,7 @@ from core.files.tables.opening import read_grid
 from core.progress import Progress, part
 from core.records.extracts import end_matters
 from db.clinic import Clinic
-from db.records.clients import known_regions
-from db.transfer.imports import check_kind, preview_import, remembered_choices
+from db.transfer.imports import Plan, check_kind, plan_import, remembered_choices
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +25,7 @@ class Outlook:
     """What importing would do."""
 
     reading: Reading
-    counts: ImportCounts
+    plan: Plan
     incomplete: int
     notes: list[str]
     slips: list[str]
@@ -56,7 +54,9 @@ class Checked:
         """What is left to settle, or else what importing would do."""
         if self.outlook is None:
             return words.still_to_settle(self.matched.questions)
-        return "\n".join([words.will_add(self.outlook.reading, self.outlook.counts), *self.outlook.slips])
+        return "\n".join(
+            [words.will_add(self.outlook.reading, self.outlook.plan.counts), *self.outlook.slips]
+        )
 
 
 def open_file(
@@ -82,15 +82,15 @@ def check_grid(
     check_kind(clinic, synthetic=matched.synthetic)
     outlook = None
     if not matched.questions:
-        reading, counts = preview_import(clinic, read_rows(matched, until=until), part(progress, 0.4, 1))
+        reading, plan = plan_import(clinic, read_rows(matched, until=until), part(progress, 0.4, 1))
         reading.problems[:1]  # sorts them, which would otherwise fall to the window's thread
         cohort, ending = reading.cohort, end_note(reading, words.SET_THE_END)
         outlook = Outlook(
             reading,
-            counts,
+            plan,
             reading.incomplete,
-            notes=ending + file_notes(matched) + row_notes(reading) + words.left_out(counts),
-            slips=slip_notes(reading, known_regions(clinic)),
+            notes=ending + file_notes(matched) + row_notes(reading) + words.left_out(plan.counts),
+            slips=slip_notes(reading, plan.held.regions),
             until=cohort.complete_to(date.today()).max().item() if end_matters(cohort) else None,
         )
     return Checked(

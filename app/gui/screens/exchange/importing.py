@@ -109,12 +109,12 @@ class ImportDialog(Dialog):
         assert self._checked.outlook
         self._until.optional()
         clinic, name = self._workspace.clinic, self._path.name
-        cohort, choices = self._checked.outlook.reading.cohort, self._checked.choices
+        outlook, choices = self._checked.outlook, self._checked.choices
         choices = choices.after(self._checked.matched.source.traits)
 
         def bring_in(progress: Progress) -> ImportCounts:
             remember_choices(clinic, choices)  # first, so that they outlast a failure
-            return import_cohort(clinic, cohort, name, progress)
+            return import_cohort(clinic, outlook.reading.cohort, name, progress, outlook.plan)
 
         return bring_in
 
@@ -205,7 +205,12 @@ class ImportDialog(Dialog):
         outlook = self._outlook
         problems = outlook.reading.problems if outlook else None
         wrong = problems.wrong_rows if problems else 0
-        counts = outlook and (outlook.counts.assessments, outlook.counts.present, outlook.incomplete, wrong)
+        counts = outlook and (
+            outlook.plan.counts.assessments,
+            outlook.plan.counts.present,
+            outlook.incomplete,
+            wrong,
+        )
         for place, figure in enumerate(self._figures):
             figure.say(f"{counts[place]:,}" if counts else "–")
         self._figures[-1].say(self._figures[-1].text(), "bad" if wrong else "text")
@@ -227,7 +232,7 @@ class ImportDialog(Dialog):
         for widget in (self._skip, self._save):
             widget.setVisible(wrong and idle)
         self.confirm.setEnabled(
-            idle and bool(outlook and outlook.counts) and (self._skip.isChecked() or not wrong)
+            idle and bool(outlook and outlook.plan.counts) and (self._skip.isChecked() or not wrong)
         )
 
     def _choose_problem_file(self) -> None:
