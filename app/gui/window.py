@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 from uuid import UUID
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -32,6 +32,7 @@ from db.records.assessments import Record
 from db.records.drafts import Draft
 
 _NARROW = 1340
+_NESTING = 8  # widgets within widgets
 _SERVER_PATIENCE = 1  # second
 
 
@@ -89,6 +90,13 @@ class Window(QMainWindow):
         if isinstance(screen, CaseloadScreen | AssessmentScreen):
             screen.take_focus()
         return screen
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.UpdateRequest:
+            # A change of size climbs one parent at each turn of the event loop, and each turn would paint.
+            for _ in range(_NESTING):
+                QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if (event.oldSize().width() < _NARROW) != (self.width() < _NARROW) or not event.oldSize().isValid():

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -153,6 +153,7 @@ def _counts(condition: Condition, item: Item, code: str) -> bool:
     return bool(code and item.is_present(code)) == (item.id in condition.of)
 
 
+@lru_cache(maxsize=8)  # it is wanted at every key press
 def _shared_items(instrument: Instrument, rule: Rule) -> list[_Shared]:
     conditions = list(rule.walk())
     raw = [name for condition in conditions for name in (*condition.codes, *condition.ranges)]

@@ -110,6 +110,9 @@ class Instrument(Section, frozen=True, kw_only=True, dict=True):
         for condition in self.protocol.walk():
             self._check_condition(condition)
 
+    def __hash__(self) -> int:
+        return hash((self.id, self.version))
+
     @cached_property
     def fingerprint(self) -> str:
         """Workstations number their own versions. This is alike just where the content is, in any order."""

@@ -28,7 +28,7 @@ class Condition(Section, frozen=True, kw_only=True):
         refuse((key for key, (low, high) in self.ranges.items() if low > high), f"{name} runs backwards for")
 
     def __hash__(self) -> int:
-        return hash((self.label, self.at_least, self.items))
+        return hash(self.label)
 
     @property
     def items(self) -> tuple[str, ...]:
@@ -67,6 +67,9 @@ class Rule(Section, frozen=True, kw_only=True):
         require(not self.levels or any(each.positive for each in self.levels), "no level is `positive`")
         hiding = (each.label for each in self.levels[:-1] if not each.conditions)
         refuse(hiding, "a level without conditions must come last")
+
+    def __hash__(self) -> int:
+        return hash(self.name)
 
     @property
     def title(self) -> str:

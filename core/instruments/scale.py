@@ -1,7 +1,7 @@
 """A scale: a score worked out from several items."""
 
 from collections.abc import Mapping
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Annotated, Literal
 
 import numpy as np
@@ -25,7 +25,7 @@ class Step(Section, frozen=True, kw_only=True):
         require(self.at_least <= len(self.of), f"step {self.score} asks for more items than it lists")
 
 
-class Scale(Section, frozen=True, kw_only=True):
+class Scale(Section, frozen=True, kw_only=True, dict=True):
     """Either a sum of `terms`, each the most points among its items, or the highest of `steps` reached."""
 
     id: str = ""  # by which the rule names it, and a vendor's extract its own score
@@ -38,7 +38,7 @@ class Scale(Section, frozen=True, kw_only=True):
     def check(self) -> None:
         require(bool(self.terms) != bool(self.steps), f"scale “{self.label}” needs either `terms` or `steps`")
 
-    @property
+    @cached_property
     def items(self) -> tuple[str, ...]:
         groups = self.terms or [step.of for step in self.steps]
         return tuple(dict.fromkeys(item_id for group in groups for item_id in group))

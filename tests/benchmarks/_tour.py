@@ -36,9 +36,8 @@ def key(text, code=Qt.Key.Key_A):
     start = time.perf_counter()
     target = QApplication.focusWidget()
     QApplication.sendEvent(target, QKeyEvent(QKeyEvent.Type.KeyPress, code, Qt.NoModifier, text))
-    # Layouts first, then the painting that they ask for.
-    QApplication.sendPostedEvents()
-    QApplication.sendPostedEvents()
+    for _ in range(5):  # a layout or a painting may ask for another
+        QApplication.sendPostedEvents()
     return time.perf_counter() - start
 
 

@@ -49,8 +49,11 @@ MOVING = (
 
 def about_client(client: Client) -> str:
     """What tells this client from a namesake."""
-    born = f"born {client.birth_date}" if client.birth_date else ""
-    return dotted(client.client_id if client.name else "", born, client.region)
+    return dotted(client.client_id if client.name else "", born(client), client.region)
+
+
+def born(client: Client) -> str:
+    return f"born {client.birth_date}" if client.birth_date else ""
 
 
 def identified(client: Client) -> str:

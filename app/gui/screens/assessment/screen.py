@@ -6,6 +6,7 @@ from datetime import date
 from functools import partial
 
 import msgspec
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -55,6 +56,7 @@ class AssessmentScreen(QWidget):
         self._results = Viewport()
         self._results.hold(self.view)
         self._results.setMinimumWidth(286)
+        self._results.installEventFilter(self)
         share = 72 if self.form.sheet.long else 54
         halves = row((self.form, share), (self._results, 100 - share), spacing=6)
         body = Viewport()  # in a small window it scrolls, and the heading stays in view
@@ -108,8 +110,11 @@ class AssessmentScreen(QWidget):
         edge = 12 if self.width() >= _NARROW else 4
         self._layout.setContentsMargins(edge, min(edge, 10), edge, edge)
         self.form.body.setContentsMargins(edge - 2, 4, edge - 2, edge - 2)
-        self._layout.activate()
-        self.view.fit(self._results.width())
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QResizeEvent):  # of the results' viewport
+            self.view.fit(event.size().width())
+        return False
 
     def showEvent(self, event: QShowEvent) -> None:
         """The record or the client may have changed on another screen."""

@@ -24,7 +24,7 @@ class Grid:
         """A compact grid has no room for ids, and its few longest rows of codes push their meaning along."""
         small, normal = QFontMetrics(font(11)), QFontMetrics(font())
         ids = 0 if compact else min(70, max(small.horizontalAdvance(item.id) for item in items)) + GAP
-        codes = ids + 2 * GAP + min(220, max(normal.horizontalAdvance(item.label) for item in items))
+        codes = ids + 2 * GAP + min(240, max(normal.horizontalAdvance(item.label) for item in items))
         widths = sorted(map(codes_width, items))
         meaning = codes + widths[len(widths) * 3 // 4 if compact else -1] + GAP
         longest = max((normal.horizontalAdvance(m) for item in items for m in item.codes.values()), default=0)

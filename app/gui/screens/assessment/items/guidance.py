@@ -6,7 +6,8 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from app.gui.widgets.basics import Label, column
+from app.gui.widgets.basics import column
+from app.gui.widgets.live_label import LiveLabel
 from app.gui.widgets.theme import font
 from app.text.instruments import items as words
 from core.instruments.item import Item
@@ -18,7 +19,7 @@ class Guidance(QWidget):
     def __init__(self, items: Sequence[Item]) -> None:
         super().__init__()
         self._items, self._footnote = items, ""
-        self._about, self._codes = Label("", "small", wrap=True), Label("", "small", "muted", wrap=True)
+        self._about, self._codes = LiveLabel("small"), LiveLabel("small", "muted")
         self.setLayout(column(self._about, self._codes, None, spacing=0))
         self.setContentsMargins(8, 2, 0, 0)
 
@@ -38,5 +39,4 @@ class Guidance(QWidget):
 
     def show_item(self, item: Item | None, hint: str = "", *, refused: bool = False) -> None:
         self._about.setText(words.guidance(item) if item else "")
-        self._about.setHidden(not self._about.text())
         self._codes.say(self._footnote or hint or words.KEYS, "bad" if refused else "muted")

@@ -91,7 +91,7 @@ class ItemRow(QWidget):
             elif self.hasFocus() or self._refused:
                 painter.fillRect(self.rect(), theme.qt("bad_soft" if self._refused else "accent_soft"))
                 painter.fillRect(0, 0, 3, self.height(), theme.qt("bad" if self._refused else "accent"))
-            self._text(painter, self.item.label, grid.label, grid.codes, ink)
+            self._text(painter, self.item.label, grid.label, grid.codes - GAP // 2, ink)
             self._paint_codes(painter)
             self._paint_remarks(painter, grid.meaning, ink)
             painter.setFont(font(11))

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from app.gui.widgets.basics import Card, Label, column, row, tooltip
+from app.gui.widgets.live_label import LiveLabel
 from app.gui.widgets.theme import Tone
 from app.text.instruments.cap import Reason, cap_name, cap_reasons, cap_verdict
 from app.text.instruments.names import positive_tone, reconstruction_note, rule_name
@@ -16,7 +17,7 @@ from core.instruments.instrument import Instrument
 
 class CapCard(Card):
     def __init__(self, instrument: Instrument) -> None:
-        self._verdict, self._reasons = Label("", "title", wrap=True), column(spacing=2)
+        self._verdict, self._reasons = LiveLabel("title"), column(spacing=2)
         super().__init__(rule_name(instrument), self._verdict, self._reasons, None)
         self._instrument = instrument
         # A negative call is no error, so it is not red.
@@ -41,8 +42,8 @@ class CapCard(Card):
 class _Line(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._mark, self._label = Label(), Label(wrap=True)
-        self._detail = Label("", "small", "muted", wrap=True)
+        self._mark, self._label = Label(), LiveLabel()
+        self._detail = LiveLabel("small", "muted")
         self._mark.setFixedWidth(14)
         self._mark.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.setLayout(row(self._mark, (column(self._label, self._detail, spacing=0), 1), spacing=4))

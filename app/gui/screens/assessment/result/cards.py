@@ -4,7 +4,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from app.gui.widgets.basics import Card, ElidedLabel, Label
+from app.gui.widgets.basics import Card, ElidedLabel
+from app.gui.widgets.live_label import LiveLabel
 from app.gui.widgets.theme import colors, font
 from app.text.prediction import result as words
 from app.text.prediction.basis import threshold_means
@@ -16,9 +17,9 @@ class EstimateCard(Card):
     def __init__(self, instrument: Instrument, *links: QWidget) -> None:
         self._instrument = instrument
         self._verdict = ElidedLabel("", "title")
-        self._sentence = Label(wrap=True)
+        self._sentence = LiveLabel()
         self._gauge = Gauge(instrument)
-        self._detail = Label("", "small", "muted", wrap=True)
+        self._detail = LiveLabel("small", "muted")
         super().__init__(
             "Similar clients", self._verdict, self._sentence, self._gauge, self._detail, None, extras=links
         )
@@ -31,7 +32,7 @@ class EstimateCard(Card):
         self._verdict.say(str(verdict), verdict.tone)
         if result is None or similar is None:
             self._sentence.setText(why_none)
-            self._detail.clear()
+            self._detail.setText("")
             return
         self._sentence.setText(words.vote(instrument, similar))
         lines = words.interval(similar), words.answers_left(result), words.remark(instrument, similar)
@@ -86,5 +87,5 @@ class Gauge(QWidget):
                 painter.drawText(QPointF(0, middle + 23), "0%")
             if left + width < self.width() - 38:
                 painter.drawText(
-                    QRectF(0, middle + 11, self.width(), 16), Qt.AlignmentFlag.AlignRight, "100%"
+                    self.width() - painter.fontMetrics().horizontalAdvance("100%"), middle + 23, "100%"
                 )

@@ -1,5 +1,7 @@
 """What became of all of the voters, and the score to expect."""
 
+import math
+
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
@@ -16,7 +18,6 @@ from core.numbers import percent
 from core.prediction.result import Similar
 
 _BAR, _LINE, _SWATCH = 8, 15, 11
-_KEY_WIDTH = 800  # that a key of every kind of outcome needs, with what wrapping wastes
 
 
 class OutcomeBar(QWidget):
@@ -25,37 +26,42 @@ class OutcomeBar(QWidget):
     def __init__(self, instrument: Instrument) -> None:
         super().__init__()
         self._instrument, self._shares = instrument, list[words.Share]()
+        # Each kind of outcome met so far has room in the key, so that the list below stays still.
+        self._widths: dict[str, int] = {}
+        self._columns = 1
 
     def show_vote(self, similar: Similar | None) -> None:
         self._shares = words.shares(self._instrument, similar) if similar else []
         self.setAccessibleName(words.shares_line(self._instrument, similar) if similar else "")
+        for label in {share.label for share in self._shares} - self._widths.keys():
+            self._widths[label] = _SWATCH + QFontMetrics(font(11)).horizontalAdvance(f"{label} 100% ")
+            self._fit_key()
         self.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """Its height follows the width alone, so that the list below stays still while answers are typed."""
-        needed = _KEY_WIDTH if self._instrument.outcome.follow_up else _KEY_WIDTH // 2
-        self.setFixedHeight(_BAR + 6 + _LINE * (1 + needed // max(self.width(), 200)))
+        self._fit_key()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, total, metrics = colors(), sum(share.voters for share in self._shares), QFontMetrics(font(11))
-        left, x, y = 0.0, 0, _BAR + 6
+        theme, total, left = colors(), sum(share.voters for share in self._shares), 0.0
         with QPainter(self) as painter:
             painter.setFont(font(11))
             painter.setPen(theme.qt("text"))
-            for share in self._shares:
-                color, width = (
-                    theme.qt(share.tone, 1 if share.positive else 0.55),
-                    self.width() * share.voters / total,
-                )
+            for place, share in enumerate(self._shares):
+                color = theme.qt(share.tone, 1 if share.positive else 0.55)
+                width = self.width() * share.voters / total
                 painter.fillRect(QRectF(left, 4, max(1, width - 1), _BAR), color)
                 left += width
-                text = f"{share.label} {percent(share.voters / total, 0)}"
-                room = _SWATCH + metrics.horizontalAdvance(text)
-                if x and x + room > self.width():
-                    x, y = 0, y + _LINE
+                down, across = divmod(place, self._columns)
+                x, y = self.width() * across // self._columns, _BAR + 6 + _LINE * down
                 painter.fillRect(x, y + 4, 8, 8, color)
-                painter.drawText(x + _SWATCH, y + 12, text)
-                x += room + 10
+                painter.drawText(x + _SWATCH, y + 12, f"{share.label} {percent(share.voters / total, 0)}")
+
+    def _fit_key(self) -> None:
+        """In equal columns, and lines that are equally full."""
+        kinds, widest = max(1, len(self._widths)), max(self._widths.values(), default=1)
+        lines = math.ceil(kinds / max(1, self.width() // widest))
+        self._columns = math.ceil(kinds / lines)
+        self.setFixedHeight(_BAR + 8 + _LINE * lines)
 
 
 class ForecastPanel(QWidget):

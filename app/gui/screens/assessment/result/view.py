@@ -10,7 +10,18 @@ from app.gui.screens.assessment.result.cards import EstimateCard
 from app.gui.screens.assessment.result.neighbours import KEY, NeighbourTable
 from app.gui.screens.assessment.result.outlook import ForecastPanel, OutcomeBar
 from app.gui.screens.assessment.result.readiness import ReadinessCard
-from app.gui.widgets.basics import Button, Card, ElidedLabel, Label, Notice, column, panel, row, shortcut
+from app.gui.widgets.basics import (
+    Button,
+    Card,
+    ElidedLabel,
+    Label,
+    Notice,
+    Viewport,
+    column,
+    panel,
+    row,
+    shortcut,
+)
 from app.gui.widgets.jobs import Job
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
@@ -70,25 +81,16 @@ class ResultView(QWidget):
         listed = row(self._count, None, self._show_all), ElidedLabel(KEY, "small", "muted")
         self._tabs.addTab(panel(column(self._outcomes, self.neighbours, *listed, spacing=0)), "The nearest")
         self._tabs.addTab(self._forecast, "Forecast")
-        self._tabs.addTab(
-            panel(column(self._what_ifs, Label(words.ASSOCIATION, "small", "muted", wrap=True))),
-            "What would move it",
-        )
+        # In a viewport, or its wrapped note would have the tabs claim their full height from the cards.
+        self._tabs.addTab(page := Viewport(), "What would move it")
+        page.hold(panel(column(self._what_ifs, Label(words.ASSOCIATION, "small", "muted", wrap=True))))
         self._details = details = Card("", self._tabs)
         self._readiness = ReadinessCard(workspace)
         self._cards = row((self._cap, 4), (self._estimate, 5))
         abbreviations = ElidedLabel(in_full(self._instrument), "small", "muted")
-        self.setLayout(
-            column(
-                self._cards,
-                self._recovery,
-                self._cautions,
-                (details, 1),
-                (self._readiness, 1),
-                abbreviations,
-                spacing=6,
-            )
-        )
+        above = self._cards, self._recovery, self._cautions
+        self._layout = column(*above, (details, 1), (self._readiness, 1), abbreviations, spacing=6)
+        self.setLayout(self._layout)
 
         self._exploring = Job(self)
         self._pause = QTimer(self, singleShot=True, interval=120)
@@ -154,11 +156,10 @@ class ResultView(QWidget):
         self._what_ifs.show_rows(self._what_ifs.rows, _WHAT_IF_COLUMNS if wide else _NARROW_WHAT_IF_COLUMNS)
 
     def minimumSizeHint(self) -> QSize:
-        """Without a table to give way, it is all text, which Qt would cut short and not scroll."""
-        size = super().minimumSizeHint()
-        if self._details.isHidden() and (viewport := self.parentWidget()):
-            size.setHeight(self.heightForWidth(max(size.width(), viewport.width())))
-        return size
+        """With room for every wrapped line, which Qt would otherwise cut short and not scroll."""
+        least, viewport = self._layout.minimumSize(), self.parentWidget()
+        width = max(least.width(), (viewport or self).width())
+        return QSize(least.width(), self._layout.minimumHeightForWidth(width))
 
     @property
     def _similar(self) -> Similar | None:
