@@ -210,7 +210,7 @@ opt_outs = _records("opt_outs", _required("client", Id))
 # All that is left of erased clients; see `db.erased`.
 erasures = _records("erasures", _required("traces", LargeBinary))
 
-# `marks` has a digest of each of the file's rows, by which `db.transfer.withdrawals` knows what it also held.
+# `marks` are the hashes of all that the file said; see `db.formats.imports`.
 imports = _records(
     "imports", _required("file_name", Text), _required("summary", Text), Column("marks", LargeBinary)
 )

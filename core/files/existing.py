@@ -11,7 +11,7 @@ from core.columns import UNKNOWN, Bits, Bools, Columns, Dates, Ints, Texts
 from core.files.values.cells import as_ids
 from core.records.cohort import Clients, Cohort
 from core.records.episodes import deaths, earliest, latest
-from core.records.matching.hashing import find, keys_of, numbered
+from core.records.matching.hashing import find, found_in, keys_of, numbered
 from core.records.matching.sameness import ASSESSMENT, Person, id_keys
 from core.records.validity import count_flaws
 
@@ -111,9 +111,9 @@ def respelled_clients(cohort: Cohort, new: Bools, held: ExistingRecords) -> Bool
     double[new] = [rows.get(key, UNKNOWN) for key in id_keys(clients.client_id[new])]
     if np.all(double == UNKNOWN):
         return found
-    ours = ASSESSMENT.marks(keys_of(held.clients.client)[double][table.client], vars(table))
-    theirs = ASSESSMENT.marks(keys_of(held.assessments.client), vars(held.assessments))
-    assessed = set(table.client[find(ours, theirs) != UNKNOWN].tolist())
+    ours = ASSESSMENT.hashes(keys_of(held.clients.client)[double][table.client], vars(table))
+    theirs = ASSESSMENT.hashes(keys_of(held.assessments.client), vars(held.assessments))
+    assessed = set(table.client[found_in(ours, theirs)].tolist())
     for row in np.flatnonzero(double != UNKNOWN).tolist():
         other = Person.at(held.clients, double[row])
         found[row] = Person.at(clients, row).is_respelled(other, same_assessment=row in assessed)

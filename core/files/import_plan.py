@@ -18,13 +18,14 @@ from core.files.existing import (
 from core.files.parts import Part
 from core.records.cohort import Assessments, Clients, Cohort
 from core.records.matching.hashing import (
-    answer_marks,
-    day_marks,
-    discharge_days,
+    answer_hashes,
+    day_hashes,
+    discharge_day_hashes,
     find,
+    found_in,
     keys_of,
     mixed,
-    text_marks,
+    text_hashes,
 )
 from core.records.matching.sameness import ASSESSMENT, DISCHARGE, SEVERAL, completed, differ, given, homes
 from core.records.matching.spelling import as_regions
@@ -198,11 +199,11 @@ def with_lasting_ids(cohort: Cohort) -> Cohort:
     if cohort.has_ids:
         return cohort
     table, clients = cohort.assessments, cohort.clients
-    marks = mixed(text_marks(clients.name), clients.birth_date.view(np.int64))
-    rows = answer_marks(text_marks(table.region), table.date, table.answers)
-    np.add.at(marks, table.client, rows)
-    file = f"{int(marks.sum()) >> 16:012X}"
-    order = np.argsort(marks, kind="stable")
+    hashes = mixed(text_hashes(clients.name), clients.birth_date.view(np.int64))
+    rows = answer_hashes(text_hashes(table.region), table.date, table.answers)
+    np.add.at(hashes, table.client, rows)
+    file = f"{int(hashes.sum()) >> 16:012X}"
+    order = np.argsort(hashes, kind="stable")
     ids = np.empty(len(clients), object)
     ids[order] = [f"{file}-{number}" for number in range(1, len(clients) + 1)]
     return replace(cohort, clients=replace(clients, client_id=ids), has_ids=True)
@@ -229,8 +230,8 @@ def _with_homes(table: Assessments, keys: Bits, held: ExistingAssessments) -> tu
         return table, states
     held, ours = held.take(held.live), keys[table.client[rows]]
     theirs = keys_of(held.client)
-    home = homes(ours, table.date[rows], theirs, held.date, ASSESSMENT.marks(theirs, vars(held)))
-    known = find(mixed(ours, table.outcome[rows]), mixed(theirs, held.outcome)) != UNKNOWN
+    home = homes(ours, table.date[rows], theirs, held.date, ASSESSMENT.hashes(theirs, vars(held)))
+    known = found_in(mixed(ours, table.outcome[rows]), mixed(theirs, held.outcome))
     states[rows[(home == SEVERAL) & given(table.outcome[rows]) & ~known]] = State.SEVERAL_ASSESSMENTS
     rows, home = rows[home >= 0], home[home >= 0]
     answers = table.answers.astype(np.result_type(table.answers, held.answers))
@@ -252,9 +253,9 @@ def _compare_assessments(
     if not len(held):
         return table, twin, left_out
     ours, theirs, open_ = keys[table.client], keys_of(held.client), states == State.NEW
-    twin[open_] = find(ASSESSMENT.marks(ours, vars(table)), ASSESSMENT.marks(theirs, vars(held)))[open_]
+    twin[open_] = find(ASSESSMENT.hashes(ours, vars(table)), ASSESSMENT.hashes(theirs, vars(held)))[open_]
     rows = np.flatnonzero(open_ & (twin == UNKNOWN))
-    taken = find(day_marks(ours[rows], table.date[rows]), day_marks(theirs, held.date)[held.live]) != UNKNOWN
+    taken = found_in(day_hashes(ours[rows], table.date[rows]), day_hashes(theirs, held.date)[held.live])
     states[rows[taken]] = State.OTHER_ANSWERS
 
     rows = np.flatnonzero(twin != UNKNOWN)
@@ -267,7 +268,7 @@ def _compare_assessments(
         values[rows] = completed(name, before, said)
         gains[name], differs[name] = values[rows] != before, differ(name, values[rows], said)
     # Rows without answers may come several to an assessment. Only one of them can add to it.
-    first = find(marks := old.astype(np.uint64), marks)
+    first = find(hashes := old.astype(np.uint64), hashes)
     again, other_outcome = first != np.arange(len(rows)), np.zeros(len(rows), bool)
     other_outcome[first[given(outcome) & (outcome != outcome[first])]] = True
     fixed = ~live | signed
@@ -290,9 +291,9 @@ def _compare_assessments(
 def _compare_discharges(cohort: Cohort, keys: Bits, held: ExistingDischarges) -> Ints:
     table = cohort.discharges
     ours, theirs = keys[table.client], keys_of(held.client)
-    twin = find(DISCHARGE.marks(ours, vars(table)), DISCHARGE.marks(theirs, vars(held)))
-    held_days = discharge_days(theirs, held.date, held.disposition)[held.live]
-    taken = find(discharge_days(ours, table.date, table.disposition), held_days) != UNKNOWN
+    twin = find(DISCHARGE.hashes(ours, vars(table)), DISCHARGE.hashes(theirs, vars(held)))
+    held_days = discharge_day_hashes(theirs, held.date, held.disposition)[held.live]
+    taken = found_in(discharge_day_hashes(ours, table.date, table.disposition), held_days)
     return np.select([twin != UNKNOWN, taken], [State.PRESENT, State.OTHER_DISPOSITION], State.NEW)
 
 

@@ -17,7 +17,7 @@ from core.files.rows.ids import respellings, strays
 from core.instruments.answers import pack
 from core.records.cohort import Assessments, Clients, Cohort, Discharges
 from core.records.extracts import with_ends
-from core.records.matching.hashing import answer_marks, discharge_marks, find
+from core.records.matching.hashing import answer_hashes, discharge_hashes, find
 from core.records.matching.sameness import ASSESSMENT, completed
 from core.records.validity import contradictions
 
@@ -100,8 +100,8 @@ class Reading:
     def discharge_rows(self) -> Ints:
         day, disposition = self.matched.array(Part.DISCHARGE_DATE), self.matched.array(Part.DISPOSITION)
         rows = np.flatnonzero(~self.problems.wrong & ~np.isnat(day) & (disposition != ""))
-        marks = discharge_marks(self.rows.client[rows], day[rows], disposition[rows])
-        return rows[np.sort(np.unique(marks, return_index=True)[1])]
+        hashes = discharge_hashes(self.rows.client[rows], day[rows], disposition[rows])
+        return rows[np.sort(np.unique(hashes, return_index=True)[1])]
 
     @property
     def repeats(self) -> int:
@@ -126,8 +126,8 @@ class Reading:
         first, table = rows.copy(), self.rows
         places = np.flatnonzero(shared(table.client[rows]) & table.assessed[rows])
         some = rows[places]
-        marks = answer_marks(self.matched.owners[some], table.date[some], table.answers[some])
-        first[places] = some[find(marks, marks)]
+        hashes = answer_hashes(self.matched.owners[some], table.date[some], table.answers[some])
+        first[places] = some[find(hashes, hashes)]
         return rows, first
 
     def _merged_repeats(self) -> Assessments:

@@ -21,7 +21,7 @@ from core.progress import Progress, part, quiet
 from core.records.cases import baselines
 from core.records.cohort import Cohort
 from core.records.episodes import latest, standings
-from core.records.matching.hashing import find, keys_of
+from core.records.matching.hashing import found_in, keys_of
 from core.records.matching.identity import search_key
 from core.records.outcomes import derive_outcomes
 from core.records.referrals import REVIEW_AFTER, URGENCIES
@@ -111,7 +111,7 @@ def take_in_import(clinic: Clinic, connection: Connection, found: Comparison, uu
     # Those whom an import that was since withdrawn had brought before may be assigned or merged.
     noted = union(select(schema.assignments.c.client), select(schema.mergers.c.survivor)).subquery()
     again = load_columns(connection, select(noted.c.client))["client"]
-    again = np.concatenate([again[find(keys_of(again), keys_of(clients)) != UNKNOWN], uuids[found.changed]])
+    again = np.concatenate([again[found_in(keys_of(again), keys_of(clients))], uuids[found.changed]])
     if len(again) > FEW:
         summarise(clinic, connection, None)
     else:

@@ -1,7 +1,13 @@
-"""What an import added, `imports.summary`, and the choices remembered for the next. Both in JSON."""
+"""What an import leaves: `imports.summary` and the choices remembered for the next, in JSON; and hashes.
 
+`imports.marks` has a hash of each thing that the file said, by which a withdrawal knows what it also held.
+`extracts.clients` has the sorted keys of its clients. Both are 64-bit, little-endian and end to end.
+"""
+
+import numpy as np
 from msgspec import field
 
+from core.columns import Bits
 from db.formats.stored import Format, Stored
 
 
@@ -35,3 +41,15 @@ class Choices(Stored):
 
 SUMMARY = Format(Counts)
 CHOICES = Format(Choices)
+
+
+# First among the hashes of each import that hashed its assessments' details, as format 1 did not.
+DETAILED = np.uint64(2)
+
+
+def pack_hashes(hashes: Bits) -> bytes:
+    return hashes.astype("<u8", copy=False).tobytes()
+
+
+def unpack_hashes(stored: bytes) -> Bits:
+    return np.frombuffer(stored, "<u8")

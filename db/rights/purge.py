@@ -20,6 +20,7 @@ from core.records.matching.sameness import ASSESSMENT, CLIENT, DISCHARGE, Samene
 from db import schema
 from db.engine.arrays import Arrays, load_columns
 from db.erased import Identity, RemovedCase, remaining_cases
+from db.formats.imports import pack_hashes, unpack_hashes
 from db.formats.references import pack_cases, unpack_cases
 from db.formats.results import RESULT
 from db.records.mergers import family
@@ -50,8 +51,10 @@ def purge(connection: Connection, clients: Collection[UUID], known: Sequence[Rem
     versions = connection.execute(select(schema.clients).where(schema.clients.c.client.in_(clients))).all()
     records, keys = _records_of(connection, clients), keys_of_clients(clients)
     with changeable(connection, schema.APPEND_ONLY):
-        _drop_words(connection, schema.imports.c.marks, np.concatenate([keys, *_marks(connection, records)]))
-        _drop_words(connection, schema.extracts.c.clients, keys)
+        _drop_hashes(
+            connection, schema.imports.c.marks, np.concatenate([keys, *_hashes(connection, records)])
+        )
+        _drop_hashes(connection, schema.extracts.c.clients, keys)
         for table in reversed(schema.metadata.sorted_tables):
             if about := _about(table, clients, records):
                 connection.execute(delete(table).where(or_(*about)))
@@ -88,28 +91,27 @@ def _records_of(connection: Connection, clients: Collection[UUID]) -> set[UUID]:
     return records
 
 
-def possible_marks(sameness: Sameness, rows: Arrays) -> Bits:
-    """Every digest that an import can have kept of these records."""
-    own = sameness.marks(keys_of(rows["client"]), rows)
+def possible_hashes(sameness: Sameness, rows: Arrays) -> Bits:
+    """Every hash that an import can have kept of these records."""
+    own = sameness.hashes(keys_of(rows["client"]), rows)
     outcomes = (mixed(own, np.full(len(own), outcome)) for outcome in (UNKNOWN, 0, 1))
     return np.concatenate([own, *outcomes, *(statements(own, name, rows[name]) for name in sameness.details)])
 
 
-def _marks(connection: Connection, records: Collection[UUID]) -> list[Bits]:
+def _hashes(connection: Connection, records: Collection[UUID]) -> list[Bits]:
     kinds = {schema.clients: CLIENT, schema.assessments: ASSESSMENT, schema.discharges: DISCHARGE}
     return [
-        possible_marks(sameness, load_columns(connection, select(table).where(table.c.id.in_(records))))
+        possible_hashes(sameness, load_columns(connection, select(table).where(table.c.id.in_(records))))
         for table, sameness in kinds.items()
     ]
 
 
-def _drop_words(connection: Connection, column: Column[bytes], words: Bits) -> None:
-    """From a column of 64-bit numbers end to end."""
+def _drop_hashes(connection: Connection, column: Column[bytes], hashes: Bits) -> None:
     table = column.table
     for row in connection.scalars(select(table.c.id).where(column.is_not(None))).all():
-        held = np.frombuffer(connection.execute(select(column).filter_by(id=row)).scalar_one(), "<u8")
-        if (theirs := np.isin(held, words)).any():
-            connection.execute(update(table).filter_by(id=row).values({column: held[~theirs].tobytes()}))
+        held = unpack_hashes(connection.execute(select(column).filter_by(id=row)).scalar_one())
+        if (theirs := np.isin(held, hashes)).any():
+            connection.execute(update(table).filter_by(id=row).values({column: pack_hashes(held[~theirs])}))
 
 
 def _redact(connection: Connection, names: Collection[str]) -> None:

@@ -10,7 +10,7 @@ from core.files.existing import ExistingRecords
 from core.files.import_plan import Comparison
 from core.records.cohort import Cohort
 from core.records.extracts import carried_on, gap_before, pace_from, window_ends
-from core.records.matching.hashing import find, keys_of
+from core.records.matching.hashing import found_in, keys_of
 from db.clinic import Change, Clinic
 from db.records.course.extracts import add_extract, extract_ends
 from db.records.course.history import load_history
@@ -37,10 +37,10 @@ def coverage(clinic: Clinic, connection: Connection, found: Comparison, held: Ex
     silent = np.zeros(0, np.uint64)
     if extract.until is None or not _has_visits(extract) or not known.any():
         return Coverage(extract, silent, 0)
-    unlisted = theirs[find(theirs, keys) == UNKNOWN]
+    unlisted = theirs[~found_in(theirs, keys)]
     if np.any(extract_ends(connection, unlisted) < np.fmax.reduce(extract.until)):
         recent = load_history(clinic, connection, since=pace_from(extract))
-        listed = find(recent.client_keys, keys) != UNKNOWN
+        listed = found_in(recent.client_keys, keys)
         silent = recent.client_keys[carried_on(recent.cohort, recent.regions, listed, extract)]
     ends = np.full(len(known), "NaT", "M8[D]")
     ends[known] = extract_ends(connection, keys)

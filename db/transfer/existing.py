@@ -7,7 +7,6 @@ from uuid import UUID
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, Table, select
 
-from core.columns import UNKNOWN
 from core.files.existing import (
     ExistingAssessments,
     ExistingClients,
@@ -18,7 +17,7 @@ from core.files.existing import (
 )
 from core.progress import Progress, part, quiet
 from core.records.cohort import Cohort
-from core.records.matching.hashing import find, keys_of
+from core.records.matching.hashing import found_in, keys_of
 from db import schema
 from db.engine.arrays import load_columns
 from db.records.course.given_outcomes import fill_in
@@ -78,7 +77,7 @@ def _under_every_entry(records: R, merged: People) -> R:
     entries = np.array([entry.bytes for entry in merged.survivors], "S16")
     copies = [
         (row, other.bytes)
-        for row in np.flatnonzero(find(keys_of(records.client), keys_of(entries)) != UNKNOWN).tolist()
+        for row in np.flatnonzero(found_in(keys_of(records.client), keys_of(entries))).tolist()
         for other in merged.others(uuid_at(records.client, row))
     ]
     more = records.take(np.append(np.arange(len(records)), np.array([row for row, _ in copies], int)))

@@ -23,15 +23,12 @@ from db.caseload.summary import catch_up, take_in_import
 from db.clinic import Change, Clinic
 from db.engine.arrays import Uuids, add_records
 from db.erased import without_erased
-from db.formats.imports import CHOICES, SUMMARY
+from db.formats.imports import CHOICES, DETAILED, SUMMARY, pack_hashes
 from db.records.provenance import Cause
 from db.settings import read_setting, write_setting
 from db.transfer.coverage import Coverage, coverage
 from db.transfer.existing import load_existing
 from db.transfer.reference_file import recognise_own_clients
-
-# Among the marks of each import that marked its assessments' details, as those of format 1 did not.
-DETAILED = np.uint64(2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +63,8 @@ def import_cohort(
             _add_assessments(change, found, held, uuids, part(progress, 0.45, 0.8))
             _add_discharges(change, found, uuids, part(progress, 0.8, 0.85))
             covered.add(change, keys_of(uuids))
-            summary, marks = SUMMARY.to_json(counts), _marks(found, uuids).tobytes()
-            change.add(schema.imports, file_name=file_name, summary=summary, marks=marks)
+            summary, hashes = SUMMARY.to_json(counts), pack_hashes(_hashes(found, uuids))
+            change.add(schema.imports, file_name=file_name, summary=summary, marks=hashes)
             take_in_import(clinic, connection, found, uuids)
         progress(1)  # the last chance to cancel
     if counts:
@@ -182,19 +179,19 @@ def supersede(change: Change, old: Uuids, new: Uuids, cause: Cause) -> None:
     add_records(change, schema.retirements, {"record": old, "successor": new, "reason": reasons})
 
 
-def _marks(found: Comparison, uuids: Uuids) -> Bits:
+def _hashes(found: Comparison, uuids: Uuids) -> Bits:
     """All that the file says, so that withdrawing another import leaves it standing.
 
     The details of a new record need none: that record itself shows what the file said.
     """
     keys, table, ended = keys_of(uuids), found.stated.assessments, found.stated.discharges
-    assessments = ASSESSMENT.marks(keys[table.client], vars(table))
-    marks = [keys, mixed(assessments, table.outcome), DISCHARGE.marks(keys[ended.client], vars(ended))]
+    assessments = ASSESSMENT.hashes(keys[table.client], vars(table))
+    hashes = [keys, mixed(assessments, table.outcome), DISCHARGE.hashes(keys[ended.client], vars(ended))]
     known = found.twin != UNKNOWN
     for name in set(ASSESSMENT.details) - {"outcome"}:
-        marks.append(statements(assessments[known], name, getattr(table, name)[known]))
+        hashes.append(statements(assessments[known], name, getattr(table, name)[known]))
     people, known = found.stated.clients, found.client != UNKNOWN
     names = np.where(given(people.name), found.cohort.clients.name, "")  # as the clinic spells them
     details = vars(people) | {"name": names, "region": found.stated_regions}
-    marks += [statements(keys[known], name, details[name][known]) for name in CLIENT.details]
-    return np.concatenate([[DETAILED], *marks]).astype("<u8")
+    hashes += [statements(keys[known], name, details[name][known]) for name in CLIENT.details]
+    return np.concatenate([[DETAILED], *hashes])

@@ -19,7 +19,7 @@ from core.columns import UNKNOWN, Bits, Bools
 from core.files.import_plan import ImportCounts
 from core.progress import Progress, part, quiet
 from core.records.cohort import SEXES
-from core.records.matching.hashing import find, keys_of, mixed
+from core.records.matching.hashing import find, found_in, keys_of, mixed
 from core.records.matching.identity import search_text
 from core.records.matching.sameness import (
     ASSESSMENT,
@@ -34,9 +34,9 @@ from db import schema
 from db.caseload.summary import catch_up
 from db.clinic import Change, Clinic
 from db.engine.arrays import Arrays, add_records, load_columns
-from db.formats.imports import SUMMARY
+from db.formats.imports import DETAILED, SUMMARY, unpack_hashes
 from db.records.provenance import Stamp, as_stamp, with_stamp
-from db.transfer.imports import DETAILED, supersede
+from db.transfer.imports import supersede
 from db.transfer.merge.duplicates import refresh_duplicates
 
 
@@ -97,30 +97,32 @@ def withdraw_import(clinic: Clinic, past: PastImport, progress: Progress = quiet
         heirs = _heirs(connection)
         stated = np.concatenate([np.zeros(0, np.uint64), *heirs.values()])
 
-        def holds(marks: Bits) -> Bools:
-            """An assessment is marked together with its outcome, or with the lack of one."""
-            outcomes = (np.full(len(assessments.marks), outcome) for outcome in (UNKNOWN, 0, 1))
-            return reduce(np.logical_or, (_among(mixed(assessments.marks, each), marks) for each in outcomes))
+        def holds(hashes: Bits) -> Bools:
+            """An assessment is hashed together with its outcome, or with the lack of one."""
+            outcomes = (np.full(len(assessments.hashes), outcome) for outcome in (UNKNOWN, 0, 1))
+            return reduce(
+                np.logical_or, (found_in(mixed(assessments.hashes, each), hashes) for each in outcomes)
+            )
 
-        # An import of format 1 did not mark regions and notes. Only a record of its own shows what it had.
+        # An import of format 1 did not hash regions and notes. Only a record of its own shows what it had.
         unsure = holds(np.concatenate([stated[:0], *(m for m in heirs.values() if DETAILED not in m[:1])]))
-        unsure &= ~_among(assessments.marks, assessments.source_marks)
+        unsure &= ~found_in(assessments.hashes, assessments.source_hashes)
         assessments.keep_stated(stated, {"region": unsure, "note": unsure})
         gone = assessments.hand_over(
-            {event: holds(marks) for event, marks in heirs.items()}, part(progress, 0.5, 0.75)
+            {event: holds(hashes) for event, hashes in heirs.items()}, part(progress, 0.5, 0.75)
         )
         discharges.hand_over(
-            {e: _among(discharges.marks, m) for e, m in heirs.items()}, part(progress, 0.75, 0.8)
+            {e: found_in(discharges.hashes, m) for e, m in heirs.items()}, part(progress, 0.75, 0.8)
         )
 
         # Whoever was assessed here, and is in no other file, keeps the name that they were seen under.
-        by_hand = _among(clients.marks, _entered_by_hand(connection))
-        seen = _among(clients.marks, _worked_on(connection)) & ~by_hand
-        going = clients.own & ~by_hand & ~_among(clients.marks, stated)
+        by_hand = found_in(clients.hashes, _entered_by_hand(connection))
+        seen = found_in(clients.hashes, _worked_on(connection)) & ~by_hand
+        going = clients.own & ~by_hand & ~found_in(clients.hashes, stated)
         others = cache(lambda: list(_other_values(connection, clients)))
         clients.keep_stated(stated, dict.fromkeys(CLIENT.details, going), others)
         left = clients.hand_over(
-            {e: _among(clients.marks, m) for e, m in heirs.items()}, part(progress, 0.8, 0.9)
+            {e: found_in(clients.hashes, m) for e, m in heirs.items()}, part(progress, 0.8, 0.9)
         )
         worked_on = left & (seen | by_hand)
         add_records(change, schema.clients, clients.columns(worked_on))
@@ -142,30 +144,30 @@ class _Affected:
         successor = table.c.id.in_(select(ended.successor).where(ended.successor.is_not(None)))
         affected = select(table).where(schema.live(table), (table.c.event == event) | imported & successor)
         self.records = load_columns(connection, affected, progress, table)
-        self.marks = sameness.marks(keys_of(self.records["client"]), self.records)
+        self.hashes = sameness.hashes(keys_of(self.records["client"]), self.records)
         self.own = self.records["event"] == np.frombuffer(event.bytes, "S16")
-        self._changed = np.zeros(len(self.marks), bool)
+        self._changed = np.zeros(len(self.hashes), bool)
         # Versions that show what a person or a standing file said, rather than what was carried along.
         standing = imports.where(schema.live(schema.imports), schema.imports.c.event != event)
         sources = select(table).where(~imported | table.c.event.in_(standing) & ~successor)
         theirs = table.c.client.in_(affected.with_only_columns(table.c.client).correlate(None))
         self.sources = load_columns(connection, sources.where(theirs))
-        self.source_marks = sameness.marks(keys_of(self.sources["client"]), self.sources)
+        self.source_hashes = sameness.hashes(keys_of(self.sources["client"]), self.sources)
 
     def keep_stated(
         self, stated: Bits, spared: Mapping[str, Bools], others: Callable[[], list[Arrays]] = list
     ) -> None:
         """Blank each detail that nothing standing states, or put one of the `others` there that is stated."""
         for name in self._sameness.details:
-            known = np.concatenate([stated, statements(self.source_marks, name, self.sources[name])])
+            known = np.concatenate([stated, statements(self.source_hashes, name, self.sources[name])])
             before = self.records[name]
-            after = only_stated(self.marks, name, before, known)
+            after = only_stated(self.hashes, name, before, known)
             if name in spared:
                 after[spared[name]] = before[spared[name]]
             changed = given(before) & (after != before)
             for other in (other for other in (others() if changed.any() else ()) if name in other):
-                values = only_stated(other["marks"], name, other[name], known)
-                rows = find(self.marks, other["marks"][given(values)])
+                values = only_stated(other["hashes"], name, other[name], known)
+                rows = find(self.hashes, other["hashes"][given(values)])
                 lost = changed & ~given(after) & (rows != UNKNOWN)
                 after[lost] = values[given(values)][rows[lost]]
             self._changed |= changed
@@ -192,11 +194,11 @@ class _Affected:
 
 
 def _heirs(connection: Connection) -> dict[bytes, Bits]:
-    """The standing imports, the earliest first, and the marks of all that their files said."""
+    """The standing imports, the earliest first, and the hashes of all that their files said."""
     imports = schema.imports
     query = select(imports.c.event, imports.c.marks).join(schema.audit).where(schema.live(imports))
     rows = connection.execute(query.order_by(schema.audit.c.at))
-    return {event.bytes: np.frombuffer(marks, "<u8") for event, marks in rows}
+    return {event.bytes: unpack_hashes(hashes) for event, hashes in rows}
 
 
 def _other_values(connection: Connection, clients: _Affected) -> Iterator[Arrays]:
@@ -210,9 +212,9 @@ def _other_values(connection: Connection, clients: _Affected) -> Iterator[Arrays
     )
     for query in (placed, earlier):
         columns = load_columns(connection, query)
-        yield columns | {"marks": keys_of(columns["client"])}
+        yield columns | {"hashes": keys_of(columns["client"])}
     for sex in SEXES:
-        yield {"marks": clients.marks, "sex": np.full(len(clients.marks), sex, object)}
+        yield {"hashes": clients.hashes, "sex": np.full(len(clients.hashes), sex, object)}
 
 
 def _worked_on(connection: Connection) -> Bits:
@@ -230,7 +232,3 @@ def _worked_on(connection: Connection) -> Bits:
 def _entered_by_hand(connection: Connection) -> Bits:
     by_hand = schema.clients.c.event.not_in(select(schema.imports.c.event))
     return keys_of(load_columns(connection, select(schema.clients.c.client).where(by_hand))["client"])
-
-
-def _among(marks: Bits, among: Bits) -> Bools:
-    return np.asarray(find(marks, among) != UNKNOWN)

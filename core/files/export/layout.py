@@ -13,7 +13,7 @@ from core.files.values.cells import as_ids, read_ids, read_regions
 from core.files.values.code_parsing import NO_TEXT
 from core.instruments.answers import Coded, unpack
 from core.records.cohort import Cohort
-from core.records.matching.hashing import day_marks, discharge_days, find, numbered
+from core.records.matching.hashing import day_hashes, discharge_day_hashes, numbered, repeated
 from core.records.matching.sameness import given, id_keys
 
 
@@ -46,11 +46,11 @@ def lay_out(cohort: Cohort) -> Layout:
     client, assessment, discharge = (np.delete(rows, joins + 1) for rows in (client, assessment, discharge))
 
     crowded = np.zeros(size, bool)
-    for records, marks in (
-        (table, day_marks(table.client, table.date)),
-        (ended, discharge_days(ended.client, ended.date, ended.disposition)),
+    for records, hashes in (
+        (table, day_hashes(table.client, table.date)),
+        (ended, discharge_day_hashes(ended.client, ended.date, ended.disposition)),
     ):
-        crowded[records.client[find(marks, marks) != np.arange(len(marks))]] = True
+        crowded[records.client[repeated(hashes)]] = True
     return Layout(
         client,
         assessment,

@@ -10,7 +10,7 @@ from core.files.matching import Matched
 from core.files.parts import Part
 from core.files.problems import Fault
 from core.records.cohort import Assessments
-from core.records.matching.hashing import answer_marks, day_marks, discharge_days, find, numbered
+from core.records.matching.hashing import answer_hashes, day_hashes, discharge_day_hashes, find, numbered
 from core.records.matching.identity import plain_words
 from core.records.validity import Contradiction, Flaw
 
@@ -62,8 +62,8 @@ def between_rows(matched: Matched, table: Assessments, sound: Bools) -> Iterator
         values[sound] = numbered(plain_words(coded.codes[place]) for place in spellings.tolist()).rows[rows]
         yield differing(matched.given(target), client, values, target, f"another {what} for this client id")
 
-    assessed, day = table.assessed, day_marks(owner, table.date)
-    answers = answer_marks(owner, table.date, table.answers)
+    assessed, day = table.assessed, day_hashes(owner, table.date)
+    answers = answer_hashes(owner, table.date, table.answers)
     dated = assessed & ~np.isnat(table.date)
     yield differing(dated, day, answers, Part.CLIENT_ID, "other answers for this client on the same date")
     given = assessed & (table.outcome != UNKNOWN)
@@ -72,7 +72,7 @@ def between_rows(matched: Matched, table: Assessments, sound: Bools) -> Iterator
     yield differing(placed, answers, regions, Part.REGION, "this assessment in another region")
     left, disposition = matched.array(Part.DISCHARGE_DATE), matched.array(Part.DISPOSITION)
     ended, how = ~np.isnat(left) & (disposition != ""), numbered(disposition).rows
-    days = discharge_days(owner, left, disposition)
+    days = discharge_day_hashes(owner, left, disposition)
     yield differing(ended, days, how, Part.DISPOSITION, "this discharge with another disposition")
 
 

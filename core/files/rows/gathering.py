@@ -17,7 +17,7 @@ from core.files.problems import Fault
 from core.instruments.answers import Coded, Packed
 from core.records.cohort import Assessments
 from core.records.episodes import earliest, latest
-from core.records.matching.hashing import day_marks, find, numbered
+from core.records.matching.hashing import day_hashes, find, numbered
 from core.records.matching.sameness import ASSESSMENT, SEVERAL, given, homes
 
 
@@ -51,8 +51,8 @@ def gather_answers(matched: Matched) -> tuple[list[Coded], Dates]:
     def unite(chosen: Bools) -> None:
         """The rows of a client and day, unless two of them answer one item."""
         rows = np.flatnonzero(chosen & np.isin(client, client[loose]))
-        marks = day_marks(matched.owners[rows], taken[rows])
-        first, clashing = find(marks, marks), np.zeros(len(rows), bool)
+        hashes = day_hashes(matched.owners[rows], taken[rows])
+        first, clashing = find(hashes, hashes), np.zeros(len(rows), bool)
         for answered in said:
             clashing |= np.bincount(first[answered[rows]], minlength=len(rows)) > 1
         rows, first = rows[~clashing[first]], rows[first][~clashing[first]]
@@ -81,8 +81,8 @@ def gather_details(matched: Matched, table: Assessments, sound: Bools) -> Iterat
     if not len(rows):
         return
     client, held = table.client.astype(np.uint64), table.take(assessed)
-    marks = ASSESSMENT.marks(client[assessed], vars(held))
-    home = homes(client[rows], table.date[rows], client[assessed], held.date, marks)
+    hashes = ASSESSMENT.hashes(client[assessed], vars(held))
+    home = homes(client[rows], table.date[rows], client[assessed], held.date, hashes)
     placed = home >= 0
     to, source = rows[placed], np.flatnonzero(assessed)[home[placed]]
     orphans, to, source = to[~sound[source]], to[sound[source]], source[sound[source]]

@@ -13,7 +13,7 @@ from core.files.parts import Part
 from core.files.problems import Fault
 from core.files.values.cells import TOTALS
 from core.records.cohort import Assessments, Clients
-from core.records.matching.hashing import day_marks, find, numbered
+from core.records.matching.hashing import day_hashes, numbered, repeated
 from core.records.matching.sameness import Person, given, id_keys
 
 _PROSE = frozenset(" :=()*")
@@ -40,8 +40,8 @@ def stray_ids(ids: Sequence[str], proven: Bools) -> Bools:
 def namesakes(clients: Clients) -> Bools:
     """Those whose name and birth date an earlier client has too."""
     found = given(clients.name) & given(clients.birth_date)
-    marks = day_marks(numbered(clients.name[found]).rows, clients.birth_date[found])
-    found[found] = find(marks, marks) != np.arange(len(marks))
+    hashes = day_hashes(numbered(clients.name[found]).rows, clients.birth_date[found])
+    found[found] = repeated(hashes)
     return found
 
 

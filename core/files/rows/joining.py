@@ -7,7 +7,7 @@ import numpy as np
 from core.columns import UNKNOWN
 from core.errors import UserError
 from core.records.cohort import Cohort, Discharges
-from core.records.matching.hashing import discharge_days, find
+from core.records.matching.hashing import discharge_day_hashes, find
 from core.records.matching.sameness import id_keys
 
 
@@ -29,7 +29,7 @@ def with_discharges(cohort: Cohort, ends: Cohort) -> tuple[Cohort, int]:
     client = np.array([rows.get(each, UNKNOWN) for each in theirs], int)[ends.discharges.client]
     new = replace(ends.discharges, client=client).take(client != UNKNOWN)
     both = Discharges.concatenate([cohort.discharges, new])
-    days = discharge_days(both.client, both.date, both.disposition)
+    days = discharge_day_hashes(both.client, both.date, both.disposition)
     first = find(days, days)
     if len(odd := both.client[both.disposition != both.disposition[first]]):
         raise UserError(f"The two files give client {ours[odd[0]]} different dispositions on one date.")

@@ -1,4 +1,4 @@
-"""Marks: 64-bit digests by which the same record is known in a file and in a clinic.
+"""64-bit hashes, by which the same record is known in a file and in a clinic.
 
 Clinics store them, so they must not change.
 """
@@ -11,7 +11,7 @@ from uuid import UUID
 import numpy as np
 from numpy.typing import NDArray
 
-from core.columns import UNKNOWN, Bits, Dates, Ints, Texts
+from core.columns import UNKNOWN, Bits, Bools, Dates, Ints, Texts
 from core.instruments.answers import Coded
 
 
@@ -29,24 +29,24 @@ def keys_of(uuids: NDArray[np.bytes_]) -> Bits:
     return uuids.view(">u8")[1::2].astype(np.uint64)
 
 
-def day_marks(client: Bits | Ints, day: Dates) -> Bits:
+def day_hashes(client: Bits | Ints, day: Dates) -> Bits:
     return mixed(mixed(np.uint64(1), client), day.view(np.int64))
 
 
-def discharge_days(client: Bits | Ints, day: Dates, disposition: Texts) -> Bits:
+def discharge_day_hashes(client: Bits | Ints, day: Dates, disposition: Texts) -> Bits:
     """Equal for discharges that cannot both stand. A hospital stay can share its day with one other."""
-    return mixed(day_marks(client, day), (disposition == "hospital").view(np.int8))
+    return mixed(day_hashes(client, day), (disposition == "hospital").view(np.int8))
 
 
-def answer_marks(client: Bits | Ints, day: Dates, answers: NDArray[np.bytes_]) -> Bits:
-    return mixed(day_marks(client, day), digest(answers))
+def answer_hashes(client: Bits | Ints, day: Dates, answers: NDArray[np.bytes_]) -> Bits:
+    return mixed(day_hashes(client, day), digest(answers))
 
 
-def discharge_marks(client: Bits | Ints, day: Dates, disposition: Texts) -> Bits:
-    return mixed(day_marks(client, day), text_marks(disposition))
+def discharge_hashes(client: Bits | Ints, day: Dates, disposition: Texts) -> Bits:
+    return mixed(day_hashes(client, day), text_hashes(disposition))
 
 
-def text_marks(texts: Iterable[str]) -> Bits:
+def text_hashes(texts: Iterable[str]) -> Bits:
     names, rows = numbered(texts)
     return digest(np.array([name.encode() for name in names], np.bytes_))[rows]
 
@@ -63,22 +63,31 @@ def numbered(texts: Iterable[str]) -> Coded:
     return Coded(list(place), np.concatenate(batches))
 
 
-def mixed(marks: Bits | np.uint64, values: Bits | Ints) -> Bits:
-    """The marks with one more column taken into account."""
-    return scramble(scramble(values.astype(np.uint64) + np.uint64(2)) + marks)
+def mixed(hashes: Bits | np.uint64, values: Bits | Ints) -> Bits:
+    """The hashes with one more column taken into account."""
+    return scramble(scramble(values.astype(np.uint64) + np.uint64(2)) + hashes)
 
 
-def find(marks: Bits, among: Bits) -> Ints:
-    """For each mark, the first place in `among` that has it, or UNKNOWN."""
+def find(hashes: Bits, among: Bits) -> Ints:
+    """For each hash, the first place in `among` that has it, or UNKNOWN."""
     if not len(among):
-        return np.full(len(marks), UNKNOWN)
+        return np.full(len(hashes), UNKNOWN)
     # Both in order: searches that jump about in memory take several times as long as the sorting.
-    order, asked = np.argsort(among), np.argsort(marks)
-    ordered, first = among[order], np.empty(len(marks), np.intp)
+    order, asked = np.argsort(among), np.argsort(hashes)
+    ordered, first = among[order], np.empty(len(hashes), np.intp)
     starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
-    found = np.searchsorted(ordered[starts], marks[asked]).clip(max=len(starts) - 1)
+    found = np.searchsorted(ordered[starts], hashes[asked]).clip(max=len(starts) - 1)
     first[asked] = np.minimum.reduceat(order, starts)[found]
-    return np.where(among[first] == marks, first, UNKNOWN)
+    return np.where(among[first] == hashes, first, UNKNOWN)
+
+
+def found_in(hashes: Bits, among: Bits) -> Bools:
+    return np.asarray(find(hashes, among) != UNKNOWN)
+
+
+def repeated(hashes: Bits) -> Bools:
+    """Those that an earlier one equals."""
+    return np.asarray(find(hashes, hashes) != np.arange(len(hashes)))
 
 
 def scramble(words: Bits) -> Bits:

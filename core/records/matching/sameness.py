@@ -18,13 +18,14 @@ from core.columns import UNKNOWN, Bits, Bools, Dates, Ints
 from core.instruments.answers import Packed
 from core.records.cohort import Assessments, Clients
 from core.records.matching.hashing import (
-    answer_marks,
-    day_marks,
-    discharge_marks,
+    answer_hashes,
+    day_hashes,
+    discharge_hashes,
     find,
+    found_in,
     mixed,
     numbered,
-    text_marks,
+    text_hashes,
 )
 from core.records.matching.identity import plain_words
 
@@ -38,11 +39,11 @@ class Sameness(NamedTuple):
     identity: tuple[str, ...]  # besides the client
     details: tuple[str, ...]
 
-    def marks(self, keys: Bits, records: Arrays) -> Bits:
+    def hashes(self, keys: Bits, records: Arrays) -> Bits:
         """Equal for the same records. `keys` are those of their clients."""
         if self is ASSESSMENT:
-            return answer_marks(keys, records["date"], records["answers"])
-        return discharge_marks(keys, records["date"], records["disposition"]) if self is DISCHARGE else keys
+            return answer_hashes(keys, records["date"], records["answers"])
+        return discharge_hashes(keys, records["date"], records["disposition"]) if self is DISCHARGE else keys
 
     def says_all_of(self, one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
         """Of two that are the same, whether the other has nothing to add."""
@@ -83,28 +84,28 @@ def differ(name: str, one: NDArray[Any], other: NDArray[Any]) -> Bools:
     return found
 
 
-def detail_marks(records: Bits, name: str, values: NDArray[Any]) -> Bits:
+def detail_hashes(records: Bits, name: str, values: NDArray[Any]) -> Bits:
     """That these records have these values for a detail. Clinics store these, so they must not change."""
     if values.dtype.kind == "i":
-        return mixed(records if name == "outcome" else mixed(records, text_marks([name])), values)
+        return mixed(records if name == "outcome" else mixed(records, text_hashes([name])), values)
     distinct, rows = np.unique(values, return_inverse=True) if values.dtype.kind == "M" else numbered(values)
-    return mixed(records, text_marks([f"{name} {value}" for value in distinct])[rows])
+    return mixed(records, text_hashes([f"{name} {value}" for value in distinct])[rows])
 
 
 def statements(records: Bits, name: str, values: NDArray[Any]) -> Bits:
-    """The marks of all that is given. Each line of a note has its own."""
+    """The hashes of all that is given. Each line of a note has its own."""
     records, values = records[rows := given(values)], values[rows]
     if name == "note":
         notes = [lines_of(note) for note in values]
         records = np.repeat(records, np.fromiter(map(len, notes), int))
         values = np.array([_short(line) for note in notes for line in note], object)
-    return detail_marks(records, name, values)
+    return detail_hashes(records, name, values)
 
 
 def only_stated(records: Bits, name: str, values: NDArray[Any], stated: Bits) -> NDArray[Any]:
     """The values without those, or the lines of a note, that are not among these statements."""
     rows, values = np.flatnonzero(given(values)), values.copy()
-    stands = find(statements(records[rows], name, values[rows]), stated) != UNKNOWN
+    stands = found_in(statements(records[rows], name, values[rows]), stated)
     if name != "note":
         values[rows[~stands]] = blank(values)
         return values
@@ -120,14 +121,14 @@ def lines_of(note: str) -> list[str]:
     return [line.strip() for line in note.splitlines()]
 
 
-def homes(owners: Bits, days: Dates, assessed: Bits, on: Dates, marks: Bits) -> Ints:
+def homes(owners: Bits, days: Dates, assessed: Bits, on: Dates, hashes: Bits) -> Ints:
     """The assessment that a detail on its own row is about: that of its day, or the client's only one.
 
     UNKNOWN if the client has none, and SEVERAL if it could be any of them.
     """
     first = find(owners, assessed)
-    crowded = assessed[marks != marks[find(assessed, assessed)]]
-    dated = np.where(np.isnat(days), UNKNOWN, find(day_marks(owners, days), day_marks(assessed, on)))
+    crowded = assessed[hashes != hashes[find(assessed, assessed)]]
+    dated = np.where(np.isnat(days), UNKNOWN, find(day_hashes(owners, days), day_hashes(assessed, on)))
     return np.where(dated != UNKNOWN, dated, np.where(np.isin(owners, crowded), SEVERAL, first))
 
 
@@ -173,7 +174,7 @@ def _covers(name: str, one: Any, other: Any) -> bool:
 
 
 def _short(line: str) -> str:
-    """Marks are made of all texts at once, each padded to the longest."""
+    """Hashes are made of all texts at once, each padded to the longest."""
     return line if len(line) < 32 else blake2s(line.encode(), digest_size=16).hexdigest()
 
 

@@ -5,6 +5,7 @@ from sqlalchemy import Connection, case, func, select
 
 from core.columns import Bits, Dates
 from db.clinic import Change
+from db.formats.imports import pack_hashes, unpack_hashes
 from db.schema import extracts, live
 
 _SHORT = 16_384  # bytes
@@ -13,7 +14,7 @@ _SHORT = 16_384  # bytes
 def add_extract(change: Change, keys: Bits, until: Dates) -> None:
     """Note the end of these clients' records, under the import's own event so that both go together."""
     for day in np.unique(until[~np.isnat(until)]):
-        change.add(extracts, until=day.item(), clients=np.unique(keys[until == day]).astype("<u8").tobytes())
+        change.add(extracts, until=day.item(), clients=pack_hashes(np.unique(keys[until == day])))
 
 
 def extract_ends(connection: Connection, keys: Bits) -> Dates:
@@ -28,7 +29,7 @@ def extract_ends(connection: Connection, keys: Bits) -> Dates:
             break
         if listed is None:
             listed = connection.execute(select(extracts.c.clients).filter_by(id=extract)).scalar_one()
-        held = np.frombuffer(listed, "<u8")
+        held = unpack_hashes(listed)
         rows = np.searchsorted(distinct, held).clip(max=len(distinct) - 1)
         rows = rows[(distinct[rows] == held) & np.isnat(ends[rows])]
         ends[rows], left = until, left - len(rows)

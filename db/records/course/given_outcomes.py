@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 
 from core.columns import UNKNOWN, Bits, Dates, Ints
 from core.errors import UserError
-from core.records.matching.hashing import day_marks
+from core.records.matching.hashing import day_hashes
 from db.clinic import Change, Clinic
 from db.engine.arrays import Arrays
 from db.records.mergers import people
@@ -69,7 +69,7 @@ def read_given_outcomes(connection: Connection, client: UUID) -> list[GivenOutco
 def fill_in(outcome: Ints, client: Bits | Ints, day: Dates, given: Arrays) -> None:
     """Set those that `given`, rows of this table, has. Where two workstations disagree it stays unknown."""
     if len(given["client"]):
-        ours, theirs = day_marks(client, day), day_marks(given["client"], given["date"])
+        ours, theirs = day_hashes(client, day), day_hashes(given["client"], given["date"])
         negative, positive = (np.isin(ours, theirs[given["outcome"] == side]) for side in (0, 1))
         rows = (negative != positive) & (outcome == UNKNOWN)
         outcome[rows] = positive[rows]

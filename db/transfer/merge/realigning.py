@@ -14,8 +14,9 @@ from core.prediction.result import Result
 from core.records.matching.hashing import find
 from core.records.matching.sameness import ASSESSMENT
 from db.engine.arrays import load_columns
+from db.formats.imports import pack_hashes, unpack_hashes
 from db.formats.results import RESULT
-from db.rights.purge import possible_marks
+from db.rights.purge import possible_hashes
 from db.rights.scrubbing import changeable
 from db.schema import assessments, imports, signatures
 
@@ -26,13 +27,13 @@ def realign(copy: Connection, theirs: Instrument, ours: Instrument) -> None:
         return
     before = load_columns(copy, select(assessments))
     answers = np.array([rejoin(theirs, ours, each).encode() for each in before["answers"]], np.bytes_)
-    old, new = (possible_marks(ASSESSMENT, rows) for rows in (before, before | {"answers": answers}))
+    old, new = (possible_hashes(ASSESSMENT, rows) for rows in (before, before | {"answers": answers}))
 
-    def remarked(stored: bytes) -> bytes:
-        marks = np.frombuffer(stored, "<u8").copy()
-        places = find(marks, old)
-        marks[places != UNKNOWN] = new[places[places != UNKNOWN]]
-        return marks.tobytes()
+    def rehashed(stored: bytes) -> bytes:
+        hashes = unpack_hashes(stored).copy()
+        places = find(hashes, old)
+        hashes[places != UNKNOWN] = new[places[places != UNKNOWN]]
+        return pack_hashes(hashes)
 
     def reshown(stored: str) -> str:
         result = RESULT.from_json(stored, Result)
@@ -44,7 +45,7 @@ def realign(copy: Connection, theirs: Instrument, ours: Instrument) -> None:
     with changeable(copy, [assessments, signatures, imports]):
         _rewrite(copy, assessments.c.answers, lambda stored: rejoin(theirs, ours, stored))
         _rewrite(copy, signatures.c.shown, reshown)
-        _rewrite(copy, imports.c.marks, remarked)
+        _rewrite(copy, imports.c.marks, rehashed)
 
 
 def _rewrite(connection: Connection, column: Column[Any], anew: Callable[[Any], object]) -> None:

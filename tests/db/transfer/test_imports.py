@@ -8,18 +8,13 @@ from sqlalchemy import func, select
 from core.errors import CancelledError, UserError
 from core.files.choices import Choices
 from core.files.import_plan import ImportCounts
-from core.records.matching.hashing import answer_marks
+from core.records.matching.hashing import answer_hashes
 from core.records.synthetic.cohorts import synthetic_cohort
 from db import schema
 from db.clinic import NotAllowedError
 from db.records.assessments import read_records, strike_out
 from db.records.clients import edit_client
-from db.transfer.imports import (
-    import_cohort,
-    plan_import,
-    remember_choices,
-    remembered_choices,
-)
+from db.transfer.imports import import_cohort, plan_import, remember_choices, remembered_choices
 from tests.extracts import bring_in, cohort_in, contents, extract, held, reading, saved
 from tests.visits import days_ago, new_client, search_clients, visit
 
@@ -189,5 +184,5 @@ def test_columns_and_codes_are_remembered_but_not_the_order_of_dates(clinic):
 
 
 def test_marks_are_as_existing_clinics_stored_them():
-    marks = answer_marks(np.array([7]), np.array(["2011-05-03"], "M8[D]"), np.array([b"0|3||8"]))
-    assert marks.tolist() == [988843284589853874]
+    hashes = answer_hashes(np.array([7]), np.array(["2011-05-03"], "M8[D]"), np.array([b"0|3||8"]))
+    assert hashes.tolist() == [988843284589853874]
