@@ -9,7 +9,7 @@ standing file or a person gave, and so do the records into which later imports h
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from uuid import UUID
 
 import numpy as np
@@ -94,8 +94,8 @@ def withdraw_import(clinic: Clinic, past: PastImport, progress: Progress = quiet
             )
         )
         change.retire(past.event, reason="(withdrawn)")
-        heirs = _heirs(connection)
-        stated = np.concatenate([np.zeros(0, np.uint64), *heirs.values()])
+        standing = _standing_imports(connection)
+        stated = np.concatenate([np.zeros(0, np.uint64), *standing.values()])
 
         def holds(hashes: Bits) -> Bools:
             """An assessment is hashed together with its outcome, or with the lack of one."""
@@ -105,15 +105,11 @@ def withdraw_import(clinic: Clinic, past: PastImport, progress: Progress = quiet
             )
 
         # An import of format 1 did not hash regions and notes. Only a record of its own shows what it had.
-        unsure = holds(np.concatenate([stated[:0], *(m for m in heirs.values() if DETAILED not in m[:1])]))
+        unsure = holds(np.concatenate([stated[:0], *(m for m in standing.values() if DETAILED not in m[:1])]))
         unsure &= ~found_in(assessments.hashes, assessments.source_hashes)
         assessments.keep_stated(stated, {"region": unsure, "note": unsure})
-        gone = assessments.hand_over(
-            {event: holds(hashes) for event, hashes in heirs.items()}, part(progress, 0.5, 0.75)
-        )
-        discharges.hand_over(
-            {e: found_in(discharges.hashes, m) for e, m in heirs.items()}, part(progress, 0.75, 0.8)
-        )
+        gone = assessments.keep_under(standing, holds, part(progress, 0.5, 0.75))
+        discharges.keep_under(standing, partial(found_in, discharges.hashes), part(progress, 0.75, 0.8))
 
         # Whoever was assessed here, and is in no other file, keeps the name that they were seen under.
         by_hand = found_in(clients.hashes, _entered_by_hand(connection))
@@ -121,9 +117,7 @@ def withdraw_import(clinic: Clinic, past: PastImport, progress: Progress = quiet
         going = clients.own & ~by_hand & ~found_in(clients.hashes, stated)
         others = cache(lambda: list(_other_values(connection, clients)))
         clients.keep_stated(stated, dict.fromkeys(CLIENT.details, going), others)
-        left = clients.hand_over(
-            {e: found_in(clients.hashes, m) for e, m in heirs.items()}, part(progress, 0.8, 0.9)
-        )
+        left = clients.keep_under(standing, partial(found_in, clients.hashes), part(progress, 0.8, 0.9))
         worked_on = left & (seen | by_hand)
         add_records(change, schema.clients, clients.columns(worked_on))
         refresh_duplicates(connection)
@@ -173,14 +167,18 @@ class _Affected:
             self._changed |= changed
             self.records[name] = after
 
-    def hand_over(self, holders: Mapping[bytes, Bools], progress: Progress) -> Bools:
+    def keep_under(
+        self, imports: Mapping[bytes, Bits], holds: Callable[[Bits], Bools], progress: Progress
+    ) -> Bools:
         """Add each record again under the earliest import that had it. Returns those that none had."""
         left: Bools = self.own.copy()
-        for event, holds in holders.items():
-            heir = Change(self._connection, UUID(bytes=event))
-            rows = left & holds | self._changed & (self.records["event"] == np.frombuffer(event, "S16"))
-            copies = add_records(heir, self._table, self.columns(rows), progress)
-            supersede(heir, self.records["id"][rows], copies, "(kept)")
+        for event, hashes in imports.items():
+            change = Change(self._connection, UUID(bytes=event))
+            rows = left & holds(hashes) | self._changed & (
+                self.records["event"] == np.frombuffer(event, "S16")
+            )
+            copies = add_records(change, self._table, self.columns(rows), progress)
+            supersede(change, self.records["id"][rows], copies, "(kept)")
             left &= ~rows
         return left
 
@@ -193,7 +191,7 @@ class _Affected:
         return columns
 
 
-def _heirs(connection: Connection) -> dict[bytes, Bits]:
+def _standing_imports(connection: Connection) -> dict[bytes, Bits]:
     """The standing imports, the earliest first, and the hashes of all that their files said."""
     imports = schema.imports
     query = select(imports.c.event, imports.c.marks).join(schema.audit).where(schema.live(imports))

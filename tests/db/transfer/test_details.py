@@ -111,9 +111,9 @@ def test_a_client_who_was_seen_here_keeps_their_name_unless_a_file_remains(clini
 
 
 def test_what_was_added_to_an_import_of_format_1_is_withdrawn(clinic, tmp_path, monkeypatch):
-    marks = imports._marks
+    hashes = imports._hashes
     with monkeypatch.context() as patch:
-        patch.setattr(imports, "_marks", lambda *args: marks(*args)[1:])
+        patch.setattr(imports, "_hashes", lambda *args: hashes(*args)[1:])
         bring_in(clinic, tmp_path, A | {"note": "old"})
     bring_in(clinic, tmp_path, A | WRONG, name="1.csv")
     withdraw(clinic, "1.csv")
@@ -122,9 +122,9 @@ def test_what_was_added_to_an_import_of_format_1_is_withdrawn(clinic, tmp_path, 
 
 def test_an_import_of_format_1_may_have_had_the_region_and_the_note(clinic, tmp_path, monkeypatch):
     bring_in(clinic, tmp_path, A | RIGHT, name="1.csv")
-    marks = imports._marks
+    hashes = imports._hashes
     with monkeypatch.context() as patch:
-        patch.setattr(imports, "_marks", lambda *args: marks(*args)[1:])
+        patch.setattr(imports, "_hashes", lambda *args: hashes(*args)[1:])
         bring_in(clinic, tmp_path, A, B)
     withdraw(clinic, "1.csv")
     assert [(row[2], row[5]) for row in contents(held(clinic))["assessments"]] == [
