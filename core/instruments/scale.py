@@ -43,10 +43,6 @@ class Scale(Section, frozen=True, kw_only=True, dict=True):
         groups = self.terms or [step.of for step in self.steps]
         return tuple(dict.fromkeys(item_id for group in groups for item_id in group))
 
-    @property
-    def maximum(self) -> int:
-        return max((s.score for s in self.steps), default=len(self.terms) * max(self.points.values()))
-
     def total(self, points: Mapping[str, Ints]) -> Ints:
         """The score, from each item's points. More points never lower it."""
         if self.terms:
