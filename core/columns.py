@@ -1,8 +1,10 @@
 """Tables as frozen dataclasses of equally long numpy arrays: typed, and quick to import."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Self
+from itertools import count, islice
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,3 +45,25 @@ def iso_dates(days: Dates, missing: str | None = "") -> Texts:
     distinct, rows = np.unique(days.view(np.int64), return_inverse=True)
     texts = [day.isoformat() if day else missing for day in distinct.view("M8[D]").tolist()]
     return np.array(texts, object).take(rows)
+
+
+class Coded(NamedTuple):
+    """A column of texts: the distinct ones ("" is unanswered) and each row's place among them."""
+
+    codes: Sequence[str]
+    rows: Ints
+
+    def among(self, codes: Sequence[str]) -> Bools:
+        return np.array([code in codes for code in self.codes], bool).take(self.rows)
+
+
+def numbered(texts: Iterable[str]) -> Coded:
+    """The distinct texts as they first occur, and each one's place among them.
+
+    Unlike sorting, this lets the window's thread in between batches.
+    """
+    place: dict[str, int] = defaultdict(count().__next__)
+    places, batches = map(place.__getitem__, texts), [np.zeros(0, np.int32)]
+    while len(batch := np.fromiter(islice(places, 10_000), np.int32)):
+        batches.append(batch)
+    return Coded(list(place), np.concatenate(batches))

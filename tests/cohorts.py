@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from core.instruments.answers import Coded, pack
+from core.columns import Coded
+from core.instruments.answers import pack
 from core.instruments.instrument import rai_hc
 from core.records.cohort import Assessments, Clients, Cohort, Discharges
 

@@ -8,7 +8,8 @@ import numpy as np
 from msgspec import structs
 from scipy.stats import mannwhitneyu
 
-from core.instruments.answers import Coded, pack
+from core.columns import Coded
+from core.instruments.answers import pack
 from core.instruments.instrument import Condition, FollowUp, Instrument, Item, OutcomeDefinition, Rule
 from core.instruments.scale import Scale
 from core.prediction.features import Features

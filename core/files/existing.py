@@ -7,11 +7,11 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from core.columns import UNKNOWN, Bits, Bools, Columns, Dates, Ints, Texts
+from core.columns import UNKNOWN, Bits, Bools, Columns, Dates, Ints, Texts, numbered
 from core.files.values.cells import as_ids
 from core.records.cohort import Clients, Cohort
 from core.records.episodes import deaths, earliest, latest
-from core.records.matching.hashing import find, found_in, keys_of, numbered
+from core.records.matching.hashing import find, found_in, keys_of
 from core.records.matching.sameness import ASSESSMENT, Person, id_keys
 from core.records.validity import count_flaws
 

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from core.columns import UNKNOWN, Bits, Bools
+from core.columns import UNKNOWN, Bits, Bools, Coded
 from core.files.choices import Choices
 from core.files.headings import Headings, name_key
 from core.files.parts import DATES, Kind, Part, Target
@@ -39,7 +39,6 @@ from core.files.values.code_parsing import (
     value_key,
 )
 from core.files.values.labels import as_labelled
-from core.instruments.answers import Coded
 from core.instruments.instrument import Instrument, OutcomeDefinition
 from core.progress import Progress, quiet
 from core.records.matching.hashing import mixed

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.columns import UNKNOWN, Ints
+from core.columns import UNKNOWN, Coded, Ints
 from core.errors import UserError
-from core.instruments.answers import Coded, scores
+from core.instruments.answers import scores
 from core.instruments.calls import rule_calls, rule_levels
 from core.instruments.instrument import Instrument
 from core.instruments.scale import Scale

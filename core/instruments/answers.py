@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from core.columns import UNKNOWN, Bits, Bools, Columns, Ints
+from core.columns import UNKNOWN, Bits, Bools, Coded, Columns, Ints
 from core.instruments.instrument import Answers, Instrument
 from core.instruments.item import SEPARATOR, Item
 from core.instruments.scale import Scale
@@ -24,16 +24,6 @@ class Pattern(NamedTuple):
 
     present: int
     answered: int
-
-
-class Coded(NamedTuple):
-    """One item's column: its distinct codes ("" is unanswered) and each row's place among them."""
-
-    codes: Sequence[str]
-    rows: Ints
-
-    def among(self, codes: Sequence[str]) -> Bools:
-        return np.array([code in codes for code in self.codes], bool).take(self.rows)
 
 
 @dataclass(frozen=True, eq=False)

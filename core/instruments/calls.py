@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.columns import UNKNOWN, Bools, Ints
-from core.instruments.answers import Coded, Joined, lacking, unpack
+from core.columns import UNKNOWN, Bools, Coded, Ints
+from core.instruments.answers import Joined, lacking, unpack
 from core.instruments.instrument import Instrument
 from core.instruments.item import Item
 from core.instruments.rule import Condition, Level, Rule

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from core.instruments.answers import Coded, pack, split, unpack
+from core.columns import Coded
+from core.instruments.answers import pack, split, unpack
 from core.instruments.instrument import instrument_text, parse_instrument, rai_hc
 from core.prediction.result import assess, warm_up
 from core.records.cases import Cases, select_cases

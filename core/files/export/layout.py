@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.columns import UNKNOWN, Bools, Ints, Texts, iso_dates
+from core.columns import UNKNOWN, Bools, Coded, Ints, Texts, iso_dates, numbered
 from core.files.parts import Part, Target, parts_of
 from core.files.rows.ids import has_digits, stray_ids
 from core.files.values.cells import as_ids, read_ids, read_regions
 from core.files.values.code_parsing import NO_TEXT
-from core.instruments.answers import Coded, unpack
+from core.instruments.answers import unpack
 from core.records.cohort import Cohort
-from core.records.matching.hashing import day_hashes, discharge_day_hashes, numbered, repeated
+from core.records.matching.hashing import day_hashes, discharge_day_hashes, repeated
 from core.records.matching.sameness import given, id_keys
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from core.columns import UNKNOWN, Bits, Bools, Ints
+from core.columns import UNKNOWN, Bits, Bools, Ints, numbered
 from core.files.matching import Matched
 from core.files.parts import Part
 from core.files.problems import Fault
 from core.records.cohort import Assessments
-from core.records.matching.hashing import answer_hashes, day_hashes, discharge_day_hashes, find, numbered
+from core.records.matching.hashing import answer_hashes, day_hashes, discharge_day_hashes, find
 from core.records.matching.identity import plain_words
 from core.records.validity import Contradiction, Flaw
 

@@ -9,15 +9,15 @@ from functools import reduce
 
 import numpy as np
 
-from core.columns import UNKNOWN, Bools, Dates
+from core.columns import UNKNOWN, Bools, Coded, Dates, numbered
 from core.files.import_plan import CONFLICTS, State
 from core.files.matching import Matched
 from core.files.parts import Part
 from core.files.problems import Fault
-from core.instruments.answers import Coded, Packed
+from core.instruments.answers import Packed
 from core.records.cohort import Assessments
 from core.records.episodes import earliest, latest
-from core.records.matching.hashing import day_hashes, find, numbered
+from core.records.matching.hashing import day_hashes, find
 from core.records.matching.sameness import ASSESSMENT, SEVERAL, given, homes
 
 

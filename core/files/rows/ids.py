@@ -7,13 +7,13 @@ from itertools import combinations, compress
 
 import numpy as np
 
-from core.columns import Bools
+from core.columns import Bools, numbered
 from core.files.matching import Matched
 from core.files.parts import Part
 from core.files.problems import Fault
 from core.files.values.cells import TOTALS
 from core.records.cohort import Assessments, Clients
-from core.records.matching.hashing import day_hashes, numbered, repeated
+from core.records.matching.hashing import day_hashes, repeated
 from core.records.matching.sameness import Person, given, id_keys
 
 _PROSE = frozenset(" :=()*")

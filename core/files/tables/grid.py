@@ -5,10 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from core.columns import Bools, Ints
+from core.columns import Bools, Coded, Ints, numbered
 from core.files.tables.sources import Row, Traits
-from core.instruments.answers import Coded
-from core.records.matching.hashing import numbered
 
 
 @dataclass(frozen=True, eq=False)

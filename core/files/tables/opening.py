@@ -10,16 +10,14 @@ from pathlib import Path
 
 import numpy as np
 
-from core.columns import Bools, Ints
+from core.columns import Bools, Coded, Ints, numbered
 from core.errors import UserError
 from core.files.headings import CONTINUED, Headings
 from core.files.tables.delimited import read_delimited
 from core.files.tables.grid import Grid, filled, holding, misfit_reason, respelled
 from core.files.tables.header import Header, column_names, find_header, is_rule
 from core.files.tables.sources import BATCH, MAX_BYTES, CodePage, Row, Source
-from core.instruments.answers import Coded
 from core.progress import Progress, quiet
-from core.records.matching.hashing import numbered
 from core.sheets import unguard
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")

@@ -7,14 +7,12 @@ from functools import reduce
 
 import numpy as np
 
-from core.columns import Ints
+from core.columns import Coded, Ints, numbered
 from core.files.headings import Headings, is_a_flag
 from core.files.parts import Part, Target
 from core.files.tables.grid import Grid
 from core.files.values.date_parsing import is_blank
-from core.instruments.answers import Coded
 from core.records.cohort import Clients
-from core.records.matching.hashing import numbered
 
 Visit = dict[Target, int]  # its columns
 _FEWEST_ITEMS = 3

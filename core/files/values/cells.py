@@ -10,6 +10,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from core.columns import Coded
 from core.errors import UserError
 from core.files.values.code_parsing import MISSING, MISSING_TEXT, NO_TEXT, Vocabulary, value_key
 from core.files.values.date_parsing import (
@@ -24,7 +25,6 @@ from core.files.values.date_parsing import (
     readings,
     settle_order,
 )
-from core.instruments.answers import Coded
 from core.records.cohort import OLDEST
 from core.records.matching.identity import fold
 from core.records.matching.spelling import region_spellings

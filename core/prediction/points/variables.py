@@ -9,8 +9,8 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from core.columns import UNKNOWN, Bools, Floats, Ints
-from core.instruments.answers import Coded, as_columns, split, unpack
+from core.columns import UNKNOWN, Bools, Coded, Floats, Ints
+from core.instruments.answers import as_columns, split, unpack
 from core.instruments.instrument import Instrument
 from core.prediction.features import Features
 from core.records.matching.hashing import digest

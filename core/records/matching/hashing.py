@@ -3,16 +3,13 @@
 Clinics store them, so they must not change.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable
-from itertools import count, islice
 from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
 
-from core.columns import UNKNOWN, Bits, Bools, Dates, Ints, Texts
-from core.instruments.answers import Coded
+from core.columns import UNKNOWN, Bits, Bools, Dates, Ints, Texts, numbered
 
 
 def client_key(client: UUID) -> int:
@@ -49,18 +46,6 @@ def discharge_hashes(client: Bits | Ints, day: Dates, disposition: Texts) -> Bit
 def text_hashes(texts: Iterable[str]) -> Bits:
     names, rows = numbered(texts)
     return digest(np.array([name.encode() for name in names], np.bytes_))[rows]
-
-
-def numbered(texts: Iterable[str]) -> Coded:
-    """The distinct texts as they first occur, and each one's place among them.
-
-    Unlike sorting, this lets the window's thread in between batches.
-    """
-    place: dict[str, int] = defaultdict(count().__next__)
-    places, batches = map(place.__getitem__, texts), [np.zeros(0, np.int32)]
-    while len(batch := np.fromiter(islice(places, 10_000), np.int32)):
-        batches.append(batch)
-    return Coded(list(place), np.concatenate(batches))
 
 
 def mixed(hashes: Bits | np.uint64, values: Bits | Ints) -> Bits:

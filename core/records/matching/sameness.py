@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from core.columns import UNKNOWN, Bits, Bools, Dates, Ints
+from core.columns import UNKNOWN, Bits, Bools, Dates, Ints, numbered
 from core.instruments.answers import Packed
 from core.records.cohort import Assessments, Clients
 from core.records.matching.hashing import (
@@ -24,7 +24,6 @@ from core.records.matching.hashing import (
     find,
     found_in,
     mixed,
-    numbered,
     text_hashes,
 )
 from core.records.matching.identity import plain_words

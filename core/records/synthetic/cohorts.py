@@ -5,9 +5,9 @@ from datetime import date
 
 import numpy as np
 
-from core.columns import UNKNOWN, Bools, Floats, Ints
+from core.columns import UNKNOWN, Bools, Coded, Floats, Ints
 from core.errors import UserError
-from core.instruments.answers import Coded, pack
+from core.instruments.answers import pack
 from core.instruments.instrument import Instrument, rai_hc
 from core.records.cases import select_cases
 from core.records.cohort import Assessments, Cohort, Discharges

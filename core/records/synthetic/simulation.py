@@ -11,9 +11,9 @@ import msgspec
 import numpy as np
 
 import resources
-from core.columns import UNKNOWN, Bools, Columns, Dates, Floats, Ints
+from core.columns import UNKNOWN, Bools, Coded, Columns, Dates, Floats, Ints
 from core.errors import UserError
-from core.instruments.answers import Coded, pack
+from core.instruments.answers import pack
 from core.instruments.instrument import Instrument, Item, rai_hc
 from core.numbers import plain
 from core.records.cohort import Assessments, Clients, Cohort, Discharges

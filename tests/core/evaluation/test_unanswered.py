@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from core.columns import Coded
 from core.errors import UserError
-from core.instruments.answers import Coded, pack, unpack
+from core.instruments.answers import pack, unpack
 from core.instruments.instrument import load_instrument
 from core.records.synthetic.simulation import simulate
 from tests.evaluations import study_of

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from core.columns import Coded
 from core.errors import UserError
-from core.instruments.answers import Coded, join, pack
+from core.instruments.answers import join, pack
 from core.instruments.editing import revised_text, with_conditions
 from core.instruments.instrument import instrument_text, load_instrument, parse_instrument, rai_hc
 from core.instruments.versions import joined_alike, next_version, readable, rejoin, same_results, widened

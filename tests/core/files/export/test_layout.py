@@ -2,8 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.columns import Coded
 from core.files.export.writing import write_cohort
-from core.instruments.answers import Coded, pack
+from core.instruments.answers import pack
 from core.instruments.instrument import load_instrument
 from tests.cohorts import answers, cohort_of
 from tests.extracts import cohort_in, column

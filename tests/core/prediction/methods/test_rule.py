@@ -6,8 +6,9 @@ import pytest
 from msgspec import structs
 
 from app.text.prediction.learned import instrument_file
+from core.columns import Coded
 from core.errors import UserError
-from core.instruments.answers import Coded, pack
+from core.instruments.answers import pack
 from core.instruments.calls import rule_calls
 from core.instruments.instrument import load_instrument, rai_hc
 from core.prediction.methods.learned import FoundRule
