@@ -24,7 +24,10 @@ from app.gui.widgets.basics import Viewport, column, panel, row
 from app.gui.widgets.clipboard import forget_clipboard
 from app.gui.widgets.dialogs import ask, tell
 from app.gui.widgets.jobs import Job, finish_jobs
+from app.gui.widgets.synthetic import mark_synthetic
 from app.gui.workspace import Workspace
+from app.text.clients.drafts import LEAVING_UNSAVED
+from app.text.synthetic import LABEL
 from core.evaluation.settings import Settings
 from core.stats.measured import Prefill
 from db.clinic import Clinic
@@ -43,7 +46,8 @@ class Window(QMainWindow):
 
     def __init__(self, clinic: Clinic) -> None:
         super().__init__()
-        self.setWindowTitle("RehabLens · Synthetic data" if clinic.synthetic else "RehabLens")
+        self.setWindowTitle(f"RehabLens · {LABEL}" if clinic.synthetic else "RehabLens")
+        mark_synthetic(self, clinic.synthetic)
         self.workspace = workspace = Workspace(clinic, self)
         workspace.reload_reference()
         self._screens: dict[Screen, Any] = {}
@@ -198,7 +202,7 @@ class Window(QMainWindow):
                 autosave.give_up()
                 again()
 
-            why = "The assessment is not saved. If you leave now, its latest answers may be lost."
+            why = LEAVING_UNSAVED
             ask(self, "Leave without saving?", why, "Leave anyway", lose_draft)
             return False
         self.workspace.clinic.close()

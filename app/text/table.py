@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, NamedTuple
 
+from app.text.synthetic import as_synthetic
 from app.text.undefined import REASONS
 from core.numbers import UNDEFINED, decimal, percent
 from core.sheets import Cell, Sheet, as_excel, as_json, as_records
@@ -148,9 +149,8 @@ class ResultTable:
             [cell for heading, value in zip(self.headings, row, strict=True) for cell in heading.cells(value)]
             for row in self.rows
         ]
-        if synthetic and not self.quoted:
-            return Sheet(self.title, [*keys, "data"], [[*row, "synthetic"] for row in rows])
-        return Sheet(self.title, keys, rows)
+        sheet = Sheet(self.title, keys, rows)
+        return as_synthetic(sheet, "data") if synthetic and not self.quoted else sheet
 
 
 def abreast(rows: Sequence[Sequence[str]], across: int) -> list[list[str]]:

@@ -19,7 +19,7 @@ from core.records.matching.hashing import client_key
 from core.records.outcomes import Reason
 from core.stats.confusion import Confusion
 from core.stats.measured import JointCounts, MeasuredScores
-from core.stats.small_groups import shown_regions
+from core.stats.small_groups import ShownRegion, shown_regions
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +69,7 @@ class Reference:
         return sorted(found, key=lambda fate: (not fate % 2, Reason.HOME <= fate // 2 <= Reason.OTHER))
 
     @cached_property
-    def regions(self) -> dict[str, str]:
+    def regions(self) -> dict[str, ShownRegion]:
         """How each region may be shown beside one case."""
         return shown_regions(self.cases.region)
 

@@ -23,6 +23,7 @@ from core.prediction.reference import Reference
 from core.prediction.votes import Votes
 from core.stats.confusion import Confusion
 from core.stats.intervals import Estimate, proportion
+from core.stats.small_groups import ShownRegion
 
 LISTED = 20
 # A match is poor when even the nearest case differs on this share of the answers, and on two at least.
@@ -40,7 +41,7 @@ class Neighbour(Struct, frozen=True, array_like=True):
     differs: int  # bit i is set if item i is answered here and reads otherwise there
     outcome: bool
     reason: int  # a `core.records.outcomes.Reason`
-    region: str
+    region: ShownRegion
 
 
 class Basis(Struct, frozen=True):

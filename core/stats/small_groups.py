@@ -8,6 +8,7 @@ import numpy as np
 from core.columns import Bools, Ints, Texts
 
 SMALLEST = 10  # clients, in any group that a report shows
+ShownRegion = str | tuple[str, ...]  # several stand for one of these, or a small one that goes unnamed
 
 
 def fold_groups(
@@ -49,14 +50,14 @@ def fold_groups(
         host[np.isin(host, pair)] = pair.min()
 
 
-def shown_regions(regions: Texts) -> dict[str, str]:
-    """How each region may be shown beside one past client. A small one hides among others, unnamed."""
+def shown_regions(regions: Texts) -> dict[str, ShownRegion]:
+    """How each region may be shown beside one past client. A small one hides among others."""
     sizes = Counter(sorted(regions.tolist()))
     hosts = dict(zip(sizes, fold_groups(list(sizes.values())).tolist(), strict=True))
     hiding = {hosts[region] for region, size in sizes.items() if size < SMALLEST}
     together = [region for region in sizes if hosts[region] in hiding]
-    cover = "".join(f"{region} or " for region in together if region and sizes[region] >= SMALLEST)
-    return {region: region for region in sizes} | dict.fromkeys(together, f"{cover}other" if cover else "")
+    cover = tuple(region for region in together if region and sizes[region] >= SMALLEST)
+    return {region: (cover or "") if region in together else region for region in sizes}
 
 
 def _exposed(totals: Ints, telling: Bools, crossings: Sequence[Ints]) -> tuple[Bools, Bools] | None:

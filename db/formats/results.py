@@ -34,7 +34,7 @@ class Neighbour(Stored, array_like=True):
     differs: int
     outcome: bool
     reason: int
-    region: str
+    region: str | list[str]
 
 
 class Basis(Stored):

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QProgressBar, QSplitter, QTo
 
 from app.gui.widgets.basics import Button, Label, Notice, Piece, column, row
 from app.gui.widgets.jobs import Job, Work
+from app.gui.widgets.synthetic import is_synthetic, synthetic_labels
 from core.errors import UserError
 
 T = TypeVar("T")
@@ -44,7 +45,8 @@ class Dialog(QDialog):
         self.confirm = Button(action, self.submit, "primary")
         self.buttons.addWidget(self.confirm)
         self.heading = Label(title, "heading", wrap=True)
-        self.setLayout(column(self.heading, *pieces, self.error, self.buttons, spacing=12, margin=18))
+        head = row((self.heading, 1), *synthetic_labels(is_synthetic(parent)))
+        self.setLayout(column(head, *pieces, self.error, self.buttons, spacing=12, margin=18))
         self.confirm.setVisible(bool(action))
         self.confirm.setDefault(True)
         self.job = Job(self, self.error.say)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QApplication
 
 from app.gui.widgets.basics import Button, Card, Piece, small_print
+from app.gui.widgets.synthetic import is_synthetic
 from app.gui.widgets.tables import Column, Table
 from app.text.table import Heading, Mark, ResultTable, Value
 from core.sheets import as_csv
@@ -18,9 +19,9 @@ _MOST_ROWS = 40  # of a card, before its table scrolls on its own
 class ResultTableView(Table[_Row]):
     """It copies in full precision. If `stacked`, an interval or a second mark goes beneath the first line."""
 
-    def __init__(self, name: str, *, synthetic: bool, stacked: bool = False) -> None:
+    def __init__(self, name: str, *, stacked: bool = False) -> None:
         super().__init__(name)
-        self._synthetic, self._stacked, self.spreads = synthetic, stacked, True
+        self._stacked, self.spreads = stacked, True
         self.shown = ResultTable(name, (), ())
         if stacked:
             self.verticalHeader().setDefaultSectionSize(_TALL_ROW)
@@ -32,7 +33,7 @@ class ResultTableView(Table[_Row]):
 
     def copy(self) -> None:
         """The selected rows if there are several, or else all."""
-        sheet = self.shown.sheet(synthetic=self._synthetic)
+        sheet = self.shown.sheet(synthetic=is_synthetic(self))
         if len(chosen := self._selected_places()) > 1:
             sheet = replace(sheet, rows=[sheet.rows[n] for n in chosen])
         QApplication.clipboard().setText(as_csv(sheet, "\t"))
@@ -58,8 +59,8 @@ class ResultCard(Card):
     If `stacked`, it takes the room that it is given; otherwise it is as tall as its rows.
     """
 
-    def __init__(self, table: ResultTable, *extras: Piece, synthetic: bool, stacked: bool = False) -> None:
-        view = ResultTableView(table.title, synthetic=synthetic, stacked=stacked)
+    def __init__(self, table: ResultTable, *extras: Piece, stacked: bool = False) -> None:
+        view = ResultTableView(table.title, stacked=stacked)
         note = small_print()
         copy = Button("Copy", view.copy, "link")
         copy.setToolTip("Copy the table, to paste into a spreadsheet")

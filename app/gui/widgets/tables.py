@@ -18,7 +18,9 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from app.gui.widgets.basics import Button, ButtonKind, tooltip
+from app.gui.widgets.synthetic import is_synthetic
 from app.gui.widgets.theme import Tone, colors, font
+from app.text.synthetic import as_synthetic
 from core.sheets import Sheet, as_csv
 
 T = TypeVar("T")
@@ -162,7 +164,8 @@ class Table(QTableView, Generic[T]):
 
     def copy(self) -> None:
         chosen = [self.rows[place] for place in self._selected_places()]
-        QApplication.clipboard().setText(as_csv(self.sheet(chosen or None), "\t"))
+        sheet = self.sheet(chosen or None)
+        QApplication.clipboard().setText(as_csv(as_synthetic(sheet) if is_synthetic(self) else sheet, "\t"))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

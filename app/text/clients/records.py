@@ -11,7 +11,7 @@ from db.records.assessments import Record
 from db.records.assignments import Colleague
 from db.records.clients import Client
 from db.records.discharges import Discharge
-from db.records.drafts import Decision
+from db.records.drafts import Decision, Draft
 from db.records.provenance import Cause, Ending, EndingKind, Stamp
 from db.records.referrals import Referral
 from db.records.timeline import Timeline
@@ -45,6 +45,11 @@ MOVING = (
     "It keeps its author, its time and the result as it was shown, and takes its referral along. "
     "The first client's timeline says that it was moved."
 )
+YOUR_DRAFT = "Your draft: {progress} answered."
+RECORDED = "Recorded {by_whom}."
+NO_ASSESSMENTS = "No assessments yet."
+NO_SCORE = "No score yet."
+NO_ESTIMATE = "No estimate yet."
 
 
 def about_client(client: Client) -> str:
@@ -103,6 +108,13 @@ def how_it_ended(ending: Ending) -> str:
     reason = "entered twice, and counted once" if ending.kind == "second_copy" else _reason(ending.reason)
     event = f"{ENDINGS[ending.kind]} {by_whom(ending.made)}"
     return f"{event}: {reason}" if reason else f"{event}."
+
+
+def draft_state(draft: Draft) -> str:
+    if draft.saved_at is None:
+        return "Amendment" if draft.content.amends else "Draft"
+    at = f"{draft.saved_at.astimezone():%H:%M}"
+    return f"Amendment saved {at}" if draft.content.amends else f"Draft saved {at}"
 
 
 def record_state(record: Record) -> str:

@@ -13,13 +13,16 @@ from core.instruments.instrument import Instrument
 from core.numbers import counted, percent
 from core.prediction.methods.paper import KNN
 from core.prediction.methods.prototypes import PROTOTYPES
-from core.prediction.result import Caution, Result, Similar
+from core.prediction.result import Caution, Neighbour, Result, Similar
 from core.prediction.votes import USUALLY_ENOUGH
 from core.prediction.what_ifs import WhatIf
 
 _TRAITS_IN_A_SENTENCE = 3
 AFTER_A_GAIN = "After a gain, with less to regain"
 ASSOCIATION = "How the estimate would read with one answer different. It is association, not cause."
+NO_NEIGHBOURS_YET = "Past clients appear here, without name or id."
+WHAT_IF_NEEDS_ESTIMATE = "It needs an estimate from the reference now in use."
+NO_WHAT_IF = "No single answer would change it."
 
 
 class Verdict(NamedTuple):
@@ -194,3 +197,8 @@ def in_a_line(what_if: WhatIf) -> str:
 
 def _more_needed(count: int) -> str:
     return f"An estimate needs {counted(count, 'more past client')} with a known outcome."
+
+
+def region_of(neighbour: Neighbour) -> str:
+    region = neighbour.region
+    return region if isinstance(region, str) else " or ".join([*region, "other"])

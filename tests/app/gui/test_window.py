@@ -16,13 +16,16 @@ from app.gui.screens.evaluation.results import Results
 from app.gui.sidebar import SideBar
 from app.gui.widgets.basics import ElidedLabel
 from app.gui.widgets.result_table import ResultTableView
+from app.gui.widgets.tables import Table
 from app.gui.window import Window
 from app.text.clients.worklists import WORKLISTS
 from app.text.manual import MANUAL, PAGES
+from db.analysis.references import publish_default
 from db.caseload.worklists import Filter
 from db.demo import open_demo
-from tests.screens import named, press, settle, text_of, type_in, unnamed_inputs
-from tests.visits import listed
+from tests.evaluations import add_history
+from tests.screens import click, named, open_dialog, press, settle, text_of, type_in, unnamed_inputs
+from tests.visits import complete_draft, listed, new_client, sign_draft
 
 
 def clipped(window):
@@ -58,6 +61,17 @@ def views(screen):
         yield bar.tabText(place)
 
 
+def synthetic_said(widget):
+    """Whether it says so, and whether each table copied from it does, but for the paper's own."""
+    said = {"Synthetic data" in text_of(widget)}
+    for table in widget.findChildren(Table):
+        quoted = isinstance(table, ResultTableView) and table.shown.quoted
+        if table.isVisible() and table.copyable and table.rows and not quoted:
+            table.copy()
+            said.add(QApplication.clipboard().text().endswith("\tsynthetic\n"))
+    return said
+
+
 @pytest.fixture
 def desk(qtbot, make_clinic):
     desk = WindowManager(None)
@@ -84,17 +98,37 @@ def test_the_demo_opens_says_synthetic_and_fits_a_small_screen(desk):
         for view in views(screen):
             settle()
             where = name, view
-            if name is Screen.EVALUATION:  # its pages are photographed and copied, without the side bar
-                assert "Synthetic data" in text_of(screen), where
-                for table in screen.findChildren(ResultTableView):
-                    table.copy()
-                    assert ("synthetic" in QApplication.clipboard().text()) != table.shown.quoted, where
+            # Without the side bar, as it is photographed. The calculator starts on a textbook's figures.
+            assert synthetic_said(screen) == {name is not Screen.CALCULATOR}, where
             assert window.rect().contains(screen.rect().translated(screen.mapTo(window, QPoint()))), where
             assert (clipped(window), unnamed_inputs(window)) == ([], []), where
 
     named(window, "Leave demo").click()
     settle()
     assert not isinstance(desk.window, Window)
+
+
+@pytest.mark.parametrize("synthetic", [True, False])
+def test_dialogs_say_synthetic_just_where_the_clinic_is(open_window, make_clinic, unproven, synthetic):
+    clinic = make_clinic(synthetic=synthetic)
+    add_history(clinic, 80, region=["North", "South"] * 40)
+    record = sign_draft(clinic, complete_draft(new_client(clinic, "new")), publish_default(clinic))
+    window = open_window(clinic)
+    window.workspace.show_client.emit(record.client.id)
+    window.workspace.show_assessment.emit(record)
+    settle()
+    for name, button in (
+        (Screen.CLIENTS, "Edit"),
+        (Screen.ASSESSMENT, "Basis"),
+        (Screen.EVALUATION, "Publish…"),
+        (Screen.CLINIC, "Export identified…"),
+    ):
+        screen = window.go_to(name)
+        settle()
+        assert synthetic_said(screen) == {synthetic}, name
+        click(screen, button)
+        assert synthetic_said(open_dialog(window)) == {synthetic}, button
+        open_dialog(window).reject()
 
 
 def test_the_demo_has_something_on_every_worklist():

@@ -121,7 +121,9 @@ def test_tied_voters_are_listed_nearest_in_raw_answers_first(given):
 def test_a_region_of_few_clients_is_not_named():
     reference = alike(14, 34)
     reference.cases.region[:] = np.array(["Isle"] * 3 + ["North"] * 31, object)
-    assert {voter.region for voter in Voters.of(rai_hc(), FIRES, reference, -1)} == {"North or other"}
+    assert {words.region_of(voter) for voter in Voters.of(rai_hc(), FIRES, reference, -1)} == {
+        "North or other"
+    }
 
 
 def test_what_ifs_try_each_code_where_the_method_reads_codes():

@@ -40,7 +40,7 @@ def test_no_sum_of_groups_differs_from_another_by_a_few(cells, ordered):
 
 def test_a_small_region_is_neither_named_nor_left_as_the_only_blank():
     regions = np.array(["North"] * 30 + ["South"] * 20 + ["Isle"], object)
-    assert shown_regions(regions) == {"North": "North", "South": "South or other", "Isle": "South or other"}
+    assert shown_regions(regions) == {"North": "North", "South": ("South",), "Isle": ("South",)}
     regions = np.array(["North"] * 30 + ["Cape"] * 9 + ["Isle"], object)
     assert shown_regions(regions) == {"North": "North", "Cape": "", "Isle": ""}
 

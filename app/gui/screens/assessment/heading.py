@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QLayout, QSizePolicy, QWidget
 from app.gui.screens.assessment.items.rows import FRAMELESS
 from app.gui.widgets.basics import Button, ElidedLabel, Label, row, shortcut
 from app.gui.widgets.dates import WIDTH, DateField
-from app.text.clients.records import about_client, born, record_state
+from app.text.clients.records import about_client, born, draft_state, record_state
 from app.text.clients.worklists import STATUS_TONES
 from app.text.outcomes import status_label, status_line
 from core.records.episodes import Standing
@@ -91,8 +91,7 @@ class Heading(QWidget):
                 record_state(subject), "good" if subject.result and not subject.ending else "muted"
             )
         else:
-            saved = f" saved {subject.saved_at.astimezone():%H:%M}" if subject.saved_at else ""
-            self.status.say(f"{'Amendment' if subject.content.amends else 'Draft'}{saved}", "muted")
+            self.status.say(draft_state(subject), "muted")
         self._fit()
 
     def _fit(self) -> None:

@@ -13,6 +13,7 @@ from app.gui.screens.calculator.form import Form, In
 from app.gui.screens.calculator.table import TableCard
 from app.gui.screens.calculator.views import PictureCard, Summary
 from app.gui.widgets.basics import Button, Card, Piece, column, row, scrolling
+from app.gui.widgets.synthetic import mark_synthetic
 from app.reports.calculation import Shown
 from app.text.calculator.findings import Findings
 from app.text.calculator.hints import FAULT
@@ -91,9 +92,10 @@ class Page(QWidget, Generic[In, R]):
             self.updated.emit()
 
     def _show(self, shown: Shown) -> None:
+        mark_synthetic(self, shown.scenario.synthetic)  # typed figures are not, even in the demo
         self.summary.show_findings(shown.scenario, shown.findings)
         for card, table in zip(self.tables, shown.findings.tables, strict=False):
-            card.show_table(table, shown.scenario.synthetic)
+            card.show_table(table)
         for frame, picture in zip(self.pictures, shown.pictures, strict=False):
             frame.show_picture(picture)
         for cards, used in ((self.tables, shown.findings.tables), (self.pictures, shown.pictures)):

@@ -17,16 +17,16 @@ _ROW_HEIGHT = 22
 
 class _FindingsTable(ResultTableView):
     def __init__(self, snug: bool) -> None:
-        super().__init__("Table", synthetic=False)
+        super().__init__("Table")
         self._snug, self._whole = snug, self.shown
         self._shape: object = None
         self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
         if snug:
             self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
-    def show_findings(self, table: ResultTable, synthetic: bool) -> None:
+    def show_findings(self, table: ResultTable) -> None:
         """Columns are measured again only if a text has grown or shrunk, or it would miss the frame."""
-        self._whole, self._synthetic = table, synthetic
+        self._whole = table
         self.setAccessibleName(table.title)
         lengths = [
             max(len(str(cell)) for cell in cells) for cells in zip(*islice(table.rows, 16), strict=True)
@@ -55,7 +55,7 @@ class _FindingsTable(ResultTableView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if self.rows and event.size().width() != event.oldSize().width():
-            self.show_findings(self._whole, self._synthetic)
+            self.show_findings(self._whole)
 
     @property
     def _too_wide(self) -> bool:
@@ -75,9 +75,9 @@ class TableCard(Card):
         self.setSizePolicy(policy.Ignored, policy.Minimum if snug else policy.Ignored)
         self.setMinimumHeight(0 if snug else 152)
 
-    def show_table(self, table: ResultTable, synthetic: bool) -> None:
+    def show_table(self, table: ResultTable) -> None:
         self._title.setText(table.title)
-        self.table.show_findings(table, synthetic)
+        self.table.show_findings(table)
 
     def clear(self) -> None:
         self.table.source.replace([], self.table.source.columns)

@@ -10,6 +10,7 @@ from app.gui.widgets.basics import Card, ElidedLabel, Label, Notice, column, pan
 from app.gui.widgets.chart_view import ChartView
 from app.text.calculator.findings import Figure, Findings
 from app.text.calculator.scenario import provenance
+from app.text.synthetic import LABEL
 from core.bayes.inputs import Inputs
 from core.bayes.scenario import Scenario
 
@@ -43,7 +44,7 @@ class Summary(Card):
         self._words, self._problem = Label(wrap=True), Notice()
         self._words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._source = small_print()
-        self._synthetic = Label("Synthetic data", "strong", "warn")
+        self._synthetic = Label(LABEL, "strong", "warn")
         figures = row(*((tile.widget, 1) for tile in self._tiles), spacing=12)
         super().__init__(
             "", figures, self._words, self._problem, None, row((self._source, 1), self._synthetic)

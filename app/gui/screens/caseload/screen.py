@@ -18,6 +18,7 @@ from app.gui.screens.clients.finder import Finder
 from app.gui.screens.clients.page import ClientPage
 from app.gui.widgets.basics import Button, Label, column, row, shortcut
 from app.gui.widgets.jobs import Job
+from app.gui.widgets.synthetic import synthetic_labels
 from app.gui.workspace import Workspace
 from app.text.clients.worklists import KEYS
 from db.caseload.worklists import Entry, Overview, read_overview
@@ -42,7 +43,8 @@ class CaseloadScreen(QWidget):
         self._import = Button("Import history", workspace.show_import.emit)
         self._import.hide()
         add = shortcut(Button("New client", self._add), "Ctrl+Shift+N")
-        head = row(self._title, (self.finder.box, 100), None, self._import, add)
+        labels = synthetic_labels(clinic.synthetic)
+        head = row(self._title, (self.finder.box, 100), *labels, None, self._import, add)
         self.setLayout(column(head, (row(self.chooser, (self._stack, 1)), 1), margin=12))
 
         self._overview = Job(self)

@@ -7,6 +7,8 @@ from app.gui.widgets.theme import Tone
 from app.text.clients.changes import amendment_changes, changes_since
 from app.text.clients.records import (
     ENDINGS,
+    RECORDED,
+    YOUR_DRAFT,
     by_whom,
     decision_of,
     how_it_ended,
@@ -70,9 +72,11 @@ class Events:
 
     def explain(self, event: Event) -> str:
         if isinstance(event, Draft):
-            return f"Your draft: {progress(self._instrument, event.content.answers)} answered."
+            return YOUR_DRAFT.format(progress=progress(self._instrument, event.content.answers))
         lines = [
-            record_provenance(event) if isinstance(event, Record) else f"Recorded {by_whom(event.made)}."
+            record_provenance(event)
+            if isinstance(event, Record)
+            else RECORDED.format(by_whom=by_whom(event.made))
         ]
         if event.ending:
             lines.append(how_it_ended(event.ending))

@@ -31,7 +31,7 @@ from app.gui.widgets.chart_view import ChartView
 from app.gui.widgets.jobs import Job, task
 from app.gui.widgets.tables import Table
 from app.gui.workspace import Workspace
-from app.text.clients.records import about_person
+from app.text.clients import records as words
 from app.text.clients.worklists import STATUS_TONES
 from app.text.outcomes import correction_warning, status_line
 from app.text.prediction.methods import in_full
@@ -121,7 +121,7 @@ class ClientPage(QStackedWidget):
         return head
 
     def _timeline_card(self) -> Card:
-        self.table = Table[Event]("Timeline", empty="No assessments yet.", copyable=False, one_row=True)
+        self.table = Table[Event]("Timeline", empty=words.NO_ASSESSMENTS, copyable=False, one_row=True)
         self.table.horizontalHeader().setStretchLastSection(True)
         self.table.selected.connect(self._explain)
         self.table.opened.connect(self._open_selected)
@@ -142,14 +142,14 @@ class ClientPage(QStackedWidget):
         self._events = events = Events(instrument, timeline, self._workspace.reference)
         self._name.setText(timeline.client.title)
         self._status.say(status_line(standing), STATUS_TONES[standing.status])
-        self._about.setText(about_person(timeline))
+        self._about.setText(words.about_person(timeline))
         self._flawed.say(correction_warning(timeline.contradictions))
         self._assess.rename("Continue draft" if timeline.next_draft().revision else "Assess")
         for action, control in (self._buttons | self._items).items():
             control.setVisible(action.offered(self._workspace, timeline))
         self._referrals.show_client(timeline)
-        self._scores.show_chart(score_chart(instrument, timeline, events.votes), "No score yet.")
-        self._estimates.show_chart(estimate_chart(instrument, events.votes), "No estimate yet.")
+        self._scores.show_chart(score_chart(instrument, timeline, events.votes), words.NO_SCORE)
+        self._estimates.show_chart(estimate_chart(instrument, events.votes), words.NO_ESTIMATE)
         self.setCurrentIndex(1)
         self.table.show_rows(events.rows, events.columns)
         self.table.fit_height(most=4 if timeline.referrals else 6)

@@ -16,6 +16,7 @@ from app.gui.screens.clinic.workstations import WorkstationsTab
 from app.gui.screens.exchange.tab import DataTab
 from app.gui.screens.instrument.tab import InstrumentTab
 from app.gui.widgets.basics import ElidedLabel, Label, Lazy, Notice, column, panel, row
+from app.gui.widgets.synthetic import synthetic_labels
 from app.gui.workspace import Workspace
 from app.text.access.accounts import IN_DEMO
 
@@ -52,7 +53,8 @@ class ClinicScreen(QWidget):
             self.tabs.addTab(Lazy(partial(_page, tab, workspace)), tab.caption)
         where = "on a server" if clinic.folder is None else "encrypted" if clinic.key else "not encrypted"
         about = ElidedLabel(f"{clinic.name} · {clinic.instrument.title} · {where}", tone="muted")
-        self.setLayout(column(row(Label("Clinic", "title"), (about, 1), spacing=12), self.tabs, margin=12))
+        head = row(Label("Clinic", "title"), *synthetic_labels(clinic.synthetic), (about, 1), spacing=12)
+        self.setLayout(column(head, self.tabs, margin=12))
 
     @property
     def help_page(self) -> str:

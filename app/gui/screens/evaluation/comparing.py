@@ -69,7 +69,7 @@ class TablesPage(QWidget):
         self._run, self._view, self.matrix = run, view, MatrixPanel(run)
         selector = _Selector(run, view, [each for each in run.tables if (each == "region") == by_region])
         self._grouping = selector.grouping
-        self._card = ResultCard(self._table(), selector, synthetic=run.synthetic, stacked=True)
+        self._card = ResultCard(self._table(), selector, stacked=True)
         self.setLayout(column((self._card, 1), self.matrix))
         self._card.view.selectionModel().currentChanged.connect(self._open_cell)
         selector.changed.connect(self._fill)
@@ -98,7 +98,7 @@ class PairedPage(QWidget):
         super().__init__()
         self._run, self._view = run, view
         selector = _Selector(run, view, run.tables)
-        self._card = ResultCard(self._table(), selector, synthetic=run.synthetic, stacked=True)
+        self._card = ResultCard(self._table(), selector, stacked=True)
         self.setLayout(column(self._card))
         selector.changed.connect(self._fill)
 

@@ -29,7 +29,7 @@ def plain_page(run: Run, page: Page) -> QWidget:
     for place, chart in enumerate(charts):
         grid.addWidget(_ChartCard(chart), *divmod(place, across))
         grid.setColumnStretch(place % across, 1)
-    cards = [ResultCard(table, synthetic=run.synthetic) for table in page.shown(run)]
+    cards = [ResultCard(table) for table in page.shown(run)]
     return scrolling(column(Notice(" ".join(page.says(run))), grid, *cards, None))
 
 
@@ -41,7 +41,7 @@ def findings_page(run: Run) -> QWidget:
     )
     basis = Card("Data and method", _facts([*data_facts(run), *method_facts(run)], 5, small=True), None)
     cautions = Card(captions.LIMITS, *(Label(text, wrap=True) for text in limits(run)))
-    overall = ResultCard(comparison.all_methods(run), synthetic=run.synthetic)
+    overall = ResultCard(comparison.all_methods(run))
     return scrolling(column(row((said, 3), (basis, 2)), overall, cautions, None))
 
 
@@ -74,7 +74,7 @@ class LearnedPage(QWidget):
 
     def _fill(self) -> None:
         run = self._run
-        self._view.show_learned(run.instrument, run.learned[self._method.value()], synthetic=run.synthetic)
+        self._view.show_learned(run.instrument, run.learned[self._method.value()])
 
 
 class _ChartCard(Card):

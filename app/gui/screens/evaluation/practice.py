@@ -26,12 +26,9 @@ class PracticePage(QWidget):
         super().__init__()
         self._clinic, self._practice = workspace.clinic, Practice()
         self._summary, self._closed_only = Notice(), Check("Only closed follow-up windows")
-        synthetic = workspace.clinic.synthetic
-        self._record = ResultCard(
-            practice_record(self._clinic, self._practice), self._closed_only, synthetic=synthetic
-        )
-        self._decisions = ResultCard(practice_decisions(self._clinic, self._practice), synthetic=synthetic)
-        self._uptake = ResultCard(uptake_table({}), synthetic=synthetic)
+        self._record = ResultCard(practice_record(self._clinic, self._practice), self._closed_only)
+        self._decisions = ResultCard(practice_decisions(self._clinic, self._practice))
+        self._uptake = ResultCard(uptake_table({}))
         cards = column(self._summary, self._uptake, self._record, self._decisions, None)
         self.setLayout(column(scrolling(cards)))
         self._job = Job(self, self._summary.say)

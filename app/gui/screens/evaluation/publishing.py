@@ -59,7 +59,7 @@ class _SwitchDialog(Dialog):
     def __init__(
         self, parent: QWidget, workspace: Workspace, title: str, action: str, *inputs: QWidget
     ) -> None:
-        table = ResultTableView("References compared", synthetic=workspace.clinic.synthetic)
+        table = ResultTableView("References compared")
         table.setFixedHeight(_TABLE_HEIGHT)
         note = small_print(words.MEASURED)
         changes = Notice()

@@ -14,6 +14,7 @@ from app.gui.widgets.basics import Button, ElidedLabel, Label, Notice, column, p
 from app.gui.widgets.dialogs import choose_target, tell
 from app.gui.widgets.inputs import Choice
 from app.gui.widgets.jobs import Job, catching, task
+from app.gui.widgets.synthetic import synthetic_labels
 from app.gui.widgets.theme import Tone
 from app.gui.workspace import Workspace
 from app.reports.saving import save_run
@@ -86,7 +87,7 @@ class _Workbench(QWidget):
         self._status_row = panel(row((self._status, 1), self._bar, self._instead))
         title = row(
             Label("Evaluation", "title"),
-            Label("Synthetic data" if self._clinic.synthetic else "", "strong", "warn"),
+            *synthetic_labels(self._clinic.synthetic),
             self._in_use,
             None,
             (self._past, 100),

@@ -14,7 +14,7 @@ from core.prediction.points.model import Points
 _ACROSS = 4
 
 
-def effects_panel(instrument: Instrument, points: Points, *, intervals: bool, synthetic: bool) -> QWidget:
+def effects_panel(instrument: Instrument, points: Points, *, intervals: bool) -> QWidget:
     grid = QGridLayout()
     for place, chart in enumerate(effect_charts(instrument, points, intervals=intervals)):
         grid.addWidget(_card(chart), *divmod(place, _ACROSS))
@@ -22,7 +22,7 @@ def effects_panel(instrument: Instrument, points: Points, *, intervals: bool, sy
         grid.setColumnStretch(place, 1)
     page = column(grid)
     if table := combinations(instrument, points):
-        page.addWidget(ResultCard(table, synthetic=synthetic))
+        page.addWidget(ResultCard(table))
     page.addStretch(1)
     return scrolling(page, "What each answer counts for")
 

@@ -12,6 +12,7 @@ from app.gui.screens.learned.gallery import GalleryPanel
 from app.gui.widgets.basics import Button, Card, Label, Notice, column, panel, row, scrolling
 from app.gui.widgets.dialogs import choose_target
 from app.gui.widgets.result_table import ResultTableView
+from app.gui.widgets.synthetic import is_synthetic
 from app.gui.workspace import Workspace
 from app.text.prediction import learned as words
 from core.errors import UserError
@@ -32,24 +33,22 @@ class LearnedView(QWidget):
         self._pages = column(self._page)
         self.setLayout(self._pages)
 
-    def show_learned(self, instrument: Instrument, learned: Learned, *, synthetic: bool = False) -> None:
+    def show_learned(self, instrument: Instrument, learned: Learned) -> None:
         self._page.hide()
         self._page.deleteLater()
-        self._page = _page(instrument, learned, synthetic, self._workspace)
+        self._page = _page(instrument, learned, self._workspace)
         self._pages.addWidget(self._page)
 
 
 class RulePanel(QWidget):
-    def __init__(
-        self, instrument: Instrument, learned: FoundRule, synthetic: bool, workspace: Workspace | None
-    ) -> None:
+    def __init__(self, instrument: Instrument, learned: FoundRule, workspace: Workspace | None) -> None:
         super().__init__()
         self._workspace, self._worded = workspace, partial(words.worded, instrument, learned.rule)
         self._name = f"{instrument.id}-found-rule"
-        self._file = partial(words.instrument_file, instrument, learned, synthetic=synthetic)
+        self._file = partial(words.instrument_file, instrument, learned)
         self.notice = Notice()
         table = words.accuracy(instrument, learned)
-        accuracy = ResultTableView(table.title, synthetic=synthetic)
+        accuracy = ResultTableView(table.title)
         accuracy.show_table(table)
         accuracy.fit_height()
         cards = [
@@ -73,23 +72,23 @@ class RulePanel(QWidget):
 
     def _export(self, path: Path) -> None:
         try:
-            save_bytes(self._file(), path)
+            save_bytes(self._file(synthetic=is_synthetic(self)), path)
         except UserError as error:
             self.notice.say(str(error), "bad")
         else:
             self.notice.say(words.RULE_SAVED.format(file=path.name), "good")
 
 
-def _page(instrument: Instrument, learned: Learned, synthetic: bool, workspace: Workspace | None) -> QWidget:
+def _page(instrument: Instrument, learned: Learned, workspace: Workspace | None) -> QWidget:
     body: QWidget
     match learned:
         case Nearness() | Regression():
             intervals = isinstance(learned, Regression)
-            body = effects_panel(instrument, learned.points, intervals=intervals, synthetic=synthetic)
+            body = effects_panel(instrument, learned.points, intervals=intervals)
         case Gallery():
             body = GalleryPanel(instrument, learned)
         case FoundRule():
-            body = RulePanel(instrument, learned, synthetic, workspace)
+            body = RulePanel(instrument, learned, workspace)
     title, text = words.introduction(instrument, learned)
     return panel(column(Label(title, "heading"), Label(text, tone="muted", wrap=True), (body, 1)))
 

@@ -3,12 +3,11 @@
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from app.gui.screens.learned.view import LearnedView
-from app.gui.widgets.basics import Label, Notice, Piece, column, panel
+from app.gui.widgets.basics import Label, Piece, column, panel
 from app.gui.widgets.dialogs import Dialog
 from app.gui.widgets.result_table import ResultTableView
 from app.gui.workspace import Workspace
 from app.text.prediction import basis as words
-from app.text.synthetic import CLIENTS
 from core.prediction.result import Basis
 
 
@@ -16,7 +15,7 @@ def show_basis(parent: QWidget, workspace: Workspace, basis: Basis) -> None:
     clinic = workspace.clinic
     pieces: list[Piece] = [Label(line, wrap=True) for line in words.description(clinic.instrument, basis)]
     if errors := words.errors(clinic.instrument, basis):
-        table = ResultTableView(errors.title, synthetic=clinic.synthetic)
+        table = ResultTableView(errors.title)
         table.show_table(errors)
         table.fit_height()
         pieces += [Label(errors.title, "strong"), table, Label(errors.footnote, "small", "muted", wrap=True)]
@@ -25,11 +24,10 @@ def show_basis(parent: QWidget, workspace: Workspace, basis: Basis) -> None:
     reference = workspace.reference
     if reference and reference.id == basis.reference and reference.learned:
         view, tabs = LearnedView(), QTabWidget()
-        view.show_learned(reference.instrument, reference.learned, synthetic=reference.synthetic)
+        view.show_learned(reference.instrument, reference.learned)
         tabs.tabBar().setAccessibleName("Parts of the basis")
         tabs.addTab(panel(column(*pieces, None, margin=6)), "The reference")
         tabs.addTab(panel(column(view, margin=6)), "What was learned")
         tabs.setMinimumHeight(440)
         pieces = [(tabs, 1)]
-    synthetic = Notice(CLIENTS if clinic.synthetic else "", "warn")
-    Dialog(parent, "The basis of this estimate", synthetic, *pieces, width=860).open()
+    Dialog(parent, "The basis of this estimate", *pieces, width=860).open()

@@ -13,6 +13,7 @@ from app.gui.widgets.theme import colors, font
 from app.text.instruments.names import positive_tone
 from app.text.marks import MARKS
 from app.text.outcomes import outcome_label
+from app.text.prediction.result import NO_NEIGHBOURS_YET, region_of
 from core.instruments.instrument import Instrument, Item
 from core.instruments.item import SEPARATOR
 from core.prediction.result import LISTED, Neighbour, Result
@@ -39,9 +40,9 @@ class NeighbourTable(Table[Neighbour]):
                     tone=lambda n: positive_tone(instrument) if n.outcome else "text",
                 ),
                 Column("Items", self._differences, draw=self._paint_strip),
-                Column("Region", lambda n: n.region),
+                Column("Region", region_of),
             ],
-            empty="Past clients appear here, without name or id.",
+            empty=NO_NEIGHBOURS_YET,
         )
         self.copyable = False
         self.setHorizontalHeader(_ItemHeader(self, self._items))

@@ -78,7 +78,7 @@ class ForecastPanel(QWidget):
                 spacing=2,
             )
         )
-        self._fates = ResultTableView("What became of the similar clients", synthetic=False)
+        self._fates = ResultTableView("What became of the similar clients")
         self._fates.verticalHeader().setDefaultSectionSize(20)
         self._fates.copyable = False
         pieces = self._expected, self._chart, self._whose, self._activities, self._fates

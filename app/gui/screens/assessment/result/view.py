@@ -23,6 +23,7 @@ from app.gui.widgets.basics import (
     shortcut,
 )
 from app.gui.widgets.jobs import Job
+from app.gui.widgets.synthetic import synthetic_labels
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
 from app.text.prediction import result as words
@@ -88,8 +89,9 @@ class ResultView(QWidget):
         self._readiness = ReadinessCard(workspace)
         self._cards = row((self._cap, 4), (self._estimate, 5))
         abbreviations = ElidedLabel(in_full(self._instrument), "small", "muted")
+        foot = row((abbreviations, 1), *synthetic_labels(workspace.clinic.synthetic))
         above = self._cards, self._recovery, self._cautions
-        self._layout = column(*above, (details, 1), (self._readiness, 1), abbreviations, spacing=6)
+        self._layout = column(*above, (details, 1), (self._readiness, 1), foot, spacing=6)
         self.setLayout(self._layout)
 
         self._exploring = Job(self)
@@ -212,9 +214,9 @@ class ResultView(QWidget):
                 lambda progress: what_ifs(result.answers, reference, own, age), self._show_what_ifs
             )
         else:
-            self._show_what_ifs([], "It needs an estimate from the reference now in use.")
+            self._show_what_ifs([], words.WHAT_IF_NEEDS_ESTIMATE)
 
-    def _show_what_ifs(self, found: list[WhatIf], empty: str = "No single answer would change it.") -> None:
+    def _show_what_ifs(self, found: list[WhatIf], empty: str = words.NO_WHAT_IF) -> None:
         self._what_ifs.empty = empty
         self._what_ifs.show_rows(found)
 

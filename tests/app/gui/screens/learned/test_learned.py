@@ -8,6 +8,7 @@ from PySide6.QtGui import QTextDocument
 from app.charts.learned import effect_charts
 from app.gui.screens.learned.view import LearnedView
 from app.gui.widgets.chart_view import ChartView
+from app.gui.widgets.synthetic import mark_synthetic
 from app.gui.widgets.tables import Table
 from app.reports.document import Document
 from app.reports.evaluation import add_learned
@@ -41,8 +42,9 @@ def view(qtbot):
     return view
 
 
-def show(qtbot, view, *args, **options):
-    view.show_learned(*args, **options)
+def show(qtbot, view, *args, synthetic=False):
+    mark_synthetic(view, synthetic)
+    view.show_learned(*args)
     qtbot.waitUntil(lambda: bool(text_of(view)))
 
 
