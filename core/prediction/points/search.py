@@ -18,7 +18,7 @@ from msgspec import Struct, structs
 from core.columns import UNKNOWN, Bools, Ints
 from core.prediction.features import Features
 from core.prediction.points.model import BALANCE, FARTHEST, Points, Sums
-from core.prediction.points.variables import Levels, Reader, fingerprints
+from core.prediction.points.variables import Levels, Reader
 from core.prediction.votes import DEFAULT_K, Neighbours
 from core.progress import Progress, quiet
 
@@ -107,15 +107,24 @@ class Search:
         counts, done = np.zeros((len(clients), kinds), np.int32), 0
         own = np.full(len(clients), UNKNOWN) if own is None else own
         for levels, known, rows in self.read(clients):
-            # Clients who are alike in every way are searched for once.
-            key = fingerprints(levels) + own[rows].astype(np.uint64)
-            _, first, same = np.unique(key, return_index=True, return_inverse=True)
+            first, same = self._alike(levels, own[rows], labels)
             found = np.zeros((len(first), kinds), np.int32)
             for some, cases, votes in self._blocks(levels[:, first], known, own[rows[first]]):
                 progress(done / len(clients))
                 found[some], done = _tally(votes, labels.take(cases), kinds), done + len(some)
             counts[rows] = found[same]
         return counts
+
+    def _alike(self, levels: Levels, own: Ints, labels: Ints) -> tuple[Ints, Ints]:
+        """One client of each kind that must get the same counts, and each client's kind.
+
+        Own cases need only be alike, or each of many equal clients would be measured against all the rest.
+        """
+        if (own != UNKNOWN).any():
+            label = np.where(own == UNKNOWN, UNKNOWN - 1, labels[own]).astype(np.int32)
+            levels = np.vstack([levels, self.levels[:, own], label[:, None].view(np.uint8).T])
+        whole = np.ascontiguousarray(levels.T).view(f"S{len(levels)}").ravel()
+        return np.unique(whole, return_index=True, return_inverse=True)[1:]
 
     def _nearest(self, levels: Levels, known: Bools, own: int) -> Neighbours:
         nearness, others = self.nearness, self._size - (own != UNKNOWN)
