@@ -20,7 +20,7 @@ from core.numbers import counted
 from core.prediction.forecast import Forecasts
 from core.prediction.methods import METHODS
 from core.prediction.methods.base import Predictions, Training
-from core.prediction.methods.paper import CAP, KNN
+from core.prediction.methods.paper import CAP
 from core.progress import Progress, part
 from core.records.cases import Cases, Census, LeftOut, Span, select_cases
 from core.records.cohort import Cohort
@@ -185,8 +185,7 @@ class Study:
             step(1)
             return rows, predicted
 
-        # KNN uses every core by itself, where that pays.
-        with ThreadPoolExecutor(1 if method == KNN.name else min(os.cpu_count() or 1, _MOST_AT_ONCE)) as pool:
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_AT_ONCE)) as pool:
             by_fold = list(pool.map(predict_fold, range(len(done))))
         call, probability, forecasts = np.zeros(size, bool), None, None
         for rows, predicted in by_fold:

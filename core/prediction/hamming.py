@@ -24,7 +24,7 @@ PackedCounts = NDArray[np.int64]
 _POSITIVE = 1 << 32
 
 MAX_TABLE_BITS = 22
-_PAIRS_A_THREAD = 1 << 22
+_PAIRS_A_THREAD = 1 << 27
 _QUERIES_AT_ONCE = 1 << 14
 # Costs relative to scanning one pair. They steer speed only, never the result.
 _PROBE_COST, _SPREAD_COST, _TABLE_COST, _LOOK_UP_COST = 3, 5, 1, 5
