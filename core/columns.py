@@ -1,7 +1,7 @@
 """Tables as frozen dataclasses of equally long numpy arrays: typed, and quick to import."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from itertools import count, islice
 from typing import Any, NamedTuple, Self
@@ -15,6 +15,7 @@ Dates = NDArray[np.datetime64]  # in days; NaT where unknown
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Texts = NDArray[np.object_]  # of str; "" where unknown
+Arrays = Mapping[str, NDArray[Any]]  # a table's columns, by name
 
 # In a column of yes (1) and no (0), or of scores: neither, or not yet.
 UNKNOWN = -1

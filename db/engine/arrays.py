@@ -1,7 +1,7 @@
 """Records as numpy columns, to and from the database by the hundred thousand."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -24,14 +24,13 @@ from sqlalchemy import (
     true,
 )
 
-from core.columns import iso_dates
+from core.columns import Arrays, iso_dates
 from core.progress import Progress, quiet
 from db.changes import Change
 from db.engine.bulk import BATCH, ROWID, end_to_end, insert_rows
 from db.schema import DERIVED, Codes, Id, Label
 
 Uuids = NDArray[np.bytes_]  # of 16 bytes each
-Arrays = Mapping[str, NDArray[Any]]
 _STRETCH = 40_000  # rows
 # By a column's type. The first that it is an instance of applies.
 _DTYPES: dict[type, DTypeLike] = {

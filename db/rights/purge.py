@@ -11,14 +11,14 @@ import numpy as np
 from msgspec.structs import replace
 from sqlalchemy import Column, Connection, Table, delete, or_, select, update
 
-from core.columns import UNKNOWN, Bits
+from core.columns import UNKNOWN, Arrays, Bits
 from core.prediction.result import Result
 from core.records.cases import Cases
 from core.records.matching.hashing import keys_of, keys_of_clients, mixed
 from core.records.matching.identity import fold
 from core.records.matching.sameness import ASSESSMENT, CLIENT, DISCHARGE, Sameness, statements
 from db import schema
-from db.engine.arrays import Arrays, load_columns
+from db.engine.arrays import load_columns
 from db.erased import Identity, RemovedCase, remaining_cases
 from db.formats.imports import pack_hashes, unpack_hashes
 from db.formats.references import pack_cases, unpack_cases

@@ -15,7 +15,7 @@ from uuid import UUID
 import numpy as np
 from sqlalchemy import Connection, Table, func, select, union
 
-from core.columns import UNKNOWN, Bits, Bools
+from core.columns import UNKNOWN, Arrays, Bits, Bools
 from core.files.import_plan import ImportCounts
 from core.progress import Progress, part, quiet
 from core.records.cohort import SEXES
@@ -33,7 +33,7 @@ from core.records.matching.sameness import (
 from db import schema
 from db.caseload.summary import catch_up
 from db.clinic import Change, Clinic
-from db.engine.arrays import Arrays, add_records, load_columns
+from db.engine.arrays import add_records, load_columns
 from db.formats.imports import DETAILED, SUMMARY, unpack_hashes
 from db.records.provenance import Stamp, as_stamp, with_stamp
 from db.transfer.imports import supersede

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from core.columns import UNKNOWN, Bits, Bools, Dates, Ints, numbered
+from core.columns import UNKNOWN, Arrays, Bits, Bools, Dates, Ints, numbered
 from core.instruments.answers import Packed
 from core.records.cohort import Assessments, Clients
 from core.records.matching.hashing import (
@@ -28,7 +28,6 @@ from core.records.matching.hashing import (
 )
 from core.records.matching.identity import plain_words
 
-Arrays = Mapping[str, NDArray[Any]]
 SEVERAL = -2
 _SPELLED_FREELY = ("name", "region", "assessor")
 _ID_NOISE = re.compile(r"\.0*$|,00?$|[^\w\n.]|_|(?<![0-9.])(?<![0-9][, ])0+(?=[0-9])", re.MULTILINE)

@@ -7,11 +7,10 @@ from uuid import UUID
 import numpy as np
 from sqlalchemy import Connection, select
 
-from core.columns import UNKNOWN, Bits, Dates, Ints
+from core.columns import UNKNOWN, Arrays, Bits, Dates, Ints
 from core.errors import UserError
 from core.records.matching.hashing import day_hashes
 from db.clinic import Change, Clinic
-from db.engine.arrays import Arrays
 from db.records.mergers import people
 from db.records.provenance import Stamp, as_stamp, with_stamp
 from db.schema import assessments, audit, given_outcomes, live
