@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
 from typing import Self
 
 import numpy as np
@@ -12,11 +11,7 @@ from core.columns import UNKNOWN, Bits, Columns, Floats, Ints
 from core.instruments.answers import Pattern, join, pattern, score
 from core.instruments.instrument import Answers, Instrument
 from core.instruments.versions import readable
-from core.records.cases import Cases
-from core.records.cohort import age_on
-
-# Anyone older counts as this, as in a de-identified export. A greater age could single a person out.
-OLDEST = 90
+from core.records.cases import TOP_AGE, Cases
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,11 +21,11 @@ class Features(Columns):
     present: Bits
     answered: Bits
     answers: NDArray[np.bytes_]  # as `core.instruments.answers.join` writes them
-    age: Floats  # in whole years, up to OLDEST; NaN where unknown
+    age: Floats  # in whole years, up to TOP_AGE; NaN where unknown
     score: Ints  # on the instrument's scale, or UNKNOWN
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "age", np.where(self.age >= 0, np.minimum(self.age, OLDEST), np.nan))
+        object.__setattr__(self, "age", np.where(self.age >= 0, np.minimum(self.age, TOP_AGE), np.nan))
 
     @classmethod
     def of(cls, instrument: Instrument, cases: Cases) -> Self:
@@ -55,8 +50,3 @@ class Features(Columns):
     def pattern(self) -> Pattern:
         """That of the only row."""
         return Pattern(self.present.item(), self.answered.item())
-
-
-def age_at(day: date | None, born: date | None) -> int | None:
-    years = age_on(*np.array([day, born], "M8[D]")[:, None]).item()
-    return int(years) if years >= 0 else None

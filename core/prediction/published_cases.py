@@ -8,8 +8,7 @@ import numpy as np
 from core.columns import UNKNOWN, Bits, Ints
 from core.instruments.answers import Joined, unpack
 from core.instruments.instrument import Instrument
-from core.prediction.features import OLDEST
-from core.records.cases import Cases
+from core.records.cases import TOP_AGE, Cases
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +27,7 @@ class PublishedCases(Cases):
             limited[rows] |= (first > 0).astype(np.uint64) << np.uint64(bit)
             regained[rows] |= (later < first).astype(np.uint64) << np.uint64(bit)
         kept: dict[str, Any] = vars(cases) | withheld(len(cases)) | {"limited": limited, "regained": regained}
-        kept["age"] = np.minimum(cases.age, OLDEST) if with_age else np.full(len(cases), np.nan)
+        kept["age"] = np.minimum(cases.age, TOP_AGE) if with_age else np.full(len(cases), np.nan)
         return cls(**kept)
 
 

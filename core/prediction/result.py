@@ -16,11 +16,12 @@ from core.instruments.answers import split
 from core.instruments.cap import CapResult, explain_cap
 from core.instruments.instrument import Answers, Instrument, Item
 from core.instruments.versions import readable, rejoin
-from core.prediction.features import OLDEST, Features
+from core.prediction.features import Features
 from core.prediction.methods.learned import Resemblance
 from core.prediction.outlook import Fate, Forecast, fates, forecast
 from core.prediction.reference import Reference
 from core.prediction.votes import Votes
+from core.records.cases import TOP_AGE
 from core.stats.confusion import Confusion
 from core.stats.intervals import Estimate, proportion
 from core.stats.small_groups import ShownRegion
@@ -211,7 +212,7 @@ def assess(
 def warm_up(reference: Reference) -> None:
     """Have it build its tables now, and not at the first key press."""
     answers = split(reference.instrument, reference.cases.answers[0])
-    for age in (None, OLDEST):
+    for age in (None, TOP_AGE):
         assess(reference.instrument, answers, reference, age=age)
 
 

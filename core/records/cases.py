@@ -16,7 +16,7 @@ from core.records.matching.hashing import digest, scramble
 from core.records.outcomes import Line, Outcomes, derive_outcomes
 from core.records.validity import impossible
 
-TOP_AGE = 90  # so few are older that their age could name them
+TOP_AGE = 90  # anyone older counts as this, since they are so few that their age could name them
 Span = tuple[date, date]  # both ends included
 
 

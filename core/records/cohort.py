@@ -93,3 +93,8 @@ def age_on(day: Dates, born: Dates) -> Floats:
         return np.asarray(month.view(np.int64) + (days - month) / np.timedelta64(32, "D"))
 
     return np.asarray((in_months(day) - in_months(born)) // 12)
+
+
+def age_at(day: date | None, born: date | None) -> int | None:
+    years = age_on(*np.array([day, born], "M8[D]")[:, None]).item()
+    return int(years) if years >= 0 else None

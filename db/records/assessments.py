@@ -13,8 +13,8 @@ from core.dates import parse_coming_date, parse_past_date
 from core.errors import UserError
 from core.instruments.answers import join, score, split, unanswered
 from core.numbers import counted
-from core.prediction.features import age_at
 from core.prediction.result import Result
+from core.records.cohort import age_at
 from core.records.referrals import REVIEW_AFTER, Course
 from db import schema
 from db.access.signatures import read_signature, signer

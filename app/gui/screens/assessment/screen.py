@@ -26,8 +26,8 @@ from app.text.clients import drafts as words
 from app.text.clients.records import record_provenance, record_warning
 from app.text.slips import question
 from core.errors import UserError
-from core.prediction.features import age_at
 from core.prediction.result import Neighbour
+from core.records.cohort import age_at
 from core.records.slips import doubt_assessment
 from db.access.signatures import own_signature
 from db.actions import Action
