@@ -1,4 +1,5 @@
 from collections.abc import Callable, Iterator
+from functools import partial
 
 # Long work calls this with the share done, 0 to 1. The callback may raise CancelledError.
 Progress = Callable[[float], None]
@@ -18,3 +19,14 @@ def steps(progress: Progress, count: int) -> Iterator[Progress]:
     for done in range(count):
         progress(done / count)
         yield part(progress, done / count, (done + 1) / count)
+
+
+def side_by_side(progress: Progress, count: int) -> list[Progress]:
+    """A callback for each of `count` equal pieces of work that run at once."""
+    done = [0.0] * count
+
+    def report(number: int, share: float) -> None:
+        done[number] = share
+        progress(sum(done) / count)
+
+    return [partial(report, number) for number in range(count)]

@@ -21,7 +21,7 @@ from core.prediction.forecast import Forecasts
 from core.prediction.methods import METHODS
 from core.prediction.methods.base import Predictions, Training
 from core.prediction.methods.paper import CAP
-from core.progress import Progress, part
+from core.progress import Progress, part, side_by_side
 from core.records.cases import Cases, Census, LeftOut, Span, select_cases
 from core.records.cohort import Cohort
 from core.records.matching.hashing import scramble
@@ -170,13 +170,9 @@ class Study:
         size, tested, everyone = len(self.cases), self.is_tested, self._everyone
         if method == CAP.name:  # it learns nothing, so one pass does for every fold
             return Predictions(CAP.fit(everyone, progress).predict(everyone.features).call[tested])
-        done = [0.0] * len(self.parts.labels)
+        count = len(self.parts.labels)
 
-        def predict_fold(number: int) -> tuple[Ints, Predictions]:
-            def step(share: float) -> None:
-                done[number] = share
-                progress(sum(done) / len(done))
-
+        def predict_fold(number: int, step: Progress) -> tuple[Ints, Predictions]:
             step(0)
             fold = self._fold(number, repeat)
             rows = fold.held_out[tested[fold.held_out]]
@@ -186,7 +182,7 @@ class Study:
             return rows, predicted
 
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_AT_ONCE)) as pool:
-            by_fold = list(pool.map(predict_fold, range(len(done))))
+            by_fold = list(pool.map(predict_fold, range(count), side_by_side(progress, count)))
         call, probability, forecasts = np.zeros(size, bool), None, None
         for rows, predicted in by_fold:
             call[rows] = predicted.call

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from core.columns import UNKNOWN, Bits, Bools, Ints
 from core.prediction.scanning import CACHE_WORDS, Scan
-from core.progress import Progress, part, quiet
+from core.progress import Progress, part, quiet, side_by_side
 
 # A tally holds two counts in one word, so that one addition serves both: cases low, positives high.
 PackedCounts = NDArray[np.int64]
@@ -169,17 +169,13 @@ def _scan(cases: PatternCounts, queries: Bits, need: int, bits: int, progress: P
     scan = Scan(cases.pattern, bits, len(queries))
     threads = min(os.cpu_count() or 1, len(queries), 1 + len(queries) * len(cases.pattern) // _PAIRS_A_THREAD)
     parts = np.array_split(queries, threads * (1 + len(queries) // (threads * _QUERIES_AT_ONCE)))
-    done = [0.0] * len(parts)
 
-    def nearest(number: int) -> PackedCounts:
-        def step(share: float) -> None:
-            done[number] = share
-            progress(sum(done) / len(done))
-
-        return _nearest(scan, cases.tally, parts[number], need, bits, step)
+    def nearest(some: Bits, step: Progress) -> PackedCounts:
+        return _nearest(scan, cases.tally, some, need, bits, step)
 
     with ThreadPoolExecutor(threads) as pool:
-        return np.concatenate(list((pool.map if threads > 1 else map)(nearest, range(len(parts)))))
+        each = pool.map if threads > 1 else map
+        return np.concatenate(list(each(nearest, parts, side_by_side(progress, len(parts)))))
 
 
 def _nearest(
