@@ -112,7 +112,8 @@ class Similar(Struct, frozen=True):
 
     @property
     def least_differing(self) -> int:
-        return min(neighbour.differs.bit_count() for neighbour in self.nearest)
+        """0 if an erasure has left none listed."""
+        return min((neighbour.differs.bit_count() for neighbour in self.nearest), default=0)
 
 
 class Result(Struct, frozen=True):

@@ -3,6 +3,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from app.text.prediction import result as words
 from core.instruments.answers import pattern, split
@@ -155,3 +156,9 @@ def test_what_ifs_match_brute_force():
     assert all(expected[w.item.id, w.answer] == now + w.change for w in found)
     assert {w.item.id for w in found} == {item for (item, _), share in expected.items() if share != now}
     assert abs(found[0].change) == max(abs(share - now) for share in expected.values())
+
+
+def test_a_result_still_reads_once_its_listed_voters_are_erased():
+    result = assess(rai_hc(), FIRES, alike(14, 34))
+    erased = replace(result, similar=replace(result.similar, nearest=()))
+    assert words.cautions(rai_hc(), erased) == words.cautions(rai_hc(), result)
