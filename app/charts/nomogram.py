@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
-from app.charts.palette import Colors, font
+from app.charts.palette import Colors, Tone, font
 from app.text.calculator.figures import chance, figure
 from core.bayes.single import OneTest
 from core.bayes.values import log_odds
@@ -18,7 +18,7 @@ _GAP = 13  # the least distance between two labels on a scale
 _MOST_DECADES = 6
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_RESULTS = (
+_RESULTS: tuple[tuple[bool, str, Tone, Qt.PenStyle], ...] = (
     (True, "Positive", "second", Qt.PenStyle.SolidLine),
     (False, "Negative", "accent", Qt.PenStyle.DashLine),
 )
@@ -53,8 +53,8 @@ class Nomogram:
                 )
                 painter.drawLine(*ends)
                 painter.setPen(theme.qt("card"))
-                for point, color in ((ends[0], "text"), ((ends[0] + ends[1]) / 2, tone), (ends[1], tone)):
-                    painter.setBrush(theme.qt(color))
+                for place, point in enumerate((ends[0], (ends[0] + ends[1]) / 2, ends[1])):
+                    painter.setBrush(theme.qt(tone if place else "text"))
                     painter.drawEllipse(point, 4, 4)
             painter.setPen(theme.qt("text"))
             painter.drawText(QRectF(rect.left() + 26, y - _LINE / 2, rect.width() - 26, _LINE), _LEFT, text)

@@ -10,7 +10,7 @@ from PySide6.QtGui import QFontMetricsF, QPainter, QPen, QPolygonF
 
 from app.charts.icons import IconArray
 from app.charts.nomogram import Nomogram
-from app.charts.palette import Colors, font
+from app.charts.palette import Color, Colors, Tone, font
 from app.charts.spec import Axis, Band, Bars, Chart, Dash, Guide, Layer, Line, Marker, Points, Shade
 
 _DASHES: dict[Dash, list[float]] = {
@@ -233,7 +233,7 @@ class _ChartPainter:
             self.painter.setBrush(Qt.BrushStyle.NoBrush)
             self.painter.drawRect(rect)
 
-    def _marker(self, marker: Marker, tone: str, centre: QPointF) -> None:
+    def _marker(self, marker: Marker, tone: Tone, centre: QPointF) -> None:
         self._pen("card")
         self.painter.setBrush(self.theme.qt(tone))
         if marker == "circle":
@@ -241,7 +241,7 @@ class _ChartPainter:
         else:
             self.painter.drawPolygon(QPolygonF([centre + QPointF(x, y) for x, y in _SHAPES[marker]]))
 
-    def _pen(self, color: str, width: float = 1, dash: Dash = "solid") -> None:
+    def _pen(self, color: Color, width: float = 1, dash: Dash = "solid") -> None:
         pen = QPen(self.theme.qt(color), width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.FlatCap)
         pen.setDashPattern(_DASHES[dash])
         self.painter.setPen(pen)

@@ -1,12 +1,15 @@
 """The colours and type that the window, charts and reports share."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from PySide6.QtGui import QColor, QFont, QGuiApplication
 
 from app.text.table import Tone as Tone
 
 FONT_PIXELS = 13
+Surface = Literal["window", "card", "sunken", "border", "outline", "on_accent", "accent_soft", "bad_soft"]
+Color = Tone | Surface  # the names in Colors that are painted with; the style sheet has the rest
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Colors:
     third: str
     fourth: str
 
-    def qt(self, name: str, alpha: float = 1) -> QColor:
+    def qt(self, name: Color, alpha: float = 1) -> QColor:
         color = QColor(getattr(self, name))
         color.setAlphaF(alpha)
         return color

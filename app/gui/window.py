@@ -14,7 +14,9 @@ from app.gui.appearance import choose_text_size, switch_theme
 from app.gui.help import show_help
 from app.gui.navigation import Screen
 from app.gui.screens.access.lock import Lock
+from app.gui.screens.access.restoring import RestoreWanted
 from app.gui.screens.access.upkeep import Upkeep
+from app.gui.screens.assessment.autosave import Autosave
 from app.gui.screens.assessment.screen import AssessmentScreen
 from app.gui.screens.caseload.screen import CaseloadScreen
 from app.gui.screens.evaluation.fit_notice import FitNotice
@@ -144,31 +146,35 @@ class Window(QMainWindow):
     def _report(self, message: str) -> None:
         tell(self, "Something needs your attention", message)
 
+    @property
+    def _autosave(self) -> Autosave | None:
+        """None until the form is first opened."""
+        form: AssessmentScreen | None = self._screens.get(Screen.ASSESSMENT)
+        return form.autosave if form else None
+
     def _save_draft(self) -> None:
-        if Screen.ASSESSMENT in self._screens:
-            self._screens[Screen.ASSESSMENT].autosave.save_now()
+        if self._autosave:
+            self._autosave.save_now()
 
     def _forget(self, erased: set[UUID]) -> None:
         """A new window holds nothing of them: not in a form, a list or the reference."""
-        form = self._screens.get(Screen.ASSESSMENT)
-        if form and (client := form.autosave.draft.client) and client.id in erased:
-            form.autosave.give_up()
-            form.autosave.draft = Draft()
+        if (autosave := self._autosave) and (client := autosave.draft.client) and client.id in erased:
+            autosave.give_up()
+            autosave.draft = Draft()
         self._reopen(self.workspace.clinic)
 
     def _reopen(self, clinic: Clinic) -> None:
         """Every screen is built for one instrument. So hand over to a new window, with the draft."""
         self._save_draft()
         finish_jobs(cancel=True)
-        form = self._screens.get(Screen.ASSESSMENT)
-        if self._lock.locked or (form and not form.autosave.safe):
+        if self._lock.locked or (self._autosave and not self._autosave.safe):
             self.banner.check()
             return
         window = Window(clinic)
         window.setGeometry(self.geometry())
         window.setWindowState(self.windowState())
-        if form and form.autosave.draft.saved_at:
-            window.go_to(Screen.ASSESSMENT).open(form.autosave.draft)
+        if self._autosave and self._autosave.draft.saved_at:
+            window.go_to(Screen.ASSESSMENT).open(self._autosave.draft)
         screen = window.go_to(self._current)
         if self._current is Screen.CLINIC:
             screen.tabs.setCurrentIndex(self._screens[Screen.CLINIC].tabs.currentIndex())
@@ -179,24 +185,20 @@ class Window(QMainWindow):
 
     def _let_go(self) -> None:
         """A window whose password has ended holds the database to its old key. It stays only for a draft."""
-        form = self._screens.get(Screen.ASSESSMENT)
-        if form is None or form.autosave.safe:
+        if self._autosave is None or self._autosave.safe:
             self._sign_out()
 
-    def _leave(self, work: object) -> None:
-        if self._close_clinic(partial(self._leave, work)):
+    def _leave(self, wanted: RestoreWanted | None) -> None:
+        if self._close_clinic(partial(self._leave, wanted)):
             forget_clipboard()
-            self.left.emit(work)
+            self.left.emit(wanted)
 
     def _close_clinic(self, again: Callable[[], object]) -> bool:
         """Close it. If that would lose a draft, ask first, and call `again` once the user agrees."""
         self._save_draft()
         # A folder's files must be let go of. Work on a server, which may be frozen, can end by itself.
         finish_jobs(cancel=True, patience=math.inf if self.workspace.clinic.folder else _SERVER_PATIENCE)
-        if (
-            Screen.ASSESSMENT in self._screens
-            and not (autosave := self._screens[Screen.ASSESSMENT].autosave).safe
-        ):
+        if (autosave := self._autosave) and not autosave.safe:
 
             def lose_draft() -> None:
                 autosave.give_up()

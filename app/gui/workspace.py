@@ -19,7 +19,7 @@ class Workspace(QObject):
     show_assessment = Signal(object)  # a db.records.drafts.Draft or a db.records.assessments.Record
     show_calculator = Signal(object)  # a core.stats.measured.Prefill
     show_import = Signal()
-    # Close the clinic and go back to the entrance. It carries work that needs the clinic closed, or None.
+    # Close the clinic and go back to the entrance. It carries a RestoreWanted, or None.
     leave = Signal(object)
     erased = Signal(object)  # the UUIDs of a client's entries
     reopen = Signal(object)  # build the window anew on this Clinic, whose instrument was corrected

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
+MARKS = {True: "✓", False: "✗", None: "○"}  # yes, no and not known, in signs that do not rest on colour
+
 
 def listed(words: Iterable[str], joint: str = "and") -> str:
     """“A, B and C”."""

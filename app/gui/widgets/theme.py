@@ -8,7 +8,7 @@ from PySide6.QtGui import QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
 import resources
-from app.charts.palette import DARK, LIGHT, Colors, Tone, font
+from app.charts.palette import DARK, LIGHT, Color, Colors, Tone, font
 
 __all__ = ["DARK", "LIGHT", "Colors", "Tone", "apply_theme", "colors", "font", "icon", "system_colors"]
 
@@ -40,14 +40,15 @@ def apply_theme(app: QApplication, theme: Colors) -> None:
 def _palette(theme: Colors) -> QPalette:
     role = QPalette.ColorRole
     palette = QPalette(theme.qt("card"), theme.qt("window"))
-    for name, roles in {
+    uses: dict[Color, tuple[QPalette.ColorRole, ...]] = {
         "text": (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
         "card": (role.Base, role.ToolTipBase),
         "sunken": (role.AlternateBase,),
         "muted": (role.PlaceholderText,),
         "accent": (role.Highlight, role.Link, role.Accent),
         "on_accent": (role.HighlightedText,),
-    }.items():
+    }
+    for name, roles in uses.items():
         for each in roles:
             palette.setColor(each, theme.qt(name))
     for each in (role.WindowText, role.Text, role.ButtonText):

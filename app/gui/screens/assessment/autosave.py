@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from app.gui.widgets.jobs import Job
+from app.gui.widgets.jobs import Job, task
 from db.clinic import Clinic
 from db.records.drafts import Draft, save_draft
 
@@ -24,8 +24,7 @@ class Autosave(QObject):
         self._clinic = clinic
         self._unsaved = False
         self._next: Callable[[], None] | None = None
-        self._job = Job(self)
-        self._job.failed.connect(self._fail)
+        self._job = Job(self, self._fail)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.save_now)
         self._patience = QTimer(self, singleShot=True, interval=_SLOW)
@@ -54,7 +53,7 @@ class Autosave(QObject):
         if self._unsaved and not self._job.running:
             clinic, draft, self._unsaved = self._clinic, self.draft, False
             self._patience.start()
-            self._job.start(lambda progress: save_draft(clinic, draft), self._stored)
+            self._job.start(task(save_draft, clinic, draft), self._stored)
 
     def give_up(self) -> None:
         """Let go of what could not be stored. A try that is under way must not bring it back by failing."""

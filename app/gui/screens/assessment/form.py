@@ -40,11 +40,9 @@ class Form(Card):
         super().__init__("")
         self._instrument = instrument
         self._previous: Answers = {}
-        self.sheet, self.scales, self._guidance = (
-            ItemSheet(instrument.items),
-            ScaleStrip(instrument),
-            Guidance(instrument.items),
-        )
+        self.sheet = ItemSheet(instrument.items)
+        self.scales = ScaleStrip(instrument)
+        self._guidance = Guidance(instrument.items)
         self.rows = self.sheet.rows
         label_end = 16 + QFontMetrics(font()).horizontalAdvance(_DECISION.label)
         self.decision = CodeRow(_DECISION, Grid(8, label_end, 0, 0), spelt_out=True)

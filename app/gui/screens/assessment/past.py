@@ -5,7 +5,7 @@ from datetime import date
 from PySide6.QtCore import Signal
 
 from app.gui.widgets.basics import Notice
-from app.gui.widgets.jobs import Job
+from app.gui.widgets.jobs import Job, task
 from app.text.clients.changes import amendment_changes
 from app.text.clients.referrals import referrals_after
 from app.text.outcomes import status_warning
@@ -28,7 +28,7 @@ class PastNotice(Notice):
         self._job.abandon()
         clinic, client, amends = self._clinic, subject.client, subject.content.amends
         if client:
-            self._job.start(lambda _: read_background(clinic, client.id, day, amends), self.use)
+            self._job.start(task(read_background, clinic, client.id, day, amends), self.use)
 
     def use(self, background: Background | None) -> None:
         self.background = background

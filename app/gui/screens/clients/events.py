@@ -18,8 +18,8 @@ from app.text.clients.records import (
 from app.text.instruments.cap import cap_verdict
 from app.text.instruments.items import progress
 from app.text.instruments.names import rule_name
-from app.text.marks import MARKS
 from app.text.outcomes import DISPOSITIONS, explain_outcome, outcome_label
+from app.text.phrases import MARKS
 from app.text.prediction.result import estimate_cell
 from core.columns import UNKNOWN
 from core.instruments.instrument import Instrument

@@ -21,7 +21,7 @@ from db.transfer.imports import Plan, check_kind, plan_import, remembered_choice
 
 
 @dataclass(frozen=True, eq=False)
-class Outlook:
+class Preview:
     """What importing would do."""
 
     reading: Reading
@@ -38,24 +38,24 @@ class Checked:
     choices: Choices
     columns: list[FileColumn]
     accents: dict[str, str]  # a few words in each encoding, while that is in doubt
-    outlook: Outlook | None  # None while a question is open
+    preview: Preview | None  # None while a question is open
 
     @property
     def clean(self) -> bool:
-        outlook = self.outlook
+        preview = self.preview
         return (
-            outlook is not None
-            and outlook.reading.has_ids
-            and not (outlook.reading.problems or outlook.slips)
+            preview is not None
+            and preview.reading.has_ids
+            and not (preview.reading.problems or preview.slips)
         )
 
     @property
     def verdict(self) -> str:
         """What is left to settle, or else what importing would do."""
-        if self.outlook is None:
+        if self.preview is None:
             return words.still_to_settle(self.matched.questions)
         return "\n".join(
-            [words.will_add(self.outlook.reading, self.outlook.plan.counts), *self.outlook.slips]
+            [words.will_add(self.preview.reading, self.preview.plan.counts), *self.preview.slips]
         )
 
 
@@ -80,12 +80,12 @@ def check_grid(
 ) -> Checked:
     matched = match_columns(grid, clinic.instrument, choices, progress=part(progress, 0, 0.2))
     check_kind(clinic, synthetic=matched.synthetic)
-    outlook = None
+    preview = None
     if not matched.questions:
         reading, plan = plan_import(clinic, read_rows(matched, until=until), part(progress, 0.4, 1))
         reading.problems[:1]  # sorts them, which would otherwise fall to the window's thread
         cohort, ending = reading.cohort, end_note(reading, words.SET_THE_END)
-        outlook = Outlook(
+        preview = Preview(
             reading,
             plan,
             reading.incomplete,
@@ -94,5 +94,5 @@ def check_grid(
             until=cohort.complete_to(date.today()).max().item() if end_matters(cohort) else None,
         )
     return Checked(
-        matched, choices, overview(matched), accent_readings(matched.grid, matched.claims), outlook
+        matched, choices, overview(matched), accent_readings(matched.grid, matched.claims), preview
     )

@@ -6,7 +6,17 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from app.gui.widgets.basics import Card, ElidedLabel, Label, column, fill_scrolling, panel, row, scrolling
+from app.gui.widgets.basics import (
+    Card,
+    ElidedLabel,
+    Label,
+    column,
+    fill_scrolling,
+    panel,
+    row,
+    scrolling,
+    small_print,
+)
 from app.gui.widgets.inputs import Choice
 from app.gui.widgets.tables import Column, Table
 from app.gui.widgets.theme import Tone
@@ -47,7 +57,7 @@ class ColumnsPage(QWidget):
         self._order = Choice[DateOrder]("Order of dates", ORDER_LABELS)
         self._order.setPlaceholderText(_UNCHOSEN)
         self._order_row = panel(row(Label("Order"), (self._order, 1)))
-        self._hint = Label("", "small", "muted", wrap=True)
+        self._hint = small_print()
         self._codes = scrolling(column())
         self._meanings: dict[str, Choice[str]] = {}
         self._shown: FileColumn | None = None

@@ -1,6 +1,5 @@
 """The import dialog. Nothing is written until the user has seen what would be."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
 from functools import partial
@@ -10,13 +9,13 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
 from app.gui.screens.evaluation.publishing import offer_first_reference
-from app.gui.screens.exchange.checking import Checked, Outlook, check_grid, open_file
+from app.gui.screens.exchange.checking import Checked, Preview, check_grid, open_file
 from app.gui.screens.exchange.columns import ColumnsPage
-from app.gui.widgets.basics import Button, Card, ElidedLabel, Label, Notice, column, panel, row
+from app.gui.widgets.basics import Button, Card, ElidedLabel, Label, Notice, column, panel, row, small_print
 from app.gui.widgets.dates import WIDTH, DateField
 from app.gui.widgets.dialogs import Dialog, choose_file, choose_target, tell
 from app.gui.widgets.inputs import Check, Choice
-from app.gui.widgets.jobs import Job
+from app.gui.widgets.jobs import Job, Work
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
 from app.text.files import importing as words
@@ -63,16 +62,16 @@ class ImportDialog(Dialog):
         self._figures = [Label("–", "figure") for _ in _FIGURES]
         self._verdict = Notice()
         self._columns = ColumnsPage(workspace.clinic.instrument)
-        self._preview = Table[int]("First rows of the file", empty=words.NO_ROWS)
+        self._first_rows = Table[int]("First rows of the file", empty=words.NO_ROWS)
         self._problems = Table("Problems", _PROBLEM_COLUMNS)
-        self._preview.copyable = self._problems.copyable = False
-        self._notes = Label("", "small", "muted", wrap=True)
+        self._first_rows.copyable = self._problems.copyable = False
+        self._notes = small_print()
         self._skip = Check("Leave out the wrong rows")
         self._tabs = QTabWidget()
         self._tabs.setAccessibleName("Pages")
         # It gives way to long notices, so that the dialog never outgrows a small screen.
         self._tabs.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        pages = {"Columns and codes": self._columns, "First rows": Card("", self._preview)}
+        pages = {"Columns and codes": self._columns, "First rows": Card("", self._first_rows)}
         for title, page in (pages | {"Problems": Card("", self._problems)}).items():
             spaced = panel(column(page))
             spaced.setContentsMargins(0, 8, 0, 0)
@@ -88,8 +87,7 @@ class ImportDialog(Dialog):
         self._forget = Button("Forget my matches", self._forget_choices, "link")
         for place, widget in enumerate((self._skip, self._save, self._forget)):
             self.buttons.insertWidget(place, widget)
-        self._checking = Job(self)
-        self._checking.failed.connect(self._refuse)
+        self._checking = Job(self, self._refuse)
         self._checking.busy.connect(self._show_busy)
         self._checking.progressed.connect(self._show_progress)
         self.finished.connect(self._checking.cancel)
@@ -104,17 +102,17 @@ class ImportDialog(Dialog):
         self.job.busy.connect(self._enable)
         self._check(partial(open_file, workspace.clinic, path, "", "", None))
 
-    def work(self) -> Callable[[Progress], ImportCounts]:
+    def work(self) -> Work[ImportCounts]:
         assert self._checked
-        assert self._checked.outlook
+        assert self._checked.preview
         self._until.optional()
         clinic, name = self._workspace.clinic, self._path.name
-        outlook, choices = self._checked.outlook, self._checked.choices
+        preview, choices = self._checked.preview, self._checked.choices
         choices = choices.after(self._checked.matched.source.traits)
 
         def bring_in(progress: Progress) -> ImportCounts:
             remember_choices(clinic, choices)  # first, so that they outlast a failure
-            return import_cohort(clinic, outlook.reading.cohort, name, progress, outlook.plan)
+            return import_cohort(clinic, preview.reading.cohort, name, progress, preview.plan)
 
         return bring_in
 
@@ -131,13 +129,13 @@ class ImportDialog(Dialog):
         done.open()
 
     @property
-    def _outlook(self) -> Outlook | None:
-        return self._checked.outlook if self._checked and not self._stale else None
+    def _preview(self) -> Preview | None:
+        return self._checked.preview if self._checked and not self._stale else None
 
-    def _check(self, work: Callable[[Progress], Checked]) -> None:
+    def _check(self, work: Work[Checked]) -> None:
         self._stale = True
         self.error.say("")
-        self._show_outlook()
+        self._show_preview()
         self._checking.start(work, self._show)
 
     def _recheck(self, choices: Choices) -> None:
@@ -179,13 +177,13 @@ class ImportDialog(Dialog):
                 self._encoding.setCurrentIndex(-1)
             self._encoding.show()
         self._checked, self._stale = checked, False
-        until = checked.outlook and checked.outlook.until
+        until = checked.preview and checked.preview.until
         self._ending.setVisible(bool(until))
         if self._chosen_end is None and not self._until.edit.hasFocus():
             self._until.set_text(str(until or ""))
         self._about.setText(summary(checked.matched))
         self._columns.show_columns(checked.columns, checked.choices)
-        self._show_outlook()
+        self._show_preview()
         self._enable()
 
     def _show_grid(self, grid: Grid) -> None:
@@ -199,48 +197,48 @@ class ImportDialog(Dialog):
             Column(name, partial(_cell, grid, n)) for n, name in enumerate(grid.header[:_PREVIEW_COLUMNS])
         ]
         number = Column[int]("Row", lambda row: str(grid.numbers[row]), number=True, tone=lambda row: "muted")
-        self._preview.show_rows(range(min(len(grid), _PREVIEW_ROWS)), [number, *cells])
+        self._first_rows.show_rows(range(min(len(grid), _PREVIEW_ROWS)), [number, *cells])
 
-    def _show_outlook(self) -> None:
-        outlook = self._outlook
-        problems = outlook.reading.problems if outlook else None
+    def _show_preview(self) -> None:
+        preview = self._preview
+        problems = preview.reading.problems if preview else None
         wrong = problems.wrong_rows if problems else 0
-        counts = outlook and (
-            outlook.plan.counts.assessments,
-            outlook.plan.counts.present,
-            outlook.incomplete,
+        counts = preview and (
+            preview.plan.counts.assessments,
+            preview.plan.counts.present,
+            preview.incomplete,
             wrong,
         )
         for place, figure in enumerate(self._figures):
             figure.say(f"{counts[place]:,}" if counts else "–")
         self._figures[-1].say(self._figures[-1].text(), "bad" if wrong else "text")
-        self._problems.empty = words.NO_PROBLEMS if outlook else words.NOT_CHECKED_YET
+        self._problems.empty = words.NO_PROBLEMS if preview else words.NOT_CHECKED_YET
         self._problems.show_rows(problems or ())
         self._tabs.setTabText(2, f"Problems ({len(problems):,})" if problems else "Problems")
         self._skip.setChecked(False)
-        self._notes.say("  ".join(outlook.notes) if outlook else "")
+        self._notes.say("  ".join(preview.notes) if preview else "")
         if self._checked is None or self._stale:
             self._verdict.say("Checking the file…", "accent")
         else:
             self._verdict.say(self._checked.verdict, "accent" if self._checked.clean else "warn")
 
     def _enable(self) -> None:
-        outlook, idle = self._outlook, not self.job.running
-        wrong = bool(outlook and outlook.reading.problems)
+        preview, idle = self._preview, not self.job.running
+        wrong = bool(preview and preview.reading.problems)
         self._body.setEnabled(idle and self._checked is not None)
         self._forget.setVisible(idle and bool(self._checked and self._checked.choices != Choices()))
         for widget in (self._skip, self._save):
             widget.setVisible(wrong and idle)
         self.confirm.setEnabled(
-            idle and bool(outlook and outlook.plan.counts) and (self._skip.isChecked() or not wrong)
+            idle and bool(preview and preview.plan.counts) and (self._skip.isChecked() or not wrong)
         )
 
     def _choose_problem_file(self) -> None:
         choose_target(self, f"{self._path.stem} problems".replace(".", " "), FORMATS, self._save_problems)
 
     def _save_problems(self, path: Path) -> None:
-        assert self._outlook
-        problems, extract = self._outlook.reading.problems, self._path
+        assert self._preview
+        problems, extract = self._preview.reading.problems, self._path
 
         def save(progress: Progress) -> None:
             refuse_to_overwrite(path, extract)

@@ -4,17 +4,12 @@ import sys
 from dataclasses import replace
 
 from PySide6.QtCore import QRect, Qt, Signal
-from PySide6.QtGui import (
-    QFontMetrics,
-    QKeyEvent,
-    QPainter,
-    QPaintEvent,
-)
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from app.gui.screens.assessment.items.grid import GAP, LINE, Grid, codes_width
 from app.gui.widgets.basics import tooltip
-from app.gui.widgets.theme import colors, font
+from app.gui.widgets.theme import Tone, colors, font
 from app.text.instruments import items as words
 from core.instruments.item import Item
 
@@ -83,7 +78,8 @@ class ItemRow(QWidget):
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, grid, ink = colors(), self.grid, "muted" if self.skipped else "text"
+        theme, grid = colors(), self.grid
+        ink: Tone = "muted" if self.skipped else "text"
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self.hasFocus() and self.signed:
@@ -103,7 +99,7 @@ class ItemRow(QWidget):
     def _paint_codes(self, painter: QPainter) -> None:
         pass
 
-    def _paint_remarks(self, painter: QPainter, left: int, ink: str) -> None:
+    def _paint_remarks(self, painter: QPainter, left: int, ink: Tone) -> None:
         """The answer's meaning and the other answer: side by side, or one above the other if need be."""
         small = font(11, bold=self._stands_out)
         stacked = bool(self._beside) and self.width() - left < _ROOM_FOR_BOTH and self.height() >= 25
@@ -121,7 +117,7 @@ class ItemRow(QWidget):
             return words.NOT_VALID if self._refused else words.SKIPPED
         return self.item.codes.get(self.code or "", "")
 
-    def _text(self, painter: QPainter, text: str, left: int, right: int, color: str, down: int = 0) -> None:
+    def _text(self, painter: QPainter, text: str, left: int, right: int, color: Tone, down: int = 0) -> None:
         if text and right > left:
             painter.setPen(colors().qt(color))
             shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, right - left)

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from app.gui.screens.learned.view import LearnedView
-from app.gui.widgets.basics import Label, Piece, column, panel
+from app.gui.widgets.basics import Label, Piece, column, panel, small_print
 from app.gui.widgets.dialogs import Dialog
 from app.gui.widgets.result_table import ResultTableView
 from app.gui.workspace import Workspace
@@ -18,7 +18,7 @@ def show_basis(parent: QWidget, workspace: Workspace, basis: Basis) -> None:
         table = ResultTableView(errors.title)
         table.show_table(errors)
         table.fit_height()
-        pieces += [Label(errors.title, "strong"), table, Label(errors.footnote, "small", "muted", wrap=True)]
+        pieces += [Label(errors.title, "strong"), table, small_print(errors.footnote)]
     else:
         pieces.append(Label(words.UNMEASURED, tone="muted"))
     reference = workspace.reference

@@ -10,7 +10,7 @@ from app.gui.widgets.live_label import LiveLabel
 from app.gui.widgets.theme import Tone
 from app.text.instruments.cap import Reason, cap_name, cap_reasons, cap_verdict
 from app.text.instruments.names import positive_tone, reconstruction_note, rule_name
-from app.text.marks import MARKS
+from app.text.phrases import MARKS
 from core.instruments.cap import CapResult
 from core.instruments.instrument import Instrument
 

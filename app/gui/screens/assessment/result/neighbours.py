@@ -11,8 +11,8 @@ from app.gui.widgets.basics import tooltip
 from app.gui.widgets.tables import Column, Table
 from app.gui.widgets.theme import colors, font
 from app.text.instruments.names import positive_tone
-from app.text.marks import MARKS
 from app.text.outcomes import outcome_label
+from app.text.phrases import MARKS
 from app.text.prediction.result import NO_NEIGHBOURS_YET, region_of
 from core.instruments.instrument import Instrument, Item
 from core.instruments.item import SEPARATOR

@@ -7,7 +7,7 @@ from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from app.charts.course import forecast_chart
-from app.gui.widgets.basics import Label, column, panel, scrolling
+from app.gui.widgets.basics import Label, column, panel, scrolling, small_print
 from app.gui.widgets.chart_view import ChartView
 from app.gui.widgets.result_table import ResultTableView
 from app.gui.widgets.theme import colors, font
@@ -68,13 +68,13 @@ class ForecastPanel(QWidget):
     def __init__(self, instrument: Instrument) -> None:
         super().__init__()
         self._instrument = instrument
-        self._expected, self._whose = Label("", "strong", wrap=True), Label("", "small", "muted", wrap=True)
+        self._expected, self._whose = Label("", "strong", wrap=True), small_print()
         self._chart, self._regained = ChartView(height=130), Label(wrap=True)
         self._activities = panel(
             column(
                 Label(words.REGAINED, "strong"),
                 self._regained,
-                Label(words.REGAINED_OF, "small", "muted", wrap=True),
+                small_print(words.REGAINED_OF),
                 spacing=2,
             )
         )

@@ -22,8 +22,7 @@ class ReadinessCard(Card):
         ways = (label for way in self._ways for label in way)
         super().__init__(words.TITLE, self._needs, *ways, row(self._import, None), None)
         self.body.setSpacing(5)
-        self._job = Job(self)
-        self._job.failed.connect(self._needs.say)
+        self._job = Job(self, self._needs.say)
         workspace.records_changed.connect(self.count)
 
     def count(self) -> None:

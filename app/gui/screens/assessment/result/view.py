@@ -14,15 +14,15 @@ from app.gui.widgets.basics import (
     Button,
     Card,
     ElidedLabel,
-    Label,
     Notice,
     Viewport,
     column,
     panel,
     row,
     shortcut,
+    small_print,
 )
-from app.gui.widgets.jobs import Job
+from app.gui.widgets.jobs import Job, task
 from app.gui.widgets.synthetic import synthetic_labels
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
@@ -66,10 +66,8 @@ class ResultView(QWidget):
 
         self._basis = shortcut(Button("Basis", self._show_basis, "link"), "Ctrl+B", "What it rests on")
         self._calculator = Button("Calculator", self._calculate, "link")
-        self._cap, self._estimate = (
-            CapCard(self._instrument),
-            EstimateCard(self._instrument, self._basis, self._calculator),
-        )
+        self._cap = CapCard(self._instrument)
+        self._estimate = EstimateCard(self._instrument, self._basis, self._calculator)
         self._cautions, self._recovery = Notice(tone="warn"), Notice(tone="good")
         self._outcomes, self._forecast = OutcomeBar(self._instrument), ForecastPanel(self._instrument)
         self.neighbours = NeighbourTable(self._instrument)
@@ -84,7 +82,7 @@ class ResultView(QWidget):
         self._tabs.addTab(self._forecast, "Forecast")
         # In a viewport, or its wrapped note would have the tabs claim their full height from the cards.
         self._tabs.addTab(page := Viewport(), "What would move it")
-        page.hold(panel(column(self._what_ifs, Label(words.ASSOCIATION, "small", "muted", wrap=True))))
+        page.hold(panel(column(self._what_ifs, small_print(words.ASSOCIATION))))
         self._details = details = Card("", self._tabs)
         self._readiness = ReadinessCard(workspace)
         self._cards = row((self._cap, 4), (self._estimate, 5))
@@ -210,9 +208,7 @@ class ResultView(QWidget):
             return
         if result and reference:
             self._show_what_ifs([], "")
-            self._exploring.start(
-                lambda progress: what_ifs(result.answers, reference, own, age), self._show_what_ifs
-            )
+            self._exploring.start(task(what_ifs, result.answers, reference, own, age), self._show_what_ifs)
         else:
             self._show_what_ifs([], words.WHAT_IF_NEEDS_ESTIMATE)
 

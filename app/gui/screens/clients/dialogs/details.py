@@ -8,10 +8,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from app.gui.screens.clients.dialogs.recording import RecordingDialog
+from app.gui.screens.clients.dialogs.recording import Doubts, RecordingDialog
 from app.gui.widgets.basics import Button, Label, Notice, column, form, panel, row
 from app.gui.widgets.dates import DateField
-from app.gui.widgets.doubts import Doubts
 from app.gui.widgets.inputs import Choice, TextInput
 from app.gui.widgets.jobs import Job, Work, task
 from app.gui.workspace import Workspace

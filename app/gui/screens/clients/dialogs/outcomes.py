@@ -4,10 +4,9 @@ from datetime import date
 
 from PySide6.QtWidgets import QWidget
 
-from app.gui.screens.clients.dialogs.recording import RecordingDialog
+from app.gui.screens.clients.dialogs.recording import Doubts, RecordingDialog
 from app.gui.widgets.basics import Label, form
 from app.gui.widgets.dates import DateField
-from app.gui.widgets.doubts import Doubts
 from app.gui.widgets.inputs import Choice, TextInput
 from app.gui.widgets.jobs import Work, task
 from app.gui.workspace import Workspace

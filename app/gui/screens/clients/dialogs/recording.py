@@ -4,13 +4,15 @@ from uuid import UUID
 
 from PySide6.QtWidgets import QWidget
 
-from app.gui.widgets.basics import Label, Piece, form
+from app.gui.widgets.basics import Label, Notice, Piece, form
 from app.gui.widgets.dialogs import Dialog
 from app.gui.widgets.inputs import Choice, TextInput
 from app.gui.widgets.jobs import Job, Work, task
 from app.gui.workspace import Workspace
 from app.text.clients import records as words
+from app.text.slips import questions
 from core.errors import UserError
+from core.records.slips import Doubt
 from db.records.assessments import Record, strike_out
 from db.records.assignments import Colleague, assign_client, colleagues
 from db.records.discharges import Discharge, strike_out_discharge
@@ -65,3 +67,18 @@ class AssignDialog(RecordingDialog):
     def _offer(self, everyone: list[Colleague]) -> None:
         self._clinician.set_options(words.clinician_options(everyone))
         self._clinician.set_value(self.clinic.user.id)
+
+
+class Doubts(Notice):
+    """Asks about a likely slip, once."""
+
+    def __init__(self) -> None:
+        super().__init__(tone="warn")
+        self._asked: list[Doubt] = []
+
+    def ask(self, doubts: list[Doubt], button: str) -> None:
+        """Within a dialog's `work`, which it stops unless these doubts were shown the last time too."""
+        new, self._asked = any(doubt not in self._asked for doubt in doubts), doubts
+        self.say(questions(doubts, button) if new else "")
+        if new:
+            raise UserError("")  # this notice says it all
