@@ -48,11 +48,11 @@ def _run(argv: Sequence[str]) -> int:
         raise UserError(
             "Here --instrument chooses the window's --demo. A command's own comes after its name."
         )
+    gc.set_threshold(100_000)  # or a quarter of the time to load a clinic goes to looking for cycles
     if args.command is None:
         from app.gui.launch import open_window  # Qt is loaded only for the window
 
         return open_window(demo=args.demo, location=args.clinic, instrument=args.demo_instrument)
-    gc.set_threshold(100_000)  # or a quarter of the time to load a clinic goes to looking for cycles
     args.run(args)
     return 0
 

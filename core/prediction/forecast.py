@@ -41,9 +41,8 @@ class ScoreChanges:
         known = (score != UNKNOWN) & (later != UNKNOWN)
         if instrument.scale is None or not known.any():
             return None
-        change, label = later[known] - score[known], np.full(len(score), UNKNOWN, np.int16)
-        sizes = np.unique(change)
-        label[known] = np.searchsorted(sizes, change)
+        label = np.full(len(score), UNKNOWN, np.int16)
+        sizes, label[known] = np.unique(later[known] - score[known], return_inverse=True)
         return cls(sizes, label, instrument.score_range(instrument.scale))
 
     def forecast(self, score: Ints, counts: Ints) -> Forecasts:

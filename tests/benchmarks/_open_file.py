@@ -3,20 +3,12 @@
 import sys
 from pathlib import Path
 
-from app.gui.launch import WindowManager, start_application
-from db.access.opening import open_clinic
-from tests.benchmarks._clinics import LOGIN
-from tests.benchmarks._tour import pause, until_idle, watched
+from tests.benchmarks._tour import open_clinic_window, pause, until_idle, watched
 
 
 def main(location, file):
-    start_application()
-    sys.excepthook = sys.__excepthook__  # a fault must show here, and not in a dialog
-    desk = WindowManager(None)
-    desk.show_clinic(open_clinic(location, LOGIN))
-    while not hasattr(desk.window, "workspace"):
-        pause(0.01)
-    pause(1)
+    desk = open_clinic_window(location)
+    pause(2)
     until_idle()
     from app.gui.screens.exchange.importing import ImportDialog  # as the Data tab has, by then
 

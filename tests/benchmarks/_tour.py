@@ -14,8 +14,11 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QTabBar
 
 from app.gui.launch import WindowManager, start_application
 from app.gui.navigation import Screen
+from app.gui.screens.evaluation.fit_notice import FitNotice
 from app.gui.widgets import jobs
 from app.gui.widgets.basics import Button
+from db.access.opening import open_clinic
+from db.demo import open_demo
 from db.records.drafts import Draft
 
 
@@ -68,8 +71,6 @@ def watched(action):
 
 
 def tour(window):
-    from app.gui.screens.evaluation.fit_notice import FitNotice  # these are kept off the timed launch
-
     def click(name):
         next(b for b in window.findChildren(Button) if b.accessibleName() == name and b.isVisible()).click()
 
@@ -138,21 +139,7 @@ def tour(window):
     return {name: watched(step) for name, step in steps.items()}
 
 
-def main(location):
-    start_application()
-    sys.excepthook = sys.__excepthook__  # a fault must show here, and not in a dialog
-    desk = WindowManager(None)
-    if location == "demo":
-        desk.show_demo()
-    elif location == "interrai-hc":
-        from db.demo import open_demo
-
-        desk.show_clinic(open_demo(instrument=location))
-    else:
-        from db.access.opening import open_clinic
-        from tests.benchmarks._clinics import LOGIN
-
-        desk.show_clinic(open_clinic(location, LOGIN))
+def first_estimate(desk):
     while not (hasattr(desk.window, "workspace") and desk.window.workspace.reference):
         pause(0.001)
     screen = desk.window.go_to(Screen.ASSESSMENT)
@@ -161,15 +148,37 @@ def main(location):
         pause(0.001)
     key("0")
     assert screen.view.result.similar
+
+
+def open_clinic_window(location):
+    from tests.benchmarks._clinics import LOGIN  # kept off the timed launch
+
+    start_application()
+    sys.excepthook = sys.__excepthook__  # a fault must show here, and not in a dialog
+    desk = WindowManager(None)
+    desk.show_clinic(
+        open_demo(instrument=location) if location == "interrai-hc" else open_clinic(location, LOGIN)
+    )
+    desk.window.workspace.failed.connect(give_up)
+    return desk
+
+
+def give_up(message):
+    """Or the tour would wait for ever."""
+    print(message, file=sys.stderr, flush=True)
+    os._exit(1)
+
+
+def main(location, *only_keys):
+    first_estimate(desk := open_clinic_window(location))
     report = {"usable": time.time()}
-    if location != "demo":
-        pause(2)  # by when the reference's fit is being checked
-        until_idle()
-        report["key"] = type_assessments(desk.window)
-        report["tour"] = {} if location == "interrai-hc" else tour(desk.window)
+    pause(2)  # by when the reference's fit is being checked
+    until_idle()
+    report["key"] = type_assessments(desk.window)
+    report["tour"] = {} if only_keys else tour(desk.window)
     desk.window.close()
     print(json.dumps(report))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -9,6 +9,7 @@ import xlsxwriter
 from core.files.export.writing import write_cohort
 from tests.benchmarks._clinics import LARGE, SMALL, extracts, histories, new_clinic
 from tests.benchmarks.timing import Result, run_process
+from tests.benchmarks.window import on_display
 
 CLIENTS = {"csv": LARGE, "xlsx": SMALL, "sav": SMALL, "json": SMALL}
 _REFUSE = "import sys; from app.main import main; sys.exit(main(['evaluate', sys.argv[1]]) != 1)"
@@ -28,14 +29,7 @@ def extract(folder, kind, clients):
 def measure(folder):
     location = new_clinic(folder / "clinic")
     for kind, clients in CLIENTS.items():
-        command = [
-            sys.executable,
-            "-m",
-            "tests.benchmarks._open_file",
-            location,
-            extract(folder, kind, clients),
-        ]
-        ran = run_process(command, REHABLENS_HOME=str(folder), QT_QPA_PLATFORM="offscreen")
+        ran = on_display(folder, "_open_file", location, extract(folder, kind, clients))
         took, stall = map(float, ran.output.split())
         yield Result(f"Open a .{kind} of {clients:,} clients in the dialog", took)
         yield Result("  longest stall", stall, at_most=0.1)

@@ -39,5 +39,5 @@ def measure(folder):
     report = take_tour(folder, location)
     yield Result("The window: key press, 95th percentile", report["key"], at_most=0.016)
     yield Result("  memory over a tour", report["megabytes"], at_most=1_000, unit="MB")
-    key = take_tour(folder, publish_weighted(location))["key"]
+    key = take_tour(folder, publish_weighted(location), "only keys")["key"]
     yield Result("  key press with weighted published", key, at_most=0.016)
