@@ -30,8 +30,12 @@ def colours_in(table, row, column):
 
 def test_the_model_keeps_qts_rules(table, qtmodeltester):
     qtmodeltester.check(table.model())
+    table.source.swap(ROWS[::-1])
+    qtmodeltester.check(table.model())
     table.show_rows(ROWS[:1], COLUMNS[:1])
+    qtmodeltester.check(table.model())
     table.show_rows([])
+    qtmodeltester.check(table.model())
 
 
 def test_a_screen_reader_and_the_clipboard_get_both_lines(table):
