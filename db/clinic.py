@@ -47,11 +47,6 @@ class Clinic:
     folder: Path | None  # None on a server
     key: Keyholder | None  # None in the demo, and in a backup
 
-    @property
-    def title(self) -> str:
-        """Its name for a message, which must say when the data are synthetic."""
-        return f"{self.name} (synthetic)" if self.synthetic else self.name
-
     @contextmanager
     def reading(self, role: Role = "clinician") -> Iterator[Connection]:
         """A consistent view of the clinic. It does not hold up writers."""

@@ -5,7 +5,9 @@ from contextlib import closing
 from itertools import chain, islice
 from typing import Any
 
+import msgspec
 from sqlalchemy import (
+    ARRAY,
     Column,
     ColumnElement,
     Connection,
@@ -13,11 +15,12 @@ from sqlalchemy import (
     DateTime,
     LargeBinary,
     MetaData,
-    Select,
     Table,
     Text,
+    any_,
     cast,
     func,
+    literal,
     literal_column,
     select,
     type_coerce,
@@ -52,16 +55,18 @@ def insert_rows(
 
 
 def read_rows(
-    connection: Connection, columns: Iterable[Column[Any]], *where: ColumnElement[bool]
+    connection: Connection, columns: Iterable[ColumnElement[Any]], *where: ColumnElement[bool]
 ) -> Iterator[Rows]:
     """Rows in batches, as `insert_rows` takes them."""
-    return batches_of(connection, select(*map(_plain, columns)).where(*where))
-
-
-def batches_of(connection: Connection, query: Select[*tuple[Any, ...]]) -> Iterator[Rows]:
-    with connection.execute(query) as result:
+    with connection.execute(select(*map(_plain, columns)).where(*where)) as result:
         while rows := result.cursor.fetchmany(BATCH):
             yield rows
+
+
+def all_rows(
+    connection: Connection, columns: Iterable[ColumnElement[Any]], *where: ColumnElement[bool]
+) -> list[Sequence[Any]]:
+    return list(chain.from_iterable(read_rows(connection, columns, *where)))
 
 
 def end_to_end(ids: ColumnElement[Any]) -> ColumnElement[bytes]:
@@ -69,15 +74,15 @@ def end_to_end(ids: ColumnElement[Any]) -> ColumnElement[bytes]:
     return cast(func.string_agg(ids, literal_column("''")), LargeBinary)
 
 
-def among(column: Column[Any], values: Collection[Any]) -> ColumnElement[bool]:
-    """For the driver's own values, and no more than `in_batches` gives at once."""
-    return type_coerce(column, _stored_type(column)).in_(values)
-
-
-def in_batches(values: Iterable[Any]) -> Iterator[list[Any]]:
-    """In order, so that each page of an index is read once."""
-    ordered = sorted(values)
-    return (ordered[start : start + BATCH] for start in range(0, len(ordered), BATCH))
+def among(connection: Connection, column: Column[Any], values: Collection[Any]) -> ColumnElement[bool]:
+    """For any number of ids or texts, as the driver's own values. They are sent as one."""
+    kind = _stored_type(column)
+    if connection.dialect.name != "sqlite":
+        return type_coerce(column, kind) == any_(literal(list(values), ARRAY(kind)))
+    as_hex = isinstance(kind, LargeBinary)
+    listed = msgspec.json.encode(sorted(map(bytes.hex, values) if as_hex else values)).decode()
+    value = func.json_each(listed).table_valued("value").c.value
+    return column.in_(select(func.unhex(value) if as_hex else value))
 
 
 def copy_tables(source: Connection, target: Connection, progress: Progress = quiet) -> None:
@@ -101,9 +106,9 @@ def count_rows(connection: Connection, table: Table) -> int:
     return connection.execute(select(func.count()).select_from(table)).scalar_one()
 
 
-def _plain(column: Column[Any]) -> ColumnElement[Any]:
+def _plain(column: ColumnElement[Any]) -> ColumnElement[Any]:
     return cast(column, Text) if isinstance(_stored_type(column), Date | DateTime) else column
 
 
-def _stored_type(column: Column[Any]) -> Any:
+def _stored_type(column: ColumnElement[Any]) -> Any:
     return getattr(column.type, "impl_instance", column.type)

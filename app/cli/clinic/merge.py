@@ -6,7 +6,7 @@ from functools import partial
 from app.cli.clinic.signin import add_backup_options, login_from, signed_in, with_backup_login
 from app.cli.console import note, show_progress
 from app.text import commands as words
-from app.text.clinic.workstations import changes, remarks
+from app.text.clinic.workstations import changes, origin, remarks
 from db.transfer.merge.merging import merge
 
 
@@ -21,10 +21,10 @@ def run(args: Namespace) -> None:
         work = partial(merge, clinic, args.file, preview=args.preview, progress=show_progress)
         merged = with_backup_login(args, login, work)
     if merged.rows:
-        what = f"{merged.origin}: {changes(merged)}"
+        what = f"{origin(merged)}: {changes(merged)}"
         note(words.WOULD_MERGE.format(what=what) if args.preview else words.MERGED.format(what=what))
     else:
-        note(words.NOTHING_TO_MERGE.format(origin=merged.origin))
+        note(words.NOTHING_TO_MERGE.format(origin=origin(merged)))
     for remark in remarks(merged):
         note(remark)
     if merged.conflicts and not args.preview:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from app.text.clinic.audit import detail_of
 from core.numbers import counted
 from db.transfer.merge.merging import Merged
 from db.transfer.reference_file import Received
@@ -25,6 +26,10 @@ NO_REFERENCE = "No reference is in use yet. Publish one under Evaluation first."
 CODE_ADVICE = "The workstation needs this code to open {file}. Send the two by different routes."
 RECEIVING = "The form will predict from {file}. Under Evaluation you can go back."
 _ERASED_THERE = "Clients erased there, who are erased here too"
+
+
+def origin(merged: Merged) -> str:
+    return detail_of("backup_merged", merged.origin)
 
 
 def changes(merged: Merged) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 from sqlalchemy import Connection, select
 
 from core.records.matching.hashing import keys_of
+from db.engine.arrays import Uuids
 from db.engine.bulk import count_rows, end_to_end
 from db.records.course.history import uuid_at
 from db.records.mergers import FEW
@@ -14,10 +15,10 @@ from db.transfer.merge.duplicates import CLINICAL
 
 
 class Census:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, owners: list[Uuids] | None = None) -> None:
+        """`owners`, if known, are for each table the client of each record."""
         queries = (select(end_to_end(table.c.client)).where(live(table)) for table in CLINICAL)
-        # For each table, whose each record is.
-        self._owners = [np.frombuffer(connection.scalar(query) or b"", "S16") for query in queries]
+        self._owners = owners or [np.frombuffer(connection.scalar(query) or b"", "S16") for query in queries]
         clients, assessments, discharges = self._owners
         repeats = count_rows(connection, duplicates)
         self._counts = len(np.unique(keys_of(clients))), len(assessments), len(discharges), repeats

@@ -5,18 +5,23 @@ so the order of merging cannot matter.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import cache
-from itertools import chain
+from itertools import pairwise
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from sqlalchemy import Connection, Select, Table, Text, and_, case, cast, delete, func, select
+import numpy as np
+from sqlalchemy import ColumnElement, Connection, Table, delete, select
 
-from core.progress import Progress, quiet
+from core.columns import UNKNOWN, Bits, Bools, Ints
+from core.progress import Progress, quiet, steps
+from core.records.matching.hashing import find, keys_of, mixed, text_marks
 from core.records.matching.sameness import ASSESSMENT, CLIENT, DISCHARGE, Sameness
-from db.engine.bulk import among, batches_of, end_to_end, in_batches, insert_rows, read_rows
+from db.engine.arrays import Arrays, Uuids, insert_columns, load_columns
+from db.engine.bulk import all_rows, count_rows
+from db.records.course.history import uuid_at
 from db.schema import (
     assessments,
     audit,
@@ -31,6 +36,12 @@ from db.schema import (
 
 _SAMENESS = {clients: CLIENT, assessments: ASSESSMENT, discharges: DISCHARGE}
 CLINICAL = tuple(_SAMENESS)
+_AT_ONCE = 100_000  # records, roughly
+
+
+class Sifted(NamedTuple):
+    owners: list[Uuids]  # for each of `CLINICAL`, the client of each record that counts
+    weighed: set[UUID]  # the clients whose twins are more than plain copies
 
 
 class _Twin(NamedTuple):
@@ -40,26 +51,23 @@ class _Twin(NamedTuple):
     decision: str | None
 
 
-def find_duplicates(connection: Connection, progress: Progress = quiet) -> set[UUID]:
-    """Work the table out afresh. Returns the clients whose twins are more than plain copies."""
+def find_duplicates(connection: Connection, progress: Progress = quiet) -> Sifted:
+    """Work the table out afresh."""
     connection.execute(delete(duplicates))
-    fates, weighed = _Fates(connection), set()
-    for done, table in enumerate(CLINICAL):
-        for groups in batches_of(connection, _groups(table)):
-            pairs, unlike = [], []
-            for joined, client, alike in groups:
-                ids = sorted([joined[start : start + 16] for start in range(0, len(joined), 16)])
-                if alike and fates.touched.isdisjoint(ids):  # as nearly all are
-                    pairs += [(copy, ids[0]) for copy in ids[1:]]
-                else:
-                    unlike.append(ids)
-                    weighed.add(UUID(bytes=client))
-            twins = fates.twins(table, chain.from_iterable(unlike))
-            for ids in unlike:
-                pairs += fates.copies(_SAMENESS[table], [twins[each] for each in ids])
-            insert_rows(connection, duplicates, ["record", "original"], pairs)
-            progress(done / len(CLINICAL))
-    return weighed
+    fates, sifted = _Fates(connection), Sifted([], set())
+    for (table, sameness), step in zip(_SAMENESS.items(), steps(progress, len(CLINICAL)), strict=True):
+        names = ["client_id"] if table is clients else sameness.identity
+        query = select(*table.c["id", "event", "client", *names, *sameness.details])
+        shares, owners = _by_client(connection, table), []
+        for share, _ in zip(shares, steps(step, len(shares)), strict=True):
+            rows = load_columns(connection, query.where(share))
+            ids, (original, weighed) = rows["id"], _originals(sameness, rows, fates)
+            copy = original != np.arange(len(ids))
+            insert_columns(connection, duplicates, {"record": ids[copy], "original": ids[original[copy]]})
+            owners.append(rows["client"][~copy & ~fates.ended(ids) & ~fates.ended(rows["event"])])
+            sifted.weighed.update(uuid_at(rows["client"], row) for row in weighed)
+        sifted.owners.append(np.concatenate(owners))
+    return sifted
 
 
 def refresh_duplicates(connection: Connection) -> None:
@@ -68,27 +76,46 @@ def refresh_duplicates(connection: Connection) -> None:
         find_duplicates(connection)
 
 
-def _groups(table: Table) -> Select[bytes, Any, bool]:
-    """Records that are the same: their ids, their client, and whether all stand and have the same details."""
-    sameness = _SAMENESS[table]
-    identity = table.c["client", *sameness.identity, *(["client_id"] if table is clients else [])]
-    details = [
-        func.coalesce(cast(c, Text), "") if c.nullable else c for c in table.c if c.name in sameness.details
-    ]
-    withdrawn = table.c.event.in_(select(imports.c.event).where(~live(imports)))
-    alike = and_(
-        func.count(case((withdrawn, 1))) == 0, *(func.min(each) == func.max(each) for each in details)
-    )
-    return select(end_to_end(table.c.id), table.c.client, alike).group_by(*identity).having(func.count() > 1)
+def _by_client(connection: Connection, table: Table) -> list[ColumnElement[bool]]:
+    """Conditions that divide its rows about evenly, and keep each client's together."""
+    count = count_rows(connection, table) // _AT_ONCE + 1
+    bounds = pairwise(2**128 * share // count for share in range(count + 1))
+    return [table.c.client.between(UUID(int=first), UUID(int=end - 1)) for first, end in bounds]
+
+
+def _originals(sameness: Sameness, rows: Arrays, fates: "_Fates") -> tuple[Ints, list[int]]:
+    """For each row, the one that stands for it. Also a row of each set of twins that had to be weighed."""
+    ids, marks = rows["id"], sameness.marks(keys_of(rows["client"]), rows)
+    if sameness is CLIENT:
+        marks = mixed(marks, text_marks(rows["client_id"]))
+    by_id = np.lexsort(ids.view(">u8").reshape(-1, 2).T[::-1])
+    original = by_id[find(marks, marks[by_id])]
+    # Nearly all twins are alike and untouched, and then the lowest id stands for the rest.
+    odd = fates.touched(ids) | fates.ended(rows["event"])
+    for name in sameness.details:
+        values = rows[name].view(np.int64) if rows[name].dtype.kind == "M" else rows[name]  # NaT != NaT
+        odd |= values != values[original]
+    odd = np.isin(original, original[odd]) & (np.bincount(original)[original] > 1)
+    groups: dict[int, list[_Twin]] = defaultdict(list)
+    twins = fates.twins(sameness, {name: column[odd] for name, column in rows.items()})
+    for first, twin in zip(original[odd].tolist(), twins, strict=True):
+        groups[first].append(twin)
+    original[odd] = np.flatnonzero(odd)
+    place = {twin.id: row for twin, row in zip(twins, original[odd].tolist(), strict=True)}
+    for group in groups.values():
+        for copy, counted in fates.copies(sameness, group):
+            original[place[copy]] = place[counted]
+    return original, list(groups)
+
+
+def _keys(ids: Iterable[bytes]) -> Bits:
+    return keys_of(np.frombuffer(b"".join(ids), "S16"))
 
 
 class _Fates:
     """What has been done to records since they were made."""
 
     def __init__(self, connection: Connection) -> None:
-        def rows(*columns: Any, where: Sequence[Any] = ()) -> Iterator[Any]:
-            return chain.from_iterable(read_rows(connection, columns, *where))
-
         @cache
         def made(event: bytes) -> tuple[UUID, datetime]:
             clinic, at = connection.execute(
@@ -96,27 +123,34 @@ class _Fates:
             ).one()
             return clinic, at
 
-        self._connection, self._made = connection, made
-        self._ended = {record for (record,) in rows(retirements.c.record)}  # records, and withdrawn events
-        self._imports = {event for (event,) in rows(imports.c.event)}
-        self._decisions = dict(rows(*signatures.c["assessment", "decision"]))
+        self._made = made
+        # Records, and withdrawn events.
+        self._ended = {record for (record,) in all_rows(connection, [retirements.c.record])}
+        self._imports = {event for (event,) in all_rows(connection, [imports.c.event])}
+        self._decisions = {
+            row[0]: row[1] for row in all_rows(connection, signatures.c["assessment", "decision"])
+        }
         self._corrections: dict[bytes, list[bytes]] = defaultdict(list)  # by record, the events that stand
         self._successors = set()
-        for record, successor, event in rows(
-            *retirements.c["record", "successor", "event"], where=[live(retirements)]
-        ):
+        standing = all_rows(connection, retirements.c["record", "successor", "event"], live(retirements))
+        for record, successor, event in standing:
             self._corrections[record].append(event)
             self._successors.add(successor)
-        self.touched = self._ended | self._successors | self._decisions.keys()
+        self._ended_keys = _keys(self._ended)
+        self._touched_keys = _keys(self._ended.union(self._successors, self._decisions) - {None})
 
-    def twins(self, table: Table, ids: Iterable[bytes]) -> dict[bytes, _Twin]:
-        names = _SAMENESS[table].details
-        return {
-            id: _Twin(id, event, dict(zip(names, details, strict=True)), self._decisions.get(id))
-            for some in in_batches(ids)
-            for rows in read_rows(self._connection, table.c["id", "event", *names], among(table.c.id, some))
-            for id, event, *details in rows
-        }
+    def ended(self, ids: Uuids) -> Bools:
+        return np.asarray(find(keys_of(ids), self._ended_keys) != UNKNOWN)
+
+    def touched(self, ids: Uuids) -> Bools:
+        return np.asarray(find(keys_of(ids), self._touched_keys) != UNKNOWN)
+
+    def twins(self, sameness: Sameness, rows: Arrays) -> list[_Twin]:
+        columns = [rows["id"].view("V16"), rows["event"].view("V16"), *(rows[n] for n in sameness.details)]
+        return [
+            _Twin(id, event, dict(zip(sameness.details, details, strict=True)), self._decisions.get(id))
+            for id, event, *details in zip(*(column.tolist() for column in columns), strict=True)
+        ]
 
     def copies(self, sameness: Sameness, twins: list[_Twin]) -> Iterator[tuple[bytes, bytes]]:
         """Each twin that does not count, and the one that stands for it."""

@@ -1,18 +1,18 @@
 """Merging a workstation's backup into a clinic: a union of rows, in one transaction."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from uuid import UUID
 
 from sqlalchemy import Connection, distinct, exists, func, insert, select, union
 
-from core.dates import local_time
-from core.instruments.versions import joined_alike, rewordings
+from core.instruments.versions import joined_alike
 from core.progress import Progress, part, quiet
 from db import schema
 from db.access.keyring import clinic_keys
 from db.backup.read import HeldKeys, last_activity, open_backup
-from db.caseload.summary import catch_up, mark_stale, reading_caseload, summarise
+from db.caseload.summary import catch_up, mark_stale, summarise
 from db.clinic import Change, Clinic
 from db.engine.bulk import count_rows, insert_rows
 from db.engine.folders import file_errors
@@ -21,15 +21,16 @@ from db.engine.locks import scratch_folder
 from db.erased import erasures_in
 from db.formats.details import Detail
 from db.records.instrument_versions import check_same_meaning, make_room_for
-from db.records.mergers import FEW
+from db.records.mergers import FEW, Only
 from db.records.referrals import follow_assessments
 from db.rights.erasure import purge_copy, scrub, take_erasures
 from db.transfer.merge.census import Census
 from db.transfer.merge.conflicts import conflicts_in
 from db.transfer.merge.duplicates import find_duplicates
+from db.transfer.merge.excerpt import excerpt_for
 from db.transfer.merge.missing import Missing
 from db.transfer.merge.realigning import realign
-from db.transfer.merge.rehearsal import Rehearsal, concerned, empty_stage
+from db.transfer.merge.rehearsal import Rehearsal, empty_stage
 from db.transfer.reference_file import check_alike, recognise_own_clients
 
 _ELSEWHERE = UUID(int=0)  # the home of an account made on a restored copy of this very clinic
@@ -40,16 +41,15 @@ _REHEARSALS = 3  # after so many have been overtaken by others' work, they are m
 class Merged:
     """What a merge did, or would do."""
 
-    origin: str  # which clinic, as of when
+    origin: Detail  # which clinic, as of when
     rows: int  # new rows of any kind, the audit log's included
     clients: int  # these three are the changes in what counts, and so can be negative
     assessments: int
     discharges: int
     corrections: int
     repeats: int
-    conflicts: (
-        int  # these two are as it leaves them; a small merge looks only at the clients whom it concerns
-    )
+    # These two are as it leaves them. A small merge looks only at the clients whom it concerns.
+    conflicts: int
     shared_ids: int
     drafts: int
     erased: int = 0  # clients who go from here, because they were erased there
@@ -97,20 +97,22 @@ class _Merge:
     def rehearsed(self) -> Merged | None:
         """Writers hardly wait for this one. None if the merge is too far-reaching for it."""
         clinic, theirs = self.clinic, self.backup.instrument
-        if rewordings([clinic.instrument], [theirs]) or not joined_alike(clinic.instrument, theirs):
+        if not joined_alike(clinic.instrument, theirs):
             return None
         for _ in range(_REHEARSALS):
             with empty_stage() as stage:
-                with reading_caseload(clinic, "supervisor") as target:
+                with clinic.reading("supervisor") as target:
                     missing = Missing(clinic, target, self.source)
-                    whom = concerned(target, missing)
-                    if whom is None or count_rows(target, schema.erasures) != self.erasures:
+                    excerpt = excerpt_for(target, missing)
+                    if excerpt is None or count_rows(target, schema.erasures) != self.erasures:
                         return None
-                    rehearsal = Rehearsal(stage, target, missing, whom)
-                if make_room_for(clinic, stage, self.file_name, theirs) != clinic:
-                    return None
-                merged, _ = self._unite(clinic, stage, missing, Census(stage))
-                if self.preview:
+                    rehearsal = Rehearsal(stage, target, excerpt)
+                    if make_room_for(clinic, stage, self.file_name, theirs) != clinic:
+                        return None
+                    check_same_meaning(target, self.source, self.file_name)
+                before, (after, _) = Census(stage), self._unite(clinic, stage, missing)
+                merged = self._report(stage, missing, after.gains(before), None)
+                if self.preview or not merged.rows:
                     return merged
                 summarise(clinic, stage, None, part(self.progress, 0.9, 1))
                 rehearsal.note_changes()
@@ -132,7 +134,14 @@ class _Merge:
             erased, kept_out = take_erasures(clinic, target, erasures_in(self.source)), 0
             if len(erasures := erasures_in(target)) != self.erasures:
                 kept_out = purge_copy(self.source, erasures)
-            merged, changed = self._unite(clinic, target, Missing(clinic, target, self.source), before)
+            missing = Missing(clinic, target, self.source)
+            after, weighed = self._unite(clinic, target, missing)
+            # The clients whose clinical records now say anything else, unless they are many.
+            changed = after.recounted(before)
+            changed = None if changed is None or len(changed | weighed) > FEW else changed | weighed
+            # A correction can put one record in another's place, which no count shows.
+            suspects = None if missing.count(schema.retirements) else changed
+            merged = self._report(target, missing, after.gains(before), suspects)
             if not self.preview:
                 catch_up(clinic, target, part(self.progress, 0.9, 1), changed)
             self.progress(1)  # the last chance to cancel
@@ -140,14 +149,16 @@ class _Merge:
                 target.rollback()
         return replace(merged, erased=erased, kept_out=kept_out, widened=clinic != self.clinic)
 
-    def _unite(
-        self, clinic: Clinic, target: Connection, missing: Missing, before: Census
-    ) -> tuple[Merged, set[UUID] | None]:
-        """Also the clients whose clinical records now say anything else, unless they are many."""
-        as_of = last_activity(self.backup)
-        origin = Detail(self.backup.name, as_of=as_of, synthetic=self.backup.synthetic)
+    @cached_property
+    def _origin(self) -> Detail:
+        return Detail(self.backup.name, as_of=last_activity(self.backup), synthetic=self.backup.synthetic)
+
+    def _unite(self, clinic: Clinic, target: Connection, missing: Missing) -> tuple[Census, set[UUID]]:
+        """Returns what then counts, and the clients whose twins are more than plain copies."""
         _add_names(clinic, target, self.source)
-        total, done = missing.count(*schema.APPEND_ONLY), 0
+        if not (total := missing.count(*schema.APPEND_ONLY)):
+            return Census(target), set()
+        done = 0
         for table in schema.APPEND_ONLY:
             for rows in missing.rows(table):
                 insert_rows(target, table, table.c.keys(), rows)
@@ -155,32 +166,27 @@ class _Merge:
                     mark_stale(target, rows)
                 done += len(rows)
                 self.progress(0.5 * done / total)
-        weighed: set[UUID] = set()
-        if total:
-            weighed = find_duplicates(target, part(self.progress, 0.5, 0.9))
-            change = clinic.log(target, "backup_merged", detail=origin)
-            _keep_clients_in_use(change)
-            for client in follow_assessments(change):
-                clinic.log(target, "referral_updated", client=client)
-        after = Census(target)
-        clients, assessments, discharges, repeats = after.gains(before)
-        changed = after.recounted(before)
-        changed = None if changed is None or len(changed | weighed) > FEW else changed | weighed
-        corrections = missing.count(schema.retirements)
-        merged = Merged(
-            origin=f"{self.backup.title} as of {local_time(as_of)}",
-            rows=total,
+        owners, weighed = find_duplicates(target, part(self.progress, 0.5, 0.9))
+        change = clinic.log(target, "backup_merged", detail=self._origin)
+        kept = _keep_clients_in_use(change)
+        for client in follow_assessments(change):
+            clinic.log(target, "referral_updated", client=client)
+        return Census(target, None if kept else owners), weighed
+
+    def _report(self, target: Connection, missing: Missing, gains: list[int], suspects: Only) -> Merged:
+        clients, assessments, discharges, repeats = gains
+        return Merged(
+            origin=self._origin,
+            rows=missing.count(*schema.APPEND_ONLY),
             clients=clients,
             assessments=assessments,
             discharges=discharges,
-            corrections=corrections,
+            corrections=missing.count(schema.retirements),
             repeats=repeats,
-            # A correction can put one record in another's place, which no count shows.
-            conflicts=len(conflicts_in(target, None if corrections else changed)),
+            conflicts=len(conflicts_in(target, suspects)),
             shared_ids=_shared_ids(target),
             drafts=count_rows(self.source, schema.drafts),
         )
-        return merged, changed
 
 
 def _add_names(clinic: Clinic, target: Connection, source: Connection) -> None:
@@ -192,10 +198,10 @@ def _add_names(clinic: Clinic, target: Connection, source: Connection) -> None:
             target.execute(insert(schema.users), user._asdict() | {"clinic": home, "disabled": True})
 
 
-def _keep_clients_in_use(change: Change) -> None:
+def _keep_clients_in_use(change: Change) -> bool:
     """One side may have withdrawn the import that brought a client whom the other side has since seen."""
     if not change.connection.scalar(select(schema.imports.c.id).where(~schema.live(schema.imports)).limit(1)):
-        return
+        return False
     clients, other = schema.clients, schema.clients.alias()
     in_use = union(
         *(
@@ -212,8 +218,10 @@ def _keep_clients_in_use(change: Change) -> None:
         .where(clients.c.client.in_(select(in_use.c.client)))
         .order_by(schema.audit.c.at)
     )
-    for latest in {row.client: row for row in change.connection.execute(query)}.values():
-        change.add(clients, **latest._asdict())
+    latest = {row.client: row for row in change.connection.execute(query)}
+    for row in latest.values():
+        change.add(clients, **row._asdict())
+    return bool(latest)
 
 
 def _shared_ids(connection: Connection) -> int:

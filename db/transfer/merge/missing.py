@@ -1,18 +1,22 @@
-"""The rows of a backup that a clinic lacks. Only ids are compared, and those come from the indexes."""
+"""The rows of a backup that a clinic lacks. Only ids are compared, and those come from the indexes.
+
+That the clinic holds an event does not settle it: a withdrawal or a choice adds rows under an older one.
+"""
 
 from collections.abc import Iterator
+from typing import Any
 
-import msgspec
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Table, func, literal_column, select
+from sqlalchemy import Column, ColumnElement, Connection, Table, func, select
 
-from core.columns import Ints
+from core.columns import Bools, Ints
 from db import schema
 from db.clinic import Clinic
 from db.engine.arrays import Uuids
-from db.engine.bulk import Rows, end_to_end, read_rows
+from db.engine.bulk import BATCH, Rows, among, end_to_end, read_rows
+from db.records.course.history import uuid_at
 
-ROWID: ColumnElement[int] = literal_column("rowid")  # SQLite's own numbering, in order of arrival
+_RUN = 100  # so many ids in sequence are sooner counted than looked up
 
 
 class Missing:
@@ -20,34 +24,58 @@ class Missing:
 
     def __init__(self, clinic: Clinic, target: Connection, source: Connection) -> None:
         self.source = source
-        self._rowids: dict[Table, Ints] = {}
+        self._ids: dict[Table, Uuids] = {}
         for table in schema.APPEND_ONLY:
-            query = select(end_to_end(table.c.id), func.json_group_array(ROWID)).select_from(table)
-            if table is schema.publications:
-                # A restored copy publishes under this clinic's id, and must not change the reference in use.
-                query = query.where(table.c.clinic != clinic.id)
-            ids, rowids = source.execute(query).one()
-            new = absent(np.frombuffer(ids or b"", "S16"), ids_in(target, table))
-            self._rowids[table] = np.array(msgspec.json.decode(rowids), int)[new]
+            # A restored copy publishes under this clinic's id, and must not change the reference in use.
+            wanted = [table.c.clinic != clinic.id] if table is schema.publications else []
+            ids = _ids_in(source, table, *wanted)
+            self._ids[table] = ids[~_held(target, table, ids)]
 
     def count(self, *tables: Table) -> int:
-        return sum(len(self._rowids[table]) for table in tables)
+        return sum(len(self._ids[table]) for table in tables)
 
-    def rows(self, table: Table) -> Iterator[Rows]:
-        """In batches."""
-        listed = func.json_each(msgspec.json.encode(self._rowids[table].tolist()).decode())
-        return read_rows(self.source, table.c, ROWID.in_(select(listed.table_valued("value"))))
+    def rows(self, table: Table, *columns: Column[Any]) -> Iterator[Rows]:
+        """In batches; whole, unless `columns` are named."""
+        for start in range(0, self.count(table), BATCH):
+            ids = self._ids[table][start : start + BATCH]
+            chosen = _among(self.source, table, ids) if len(_run_starts(ids)) > 1 else _between(table, ids)
+            yield from read_rows(self.source, columns or table.c, chosen)
+
+    def values(self, *columns: Column[Any]) -> set[Any]:
+        """All that they have in these columns."""
+        return {row[0] for each in columns for rows in self.rows(each.table, each) for row in rows} - {None}
 
 
-def ids_in(connection: Connection, table: Table) -> Uuids:
+def _held(target: Connection, table: Table, ids: Uuids) -> Bools:
+    """An import's ids run in sequence, so one count shows that the clinic has all of them, or none."""
+    held, unsure = np.zeros(len(ids), bool), np.ones(len(ids), bool)
+    starts = _run_starts(ids)
+    ends = np.append(starts[1:], len(ids))
+    for run in map(slice, starts[ends - starts >= _RUN], ends[ends - starts >= _RUN]):
+        count = target.scalar(select(func.count()).where(_between(table, ids[run])))
+        held[run], unsure[run] = bool(count), count not in (0, len(ids[run]))
+    rest = np.flatnonzero(unsure)
+    for start in range(0, len(rest), BATCH):
+        some = rest[start : start + BATCH]
+        held[some] = np.isin(ids[some], _ids_in(target, table, _among(target, table, ids[some])))
+    return held
+
+
+def _run_starts(ids: Uuids) -> Ints:
+    """The places of those that are not the one before plus one."""
+    high, low = ids.view(">u8").reshape(-1, 2).T
+    return np.flatnonzero(np.append(True, (high[1:] != high[:-1]) | (low[1:] - low[:-1] != 1)))
+
+
+def _ids_in(connection: Connection, table: Table, *where: ColumnElement[bool]) -> Uuids:
     """Sorted."""
-    return np.sort(
-        np.frombuffer(connection.scalar(select(end_to_end(table.c.id))) or b"", "S16"), kind="stable"
-    )
+    joined = connection.scalar(select(end_to_end(table.c.id)).where(*where))
+    return np.sort(np.frombuffer(joined or b"", "S16"), kind="stable")
 
 
-def absent(ids: Uuids, held: Uuids) -> Ints:
-    """The places of the ids that are not among the sorted ones that are `held`."""
-    if not len(held):
-        return np.arange(len(ids))
-    return np.flatnonzero(held[np.searchsorted(held, ids).clip(max=len(held) - 1)] != ids)
+def _between(table: Table, run: Uuids) -> ColumnElement[bool]:
+    return table.c.id.between(uuid_at(run, 0), uuid_at(run, len(run) - 1))
+
+
+def _among(connection: Connection, table: Table, ids: Uuids) -> ColumnElement[bool]:
+    return among(connection, table.c.id, ids.view("V16").tolist())

@@ -41,7 +41,7 @@ class MergeDialog(BackupPrompt):
         self._previewed = True
         self._first.hide()
         self.second_login.hide()
-        self._about.setText(words.PREVIEW.format(origin=result.origin))
+        self._about.setText(words.PREVIEW.format(origin=words.origin(result)))
         self._changes.say(words.changes(result) if result.rows else words.NOTHING_NEW)
         self._remarks.setText("\n".join(words.remarks(result)))
         self._remarks.setVisible(bool(words.remarks(result)))

@@ -71,7 +71,7 @@ class WorkstationsTab(Tab):
     def _merged(self, merged: Merged) -> None:
         self.workspace.records_changed.emit()
         self.workspace.reload_reference()
-        self.report(words.MERGED.format(origin=merged.origin, changes=words.changes(merged)))
+        self.report(words.MERGED.format(origin=words.origin(merged), changes=words.changes(merged)))
 
     def _view(self, conflict: Conflict) -> None:
         self.saving.start(task(view_conflict, self.clinic, conflict), lambda _: self._choose(conflict))

@@ -1,28 +1,35 @@
 """A rehearsed merge against its twin, the plain one that is made in place."""
 
 import random
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
+from uuid import uuid4
 
+import numpy as np
 import pytest
 
 from core.errors import UserError
 from db import schema
+from db.access.late_events import log_now_or_later
 from db.backup.write import back_up
-from db.caseload.summary import catch_up, summarise
+from db.caseload.summary import summarise
+from db.engine.bulk import all_rows
+from db.records.assessments import strike_out
 from db.records.clients import edit_client
+from db.records.corrections import merge_clients, move_record
 from db.records.timeline import view_client
 from db.rights.erasure import erase_client
 from db.transfer.imports import import_cohort
-from db.transfer.merge import merging, rehearsal
+from db.transfer.merge import duplicates, merging, missing, rehearsal
 from db.transfer.merge.census import Census
 from db.transfer.merge.conflicts import choose_version, list_conflicts
-from db.transfer.merge.duplicates import find_duplicates
+from db.transfer.merge.excerpt import excerpt_for
 from db.transfer.withdrawals import past_imports, withdraw_import
 from tests.clinics import SUPERVISOR
 from tests.db.caseload.test_summary import TODAY, act, history, listed
 from tests.records import actions, rows_of
-from tests.visits import new_client, visit
+from tests.visits import days_ago, new_client, visit
 
 
 @pytest.fixture
@@ -34,9 +41,8 @@ def contents(connection):
     """All but what names the merge's own event, whose id is random."""
     audit = schema.audit
     merges = audit.select().where(audit.c.action == "backup_merged").with_only_columns(audit.c.id)
-    found = {}
+    found, own = {}, set(connection.scalars(merges))
     for table in (*schema.APPEND_ONLY, schema.users, schema.duplicates, schema.caseload):
-        own = {row.id for row in connection.execute(merges)}
         rows = [row._asdict() for row in connection.execute(table.select())]
         for row in rows:
             if {row.get("id"), row.get("event")} & own:
@@ -58,55 +64,123 @@ def work(clinic, chance, steps):
         choose_version(clinic, conflict, chance.choice(conflict.versions))
 
 
-def test_a_rehearsed_merge_leaves_the_same_clinic_as_one_in_place(clinic, other, tmp_path, monkeypatch):
-    chance, expected, rehearsed = random.Random(1), {}, []
-    real = merging._Merge.rehearsed
+def untouched(clinic):
+    """The ids of those whom `work` leaves alone."""
+    return [entry.client_id for _, entry in sorted(listed(clinic).items())[6:]]
+
+
+def plain_duplicates(connection):
+    """Every set of twins weighed, with no short cut."""
+    fates, pairs = duplicates._Fates(connection), set()
+    for table, sameness in duplicates._SAMENESS.items():
+        groups = defaultdict(list)
+        for row in connection.execute(table.select()).mappings():
+            details = {name: row[name] for name in sameness.details}
+            twin = duplicates._Twin(
+                row["id"].bytes, row["event"].bytes, details, fates._decisions.get(row["id"].bytes)
+            )
+            groups[row["client"], row.get("client_id"), *(row[n] for n in sameness.identity)].append(twin)
+        pairs.update(*(fates.copies(sameness, twins) for twins in groups.values()))
+    return pairs
+
+
+@pytest.fixture
+def twinned(monkeypatch, tmp_path):
+    """A merge that is first tried in place, and set beside that. Returns whether it was rehearsed."""
+    monkeypatch.setattr(missing, "_RUN", 3)
+    monkeypatch.setattr(duplicates, "_AT_ONCE", 100)
+    real, seen = merging._Merge.rehearsed, {}
 
     def after_a_trial_in_place(self):
         with self.clinic.writing() as target:
-            missing = merging.Missing(self.clinic, target, self.source)
-            expected["merged"], changed = self._unite(self.clinic, target, missing, Census(target))
-            catch_up(self.clinic, target, changed=changed)
-            expected["clinic"] = contents(target)
+            lacking = missing.Missing(self.clinic, target, self.source)
+            for table in schema.APPEND_ONLY:
+                theirs, ours = (all_rows(c, table.c) for c in (self.source, target))
+                held = {row[0] for row in ours}
+                found = [row for rows in lacking.rows(table) for row in rows]
+                assert sorted(found) == sorted(row for row in theirs if row[0] not in held)
+            before = Census(target)
+            after, _ = self._unite(self.clinic, target, lacking)
+            assert after.gains(before) == Census(target).gains(before)
+            assert set(all_rows(target, schema.duplicates.c)) == plain_duplicates(target)
             summarise(self.clinic, target, None)
-            assert contents(target) == expected["clinic"]
+            seen.update(gains=after.gains(before), contents=contents(target))
             target.rollback()
-        rehearsed.append(real(self))
-        return rehearsed[-1]
+        seen["rehearsed"] = real(self)
+        return seen["rehearsed"]
+
+    def concerned(*args):
+        seen["excerpt"] = excerpt_for(*args)
+        return seen["excerpt"]
+
+    def merge(source, target):
+        merged = merging.merge(target, back_up(source, tmp_path / uuid4().hex), SUPERVISOR)
+        if seen["rehearsed"]:
+            listed(target)
+            with target.reading() as connection:
+                assert contents(connection) == seen["contents"]
+            assert [merged.clients, merged.assessments, merged.discharges, merged.repeats] == seen["gains"]
+            whom = seen["excerpt"].clients
+            assert merged.conflicts == sum(each.client.bytes in whom for each in list_conflicts(target))
+        return bool(seen["rehearsed"])
 
     monkeypatch.setattr(merging._Merge, "rehearsed", after_a_trial_in_place)
+    monkeypatch.setattr(merging, "excerpt_for", concerned)
+    return merge
+
+
+@pytest.mark.parametrize("seed", [1])
+def test_a_rehearsed_merge_leaves_the_same_clinic_as_one_in_place(clinic, other, twinned, seed):
+    chance, rehearsed, whole = random.Random(seed), [], history(14, seed)
+    earlier = {
+        name: (rows := getattr(whole, name)).take(rows.date < np.datetime64(days_ago(300)))
+        for name in ("assessments", "discharges")
+    }
     for each in (clinic, other):
-        import_cohort(each, history(14, 1), "both.csv")
-    for week in range(7):
+        import_cohort(each, replace(whole, **earlier), "both.csv")
+    for week in range(9):
+        if week == 1:  # to clients whose records are all held twice
+            import_cohort(other, whole.of(np.isin(whole.clients.client_id, untouched(other))), "later.csv")
         for each in (clinic, other):
-            work(each, chance, 4)
-        if week == 1:
-            import_cohort(other, history(3, 2), "more.csv")
+            work(each, chance, 3)
         if week == 2:
-            erase_client(clinic, max(listed(clinic)), "Asked")
+            import_cohort(other, history(3, seed + 1), "more.csv")
         if week == 3:
-            withdraw_import(clinic, past_imports(clinic)[-1])
-        source, target = (clinic, other) if week in (1, 4) else (other, clinic)
-        merged = merging.merge(target, back_up(source, tmp_path / f"week-{week}"), SUPERVISOR)
-        if rehearsed[-1]:
-            with target.reading() as connection:
-                assert contents(connection) == expected["clinic"]
-            assert replace(merged, kept_out=0) == expected["merged"]
-    assert [bool(each) for each in rehearsed] == [True] * 4 + [False, True, True]
+            erase_client(clinic, max(listed(clinic)), "Asked")
+        if week in (4, 7):  # first one that only the workstation made, then one of two alike
+            withdraw_import(other, past_imports(other)[0 if week == 4 else -1])
+        rehearsed.append(twinned(clinic, other) if week in (2, 5) else twinned(other, clinic))
+    assert rehearsed == [week != 5 for week in range(9)]  # which brings the erasure
+
+
+def test_an_excerpt_follows_corrections_and_mergers_no_further_than_they_lead(clinic, other, tmp_path):
+    first, moved_to, merged, apart = (new_client(clinic, str(number)) for number in range(4))
+    for client in (first, apart):
+        visit(clinic, client, 5)
+    move_record(clinic, view_client(clinic, first.id, TODAY).live_records[0], moved_to, "Wrong client")
+    strike_out(clinic, view_client(clinic, apart.id, TODAY).live_records[0], "In error")
+    merge_clients(clinic, moved_to, merged)
+    new_client(other, "unrelated")
+    merging.merge(clinic, back_up(other, tmp_path / "b"), SUPERVISOR)
+    new_client(other, "0")
+    with clinic.reading() as target, other.reading() as source:
+        excerpt = excerpt_for(target, missing.Missing(clinic, target, source))
+    assert excerpt.clients == {client.id.bytes for client in (first, moved_to, merged)}
 
 
 @pytest.mark.parametrize(("same_client", "times", "stages"), [(False, 1, 1), (True, 1, 2), (True, 3, 3)])
 def test_work_done_during_a_rehearsal_is_kept(
     clinic, other, tmp_path, monkeypatch, same_client, times, stages
 ):
-    ours, apart = new_client(clinic, "1"), new_client(clinic, "2")
+    ours = new_client(clinic, "1")
     visit(other, new_client(other, "1"), 1)
     seen = []
 
     def interrupted(*args):
         seen.append(rehearsal.Rehearsal(*args))
         if len(seen) <= times:  # this would wait for ever if the rehearsal held writers up
-            visit(clinic, ours if same_client else apart, len(seen))
+            visit(clinic, ours if same_client else new_client(clinic, "2"), len(seen))
+            log_now_or_later(clinic, "signed_in")
         return seen[-1]
 
     monkeypatch.setattr(merging, "Rehearsal", interrupted)
@@ -118,7 +192,7 @@ def test_work_done_during_a_rehearsal_is_kept(
     listed(clinic)
     with clinic.writing() as connection:
         before = contents(connection)
-        find_duplicates(connection)
+        duplicates.find_duplicates(connection)
         summarise(clinic, connection, None)
         assert contents(connection) == before
 

@@ -1,0 +1,152 @@
+"""The part of a clinic that a small merge can affect: the clients whom it concerns, and their records."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from operator import itemgetter
+from typing import Any
+
+from sqlalchemy import Column, ColumnElement, Connection, Table, exists, func, null, or_, select
+
+from db import schema
+from db.actions import CHANGES_NOBODY
+from db.engine.bulk import all_rows, among
+from db.schema import (
+    assessments,
+    audit,
+    clients,
+    drafts,
+    duplicates,
+    imports,
+    mergers,
+    retirements,
+    signatures,
+)
+from db.transfer.merge.duplicates import CLINICAL
+from db.transfer.merge.missing import Missing
+
+MOST_ROWS, MOST_CLIENTS = 100_000, 40_000  # a larger merge is made in place
+_OF_CLIENTS = [table for table in schema.APPEND_ONLY if "client" in table.c and table is not audit]
+_ENDS = retirements.c["record", "successor"]
+_Row = Sequence[Any]
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    clients: set[bytes]
+    rows: dict[Table, list[_Row]]
+
+
+def excerpt_for(target: Connection, missing: Missing) -> Excerpt | None:
+    """None if the merge is too large, or brings an erasure, which can reach anyone's records."""
+    if missing.count(*schema.APPEND_ONLY) > MOST_ROWS or missing.count(schema.erasures):
+        return None
+    reader = _Reader(target)
+    named = missing.values(*_ENDS, signatures.c.assessment)
+    corrected = reader.owners("id", named)
+    corrected |= reader.owners("event", {event for (event,) in reader.where(imports.c.event, named, "event")})
+    waiting = corrected | missing.values(mergers.c.survivor, *(table.c.client for table in _OF_CLIENTS))
+    namesakes = reader.where(clients.c.client_id, missing.values(clients.c.client_id), "client")
+    waiting.update(client for (client,) in namesakes)
+    waiting |= _changed_here(target)
+    whom: set[bytes] = set()
+    while waiting:
+        if len(whom := whom | waiting) > MOST_CLIENTS:
+            return None
+        waiting = reader.read(waiting) - whom
+    reader.add_copies(corrected | reader.crowded(missing))
+    reader.add_shared(missing)
+    return Excerpt(whom, reader.rows)
+
+
+def _changed_here(target: Connection) -> set[bytes]:
+    """Since the last merge. Only a merge works `duplicates` out, so theirs may be behind."""
+    here = audit.c.clinic == target.scalar(select(schema.clinic.c.id))
+    merged = target.scalar(
+        select(func.max(schema.believed_time())).where(here, audit.c.action == "backup_merged")
+    )
+    changes = here, audit.c.client.is_not(None), audit.c.action.not_in(CHANGES_NOBODY)
+    since = [audit.c.at > merged] if merged else []
+    return {client for (client,) in all_rows(target, [audit.c.client], *changes, *since)}
+
+
+class _Reader:
+    def __init__(self, target: Connection) -> None:
+        self._target = target
+        self.rows: dict[Table, list[_Row]] = defaultdict(list)
+        self._copies: dict[Table, list[_Row]] = defaultdict(list)  # that `duplicates` names
+        self._worked_on: set[bytes] = set()  # clients with a record that was signed or corrected
+        self._ended: set[_Row] = set()  # retirements
+
+    def read(self, whom: set[bytes]) -> set[bytes]:
+        """Take in their records. Returns the clients to whom a merger or a correction ties them."""
+        noted = set()
+        for table in _OF_CLIENTS:
+            notes = (*_ENDS, signatures.c.assessment) if table is assessments else _ENDS
+            flags = _named_in(table, duplicates.c.record), _named_in(table, *notes)
+            for row in self._select([*table.c, *flags], table.c.client, whom):
+                (self._copies if row[-2] else self.rows)[table].append(row[:-2])
+                if row[-1]:
+                    noted.add(row[0])
+                    self._worked_on.add(row[2])
+        self.rows[drafts] += self.where(drafts.c.client, whom)
+        self.rows[signatures] += self.where(signatures.c.assessment, noted)
+        ended = {row for end in _ENDS for row in self.where(end, noted)}
+        self._ended |= ended
+        tied = self.owners("id", _values(retirements, ended, *_ENDS.keys()) - noted)
+        for entry in mergers.c["client", "survivor"]:
+            tied.update(*self.where(entry, whom, "client", "survivor"))
+        return tied
+
+    def crowded(self, missing: Missing) -> set[bytes]:
+        """The clients who would have two records of one day, or two sets of details."""
+        found: set[bytes] = set()
+        for table in CLINICAL:
+            names = ["client"] if table is clients else ["client", "date"]
+            new = chain.from_iterable(missing.rows(table, *(table.c[name] for name in names)))
+            held = zip(*(_column(table, self.rows[table], name) for name in names), strict=True)
+            found.update(place[0] for place, count in Counter(chain(held, new)).items() if count > 1)
+        return found
+
+    def add_copies(self, unsettled: set[bytes]) -> None:
+        """Anyone else's second copies stay as they are and count for nothing, so they can be left out."""
+        unsettled = unsettled | self._worked_on
+        for table, copies in self._copies.items():
+            wanted = [row for row in copies if row[2] in unsettled]
+            self.rows[table] += wanted
+            self.rows[duplicates] += self.where(duplicates.c.record, _values(table, wanted, "id"))
+
+    def add_shared(self, missing: Missing) -> None:
+        """What is no one client's: the clinic, its users and imports, and the events that records name."""
+        for table in (schema.clinic, schema.users):
+            self.rows[table] = all_rows(self._target, table.c)
+        marks = imports.c.marks  # which are long
+        self.rows[imports] = all_rows(self._target, [null() if each is marks else each for each in imports.c])
+        withdrawals = all_rows(self._target, retirements.c, retirements.c.record.in_(select(imports.c.event)))
+        self.rows[retirements] = list(self._ended.union(withdrawals))
+        events = missing.values(*(table.c.event for table in schema.APPEND_ONLY if table is not audit))
+        events.update(*(_column(t, rows, "event") for t, rows in self.rows.items() if "event" in t.c))
+        self.rows[audit] = self.where(audit.c.id, events)
+
+    def owners(self, name: str, values: Collection[bytes]) -> set[bytes]:
+        """The clients who have a record with one of these values."""
+        return {row[0] for table in _OF_CLIENTS for row in self.where(table.c[name], values, "client")}
+
+    def where(self, key: Column[Any], values: Collection[Any], *names: str) -> list[_Row]:
+        return self._select([key.table.c[name] for name in names] or key.table.c, key, values)
+
+    def _select(self, columns: Iterable[Any], key: Column[Any], values: Collection[Any]) -> list[_Row]:
+        return all_rows(self._target, columns, among(self._target, key, values)) if values else []
+
+
+def _named_in(table: Table, *columns: Column[Any]) -> ColumnElement[bool]:
+    return or_(*(exists().where(column == table.c.id) for column in columns))
+
+
+def _column(table: Table, rows: Iterable[_Row], name: str) -> Iterable[Any]:
+    return map(itemgetter(table.c.keys().index(name)), rows)
+
+
+def _values(table: Table, rows: Collection[_Row], *names: str) -> set[Any]:
+    return {value for name in names for value in _column(table, rows, name)} - {None}
