@@ -11,7 +11,6 @@ from PySide6.QtGui import QCloseEvent, QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from app.gui.appearance import choose_text_size, switch_theme
-from app.gui.help import show_help
 from app.gui.navigation import Screen
 from app.gui.screens.access.lock import Lock
 from app.gui.screens.access.restoring import RestoreWanted
@@ -81,7 +80,7 @@ class Window(QMainWindow):
         workspace.failed.connect(self._report)
         QShortcut(QKeySequence("Ctrl+K"), self._stack, self._search)
         self.go_to(Screen.CLIENTS)
-        QTimer.singleShot(500, self, self._load_screens)
+        QTimer.singleShot(1_000, self, self._load_screens)
 
     def go_to(self, name: Screen) -> Any:
         """Show a screen, building it if this is its first use."""
@@ -138,6 +137,8 @@ class Window(QMainWindow):
         start_import(self, self.workspace)
 
     def _help(self) -> None:
+        from app.gui.help import show_help  # kept off the launch
+
         show_help(self, self._current.help_page or self._screens[self._current].help_page)
 
     def _size_text(self) -> None:

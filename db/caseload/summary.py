@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 import numpy as np
@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, Row, bindparam, delete, func, select, union, update
 
 from core.columns import UNKNOWN
-from core.files.import_plan import Comparison
 from core.progress import Progress, part, quiet
 from core.records.cases import baselines
 from core.records.cohort import Cohort
@@ -37,6 +36,9 @@ from db.records.course.history import History, load_history, uuid_at
 from db.records.mergers import FEW, Only, People, people
 from db.records.referrals import Referral, live_referrals
 from db.schema import assessments, audit, caseload, live, signatures, stale
+
+if TYPE_CHECKING:  # the window starts without the file reader
+    from core.files.import_plan import Comparison
 
 _GIVEN = (schema.clients, assessments, schema.discharges, schema.assignments)  # by events that name nobody
 UNDATED = date.min  # stands for the day of an assessment that has none
@@ -101,7 +103,7 @@ def summarise(clinic: Clinic, connection: Connection, only: Only, progress: Prog
         connection.execute(update(caseload).where(caseload.c.client == bindparam("person")), rows)
 
 
-def take_in_import(clinic: Clinic, connection: Connection, found: Comparison, uuids: Uuids) -> None:
+def take_in_import(clinic: Clinic, connection: Connection, found: "Comparison", uuids: Uuids) -> None:
     """As `catch_up`, but the file is all that is known of its new clients, so they are not read back.
 
     The table must have been up to date before the import.

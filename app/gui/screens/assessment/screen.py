@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from functools import partial
+from typing import TYPE_CHECKING
 
 import msgspec
 from PySide6.QtCore import QEvent, QObject
@@ -13,12 +14,11 @@ from PySide6.QtWidgets import QWidget
 from app.gui.screens.access.signature import SignatureDialog
 from app.gui.screens.assessment.autosave import Autosave
 from app.gui.screens.assessment.form import Form
-from app.gui.screens.assessment.handouts import Handouts
 from app.gui.screens.assessment.heading import Heading
 from app.gui.screens.assessment.past import PastNotice
 from app.gui.screens.assessment.result.view import ResultView
 from app.gui.screens.clients.dialogs.picker import ClientPicker
-from app.gui.widgets.basics import Notice, Viewport, column, panel, row
+from app.gui.widgets.basics import Notice, Viewport, column, row
 from app.gui.widgets.dialogs import ask
 from app.gui.widgets.jobs import Job
 from app.gui.workspace import Workspace
@@ -35,6 +35,9 @@ from db.records.assessments import Record, amendment_of, check_signable, reread,
 from db.records.clients import Client, find_client
 from db.records.drafts import Draft, discard_draft
 from db.records.timeline import Background, read_background
+
+if TYPE_CHECKING:
+    from app.gui.screens.assessment.handouts import Handouts
 
 _NARROW = 900  # pixels. Without its margins the form still fits 1366 at 150%.
 
@@ -54,16 +57,18 @@ class AssessmentScreen(QWidget):
         self._problem, self._warning = Notice(tone="bad"), Notice(tone="warn")
         self._past = PastNotice(self._clinic)
         self._results = Viewport()
-        self._results.hold(self.view)
         self._results.setMinimumWidth(286)
         self._results.installEventFilter(self)
         share = 72 if self.form.sheet.long else 54
         halves = row((self.form, share), (self._results, 100 - share), spacing=6)
         body = Viewport()  # in a small window it scrolls, and the heading stays in view
-        body.hold(panel(halves))
         layout = column(heading, self._problem, self._warning, self._past, (body, 1))
         self._layout = layout
         self.setLayout(layout)
+        # From the outside in, since Qt styles a widget again each time that it gets a new ancestor.
+        body.hold(content := QWidget())
+        content.setLayout(halves)
+        self._results.hold(self.view)
         heading.follow(self.form.reason)
 
         self._finishing, self._reading = Job(self), Job(self)
@@ -77,9 +82,9 @@ class AssessmentScreen(QWidget):
             heading.discard: self._ask_to_discard,
             heading.sign: self._sign,
             heading.amend: self._amend,
-            heading.print: lambda: self._hand_out(Handouts.print_summary),
-            heading.pdf: lambda: self._hand_out(Handouts.save_summary),
-            heading.family: lambda: self._hand_out(Handouts.print_for_family),
+            heading.print: lambda: self._hand_out(lambda pages: pages.print_summary()),
+            heading.pdf: lambda: self._hand_out(lambda pages: pages.save_summary()),
+            heading.family: lambda: self._hand_out(lambda pages: pages.print_for_family()),
             heading.new: self._begin_blank,
         }.items():
             button.clicked.connect(action)
@@ -331,7 +336,9 @@ class AssessmentScreen(QWidget):
                 lambda _: (reread(clinic, record, action), read_background(clinic, *past)), done
             )
 
-    def _hand_out(self, make: Callable[[Handouts], None]) -> None:
+    def _hand_out(self, make: Callable[["Handouts"], None]) -> None:
+        from app.gui.screens.assessment.handouts import Handouts  # it brings in the reports
+
         def offer(record: Record, past: Background) -> None:
             assert self.view.result is not None
             try:

@@ -9,9 +9,6 @@ from app.gui.widgets.basics import Button, Card, Label, Notice, shortcut
 from app.gui.widgets.dialogs import choose_target
 from app.gui.widgets.inputs import Choice
 from app.gui.widgets.jobs import Job
-from app.gui.widgets.printing import print_document
-from app.reports.document import Document
-from app.reports.worklist import worklist_document, worklist_sheet
 from app.text.clients.worklists import SAVED_LIST
 from core.numbers import counted
 from core.progress import Progress
@@ -52,6 +49,10 @@ class ListCard(Card):
         self._finder.sort(self._order.value())
 
     def _print(self) -> None:
+        from app.gui.widgets.printing import print_document  # the reports are kept off the launch
+        from app.reports.document import Document
+        from app.reports.worklist import worklist_document
+
         clinic, finder = self._clinic, self._finder
         worklist, now, within, order = finder.worklist, finder.now, finder.within, finder.order
         if selection := worklist.select(now):
@@ -68,6 +69,8 @@ class ListCard(Card):
         choose_target(self, name, {"xlsx": "Excel", "csv": "CSV"}, self._export)
 
     def _export(self, path: Path) -> None:
+        from app.reports.worklist import worklist_sheet
+
         clinic, finder = self._clinic, self._finder
         worklist, now, within, order = finder.worklist, finder.now, finder.within, finder.order
         if selection := worklist.select(now):

@@ -5,7 +5,8 @@ The two are never in view together, so a key can only mean the client who is on 
 
 from dataclasses import replace
 from datetime import date
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 from uuid import UUID
 
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent, QShortcut, QShowEvent
@@ -15,7 +16,6 @@ from app.gui.screens.caseload.chooser import Chooser
 from app.gui.screens.caseload.listing import ListCard
 from app.gui.screens.clients.dialogs.details import ClientDialog
 from app.gui.screens.clients.finder import Finder
-from app.gui.screens.clients.page import ClientPage
 from app.gui.widgets.basics import Button, Label, column, row, shortcut
 from app.gui.widgets.jobs import Job
 from app.gui.widgets.synthetic import synthetic_labels
@@ -23,6 +23,9 @@ from app.gui.workspace import Workspace
 from app.text.clients.worklists import KEYS
 from db.caseload.worklists import Entry, Overview, read_overview
 from db.records.clients import Client
+
+if TYPE_CHECKING:
+    from app.gui.screens.clients.page import ClientPage
 
 _NARROW = 1100
 
@@ -33,10 +36,9 @@ class CaseloadScreen(QWidget):
         self._workspace, clinic = workspace, workspace.clinic
         # Keys typed after Ctrl+N while the client is still being found. Losing one would shift every answer.
         self._typed_ahead: list[QKeyEvent] | None = None
-        self.chooser, self.finder, self.page = Chooser(clinic), Finder(clinic, KEYS), ClientPage(workspace)
+        self.chooser, self.finder = Chooser(clinic), Finder(clinic, KEYS)
         self._stack = QStackedWidget()
         self._stack.addWidget(ListCard(clinic, self.finder, self.chooser))
-        self._stack.addWidget(self.page)
         self._title = Label("Caseload", "title")
         self._title.setFixedWidth(self.chooser.maximumWidth())
         self.finder.box.setMaximumWidth(420)
@@ -54,7 +56,6 @@ class CaseloadScreen(QWidget):
         self.finder.turned.connect(self._show_list)
         self.finder.chosen.connect(self._open)
         self._stack.currentChanged.connect(self._make_room)
-        self.page.closed.connect(self._go_back)
         workspace.records_changed.connect(self._refresh)
         workspace.reference_changed.connect(self._use_reference)
         QShortcut(QKeySequence("Ctrl+N"), self, self._assess)
@@ -62,7 +63,20 @@ class CaseloadScreen(QWidget):
         for place in range(9):
             QShortcut(QKeySequence(f"Alt+{place + 1}"), self, partial(self.chooser.go_to, place))
         self.finder.settled.connect(self._assess_if_wanted)
-        self.page.settled.connect(self._assess_if_wanted)
+
+    @cached_property
+    def page(self) -> "ClientPage":
+        """Built when first wanted, so that the launch does not wait for it or for its charts."""
+        from app.gui.screens.clients.page import ClientPage
+
+        self._stack.addWidget(page := ClientPage(self._workspace))
+        page.closed.connect(self._go_back)
+        page.settled.connect(self._assess_if_wanted)
+        return page
+
+    @property
+    def _on_page(self) -> bool:
+        return self._stack.currentIndex() > 0
 
     def open_client(self, client: UUID) -> None:
         self.page.open_client(client)
@@ -90,7 +104,7 @@ class CaseloadScreen(QWidget):
 
     def _make_room(self) -> None:
         """In a narrow window a client's page takes the lists' place too, so that their name is never cut."""
-        self.chooser.setHidden(self.width() < _NARROW and self._stack.currentWidget() is self.page)
+        self.chooser.setHidden(self.width() < _NARROW and self._on_page)
 
     def _assess(self) -> None:
         self._typed_ahead = []
@@ -120,6 +134,10 @@ class CaseloadScreen(QWidget):
             )
             if self.finder.table.rows:  # otherwise the filters may not be known yet
                 self.finder.refresh()
+            self._refresh_page()
+
+    def _refresh_page(self) -> None:
+        if self.isVisible() and self._on_page:
             self.page.refresh()
 
     def _use_overview(self, overview: Overview) -> None:
@@ -145,18 +163,18 @@ class CaseloadScreen(QWidget):
     def _use_reference(self) -> None:
         supervisor = self._workspace.clinic.user.role == "supervisor"
         self._import.setVisible(self._workspace.reference is None and supervisor)
-        if self.isVisible():
-            self.page.refresh()
+        self._refresh_page()
 
     def _show_list(self) -> None:
-        self.page.open_client(None)
+        if self._on_page:
+            self.page.open_client(None)
         self._stack.setCurrentIndex(0)
         self.chooser.mark(listed=not self.finder.box.text().strip())
 
     def _go_back(self) -> None:
         """From a client's page to the list, and from a search to the worklist."""
         self.take_focus()
-        if self._stack.currentWidget() is self.page:
+        if self._on_page:
             self._show_list()
         elif self.finder.box.text():
             self.finder.leave_search()

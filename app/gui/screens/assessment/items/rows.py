@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QObject, QRectF, Qt
 from PySide6.QtGui import (
     QAccessible,
     QAccessibleValueChangeEvent,
+    QFocusEvent,
     QKeyEvent,
     QMouseEvent,
     QPainter,
@@ -82,12 +83,16 @@ class CodeRow(ItemRow):
             if box.left() <= event.position().x() <= box.right():
                 self._choose(code)
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
-            self._typed = ""
-            self.set_code(self.code)
-            self.hinted.emit(self.legend if event.type() == QEvent.Type.FocusIn else "", False)
-        return super().event(event)
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._begin_afresh(self.legend)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._begin_afresh("")
+
+    def _begin_afresh(self, hint: str) -> None:
+        self._typed = ""
+        self.set_code(self.code)
+        self.hinted.emit(hint, False)
 
     def _type(self, typed: str) -> None:
         known = (*self.item.codes, *self.item.missing)

@@ -2,18 +2,19 @@
 
 from uuid import UUID
 
-from PySide6.QtCore import QSize, QTimer
+from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtWidgets import QBoxLayout, QTabWidget, QWidget
 
 from app.gui.screens.assessment.result.cap_card import CapCard
 from app.gui.screens.assessment.result.cards import EstimateCard
 from app.gui.screens.assessment.result.neighbours import KEY, NeighbourTable
-from app.gui.screens.assessment.result.outlook import ForecastPanel, OutcomeBar
+from app.gui.screens.assessment.result.outlook import OutcomeBar
 from app.gui.screens.assessment.result.readiness import ReadinessCard
 from app.gui.widgets.basics import (
     Button,
     Card,
     ElidedLabel,
+    Lazy,
     Notice,
     Viewport,
     column,
@@ -55,6 +56,8 @@ _NARROW_WHAT_IF_COLUMNS: list[Column[WhatIf]] = [
 
 
 class ResultView(QWidget):
+    _voted = Signal(object)  # a Similar, or None
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.result: Result | None = None
@@ -69,7 +72,7 @@ class ResultView(QWidget):
         self._cap = CapCard(self._instrument)
         self._estimate = EstimateCard(self._instrument, self._basis, self._calculator)
         self._cautions, self._recovery = Notice(tone="warn"), Notice(tone="good")
-        self._outcomes, self._forecast = OutcomeBar(self._instrument), ForecastPanel(self._instrument)
+        self._outcomes = OutcomeBar(self._instrument)
         self.neighbours = NeighbourTable(self._instrument)
         self._count = ElidedLabel("", "small", "muted")
         self._show_all = Button("Show all", self._list_all, "link")
@@ -79,7 +82,7 @@ class ResultView(QWidget):
         self._tabs.tabBar().setAccessibleName("Details of the estimate")
         listed = row(self._count, None, self._show_all), ElidedLabel(KEY, "small", "muted")
         self._tabs.addTab(panel(column(self._outcomes, self.neighbours, *listed, spacing=0)), "The nearest")
-        self._tabs.addTab(self._forecast, "Forecast")
+        self._tabs.addTab(Lazy(self._make_forecast), "Forecast")
         # In a viewport, or its wrapped note would have the tabs claim their full height from the cards.
         self._tabs.addTab(page := Viewport(), "What would move it")
         page.hold(panel(column(self._what_ifs, small_print(words.ASSOCIATION))))
@@ -96,7 +99,6 @@ class ResultView(QWidget):
         self._pause = QTimer(self, singleShot=True, interval=120)
         self._pause.timeout.connect(self._explore)
         self._tabs.currentChanged.connect(self._explore)
-        self._tabs.currentChanged.connect(self._show_forecast)
         self._readiness.counted.connect(self._say_needed)
 
     def set_client(self, client: UUID | None) -> None:
@@ -131,7 +133,7 @@ class ResultView(QWidget):
         self._readiness.setVisible(unready)
         self._details.setHidden(unready)
         self._outcomes.show_vote(similar)
-        self._show_forecast()
+        self._voted.emit(similar)
         self.neighbours.show_result(result)
         self._count.setText(words.listing(similar) if similar else "")
         self._show_all.setVisible(bool(similar and self._reference and similar.voters > len(similar.nearest)))
@@ -177,9 +179,12 @@ class ResultView(QWidget):
             words.recovery_note(self._instrument, result, self._previous_score) if result else ""
         )
 
-    def _show_forecast(self) -> None:
-        if self._tabs.currentWidget() is self._forecast:
-            self._forecast.show_vote(self._similar)
+    def _make_forecast(self) -> QWidget:
+        from app.gui.screens.assessment.result.forecast import ForecastPanel  # it brings in the charts
+
+        forecast = ForecastPanel(self._instrument, self._similar)
+        self._voted.connect(forecast.show_vote)
+        return forecast
 
     def _why_no_estimate(self) -> str:
         if self.result is None:
