@@ -1,5 +1,6 @@
 """The licences of all that the bundle holds."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -16,6 +17,7 @@ _NOTICES = (
     "Qt and PySide6 are used under the GNU LGPL, version 3. They are unmodified shared libraries under\n"
     "_internal/PySide6, which you may replace. Their source code is available from The Qt Company.\n"
     "\nsqlcipher3 has SQLCipher (BSD-3-Clause, copyright Zetetic LLC) and OpenSSL (Apache-2.0) built in.\n"
+    "psycopg-binary has libpq (PostgreSQL) and OpenSSL built in.\n"
 )
 
 
@@ -24,11 +26,12 @@ def write_licences(bundle: Path) -> None:
     folder.mkdir()
     index = ["Third-party software in RehabLens", "", _NOTICES, f"Python {sys.version.split()[0]}: PSF-2.0"]
     python = [Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix)]
-    _copy([place / "LICENSE.txt" for place in python if (place / "LICENSE.txt").exists()], folder / "Python")
+    _copy([text for place in python for text in place.glob("LICENSE*.txt")], folder / "Python")
     # Their wheels lack these texts.
     _copy([_TEXTS / "LGPL-3.txt", _TEXTS / "GPL-3.txt"], folder / "Qt")
     _copy([_TEXTS / "SQLCipher.txt"], folder / "SQLCipher")
     _copy([_TEXTS / "Apache-2.0.txt"], folder / "OpenSSL")
+    _copy([_TEXTS / "PostgreSQL.txt"], folder / "PostgreSQL")
 
     for name in sorted(_needed("rehablens", "postgresql") - {"rehablens"} | {"pyinstaller"}):
         package = metadata.distribution(name)
@@ -40,9 +43,9 @@ def write_licences(bundle: Path) -> None:
         ]
         _copy([Path(str(file.locate())) for file in texts], folder / package.name)
 
-    for name in _system_packages(bundle):
+    for name, files in sorted((_debian_licences(bundle) | _conda_licences(bundle)).items()):
         index.append(f"{name}: see its files")
-        _copy([Path("/usr/share/doc", name, "copyright")], folder / name)
+        _copy(files, folder / name)
     (folder / "README.txt").write_text("\n".join(index) + "\n", encoding="utf-8")
 
 
@@ -55,15 +58,31 @@ def _needed(name: str, *extras: str) -> set[str]:
     return names
 
 
-def _system_packages(bundle: Path) -> list[str]:
-    """On Debian, the packages whose libraries were copied in."""
+def _debian_licences(bundle: Path) -> dict[str, list[Path]]:
+    """Of the system's packages whose libraries were copied in."""
     if not shutil.which("dpkg-query"):
-        return []
+        return {}
     libraries = [
         f"*/{path.name}" for path in (bundle / "_internal").glob("lib*.so*") if not path.is_symlink()
     ]
     owners = subprocess.run(["dpkg-query", "--search", *libraries], capture_output=True, text=True).stdout
-    return sorted({line.split(":")[0] for line in owners.splitlines()})
+    names = {line.split(":")[0] for line in owners.splitlines()}
+    return {name: [Path("/usr/share/doc", name, "copyright")] for name in names}
+
+
+def _conda_licences(bundle: Path) -> dict[str, list[Path]]:
+    """Likewise for conda's Python, whose own licence leaves out the libraries that it comes with."""
+    libraries = {path.name.lower() for path in (bundle / "_internal").glob("*.dll")}
+    packages = (json.loads(file.read_bytes()) for file in Path(sys.base_prefix, "conda-meta").glob("*.json"))
+    return {
+        f"conda-{package['name']}": [
+            text
+            for text in Path(package["extracted_package_dir"], "info", "licenses").glob("*")
+            if text.suffix.lower() not in (".docx", ".rtf")
+        ]
+        for package in packages
+        if libraries & {Path(file).name.lower() for file in package["files"]}
+    }
 
 
 def _copy(files: Sequence[Path], stem: Path) -> None:

@@ -19,8 +19,8 @@ analysis = Analysis(
     datas=[(str(root / name), name) for name in ("resources", "docs", "db/migrations")],
     excludes=["PIL", "PySide6.QtNetwork", "faiss", "hypothesis", "matplotlib", "mypy", "pytest", "readline", "scipy", "setuptools", "sklearn", "statsmodels", "tkinter"],
 )
-# Qt's hooks bring these, and a program of widgets, in English, uses none of them.
-unused = re.compile(r"opengl32sw|Qt6(Network|OpenGL|Pdf|Qml|Quick|VirtualKeyboard|EglFS)|PySide6/(Qt/)?translations|q(pdf|tiff|webp|tga|wbmp|gif|icns|jpeg|direct2d|minimal|eglfs|vnc|tuiotouch)|egldeviceintegrations")
+# Windows has its own C runtime. Qt's hooks bring the rest, which a program of widgets, in English, never uses.
+unused = re.compile(r"api-ms-win-|ucrtbase|opengl32sw|Qt6(Network|OpenGL|Pdf|Qml|Quick|VirtualKeyboard|EglFS)|PySide6/(Qt/)?translations|q(pdf|tiff|webp|tga|wbmp|gif|icns|jpeg|direct2d|minimal|eglfs|vnc|tuiotouch)|egldeviceintegrations")
 analysis.binaries, analysis.datas = (
     [entry for entry in entries if not unused.search(Path(entry[0]).as_posix())] for entries in (analysis.binaries, analysis.datas)
 )

@@ -6,6 +6,7 @@ Unicode true
 ManifestDPIAware true
 RequestExecutionLevel user
 SetCompressor /SOLID lzma
+AllowSkipFiles off ; or a silent Setup would pass over what it cannot write, and report success
 
 !include LogicLib.nsh
 !include MUI2.nsh
@@ -32,17 +33,29 @@ InstallDirRegKey HKCU "${KEY}" InstallLocation
 !insertmacro MUI_UNPAGE_INSTFILES
 !insertmacro MUI_LANGUAGE English
 
+!macro Stop REASON
+    MessageBox MB_ICONEXCLAMATION "${REASON} Nothing was changed." /SD IDOK
+    SetErrorLevel 2
+    Quit
+!macroend
+
 ; A running program cannot be opened for writing.
 !macro StopIfRunning PROGRAM
     ${If} ${FileExists} "$INSTDIR\${PROGRAM}"
         ClearErrors
         FileOpen $0 "$INSTDIR\${PROGRAM}" a
         ${If} ${Errors}
-            MessageBox MB_ICONEXCLAMATION "Close RehabLens, then try again. Nothing was changed." /SD IDOK
-            SetErrorLevel 2
-            Quit
+            !insertmacro Stop "RehabLens is open, or its folder cannot be changed. Close it, then try again."
         ${EndIf}
         FileClose $0
+    ${EndIf}
+!macroend
+
+; An upgrade or an uninstall would take it for ours, and delete it.
+!macro StopIfAnothers NAME
+    ${If} ${FileExists} "$INSTDIR\${NAME}"
+    ${AndIfNot} ${FileExists} "$INSTDIR\rehablens.exe"
+        !insertmacro Stop "$INSTDIR already holds something called ${NAME}. Choose another folder."
     ${EndIf}
 !macroend
 
@@ -55,14 +68,21 @@ InstallDirRegKey HKCU "${KEY}" InstallLocation
         RMDir /r "$INSTDIR\licences"
         Delete "$INSTDIR\VERSION"
         Delete "$INSTDIR\${WINDOW}"
-        Delete "$INSTDIR\rehablens.exe"
+        ; While a held file is left over, this still marks the folder as ours.
+        ${IfNot} ${FileExists} "$INSTDIR\_internal"
+        ${AndIfNot} ${FileExists} "$INSTDIR\licences"
+            Delete "$INSTDIR\rehablens.exe"
+        ${EndIf}
     ${EndIf}
 !macroend
 
 Section
+    !insertmacro StopIfAnothers _internal
+    !insertmacro StopIfAnothers licences
     !insertmacro RemoveProgram
     SetOutPath "$INSTDIR"
-    File /r "${BUNDLE}\*"
+    File "${BUNDLE}\rehablens.exe" ; first, so that a Setup cut short can be run again
+    File /r /x rehablens.exe "${BUNDLE}\*"
     WriteUninstaller "$INSTDIR\Uninstall.exe"
     SetOutPath "$PROFILE" ; where the shortcut starts
     CreateShortcut "$SMPROGRAMS\RehabLens.lnk" "$INSTDIR\${WINDOW}"
@@ -78,6 +98,10 @@ SectionEnd
 
 Section Uninstall
     !insertmacro RemoveProgram
+    ${If} ${FileExists} "$INSTDIR\rehablens.exe"
+        SetErrorLevel 2
+        Abort "Another program holds some of the files. Uninstall again later."
+    ${EndIf}
     Delete "$INSTDIR\Uninstall.exe"
     RMDir "$INSTDIR"
     Delete "$SMPROGRAMS\RehabLens.lnk"
