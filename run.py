@@ -71,11 +71,13 @@ def release(version: str) -> list[int]:
 def install(extras: str) -> None:
     wanted = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
     done = VENV / f"installed-{hashlib.sha256(wanted + extras.encode() + bytes(ROOT)).hexdigest()[:16]}"
-    if done.exists() and PYTHON.exists():
+    # The Python that it was made from may since have been removed or replaced.
+    alive = PYTHON.exists() and not subprocess.call([PYTHON, "-c", "import pip"], stderr=subprocess.DEVNULL)
+    if done.exists() and alive:
         return
     print("Installing into .venv. This takes a minute, once.", file=sys.stderr)
     # One in which nothing was ever installed may be half made, or of a Python that did not suit.
-    usable = PYTHON.exists() and any(VENV.glob("installed-*"))
+    usable = alive and any(VENV.glob("installed-*"))
     if not usable and subprocess.call([sys.executable, "-m", "venv", "--clear", VENV]):
         sys.exit("Python could not make an environment. On Debian: sudo apt-get install python3-venv")
     target = f".[{extras}]" if extras else "."

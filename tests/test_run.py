@@ -32,14 +32,19 @@ def test_it_says_at_once_where_it_cannot_install(monkeypatch, python, system, ma
     assert bool(reason) == bool(said)
 
 
-@pytest.mark.parametrize("finished", [False, True])
-def test_only_an_environment_that_once_worked_is_used_again(monkeypatch, tmp_path, finished):
+@pytest.mark.parametrize(("finished", "starts"), [(False, True), (True, False), (True, True)])
+def test_only_an_environment_that_works_is_used_again(monkeypatch, tmp_path, finished, starts):
     (python := tmp_path / "python").touch()
     if finished:
         (tmp_path / "installed-earlier").touch()
     commands = []
+
+    def call(command, **_):
+        commands.append(command)
+        return int("-c" in command and not starts)
+
     monkeypatch.setattr(run, "VENV", tmp_path)
     monkeypatch.setattr(run, "PYTHON", python)
-    monkeypatch.setattr(run.subprocess, "call", lambda command, **_: commands.append(command))
+    monkeypatch.setattr(run.subprocess, "call", call)
     run.install("")
-    assert ("--clear" in commands[0]) == (not finished)
+    assert any("--clear" in command for command in commands) == (not (finished and starts))
