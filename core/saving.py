@@ -6,11 +6,11 @@ import secrets
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 from core.errors import UserError
 
@@ -26,8 +26,9 @@ _CLINIC_FILES = (
     "failed-sign-ins.txt",
 )
 REFERENCE_START = b"RehabLens reference, format "
-# Windows refuses to rename a file that is open elsewhere. A virus scanner soon lets go; Excel does not.
 _WAITS = (0.05, 0.1, 0.2, 0.4, 0.8)
+
+T = TypeVar("T")
 
 
 def save_bytes(content: bytes, path: Path, *, own: bool = False) -> None:
@@ -45,7 +46,7 @@ def replacing(path: Path, *, own: bool = False) -> Iterator[Path]:
         check_output(path)
     with _writing(path), _partial(path) as partial:
         yield partial
-        with partial.open("rb+") as written:
+        with _when_free(path, lambda: partial.open("rb+")) as written:
             os.fsync(written.fileno())
         rename(partial, path)
 
@@ -99,13 +100,17 @@ def is_reference_file(path: Path) -> bool:
 
 
 def rename(source: Path, target: Path) -> None:
+    _when_free(target, lambda: source.replace(target))
+
+
+def _when_free(path: Path, attempt: Callable[[], T]) -> T:
+    """Windows refuses a file that is open elsewhere. A virus scanner soon lets go; Excel does not."""
     for wait in (*_WAITS, 0):
         with suppress(PermissionError):
-            source.replace(target)
-            return
+            return attempt()
         time.sleep(wait)
     raise UserError(
-        f"Cannot replace {target}. Another program, such as Excel, has it open, or it is read-only."
+        f"Cannot replace {path}. Another program, such as Excel, has it open, or it is read-only."
         " Close it there and try again."
     )
 
@@ -135,5 +140,5 @@ def _writing(path: Path) -> Iterator[None]:
 
 
 def _start(path: Path) -> bytes:
-    with path.open("rb") as file:
+    with _when_free(path, lambda: path.open("rb")) as file:
         return file.read(64)

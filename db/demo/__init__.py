@@ -7,6 +7,7 @@ from pathlib import Path
 from core.errors import UserError
 from core.instruments.instrument import BUILT_IN, instrument_text
 from core.progress import Progress, quiet
+from core.saving import rename
 from db.access.opening import create_demo_clinic, open_demo_clinic
 from db.clinic import Clinic
 from db.engine.folders import demo_folder, make_private_folder
@@ -32,6 +33,6 @@ def _build(folder: Path, instrument_toml: str, progress: Progress) -> None:
             with closing(create_demo_clinic(built, instrument_toml)) as clinic:
                 add_past(clinic, date.today(), progress)
             if not folder.exists():
-                built.rename(folder)
+                rename(built, folder)
     except OSError as error:
         raise UserError(f"Cannot make the demo in {folder}: {error.strerror}.") from None

@@ -29,22 +29,26 @@ def test_a_folder_is_not_replaced(tmp_path):
 
 
 @pytest.mark.parametrize("refusals", [2, 99])
-def test_a_held_file_is_tried_again_and_then_named(tmp_path, monkeypatch, refusals):
-    real, waited = Path.replace, []
+@pytest.mark.parametrize(("step", "mode"), [("open", "rb"), ("open", "rb+"), ("replace", None)])
+def test_a_held_file_is_tried_again_and_then_named(tmp_path, monkeypatch, step, mode, refusals):
+    (path := tmp_path / "a.xlsx").write_bytes(b"old")
+    real, waited = getattr(Path, step), []
 
-    def held(source, target):
-        if len(waited) < refusals:
+    def held(file, *args, **options):
+        if len(waited) < refusals and (mode is None or mode in args):
             raise PermissionError(13, "Access is denied")
-        real(source, target)
+        return real(file, *args, **options)
 
-    monkeypatch.setattr(Path, "replace", held)
-    monkeypatch.setattr(time, "sleep", waited.append)
-    if refusals > 2:
-        with pytest.raises(UserError, match=r"a\.xlsx. Another program, such as Excel, has it open"):
-            save_bytes(b"new", tmp_path / "a.xlsx")
-    else:
-        save_bytes(b"new", tmp_path / "a.xlsx")
-    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"new"] * (refusals == 2)
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, step, held)
+        patch.setattr(time, "sleep", waited.append)
+        if refusals > 2:
+            with pytest.raises(UserError, match=r"a\.xlsx. Another program, such as Excel, has it open"):
+                save_bytes(b"new", path)
+        else:
+            save_bytes(b"new", path)
+    assert waited
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old" if refusals > 2 else b"new"]
 
 
 @pytest.mark.skipif(os.name != "nt", reason="only Windows holds an open file")
