@@ -141,7 +141,7 @@ class _LocationDialog(Dialog):
         super().__init__(parent, "Another clinic", about, line, action="Use it", width=520)
 
     def work(self) -> None:
-        location = self._location.text().strip()
+        location = self._location.text().strip().strip('"')  # as Windows copies a path
         if not location:
             raise UserError("Give a folder or a server's address.")
         _check(location)

@@ -86,7 +86,7 @@ def test_another_clinic_is_remembered_but_never_a_password(start, clinic):
     type_in("postgresql://role:SECRET@/db\n")
     assert "password out of the URL" in text_of(desk.window)
     assert "SECRET" not in default_location()
-    named(desk.window, "Folder or server", QLineEdit).setText(str(clinic.folder))
+    named(desk.window, "Folder or server", QLineEdit).setText(f'"{clinic.folder}"')  # as Windows copies it
     click(desk.window, "Use it")
     assert default_location() == str(clinic.folder)
     assert "Sign in" in text_of(desk.window)
