@@ -9,6 +9,7 @@ from PySide6.QtGui import (
     QKeyEvent,
     QKeySequence,
     QShortcut,
+    QTextBlock,
     QTextCharFormat,
     QTextCursor,
     QTextDocument,
@@ -20,7 +21,7 @@ from app.gui.widgets.basics import column, panel, row, small_print
 from app.gui.widgets.dialogs import Dialog
 from app.gui.widgets.inputs import TextInput
 from app.gui.widgets.theme import colors
-from app.text.manual import FOUND, MANUAL, PAGES, Section, find_sections, page_file
+from app.text.manual import FOUND, MANUAL, PAGES, Section, anchor, find_sections, page_file
 from core import VERSION
 from core.numbers import counted
 
@@ -81,14 +82,23 @@ class Help(Dialog):
         _give_air(document)
         _fit_pictures(self.page)
         self.page.setExtraSelections([mark for word in self._words for mark in _marks(document, word)])
-        blocks = map(document.findBlockByNumber, range(document.blockCount()))
-        heading = [block for block in blocks if block.blockFormat().headingLevel()][section.place]
-        top = document.documentLayout().blockBoundingRect(heading).top() - 12
-        self.page.verticalScrollBar().setValue(round(top) if section.place else 0)
+        self._scroll_to(_headings(document)[section.place])
+
+    def _scroll_to(self, heading: QTextBlock) -> None:
+        top = self.page.document().documentLayout().blockBoundingRect(heading).top() - 12
+        self.page.verticalScrollBar().setValue(round(top) if heading.blockNumber() else 0)
 
     def _follow(self, link: QUrl) -> None:
-        """Only to other pages: nothing here opens the network."""
+        """Only within the manual: nothing here opens the network."""
         self.turn_to(link.fileName().removesuffix(".md"))
+        for heading in _headings(self.page.document()):
+            if anchor(heading.text()) == link.fragment():
+                self._scroll_to(heading)
+
+
+def _headings(document: QTextDocument) -> list[QTextBlock]:
+    blocks = map(document.findBlockByNumber, range(document.blockCount()))
+    return [block for block in blocks if block.blockFormat().headingLevel()]
 
 
 def _marks(document: QTextDocument, word: str) -> Iterator[QTextEdit.ExtraSelection]:

@@ -36,6 +36,11 @@ def page_file(page: str) -> Path:
     return MANUAL / f"{page}.md"
 
 
+def anchor(heading: str) -> str:
+    """What a link calls it, by GitHub's rule."""
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
 def find_sections(words: list[str]) -> list[Section]:
     """Those that hold every word: first by their heading, then by how often."""
     found = []

@@ -1,11 +1,12 @@
 """Reading values off a chart, picking a date, searching the manual, and the size of text."""
 
+import re
 import subprocess
 import sys
 from datetime import date, timedelta
 
 import pytest
-from PySide6.QtCore import QPoint, QSize
+from PySide6.QtCore import QPoint, QSize, QUrl
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QCalendarWidget, QWidget
 
@@ -16,7 +17,7 @@ from app.gui.widgets.basics import column
 from app.gui.widgets.chart_view import ChartView
 from app.gui.widgets.dates import DateField
 from app.gui.widgets.inputs import Choice
-from app.text.manual import PAGES, find_sections
+from app.text.manual import MANUAL, PAGES, anchor, find_sections
 from tests.screens import click, named, press, settle, type_in
 
 
@@ -89,6 +90,26 @@ def test_every_section_found_is_the_heading_that_the_page_shows(show):
         shown = [block.text() for block in blocks if block.blockFormat().headingLevel()]
         assert [each.heading for each in sorted(find_sections([])) if each.page == page] == shown
     window.close()
+
+
+@pytest.mark.parametrize(("start", "link"), [("clinician", "supervisor.md"), ("supervisor", "")])
+def test_a_link_leads_to_its_section(show, start, link):
+    manual = Help(window := show())
+    manual.show()
+    manual.turn_to(start)
+    manual.page.anchorClicked.emit(QUrl(f"{link}#is-it-still-true"))
+    assert manual.page.cursorForPosition(QPoint(40, 20)).block().text() == "Is it still true?"
+    window.close()
+
+
+def test_every_link_and_picture_of_the_manual_is_there():
+    for page in [*MANUAL.glob("*.md"), *MANUAL.parent.glob("*.md")]:
+        for name, part in re.findall(r"\]\((?!http)([^#)]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            target = page.parent / name if name else page
+            assert target.exists(), (page.name, name)
+            if part:
+                headings = re.findall(r"^#+ (.+)", target.read_text(encoding="utf-8"), re.MULTILINE)
+                assert part in map(anchor, headings), (page.name, name, part)
 
 
 def test_no_text_size_is_offered_that_would_hide_the_way_back(show, monkeypatch):
