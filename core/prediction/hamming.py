@@ -24,7 +24,6 @@ PackedCounts = NDArray[np.int64]
 _POSITIVE = 1 << 32
 
 MAX_TABLE_BITS = 22
-_PAIRS_A_THREAD = 1 << 27
 _QUERIES_AT_ONCE = 1 << 14
 # Costs relative to scanning one pair. They steer speed only, never the result.
 _PROBE_COST, _SPREAD_COST, _TABLE_COST, _LOOK_UP_COST = 3, 5, 1, 5
@@ -166,8 +165,8 @@ def _sum_around(table: PackedCounts, words: NDArray[np.intp], flips: NDArray[np.
 
 
 def _scan(cases: PatternCounts, queries: Bits, need: int, bits: int, progress: Progress) -> PackedCounts:
-    scan = Scan(cases.pattern, bits, len(queries))
-    threads = min(os.cpu_count() or 1, len(queries), 1 + len(queries) * len(cases.pattern) // _PAIRS_A_THREAD)
+    scan = Scan(cases.pattern, bits, len(queries), need)
+    threads = min(os.cpu_count() or 1, max(1, len(queries) // scan.worth_a_thread))
     parts = np.array_split(queries, threads * (1 + len(queries) // (threads * _QUERIES_AT_ONCE)))
 
     def nearest(some: Bits, step: Progress) -> PackedCounts:
@@ -184,7 +183,7 @@ def _nearest(
     """Each query's radius closes in as cases are found, so that ever less of the scan concerns it."""
     found, radius = np.zeros((bits + 1) * len(queries), np.int64), np.full(len(queries), bits, np.uint8)
     inside, width = np.zeros(len(queries), np.int64), np.intp(len(queries))  # the tally within the radius
-    for query, near, distance in scan.pairs(queries, radius, progress, need):
+    for query, near, distance in scan.pairs(queries, radius, progress):
         theirs = tally.take(near)
         np.add.at(found, distance * width + query, theirs)
         np.add.at(inside, query, theirs)

@@ -11,6 +11,7 @@ from fractions import Fraction
 import faiss
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
+from threadpoolctl import threadpool_limits
 
 from core.prediction.knn import Knn
 from core.records.synthetic.cohorts import synthetic_cohort
@@ -82,9 +83,10 @@ def measure(folder):
 def compare(kind, size, data, folder):
     cases, outcome, queries, bits = data
     work = f"{size[0]:,} × {size[1]:,}, {kind}"
-    ours = best_of(
-        lambda: Knn(cases, outcome, bits).vote(queries).reach(Fraction(27, 100)), repeats=15, budget=5
-    )
+    with threadpool_limits(1, "blas"):  # as the program sets it
+        ours = best_of(
+            lambda: Knn(cases, outcome, bits).vote(queries).reach(Fraction(27, 100)), repeats=15, budget=5
+        )
     if kind != "clinical":
         yield Result(work, ours, with_sklearn(*data), "scikit-learn", at_least=1)
         yield Result(work, ours, with_faiss(*data), "faiss")

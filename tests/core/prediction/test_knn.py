@@ -68,9 +68,8 @@ def test_every_route_gives_the_same_votes(monkeypatch, costs, density):
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    for name, size in {"_BLOCK": 40, "_WORTH_BLOCKS": 1, "_WORTH_TABLES": 10, "_PAIRS_AT_ONCE": 900}.items():
+    for name, size in {"_BLOCK": 40, "_WORTH_BLOCKS": 1, "_PAIRS_AT_ONCE": 900}.items():
         monkeypatch.setattr(scanning, name, size)
-    monkeypatch.setattr(hamming, "_PAIRS_A_THREAD", 1)
     monkeypatch.setattr(hamming, "_QUERIES_AT_ONCE", 50)
 
 
@@ -79,7 +78,7 @@ def graded(random, count, bits):
     return patterns(random, count, bits, random.uniform(-0.1, 1.1, (count, 1)))
 
 
-@pytest.mark.parametrize(("bits", "k"), [(23, 1), (32, 20), (33, 5), (64, 3), (64, 60), (64, 600)])
+@pytest.mark.parametrize(("bits", "k"), [(23, 1), (32, 20), (33, 5), (64, 3), (64, 30), (64, 600)])
 def test_votes_and_counts_by_blocks_match_brute_force(small_blocks, bits, k):
     random = np.random.default_rng(k)
     knn = Knn(graded(random, 600, bits), random.random(600) < 0.3, bits, k)
@@ -97,8 +96,13 @@ def test_votes_and_counts_by_blocks_match_brute_force(small_blocks, bits, k):
 
 
 def test_most_pairs_go_unmeasured_where_the_items_go_together(small_blocks, monkeypatch):
-    measured, within = [], scanning._within
-    monkeypatch.setattr(scanning, "_within", lambda *given: measured.append(given[0].size) or within(*given))
+    measured, in_turns = [], scanning._in_turns
+
+    def counted(wanted, block):
+        measured.append(wanted.sum() * len(block.places))
+        return in_turns(wanted, block)
+
+    monkeypatch.setattr(scanning, "_in_turns", counted)
     cases, clients = np.split(graded(np.random.default_rng(0), 2_100, 64), [2_000])
 
     Knn(cases, np.zeros(2_000, bool), 64, 3).vote(clients)
