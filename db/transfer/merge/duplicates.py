@@ -17,7 +17,7 @@ from sqlalchemy import ColumnElement, Connection, Table, delete, select
 
 from core.columns import UNKNOWN, Bits, Bools, Ints
 from core.progress import Progress, quiet, steps
-from core.records.matching.hashing import find, keys_of, mixed, text_marks
+from core.records.matching.hashing import find, keys_of, mixed, text_hashes
 from core.records.matching.sameness import ASSESSMENT, CLIENT, DISCHARGE, Sameness
 from db.engine.arrays import Arrays, Uuids, insert_columns, load_columns
 from db.engine.bulk import all_rows, count_rows
@@ -87,7 +87,7 @@ def _originals(sameness: Sameness, rows: Arrays, fates: "_Fates") -> tuple[Ints,
     """For each row, the one that stands for it. Also a row of each set of twins that had to be weighed."""
     ids, marks = rows["id"], sameness.marks(keys_of(rows["client"]), rows)
     if sameness is CLIENT:
-        marks = mixed(marks, text_marks(rows["client_id"]))
+        marks = mixed(marks, text_hashes(rows["client_id"]))
     by_id = np.lexsort(ids.view(">u8").reshape(-1, 2).T[::-1])
     original = by_id[find(marks, marks[by_id])]
     # Nearly all twins are alike and untouched, and then the lowest id stands for the rest.
