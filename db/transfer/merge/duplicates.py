@@ -15,11 +15,11 @@ from uuid import UUID
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, Table, delete, select
 
-from core.columns import UNKNOWN, Bits, Bools, Ints
+from core.columns import Arrays, Bits, Bools, Ints
 from core.progress import Progress, quiet, steps
-from core.records.matching.hashing import find, keys_of, mixed, text_hashes
+from core.records.matching.hashing import find, found_in, keys_of, mixed, text_hashes
 from core.records.matching.sameness import ASSESSMENT, CLIENT, DISCHARGE, Sameness
-from db.engine.arrays import Arrays, Uuids, insert_columns, load_columns
+from db.engine.arrays import Uuids, insert_columns, load_columns
 from db.engine.bulk import all_rows, count_rows
 from db.records.course.history import uuid_at
 from db.schema import (
@@ -85,11 +85,11 @@ def _by_client(connection: Connection, table: Table) -> list[ColumnElement[bool]
 
 def _originals(sameness: Sameness, rows: Arrays, fates: "_Fates") -> tuple[Ints, list[int]]:
     """For each row, the one that stands for it. Also a row of each set of twins that had to be weighed."""
-    ids, marks = rows["id"], sameness.marks(keys_of(rows["client"]), rows)
+    ids, hashes = rows["id"], sameness.hashes(keys_of(rows["client"]), rows)
     if sameness is CLIENT:
-        marks = mixed(marks, text_hashes(rows["client_id"]))
+        hashes = mixed(hashes, text_hashes(rows["client_id"]))
     by_id = np.lexsort(ids.view(">u8").reshape(-1, 2).T[::-1])
-    original = by_id[find(marks, marks[by_id])]
+    original = by_id[find(hashes, hashes[by_id])]
     # Nearly all twins are alike and untouched, and then the lowest id stands for the rest.
     odd = fates.touched(ids) | fates.ended(rows["event"])
     for name in sameness.details:
@@ -140,10 +140,10 @@ class _Fates:
         self._touched_keys = _keys(self._ended.union(self._successors, self._decisions) - {None})
 
     def ended(self, ids: Uuids) -> Bools:
-        return np.asarray(find(keys_of(ids), self._ended_keys) != UNKNOWN)
+        return found_in(keys_of(ids), self._ended_keys)
 
     def touched(self, ids: Uuids) -> Bools:
-        return np.asarray(find(keys_of(ids), self._touched_keys) != UNKNOWN)
+        return found_in(keys_of(ids), self._touched_keys)
 
     def twins(self, sameness: Sameness, rows: Arrays) -> list[_Twin]:
         columns = [rows["id"].view("V16"), rows["event"].view("V16"), *(rows[n] for n in sameness.details)]
