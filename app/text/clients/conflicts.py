@@ -1,12 +1,16 @@
 """Records that two workstations left in different states."""
 
+from typing import TYPE_CHECKING
+
 from app.text.clients.records import DECISIONS
 from app.text.instruments.names import outcome_name
 from app.text.outcomes import DISPOSITIONS
 from core.columns import UNKNOWN
 from core.instruments.answers import split
 from core.instruments.instrument import Instrument
-from db.transfer.merge.conflicts import Conflict
+
+if TYPE_CHECKING:  # the audit log's words, which a client's page reads, would load all of merging
+    from db.transfer.merge.conflicts import Conflict
 
 SUBJECTS = {"clients": "Client's details", "assessments": "Assessment", "discharges": "Discharge"}
 _LABELS = {
@@ -21,7 +25,7 @@ _LABELS = {
 }
 
 
-def differences(instrument: Instrument, conflict: Conflict) -> dict[str, list[str]]:
+def differences(instrument: Instrument, conflict: "Conflict") -> dict[str, list[str]]:
     """By label, each fact on which the versions disagree, and what each of them says."""
     versions = []
     for values in (version.values for version in conflict.versions):

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QLayout, QSizePolicy, QWidget
 from app.gui.screens.assessment.items.rows import FRAMELESS
 from app.gui.widgets.basics import Button, ElidedLabel, Label, row, shortcut
 from app.gui.widgets.dates import WIDTH, DateField
+from app.gui.widgets.synthetic import synthetic_labels
 from app.text.clients.records import about_client, born, draft_state, record_state
 from app.text.clients.worklists import STATUS_TONES
 from app.text.outcomes import status_label, status_line
@@ -20,7 +21,7 @@ _STATUS_WIDTH = 120  # is allowed for, whatever it says, so that saving never mo
 
 
 class Heading(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, *, synthetic: bool) -> None:
         super().__init__()
         self._name, self._standing = ElidedLabel("", "title"), Label("", "strong")
         # When space is short the id and region give way, then the name, and never the birth date.
@@ -46,7 +47,8 @@ class Heading(QWidget):
         self._of_draft = (self.progress, self.discard, self.sign)
         self._of_record = (self.amend, self.print, self.pdf, self.family, self.new)
         client = self._name, self._born, (self._about, 100), self._standing
-        self._who = row(*client, self.choose, self.page, self.change, None, spacing=6)
+        links = self.choose, self.page, self.change
+        self._who = row(*client, *links, None, *synthetic_labels(synthetic), spacing=6)
         when = Label("Assessed", tone="muted"), self.date, self.status
         self._what = row(*when, None, *self._of_draft, *self._of_record, spacing=6)
         self._lines = row((self._who, 1), self._what)

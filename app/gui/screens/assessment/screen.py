@@ -52,7 +52,7 @@ class AssessmentScreen(QWidget):
         self._held = False
         self._wanted: Draft | Record | None = None  # to be shown after that
 
-        self._heading = heading = Heading()
+        self._heading = heading = Heading(synthetic=workspace.clinic.synthetic)
         self.form, self.view = Form(self._clinic.instrument), ResultView(workspace)
         self._problem, self._warning = Notice(tone="bad"), Notice(tone="warn")
         self._past = PastNotice(self._clinic)

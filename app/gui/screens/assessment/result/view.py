@@ -24,7 +24,6 @@ from app.gui.widgets.basics import (
     small_print,
 )
 from app.gui.widgets.jobs import Job, task
-from app.gui.widgets.synthetic import synthetic_labels
 from app.gui.widgets.tables import Column, Table
 from app.gui.workspace import Workspace
 from app.text.prediction import result as words
@@ -90,9 +89,8 @@ class ResultView(QWidget):
         self._readiness = ReadinessCard(workspace)
         self._cards = row((self._cap, 4), (self._estimate, 5))
         abbreviations = ElidedLabel(in_full(self._instrument), "small", "muted")
-        foot = row((abbreviations, 1), *synthetic_labels(workspace.clinic.synthetic))
         above = self._cards, self._recovery, self._cautions
-        self._layout = column(*above, (details, 1), (self._readiness, 1), foot, spacing=6)
+        self._layout = column(*above, (details, 1), (self._readiness, 1), abbreviations, spacing=6)
         self.setLayout(self._layout)
 
         self._exploring = Job(self)
