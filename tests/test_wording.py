@@ -20,18 +20,11 @@ DATA = """
     db/demo db/formats/results.py db/formats/runs.py db/migrations/format_1_actions.py
 """
 # Elsewhere, how each of these begins: a piece of an error message, what a user types, or a stored name.
-FEW = (
-    *("The probabilities add", " It usually takes", "region {}", "K = {} needs", "more client"),
-    *("The records end", "Assessed outside", "Left out for", "{} already holds", "connection failed"),
-    *(
-        "a backup of",
-        "a reference file",
-        "The note of the chosen",
-        "Cannot write to",
-        "{} to {}",
-        "This was written",
-    ),
-    *("{} of {}", "not done", "not defined", "(no region)", "(no questionnaire)", "Synthetic demo clinic"),
+FEW = re.compile(
+    r"The probabilities add| It usually takes|region {}|K = {} needs|more client|The records end"
+    r"|Assessed outside|Left out for|{} already holds|connection failed|a backup of|a reference file"
+    r"|The note of the chosen|Cannot write to|This was written|{} to {}$|{} of {}$"
+    r"|not done$|not defined$|\(no region\)|\(no questionnaire\)|Synthetic demo clinic"
 )
 PHRASE = re.compile(r"(?<![\w{])[A-Za-z][a-z]+ [a-z{]|(?<![\w{])[A-Za-z][a-z]+ [0-9]|} [a-z]{2}")
 SENTENCE = re.compile(r"^(?=.*[a-z]{2}).* \S*[\w}”)]\.( |$)")
@@ -73,7 +66,7 @@ def found(pattern, folders, spared=()):
 
 def test_core_and_db_word_nothing_but_errors():
     phrases = found(PHRASE, ["core", "db"], (ERRORS + DATA).split())
-    assert [each for each in phrases if not each[-1].startswith(FEW)] == []
+    assert [each for each in phrases if not FEW.match(each[-1])] == []
 
 
 def test_the_window_the_commands_and_the_reports_hold_no_sentence():
