@@ -12,6 +12,7 @@ PAGES = {
     "caseload": "Caseloads and referrals",
     "calculator": "The calculator",
     "supervisor": "For the supervisor",
+    "evaluation": "Settings and measures",
     "reports": "Reports of an evaluation",
     "files": "Cohort files",
     "method": "The method",
