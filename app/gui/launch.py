@@ -5,27 +5,25 @@ import gc
 import os
 import sys
 import traceback
-from collections.abc import Callable
 from functools import partial
 from types import TracebackType
-from typing import Any
 
 from PySide6.QtCore import QObject, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from app.gui.appearance import use_preferred_text_size, use_preferred_theme
 from app.gui.screens.access.entrance import Entrance
+from app.gui.screens.access.restoring import RestoreWanted
 from app.gui.widgets.basics import Label
 from app.gui.widgets.clipboard import forget_clipboard, watch_clipboard
 from app.gui.widgets.dialogs import Dialog, tell
-from app.gui.widgets.jobs import finish_jobs
+from app.gui.widgets.jobs import Work, finish_jobs
 from app.gui.widgets.theme import icon
 from app.gui.window import Window
 from app.text.synthetic import OPENING_DEMO
 from app.text.window import FAULT
 from core.errors import UserError
 from core.instruments.instrument import BUILT_IN
-from core.progress import Progress
 from db.clinic import Clinic
 from db.demo import open_demo
 
@@ -39,8 +37,8 @@ def open_window(*, demo: bool, location: str | None, instrument: str | None = No
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & set(os.environ):
         raise UserError("There is no display for the window. The commands need none: see rehablens --help.")
     app = start_application()
-    desk = WindowManager(location, app)
-    desk.show_demo(instrument) if demo else desk.show_entrance()
+    manager = WindowManager(location, app)
+    manager.show_demo(instrument) if demo else manager.show_entrance()
     code = app.exec()
     forget_clipboard()
     finish_jobs(cancel=True)
@@ -103,13 +101,13 @@ class WindowManager(QObject):
         self._location = location
         self.window: QWidget | None = None
 
-    def show_entrance(self, work: Any = None) -> None:
+    def show_entrance(self, wanted: RestoreWanted | None = None) -> None:
         entrance = Entrance(self._location)
         entrance.opened.connect(self.show_clinic)
         entrance.demo_wanted.connect(self.show_demo)
         self._replace(entrance)
-        if work:
-            entrance.perform(work)
+        if wanted:
+            entrance.restore(wanted)
 
     def show_demo(self, instrument: str = BUILT_IN[0]) -> None:
         waiting = _OpeningDemo(instrument)
@@ -147,7 +145,7 @@ class _OpeningDemo(Dialog):
         self._instrument = instrument
         super().__init__(None, "Opening the synthetic demo clinic", Label(OPENING_DEMO))
 
-    def work(self) -> Callable[[Progress], Clinic]:
+    def work(self) -> Work[Clinic]:
         return partial(open_demo, instrument=self._instrument)
 
     def succeeded(self, result: Clinic) -> None:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from app.text.clinic.audit import detail_of
+from app.text.phrases import tallied
 from core.numbers import counted
 from db.transfer.merge.merging import Merged
 from db.transfer.reference_file import Received
@@ -48,8 +49,7 @@ def remarks(merged: Merged) -> list[str]:
         "Unsigned drafts, which stay on the workstation": merged.drafts,
     }
     widened = ["The instrument here gains the items or codes that the workstation added to its own."]
-    counts = [f"{text}: {count:,}." for text, count in said.items() if count > 0]
-    return [*counts, *(widened if merged.widened else [])]
+    return tallied(said) + (widened if merged.widened else [])
 
 
 def sent(path: Path, *, synthetic: bool) -> str:

@@ -50,9 +50,9 @@ class Entrance(QWidget):
         self._go_to(location or default_location())
         self.move(self.screen().availableGeometry().center() - QRect(QPoint(), self.sizeHint()).center())
 
-    def perform(self, work: RestoreWanted) -> None:
-        self._go_to(str(work.folder))
-        self._open_restore(work)
+    def restore(self, wanted: RestoreWanted) -> None:
+        self._go_to(str(wanted.folder))
+        self._open_restore(wanted)
 
     def _go_to(self, location: str) -> None:
         self.location, server = location, is_server(location)

@@ -20,7 +20,7 @@ from app.gui.screens.assessment.result.view import ResultView
 from app.gui.screens.clients.dialogs.picker import ClientPicker
 from app.gui.widgets.basics import Notice, Viewport, column, row
 from app.gui.widgets.dialogs import ask
-from app.gui.widgets.jobs import Job
+from app.gui.widgets.jobs import Job, task
 from app.gui.workspace import Workspace
 from app.text.clients import drafts as words
 from app.text.clients.records import record_provenance, record_warning
@@ -62,19 +62,16 @@ class AssessmentScreen(QWidget):
         share = 72 if self.form.sheet.long else 54
         halves = row((self.form, share), (self._results, 100 - share), spacing=6)
         body = Viewport()  # in a small window it scrolls, and the heading stays in view
-        layout = column(heading, self._problem, self._warning, self._past, (body, 1))
-        self._layout = layout
-        self.setLayout(layout)
+        self._layout = column(heading, self._problem, self._warning, self._past, (body, 1))
+        self.setLayout(self._layout)
         # From the outside in, since Qt styles a widget again each time that it gets a new ancestor.
         body.hold(content := QWidget())
         content.setLayout(halves)
         self._results.hold(self.view)
         heading.follow(self.form.reason)
 
-        self._finishing, self._reading = Job(self), Job(self)
+        self._finishing, self._reading = Job(self, self._stop), Job(self, self._problem.say)
         self._past.found.connect(self._use_background)
-        self._finishing.failed.connect(self._stop)
-        self._reading.failed.connect(self._problem.say)
         for button, action in {
             heading.choose: self._choose_client,
             heading.change: self._choose_client,
@@ -127,7 +124,7 @@ class AssessmentScreen(QWidget):
         if self.record:
             self._with_fresh_record("client_viewed", lambda *_: None)
         elif client:
-            self._reading.start(lambda _: find_client(clinic, client.id), self._renamed)
+            self._reading.start(task(find_client, clinic, client.id), self._renamed)
         self._look_back()
 
     @property
@@ -312,13 +309,13 @@ class AssessmentScreen(QWidget):
         ask(self, "Discard this draft?", words.DISCARDING, "Discard", then)
 
     def _discard(self) -> None:
-        clinic, draft = self._clinic, self.autosave.draft
-        self._finishing.start(lambda _: discard_draft(clinic, draft), lambda _: self._begin_blank())
+        self._finishing.start(
+            task(discard_draft, self._clinic, self.autosave.draft), lambda _: self._begin_blank()
+        )
 
     def _amend(self) -> None:
         if record := self.record:
-            clinic = self._clinic
-            self._reading.start(lambda _: amendment_of(clinic, record), self._show)
+            self._reading.start(task(amendment_of, self._clinic, record), self._show)
 
     def _with_fresh_record(self, action: Action, then: Callable[[Record, Background], None]) -> None:
         """Read the record again, since someone may have amended it or struck it out."""
