@@ -30,9 +30,9 @@ ANSWERS = "1232341334" + "12" + "1010111"
 LOGIN = Login("supervisor", "placeholder password")
 
 
-def save(widget, name, height=-1):
+def save(widget, name, height=None):
     settle()
-    widget.grab(QRect(0, 0, -1, height)).save(str(FOLDER / f"{name}.png"))
+    widget.grab(QRect(0, 0, widget.width(), height or widget.height())).save(str(FOLDER / f"{name}.png"))
 
 
 def save_dialog(window, name):
