@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 from app.charts import calculator as plots
-from app.text.calculator.examples import starting
+from app.text.calculator.examples import EXAMPLES, starting
 
 
 def lines(chart):
@@ -67,3 +67,15 @@ def test_acting_costs_one_if_needless_and_a_miss_five():
     act, wait, now = (lines(chart)[name] for name in ("Act", "Do not act", "Now"))
     assert (act.x, act.y, wait.y) == ([0, 1], [1, 0], [0, 5])
     assert (now.x, now.y) == ([0.25], [0.75])
+
+
+def test_each_stakeholders_line_runs_along_their_cheapest_action():
+    inputs = EXAMPLES["More examples"]["Therapy, with three stakeholders"].inputs
+    drawn = lines(plots.of_decision(inputs.read())[-1])
+    for view in inputs.views:
+        losses = np.array([[float(entry.value) for entry in action] for action in view.losses])
+        line = drawn[view.name.value]
+        assert (line.x[0], line.x[1:-1:2], line.x[-1]) == (0, line.x[2::2], 1)
+        for chance, height in zip(line.x, line.y, strict=True):
+            expected = losses @ [chance, 1 - chance]
+            assert expected[-round(height)] == pytest.approx(expected.min())

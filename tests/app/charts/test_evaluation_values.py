@@ -8,6 +8,7 @@ from app.charts.evaluation import forests, plots
 from app.charts.spec import Bars, Guide, Line, Points
 from app.text.evaluation import pages
 from core.evaluation.evaluating import evaluate, held_out
+from core.progress import quiet
 from tests.evaluations import falling_cohort, study_of
 
 
@@ -113,3 +114,23 @@ def test_the_choice_of_k_is_the_mean_brier_score_of_the_training_sets(run, study
         errors.append(np.mean(((votes & outcome).sum(1) / votes.sum(1) - outcome) ** 2))
     mean = layers(plots(run, pages.CHOICE_OF_K)[0], Line)[-1]
     assert dict(zip(mean.x, mean.y, strict=True))[20] == pytest.approx(np.mean(errors))
+
+
+def test_the_case_mix_is_each_years_estimates_and_calls(run, study):
+    cases, (mix, called) = study.cases, plots(run, pages.CASE_MIX)[:2]
+    distance = np.bitwise_count(cases.pattern[:, None] ^ cases.pattern)
+    np.fill_diagonal(distance, 99)
+    votes = distance <= np.partition(distance, 19)[:, 19:20]
+    positive, voters = (votes & cases.outcome).sum(1), votes.sum(1)
+    call = positive * len(cases) >= voters * cases.outcome.sum()
+    years = [cases.date == day for day in np.unique(cases.date)]
+    assert list(layers(mix, Points)[0].y) == pytest.approx([(positive / voters)[y].mean() for y in years])
+    assert list(layers(called, Points)[-1].y) == pytest.approx([call[year].mean() for year in years])
+
+
+def test_each_sample_is_a_point_at_its_error_rates():
+    study = study_of(falling_cohort(100), sample=100, repeats=3)
+    (chart,), outcome = plots(evaluate(study, "Example source"), pages.SAMPLES), study.tested.outcome
+    calls, points = [study.predict("knn", quiet, repeat).call for repeat in range(3)], chart.layers[-1]
+    assert list(points.x) == pytest.approx([call[~outcome].mean() for call in calls])
+    assert list(points.y) == pytest.approx([1 - call[outcome].mean() for call in calls])

@@ -9,6 +9,7 @@ from msgspec import structs
 from sqlalchemy import delete, event
 from sqlalchemy.exc import DBAPIError
 
+from app.text.clinic.workstations import now_in_use
 from core.errors import CancelledError, UserError
 from core.instruments.instrument import instrument_text
 from db import schema
@@ -287,7 +288,9 @@ def test_it_reaches_a_workstation_with_the_next_reference(make_clinic, clinic, t
     merge(clinic, back_up(station, tmp_path / "station"), SUPERVISOR)
     assert traces(clinic) == set()
     new = tmp_path / "new.rlreference"
-    assert receive_reference(station, new, send_reference(clinic, new)).erased == 2 * seen_there
+    received = receive_reference(station, new, send_reference(clinic, new))
+    assert received.erased == 2 * seen_there
+    assert now_in_use(received).endswith("erased here too: 2.") == seen_there
     finish_key_change(station)
     assert traces(station) == set()
     assert receive_reference(station, old, old_code).head.size == OTHERS - 1
