@@ -19,6 +19,7 @@ from db.changes import ChangedElsewhereError as ChangedElsewhereError
 from db.engine.connections import read_from, write_to
 from db.engine.keys import Keyholder
 from db.formats.details import Detail
+from db.parking import take_in
 
 Role = Literal["clinician", "supervisor"]
 
@@ -55,9 +56,13 @@ class Clinic:
             yield connection
 
     @contextmanager
-    def writing(self, role: Role = "clinician") -> Iterator[Connection]:
-        """A transaction that no other writer overlaps. Only drafts and preferences go unaudited."""
-        with write_to(self.engine) as connection:
+    def writing(self, role: Role = "clinician", *, hurried: bool = False) -> Iterator[Connection]:
+        """A transaction that no other writer overlaps. Only drafts and preferences go unaudited.
+
+        `hurried` is for saving a draft: see `write_to`.
+        """
+        take_in(self.engine, hurried=hurried)
+        with write_to(self.engine, hurried=hurried) as connection:
             self._check(connection, role)
             yield connection
 

@@ -26,6 +26,7 @@ from db.engine.errors import DamagedError
 from db.engine.folders import (
     DATABASE,
     KEY_FILE,
+    PARKED,
     REPLACED,
     SPARE_KEY_FILE,
     file_errors,
@@ -211,7 +212,7 @@ def _swap(folder: Path, scratch: Path, keys: Keys) -> Path | None:
         for name in (KEY_FILE, SPARE_KEY_FILE):
             with suppress(FileNotFoundError):
                 shutil.copy(folder / name, kept)
-        for name in (DATABASE, _JOURNAL, f"{DATABASE}-shm"):
+        for name in (DATABASE, _JOURNAL, f"{DATABASE}-shm", *(path.name for path in folder.glob(PARKED))):
             with suppress(FileNotFoundError):
                 rename(folder / name, kept / name)
         sync_folder(kept)

@@ -18,6 +18,7 @@ from db.engine.locks import Claim, InUseError
 
 PAGE_SIZE = 16_384  # part of the file format
 PATIENCE = 60  # seconds that a writer waits for its turn
+_HURRY = 0.2  # and that a draft does
 _PRAGMAS = (
     "journal_mode = WAL",
     # A commit is on the disk before it is acknowledged. macOS needs the second one to mean it.
@@ -30,14 +31,14 @@ _PRAGMAS = (
 )
 # In this mode the journal's index is kept in memory.
 _READ_ONLY_PRAGMAS = ("locking_mode = EXCLUSIVE", *_PRAGMAS[1:])
+_SERVER_WRITE = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED"
 # How a reader and a writer begin. Writers take turns on both databases, so a check that a writer makes
 # still holds when it commits.
 _BEGIN = {
     "sqlite": ("BEGIN", "BEGIN IMMEDIATE"),
     "postgresql": (
         "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
-        "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;"
-        " SELECT pg_advisory_xact_lock(hashtext('rehablens'), hashtext(current_schema()))",
+        f"{_SERVER_WRITE}; SELECT pg_advisory_xact_lock(hashtext('rehablens'), hashtext(current_schema()))",
     ),
 }
 # Without an adapter the driver searches for one at every id and null, which takes four times as long.
@@ -136,10 +137,15 @@ def read_from(engine: Engine) -> Iterator[Connection]:
 
 
 @contextmanager
-def write_to(engine: Engine) -> Iterator[Connection]:
+def write_to(engine: Engine, *, hurried: bool = False) -> Iterator[Connection]:
+    """If `hurried`, it takes no turn on a server, and in an encrypted file it soon raises BusyError."""
     with _in_use(engine), explained(), engine.begin() as connection:
-        connection.exec_driver_sql(_BEGIN[engine.name][1])
         file, driver = file_of(engine), driver_of(connection)
+        if hurried and not file:
+            connection.exec_driver_sql(_SERVER_WRITE)
+        else:
+            with _waiting_briefly(driver) if hurried and file and file.key else nullcontext():
+                connection.exec_driver_sql(_BEGIN[engine.name][1])
         counting = counted_change(driver, file.path) if file and file.claim else nullcontext()
         with counting, _pages_checked(connection):
             yield connection
@@ -175,6 +181,15 @@ def _read_only_way(path: Path) -> str:
     if path.with_name(f"{path.name}-wal").exists():
         return "vfs=win32-none" if os.name == "nt" else "vfs=unix-none"
     return "immutable=1"
+
+
+@contextmanager
+def _waiting_briefly(driver: Any) -> Iterator[None]:
+    driver.execute(f"PRAGMA busy_timeout = {_HURRY * 1000:.0f}")
+    try:
+        yield
+    finally:
+        driver.execute(f"PRAGMA busy_timeout = {PATIENCE * 1000:.0f}")
 
 
 def _in_use(engine: Engine) -> AbstractContextManager[None]:

@@ -20,6 +20,10 @@ class UnwritableError(UserError):
     """The clinic's disk is full or read-only. It may still be read."""
 
 
+class BusyError(UserError):
+    """Another writer has not finished."""
+
+
 _FULL = "The disk is full, so this was not saved. Earlier work is safe. Free some space and try again."
 _BUSY = "Another window or workstation is in the middle of a long change. Nothing was saved; try again."
 _FORBIDDEN = (
@@ -87,4 +91,6 @@ def _fault(error: BaseException) -> UserError | None:
         message = _BY_SERVER_CODE.get(state) or _BY_SERVER_CODE.get(state[:2])
     if message in (_FULL, _FORBIDDEN, _FAILING, _SERVER_FULL, _SERVER_READ_ONLY):
         return UnwritableError(message)
+    if message == _BUSY:
+        return BusyError(message)
     return UserError(message) if message else None

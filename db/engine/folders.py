@@ -14,6 +14,7 @@ from core.instruments.instrument import BUILT_IN
 from core.saving import check_not_clinic_file, save_bytes
 
 DATABASE = "clinic.db"
+PARKED = f"{DATABASE}-draft-*.parked"  # see `db.parking`
 REPLACED = "replaced-"  # begins the name of a folder that a restore has set aside
 KEY_FILE, SPARE_KEY_FILE = "keys.json", "keys.spare.json"
 _LAST_LOCATION = "clinic-location.txt"

@@ -1,5 +1,6 @@
-"""What a form holds: `drafts.body`, in JSON."""
+"""What a form holds: `drafts.body`, in JSON. And a parked draft's file, in MessagePack."""
 
+from datetime import datetime
 from uuid import UUID
 
 from db.formats.stored import Format, Stored
@@ -17,4 +18,14 @@ class Content(Stored):
     review: str = ""
 
 
-DRAFT = Format(Content)
+class Save(Stored):
+    id: UUID
+    client: UUID | None
+    user: UUID
+    revision: int
+    saved_at: datetime
+    body: str
+    follows: list[tuple[int, datetime | None]]
+
+
+DRAFT, SAVE = Format(Content), Format(Save)

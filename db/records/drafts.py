@@ -2,20 +2,22 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
-from typing import Literal
+from typing import Any, Literal
 from uuid import UUID, uuid4
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
+from sqlalchemy import Connection, Row, delete, select
 
 from core.errors import UserError
 from core.records.referrals import Discipline, Urgency
 from db.clinic import ChangedElsewhereError, Clinic
+from db.engine.errors import BusyError
 from db.erased import is_erased
 from db.formats.drafts import DRAFT
+from db.parking import Save, is_due, park, parked, placed, store
 from db.records.clients import Client, read_client
-from db.records.mergers import people
-from db.schema import drafts
+from db.records.mergers import family
+from db.schema import clients, drafts
 
 Decision = Literal["refer", "do_not_refer", "defer"]
 
@@ -45,22 +47,22 @@ class Draft:
 
 def save_draft(clinic: Clinic, draft: Draft) -> Draft:
     """Store the draft. If another window changed it meanwhile, both are kept and this one gets a new id."""
-    saved = replace(draft, revision=draft.revision + 1, saved_at=datetime.now(UTC))
-    values = {
-        "client": draft.client and draft.client.id,
-        "revision": saved.revision,
-        "saved_at": saved.saved_at,
-        "body": DRAFT.to_json(draft.content),
-    }
-    with clinic.writing() as connection:
-        if connection.execute(update(drafts).where(_unchanged(clinic, draft)).values(values)).rowcount:
-            return saved
-        if draft.client and is_erased(connection, draft.client.id):
-            raise UserError("This client has been erased, so nothing more is kept of them.")
-        if draft.revision or connection.scalar(select(drafts.c.id).filter_by(id=draft.id)):
-            saved = replace(saved, id=uuid4())
-        connection.execute(insert(drafts), {"id": saved.id, "user": clinic.user.id, **values})
-    return saved
+    client, body = draft.client.id if draft.client else None, DRAFT.to_json(draft.content)
+    follows = [(draft.revision, draft.saved_at)]
+    save = Save(draft.id, client, clinic.user.id, draft.revision + 1, datetime.now(UTC), body, follows)
+    try:
+        with clinic.writing(hurried=True) as connection:
+            save = placed(connection, save)
+            _check_not_erased(connection, save)
+            store(connection, save)
+    except BusyError:
+        if not clinic.folder or not clinic.key:
+            raise
+        earlier = parked(clinic.engine)
+        with clinic.reading() as connection:
+            _check_not_erased(connection, save)
+            save = park(connection, save, earlier)
+    return replace(draft, id=save.id, revision=save.revision, saved_at=save.saved_at)
 
 
 def discard_draft(clinic: Clinic, draft: Draft) -> None:
@@ -74,27 +76,31 @@ def discard_draft(clinic: Clinic, draft: Draft) -> None:
 
 def remove_draft(clinic: Clinic, connection: Connection, draft: Draft) -> None:
     """Remove it, unless another window has added to it since."""
-    connection.execute(delete(drafts).where(_unchanged(clinic, draft)))
+    unchanged = {"revision": draft.revision, "saved_at": draft.saved_at}
+    connection.execute(delete(drafts).filter_by(id=draft.id, user=clinic.user.id, **unchanged))
 
 
 def read_drafts(clinic: Clinic, connection: Connection, client: UUID | None = None) -> list[Draft]:
     """This user's drafts, of one client or of all, latest first."""
-    query = select(drafts).filter_by(user=clinic.user.id).order_by(drafts.c.saved_at.desc())
-    if client:
-        query = query.where(people(connection, [client]).own(drafts))
+    query = select(drafts).filter_by(user=clinic.user.id)
+    rows: dict[UUID, Row[Any] | Save] = {row.id: row for row in connection.execute(query)}
+    own = (save for save in parked(clinic.engine).values() if save.user == clinic.user.id)
+    rows |= {save.id: save for save in own if is_due(connection, save)}
+    entries = family(connection, client) if client else None
     return [
         Draft(
-            row.client and read_client(connection, row.client),
+            read_client(connection, row.client) if row.client else None,
             DRAFT.from_json(row.body, Content),
             row.id,
             row.revision,
             row.saved_at,
         )
-        for row in connection.execute(query).all()
+        for row in sorted(rows.values(), key=lambda row: row.saved_at, reverse=True)
+        if entries is None or row.client in entries
     ]
 
 
-def _unchanged(clinic: Clinic, draft: Draft) -> ColumnElement[bool]:
-    return (
-        (drafts.c.id == draft.id) & (drafts.c.user == clinic.user.id) & (drafts.c.revision == draft.revision)
-    )
+def _check_not_erased(connection: Connection, save: Save) -> None:
+    on_file = select(clients.c.id).filter_by(client=save.client).limit(1)
+    if save.client and not connection.scalar(on_file) and is_erased(connection, save.client):
+        raise UserError("This client has been erased, so nothing more is kept of them.")

@@ -46,6 +46,8 @@ class Purged:
 
 def purge(connection: Connection, clients: Collection[UUID], known: Sequence[RemovedCase]) -> Purged:
     """`known` are the cuts of all erasures so far, here or elsewhere."""
+    if connection.dialect.name == "postgresql":  # where drafts take no turn, and one could be saved unseen
+        connection.exec_driver_sql("LOCK TABLE drafts IN EXCLUSIVE MODE")
     families = {frozenset(family(connection, client)) for client in clients}
     clients = sorted({entry for each in families for entry in each})
     versions = connection.execute(select(schema.clients).where(schema.clients.c.client.in_(clients))).all()

@@ -246,8 +246,9 @@ def test_a_draft_on_its_way_out_takes_no_more_answers_and_is_still_signed(open_w
         QTest.keyClick(focused(), Qt.Key.Key_Return, Qt.ControlModifier)
         window.workspace.show_assessment.emit(Draft(second))
         QTest.keyClicks(window.go_to(Screen.ASSESSMENT).form.rows[0], "6")
-        qtbot.waitUntil(lambda: "Saving…" in text_of(window))
+        qtbot.waitUntil(lambda: "busy with a long change" in text_of(window))
     settle()
+    assert "busy" not in text_of(window)
     assert "".join(view_client(clinic, first.id, date.today()).records[0].answers.values()) == CODES
     assert "B2" in text_of(window)
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import msgspec
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -71,6 +71,8 @@ class AssessmentScreen(QWidget):
         heading.follow(self.form.reason)
 
         self._finishing, self._reading = Job(self, self._stop), Job(self, self._problem.say)
+        self._held_up = QTimer(self, interval=300)
+        self._held_up.timeout.connect(self._say_busy)
         self._past.found.connect(self._use_background)
         for button, action in {
             heading.choose: self._choose_client,
@@ -219,8 +221,9 @@ class AssessmentScreen(QWidget):
 
     def _still_saving(self) -> None:
         self._heading.status.say("Saving…", "warn")
-        if self._held:
-            self._problem.say(words.BUSY)
+
+    def _say_busy(self) -> None:
+        self._problem.say(words.BUSY)
 
     def _not_saved(self, why: str) -> None:
         self._heading.status.say("Not saved", "bad")
@@ -232,6 +235,7 @@ class AssessmentScreen(QWidget):
 
     def _hold(self, held: bool) -> None:
         self._held = held
+        self._held_up.start() if held else self._held_up.stop()
         self.form.set_read_only(held or self.record is not None)
         self._heading.date.set_read_only(held or self.record is not None)
         self._heading.setEnabled(not held)
