@@ -1,6 +1,7 @@
 """The colours and type that the window, charts and reports share."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from PySide6.QtGui import QColor, QFont, QGuiApplication
@@ -12,7 +13,7 @@ Surface = Literal["window", "card", "sunken", "border", "outline", "on_accent", 
 Color = Tone | Surface  # the names in Colors that are painted with; the style sheet has the rest
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Colors:
     name: str
     window: str
@@ -36,6 +37,7 @@ class Colors:
     third: str
     fourth: str
 
+    @cache  # noqa: B019 (the themes last for ever anyway)
     def qt(self, name: Color, alpha: float = 1) -> QColor:
         color = QColor(getattr(self, name))
         color.setAlphaF(alpha)

@@ -17,7 +17,7 @@ from app.gui.screens.access.restoring import RestoreWanted
 from app.gui.widgets.basics import Label
 from app.gui.widgets.clipboard import forget_clipboard, watch_clipboard
 from app.gui.widgets.dialogs import Dialog, tell
-from app.gui.widgets.jobs import Work, finish_jobs
+from app.gui.widgets.jobs import Work, any_running, finish_jobs
 from app.gui.widgets.theme import icon
 from app.gui.window import Window
 from app.text.synthetic import OPENING_DEMO
@@ -78,7 +78,8 @@ def keep_responsive(parent: QObject) -> None:
 
 def _collect() -> None:
     young, _, passes = gc.get_count()
-    if young > 1_000:
+    # A job's tables are young, and looking through them all would block the window.
+    if young > 1_000 and not any_running():
         gc.collect(2 if passes > 30 else 1)
 
 

@@ -11,7 +11,7 @@ from tests.benchmarks._clinics import LARGE, SMALL, extracts, histories, new_cli
 from tests.benchmarks.timing import Result, run_process
 from tests.benchmarks.window import on_display
 
-CLIENTS = {"csv": LARGE, "xlsx": SMALL, "sav": SMALL, "json": SMALL}
+CLIENTS = {"csv": LARGE, "xlsx": SMALL, "sav": LARGE, "json": SMALL}
 _REFUSE = "import sys; from app.main import main; sys.exit(main(['evaluate', sys.argv[1]]) != 1)"
 
 

@@ -1,6 +1,7 @@
 """The window in light and dark: its palette, icons and style sheet."""
 
 from dataclasses import asdict
+from functools import cache
 from string import Template
 
 from PySide6.QtCore import Qt
@@ -8,9 +9,12 @@ from PySide6.QtGui import QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
 import resources
-from app.charts.palette import DARK, LIGHT, Color, Colors, Tone, font
+from app.charts.palette import DARK, LIGHT, Color, Colors, Tone
+from app.charts.palette import font as make_font
 
 __all__ = ["DARK", "LIGHT", "Colors", "Tone", "apply_theme", "colors", "font", "icon", "system_colors"]
+
+font = cache(make_font)  # for the window's thread alone, and not to be altered
 
 
 def colors() -> Colors:

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import islice
 
 import charset_normalizer
+import numpy as np
 
 from core.errors import UserError
 from core.files.tables.sources import BATCH, HEADER_WITHIN, MAX_BYTES, MAX_ROWS, CodePage, Row, Source, Traits
@@ -29,9 +30,10 @@ class QuoteError(UserError):
 
 def read_delimited(name: str, content: bytes, encoding: str, earlier: CodePage) -> list[Source]:
     """`encoding` is for text that is not Unicode. Without it, an `earlier` answer may still hold."""
+    telling = _less_ascii(content)
     # With a sample of one byte, what decodes decides. Between old code pages the library often errs.
     text = charset_normalizer.from_bytes(
-        content,
+        telling,
         steps=1,
         chunk_size=1,
         threshold=math.inf,
@@ -42,7 +44,7 @@ def read_delimited(name: str, content: bytes, encoding: str, earlier: CodePage) 
         raise UserError(f"{name} is not text in {encoding}. Choose another encoding, or save it as UTF-8.")
     codec, traits = "utf-8-sig" if text.encoding == "utf_8" else text.encoding, Traits()
     if not codec.startswith("utf"):
-        page = _code_page(content, encoding, earlier)
+        page = _code_page(telling, encoding, earlier)
         codec, traits = page.name if page else codec, Traits(code_page=page, encoding_unknown=not page)
     start = content[:100_000].decode(codec, "ignore")
     if "\0" in start[:64]:
@@ -52,6 +54,14 @@ def read_delimited(name: str, content: bytes, encoding: str, earlier: CodePage) 
         Source(partial(_split, name, content, codec, d), traits, delimiter=d, quoted=quoted)
         for d in f"{DELIMITERS} "
     ]
+
+
+def _less_ascii(content: bytes) -> bytes:
+    """Without the long runs that every encoding reads. To decode them at one go would block the window."""
+    words = np.frombuffer(content, np.uint64, len(content) // 8)
+    beyond = (words & 0x8080_8080_8080_8080) != 0
+    kept = beyond | np.append(True, beyond[:-1])  # the start, and a word to end each character
+    return bytes(words[kept]) + content[words.nbytes :]
 
 
 def _code_page(content: bytes, encoding: str, earlier: CodePage) -> CodePage | None:

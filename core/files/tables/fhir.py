@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import count
 from typing import Any
 
 import msgspec
@@ -21,37 +22,49 @@ from core.progress import Progress
 
 Json = dict[str, Any]
 _Cells = dict[str, str]  # by heading
+# An entry's number, and its subject and own cells packed as one: millions of objects would be slow to free.
+_Record = tuple[int, bytes]
 _DISPOSITIONS = {code: ours for ours, code in fhir.DISPOSITION_CODES.items()}
 _FINISHED = ("completed", "amended")
 _SEXES = {gender: sex for sex, gender in fhir.GENDERS.items()} | {"unknown": ""}
+_unpack = msgspec.json.Decoder(tuple[Json, _Cells]).decode
+
+
+class _Entry:
+    """All that is kept of one. Each is read as it is decoded, which also lets the window's thread in."""
 
 
 class _Bundle(msgspec.Struct, rename="camel"):
-    """Entries are decoded one by one, which takes less memory and lets the window's thread in."""
-
     resource_type: str = ""
     meta: Json = {}
-    entry: list[msgspec.Raw] = []
+    entry: list[_Entry] = []
 
 
 @dataclass
 class _Sheet:
-    # Each record's entry, its subject, and its own cells.
-    records: list[tuple[int, Json, _Cells]] = field(default_factory=list)
+    records: list[_Record] = field(default_factory=list)
     titles: dict[str, str] = field(default_factory=dict)  # of every linkId
     labels: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
     scores: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
 
 
-def read_bundle(name: str, content: bytes, headings: Headings) -> list[Source]:
-    content, reader = content.removeprefix(codecs.BOM_UTF8), _Reader(headings)
+def read_bundle(name: str, content: bytes, headings: Headings, progress: Progress) -> list[Source]:
+    text = memoryview(content)[len(codecs.BOM_UTF8) * content.startswith(codecs.BOM_UTF8) :]
+    reader, numbers, done = _Reader(headings), count(1), _Entry()
+
+    def read_entry(_: type, entry: Json) -> _Entry:
+        progress(0)
+        try:
+            reader.add(next(numbers), entry.get("resource", {}), entry.get("fullUrl", ""))
+        except TypeError:  # the library would take it for a fault in the JSON
+            raise KeyError from None
+        return done
+
     try:
-        bundle = msgspec.json.decode(content, type=_Bundle)
-        entries = map(msgspec.json.decode, bundle.entry)
+        bundle = msgspec.json.decode(text, type=_Bundle, dec_hook=read_entry)
         if bundle.resource_type != "Bundle":
-            entries = iter([{"resource": msgspec.json.decode(content)}])  # type: ignore[assignment]
-        for number, entry in enumerate(entries, 1):
-            reader.add(number, entry.get("resource", {}), entry.get("fullUrl", ""))
+            reader = _Reader(headings)
+            reader.add(1, msgspec.json.decode(text), "")
         sources = reader.sources(bundle.meta)
     except ValueError as error:
         raise UserError(f"{name} is not a FHIR Bundle in JSON and UTF-8: {error}.") from None
@@ -69,7 +82,7 @@ class _Reader:
         self._sheets: dict[str, _Sheet] = defaultdict(_Sheet)
         self._questions: dict[str, dict[str, str]] = {}  # titles, by questionnaire
         self._everyone: list[tuple[int, _Cells]] = []
-        self._discharges: list[tuple[int, Json, _Cells]] = []
+        self._discharges: list[_Record] = []
         self._unfinished = 0
 
     def add(self, number: int, resource: Json, url: str) -> None:
@@ -104,16 +117,15 @@ class _Reader:
         return [self._source(name, sheet, common) for name, sheet in sheets.items()]
 
     def _source(self, name: str, sheet: _Sheet, common: _Cells) -> Source:
-        records = [
-            (n, self._patient(subject), cells) for n, subject, cells in sheet.records + self._discharges
-        ]
+        records = [(n, self._patient(_unpack(own)[0]), own) for n, own in sheet.records + self._discharges]
         seen = {id(patient) for _, patient, _ in records}
-        records += [(number, patient, {}) for number, patient in self._everyone if id(patient) not in seen]
+        _, nothing = _record(0, {}, {})
+        records += [(n, patient, nothing) for n, patient in self._everyone if id(patient) not in seen]
         records.sort(key=lambda record: record[0])
         titles = self._questions.get(name, {}) | {
             link: title for link, title in sheet.titles.items() if title
         }
-        given = {heading: None for _, patient, cells in records for heading in (*patient, *cells)}
+        given = {heading: None for _, patient, own in records for heading in (*patient, *_unpack(own)[1])}
         header = list(dict.fromkeys([self._names[Part.CLIENT_ID], *given, *titles, *sheet.titles, *common]))
         labels, scores = (
             {place: found[link] for place, link in enumerate(header) if link in found}
@@ -153,7 +165,7 @@ class _Reader:
         self._everyone.append((number, cells))
         if died := patient.get("deceasedDateTime"):
             death = self._cells({Part.DISCHARGE_DATE: died, Part.DISPOSITION: "died"})
-            self._discharges.append((number, {"reference": url or keys[1]}, death))
+            self._discharges.append(_record(number, {"reference": url or keys[1]}, death))
 
     def _add_response(self, number: int, response: Json, subject: Json) -> None:
         sheet = self._sheets[response.get("questionnaire", "").partition("|")[0]]
@@ -178,7 +190,7 @@ class _Reader:
             Part.ASSESSMENT_DATE: response.get("authored"),
             Part.ASSESSOR: response.get("author", {}).get("display"),
         }
-        sheet.records.append((number, subject, self._cells(facts) | cells))
+        sheet.records.append(_record(number, subject, self._cells(facts) | cells))
 
     def _add_encounter(self, number: int, encounter: Json, subject: Json) -> None:
         """Only the end of home care is a discharge. To come home from a hospital is not."""
@@ -197,7 +209,7 @@ class _Reader:
                     "",
                 ),
             }
-            self._discharges.append((number, subject, self._cells(facts)))
+            self._discharges.append(_record(number, subject, self._cells(facts)))
 
     def _patient(self, subject: Json) -> _Cells:
         """Of one who is not in the Bundle, what the reference itself says."""
@@ -219,14 +231,18 @@ class _Reader:
         return {self._names[part]: cell_text(value) for part, value in facts.items() if value}
 
 
+def _record(number: int, subject: Json, cells: _Cells) -> _Record:
+    return number, msgspec.json.encode((subject, cells))
+
+
 def _rows(
-    header: Row, records: list[tuple[int, _Cells, _Cells]], common: _Cells, progress: Progress
+    header: Row, records: list[tuple[int, _Cells, bytes]], common: _Cells, progress: Progress
 ) -> Iterator[Row]:
     yield header
     for done, (_, patient, own) in enumerate(records):
         if done % BATCH == 0:
             progress(done / len(records))
-        cells = patient | own | common
+        cells = patient | _unpack(own)[1] | common
         yield [cells.get(heading, "") for heading in header]
 
 

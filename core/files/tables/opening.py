@@ -39,7 +39,7 @@ def read_grid(
     earlier: CodePage | None = None,
     progress: Progress = quiet,
 ) -> Grid:
-    sources = _sources(path, headings, sheet, encoding, earlier or CodePage())
+    sources = _sources(path, headings, sheet, encoding, earlier or CodePage(), progress)
     sheets = [source.sheet for source in sources if source.sheet]
     if sheets and sheet:
         sources = [source for source in sources if source.sheet.casefold() == sheet.casefold()]
@@ -73,7 +73,9 @@ def read_grid(
     )
 
 
-def _sources(path: Path, headings: Headings, sheet: str, encoding: str, earlier: CodePage) -> list[Source]:
+def _sources(
+    path: Path, headings: Headings, sheet: str, encoding: str, earlier: CodePage, progress: Progress
+) -> list[Source]:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise UserError(f"{path.name} is larger than the limit of {MAX_BYTES // 10**6:,} MB.")
@@ -94,7 +96,7 @@ def _sources(path: Path, headings: Headings, sheet: str, encoding: str, earlier:
     if path.suffix.lower() == ".json":
         from core.files.tables.fhir import read_bundle
 
-        return read_bundle(path.name, content, headings)
+        return read_bundle(path.name, content, headings, progress)
     return read_delimited(path.name, content, encoding, earlier)
 
 

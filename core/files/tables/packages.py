@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 
+from core.columns import Ints, Texts
 from core.errors import UserError
 from core.files.tables.sources import BATCH, MAX_ROWS, Row, Source, Traits, cell_text
 from core.progress import Progress
@@ -26,6 +27,8 @@ _READERS: dict[str, Any] = {
 _DAMAGE = (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError, OSError)
 _STATA_DATE = re.compile(r"%-?t([cCwmqh])")  # in milliseconds; or weeks, months, quarters or half-years
 _DAY_ZERO = date(1960, 1, 1)  # of Stata and SAS. SPSS counts seconds, which never pass for days.
+_BLOCK = 20_000  # rows
+_Block = list[tuple[Texts, Ints]]  # of each column: its distinct texts, and each row's place among them
 
 
 def read_package(path: Path, size: int, encoding: str) -> list[Source]:
@@ -35,30 +38,21 @@ def read_package(path: Path, size: int, encoding: str) -> list[Source]:
     def read(encoding: str | None) -> Any:
         # Reading from the disk, unlike from memory, lets the window's thread in.
         with path.open("rb") as file:
-            return _READERS[suffix](file, row_limit=MAX_ROWS + 1, encoding=encoding)
+            return _READERS[suffix](file, row_limit=MAX_ROWS + 1, encoding=encoding, output_format="dict")
 
     try:
         if suffix == ".xpt" and size % 80:  # it has no count of rows by which the library could tell
             raise ValueError("It has been cut short")
         try:
-            frame, about = read(None)
+            columns, about = read(None)
         except UnicodeDecodeError:  # as in a transport file, which cannot name its encoding: so we ask
-            frame, about = read(encoding or "ISO-8859-1")
+            columns, about = read(encoding or "ISO-8859-1")
             unknown = not encoding
         catalogue = _catalogue(path) if suffix in (".sas7bdat", ".xpt") else {}
     except _DAMAGE as error:
         raise UserError(f"{path.name} is damaged, or is not a {suffix} file: {error}.") from None
-    # Stata's usual numbers are short ones, whose 5.1 would otherwise read as 5.0999999.
-    frame = frame.astype(
-        {name: "float32" for name, kind in about.readstat_variable_types.items() if kind == "float"}
-    )
-    if len(frame) > MAX_ROWS:
+    if (rows := max(map(len, columns.values()), default=0)) > MAX_ROWS:
         raise UserError(f"{path.name} has more rows than the limit of {MAX_ROWS:,}.")
-    for name, shown in about.original_variable_types.items():
-        # The library leaves these of Stata's dates as numbers, which would pass for days.
-        if name in frame and frame[name].dtype.kind in "fi" and (unit := _STATA_DATE.match(shown or "")):
-            counts = frame[name].dropna()
-            frame[name] = counts / 86_400_000 if unit[1] in "cC" else counts.map(f"{{:g}} ({shown})".format)
     names = [name or "" for name in about.column_names]
     labels = {
         place: {cell_text(value): label for value, label in found.items()}
@@ -70,7 +64,28 @@ def read_package(path: Path, size: int, encoding: str) -> list[Source]:
     }
     traits = Traits(labels, day_zero=None if "sav" in suffix else _DAY_ZERO, encoding_unknown=unknown)
     titles = {place: title for place, title in enumerate(about.column_labels) if title}
-    return [Source(partial(_rows, names, frame), traits, numbers=range(1, len(frame) + 1), titles=titles)]
+    blocks = [_take_block(columns, about) for _ in range(0, rows, _BLOCK)]
+    return [Source(partial(_rows, names, blocks), traits, numbers=range(1, rows + 1), titles=titles)]
+
+
+def _take_block(columns: dict[str, list[object]], about: Any) -> _Block:
+    """It removes the first rows. To convert all at once, or even to free them, would block the window."""
+    frame = pd.DataFrame({name: values[:_BLOCK] for name, values in columns.items()})
+    for values in columns.values():
+        del values[:_BLOCK]
+    # Stata's usual numbers are short ones, whose 5.1 would otherwise read as 5.0999999.
+    frame = frame.astype(
+        {name: "float32" for name, kind in about.readstat_variable_types.items() if kind == "float"}
+    )
+    for name, shown in about.original_variable_types.items():
+        # The library leaves these of Stata's dates as numbers, which would pass for days.
+        if name in frame and frame[name].dtype.kind in "fi" and (unit := _STATA_DATE.match(shown or "")):
+            counts = frame[name].dropna()
+            frame[name] = counts / 86_400_000 if unit[1] in "cC" else counts.map(f"{{:g}} ({shown})".format)
+    return [
+        (np.array([*map(_text, values.array), ""], object), rows.astype(np.int16))  # missing is at −1
+        for rows, values in (pd.factorize(column) for _, column in frame.items())
+    ]
 
 
 def _catalogue(path: Path) -> dict[str, Any]:
@@ -91,12 +106,9 @@ def _text(value: object) -> str:
     return cell_text(float(str(value)) if isinstance(value, np.float32) else value)
 
 
-def _rows(names: Row, frame: pd.DataFrame, progress: Progress) -> Iterator[Row]:
+def _rows(names: Row, blocks: list[_Block], progress: Progress) -> Iterator[Row]:
     yield names
-    columns = [
-        (np.array([*map(_text, values.array), ""], object), rows)  # a missing value's place is −1
-        for rows, values in (pd.factorize(column) for _, column in frame.items())
-    ]
-    for start in range(0, len(frame), BATCH):
-        progress(start / len(frame))
-        yield from np.column_stack([texts[rows[start : start + BATCH]] for texts, rows in columns]).tolist()
+    for done, block in enumerate(blocks):
+        progress(done / len(blocks))
+        for start in range(0, len(block[0][1]), BATCH):
+            yield from np.column_stack([texts[rows[start : start + BATCH]] for texts, rows in block]).tolist()

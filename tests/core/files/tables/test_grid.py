@@ -148,6 +148,16 @@ def test_rows_in_two_encodings_are_asked_about(tmp_path):
     assert "“MontrÃ©al, ZoÃ«, Montréal" in matched(saved(tmp_path, content)).questions[0].text
 
 
+@pytest.mark.parametrize("gap", range(24))
+def test_only_whole_characters_pass_for_unicode_wherever_they_fall(gap):
+    def unknown(content):
+        return delimited.read_delimited("a", content, "", sources.CodePage())[0].traits.encoding_unknown
+
+    plain = "x" * gap
+    assert not any(unknown(f"id,{plain}é{plain}𝄞{plain}".encode(name)) for name in ("utf-8", "utf-16"))
+    assert unknown(f"id,{plain}Ãx{plain}©".encode("latin-1"))  # the two halves of é
+
+
 def test_an_encoding_that_does_not_matter_is_not_asked_about(tmp_path):
     assert not matched(saved(tmp_path, extract({"unread": "é"}).encode("cp1252"))).questions
 

@@ -10,6 +10,7 @@ import pytest
 
 from core.errors import UserError
 from core.files.questions import About
+from core.files.tables import packages
 from core.instruments.instrument import rai_hc
 from tests.extracts import cohort_in, column, contents, matched, reading, saved
 
@@ -34,7 +35,9 @@ def same_as_base(path):
 
 
 @pytest.mark.parametrize("kind", WRITERS)
-def test_dates_accents_and_gaps(frame, tmp_path, kind):
+@pytest.mark.parametrize("block", [1, 3, 100])
+def test_dates_accents_and_gaps(frame, tmp_path, monkeypatch, kind, block):
+    monkeypatch.setattr(packages, "_BLOCK", block)
     assert same_as_base(written(frame, tmp_path, kind))
 
 

@@ -12,6 +12,8 @@ from app.text.prediction.basis import threshold_means
 from core.instruments.instrument import Instrument
 from core.prediction.result import Result, Similar
 
+_STEADY = 197  # pixels: room for any provisional estimate, so that nothing below moves as it is typed
+
 
 class EstimateCard(Card):
     def __init__(self, instrument: Instrument, *links: QWidget) -> None:
@@ -27,6 +29,7 @@ class EstimateCard(Card):
 
     def show_estimate(self, result: Result | None, why_none: str) -> None:
         instrument, similar = self._instrument, result.similar if result else None
+        self.setMinimumHeight(_STEADY if result and result.unanswered else 0)
         self._gauge.show_vote(similar)
         verdict = words.verdict(instrument, result) if result else words.NO_ESTIMATE
         self._verdict.say(str(verdict), verdict.tone)
