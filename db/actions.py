@@ -92,6 +92,19 @@ CHANGES_NOBODY: frozenset[Action] = frozenset(
 # These name nobody: the first change the clients to whom they add records, and the second may change anyone.
 CHANGES_ITS_OWN: frozenset[Action] = frozenset({"file_imported", "backup_merged", "clients_handed_over"})
 CHANGES_ANYONE: frozenset[Action] = frozenset({"import_withdrawn", "instrument_corrected"})
+# Their details name staff, and never a client. So an erasure spares them, though a namesake may be erased.
+ABOUT_STAFF: frozenset[Action] = frozenset(
+    {
+        "account_added",
+        "account_disabled",
+        "account_enabled",
+        "role_changed",
+        "password_reset",
+        "signature_set",
+        "clients_handed_over",
+        "draft_handed_over",
+    }
+)
 
 
 def changes_caseload(action: str, *, names_client: bool) -> bool:

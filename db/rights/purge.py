@@ -9,7 +9,7 @@ from uuid import UUID
 import msgspec
 import numpy as np
 from msgspec.structs import replace
-from sqlalchemy import Column, Connection, Table, delete, or_, select, update
+from sqlalchemy import Column, Connection, Table, delete, or_, select, true, update
 
 from core.columns import UNKNOWN, Arrays, Bits
 from core.prediction.result import Result
@@ -18,6 +18,7 @@ from core.records.matching.hashing import keys_of, keys_of_clients, mixed
 from core.records.matching.identity import fold
 from core.records.matching.sameness import ASSESSMENT, CLIENT, DISCHARGE, Sameness, statements
 from db import schema
+from db.actions import ABOUT_STAFF
 from db.engine.arrays import load_columns
 from db.erased import Identity, RemovedCase, remaining_cases
 from db.formats.imports import pack_hashes, unpack_hashes
@@ -117,11 +118,11 @@ def _drop_hashes(connection: Connection, column: Column[bytes], hashes: Bits) ->
 
 
 def _redact(connection: Connection, names: Collection[str]) -> None:
-    staff = tuple(connection.scalars(select(schema.users.c.name)))  # an account may have a namesake
     for column in _LABELS if any(names) else ():
-        for text in connection.scalars(select(column).distinct()).all():
-            if names_any(text, names) and text.partition(",")[0] not in staff:
-                connection.execute(update(column.table).where(column == text).values({column: ERASED}))
+        typed = schema.audit.c.action.not_in(ABOUT_STAFF) if column.table is schema.audit else true()
+        for text in connection.scalars(select(column).where(typed).distinct()).all():
+            if names_any(text, names):
+                connection.execute(update(column.table).where(typed, column == text).values({column: ERASED}))
 
 
 def names_any(text: str, names: Collection[str]) -> bool:
