@@ -181,7 +181,7 @@ def copy_of_list(
     within: Filter,
     order: Order,
     action: Literal["list_printed", "list_exported"],
-    title: str,
+    name: str,
 ) -> list[Entry]:
     """A whole list, to leave the window. It is logged first, so that no copy exists without its event."""
     unlimited = action == "list_exported" and clinic.user.role == "supervisor"
@@ -192,7 +192,7 @@ def copy_of_list(
             "only a supervisor's export can hold more."
         )
     role: Role = "supervisor" if listing.total > COPIED_AT_MOST else "clinician"
-    log_now_or_later(clinic, action, role=role, detail=Detail(title, listing.total))
+    log_now_or_later(clinic, action, role=role, detail=Detail(name, listing.total))
     return listing.entries
 
 

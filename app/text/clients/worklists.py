@@ -55,6 +55,7 @@ class Field:
 
 @dataclass(frozen=True)
 class Worklist:
+    name: str  # the audit log stores it, so never change one
     title: str
     about: Callable[[Calendar], str]
     select: Callable[[Calendar], Selection | None]  # None where the instrument has no use for the list
@@ -138,6 +139,7 @@ SAVED = Field("Saved", lambda e, _: local_time(e.draft.saved_at) if e.draft and 
 _WHO = (ID, NAME, STATUS, REGION, CLINICIAN)
 
 CLIENTS = Worklist(
+    "clients",
     "Clients",
     lambda _: "Active or in hospital. Search finds former clients too.",
     lambda _: Due(),
@@ -148,12 +150,14 @@ CLIENTS = Worklist(
 WORKLISTS = (
     CLIENTS,
     Worklist(
+        "drafts",
         "My drafts",
         lambda _: "Assessments that you have begun and not signed, whatever the filters.",
         lambda _: OwnDrafts(),
         (ID, NAME, STATUS, REGION, ANSWERED, SAVED),
     ),
     Worklist(
+        "referrals",
         "Referrals waiting",
         lambda _: "Referred, and therapy has not started. Days are counted from the referral.",
         lambda _: Due("referred"),
@@ -161,6 +165,7 @@ WORKLISTS = (
         URGENCY.order,
     ),
     Worklist(
+        "reviews",
         "Reviews due",
         lambda _: "The decision was deferred, and its day has come or is within a week. Reassess or refer.",
         lambda now: Due("review", last=now.ago(-7)),
@@ -168,6 +173,7 @@ WORKLISTS = (
         REVIEW.order,
     ),
     Worklist(
+        "reassessment",
         "Reassessment due",
         lambda now: f"Last assessed {now.reassessment_days} days ago or more.",
         lambda now: Due("assessed", last=now.ago(now.reassessment_days)),
@@ -175,6 +181,7 @@ WORKLISTS = (
         REASSESS.order,
     ),
     Worklist(
+        "follow_up",
         "Follow-up due",
         lambda _: "A reassessment now would decide the outcome.",
         _follow_up_due,
@@ -182,6 +189,7 @@ WORKLISTS = (
         FOLLOW_UP.order,
     ),
     Worklist(
+        "not_referred",
         "Positive, not referred",
         lambda _: "Called positive at their latest assessment, and not referred.",
         lambda _: Due("passed_over"),
@@ -189,6 +197,7 @@ WORKLISTS = (
         ESTIMATE.order,
     ),
     Worklist(
+        "no_outcome",
         "Outcome missing",
         lambda _: "Nothing on file decides the outcome, and no follow-up can any longer. Former clients too.",
         _outcome_missing,
@@ -196,6 +205,7 @@ WORKLISTS = (
         BASELINE.order,
     ),
     Worklist(
+        "flawed",
         "Needs correction",
         lambda _: (
             "A record is dated before the client's birth or after their death. Until then they do not vote."
@@ -210,9 +220,14 @@ WORKLISTS = (
 
 def search_for(text: str) -> Worklist:
     return Worklist(
+        "search",
         "Search",
         lambda _: "Among all clients, former ones too, whatever the filters.",
         lambda _: Search(text),
         (ID, NAME, BORN, STATUS, REGION, CLINICIAN, ASSESSED),
         empty="Nobody has that name, id or birth date.",
     )
+
+
+def list_title(name: str) -> str:
+    return next((each.title for each in (*WORKLISTS, search_for("")) if each.name == name), name)

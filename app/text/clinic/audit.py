@@ -6,6 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from app.text.clients.conflicts import SUBJECTS
+from app.text.clients.worklists import list_title
 from app.text.phrases import dotted
 from app.text.prediction.methods import method_label
 from app.text.synthetic import clinic_title
@@ -132,6 +133,8 @@ def _numbered(action: Action, text: str, number: int) -> str:
             return f"Reference {number}: {text}"
         case "reference_received":
             return f"Reference {number} of {text}"
+        case "list_printed" | "list_exported":
+            text = list_title(text)
         case "audit_exported":
             return f"{text}: {counted(number, 'event')}"
         case "exported_identified" if not text:  # `evaluate --table predictions` names no file

@@ -136,9 +136,9 @@ def test_a_copy_of_a_list_is_audited_and_only_a_supervisor_takes_a_long_one(clin
     for number in range(3):
         new_client(clinic, str(number), region="North" if number else "South")
     with pytest.raises(UserError, match="has 3 clients"):
-        copy_of_list(clinician, Due(), ALL, UNSORTED, "list_exported", "Clients")
-    assert len(copy_of_list(clinician, Due(), Filter("North"), UNSORTED, "list_printed", "Clients")) == 2
-    assert len(copy_of_list(clinic, Due(), ALL, UNSORTED, "list_exported", "Clients")) == 3
+        copy_of_list(clinician, Due(), ALL, UNSORTED, "list_exported", "clients")
+    assert len(copy_of_list(clinician, Due(), Filter("North"), UNSORTED, "list_printed", "clients")) == 2
+    assert len(copy_of_list(clinic, Due(), ALL, UNSORTED, "list_exported", "clients")) == 3
     events = rows_of(clinic, schema.audit, schema.audit.c.action.startswith("list_"))
     assert {
         (event.action, detail_of(event.action, Detail.read(event.detail, event.facts))) for event in events

@@ -59,7 +59,7 @@ class ListCard(Card):
             filters = self._chooser.filters if isinstance(selection, Due) else ""
 
             def lay_out(progress: Progress) -> Document:
-                entries = copy_of_list(clinic, selection, within, order, "list_printed", worklist.title)
+                entries = copy_of_list(clinic, selection, within, order, "list_printed", worklist.name)
                 return worklist_document(clinic, worklist, entries, now, filters)
 
             self._copying.start(lay_out, partial(print_document, self))
@@ -77,7 +77,7 @@ class ListCard(Card):
 
             def export(progress: Progress) -> str:
                 check_output(path)
-                entries = copy_of_list(clinic, selection, within, order, "list_exported", worklist.title)
+                entries = copy_of_list(clinic, selection, within, order, "list_exported", worklist.name)
                 save_sheet(worklist_sheet(worklist, entries, now, synthetic=clinic.synthetic), path)
                 return SAVED_LIST.format(clients=counted(len(entries), "client"), file=path.name)
 

@@ -7,20 +7,22 @@ import pytest
 
 from app.text.clinic.audit import detail_of
 from core.evaluation.settings import Settings
-from db.access.accounts import set_idle_minutes
+from db.access.accounts import add_account, set_idle_minutes
 from db.access.audit import AuditFilter, read_audit
 from db.analysis.references import publish_default
 from db.analysis.runs import record_report, run_evaluation, study_for_export
 from db.backup.write import back_up
 from db.caseload.worklists import set_reassessment_days
 from db.formats.details import Detail
+from db.records.assessments import strike_out
+from db.records.timeline import view_client
 from db.rights.erasure import erase_client
 from db.transfer.exports import export_cohort
 from db.transfer.merge.merging import merge
 from db.transfer.reference_file import receive_reference, send_reference
 from tests.clinics import SUPERVISOR
 from tests.evaluations import add_history
-from tests.visits import new_client
+from tests.visits import new_client, visit
 
 
 @pytest.fixture
@@ -69,3 +71,19 @@ def test_an_erasure_takes_a_name_out_of_a_detail_and_leaves_its_number(clinic, t
     assert logged(clinic)["exported_identified"] == "name, marker.csv: 1 client"
     erase_client(clinic, client.id, "At their request")
     assert logged(clinic)["exported_identified"] == "[erased]: 1 client"
+
+
+def test_an_erasure_spares_a_namesakes_account_but_no_text_that_only_begins_with_one(clinic, tmp_path):
+    add_account(clinic, "Marker Name", "clinician", SUPERVISOR.password)
+    client, other = new_client(clinic, "1", "Marker Name"), new_client(clinic, "2")
+    strike_out(clinic, visit(clinic, other), f"{SUPERVISOR.name}, this was Marker Name's")
+    export_cohort(clinic, tmp_path / f"{SUPERVISOR.name}, Marker Name.csv", identified=True)
+    erase_client(clinic, client.id, "At their request")
+    assert view_client(clinic, other.id, date.today()).records[0].ending.reason == "[erased]"
+    assert logged(clinic)["exported_identified"] == "[erased]: 2 clients"
+    assert logged(clinic)["account_added"] == "Marker Name, clinician"
+
+
+def test_a_list_is_logged_by_its_name_and_read_by_its_title():
+    assert detail_of("list_printed", Detail("not_referred", 3)) == "Positive, not referred: 3 clients"
+    assert detail_of("list_exported", Detail("search", 1)) == "Search: 1 client"
