@@ -204,7 +204,8 @@ def read_records(clinic: Clinic, connection: Connection, client: Client) -> list
     ]
     amended = {r.ending.successor: Amended(r.made, r.ending.reason, r.content) for r in records if r.ending}
     records = [replace(record, amends=amended.get(record.id)) for record in records]
-    return sorted(records, key=lambda record: (record.date or date.min, record.made.at))
+    # A version that was chosen after a merge has the stamp of the one that it replaces.
+    return sorted(records, key=lambda each: (each.date or date.min, each.made.at, not each.ending))
 
 
 def is_assessed_on(connection: Connection, client: UUID, day: date) -> bool:

@@ -202,9 +202,8 @@ def _standing_imports(connection: Connection) -> dict[bytes, Bits]:
 def _other_values(connection: Connection, clients: _Affected) -> Iterator[Arrays]:
     """What a client's details might go back to: an assessment's region, an earlier version, any sex."""
     made, versions = schema.assessments.c, schema.clients
-    placed = (
-        select(made.client, made.region).where(schema.live(schema.assessments)).order_by(made.date.desc())
-    )
+    placed = select(made.client, made.region).where(schema.live(schema.assessments))
+    placed = placed.order_by(made.date.desc().nulls_last())
     earlier = (
         select(*versions.c[("client", *CLIENT.details)]).join(schema.audit).order_by(schema.audit.c.at.desc())
     )

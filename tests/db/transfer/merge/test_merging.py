@@ -207,6 +207,7 @@ class TestARecordHeldOnBothSides:
             "refer",
         )
         assert record.made == amended.versions[1].made
+        assert view_client(clinic, record.client.id, date.today()).records[-1].id == record.id
         assert list_conflicts(clinic) == []
 
     @pytest.mark.parametrize(("choices", "left"), [((0, 0), 1), ((0, 1), 2)])
