@@ -11,29 +11,25 @@ from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from app.gui.screens.access.signature import SignatureDialog
 from app.gui.screens.assessment.autosave import Autosave
+from app.gui.screens.assessment.finishing import Finishing
 from app.gui.screens.assessment.form import Form
 from app.gui.screens.assessment.heading import Heading
 from app.gui.screens.assessment.past import PastNotice
 from app.gui.screens.assessment.result.view import ResultView
 from app.gui.screens.clients.dialogs.picker import ClientPicker
 from app.gui.widgets.basics import Notice, Viewport, column, row
-from app.gui.widgets.dialogs import ask
 from app.gui.widgets.jobs import Job, task
 from app.gui.workspace import Workspace
 from app.text.clients import drafts as words
 from app.text.clients.records import record_provenance, record_warning
-from app.text.slips import question
 from core.errors import UserError
 from core.prediction.result import Neighbour
 from core.records.cohort import age_at
-from core.records.slips import doubt_assessment
-from db.access.signatures import own_signature
 from db.actions import Action
-from db.records.assessments import Record, amendment_of, check_signable, reread, sign
+from db.records.assessments import Record, amendment_of, reread
 from db.records.clients import Client, find_client
-from db.records.drafts import Draft, discard_draft
+from db.records.drafts import Draft
 from db.records.timeline import Background, read_background
 
 if TYPE_CHECKING:
@@ -70,7 +66,12 @@ class AssessmentScreen(QWidget):
         self._results.hold(self.view)
         heading.follow(self.form.reason)
 
-        self._finishing, self._reading = Job(self, self._stop), Job(self, self._problem.say)
+        self._reading = Job(self, self._problem.say)
+        finishing = Finishing(self, workspace, self.autosave, self.view)
+        finishing.began.connect(self._hold)
+        finishing.refused.connect(self._refuse_to_sign)
+        finishing.failed.connect(self._stop)
+        finishing.done.connect(self._show)
         self._held_up = QTimer(self, interval=300)
         self._held_up.timeout.connect(self._say_busy)
         self._past.found.connect(self._use_background)
@@ -78,8 +79,8 @@ class AssessmentScreen(QWidget):
             heading.choose: self._choose_client,
             heading.change: self._choose_client,
             heading.page: self._show_client,
-            heading.discard: self._ask_to_discard,
-            heading.sign: self._sign,
+            heading.discard: finishing.discard,
+            heading.sign: finishing.sign,
             heading.amend: self._amend,
             heading.print: lambda: self._hand_out(lambda pages: pages.print_summary()),
             heading.pdf: lambda: self._hand_out(lambda pages: pages.save_summary()),
@@ -105,7 +106,8 @@ class AssessmentScreen(QWidget):
         elif self._held:
             self._wanted = subject
         else:
-            self._after_saving(partial(self._show, subject))
+            self._hold()
+            self.autosave.when_safe(partial(self._show, subject))
 
     def take_focus(self) -> None:
         self.form.focus_first_gap()
@@ -229,11 +231,7 @@ class AssessmentScreen(QWidget):
         self._heading.status.say("Not saved", "bad")
         self._stop(words.STILL_TRYING.format(why=why))
 
-    def _after_saving(self, action: Callable[[], None]) -> None:
-        self._hold(True)
-        self.autosave.when_safe(action)
-
-    def _hold(self, held: bool) -> None:
+    def _hold(self, held: bool = True) -> None:
         self._held = held
         self._held_up.start() if held else self._held_up.stop()
         self.form.set_read_only(held or self.record is not None)
@@ -259,22 +257,8 @@ class AssessmentScreen(QWidget):
         if client := self._subject.client:
             self._workspace.show_client.emit(client.id)
 
-    def _sign(self) -> None:
-        try:
-            _, day = check_signable(self._clinic, self.autosave.draft)
-        except UserError as error:
-            # Once it is saved, since saving clears the message.
-            self.autosave.when_safe(partial(self._refuse_to_sign, str(error)))
-            return
-        go_on = partial(self._after_saving, self._sign_now)
-        # An amendment keeps the date of its record, however old.
-        if not self.autosave.draft.content.amends and (doubts := doubt_assessment(day, date.today())):
-            ask(self, "Check the date", question(doubts[0]), "Sign", go_on)
-        else:
-            go_on()
-
     def _refuse_to_sign(self, why: str) -> None:
-        self._problem.say(why)
+        self._stop(why)
         # The next keys must land on what is wrong, and never on an answer already given.
         if self._heading.date.error.isVisible() or not self._heading.date.text().strip():
             self._heading.date.setFocus()
@@ -284,38 +268,8 @@ class AssessmentScreen(QWidget):
         else:
             self.take_focus()
 
-    def _sign_now(self) -> None:
-        clinic, draft, shown = self._clinic, self.autosave.draft, self.view.result
-        if shown is None or not self._workspace.reference_loaded:
-            self._stop(words.NOT_READY)
-        else:
-            self._finishing.start(
-                lambda _: sign(clinic, draft, shown) if own_signature(clinic).full_name else None,
-                self._signed,
-            )
-
-    def _signed(self, record: Record | None) -> None:
-        if record:
-            self._show(record)
-            self._workspace.records_changed.emit()
-        else:  # they have yet to give their name
-            self._stop("")
-            self.take_focus()
-            dialog = SignatureDialog(self, self._clinic, action="Sign")
-            dialog.accepted.connect(partial(self._after_saving, self._sign_now))
-            dialog.open()
-
     def _begin_blank(self) -> None:
         self._show(Draft())
-
-    def _ask_to_discard(self) -> None:
-        then = partial(self._after_saving, self._discard)
-        ask(self, "Discard this draft?", words.DISCARDING, "Discard", then)
-
-    def _discard(self) -> None:
-        self._finishing.start(
-            task(discard_draft, self._clinic, self.autosave.draft), lambda _: self._begin_blank()
-        )
 
     def _amend(self) -> None:
         if record := self.record:
