@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Literal, overload
 from uuid import UUID
 
 from PySide6.QtCore import QCoreApplication, QEvent, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence, QResizeEvent, QShortcut
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from app.gui.appearance import choose_text_size, switch_theme
 from app.gui.navigation import Screen
@@ -35,6 +35,11 @@ from db.clinic import Clinic
 from db.records.assessments import Record
 from db.records.drafts import Draft
 
+if TYPE_CHECKING:  # they are loaded when first wanted
+    from app.gui.screens.calculator.screen import CalculatorScreen
+    from app.gui.screens.clinic.screen import ClinicScreen
+    from app.gui.screens.evaluation.screen import EvaluationScreen
+
 _NARROW = 1340
 _NESTING = 8  # widgets within widgets
 _SERVER_PATIENCE = 1  # second
@@ -51,7 +56,7 @@ class Window(QMainWindow):
         mark_synthetic(self, clinic.synthetic)
         self.workspace = workspace = Workspace(clinic, self)
         workspace.reload_reference()
-        self._screens: dict[Screen, Any] = {}
+        self._screens: dict[Screen, QWidget] = {}
         self._stack, self._bar = QStackedWidget(), SideBar(clinic)
         self._current = Screen.CLIENTS
         self.banner = CorrectionBanner(workspace)
@@ -82,7 +87,17 @@ class Window(QMainWindow):
         self.go_to(Screen.CLIENTS)
         QTimer.singleShot(1_000, self, self._load_screens)
 
-    def go_to(self, name: Screen) -> Any:
+    @overload
+    def go_to(self, name: Literal[Screen.CLIENTS]) -> CaseloadScreen: ...
+    @overload
+    def go_to(self, name: Literal[Screen.ASSESSMENT]) -> AssessmentScreen: ...
+    @overload
+    def go_to(self, name: Literal[Screen.CALCULATOR]) -> "CalculatorScreen": ...
+    @overload
+    def go_to(self, name: Literal[Screen.EVALUATION]) -> "EvaluationScreen": ...
+    @overload
+    def go_to(self, name: Literal[Screen.CLINIC]) -> "ClinicScreen": ...
+    def go_to(self, name: Screen) -> QWidget:
         """Show a screen, building it if this is its first use."""
         if name not in self._screens:
             self._screens[name] = name.load()(self.workspace)
@@ -139,7 +154,7 @@ class Window(QMainWindow):
     def _help(self) -> None:
         from app.gui.help import show_help  # kept off the launch
 
-        show_help(self, self._current.help_page or self._screens[self._current].help_page)
+        show_help(self, self._current.help_page or self.go_to(Screen.CLINIC).help_page)
 
     def _size_text(self) -> None:
         choose_text_size(self)
@@ -150,8 +165,8 @@ class Window(QMainWindow):
     @property
     def _autosave(self) -> Autosave | None:
         """None until the form is first opened."""
-        form: AssessmentScreen | None = self._screens.get(Screen.ASSESSMENT)
-        return form.autosave if form else None
+        form = self._screens.get(Screen.ASSESSMENT)
+        return form.autosave if isinstance(form, AssessmentScreen) else None
 
     def _save_draft(self) -> None:
         if self._autosave:
@@ -176,9 +191,10 @@ class Window(QMainWindow):
         window.setWindowState(self.windowState())
         if self._autosave and self._autosave.draft.saved_at:
             window.go_to(Screen.ASSESSMENT).open(self._autosave.draft)
-        screen = window.go_to(self._current)
         if self._current is Screen.CLINIC:
-            screen.tabs.setCurrentIndex(self._screens[Screen.CLINIC].tabs.currentIndex())
+            window.go_to(Screen.CLINIC).tabs.setCurrentIndex(self.go_to(Screen.CLINIC).tabs.currentIndex())
+        else:
+            window.go_to(self._current)
         self.replaced.emit(window)
 
     def _sign_out(self) -> None:
@@ -205,8 +221,7 @@ class Window(QMainWindow):
                 autosave.give_up()
                 again()
 
-            why = LEAVING_UNSAVED
-            ask(self, "Leave without saving?", why, "Leave anyway", lose_draft)
+            ask(self, "Leave without saving?", LEAVING_UNSAVED, "Leave anyway", lose_draft)
             return False
         self.workspace.clinic.close()
         return True
