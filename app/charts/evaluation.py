@@ -15,7 +15,7 @@ from core.columns import Floats
 from core.evaluation.groups import Grouping
 from core.evaluation.kcurve import mean_curve
 from core.evaluation.run import Run
-from core.evaluation.tables import Row
+from core.evaluation.tables import GroupResult
 from core.prediction.methods.paper import CAP, KNN
 from core.stats.roc import CUTS, calibration, histogram, roc
 
@@ -64,7 +64,11 @@ def k_charts(run: Run, chosen: int | None = None) -> Iterator[Chart]:
 
 
 def _forest(
-    run: Run, ratio: Heading, rows: Sequence[Row], methods: Sequence[str], every: Sequence[Row]
+    run: Run,
+    ratio: Heading,
+    rows: Sequence[GroupResult],
+    methods: Sequence[str],
+    every: Sequence[GroupResult],
 ) -> Chart:
     """One likelihood ratio for `rows`, on a scale that suits `every` row, of which they may be a part."""
     judged = [row for row in every if not row.too_small] or every

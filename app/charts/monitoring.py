@@ -15,7 +15,7 @@ from core.columns import Floats
 from core.evaluation.intake import Mix
 from core.evaluation.monitoring import common_gap, dated, gap, intake_years, unexpected, unusual_mix
 from core.evaluation.run import Run
-from core.evaluation.tables import Row
+from core.evaluation.tables import GroupResult
 from core.prediction.methods import DEFAULT_METHODS
 from core.prediction.methods.paper import KNN
 from core.stats.intervals import Z, proportion
@@ -87,10 +87,10 @@ def case_mix_charts(run: Run) -> Iterator[Chart]:
 
 def _funnel(
     caption: Caption,
-    groups: Sequence[Row | Mix],
+    groups: Sequence[GroupResult | Mix],
     shares: Sequence[float],
     centre: float,
-    odd: Sequence[Row | Mix],
+    odd: Sequence[GroupResult | Mix],
 ) -> Chart:
     """The few groups that stand out are named. More than that are only marked."""
     sizes = [group.clients for group in groups]
@@ -109,7 +109,7 @@ def _funnel(
     return captioned(caption, x, Axis.around(caption.y, reached, percent=True), layers)
 
 
-def _year_axis(years: Sequence[Row | Mix]) -> Axis:
+def _year_axis(years: Sequence[GroupResult | Mix]) -> Axis:
     step = math.ceil(len(years) / _MOST_YEARS_NAMED)
     ticks = {float(n): years[n].label for n in range(len(years) - 1, -1, -step)}
     return Axis("", -0.5, len(years) - 0.5, ticks=ticks)

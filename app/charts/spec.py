@@ -179,7 +179,7 @@ def spread_out(estimates: Sequence[Estimate]) -> tuple[list[float], list[float],
     return values, lows, highs
 
 
-class Reading(NamedTuple):
+class Readout(NamedTuple):
     """A point, and its values in words."""
 
     x: float
@@ -187,14 +187,14 @@ class Reading(NamedTuple):
     text: str
 
 
-def readings(chart: Chart) -> list[Reading]:
+def readings(chart: Chart) -> list[Readout]:
     """Of its points and bars from left to right; or, if it has only curves, of those."""
     marked: list[Points | Bars | Line] = [layer for layer in chart.layers if isinstance(layer, Points | Bars)]
     layers = marked or [layer for layer in chart.layers if isinstance(layer, Line)]
     return sorted(reading for layer in layers for reading in _readings(chart, layer))
 
 
-def _readings(chart: Chart, layer: Points | Bars | Line) -> Iterator[Reading]:
+def _readings(chart: Chart, layer: Points | Bars | Line) -> Iterator[Readout]:
     x_range, y_range = (layer.x_range, layer.y_range) if isinstance(layer, Points) else (None, None)
     for place, (x, y) in enumerate(zip(layer.x, layer.y, strict=True)):
         if not math.isnan(x) and not math.isnan(y):
@@ -203,7 +203,7 @@ def _readings(chart: Chart, layer: Points | Bars | Line) -> Iterator[Reading]:
                 _with_interval(chart.x, x, x_range, place),
                 _with_interval(chart.y, y, y_range, place),
             )
-            yield Reading(x, y, "\n".join(filter(None, lines)))
+            yield Readout(x, y, "\n".join(filter(None, lines)))
 
 
 def _with_interval(axis: Axis, value: float, ends: tuple[Values, Values] | None, place: int) -> str:

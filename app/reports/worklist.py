@@ -8,18 +8,20 @@ from app.text.phrases import dotted
 from app.text.table import COUNT, Heading, ResultTable
 from core.numbers import counted
 from core.sheets import Sheet
-from db.caseload.worklists import Entry
+from db.caseload.worklists import CaseloadRow
 from db.clinic import Clinic
 
 
-def worklist_sheet(worklist: Worklist, entries: Sequence[Entry], now: Calendar, *, synthetic: bool) -> Sheet:
+def worklist_sheet(
+    worklist: Worklist, entries: Sequence[CaseloadRow], now: Calendar, *, synthetic: bool
+) -> Sheet:
     titles, label = [field.title for field in worklist.fields], ["synthetic"] if synthetic else []
     rows = [[*(field.text(entry, now) for field in worklist.fields), *label] for entry in entries]
     return Sheet(worklist.title, [*titles, "Data"] if synthetic else titles, rows, text_columns=[0])
 
 
 def worklist_document(
-    clinic: Clinic, worklist: Worklist, entries: Sequence[Entry], now: Calendar, filters: str
+    clinic: Clinic, worklist: Worklist, entries: Sequence[CaseloadRow], now: Calendar, filters: str
 ) -> Document:
     about = dotted(clinic.name, filters, counted(len(entries), "client"))
     footer = f"Printed {now.today} by {clinic.user.name} · Confidential"

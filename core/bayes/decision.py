@@ -46,7 +46,7 @@ class BestStretch:
 
 
 @dataclass(frozen=True)
-class Choice:
+class DecisionProblem:
     """One matrix, and the probability of each state."""
 
     matrix: Matrix
@@ -117,7 +117,7 @@ class Choice:
 class Trial:
     """Testing first, and then taking the best action for the result."""
 
-    choice: Choice
+    choice: DecisionProblem
     accuracy: Accuracy
     cost: Fraction  # in units of disutility
 
@@ -161,7 +161,7 @@ class Trial:
 class Stakeholder:
     name: str
     weight: Fraction
-    choice: Choice
+    choice: DecisionProblem
 
 
 @dataclass(frozen=True)
@@ -172,14 +172,14 @@ class Decision:
     test: tuple[Accuracy, Fraction] | None = None  # with its cost
 
     @cached_property
-    def choice(self) -> Choice:
+    def choice(self) -> DecisionProblem:
         """By the weighted mean of the stakeholders' matrices."""
         weights = [each.weight for each in self.stakeholders]
         matrix = [
             [_weighted(cells, weights) for cells in zip(*rows, strict=True)]
             for rows in zip(*(each.choice.matrix for each in self.stakeholders), strict=True)
         ]
-        return Choice(matrix, self.stakeholders[0].choice.chances)
+        return DecisionProblem(matrix, self.stakeholders[0].choice.chances)
 
     @cached_property
     def trial(self) -> Trial | None:

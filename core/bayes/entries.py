@@ -69,7 +69,7 @@ def percent_entry(share: Real, digits: int) -> str:
     return f"{near if share * 2 < 1 else 100 - near:f}"
 
 
-class Reader:
+class EntryReader:
     """Reads entries, noting each that it must refuse. Call `check` before relying on what it gave."""
 
     def __init__(self) -> None:

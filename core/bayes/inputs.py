@@ -10,8 +10,8 @@ from statistics import NormalDist
 from typing import Literal, Self
 
 from core.bayes.cutting import Cutting
-from core.bayes.decision import Choice, Decision, Stakeholder
-from core.bayes.entries import Entry, Reader, RefusedError, Text, share_entry
+from core.bayes.decision import Decision, DecisionProblem, Stakeholder
+from core.bayes.entries import Entry, EntryReader, RefusedError, Text, share_entry
 from core.bayes.pair import Joint, Pair
 from core.bayes.scores import NormalScores, Scores, binomial, estimates
 from core.bayes.series import Series, Taken
@@ -52,7 +52,7 @@ class Rates:
     def of(cls, accuracy: Accuracy) -> Self:
         return cls(*texts(map(share_entry, astuple(accuracy))))
 
-    def read(self, reader: Reader) -> Accuracy:
+    def read(self, reader: EntryReader) -> Accuracy:
         return Accuracy(reader.share(self.sensitivity), reader.share(self.specificity))
 
 
@@ -72,7 +72,7 @@ class SingleInputs:
     other_base_rate: Text = _text()  # in place of the counts' own
 
     def read(self) -> OneTest:
-        reader = Reader()
+        reader = EntryReader()
         if self.start.value == "rates":
             base_rate, accuracy = reader.share(self.base_rate), self.rates.read(reader)
             reader.check()
@@ -93,7 +93,7 @@ class SeriesInputs:
         return self.tests[-1].rates.sensitivity
 
     def read(self) -> Series:
-        reader = Reader()
+        reader = EntryReader()
         base_rate = reader.share(self.base_rate)
         tests = [
             Taken(test.name.value.strip(), test.rates.read(reader), _POSITIVE.get(test.result.value))
@@ -122,9 +122,9 @@ class PairInputs:
     def read(self) -> Pair:
         first, second = (test.name.value.strip() for test in self.tests)
         read = self._from_rates if self.start.value == "rates" else self._from_counts
-        return read(Reader(), (first, second))
+        return read(EntryReader(), (first, second))
 
-    def _from_rates(self, reader: Reader, names: tuple[str, str]) -> Pair:
+    def _from_rates(self, reader: EntryReader, names: tuple[str, str]) -> Pair:
         base_rate = reader.share(self.base_rate)
         first, second = (test.rates.read(reader) for test in self.tests)
         correlations = [reader.number(group.correlation, -1, 1) for group in self.groups]
@@ -139,7 +139,7 @@ class PairInputs:
         reader.check()
         return Pair(base_rate, names, joints[0], joints[1])
 
-    def _from_counts(self, reader: Reader, names: tuple[str, str]) -> Pair:
+    def _from_counts(self, reader: EntryReader, names: tuple[str, str]) -> Pair:
         cases, others = (JointCounts(*map(reader.count, group.counts)) for group in self.groups)
         base_rate = reader.optional_share(self.other_base_rate)
         reader.check()
@@ -192,7 +192,7 @@ class CuttingInputs:
 
     def read(self, measured: MeasuredScores | None) -> Cutting:
         """`measured` are the clinic's estimates, if it has any."""
-        reader, upward = Reader(), self.positive.value == "above"
+        reader, upward = EntryReader(), self.positive.value == "above"
         scores: Scores
         if self.kind.value == "clinic":
             if measured is None:
@@ -221,7 +221,7 @@ class CuttingInputs:
         return Cutting(scores, base_rate, cut, score, costs, self.scaled.value)
 
 
-def _normal(reader: Reader, group: Distribution) -> NormalDist:
+def _normal(reader: EntryReader, group: Distribution) -> NormalDist:
     mean, sd = reader.number(group.mean, -_WIDEST, _WIDEST), reader.number(group.sd, _NARROWEST, _WIDEST)
     return NormalDist(float(mean), float(sd))
 
@@ -282,7 +282,7 @@ class DecisionInputs:
         return self.views[-1].name
 
     def read(self) -> Decision:
-        reader = Reader()
+        reader = EntryReader()
         chances = [reader.share(state.probability) for state in self.states[:-1]]
         if sum(chances) > 1:
             reader.refuse(self.states[-2].probability, "The probabilities add up to more than 100%.")
@@ -291,7 +291,7 @@ class DecisionInputs:
             Stakeholder(
                 view.name.value.strip(),
                 reader.number(view.weight, low=0) if len(self.views) > 1 else Fraction(1),
-                Choice([list(map(reader.number, row)) for row in view.losses], chances),
+                DecisionProblem([list(map(reader.number, row)) for row in view.losses], chances),
             )
             for view in self.views
         ]

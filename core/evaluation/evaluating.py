@@ -14,7 +14,7 @@ from core.evaluation.intake import hosts_of, intake
 from core.evaluation.kcurve import KCurve, k_curve
 from core.evaluation.run import Run, Trained
 from core.evaluation.study import Groups, Study
-from core.evaluation.tables import POOLED, Row, row_of, tabulate
+from core.evaluation.tables import POOLED, GroupResult, row_of, tabulate
 from core.prediction.methods import METHODS
 from core.prediction.methods.base import Predictions
 from core.prediction.methods.learned import Learned
@@ -121,7 +121,7 @@ def _k_curves(study: Study, progress: Progress) -> tuple[KCurve, ...]:
     return tuple(k_curve(fold.label, fold.training, progress=step) for fold, step in folds)
 
 
-def _samples(study: Study, progress: Progress) -> tuple[tuple[Row, ...], ...]:
+def _samples(study: Study, progress: Progress) -> tuple[tuple[GroupResult, ...], ...]:
     repeats, outcome = study.settings.repeats if study.settings.sample else 0, study.tested.outcome
     samples = []
     for repeat, step in enumerate(steps(progress, repeats)):

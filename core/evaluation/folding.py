@@ -9,13 +9,13 @@ from core.errors import UserError
 from core.evaluation.groups import NOT_RECORDED, ORDERED, Grouping
 from core.evaluation.intake import Intake, Mix
 from core.evaluation.run import Run
-from core.evaluation.tables import Row
+from core.evaluation.tables import GroupResult
 from core.prediction.methods.learned import Learned, Regression
 from core.prediction.points.model import Term
 from core.prediction.points.search import Nearness
 from core.stats.small_groups import SMALLEST, fold_groups
 
-Group = TypeVar("Group", Row, Mix)
+Group = TypeVar("Group", GroupResult, Mix)
 # Names groups that are shown together, from the names of the large ones and the number of small ones.
 Naming = Callable[[list[str], int], str]
 
@@ -55,7 +55,7 @@ def folded(run: Run, naming: Naming) -> Run:
     )
 
 
-def _without_few_forecasts(regions: Sequence[Row]) -> tuple[Row, ...]:
+def _without_few_forecasts(regions: Sequence[GroupResult]) -> tuple[GroupResult, ...]:
     """A region that is large enough may still have had only a few clients reassessed."""
     sizes = [min((each.clients for each in row.forecasts.values()), default=0) for row in regions]
     had = [row for row, size in zip(regions, sizes, strict=True) if size]

@@ -13,7 +13,7 @@ from core.evaluation.groups import NOT_RECORDED, Grouping
 from core.evaluation.intake import Mix
 from core.evaluation.publishing import votes_without_their_own
 from core.evaluation.run import Run
-from core.evaluation.tables import Row
+from core.evaluation.tables import GroupResult
 from core.prediction.reference import Reference
 from core.progress import Progress, quiet
 from core.records.cases import Cases
@@ -67,7 +67,7 @@ def drift(reference: Reference, cases: Cases, keys: Bits, progress: Progress = q
     return Drift(first.item(), days[-1].item(), observed, expected, since)
 
 
-def observed_over_expected(row: Row, method: str) -> Estimate:
+def observed_over_expected(row: GroupResult, method: str) -> Estimate:
     """With Wilson's interval for the observed share."""
     expected = row.expected[method] / row.clients
     found = proportion(row.positives, row.clients if expected else 0)
@@ -76,7 +76,7 @@ def observed_over_expected(row: Row, method: str) -> Estimate:
     return Estimate(found.value / expected, found.low / expected, found.high / expected)
 
 
-def gap(row: Row, method: str) -> float:
+def gap(row: GroupResult, method: str) -> float:
     """The share observed less the share expected."""
     return (row.positives - row.expected[method]) / row.clients
 
@@ -89,7 +89,7 @@ def common_gap(run: Run, grouping: Grouping, method: str) -> float:
     return 0 if grouping == "year" and run.settings.test_from else gap(run.pooled, method)
 
 
-def unexpected(run: Run, grouping: Grouping, method: str) -> list[Row]:
+def unexpected(run: Run, grouping: Grouping, method: str) -> list[GroupResult]:
     common, rows = common_gap(run, grouping, method), run.tables.get(grouping, ())
     return [r for r in rows if departs(r.positives, r.clients, r.expected[method] / r.clients + common)]
 
@@ -131,7 +131,7 @@ def auc_between_regions(run: Run, method: str) -> Variation | None:
     return random_effects(values, variances, lambda logit: 1 / (1 + math.exp(-logit)))
 
 
-def ratio_between_regions(run: Run, ratio: Callable[[Row], Estimate]) -> Variation | None:
+def ratio_between_regions(run: Run, ratio: Callable[[GroupResult], Estimate]) -> Variation | None:
     """On the log scale, with each region's variance taken from the width of its interval."""
     found = map(ratio, _judged(run))
     kept = [(r.value, r.high / r.low) for r in found if r.value and r.low and r.high and r.high < math.inf]
@@ -147,5 +147,5 @@ def _measured_gap(reference: Reference) -> float:
     return float((sum(scores.positive) - clients @ np.array(scores.estimates)) / clients.sum())
 
 
-def _judged(run: Run) -> Iterator[Row]:
+def _judged(run: Run) -> Iterator[GroupResult]:
     return (row for row in run.tables["region"] if not row.too_small)

@@ -11,7 +11,7 @@ from core.evaluation.intake import Intake
 from core.evaluation.kcurve import KCurve
 from core.evaluation.practice import Practice
 from core.evaluation.settings import Settings
-from core.evaluation.tables import Row
+from core.evaluation.tables import GroupResult
 from core.instruments.instrument import Instrument
 from core.prediction.methods.learned import Learned
 from core.prediction.methods.paper import KNN
@@ -41,8 +41,8 @@ class Run(Struct, frozen=True, kw_only=True):
     settings: Settings
     census: Census
     dates: tuple[date, date] | None  # of the first and last dated case
-    tables: dict[Grouping, tuple[Row, ...]]
-    pooled: Row
+    tables: dict[Grouping, tuple[GroupResult, ...]]
+    pooled: GroupResult
     # Each method's, where a capacity or earlier clients gave it.
     thresholds: dict[str, Fraction] = {}
     earlier: int = 0  # cases who only taught, in a test on later years
@@ -52,7 +52,8 @@ class Run(Struct, frozen=True, kw_only=True):
     items: tuple[Confusion, ...] = ()  # each item's presence against the outcome
     scores: dict[str, MeasuredScores] = {}
     k_curves: tuple[KCurve, ...] = ()
-    samples: tuple[tuple[Row, ...], ...] = ()  # KNN's regions and pooled row, for each of the paper's samples
+    # KNN's regions and pooled row, for each of the paper's samples.
+    samples: tuple[tuple[GroupResult, ...], ...] = ()
     learned: dict[str, Learned] = {}  # from all of the cases
     practice: Practice | None = None
     calibration: dict[str, Calibration] = {}
@@ -87,7 +88,7 @@ class Run(Struct, frozen=True, kw_only=True):
     def regions(self) -> int:
         return sum(row.groups for row in self.tables["region"])
 
-    def rows_by(self, grouping: Grouping) -> list[Row]:
+    def rows_by(self, grouping: Grouping) -> list[GroupResult]:
         """The pooled row first, where a reader looks first."""
         return [self.pooled, *self.tables[grouping]]
 

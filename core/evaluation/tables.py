@@ -20,7 +20,7 @@ POOLED = "(all)"
 FEWEST = 10  # clients of each outcome, below which a group gets no verdict
 
 
-class Row(Struct, frozen=True):
+class GroupResult(Struct, frozen=True):
     """One group's record. It holds counts, from which every rate and paired test follows."""
 
     label: str
@@ -34,7 +34,7 @@ class Row(Struct, frozen=True):
     forecasts: dict[str, ForecastErrors] = {}  # of the methods that give one
 
     @classmethod
-    def together(cls, label: str, rows: Sequence["Row"]) -> "Row":
+    def together(cls, label: str, rows: Sequence["GroupResult"]) -> "GroupResult":
         return cls(
             label,
             rows[0].methods,
@@ -84,7 +84,7 @@ class Row(Struct, frozen=True):
 
 def tabulate(
     groups: Groups, predictions: Mapping[str, Predictions], outcome: Bools, later: Ints | None = None
-) -> tuple[Row, ...]:
+) -> tuple[GroupResult, ...]:
     pairs = zip(groups.labels, groups.rows, strict=True)
     return tuple(row_of(label, predictions, outcome, rows, later) for label, rows in pairs if len(rows))
 
@@ -95,7 +95,7 @@ def row_of(
     outcome: Bools,
     rows: Ints | slice = slice(None),
     later: Ints | None = None,
-) -> Row:
+) -> GroupResult:
     """With each client's `later` score, it measures the forecasts too."""
     outcome = outcome[rows]
     calls = np.zeros(len(outcome), np.intp)
@@ -103,7 +103,7 @@ def row_of(
         calls += predicted.call[rows] * (1 << bit)
     negative, positive = np.bincount(2 * calls + outcome, minlength=2 << len(predictions)).reshape(-1, 2).T
     estimates = {m: each.probability[rows] for m, each in predictions.items() if each.probability is not None}
-    return Row(
+    return GroupResult(
         label,
         tuple(predictions),
         tuple(positive.tolist()),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import NormalDist
 
 from core.evaluation.run import Run
-from core.evaluation.tables import FEWEST, Row
+from core.evaluation.tables import FEWEST, GroupResult
 from core.prediction.methods.paper import CAP, KNN
 from core.stats.confusion import Confusion
 from core.stats.paired import PairedTests
@@ -35,13 +35,13 @@ def skilled(run: Run, method: str) -> bool:
     return beats_chance(method, run.pooled.confusion(method), auc.value if auc else None)
 
 
-def more_informative(run: Run, row: Row, first: str, second: str) -> str | None:
+def more_informative(run: Run, row: GroupResult, first: str, second: str) -> str | None:
     """To be the less misleading of two methods that tell nothing is no win."""
     better = row.more_informative(first, second)
     return better if better and row.confusion(better).informative and skilled(run, better) else None
 
 
-def clearly_better(run: Run, row: Row, first: str, second: str) -> str | None:
+def clearly_better(run: Run, row: GroupResult, first: str, second: str) -> str | None:
     """The more informative method, if its own interval and the paired ones bear it out."""
     better = more_informative(run, row, first, second)
     if better is None or (row.confusion(better).dlr_pos.low or 0) <= 1:
@@ -54,7 +54,7 @@ def rival(run: Run, method: str) -> str:
     return KNN.name if method in run.pooled.auc and method != KNN.name else CAP.name
 
 
-def most_missed(rows: Sequence[Row], method: str) -> list[tuple[Row, bool]]:
+def most_missed(rows: Sequence[GroupResult], method: str) -> list[tuple[GroupResult, bool]]:
     """The group with the highest FN and, if that is too small to judge, the highest that is not.
 
     With each, whether it is higher than that of the other groups together, beyond chance for so many tries.

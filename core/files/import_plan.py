@@ -31,7 +31,7 @@ from core.records.matching.sameness import ASSESSMENT, DISCHARGE, SEVERAL, compl
 from core.records.matching.spelling import as_regions
 
 
-class State(IntEnum):
+class RowState(IntEnum):
     NEW = 0
     PRESENT = 1
     GAINS_OUTCOME = 2
@@ -51,31 +51,34 @@ class State(IntEnum):
 
 # For each state that stops an import: the column to point at, and why.
 CONFLICTS = {
-    State.OTHER_PERSON: (
+    RowState.OTHER_PERSON: (
         Part.CLIENT_ID,
         "The clinic has this id under another name or birth date.",
     ),
-    State.OTHER_ANSWERS: (Part.CLIENT_ID, "The clinic has other answers for this client on this date."),
-    State.OTHER_OUTCOME: (Part.OUTCOME, "The clinic has the opposite outcome for this assessment."),
-    State.OTHER_REGION: (
+    RowState.OTHER_ANSWERS: (Part.CLIENT_ID, "The clinic has other answers for this client on this date."),
+    RowState.OTHER_OUTCOME: (Part.OUTCOME, "The clinic has the opposite outcome for this assessment."),
+    RowState.OTHER_REGION: (
         Part.REGION,
         "The clinic has this assessment in another region. To change it, withdraw its import.",
     ),
-    State.SIGNED_HERE: (Part.OUTCOME, "This assessment was signed here, so a file cannot give its outcome."),
-    State.OTHER_DISPOSITION: (Part.DISPOSITION, "The clinic has another disposition for this discharge."),
-    State.RESPELLED_ID: (
+    RowState.SIGNED_HERE: (
+        Part.OUTCOME,
+        "This assessment was signed here, so a file cannot give its outcome.",
+    ),
+    RowState.OTHER_DISPOSITION: (Part.DISPOSITION, "The clinic has another disposition for this discharge."),
+    RowState.RESPELLED_ID: (
         Part.CLIENT_ID,
         "The clinic has this client under another spelling of the id, such as one with leading zeros.",
     ),
-    State.IMPOSSIBLE: (
+    RowState.IMPOSSIBLE: (
         Part.CLIENT_ID,
         "With what the clinic holds, this client would have a record before birth or after death.",
     ),
-    State.SEVERAL_ASSESSMENTS: (
+    RowState.SEVERAL_ASSESSMENTS: (
         Part.OUTCOME,
         "The outcome could be of any of this client's several assessments. Add that one's assessment_date.",
     ),
-    State.OTHER_ROW: (
+    RowState.OTHER_ROW: (
         Part.OUTCOME,
         "Another row without answers is about this assessment too. Make them one.",
     ),
@@ -121,41 +124,43 @@ class Comparison:
     regions: Texts  # each client's current one
     client: Ints  # for each client, its row of ExistingClients, or UNKNOWN
     updated: Bools  # for each client, whether the clinic's details are to be superseded
-    assessments: Ints  # a State for each
+    assessments: Ints  # a RowState for each
     twin: Ints  # for each assessment, its row of ExistingAssessments, or UNKNOWN
     left_out: Bools  # for each assessment
-    discharges: Ints  # a State for each
+    discharges: Ints  # a RowState for each
 
     @property
     def counts(self) -> ImportCounts:
-        states = np.bincount(self.assessments, minlength=len(State)).tolist()
+        states = np.bincount(self.assessments, minlength=len(RowState)).tolist()
         return ImportCounts(
             clients=int(np.count_nonzero(self.client == UNKNOWN)),
-            assessments=states[State.NEW],
-            discharges=int(np.count_nonzero(self.discharges == State.NEW)),
-            outcomes=states[State.GAINS_OUTCOME],
-            present=states[State.PRESENT] + states[State.GAINS_OUTCOME] + states[State.GAINS_DETAILS],
+            assessments=states[RowState.NEW],
+            discharges=int(np.count_nonzero(self.discharges == RowState.NEW)),
+            outcomes=states[RowState.GAINS_OUTCOME],
+            present=states[RowState.PRESENT]
+            + states[RowState.GAINS_OUTCOME]
+            + states[RowState.GAINS_DETAILS],
             updated_clients=int(np.count_nonzero(self.updated)),
-            completed=states[State.GAINS_DETAILS],
+            completed=states[RowState.GAINS_DETAILS],
             left_out=int(np.count_nonzero(self.left_out)),
         )
 
     @property
     def gaining(self) -> Bools:
         """For each assessment, whether it completes its twin."""
-        return np.isin(self.assessments, (State.GAINS_OUTCOME, State.GAINS_DETAILS))
+        return np.isin(self.assessments, (RowState.GAINS_OUTCOME, RowState.GAINS_DETAILS))
 
     @property
     def changed(self) -> Bools:
         """For each client already present, whether they get any new record."""
         changed = self.updated.copy()
-        changed[self.cohort.assessments.client[self.gaining | (self.assessments == State.NEW)]] = True
-        changed[self.cohort.discharges.client[self.discharges == State.NEW]] = True
+        changed[self.cohort.assessments.client[self.gaining | (self.assessments == RowState.NEW)]] = True
+        changed[self.cohort.discharges.client[self.discharges == RowState.NEW]] = True
         changed[self.client == UNKNOWN] = False
         return changed
 
     @property
-    def conflicts(self) -> list[State]:
+    def conflicts(self) -> list[RowState]:
         return [state for state in CONFLICTS if state in self.assessments or state in self.discharges]
 
 
@@ -170,25 +175,25 @@ def compare(cohort: Cohort, held: ExistingRecords) -> Comparison:
     table, assessments = _with_homes(cohort.assessments, keys, held.assessments)
     stated, regions = replace(cohort, assessments=table), stated_regions
     table, twin, left_out = _compare_assessments(table, assessments, keys, held.assessments)
-    left_out |= (assessments == State.NO_ANSWERS) & (twin == UNKNOWN) & given(table.note)
-    assessments[strangers[table.client]] = State.OTHER_PERSON
-    assessments[respelled_clients(cohort, ~known & ~strangers, held)[table.client]] = State.RESPELLED_ID
+    left_out |= (assessments == RowState.NO_ANSWERS) & (twin == UNKNOWN) & given(table.note)
+    assessments[strangers[table.client]] = RowState.OTHER_PERSON
+    assessments[respelled_clients(cohort, ~known & ~strangers, held)[table.client]] = RowState.RESPELLED_ID
     discharges = _compare_discharges(cohort, keys, held.discharges)
 
     cohort = replace(cohort, assessments=table)
     updated = np.zeros(len(client), bool)
     if known.any():
         gaining = np.zeros(len(client), bool)
-        gaining[table.client[assessments == State.NEW]] = True
-        gaining[cohort.discharges.client[discharges == State.NEW]] = True
+        gaining[table.client[assessments == RowState.NEW]] = True
+        gaining[cohort.discharges.client[discharges == RowState.NEW]] = True
         moved = gaining & ~(last_day < _last_days(keys, held.assessments))
         clients, regions, updated = _updated(cohort.clients, regions, moved, client, held.clients)
         # A client who was struck out comes back only with something new.
         updated[known] = np.where(held.clients.live[client[known]], updated[known], gaining[known])
         cohort = replace(cohort, clients=clients)
-        wrong = contradicted(cohort, keys, assessments == State.NEW, discharges == State.NEW, held)
-        assessments[wrong[table.client]] = State.IMPOSSIBLE
-        discharges[wrong[cohort.discharges.client]] = State.IMPOSSIBLE
+        wrong = contradicted(cohort, keys, assessments == RowState.NEW, discharges == RowState.NEW, held)
+        assessments[wrong[table.client]] = RowState.IMPOSSIBLE
+        discharges[wrong[cohort.discharges.client]] = RowState.IMPOSSIBLE
     return Comparison(
         stated, cohort, stated_regions, regions, client, updated, assessments, twin, left_out, discharges
     )
@@ -219,10 +224,10 @@ def _respelled(cohort: Cohort, held: ExistingRecords) -> Cohort:
 def _with_homes(table: Assessments, keys: Bits, held: ExistingAssessments) -> tuple[Assessments, Ints]:
     """A row that has only an outcome or a note becomes the clinic's assessment that it is about.
 
-    Also returns each row's State so far.
+    Also returns each row's RowState so far.
     """
     assessed = table.assessed
-    states = np.where(assessed, State.NEW, State.NO_ANSWERS).astype(np.int8)
+    states = np.where(assessed, RowState.NEW, RowState.NO_ANSWERS).astype(np.int8)
     adds = ~assessed & (given(table.outcome) | given(table.note))
     rows = np.flatnonzero(adds)
     rows = rows[~np.isin(table.client[rows], table.client[assessed])]
@@ -232,12 +237,12 @@ def _with_homes(table: Assessments, keys: Bits, held: ExistingAssessments) -> tu
     theirs = keys_of(held.client)
     home = homes(ours, table.date[rows], theirs, held.date, ASSESSMENT.hashes(theirs, vars(held)))
     known = found_in(mixed(ours, table.outcome[rows]), mixed(theirs, held.outcome))
-    states[rows[(home == SEVERAL) & given(table.outcome[rows]) & ~known]] = State.SEVERAL_ASSESSMENTS
+    states[rows[(home == SEVERAL) & given(table.outcome[rows]) & ~known]] = RowState.SEVERAL_ASSESSMENTS
     rows, home = rows[home >= 0], home[home >= 0]
     answers = table.answers.astype(np.result_type(table.answers, held.answers))
     table = replace(table, date=table.date.copy(), answers=answers, region=table.region.copy())
     table.date[rows], table.answers[rows], table.region[rows] = held.date[home], held.answers[home], ""
-    states[rows] = State.NEW
+    states[rows] = RowState.NEW
     return table, states
 
 
@@ -252,11 +257,11 @@ def _compare_assessments(
     twin, left_out = np.full(len(table), UNKNOWN), np.zeros(len(table), bool)
     if not len(held):
         return table, twin, left_out
-    ours, theirs, open_ = keys[table.client], keys_of(held.client), states == State.NEW
+    ours, theirs, open_ = keys[table.client], keys_of(held.client), states == RowState.NEW
     twin[open_] = find(ASSESSMENT.hashes(ours, vars(table)), ASSESSMENT.hashes(theirs, vars(held)))[open_]
     rows = np.flatnonzero(open_ & (twin == UNKNOWN))
     taken = found_in(day_hashes(ours[rows], table.date[rows]), day_hashes(theirs, held.date)[held.live])
-    states[rows[taken]] = State.OTHER_ANSWERS
+    states[rows[taken]] = RowState.OTHER_ANSWERS
 
     rows = np.flatnonzero(twin != UNKNOWN)
     old, outcome = twin[rows], table.outcome[rows]
@@ -273,15 +278,15 @@ def _compare_assessments(
     other_outcome[first[given(outcome) & (outcome != outcome[first])]] = True
     fixed = ~live | signed
     rules = {
-        State.OTHER_REGION: live & differs["region"],
-        State.OTHER_OUTCOME: live & differs["outcome"],
-        State.OTHER_ROW: other_outcome[first],
-        State.SIGNED_HERE: live & signed & gains["outcome"],
-        State.NO_ANSWERS: again,
-        State.PRESENT: fixed | ~np.any(list(gains.values()), axis=0),
-        State.GAINS_OUTCOME: gains["outcome"],
+        RowState.OTHER_REGION: live & differs["region"],
+        RowState.OTHER_OUTCOME: live & differs["outcome"],
+        RowState.OTHER_ROW: other_outcome[first],
+        RowState.SIGNED_HERE: live & signed & gains["outcome"],
+        RowState.NO_ANSWERS: again,
+        RowState.PRESENT: fixed | ~np.any(list(gains.values()), axis=0),
+        RowState.GAINS_OUTCOME: gains["outcome"],
     }
-    states[rows] = np.select(list(rules.values()), list(rules), State.GAINS_DETAILS)
+    states[rows] = np.select(list(rules.values()), list(rules), RowState.GAINS_DETAILS)
     left_out[rows] = np.any(list(differs.values()), axis=0) | (fixed | again) & (
         gains["note"] | gains["region"]
     )
@@ -294,7 +299,7 @@ def _compare_discharges(cohort: Cohort, keys: Bits, held: ExistingDischarges) ->
     twin = find(DISCHARGE.hashes(ours, vars(table)), DISCHARGE.hashes(theirs, vars(held)))
     held_days = discharge_day_hashes(theirs, held.date, held.disposition)[held.live]
     taken = found_in(discharge_day_hashes(ours, table.date, table.disposition), held_days)
-    return np.select([twin != UNKNOWN, taken], [State.PRESENT, State.OTHER_DISPOSITION], State.NEW)
+    return np.select([twin != UNKNOWN, taken], [RowState.PRESENT, RowState.OTHER_DISPOSITION], RowState.NEW)
 
 
 def _latest_regions(cohort: Cohort) -> tuple[Texts, Dates]:

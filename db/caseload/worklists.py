@@ -45,7 +45,7 @@ _c = caseload.c
 
 
 @dataclass(frozen=True)
-class Entry:
+class CaseloadRow:
     """A row of `schema.caseload`, which says what each field holds."""
 
     client: UUID | None = None  # a draft may have none yet
@@ -111,7 +111,7 @@ ALL, UNSORTED = Filter(), Order()
 
 @dataclass(frozen=True)
 class Listing:
-    entries: list[Entry]  # the first of them
+    entries: list[CaseloadRow]  # the first of them
     total: int
 
 
@@ -182,7 +182,7 @@ def copy_of_list(
     order: Order,
     action: Literal["list_printed", "list_exported"],
     name: str,
-) -> list[Entry]:
+) -> list[CaseloadRow]:
     """A whole list, to leave the window. It is logged first, so that no copy exists without its event."""
     unlimited = action == "list_exported" and clinic.user.role == "supervisor"
     listing = list_clients(clinic, selection, within, order, None if unlimited else COPIED_AT_MOST)
@@ -231,16 +231,17 @@ def _count(clinic: Clinic, connection: Connection, selection: Selection, within:
     return connection.execute(query).scalar_one()
 
 
-def _entries(connection: Connection, query: Select[Any]) -> list[Entry]:
-    return [Entry(*row) for row in connection.execute(query)]
+def _entries(connection: Connection, query: Select[Any]) -> list[CaseloadRow]:
+    return [CaseloadRow(*row) for row in connection.execute(query)]
 
 
-def _own_drafts(clinic: Clinic, connection: Connection, order: Order) -> list[Entry]:
+def _own_drafts(clinic: Clinic, connection: Connection, order: Order) -> list[CaseloadRow]:
     own = read_drafts(clinic, connection)
     query = _ENTRIES.where(_c.client.in_({draft.client.id for draft in own if draft.client}))
     known = {entry.client: entry for entry in _entries(connection, query)}
     entries = [
-        replace(known.get(draft.client.id if draft.client else None, Entry()), draft=draft) for draft in own
+        replace(known.get(draft.client.id if draft.client else None, CaseloadRow()), draft=draft)
+        for draft in own
     ]
     if order.keys:
         entries.sort(
@@ -250,4 +251,4 @@ def _own_drafts(clinic: Clinic, connection: Connection, order: Order) -> list[En
 
 
 _CLINICIAN = select(users.c.name).where(users.c.id == _c.clinician).scalar_subquery()
-_ENTRIES = select(*(_CLINICIAN if f.name == "clinician" else _c[f.name] for f in fields(Entry)[:-1]))
+_ENTRIES = select(*(_CLINICIAN if f.name == "clinician" else _c[f.name] for f in fields(CaseloadRow)[:-1]))

@@ -10,7 +10,7 @@ from core.columns import UNKNOWN, Bits, iso_dates
 from core.errors import UserError
 from core.files.choices import Choices
 from core.files.existing import ExistingRecords
-from core.files.import_plan import CONFLICTS, Comparison, ImportCounts, State, compare, with_lasting_ids
+from core.files.import_plan import CONFLICTS, Comparison, ImportCounts, RowState, compare, with_lasting_ids
 from core.files.reading import Reading
 from core.progress import Progress, part, quiet
 from core.records.cohort import Cohort
@@ -32,7 +32,7 @@ from db.transfer.reference_file import recognise_own_clients
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class ImportPlan:
     """What an import will do, so long as the clinic's audit log has no more than `events`."""
 
     events: int
@@ -43,7 +43,7 @@ class Plan:
 
 
 def import_cohort(
-    clinic: Clinic, cohort: Cohort, file_name: str, progress: Progress = quiet, plan: Plan | None = None
+    clinic: Clinic, cohort: Cohort, file_name: str, progress: Progress = quiet, plan: ImportPlan | None = None
 ) -> ImportCounts:
     """Add what the clinic lacks. If anything disagrees with what it holds, nothing is added.
 
@@ -82,7 +82,7 @@ def check_kind(clinic: Clinic, *, synthetic: bool) -> None:
         )
 
 
-def plan_import(clinic: Clinic, reading: Reading, progress: Progress = quiet) -> tuple[Reading, Plan]:
+def plan_import(clinic: Clinic, reading: Reading, progress: Progress = quiet) -> tuple[Reading, ImportPlan]:
     """The reading, with the rows that disagree with the clinic as problems; and the plan for the others."""
     check_kind(clinic, synthetic=reading.matched.synthetic)
     with clinic.reading("supervisor") as connection:
@@ -99,7 +99,7 @@ def _plan(
     cohort: Cohort,
     held: ExistingRecords,
     found: Comparison | None = None,
-) -> Plan:
+) -> ImportPlan:
     cohort, erased = without_erased(connection, with_lasting_ids(cohort))
     if found is None or erased:
         found = compare(cohort, held)
@@ -109,7 +109,7 @@ def _plan(
     counts = replace(
         found.counts, erased=erased, followed=covered.extended, gap=covered.gap, outlasting=covered.outlasting
     )
-    return Plan(_events(connection), held, found, covered, counts)
+    return ImportPlan(_events(connection), held, found, covered, counts)
 
 
 def _events(connection: Connection) -> int:
@@ -151,7 +151,7 @@ def _add_assessments(
     change: Change, found: Comparison, held: ExistingRecords, uuids: Uuids, progress: Progress
 ) -> None:
     table, gaining = found.cohort.assessments, found.gaining
-    rows = _in_index_order(gaining | (found.assessments == State.NEW), uuids[table.client])
+    rows = _in_index_order(gaining | (found.assessments == RowState.NEW), uuids[table.client])
     columns = vars(table.take(rows)) | {"client": uuids[table.client[rows]]}
     ids, gaining = add_records(change, schema.assessments, columns, progress), gaining[rows]
     supersede(change, held.assessments.id[found.twin[rows[gaining]]], ids[gaining], "(completed)")
@@ -159,7 +159,7 @@ def _add_assessments(
 
 def _add_discharges(change: Change, found: Comparison, uuids: Uuids, progress: Progress) -> None:
     table = found.cohort.discharges
-    table = table.take(_in_index_order(found.discharges == State.NEW, uuids[table.client]))
+    table = table.take(_in_index_order(found.discharges == RowState.NEW, uuids[table.client]))
     add_records(
         change,
         schema.discharges,

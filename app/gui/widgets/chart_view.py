@@ -3,7 +3,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintE
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.charts.painting import Frame, Picture, paint_picture
-from app.charts.spec import Chart, Reading, readings
+from app.charts.spec import Chart, Readout, readings
 from app.gui.widgets.theme import colors
 
 _REACH = 24  # pixels, from the mouse to a point
@@ -19,8 +19,8 @@ class ChartView(QWidget):
         self.picture: Picture | None = None
         self.frame: Frame | None = None
         self._instead = ""
-        self._readings: list[Reading] | None = None  # worked out when first wanted
-        self.reading: Reading | None = None
+        self._readings: list[Readout] | None = None  # worked out when first wanted
+        self.reading: Readout | None = None
         self.setMouseTracking(True)
         self.setMinimumSize(180, height)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -39,7 +39,7 @@ class ChartView(QWidget):
         self.update()
 
     @property
-    def readings(self) -> list[Reading]:
+    def readings(self) -> list[Readout]:
         if self._readings is None:
             self._readings = readings(self.chart) if self.chart else []
         return self._readings
@@ -65,7 +65,7 @@ class ChartView(QWidget):
             self.dragged.emit(frame.x_value(event.position().x()))
             return
 
-        def distance(reading: Reading) -> float:
+        def distance(reading: Readout) -> float:
             return (frame.at(reading.x, reading.y) - event.position()).manhattanLength()
 
         nearest = min(self.readings, key=distance, default=None)
@@ -87,13 +87,13 @@ class ChartView(QWidget):
         else:
             super().keyPressEvent(event)
 
-    def _read(self, reading: Reading | None) -> None:
+    def _read(self, reading: Readout | None) -> None:
         if reading != self.reading:
             self.reading = reading
             self.setAccessibleDescription(reading.text if reading else "")
             self.update()
 
-    def _paint_reading(self, painter: QPainter, frame: Frame, reading: Reading) -> None:
+    def _paint_reading(self, painter: QPainter, frame: Frame, reading: Readout) -> None:
         theme, point = colors(), frame.at(reading.x, reading.y)
         painter.setPen(QPen(theme.qt("text"), 1.5))
         painter.setBrush(Qt.BrushStyle.NoBrush)

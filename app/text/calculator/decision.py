@@ -7,7 +7,7 @@ from app.text.calculator.figures import chance, figure, told_apart
 from app.text.calculator.findings import Figure, Findings, as_typed, marked, numbered, rates, stretch, table
 from app.text.phrases import listed
 from app.text.table import ResultTable
-from core.bayes.decision import Choice, Decision, Matrix, Stretch, Trial
+from core.bayes.decision import Decision, DecisionProblem, Matrix, Stretch, Trial
 from core.bayes.entries import number_entry
 from core.stats.undefined import Undefined
 
@@ -65,11 +65,11 @@ def _stretches(decision: Decision, stretches: Sequence[Stretch]) -> str:
     return listed(stretch(*each, decision.choice.probability) for each in stretches)
 
 
-def _flip_points(choice: Choice) -> str:
+def _flip_points(choice: DecisionProblem) -> str:
     return ", ".join(told_apart(flip, choice.probability)[0] for flip in choice.flips) or "no point"
 
 
-def _now(choice: Choice) -> str:
+def _now(choice: DecisionProblem) -> str:
     """The probability, with as many places as show its side of a flip."""
     return max(
         (told_apart(choice.probability, flip)[0] for flip in [choice.probability, *choice.flips]), key=len

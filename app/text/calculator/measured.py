@@ -5,7 +5,7 @@ from dataclasses import replace
 from app.text.evaluation.terms import group_name, label
 from app.text.threshold import measured_on
 from core.evaluation.run import Run
-from core.evaluation.tables import Row
+from core.evaluation.tables import GroupResult
 from core.prediction.methods.paper import CAP
 from core.prediction.reference import Reference
 from core.stats.measured import MeasuredPair, MeasuredScores, MeasuredTest, Prefill
@@ -13,12 +13,12 @@ from core.stats.measured import MeasuredPair, MeasuredScores, MeasuredTest, Pref
 NOTHING_MEASURED = "Nothing is measured until a reference is published"
 
 
-def as_test(run: Run, row: Row, method: str) -> MeasuredTest:
+def as_test(run: Run, row: GroupResult, method: str) -> MeasuredTest:
     source = _source(label(run, method), None if row == run.pooled else row)
     return MeasuredTest(source, row.confusion(method), run.synthetic)
 
 
-def as_pair(run: Run, row: Row, first: str, second: str) -> MeasuredPair:
+def as_pair(run: Run, row: GroupResult, first: str, second: str) -> MeasuredPair:
     names = label(run, first), label(run, second)
     source = _source(" and ".join(names), None if row == run.pooled else row)
     return MeasuredPair(source, names, *row.joint(first, second), run.synthetic)
@@ -45,5 +45,5 @@ def offers(reference: Reference) -> dict[str, Prefill]:
     return found
 
 
-def _source(methods: str, row: Row | None = None) -> str:
+def _source(methods: str, row: GroupResult | None = None) -> str:
     return f"{methods} in {group_name(row)}" if row else f"{methods} on all held-out clients"

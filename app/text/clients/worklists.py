@@ -18,7 +18,7 @@ from core.numbers import percent
 from core.records.episodes import Status
 from core.records.referrals import URGENCIES
 from db.caseload.summary import UNDATED
-from db.caseload.worklists import UNSORTED, Due, Entry, Key, Order, OwnDrafts, Search, Selection
+from db.caseload.worklists import UNSORTED, CaseloadRow, Due, Key, Order, OwnDrafts, Search, Selection
 
 KEYS = "Enter opens  ·  Ctrl+N assesses"
 SAVED_LIST = "Saved {clients} in {file}. It holds names, and is not encrypted."
@@ -43,14 +43,14 @@ class Calendar:
 
 
 @dataclass(frozen=True)
-class Field:
+class ListColumn:
     """A column, and the order that a click on it gives."""
 
     title: str
-    text: Callable[[Entry, Calendar], str]
+    text: Callable[[CaseloadRow, Calendar], str]
     order: Order = UNSORTED
     number: bool = False
-    tone: Callable[[Entry], Tone] | None = None
+    tone: Callable[[CaseloadRow], Tone] | None = None
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Worklist:
     title: str
     about: Callable[[Calendar], str]
     select: Callable[[Calendar], Selection | None]  # None where the instrument has no use for the list
-    fields: tuple[Field, ...]
+    fields: tuple[ListColumn, ...]
     order: Order = UNSORTED
     empty: str = "Nobody is on this list."
     only_if_any: bool = False  # it is not offered while it is empty
@@ -92,50 +92,50 @@ def _outcome_missing(now: Calendar) -> Due:
     return Due("awaiting", last=now.ago(window.latest + 1) if window else None, former_too=True)
 
 
-ID = Field("Id", lambda e, _: e.client_id, _by("client_id"))
-NAME = Field("Name", lambda e, _: e.name if e.client else "No client yet", _by("search"))
-BORN = Field("Born", lambda e, _: _day(e.birth_date), _by("birth_date"))
-STATUS = Field(
+ID = ListColumn("Id", lambda e, _: e.client_id, _by("client_id"))
+NAME = ListColumn("Name", lambda e, _: e.name if e.client else "No client yet", _by("search"))
+BORN = ListColumn("Born", lambda e, _: _day(e.birth_date), _by("birth_date"))
+STATUS = ListColumn(
     "Status",
     lambda e, _: STATUSES[Status(e.status)] if e.client else "",
     _by("status"),
     tone=lambda e: STATUS_TONES[e.status],
 )
-REGION = Field("Region", lambda e, _: e.region, _by("region"))
-CLINICIAN = Field("Clinician", lambda e, _: e.clinician or "", _by("clinician"))
-ASSESSED = Field("Last assessed", lambda e, _: _day(e.assessed), _by("assessed"))
-ESTIMATE = Field(
+REGION = ListColumn("Region", lambda e, _: e.region, _by("region"))
+CLINICIAN = ListColumn("Clinician", lambda e, _: e.clinician or "", _by("clinician"))
+ASSESSED = ListColumn("Last assessed", lambda e, _: _day(e.assessed), _by("assessed"))
+ESTIMATE = ListColumn(
     "Estimate",
     lambda e, _: "–" if e.estimate is None else percent(e.estimate, 0),
     _by("estimate", descending=True),
     number=True,
 )
-URGENCY = Field(
+URGENCY = ListColumn(
     "Urgency",
     lambda e, _: URGENCY_LABELS[URGENCIES[e.urgency or 0]],
     _by("urgency", "referred"),
     tone=lambda e: "text" if e.urgency else "bad",
 )
-DISCIPLINE = Field(
+DISCIPLINE = ListColumn(
     "Discipline",
     lambda e, _: ", ".join(
         label for code, label in DISCIPLINES.items() if code in (e.disciplines or "").split()
     ),
     _by("disciplines"),
 )
-SENT = Field(
+SENT = ListColumn(
     "Sent", lambda e, _: _day(e.sent) or "Not yet", _by("sent"), tone=lambda e: "text" if e.sent else "warn"
 )
-WAITED = Field("Days", lambda e, now: _days_since(e.referred, now), _by("referred"), number=True)
-REVIEW = Field("Review on", lambda e, _: _day(e.review), _by("review"))
-REASSESS = Field("Due since", lambda e, now: _day(e.assessed, now.reassessment_days), _by("assessed"))
-BASELINE = Field("Baseline", lambda e, _: _day(e.awaiting), _by("awaiting"))
-FOLLOW_UP = Field("Due by", lambda e, now: _day(e.awaiting, _window_end(now)), _by("awaiting"))
-FLAWED = Field("Record dated", lambda e, _: _day(e.flawed), _by("flawed"))
-ANSWERED = Field(
+WAITED = ListColumn("Days", lambda e, now: _days_since(e.referred, now), _by("referred"), number=True)
+REVIEW = ListColumn("Review on", lambda e, _: _day(e.review), _by("review"))
+REASSESS = ListColumn("Due since", lambda e, now: _day(e.assessed, now.reassessment_days), _by("assessed"))
+BASELINE = ListColumn("Baseline", lambda e, _: _day(e.awaiting), _by("awaiting"))
+FOLLOW_UP = ListColumn("Due by", lambda e, now: _day(e.awaiting, _window_end(now)), _by("awaiting"))
+FLAWED = ListColumn("Record dated", lambda e, _: _day(e.flawed), _by("flawed"))
+ANSWERED = ListColumn(
     "Answered", lambda e, now: progress(now.instrument, e.draft.content.answers) if e.draft else ""
 )
-SAVED = Field("Saved", lambda e, _: local_time(e.draft.saved_at) if e.draft and e.draft.saved_at else "")
+SAVED = ListColumn("Saved", lambda e, _: local_time(e.draft.saved_at) if e.draft and e.draft.saved_at else "")
 _WHO = (ID, NAME, STATUS, REGION, CLINICIAN)
 
 CLIENTS = Worklist(

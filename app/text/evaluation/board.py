@@ -21,7 +21,7 @@ from app.text.table import COUNT, WHOLE_PERCENT, Heading, Mark, ResultTable, Val
 from core.dates import local_time
 from core.evaluation.monitoring import dated, unexpected
 from core.evaluation.run import Run
-from core.evaluation.tables import Row
+from core.evaluation.tables import GroupResult
 from core.evaluation.verdicts import clearly_better, skilled
 from core.numbers import counted, percent
 from core.prediction.methods import DEFAULT_METHODS, METHODS
@@ -155,7 +155,7 @@ def limits(run: Run) -> list[str]:
     return [*texts, "The technical report gives the method, the intervals and every table."]
 
 
-def _guide(run: Run, row: Row) -> Mark:
+def _guide(run: Run, row: GroupResult) -> Mark:
     if row.too_small:
         return TOO_SMALL
     better = clearly_better(run, row, _CAP, _KNN)

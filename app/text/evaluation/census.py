@@ -6,7 +6,7 @@ from app.text.evaluation.terms import AUC, AUC_NOTE, CLIENTS, MEASURES, METHOD, 
 from app.text.outcomes import LEFT_OUT, rule_lines
 from app.text.table import PERCENT, Heading, ResultTable, Value
 from core.evaluation.run import Run
-from core.evaluation.tables import Row
+from core.evaluation.tables import GroupResult
 from core.numbers import counted, decimal, percent
 from core.prediction.methods.paper import KNN
 from core.records.cases import LeftOut
@@ -131,7 +131,7 @@ def room_said(run: Run) -> Iterator[str]:
         )
 
 
-def _by_room(run: Run) -> tuple[Row, Row] | None:
+def _by_room(run: Run) -> tuple[GroupResult, GroupResult] | None:
     """None unless there are both kinds of client, and a report has not folded them together."""
     rows = run.tables.get("room", ())
     return (rows[0], rows[1]) if len(rows) == 2 else None

@@ -24,7 +24,7 @@ from app.text.evaluation.terms import (
 from app.text.table import COUNT, HUNDREDTHS, P_VALUE, Heading, Mark, ResultTable, Value
 from core.evaluation.groups import Grouping
 from core.evaluation.run import Run
-from core.evaluation.tables import FEWEST, Row
+from core.evaluation.tables import FEWEST, GroupResult
 from core.evaluation.verdicts import clearly_better, more_informative, rival, skilled
 from core.stats.paired import PairedTests
 
@@ -93,7 +93,7 @@ def columns_of(run: Run, methods: Sequence[str], measures: Sequence[Heading]) ->
     return [(h, m) for h in measures for m in methods if h is not AUC or m in run.pooled.auc]
 
 
-def verdict(run: Run, row: Row, first: str, second: str) -> tuple[Mark, ...]:
+def verdict(run: Run, row: GroupResult, first: str, second: str) -> tuple[Mark, ...]:
     if row.too_small:
         return (TOO_SMALL,)
     better = more_informative(run, row, first, second)
@@ -209,6 +209,6 @@ def _with_verdicts(table: ResultTable, run: Run, grouping: Grouping, first: str,
     return replace(table, headings=[*table.headings, Heading("Verdict", "verdict")], rows=rows)
 
 
-def _beyond_chance(run: Run, row: Row, first: str, second: str) -> tuple[Mark]:
+def _beyond_chance(run: Run, row: GroupResult, first: str, second: str) -> tuple[Mark]:
     better = clearly_better(run, row, first, second)
     return (TOO_SMALL if row.too_small else Mark(label(run, better) if better else "Neither"),)

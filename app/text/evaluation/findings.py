@@ -22,7 +22,7 @@ from app.text.phrases import capital, listed
 from core.evaluation.groups import Grouping
 from core.evaluation.kcurve import mean_curve
 from core.evaluation.run import Run
-from core.evaluation.tables import FEWEST, Row
+from core.evaluation.tables import FEWEST, GroupResult
 from core.evaluation.verdicts import clearly_better, more_informative, most_missed, rival, skilled
 from core.numbers import counted, decimal, percent
 from core.prediction.methods import DEFAULT_METHODS
@@ -159,7 +159,7 @@ def choice_of_k(run: Run) -> Iterator[str]:
     )
 
 
-def _certainty(row: Row, clear: bool) -> str:
+def _certainty(row: GroupResult, clear: bool) -> str:
     return "too few to judge" if row.too_small else "beyond chance" if clear else "could be chance"
 
 
@@ -190,7 +190,7 @@ def _meaning(run: Run) -> Iterator[str]:
             yield "That could be chance."
 
 
-def _wins(run: Run, rows: Sequence[Row], method: str) -> str:
+def _wins(run: Run, rows: Sequence[GroupResult], method: str) -> str:
     won = [row for row in rows if more_informative(run, row, _CAP, _KNN) == method]
     clear = sum(clearly_better(run, row, _CAP, _KNN) == method for row in won)
     return f"{len(won)} (beyond chance in {clear or 'none'})" if won else "none"
@@ -248,5 +248,5 @@ def _other(method: str) -> str:
     return _KNN if method == _CAP else _CAP
 
 
-def _listed(rows: Sequence[Row]) -> str:
+def _listed(rows: Sequence[GroupResult]) -> str:
     return listed([group_name(row) for row in rows]) if len(rows) <= _MOST_NAMED else f"{len(rows)} regions"

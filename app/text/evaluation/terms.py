@@ -12,7 +12,7 @@ from core.evaluation.groups import AGE_BANDS, AT_BEST, NOT_RECORDED, ROOM, Group
 from core.evaluation.intake import Mix
 from core.evaluation.run import Run
 from core.evaluation.study import NO_REGION
-from core.evaluation.tables import POOLED, Row
+from core.evaluation.tables import POOLED, GroupResult
 from core.instruments.instrument import Instrument
 from core.numbers import counted, percent
 from core.prediction.methods.paper import CAP
@@ -90,15 +90,15 @@ def group_heading(grouping: Grouping) -> Heading:
     return Heading(GROUPINGS[grouping], grouping)
 
 
-def group_name(row: Row | Mix) -> str:
+def group_name(row: GroupResult | Mix) -> str:
     return _GROUPS.get(row.label, row.label)
 
 
-def group_cell(row: Row) -> Value:
+def group_cell(row: GroupResult) -> Value:
     return Named(group_name(row), POOLED) if row.label == POOLED else group_name(row)
 
 
-def group_in_words(grouping: Grouping, row: Row) -> str:
+def group_in_words(grouping: Grouping, row: GroupResult) -> str:
     """A bare number would read as a count."""
     return f"{GROUPINGS[grouping].lower()} {row.label}" if row.label.isdigit() else group_name(row)
 

@@ -8,7 +8,7 @@ from core.instruments.instrument import Instrument
 from core.instruments.rule import titled
 
 
-class Reason(NamedTuple):
+class RuleLine(NamedTuple):
     favours: bool | None  # whether it speaks for the rule's being triggered; None while it is open
     label: str
     detail: str
@@ -40,12 +40,12 @@ def cap_verdict(cap: CapResult) -> str:
     return f"Level {cap.level}: {dict(cap.levels).get(cap.level, 'Not triggered')}"
 
 
-def cap_reasons(instrument: Instrument, cap: CapResult) -> list[Reason]:
+def cap_reasons(instrument: Instrument, cap: CapResult) -> list[RuleLine]:
     """One for all the exclusions together, and one for each condition."""
     names = {item.id: item.label for item in instrument.items}
     names |= {scale.id: scale.label for scale in instrument.all_scales}
     reasons = [
-        Reason(
+        RuleLine(
             c.met,
             c.label,
             _count(c),
@@ -68,12 +68,12 @@ def _count(condition: ConditionResult) -> str:
     )
 
 
-def _exclusions(cap: CapResult) -> Reason:
+def _exclusions(cap: CapResult) -> RuleLine:
     holding, open_ = ([c.label for c in cap.exclusions if c.met is state] for state in (True, None))
     if holding:
-        return Reason(False, "Excluded", ", ".join(holding), "")
+        return RuleLine(False, "Excluded", ", ".join(holding), "")
     if len(open_) == 1:
-        return Reason(None, "No exclusion", f"Open: “{open_[0]}” is still to rule out", "")
+        return RuleLine(None, "No exclusion", f"Open: “{open_[0]}” is still to rule out", "")
     if open_:
-        return Reason(None, "No exclusion", f"Open: {len(open_)} still to rule out", ", ".join(open_))
-    return Reason(True, "No exclusion", f"Met: all {len(cap.exclusions)} ruled out", "")
+        return RuleLine(None, "No exclusion", f"Open: {len(open_)} still to rule out", ", ".join(open_))
+    return RuleLine(True, "No exclusion", f"Met: all {len(cap.exclusions)} ruled out", "")

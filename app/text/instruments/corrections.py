@@ -38,7 +38,7 @@ EXPORTED = "Wrote {path}."
 _Facts = Iterator[tuple[str, str]]
 
 
-class Change(NamedTuple):
+class Difference(NamedTuple):
     what: str
     before: str
     after: str
@@ -51,10 +51,10 @@ def version_name(instrument: Instrument) -> str:
     return f"{instrument.title}, {version_of(instrument)}"
 
 
-def changes(before: Instrument, after: Instrument) -> list[Change]:
+def changes(before: Instrument, after: Instrument) -> list[Difference]:
     old, new = (_gathered(_facts(each, before.position)) for each in (before, after))
     return [
-        Change(what, old.get(what) or "none", new.get(what) or "none")
+        Difference(what, old.get(what) or "none", new.get(what) or "none")
         for what in new | old
         if old.get(what, "") != new.get(what, "")
     ]

@@ -10,7 +10,7 @@ from functools import reduce
 import numpy as np
 
 from core.columns import UNKNOWN, Bools, Coded, Dates, numbered
-from core.files.import_plan import CONFLICTS, State
+from core.files.import_plan import CONFLICTS, RowState
 from core.files.matching import Matched
 from core.files.parts import Part
 from core.files.problems import Fault
@@ -95,7 +95,7 @@ def gather_details(matched: Matched, table: Assessments, sound: Bools) -> Iterat
     rows = rows[(home == SEVERAL) & given(table.outcome[rows])]
     # A query may repeat a client's outcome on each of their rows.
     said = np.isin(table.client[rows] * 3 + table.outcome[rows], (table.client * 3 + table.outcome)[assessed])
-    yield Fault(rows[~said], matched.columns.get(Part.OUTCOME), CONFLICTS[State.SEVERAL_ASSESSMENTS][1])
+    yield Fault(rows[~said], matched.columns.get(Part.OUTCOME), CONFLICTS[RowState.SEVERAL_ASSESSMENTS][1])
 
 
 def _spread_regions(table: Assessments, assessed: Bools, sound: Bools) -> None:

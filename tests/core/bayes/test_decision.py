@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.bayes.decision import Choice, Decision, Stakeholder, Trial
+from core.bayes.decision import Decision, DecisionProblem, Stakeholder, Trial
 from core.bayes.single import Accuracy
 from core.stats.costs import Costs
 
@@ -17,7 +17,7 @@ GRID = [F(n, 101) for n in range(1, 101)]
 
 def choice(matrix, *chances):
     chances = [F(each) for each in chances]
-    return Choice([[F(cell) for cell in row] for row in matrix], [*chances, 1 - sum(chances)])
+    return DecisionProblem([[F(cell) for cell in row] for row in matrix], [*chances, 1 - sum(chances)])
 
 
 @st.composite

@@ -13,7 +13,7 @@ from app.gui.screens.assessment.items.row import ItemRow
 from app.gui.screens.assessment.items.rows import FRAMELESS, CodeRow
 from app.gui.screens.assessment.items.scales import ScaleStrip
 from app.gui.screens.assessment.items.sheet import ItemSheet
-from app.gui.screens.assessment.plan import Plan
+from app.gui.screens.assessment.plan import PlanFields
 from app.gui.widgets.basics import Card
 from app.gui.widgets.inputs import TextInput
 from app.gui.widgets.theme import font
@@ -50,7 +50,7 @@ class Form(Card):
         self.note = QPlainTextEdit(placeholderText="Note", tabChangesFocus=True)
         self.note.setAccessibleName("Note")
         self.note.setFixedHeight(48)
-        self.plan = Plan()
+        self.plan = PlanFields()
         self._referred = False
         self.reason = TextInput("Reason for amending", hint="Reason for amending (required)")
 

@@ -20,7 +20,7 @@ from db.records.drafts import Draft
 _STATUS_WIDTH = 120  # is allowed for, whatever it says, so that saving never moves the form
 
 
-class Heading(QWidget):
+class FormHeading(QWidget):
     def __init__(self, *, synthetic: bool) -> None:
         super().__init__()
         self._name, self._standing = ElidedLabel("", "title"), Label("", "strong")

@@ -12,7 +12,7 @@ from core.dates import parse_coming_date
 from db.records.drafts import Content, Decision
 
 
-class Plan(QWidget):
+class PlanFields(QWidget):
     changed = Signal()
 
     def __init__(self) -> None:

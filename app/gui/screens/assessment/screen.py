@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QWidget
 from app.gui.screens.assessment.autosave import Autosave
 from app.gui.screens.assessment.finishing import Finishing
 from app.gui.screens.assessment.form import Form
-from app.gui.screens.assessment.heading import Heading
+from app.gui.screens.assessment.heading import FormHeading
 from app.gui.screens.assessment.past import PastNotice
 from app.gui.screens.assessment.result.view import ResultView
 from app.gui.screens.clients.dialogs.picker import ClientPicker
@@ -48,7 +48,7 @@ class AssessmentScreen(QWidget):
         self._held = False
         self._wanted: Draft | Record | None = None  # to be shown after that
 
-        self._heading = heading = Heading(synthetic=workspace.clinic.synthetic)
+        self._heading = heading = FormHeading(synthetic=workspace.clinic.synthetic)
         self.form, self.view = Form(self._clinic.instrument), ResultView(workspace)
         self._problem, self._warning = Notice(tone="bad"), Notice(tone="warn")
         self._past = PastNotice(self._clinic)

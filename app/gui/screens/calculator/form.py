@@ -51,7 +51,7 @@ class _ShareField(_TextField):
                 self.unit.setText(f"= {chance(parse_share(self.text()))}")
 
 
-class Form(QWidget, Generic[In]):
+class TopicForm(QWidget, Generic[In]):
     """Subclasses `build` it from `inputs`, which happens again whenever its rows or its kind change."""
 
     changed = Signal()

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QLayout, QWidget
 
-from app.gui.screens.calculator.form import NUMBER_WIDTH, REMOVER_WIDTH, Form, grid, labelled, section
+from app.gui.screens.calculator.form import NUMBER_WIDTH, REMOVER_WIDTH, TopicForm, grid, labelled, section
 from app.gui.widgets.basics import ElidedLabel, Label, Piece, panel, row, small_print
 from app.text.calculator import hints as words
 from app.text.calculator.pair import GROUPS, pattern_name
@@ -34,15 +34,15 @@ _COUNT_WIDTH = 78
 _Line = list[QWidget | str | None]
 
 
-def _other_base_rate(form: Form[Any], entry: Text) -> QLayout:
+def _other_base_rate(form: TopicForm[Any], entry: Text) -> QLayout:
     return labelled(form.share(entry, "Base rate", hint="the sample's"))
 
 
-def _rates(form: Form[Any], rates: Rates) -> list[QWidget]:
+def _rates(form: TopicForm[Any], rates: Rates) -> list[QWidget]:
     return [form.share(rates.sensitivity, "Sensitivity"), form.share(rates.specificity, "Specificity")]
 
 
-def _test(form: Form[Any], test: NamedTest, number: int) -> _Line:
+def _test(form: TopicForm[Any], test: NamedTest, number: int) -> _Line:
     return [
         form.name(test.name, f"Test {number} name", f"Test {number}"),
         form.share(test.rates.sensitivity, f"Test {number} sensitivity", width=NUMBER_WIDTH - 10),
@@ -50,7 +50,7 @@ def _test(form: Form[Any], test: NamedTest, number: int) -> _Line:
     ]
 
 
-class SingleForm(Form[SingleInputs]):
+class SingleForm(TopicForm[SingleInputs]):
     def build(self) -> list[Piece]:
         inputs = self.inputs
         starts: dict[Start, str] = {"rates": "From rates", "counts": "From 2×2 counts"}
@@ -64,7 +64,7 @@ class SingleForm(Form[SingleInputs]):
         return [start, counts, _other_base_rate(self, inputs.other_base_rate)]
 
 
-class SeriesForm(Form[SeriesInputs]):
+class SeriesForm(TopicForm[SeriesInputs]):
     def build(self) -> list[Piece]:
         tests, base_rate = self.inputs.tests, labelled(self.share(self.inputs.base_rate, "Base rate"))
         results: dict[TestResult, str] = {
@@ -88,7 +88,7 @@ class SeriesForm(Form[SeriesInputs]):
         ]
 
 
-class PairForm(Form[PairInputs]):
+class PairForm(TopicForm[PairInputs]):
     def build(self) -> list[Piece]:
         starts: dict[Start, str] = {
             "rates": "From rates and correlations",
@@ -129,7 +129,7 @@ class PairForm(Form[PairInputs]):
         ]
 
 
-class CuttingForm(Form[CuttingInputs]):
+class CuttingForm(TopicForm[CuttingInputs]):
     def build(self) -> list[Piece]:
         inputs, clinic = self.inputs, self.inputs.kind.value == "clinic"
         kinds: dict[ScoreKind, str] = {
@@ -178,7 +178,7 @@ class CuttingForm(Form[CuttingInputs]):
         return [labelled(base_rate), grid(*lines, heads=("", "Mean", "SD"))]
 
 
-class DecisionForm(Form[DecisionInputs]):
+class DecisionForm(TopicForm[DecisionInputs]):
     def __init__(self) -> None:
         super().__init__()
         # Each repeats a name typed elsewhere, or its stand-in.

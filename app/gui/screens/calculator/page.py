@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from app.charts.painting import Picture
-from app.gui.screens.calculator.form import Form, In
+from app.gui.screens.calculator.form import In, TopicForm
 from app.gui.screens.calculator.table import TableCard
 from app.gui.screens.calculator.views import PictureCard, Summary
 from app.gui.widgets.basics import Button, Card, Piece, column, row, scrolling
@@ -27,7 +27,7 @@ R = TypeVar("R")
 GAP = 10
 
 
-class Page(QWidget, Generic[In, R]):
+class TopicPage(QWidget, Generic[In, R]):
     """R is core's result. A subclass says how to get, describe and draw it, and lays out the cards."""
 
     updated = Signal()
@@ -35,7 +35,7 @@ class Page(QWidget, Generic[In, R]):
     topic: ClassVar[Topic]
     scenario: Scenario[In]  # the form types straight into its inputs
 
-    def __init__(self, form: Form[In], tables: Sequence[TableCard], pictures: int) -> None:
+    def __init__(self, form: TopicForm[In], tables: Sequence[TableCard], pictures: int) -> None:
         super().__init__()
         self.form, self.summary, self.tables = form, Summary(), tables
         self.pictures = [PictureCard() for _ in range(pictures)]

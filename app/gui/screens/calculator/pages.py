@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QGridLayout, QLayout, QWidget
 from app.charts import calculator as plots
 from app.charts.painting import Picture
 from app.gui.screens.calculator.forms import CuttingForm, DecisionForm, PairForm, SeriesForm, SingleForm
-from app.gui.screens.calculator.page import GAP, Page
+from app.gui.screens.calculator.page import GAP, TopicPage
 from app.gui.screens.calculator.table import TableCard
 from app.gui.widgets.basics import Button, Label, Piece, column, panel, row
 from app.text.calculator import cutting, decision, pair, prefill, series, single
@@ -43,7 +43,7 @@ def _dragged(share: float) -> Fraction:
     return Fraction(round(share * steps), steps)
 
 
-class _OneTestPage(Page[SingleInputs, OneTest]):
+class _OneTestPage(TopicPage[SingleInputs, OneTest]):
     def read(self, inputs: SingleInputs) -> OneTest:
         return inputs.read()
 
@@ -94,7 +94,7 @@ class BettingPage(_OneTestPage):
         return single.describe_betting(result), plots.of_betting(result)
 
 
-class SeriesPage(Page[SeriesInputs, Series]):
+class SeriesPage(TopicPage[SeriesInputs, Series]):
     topic = "series"
 
     def __init__(self) -> None:
@@ -130,7 +130,7 @@ class SeriesPage(Page[SeriesInputs, Series]):
         return None if isinstance(after, Undefined) else prefill.as_decision(self.scenario, after)
 
 
-class PairPage(Page[PairInputs, Pair]):
+class PairPage(TopicPage[PairInputs, Pair]):
     topic = "pair"
 
     def __init__(self) -> None:
@@ -145,7 +145,7 @@ class PairPage(Page[PairInputs, Pair]):
         return pair.describe(result), plots.of_pair(result)
 
 
-class CuttingPage(Page[CuttingInputs, Cutting]):
+class CuttingPage(TopicPage[CuttingInputs, Cutting]):
     topic = "cutting"
 
     def __init__(self) -> None:
@@ -207,7 +207,7 @@ class CuttingPage(Page[CuttingInputs, Cutting]):
         return prefill.as_one_test(self.scenario, result.base_rate, result.accuracy)
 
 
-class DecisionPage(Page[DecisionInputs, Decision]):
+class DecisionPage(TopicPage[DecisionInputs, Decision]):
     topic = "decision"
 
     def __init__(self) -> None:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtWidgets import QApplication, QMenu, QTabWidget, QWidget
 
-from app.gui.screens.calculator.page import Page
+from app.gui.screens.calculator.page import TopicPage
 from app.gui.screens.calculator.pages import (
     BettingPage,
     CuttingPage,
@@ -30,7 +30,7 @@ from core.stats.measured import MeasuredScores, Prefill
 from db.analysis.scenarios import SavedScenario
 
 P = TypeVar("P", bound=Prefill)
-_PAGES: Mapping[Topic, Callable[[], Page[Any, Any]]] = {
+_PAGES: Mapping[Topic, Callable[[], TopicPage[Any, Any]]] = {
     page.topic: page for page in (SinglePage, SeriesPage, PairPage, CuttingPage, BettingPage, DecisionPage)
 }
 _ONE_TEST: set[Topic] = {"single", "betting"}  # two views of the same figures
@@ -40,7 +40,7 @@ class CalculatorScreen(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._pages: dict[Topic, Page[Any, Any]] = {}
+        self._pages: dict[Topic, TopicPage[Any, Any]] = {}
         self._one_test = starting("single")
         self._names: dict[Topic, str] = {}  # of the saved scenarios that are open
         self._replaced: list[Scenario[Inputs]] = []
@@ -76,7 +76,7 @@ class CalculatorScreen(QWidget):
         self._follow_tab()
 
     @property
-    def page(self) -> Page[Any, Any]:
+    def page(self) -> TopicPage[Any, Any]:
         return self._page(list(TOPICS)[self.tabs.currentIndex()])
 
     def receive(self, given: Prefill) -> None:
@@ -106,7 +106,7 @@ class CalculatorScreen(QWidget):
             scenario = prefill.keeping_matrix(scenario, self._pages["decision"].scenario)
         self.show_scenario(scenario)
 
-    def _page(self, topic: Topic) -> Page[Any, Any]:
+    def _page(self, topic: Topic) -> TopicPage[Any, Any]:
         """Each is built when first wanted."""
         if topic not in self._pages:
             page = self._pages[topic] = _PAGES[topic]()

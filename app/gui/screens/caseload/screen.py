@@ -21,7 +21,7 @@ from app.gui.widgets.jobs import Job
 from app.gui.widgets.synthetic import synthetic_labels
 from app.gui.workspace import Workspace
 from app.text.clients.worklists import KEYS
-from db.caseload.worklists import Entry, Overview, read_overview
+from db.caseload.worklists import CaseloadRow, Overview, read_overview
 from db.records.clients import Client
 
 if TYPE_CHECKING:
@@ -180,7 +180,7 @@ class CaseloadScreen(QWidget):
             self.finder.leave_search()
             self.finder.start_over()
 
-    def _open(self, entry: Entry) -> None:
+    def _open(self, entry: CaseloadRow) -> None:
         if entry.draft:
             self._workspace.show_assessment.emit(entry.draft)
         elif entry.client:

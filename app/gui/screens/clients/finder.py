@@ -13,16 +13,24 @@ from app.gui.widgets.basics import Label, column, row, small_print
 from app.gui.widgets.inputs import TextInput
 from app.gui.widgets.jobs import Job
 from app.gui.widgets.tables import Column, Table
-from app.text.clients.worklists import CLIENTS, CLINICIAN, Calendar, Field, Worklist, search_for
+from app.text.clients.worklists import CLIENTS, CLINICIAN, Calendar, ListColumn, Worklist, search_for
 from core.numbers import counted
-from db.caseload.worklists import DEFAULT_REASSESSMENT_DAYS, PAGE, Entry, Filter, Listing, Order, list_clients
+from db.caseload.worklists import (
+    DEFAULT_REASSESSMENT_DAYS,
+    PAGE,
+    CaseloadRow,
+    Filter,
+    Listing,
+    Order,
+    list_clients,
+)
 from db.clinic import Clinic
 
 
 class Finder(QWidget):
     """The arrow keys and Enter work on the list while the typing goes on in `box`, which its owner places."""
 
-    chosen = Signal(object)  # an Entry
+    chosen = Signal(object)  # a CaseloadRow
     turned = Signal()  # to another list, search or order, or back to this one
     settled = Signal()  # the list has been filled, or could not be
 
@@ -32,11 +40,11 @@ class Finder(QWidget):
         self.now = Calendar(clinic.instrument, date.today(), DEFAULT_REASSESSMENT_DAYS)
         self.within, self.order = Filter(), CLIENTS.order
         self._worklist, self._total = CLIENTS, 0
-        self._fields: list[Field] = []  # those in view
+        self._fields: list[ListColumn] = []  # those in view
         self._searching = False  # the rows are still those of the letters before
         self.choosing = False  # Enter was pressed, and waits for the search
         self.box = TextInput("Search clients", hint="Search by name, id or birth date")
-        self.table = Table[Entry]("Clients", empty="Looking…", copyable=False, one_row=True)
+        self.table = Table[CaseloadRow]("Clients", empty="Looking…", copyable=False, one_row=True)
         self.table.spreads = True
         self._summary = small_print()
         self.setLayout(column((self.table, 1), row((self._summary, 1), Label(keys, "small", "muted"))))
@@ -125,7 +133,7 @@ class Finder(QWidget):
             self.chosen.emit(entries[0])
         self.settled.emit()
 
-    def _column(self, field: Field) -> Column[Entry]:
+    def _column(self, field: ListColumn) -> Column[CaseloadRow]:
         sorted_by = bool(field.order.keys) and field.order.keys == self.order.keys
         title = f"{field.title} {'▼' if self.order.descending else '▲'}" if sorted_by else field.title
         now = self.now
@@ -155,10 +163,10 @@ class Finder(QWidget):
         self.settled.emit()
 
 
-def _place(entry: Entry | None, entries: Sequence[Entry]) -> int:
+def _place(entry: CaseloadRow | None, entries: Sequence[CaseloadRow]) -> int:
     """Where it now is, so that the highlight stays on the same client; otherwise the top."""
 
-    def identity(each: Entry) -> object:
+    def identity(each: CaseloadRow) -> object:
         return each.draft.id if each.draft else each.client
 
     return next(

@@ -8,7 +8,7 @@ from app.text.calculator.measured import as_pair, as_scores, as_test
 from app.text.evaluation.findings import in_words
 from app.text.evaluation.terms import group_name, label, outcome
 from core.evaluation.run import Run
-from core.evaluation.tables import Row
+from core.evaluation.tables import GroupResult
 
 
 class MatrixPanel(Card):
@@ -52,7 +52,7 @@ class MatrixPanel(Card):
             row(grid, (column(self._title, self._words, None, spacing=3), 1), links, spacing=28)
         )
 
-    def show_row(self, group: Row, method: str, pair: tuple[str, str]) -> None:
+    def show_row(self, group: GroupResult, method: str, pair: tuple[str, str]) -> None:
         self._row, self._method, self._pair = group, method, pair
         run, counts = self._run, group.confusion(method)
         lines = ((counts.tp, counts.fp), (counts.fn, counts.tn), (counts.positives, counts.negatives))

@@ -17,7 +17,7 @@ from core.files.tables.opening import read_grid
 from core.progress import Progress, part
 from core.records.extracts import end_matters
 from db.clinic import Clinic
-from db.transfer.imports import Plan, check_kind, plan_import, remembered_choices
+from db.transfer.imports import ImportPlan, check_kind, plan_import, remembered_choices
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +25,7 @@ class Preview:
     """What importing would do."""
 
     reading: Reading
-    plan: Plan
+    plan: ImportPlan
     incomplete: int
     notes: list[str]
     slips: list[str]

@@ -16,7 +16,7 @@ from core.instruments.instrument import Instrument
 from core.instruments.versions import same_results
 from db.records.instrument_versions import Correction, correct_instrument, propose_correction
 
-CHANGE_COLUMNS: list[Column[words.Change]] = [
+CHANGE_COLUMNS: list[Column[words.Difference]] = [
     Column("What", lambda change: change.what),
     Column("Before", lambda change: change.before, stretch=True, tone=lambda _: "muted"),
     Column("After", lambda change: change.after, stretch=True),

@@ -18,7 +18,7 @@ from core.instruments.versions import same_results
 from core.saving import save_bytes
 from db.records.instrument_versions import InstrumentVersion, instrument_toml, instrument_versions
 
-_Row = tuple[InstrumentVersion, list[words.Change]]
+_Row = tuple[InstrumentVersion, list[words.Difference]]
 _COLUMNS: list[Column[_Row]] = [
     Column("Version", lambda r: f"{r[0].after.version} ({r[0].after.fingerprint})"),
     Column("Where", lambda r: "Here" if r[0].here else "A workstation"),

@@ -33,7 +33,7 @@ from core.evaluation.monitoring import (
     unusual_mix,
 )
 from core.evaluation.run import Run
-from core.evaluation.tables import POOLED, Row
+from core.evaluation.tables import POOLED, GroupResult
 from core.numbers import percent
 from core.prediction.methods import DEFAULT_METHODS
 from core.prediction.methods.paper import KNN
@@ -249,11 +249,11 @@ def _bias(run: Run) -> str:
     return f"Over all years together the estimates ran high: {_observed(run, run.pooled)}."
 
 
-def _above(run: Run, grouping: Grouping, row: Row) -> bool:
+def _above(run: Run, grouping: Grouping, row: GroupResult) -> bool:
     return gap(row, KNN.name) > common_gap(run, grouping, KNN.name)
 
 
-def _observed(subject: OfInstrument, row: Row) -> str:
+def _observed(subject: OfInstrument, row: GroupResult) -> str:
     observed, expected = share(row.positives, row.clients), share(row.expected[KNN.name], row.clients)
     return f"{observed} {did_well(subject)} where KNN expected {expected}"
 
@@ -266,5 +266,5 @@ def _expected_note(run: Run) -> str:
     return f"Observed is the clients who {did_well(run)}, and expected the sum of their held-out estimates."
 
 
-def _listed(rows: list[Row]) -> str:
+def _listed(rows: list[GroupResult]) -> str:
     return listed([row.label for row in rows]) if len(rows) <= _MOST_NAMED else f"{len(rows)} earlier years"

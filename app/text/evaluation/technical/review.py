@@ -8,7 +8,7 @@ from app.text.table import COUNT, HUNDREDTHS, P_VALUE, PERCENT, THOUSANDTHS, Hea
 from core.evaluation.monitoring import auc_between_regions, observed_over_expected, ratio_between_regions
 from core.evaluation.run import Run
 from core.evaluation.study import Study
-from core.evaluation.tables import Row
+from core.evaluation.tables import GroupResult
 from core.evaluation.verdicts import rival
 from core.numbers import decimal
 from core.prediction.methods.base import Predictions
@@ -134,5 +134,5 @@ def each_client(study: Study, predictions: dict[str, Predictions]) -> Sheet:
     return Sheet("Held-out predictions", list(cells), list(zip(*cells.values(), strict=True)))
 
 
-def _ratio(heading: Heading, method: str, row: Row) -> Estimate:
+def _ratio(heading: Heading, method: str, row: GroupResult) -> Estimate:
     return measure(heading, row.confusion(method))

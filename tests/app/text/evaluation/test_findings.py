@@ -10,7 +10,7 @@ from app.text.evaluation.methodology import limits
 from app.text.evaluation.over_time.monitoring import trend
 from app.text.evaluation.pages import tables
 from core.evaluation.kcurve import KCurve
-from core.evaluation.tables import Row
+from core.evaluation.tables import GroupResult
 from core.sheets import as_csv
 from core.stats.intervals import Estimate
 from tests.evaluations import AWKWARD, run_of, sample_cohort
@@ -23,7 +23,7 @@ def run():
 
 def row(positive, negative, label="North"):
     """Each is the clients called positive by neither method, the CAP only, KNN only, and both."""
-    return Row(label, ("cap", "knn"), positive, negative, {})
+    return GroupResult(label, ("cap", "knn"), positive, negative, {})
 
 
 KNN_BETTER = row((20, 10, 40, 30), (120, 40, 10, 30))

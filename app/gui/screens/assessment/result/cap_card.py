@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from app.gui.widgets.basics import Card, Label, column, row, tooltip
 from app.gui.widgets.live_label import LiveLabel
 from app.gui.widgets.theme import Tone
-from app.text.instruments.cap import Reason, cap_name, cap_reasons, cap_verdict
+from app.text.instruments.cap import RuleLine, cap_name, cap_reasons, cap_verdict
 from app.text.instruments.names import positive_tone, reconstruction_note, rule_name
 from app.text.phrases import MARKS
 from core.instruments.cap import CapResult
@@ -48,7 +48,7 @@ class _Line(QWidget):
         self._mark.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.setLayout(row(self._mark, (column(self._label, self._detail, spacing=0), 1), spacing=4))
 
-    def show_reason(self, reason: Reason | None, tone: Tone) -> None:
+    def show_reason(self, reason: RuleLine | None, tone: Tone) -> None:
         self.setHidden(reason is None)
         if reason:
             self._mark.say(MARKS[reason.favours], tone)
