@@ -103,10 +103,11 @@ def _extract(archive: zipfile.ZipFile, scratch: Path) -> bytes:
     digest = hashlib.new(SEAL_DIGEST)
     with file_errors(scratch), archive.open(DATABASE) as packed:
         (scratch / DATABASE).touch(mode=0o600)
-        with (scratch / DATABASE).open("wb") as copy:
-            while piece := packed.read(2**20):
-                digest.update(piece)
+        with (scratch / DATABASE).open("wb") as copy, ThreadPoolExecutor(1) as meanwhile:
+            while piece := packed.read(2**21):
+                digested = meanwhile.submit(digest.update, piece)
                 copy.write(piece)
+                digested.result()
     return digest.digest()
 
 

@@ -92,7 +92,7 @@ def summarise(clinic: Clinic, connection: Connection, only: Only, progress: Prog
     whose = people(connection, only)
     history = load_history(clinic, connection, only=only, progress=part(progress, 0, 0.6))
     columns = _course_of_care(history.cohort) | {"client": history.clients, "region": history.regions}
-    for entry, survivor in whose.survivors.items():
+    for entry, survivor in sorted(whose.survivors.items()):
         if entry != survivor:  # so that the id and name of a merged entry still find the person
             other = read_entry(connection, entry)
             columns["search"][_row(history, survivor)] += search_key(other.name, other.client_id)

@@ -64,9 +64,13 @@ def read_rows(
 
 
 def all_rows(
-    connection: Connection, columns: Iterable[ColumnElement[Any]], *where: ColumnElement[bool]
+    connection: Connection,
+    columns: Iterable[ColumnElement[Any]],
+    *where: ColumnElement[bool],
+    order: Column[Any] | None = None,
 ) -> list[Sequence[Any]]:
-    return list(chain.from_iterable(read_rows(connection, columns, *where)))
+    with connection.execute(select(*map(_plain, columns)).where(*where).order_by(order)) as result:
+        return list(chain.from_iterable(iter(lambda: result.cursor.fetchmany(BATCH), [])))
 
 
 def end_to_end(ids: ColumnElement[Any]) -> ColumnElement[bytes]:

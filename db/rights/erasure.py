@@ -49,7 +49,7 @@ def erase_client(clinic: Clinic, client: UUID, reason: str, progress: Progress =
 
 def take_erasures(clinic: Clinic, connection: Connection, erasures: Sequence[Erasure]) -> int:
     """Carry out those that are news here, and return how many clients that removed. Then call `scrub`."""
-    if not (new := _unknown(connection, erasures)):
+    if not (new := unknown_erasures(connection, erasures)):
         return 0
     change = clinic.log(connection, "erasures_received")
     for erasure in new:
@@ -59,7 +59,7 @@ def take_erasures(clinic: Clinic, connection: Connection, erasures: Sequence[Era
 
 def purge_copy(connection: Connection, erasures: Sequence[Erasure]) -> int:
     """The same in a backup's working copy, before anything is taken from it. It leaves no event."""
-    if not (new := _unknown(connection, erasures)):
+    if not (new := unknown_erasures(connection, erasures)):
         return 0
     return purge(connection, _clients(new), cuts_of(erasures)).people
 
@@ -113,7 +113,7 @@ def _keep(change: Change, erasure: Erasure) -> None:
     change.add(schema.erasures, id=erasure.id, traces=ERASURE.to_msgpack(erasure))
 
 
-def _unknown(connection: Connection, erasures: Sequence[Erasure]) -> list[Erasure]:
+def unknown_erasures(connection: Connection, erasures: Sequence[Erasure]) -> list[Erasure]:
     held = set(connection.scalars(select(schema.erasures.c.id)))
     return [erasure for erasure in erasures if erasure.id not in held]
 

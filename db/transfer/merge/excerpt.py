@@ -2,7 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from operator import itemgetter
 from typing import Any
@@ -11,7 +13,8 @@ from sqlalchemy import Column, ColumnElement, Connection, Table, exists, func, n
 
 from db import schema
 from db.actions import CHANGES_NOBODY
-from db.engine.bulk import all_rows, among
+from db.engine.bulk import all_rows, among, count_rows
+from db.erased import Erasure
 from db.schema import (
     assessments,
     audit,
@@ -38,13 +41,18 @@ class Excerpt:
     rows: dict[Table, list[_Row]]
 
 
-def excerpt_for(target: Connection, missing: Missing) -> Excerpt | None:
-    """None if the merge is too large, or brings an erasure, which can reach anyone's records."""
-    if missing.count(*schema.APPEND_ONLY) > MOST_ROWS or missing.count(schema.erasures):
+def excerpt_for(
+    target: Connection, later: Connection, missing: Missing, erasures: list[Erasure]
+) -> Excerpt | None:
+    """None if the merge is too large. `erasures` are those that it brings.
+
+    `later` is a second view of the clinic. If it shows the same, half of the reading is done through it.
+    """
+    if missing.count(*schema.APPEND_ONLY) > MOST_ROWS:
         return None
-    reader = _Reader(target)
+    reader = _Reader([target, later] if count_rows(target, audit) == count_rows(later, audit) else [target])
     named = missing.values(*_ENDS, signatures.c.assessment)
-    corrected = reader.owners("id", named)
+    corrected = reader.owners("id", named) | {client.bytes for each in erasures for client in each.clients}
     corrected |= reader.owners("event", {event for (event,) in reader.where(imports.c.event, named, "event")})
     waiting = corrected | missing.values(mergers.c.survivor, *(table.c.client for table in _OF_CLIENTS))
     namesakes = reader.where(clients.c.client_id, missing.values(clients.c.client_id), "client")
@@ -72,8 +80,8 @@ def _changed_here(target: Connection) -> set[bytes]:
 
 
 class _Reader:
-    def __init__(self, target: Connection) -> None:
-        self._target = target
+    def __init__(self, views: list[Connection]) -> None:
+        self._views, self._target = views, views[0]
         self.rows: dict[Table, list[_Row]] = defaultdict(list)
         self._copies: dict[Table, list[_Row]] = defaultdict(list)  # that `duplicates` names
         self._worked_on: set[bytes] = set()  # clients with a record that was signed or corrected
@@ -81,11 +89,13 @@ class _Reader:
 
     def read(self, whom: set[bytes]) -> set[bytes]:
         """Take in their records. Returns the clients to whom a merger or a correction ties them."""
-        noted = set()
+        noted, listed = set(), sorted(whom)
+        size = -(-len(listed) // len(self._views))
+        shares = [listed[start : start + size] for start in range(0, len(listed), size)]
         for table in _OF_CLIENTS:
-            notes = (*_ENDS, signatures.c.assessment) if table is assessments else _ENDS
-            flags = _named_in(table, duplicates.c.record), _named_in(table, *notes)
-            for row in self._select([*table.c, *flags], table.c.client, whom):
+            with ThreadPoolExecutor(len(shares)) as readers:
+                found = list(readers.map(partial(_records, table), self._views, shares))
+            for row in chain(*found):
                 (self._copies if row[-2] else self.rows)[table].append(row[:-2])
                 if row[-1]:
                     noted.add(row[0])
@@ -134,10 +144,16 @@ class _Reader:
         return {row[0] for table in _OF_CLIENTS for row in self.where(table.c[name], values, "client")}
 
     def where(self, key: Column[Any], values: Collection[Any], *names: str) -> list[_Row]:
-        return self._select([key.table.c[name] for name in names] or key.table.c, key, values)
-
-    def _select(self, columns: Iterable[Any], key: Column[Any], values: Collection[Any]) -> list[_Row]:
+        columns = [key.table.c[name] for name in names or key.table.c.keys()]
         return all_rows(self._target, columns, among(self._target, key, values)) if values else []
+
+
+def _records(table: Table, view: Connection, whom: list[bytes]) -> list[_Row]:
+    """With two more values: whether each is a second copy, and whether it was signed or corrected."""
+    notes = (*_ENDS, signatures.c.assessment) if table is assessments else _ENDS
+    columns = [*table.c, _named_in(table, duplicates.c.record), _named_in(table, *notes)]
+    # To sort, the database reads and decrypts all at once, and the other thread can go on meanwhile.
+    return all_rows(view, columns, among(view, table.c.client, whom), order=table.c.id)
 
 
 def _named_in(table: Table, *columns: Column[Any]) -> ColumnElement[bool]:

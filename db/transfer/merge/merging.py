@@ -23,7 +23,7 @@ from db.formats.details import Detail
 from db.records.instrument_versions import check_same_meaning, make_room_for
 from db.records.mergers import FEW, Only
 from db.records.referrals import follow_assessments
-from db.rights.erasure import purge_copy, scrub, take_erasures
+from db.rights.erasure import purge_copy, scrub, take_erasures, unknown_erasures
 from db.transfer.merge.census import Census
 from db.transfer.merge.conflicts import conflicts_in
 from db.transfer.merge.duplicates import find_duplicates
@@ -71,7 +71,7 @@ def merge(
     ):
         check_alike(clinic, path.name, synthetic=backup.synthetic)
         with backup.writing() as source:
-            # Each side's erasures hold for the other, before anything crosses.
+            # Our erasures hold for the backup before anything crosses, and its own hold here afterwards.
             kept_out = purge_copy(source, erasures)
             work = _Merge(clinic, backup, source, path.name, len(erasures), preview, part(progress, 0.1, 1))
             merged = work.rehearsed() or work.in_place()
@@ -101,9 +101,10 @@ class _Merge:
             return None
         for _ in range(_REHEARSALS):
             with empty_stage() as stage:
-                with clinic.reading("supervisor") as target:
+                with clinic.reading("supervisor") as target, clinic.reading() as later:
                     missing = Missing(clinic, target, self.source)
-                    excerpt = excerpt_for(target, missing)
+                    erasures = unknown_erasures(target, erasures_in(self.source))
+                    excerpt = excerpt_for(target, later, missing, erasures)
                     if excerpt is None or count_rows(target, schema.erasures) != self.erasures:
                         return None
                     rehearsal = Rehearsal(stage, target, excerpt)
@@ -111,15 +112,19 @@ class _Merge:
                         return None
                     check_same_meaning(target, self.source, self.file_name)
                 before, (after, _) = Census(stage), self._unite(clinic, stage, missing)
-                merged = self._report(stage, missing, after.gains(before), None)
-                if self.preview or not merged.rows:
+                if not self.preview:
+                    summarise(clinic, stage, None, part(self.progress, 0.9, 1))
+                    rehearsal.note_changes()
+                if erased := purge_copy(stage, erasures):  # only to count: they are carried out below
+                    after = Census(stage)
+                merged = replace(self._report(stage, missing, after.gains(before), None), erased=erased)
+                if self.preview or not (merged.rows or erasures):
                     return merged
-                summarise(clinic, stage, None, part(self.progress, 0.9, 1))
-                rehearsal.note_changes()
                 with clinic.writing("supervisor") as target:
                     if rehearsal.still_holds(target):
                         _add_names(clinic, target, self.source)
                         rehearsal.perform(target)
+                        take_erasures(clinic, target, erasures)
                         self.progress(1)  # the last chance to cancel
                         return merged
         return None
@@ -130,12 +135,13 @@ class _Merge:
             clinic = make_room_for(self.clinic, target, self.file_name, self.backup.instrument)
             check_same_meaning(target, self.source, self.file_name)
             realign(self.source, self.backup.instrument, clinic.instrument)
-            before = Census(target)
-            erased, kept_out = take_erasures(clinic, target, erasures_in(self.source)), 0
+            before, kept_out = Census(target), 0
             if len(erasures := erasures_in(target)) != self.erasures:
                 kept_out = purge_copy(self.source, erasures)
             missing = Missing(clinic, target, self.source)
             after, weighed = self._unite(clinic, target, missing)
+            if erased := take_erasures(clinic, target, erasures_in(self.source)):
+                after = Census(target)
             # The clients whose clinical records now say anything else, unless they are many.
             changed = after.recounted(before)
             changed = None if changed is None or len(changed | weighed) > FEW else changed | weighed

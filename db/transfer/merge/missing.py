@@ -4,10 +4,11 @@ That the clinic holds an event does not settle it: a withdrawal or a choice adds
 """
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Column, ColumnElement, Connection, Table, func, select
+from sqlalchemy import Column, ColumnElement, Connection, Table, false, func, select, true
 
 from core.columns import Bools, Ints
 from db import schema
@@ -24,12 +25,18 @@ class Missing:
 
     def __init__(self, clinic: Clinic, target: Connection, source: Connection) -> None:
         self.source = source
-        self._ids: dict[Table, Uuids] = {}
-        for table in schema.APPEND_ONLY:
+        wanted = {
             # A restored copy publishes under this clinic's id, and must not change the reference in use.
-            wanted = [table.c.clinic != clinic.id] if table is schema.publications else []
-            ids = _ids_in(source, table, *wanted)
-            self._ids[table] = ids[~_held(target, table, ids)]
+            schema.publications: schema.publications.c.clinic != clinic.id,
+            schema.erasures: false(),  # these are carried out, not copied
+        }
+
+        def offered(table: Table) -> tuple[Table, Uuids]:
+            return table, _ids_in(source, table, wanted.get(table, true()))
+
+        with ThreadPoolExecutor(1) as reader:  # of the next table, while this one is looked up
+            tables = reader.map(offered, schema.APPEND_ONLY)
+            self._ids = {table: ids[~_held(target, table, ids)] for table, ids in tables}
 
     def count(self, *tables: Table) -> int:
         return sum(len(self._ids[table]) for table in tables)

@@ -1,13 +1,15 @@
-"""A rehearsed merge against its twin, the plain one that is made in place."""
+"""Both ways of merging against their twin, which compares every row and works everything out afresh."""
 
 import random
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from uuid import uuid4
 
 import numpy as np
 import pytest
+from sqlalchemy import select
 
 from core.errors import UserError
 from db import schema
@@ -15,11 +17,12 @@ from db.access.late_events import log_now_or_later
 from db.backup.write import back_up
 from db.caseload.summary import summarise
 from db.engine.bulk import all_rows
+from db.erased import erasures_in
 from db.records.assessments import strike_out
 from db.records.clients import edit_client
 from db.records.corrections import merge_clients, move_record
 from db.records.timeline import view_client
-from db.rights.erasure import erase_client
+from db.rights.erasure import erase_client, take_erasures
 from db.transfer.imports import import_cohort
 from db.transfer.merge import duplicates, merging, missing, rehearsal
 from db.transfer.merge.census import Census
@@ -31,22 +34,23 @@ from tests.db.caseload.test_summary import TODAY, act, history, listed
 from tests.records import actions, rows_of
 from tests.visits import days_ago, new_client, visit
 
+COUNTS = ("clients", "assessments", "discharges", "repeats", "erased")
+
 
 @pytest.fixture
 def other(make_clinic, tmp_path):
     return make_clinic(name="Workstation", location=tmp_path / "workstation")
 
 
-def contents(connection):
-    """All but what names the merge's own event, whose id is random."""
-    audit = schema.audit
-    merges = audit.select().where(audit.c.action == "backup_merged").with_only_columns(audit.c.id)
-    found, own = {}, set(connection.scalars(merges))
+def contents(connection, since=None):
+    """Without what is random: the ids and times of the events `since` then, and of their records."""
+    audit, found = schema.audit, {}
+    own = set(connection.scalars(select(audit.c.id).where(audit.c.at >= since))) if since else set()
     for table in (*schema.APPEND_ONLY, schema.users, schema.duplicates, schema.caseload):
         rows = [row._asdict() for row in connection.execute(table.select())]
         for row in rows:
             if {row.get("id"), row.get("event")} & own:
-                row |= dict.fromkeys(["id", "event", "at"])
+                row |= dict.fromkeys(["id", "event", "at", "traces"])
         found[table.name] = sorted(map(repr, rows))
     return found
 
@@ -86,15 +90,17 @@ def plain_duplicates(connection):
 
 @pytest.fixture
 def twinned(monkeypatch, tmp_path):
-    """A merge that is first tried in place, and set beside that. Returns whether it was rehearsed."""
+    """A merge whose result is set beside that of the twin, which is made first and rolled back."""
+    monkeypatch.setattr(merging, "scrub", lambda clinic: True)
     monkeypatch.setattr(missing, "_RUN", 3)
     monkeypatch.setattr(duplicates, "_AT_ONCE", 100)
     real, seen = merging._Merge.rehearsed, {}
 
-    def after_a_trial_in_place(self):
+    def after_the_twin(self):
+        seen["start"] = datetime.now(UTC)
         with self.clinic.writing() as target:
             lacking = missing.Missing(self.clinic, target, self.source)
-            for table in schema.APPEND_ONLY:
+            for table in set(schema.APPEND_ONLY) - {schema.erasures}:
                 theirs, ours = (all_rows(c, table.c) for c in (self.source, target))
                 held = {row[0] for row in ours}
                 found = [row for rows in lacking.rows(table) for row in rows]
@@ -103,54 +109,58 @@ def twinned(monkeypatch, tmp_path):
             after, _ = self._unite(self.clinic, target, lacking)
             assert after.gains(before) == Census(target).gains(before)
             assert set(all_rows(target, schema.duplicates.c)) == plain_duplicates(target)
+            erased = take_erasures(self.clinic, target, erasures_in(self.source))
             summarise(self.clinic, target, None)
-            seen.update(gains=after.gains(before), contents=contents(target))
+            seen.update(
+                gains=[*Census(target).gains(before), erased], contents=contents(target, seen["start"])
+            )
             target.rollback()
-        seen["rehearsed"] = real(self)
-        return seen["rehearsed"]
+        return None if seen["in_place"] else real(self) or pytest.fail("It was not rehearsed")
 
     def concerned(*args):
         seen["excerpt"] = excerpt_for(*args)
         return seen["excerpt"]
 
-    def merge(source, target):
+    def merge(source, target, *, in_place=False):
+        seen["in_place"] = in_place
         merged = merging.merge(target, back_up(source, tmp_path / uuid4().hex), SUPERVISOR)
-        if seen["rehearsed"]:
-            listed(target)
-            with target.reading() as connection:
-                assert contents(connection) == seen["contents"]
-            assert [merged.clients, merged.assessments, merged.discharges, merged.repeats] == seen["gains"]
+        listed(target)
+        with target.reading() as connection:
+            assert contents(connection, seen["start"]) == seen["contents"]
+        assert [getattr(merged, name) for name in COUNTS] == seen["gains"]
+        if not in_place:
             whom = seen["excerpt"].clients
             assert merged.conflicts == sum(each.client.bytes in whom for each in list_conflicts(target))
-        return bool(seen["rehearsed"])
 
-    monkeypatch.setattr(merging._Merge, "rehearsed", after_a_trial_in_place)
+    monkeypatch.setattr(merging._Merge, "rehearsed", after_the_twin)
     monkeypatch.setattr(merging, "excerpt_for", concerned)
     return merge
 
 
-@pytest.mark.parametrize("seed", [1])
-def test_a_rehearsed_merge_leaves_the_same_clinic_as_one_in_place(clinic, other, twinned, seed):
-    chance, rehearsed, whole = random.Random(seed), [], history(14, seed)
+def test_weeks_of_work_merge_as_in_the_twin(make_clinic, clinic, other, twinned, tmp_path):
+    chance, whole = random.Random(1), history(14, 1)
     earlier = {
         name: (rows := getattr(whole, name)).take(rows.date < np.datetime64(days_ago(300)))
         for name in ("assessments", "discharges")
     }
-    for each in (clinic, other):
+    third = make_clinic(location=tmp_path / "third")
+    for each in (clinic, other, third):
         import_cohort(each, replace(whole, **earlier), "both.csv")
-    for week in range(9):
+    for week in range(6):
         if week == 1:  # to clients whose records are all held twice
             import_cohort(other, whole.of(np.isin(whole.clients.client_id, untouched(other))), "later.csv")
         for each in (clinic, other):
             work(each, chance, 3)
         if week == 2:
-            import_cohort(other, history(3, seed + 1), "more.csv")
+            import_cohort(other, history(3, 2), "more.csv")
         if week == 3:
-            erase_client(clinic, max(listed(clinic)), "Asked")
-        if week in (4, 7):  # first one that only the workstation made, then one of two alike
-            withdraw_import(other, past_imports(other)[0 if week == 4 else -1])
-        rehearsed.append(twinned(clinic, other) if week in (2, 5) else twinned(other, clinic))
-    assert rehearsed == [week != 5 for week in range(9)]  # which brings the erasure
+            erase_client(clinic, min(listed(clinic)), "Asked")
+        if week in (3, 5):  # first one that only the workstation made, then one of two alike
+            withdraw_import(other, past_imports(other)[0 if week == 3 else -1])
+        twinned(*((clinic, other) if week in (2, 4) else (other, clinic)))
+        if week == 1:  # a third copy of each record
+            twinned(third, clinic)
+    twinned(clinic, third, in_place=True)
 
 
 def test_an_excerpt_follows_corrections_and_mergers_no_further_than_they_lead(clinic, other, tmp_path):
@@ -163,9 +173,10 @@ def test_an_excerpt_follows_corrections_and_mergers_no_further_than_they_lead(cl
     new_client(other, "unrelated")
     merging.merge(clinic, back_up(other, tmp_path / "b"), SUPERVISOR)
     new_client(other, "0")
-    with clinic.reading() as target, other.reading() as source:
-        excerpt = excerpt_for(target, missing.Missing(clinic, target, source))
-    assert excerpt.clients == {client.id.bytes for client in (first, moved_to, merged)}
+    changed_here = new_client(clinic, "4")
+    with clinic.reading() as target, clinic.reading() as later, other.reading() as source:
+        excerpt = excerpt_for(target, later, missing.Missing(clinic, target, source), [])
+    assert excerpt.clients == {client.id.bytes for client in (first, moved_to, merged, changed_here)}
 
 
 @pytest.mark.parametrize(("same_client", "times", "stages"), [(False, 1, 1), (True, 1, 2), (True, 3, 3)])
