@@ -15,7 +15,7 @@ _NEVER = 2**62
 
 
 class Line(IntEnum):
-    """The lines of the outcome rule. The first that applies decides."""
+    """The lines of the rule in `derive_outcomes`. Runs store these numbers, and reports show them."""
 
     GIVEN = 0
     LOST_EARLY = 1  # died or entered long-term care by the target day, or before the follow-up
@@ -111,27 +111,23 @@ def derive_outcomes(cohort: Cohort, today: date) -> Outcomes:
     lost, lost_at = _first_discharge(cohort, window.negative_dispositions, start)
     last_seen = seen[np.searchsorted(seen, end, "right") - 1]
     home, home_at = _first_discharge(cohort, window.positive_dispositions, last_seen)
-    rule = {
-        Line.LOST_EARLY: (lost_at <= target) | (lost_at < later_at),
-        Line.IMPROVED: followed & cohort.instrument.improved(score, table.score[later]),
+    reasons = _reasons(cohort, window.positive_dispositions + window.negative_dispositions)
+    improved = followed & cohort.instrument.improved(score, table.score[later])
+    # Where each line applies, with its reason and the discharge that decides. The first that applies wins.
+    rule: dict[Line, tuple[Bools, Ints | int, Ints | int]] = {
+        Line.LOST_EARLY: ((lost_at <= target) | (lost_at < later_at), reasons[lost], lost),
+        Line.IMPROVED: (improved, Reason.IMPROVED, UNKNOWN),
         # Without a score of its own it may have improved, and so the lines below cannot decide.
-        Line.UNKNOWN: followed & (score == UNKNOWN),
-        Line.LOST_LATE: lost_at <= end,
-        Line.STAYED_HOME: home_at <= end,
-        Line.NOT_IMPROVED: followed,
+        Line.UNKNOWN: (followed & (score == UNKNOWN), Reason.NONE, UNKNOWN),
+        Line.LOST_LATE: (lost_at <= end, reasons[lost], lost),
+        Line.STAYED_HOME: (home_at <= end, reasons[home], home),
+        Line.NOT_IMPROVED: (followed, Reason.NOT_IMPROVED, UNKNOWN),
     }
-    found.line[rows] = line = np.select(list(rule.values()), list(rule), Line.UNKNOWN)
+    applies, reason, discharge = zip(*rule.values(), strict=True)
+    found.line[rows] = line = np.select(applies, list(rule), Line.UNKNOWN)
     found.outcome[rows] = np.where(line == Line.UNKNOWN, UNKNOWN, np.isin(line, POSITIVE_LINES))
-    found.discharge[rows] = discharge = np.select(
-        [(line == Line.LOST_EARLY) | (line == Line.LOST_LATE), line == Line.STAYED_HOME],
-        [lost, home],
-        UNKNOWN,
-    )
-    found.reason[rows] = np.select(
-        [line == Line.IMPROVED, line == Line.NOT_IMPROVED],
-        [Reason.IMPROVED, Reason.NOT_IMPROVED],
-        _reasons(cohort, window.positive_dispositions + window.negative_dispositions)[discharge],
-    )
+    found.reason[rows] = np.select(applies, reason, Reason.NONE)
+    found.discharge[rows] = np.select(applies, discharge, UNKNOWN)
     found.pending[rows] = table.date[rows] + window.latest > cohort.complete_to(today)[table.client[rows]]
     return found
 
