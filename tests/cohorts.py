@@ -1,11 +1,13 @@
 """Small cohorts, written out by hand."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from core.columns import Coded
 from core.instruments.answers import pack
 from core.instruments.instrument import rai_hc
-from core.records.cohort import Assessments, Clients, Cohort, Discharges
+from core.records.cohort import AssessmentFacts, Assessments, Clients, Cohort, Discharges
 
 DAY_ZERO = np.datetime64("2020-01-01")
 
@@ -22,6 +24,12 @@ def cohort_of(assessments, discharges=()):
     client, day, given, outcome = zip(*assessments, strict=True)
     size, rows = max(row[0] for row in (*assessments, *discharges)) + 1, np.arange(len(given))
     packed = pack(instrument, [Coded([a.get(item.id, "") for a in given], rows) for item in instrument.items])
+    facts = replace(
+        AssessmentFacts.blank(len(rows)),
+        region=np.full(len(rows), "North", object),
+        date=DAY_ZERO + np.array(day),
+        outcome=np.array([-1 if o is None else o for o in outcome]),
+    )
     return Cohort(
         instrument,
         Clients(
@@ -30,16 +38,7 @@ def cohort_of(assessments, discharges=()):
             birth_date=np.full(size, "NaT", "M8[D]"),
             sex=np.full(size, "", object),
         ),
-        Assessments(
-            **vars(packed),
-            client=np.array(client),
-            region=np.full(len(rows), "North", object),
-            date=DAY_ZERO + np.array(day),
-            outcome=np.array([-1 if o is None else o for o in outcome]),
-            note=np.full(len(rows), "", object),
-            assessor=np.full(len(rows), "", object),
-            age=np.full(len(rows), -1),
-        ),
+        Assessments(**vars(packed), **vars(facts), client=np.array(client)),
         Discharges(
             client=np.array([row[0] for row in discharges], int),
             date=DAY_ZERO + np.array([row[1] for row in discharges], int),

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from core.columns import UNKNOWN, Bits, Bools, Columns, Dates, Ints, Texts, numbered
 from core.files.values.cells import as_ids
-from core.records.cohort import Clients, Cohort
+from core.records.cohort import AssessmentFacts, Clients, Cohort
 from core.records.episodes import deaths, earliest, latest
 from core.records.matching.hashing import find, found_in, keys_of
 from core.records.matching.sameness import ASSESSMENT, Person, id_keys
@@ -35,14 +35,8 @@ class ExistingClients(Records, Clients):
 
 
 @dataclass(frozen=True, eq=False)
-class ExistingAssessments(Records):
-    date: Dates
-    region: Texts
+class ExistingAssessments(AssessmentFacts, Records):
     answers: NDArray[np.bytes_]
-    outcome: Ints
-    note: Texts
-    assessor: Texts
-    age: Ints
     signed: Bools
 
 

@@ -1,10 +1,8 @@
 """The columns of a cohort file besides the instrument's items.
 
 A new one is a line in `Part`. It is then matched, read, completed by later files, withdrawn and exported.
-Like any stored fact it needs its field (`core.records.cohort`, `core.files.existing`), a value in the
-synthetic cohorts, and its column in `db.schema` and a migration. If it could name someone, mark it
-`identifying` and blank it in `core.records.deidentify`. A line in `app.text.files.columns` puts it in the
-template, and one in `core.instruments.instrument.Heading` lets an instrument give it another heading.
+If it could name someone, mark it `identifying`, which keeps it out of a de-identified export. A line in
+`core.instruments.instrument.Heading` lets an instrument give it another heading.
 """
 
 from enum import Enum, StrEnum, auto

@@ -22,14 +22,31 @@ class Clients(Columns):
 
 
 @dataclass(frozen=True, eq=False)
-class Assessments(Packed):
-    client: Ints  # a row of Clients
+class AssessmentFacts(Columns):
+    """All that is known of an assessment, besides its client and its answers."""
+
     region: Texts
     date: Dates
     outcome: Ints  # given outright: 1, 0 or UNKNOWN
     note: Texts
     assessor: Texts
     age: Ints  # in whole years as a file stated it, or UNKNOWN; see `Cohort.ages`
+
+    @staticmethod
+    def blank(size: int) -> "AssessmentFacts":
+        return AssessmentFacts(
+            region=np.full(size, "", object),
+            date=np.full(size, "NaT", "M8[D]"),
+            outcome=np.full(size, UNKNOWN, np.int8),
+            note=np.full(size, "", object),
+            assessor=np.full(size, "", object),
+            age=np.full(size, UNKNOWN, np.int16),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Assessments(AssessmentFacts, Packed):
+    client: Ints  # a row of Clients
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,7 +31,7 @@ class ForecastErrors(Stored):
     within: int
 
 
-class Row(Stored):
+class GroupResult(Stored):
     label: str
     methods: list[str]
     positive: list[int]
@@ -105,13 +105,13 @@ class Run(Stored):
     settings: Settings
     census: Census
     dates: tuple[date, date] | None
-    tables: dict[str, list[Row]]
-    pooled: Row
+    tables: dict[str, list[GroupResult]]
+    pooled: GroupResult
     trained: list[Trained]
     items: list[Confusion]
     scores: dict[str, MeasuredScores]
     k_curves: list[KCurve]
-    samples: list[list[Row]]
+    samples: list[list[GroupResult]]
     learned: dict[str, Learned]
     practice: Practice | None
     thresholds: dict[str, Ratio] = {}

@@ -15,8 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.columns import UNKNOWN, Arrays, Bits, Bools, Dates, Ints, numbered
-from core.instruments.answers import Packed
-from core.records.cohort import Assessments, Clients
+from core.records.cohort import AssessmentFacts, Clients
 from core.records.matching.hashing import (
     answer_hashes,
     day_hashes,
@@ -50,10 +49,7 @@ class Sameness(NamedTuple):
 
 CLIENT = Sameness((), ("name", "birth_date", "sex", "region"))
 DISCHARGE = Sameness(("date", "disposition"), ())
-ASSESSMENT = Sameness(
-    ("date", "answers"),
-    tuple(f.name for f in fields(Assessments)[len(fields(Packed)) :] if f.name not in ("client", "date")),
-)
+ASSESSMENT = Sameness(("date", "answers"), tuple(f.name for f in fields(AssessmentFacts) if f.name != "date"))
 
 
 def blank(like: NDArray[Any]) -> Any:

@@ -10,7 +10,7 @@ from core.errors import UserError
 from core.instruments.answers import pack
 from core.instruments.instrument import Instrument, rai_hc
 from core.records.cases import select_cases
-from core.records.cohort import Assessments, Cohort, Discharges
+from core.records.cohort import AssessmentFacts, Assessments, Cohort, Discharges
 from core.records.episodes import opens_episode
 from core.records.outcomes import derive_outcomes
 from core.records.synthetic.simulation import REGION_NAMES, REGIONS, SEED, simulate, unnamed_clients
@@ -62,16 +62,8 @@ def synthetic_cohort(rows: int = DEMO_ROWS, seed: int = SEED) -> Cohort:
     day = _FIRST_DAY + random.integers(_DAYS, size=rows)
     age = np.clip(79 + 2 * frailty + 9 * random.normal(size=rows), 40, 104)
     clients = unnamed_clients(random, day, age)
-    assessments = Assessments(
-        **vars(packed),
-        client=np.arange(rows),
-        region=REGION_NAMES[region],
-        date=day,
-        outcome=outcome,
-        note=np.full(rows, "", object),
-        assessor=np.full(rows, "", object),
-        age=np.full(rows, UNKNOWN, np.int16),
-    )
+    facts = replace(AssessmentFacts.blank(rows), region=REGION_NAMES[region], date=day, outcome=outcome)
+    assessments = Assessments(**vars(packed), **vars(facts), client=np.arange(rows))
     discharges = Discharges(np.zeros(0, int), np.zeros(0, "M8[D]"), np.zeros(0, object))
     return Cohort(instrument, clients, assessments, discharges, synthetic=True)
 

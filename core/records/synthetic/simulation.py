@@ -4,19 +4,19 @@ Hidden traits drive both the answers and what follows, which is what correlates 
 the rule derives each one.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import msgspec
 import numpy as np
 
 import resources
-from core.columns import UNKNOWN, Bools, Coded, Columns, Dates, Floats, Ints
+from core.columns import Bools, Coded, Columns, Dates, Floats, Ints
 from core.errors import UserError
 from core.instruments.answers import pack
 from core.instruments.instrument import Instrument, Item, rai_hc
 from core.numbers import plain
-from core.records.cohort import Assessments, Clients, Cohort, Discharges
+from core.records.cohort import AssessmentFacts, Assessments, Clients, Cohort, Discharges
 
 SEED = 2007
 MAX_CLIENTS = 1_000_000
@@ -95,16 +95,14 @@ def simulate(
     )
     assessors = np.array([f"Assessor {n + 1:02}" for n in range(len(REGIONS) * _ASSESSORS)], object)
     assessor = region * _ASSESSORS + random.integers(_ASSESSORS, size=clients)
-    assessments = Assessments(
-        **vars(pack(instrument, _answers(instrument, random, traits, client))),
-        client=client,
+    facts = replace(
+        AssessmentFacts.blank(len(day)),
         region=REGION_NAMES[region[client]],
         date=first_day[client] + day,
-        outcome=np.full(len(day), UNKNOWN, np.int8),
-        note=np.full(len(day), "", object),
         assessor=assessors[assessor[client]],
-        age=np.full(len(day), UNKNOWN, np.int16),
     )
+    packed = pack(instrument, _answers(instrument, random, traits, client))
+    assessments = Assessments(**vars(packed), **vars(facts), client=client)
     days = np.column_stack([days for _, days in leavings])
     leaver, how = np.nonzero(days <= followed[:, None])
     discharges = Discharges(
