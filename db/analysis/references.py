@@ -98,15 +98,15 @@ def versions(clinic: Clinic) -> list[ReferenceVersion]:
     ]
 
 
-def propose(clinic: Clinic, kept: SavedRun, method: str, progress: Progress = quiet) -> Reference:
+def propose(clinic: Clinic, saved: SavedRun, method: str, progress: Progress = quiet) -> Reference:
     """The reference that a run measured, to look at before `publish`. It has no number yet."""
-    check_publishable(kept.run)
-    evaluated = evaluated_study(clinic, kept, part(progress, 0, 0.7))
+    check_publishable(saved.run)
+    evaluated = evaluated_study(clinic, saved, part(progress, 0, 0.7))
     if evaluated is None:
         raise UserError(
             "The clinic's cases or instrument have changed since this run. Run the evaluation again."
         )
-    return _measured(_unmeasured(clinic, *evaluated, method, part(progress, 0.7, 1)), kept)
+    return _measured(_unmeasured(clinic, *evaluated, method, part(progress, 0.7, 1)), saved)
 
 
 def publish(clinic: Clinic, proposal: Reference, *, replacing: UUID | None) -> Reference:
@@ -152,10 +152,10 @@ def publish_study(
         return evaluate_and_keep(clinic, replace(study, settings=settings), progress)
 
     try:
-        kept = measure(None)
+        saved = measure(None)
     except RegionsError:
-        kept = measure(DEFAULT_FOLDS)
-    return publish(clinic, _measured(proposal, kept), replacing=replacing)
+        saved = measure(DEFAULT_FOLDS)
+    return publish(clinic, _measured(proposal, saved), replacing=replacing)
 
 
 def load_version(clinic: Clinic, version: ReferenceVersion) -> Reference:
@@ -223,12 +223,14 @@ def _unmeasured(clinic: Clinic, study: Study, keys: Bits, method: str, progress:
     )
 
 
-def _measured(reference: Reference, kept: SavedRun) -> Reference:
-    run, method = kept.run, reference.method
+def _measured(reference: Reference, saved: SavedRun) -> Reference:
+    run, method = saved.run, reference.method
     if method not in run.settings.methods:
         raise UserError(f"This run did not evaluate the method “{method}”.")
     check_skill(run, method)
     accuracy = {name: run.pooled.confusion(name) for name in (CAP.name, method)}
     joint = run.pooled.joint(CAP.name, method)
     threshold, scores = run.threshold_of(method), run.scores[method]
-    return replace(reference, threshold=threshold, accuracy=accuracy, scores=scores, joint=joint, run=kept.id)
+    return replace(
+        reference, threshold=threshold, accuracy=accuracy, scores=scores, joint=joint, run=saved.id
+    )

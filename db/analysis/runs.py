@@ -62,11 +62,11 @@ def evaluate_and_keep(clinic: Clinic, study: Study, progress: Progress) -> Saved
     run = evaluate(study, clinic.name, part(progress, 0, 0.95))
     with clinic.reading("supervisor") as connection:
         run = replace(run, practice=read_practice(clinic, connection, part(progress, 0.95, 1)))
-    kept = SavedRun(uuid4(), run, fingerprint(study))
+    saved = SavedRun(uuid4(), run, fingerprint(study))
     progress(1)  # the last chance to cancel
     with clinic.changing("evaluation_run", role="supervisor", detail=Detail(run=_outline(run))) as change:
-        change.add(runs, id=kept.id, body=RUN.to_msgpack(kept))
-    return kept
+        change.add(runs, id=saved.id, body=RUN.to_msgpack(saved))
+    return saved
 
 
 def study_for_export(clinic: Clinic, settings: Settings, progress: Progress = quiet) -> Study:
@@ -99,15 +99,15 @@ def open_run(clinic: Clinic, run: UUID) -> SavedRun:
     return RUN.from_msgpack(body, SavedRun)
 
 
-def evaluated_study(clinic: Clinic, kept: SavedRun, progress: Progress = quiet) -> tuple[Study, Bits] | None:
+def evaluated_study(clinic: Clinic, saved: SavedRun, progress: Progress = quiet) -> tuple[Study, Bits] | None:
     """The cases that a run evaluated, or None if the clinic's records or instrument now give others."""
-    if not same_results(kept.run.instrument, clinic.instrument):
+    if not same_results(saved.run.instrument, clinic.instrument):
         return None
     try:
-        study, keys = load_study(clinic, kept.run.settings, progress)
+        study, keys = load_study(clinic, saved.run.settings, progress)
     except TooFewError:
         return None
-    return (study, keys) if fingerprint(study) == kept.fingerprint else None
+    return (study, keys) if fingerprint(study) == saved.fingerprint else None
 
 
 def record_report(clinic: Clinic, run: Run, file_name: str) -> None:

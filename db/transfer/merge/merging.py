@@ -24,8 +24,8 @@ from db.records.instrument_versions import check_same_meaning, make_room_for
 from db.records.mergers import FEW, Only
 from db.records.referrals import follow_assessments
 from db.rights.erasure import purge_copy, scrub, take_erasures, unknown_erasures
-from db.transfer.merge.census import Census
 from db.transfer.merge.conflicts import conflicts_in
+from db.transfer.merge.counts import RecordCounts
 from db.transfer.merge.duplicates import find_duplicates
 from db.transfer.merge.excerpt import excerpt_for
 from db.transfer.merge.missing import Missing
@@ -111,12 +111,12 @@ class _Merge:
                     if make_room_for(clinic, stage, self.file_name, theirs) != clinic:
                         return None
                     check_same_meaning(target, self.source, self.file_name)
-                before, (after, _) = Census(stage), self._unite(clinic, stage, missing)
+                before, (after, _) = RecordCounts(stage), self._unite(clinic, stage, missing)
                 if not self.preview:
                     summarise(clinic, stage, None, part(self.progress, 0.9, 1))
                     rehearsal.note_changes()
                 if erased := purge_copy(stage, erasures):  # only to count: they are carried out below
-                    after = Census(stage)
+                    after = RecordCounts(stage)
                 merged = replace(self._report(stage, missing, after.gains(before), None), erased=erased)
                 if self.preview or not (merged.rows or erasures):
                     return merged
@@ -135,13 +135,13 @@ class _Merge:
             clinic = make_room_for(self.clinic, target, self.file_name, self.backup.instrument)
             check_same_meaning(target, self.source, self.file_name)
             realign(self.source, self.backup.instrument, clinic.instrument)
-            before, kept_out = Census(target), 0
+            before, kept_out = RecordCounts(target), 0
             if len(erasures := erasures_in(target)) != self.erasures:
                 kept_out = purge_copy(self.source, erasures)
             missing = Missing(clinic, target, self.source)
             after, weighed = self._unite(clinic, target, missing)
             if erased := take_erasures(clinic, target, erasures_in(self.source)):
-                after = Census(target)
+                after = RecordCounts(target)
             # The clients whose clinical records now say anything else, unless they are many.
             changed = after.recounted(before)
             changed = None if changed is None or len(changed | weighed) > FEW else changed | weighed
@@ -159,11 +159,11 @@ class _Merge:
     def _origin(self) -> Detail:
         return Detail(self.backup.name, as_of=last_activity(self.backup), synthetic=self.backup.synthetic)
 
-    def _unite(self, clinic: Clinic, target: Connection, missing: Missing) -> tuple[Census, set[UUID]]:
+    def _unite(self, clinic: Clinic, target: Connection, missing: Missing) -> tuple[RecordCounts, set[UUID]]:
         """Returns what then counts, and the clients whose twins are more than plain copies."""
         _add_names(clinic, target, self.source)
         if not (total := missing.count(*schema.APPEND_ONLY)):
-            return Census(target), set()
+            return RecordCounts(target), set()
         done = 0
         for table in schema.APPEND_ONLY:
             for rows in missing.rows(table):
@@ -177,7 +177,7 @@ class _Merge:
         kept = _keep_clients_in_use(change)
         for client in follow_assessments(change):
             clinic.log(target, "referral_updated", client=client)
-        return Census(target, None if kept else owners), weighed
+        return RecordCounts(target, None if kept else owners), weighed
 
     def _report(self, target: Connection, missing: Missing, gains: list[int], suspects: Only) -> Merged:
         clients, assessments, discharges, repeats = gains

@@ -25,8 +25,8 @@ from db.records.timeline import view_client
 from db.rights.erasure import erase_client, take_erasures
 from db.transfer.imports import import_cohort
 from db.transfer.merge import duplicates, merging, missing, rehearsal
-from db.transfer.merge.census import Census
 from db.transfer.merge.conflicts import choose_version, list_conflicts
+from db.transfer.merge.counts import RecordCounts
 from db.transfer.merge.excerpt import excerpt_for
 from db.transfer.withdrawals import past_imports, withdraw_import
 from tests.clinics import SUPERVISOR
@@ -105,14 +105,14 @@ def twinned(monkeypatch, tmp_path):
                 held = {row[0] for row in ours}
                 found = [row for rows in lacking.rows(table) for row in rows]
                 assert sorted(found) == sorted(row for row in theirs if row[0] not in held)
-            before = Census(target)
+            before = RecordCounts(target)
             after, _ = self._unite(self.clinic, target, lacking)
-            assert after.gains(before) == Census(target).gains(before)
+            assert after.gains(before) == RecordCounts(target).gains(before)
             assert set(all_rows(target, schema.duplicates.c)) == plain_duplicates(target)
             erased = take_erasures(self.clinic, target, erasures_in(self.source))
             summarise(self.clinic, target, None)
             seen.update(
-                gains=[*Census(target).gains(before), erased], contents=contents(target, seen["start"])
+                gains=[*RecordCounts(target).gains(before), erased], contents=contents(target, seen["start"])
             )
             target.rollback()
         return None if seen["in_place"] else real(self) or pytest.fail("It was not rehearsed")

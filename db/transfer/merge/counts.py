@@ -14,7 +14,7 @@ from db.schema import duplicates, live
 from db.transfer.merge.duplicates import CLINICAL
 
 
-class Census:
+class RecordCounts:
     def __init__(self, connection: Connection, owners: list[Uuids] | None = None) -> None:
         """`owners`, if known, are for each table the client of each record."""
         queries = (select(end_to_end(table.c.client)).where(live(table)) for table in CLINICAL)
@@ -23,11 +23,11 @@ class Census:
         repeats = count_rows(connection, duplicates)
         self._counts = len(np.unique(keys_of(clients))), len(assessments), len(discharges), repeats
 
-    def gains(self, before: "Census") -> list[int]:
+    def gains(self, before: "RecordCounts") -> list[int]:
         """In clients, assessments, discharges and repeats."""
         return [now - then for now, then in zip(self._counts, before._counts, strict=True)]
 
-    def recounted(self, before: "Census") -> set[UUID] | None:
+    def recounted(self, before: "RecordCounts") -> set[UUID] | None:
         """The clients who have more or fewer of some kind of record. None if they are many."""
         found: set[UUID] = set()
         for now, then in zip(self._owners, before._owners, strict=True):
