@@ -9,6 +9,7 @@ from functools import partial
 from types import TracebackType
 
 from PySide6.QtCore import QObject, QSettings, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QWidget
 
 from app.gui.appearance import use_preferred_text_size, use_preferred_theme
@@ -52,6 +53,7 @@ def start_application() -> QApplication:
     use_preferred_text_size()
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)  # the lock cannot hide them
     app = QApplication(["rehablens"])
+    QIcon.setThemeSearchPaths([":/icons"])  # or the first file dialog searches the disk for 0.3 s
     app.setApplicationName("RehabLens")
     app.setDesktopFileName("rehablens")
     use_preferred_theme()
