@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from uuid import UUID
 
-from PySide6.QtWidgets import QComboBox, QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QStyleOptionComboBox, QWidget
 
 from app.gui.screens.evaluation.blank import Blank
 from app.gui.screens.evaluation.publishing import PublishDialog
@@ -40,6 +40,8 @@ from db.analysis.runs import (
     run_evaluation,
 )
 
+_ARROW = 40  # pixels of a drop-down that are not for its text
+
 
 class EvaluationScreen(QWidget):
     def __init__(self, workspace: Workspace) -> None:
@@ -56,6 +58,27 @@ class EvaluationScreen(QWidget):
         self._workbench.run_with(settings)
 
 
+class _PastRuns(Choice[UUID]):
+    """Its list gives each run's whole title. Closed, it shows as many of the title's parts as fit."""
+
+    def __init__(self) -> None:
+        super().__init__("Past runs", {})
+        self.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(20)
+        self.setMaximumWidth(640)
+
+    def initStyleOption(self, option: QStyleOptionComboBox) -> None:
+        super().initStyleOption(option)
+        text, room = self.currentText(), self.width() - _ARROW
+        while " · " in text and self.fontMetrics().horizontalAdvance(text) > room:
+            text = text.rpartition(" · ")[0] + " …"
+        option.currentText = text
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        super().showPopup()
+
+
 class _Workbench(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -68,10 +91,7 @@ class _Workbench(QWidget):
         )
 
         self._in_use = Label(tone="muted")
-        self._past: Choice[UUID] = Choice("Past runs", {})
-        self._past.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self._past.setMinimumContentsLength(20)
-        self._past.setMaximumWidth(640)
+        self._past = _PastRuns()
         self._board = Button("Board report…", self._choose_board_report)
         self._save = Button("Save report…", self._choose_report)
         self._publish = Button("Publish…", self._offer)
@@ -176,7 +196,6 @@ class _Workbench(QWidget):
         past, assessed = found
         runs = {run.id: run_title(run.made.at, run.detail) for run in past}
         self._past.set_options(runs)
-        self._past.view().setMinimumWidth(self._past.view().sizeHintForColumn(0) + 24)
         self._past.setVisible(bool(runs))
         self._blank.say(*(words.NO_RUN if assessed else words.NO_RECORDS))
         self._import.setHidden(assessed)
