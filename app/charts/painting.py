@@ -45,10 +45,9 @@ class Frame:
 
     def at(self, x: float, y: float, *, slack: float = 0) -> QPointF:
         """The place of a value, held within `slack` axis lengths of the frame."""
-        across, up = (min(max(share, -slack), 1 + slack) for share in (self.x.share(x), self.y.share(y)))
-        return QPointF(
-            self.rect.left() + across * self.rect.width(), self.rect.bottom() - up * self.rect.height()
-        )
+        rect, most = self.rect, 1 + slack
+        across, up = min(max(self.x.share(x), -slack), most), min(max(self.y.share(y), -slack), most)
+        return QPointF(rect.left() + across * rect.width(), rect.bottom() - up * rect.height())
 
     def x_value(self, pixel: float) -> float:
         return self.x.value(min(max((pixel - self.rect.left()) / self.rect.width(), 0), 1))

@@ -92,7 +92,7 @@ class Heading:
         return [first, *(Mark(form.format(text), tone) for text, tone in rest)]
 
     def text(self, value: Value) -> str:
-        return "".join(mark.text for mark in self.inline(value))
+        return value if isinstance(value, str) else "".join(mark.text for mark in self.inline(value))
 
     def cells(self, value: Value) -> list[Cell]:
         """In full precision, with each end of an interval in a cell of its own."""

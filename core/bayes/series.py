@@ -1,9 +1,11 @@
 """Several tests, taken to be independent among cases and among non-cases."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from core.bayes.single import Accuracy
 from core.bayes.values import NO_EVIDENCE, Evidence
 from core.numbers import Real
 from core.stats.roc import area
-from core.stats.undefined import Value
+from core.stats.undefined import Undefined, Value
 
 MOST_TESTS = 8
 
@@ -36,6 +38,15 @@ class Gain:
     changed: Real  # the share of people whose call the latest test changes
 
 
+class Pattern(NamedTuple):
+    """A result of every test, how often it is met, and what it makes of the base rate."""
+
+    results: tuple[bool, ...]
+    frequency: Fraction
+    odds: Value
+    probability: Value
+
+
 @dataclass(frozen=True)
 class Series:
     base_rate: Fraction
@@ -57,12 +68,15 @@ class Series:
     def probability(self) -> Value:
         return self.so_far[-1].probability(self.base_rate)
 
-    def pattern(self, number: int) -> tuple[tuple[bool, ...], Evidence]:
+    def pattern(self, number: int) -> Pattern:
         """One of the 2ⁿ patterns of results. They count in binary, from all positive to all negative."""
         results = tuple(not number >> shift & 1 for shift in reversed(range(len(self.tests))))
-        stages, scales = self._stages
+        (stages, scales), (cases, everyone) = self._stages, self.base_rate.as_integer_ratio()
         in_case, in_other = stages[-1][number]
-        return results, Evidence(Fraction(in_case, scales[-1]), Fraction(in_other, scales[-1]))
+        case, other = cases * in_case, (everyone - cases) * in_other
+        odds = Fraction(case, other) if other else math.inf if case else Undefined.IMPOSSIBLE_RESULT
+        probability = Fraction(case, case + other) if case + other else Undefined.IMPOSSIBLE_RESULT
+        return Pattern(results, Fraction(case + other, scales[-1] * everyone), odds, probability)
 
     @property
     def has_impossible_pattern(self) -> bool:

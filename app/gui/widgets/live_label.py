@@ -54,3 +54,20 @@ class LiveLabel(Label):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.drawText(self.rect(), _WRAPPED, self._text)
+
+
+class SelectableLabel(LiveLabel):
+    """QLabel keeps the text too, and draws it, so that the mouse can select it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWordWrap(True)
+        self.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        Label.setText(self, text)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        Label.paintEvent(self, event)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from PySide6.QtWidgets import QApplication
 
@@ -39,15 +40,18 @@ class ResultTableView(Table[_Row]):
         QApplication.clipboard().setText(as_csv(sheet, "\t"))
 
     def _column(self, heading: Heading, place: int, total: _Row | None) -> Column[_Row]:
+        # A cell is asked for its text and its tone, for each line, to be measured and to be painted.
+        lines = lru_cache(typed=True)(heading.lines)
+
         def line(row: _Row, number: int = 0) -> Mark:
-            return (*heading.lines(row[place]), Mark(""))[number]
+            return (*lines(row[place]), Mark(""))[number]
 
         beneath: Column[_Row] = Column("", lambda row: line(row, 1).text, tone=lambda row: line(row, 1).tone)
         return Column(
             f"{heading.group}\n{heading.title}" if heading.group else heading.title,
             (lambda row: line(row).text) if self._stacked else (lambda row: heading.text(row[place])),
             number=heading.style is not None,
-            tone=lambda row: line(row).tone,
+            tone=lambda row: "text" if isinstance(row[place], str) else line(row).tone,
             strong=lambda row: row is total,
             beneath=beneath if self._stacked else None,
         )

@@ -1,5 +1,6 @@
 """A read-only table over any sequence. Cells are made only as they come into view."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -290,9 +291,11 @@ def _strong(column: Column[T], row: T) -> bool:
 
 def _lay_out(text: str, small: bool, bold: bool, room: int | None) -> tuple[QStaticText, int]:
     """One line, cut short to fit the room, and its width."""
-    metrics, text = QFontMetrics(font(_SMALL) if small else font(bold=bold)), " ".join(text.splitlines())
-    if room is not None and metrics.horizontalAdvance(text) > room:
-        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
-    laid_out = QStaticText(text)
+    face = font(_SMALL) if small else font(bold=bold)
+    laid_out = QStaticText(text := " ".join(text.splitlines()))
     laid_out.setTextFormat(Qt.TextFormat.PlainText)
-    return laid_out, metrics.horizontalAdvance(text)
+    laid_out.prepare(font=face)
+    if room is not None and laid_out.size().width() > room:
+        laid_out.setText(QFontMetrics(face).elidedText(text, Qt.TextElideMode.ElideRight, room))
+        laid_out.prepare(font=face)
+    return laid_out, math.ceil(laid_out.size().width())

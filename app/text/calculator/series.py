@@ -124,15 +124,15 @@ def _gains(series: Series, gains: Sequence[Gain]) -> ResultTable:
 
 
 def _patterns(series: Series) -> ResultTable:
-    observed, prior = tuple(test.result for test in series.tests), series.base_rate
+    observed = tuple(test.result for test in series.tests)
 
     def line(number: int) -> Line:
-        results, evidence = series.pattern(number)
+        results, frequency, odds, probability = series.pattern(number)
         return [
             marked(signs(results), results == observed),
-            chance(evidence.frequency(prior)),
-            figure(evidence.odds(prior)),
-            chance(evidence.probability(prior)),
+            chance(frequency),
+            figure(odds),
+            chance(probability),
         ]
 
     columns = ["Results", "How often", "Odds", "Probability"]

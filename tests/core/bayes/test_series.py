@@ -26,7 +26,15 @@ TWO_TESTS = {(False, False): 0.01462, (False, True): 0.6481, (True, False): 0.92
 def test_two_tests_in_clinic_b(results, odds):
     series = Series(F("0.25"), [Taken("X", X, results[0]), Taken("Z", Z, results[1])])
     assert series.odds == pytest.approx(odds, rel=1e-4)
-    assert dict(map(series.pattern, range(4)))[results].odds(F("0.25")) == series.odds
+
+
+@given(shares, st.lists(st.tuples(shares, shares), min_size=1, max_size=3))
+def test_each_pattern_reads_as_those_results_would(p, tests):
+    untaken = Series(p, [Taken("", Accuracy(*test)) for test in tests])
+    for number, results in enumerate(product((True, False), repeat=len(tests))):
+        taken = Series(p, [Taken("", Accuracy(*test), r) for test, r in zip(tests, results, strict=True)])
+        expected = results, taken.so_far[-1].frequency(p), taken.odds, taken.probability
+        assert untaken.pattern(number) == expected
 
 
 def test_a_test_not_done_changes_nothing():

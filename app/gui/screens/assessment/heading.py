@@ -26,6 +26,7 @@ class FormHeading(QWidget):
         self._name, self._standing = ElidedLabel("", "title"), Label("", "strong")
         # When space is short the id and region give way, then the name, and never the birth date.
         self._born, self._about = Label(tone="muted"), ElidedLabel(tone="muted")
+        self._about.setContentsMargins(6, 0, 6, 0)
         self._about.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.choose, self.change = Button("Choose client"), Button("Change", kind="link")
         self.change.setAccessibleName("Change client")

@@ -13,6 +13,7 @@ from app.gui.widgets.result_table import ResultTableView
 from app.text.table import Heading, ResultTable
 
 _ROW_HEIGHT = 22
+_SLACK = 3  # characters
 
 
 class _FindingsTable(ResultTableView):
@@ -20,23 +21,25 @@ class _FindingsTable(ResultTableView):
         super().__init__("Table")
         self._snug, self._whole = snug, self.shown
         self._shape: object = None
+        self._lengths: list[int] = []  # of each column's longest text, when it was measured
         self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
         if snug:
             self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def show_findings(self, table: ResultTable) -> None:
-        """Columns are measured again only if a text has grown or shrunk, or it would miss the frame."""
+        """Columns are measured again only if a text has grown, or shrunk much, or it would miss the frame."""
         self._whole = table
         self.setAccessibleName(table.title)
         lengths = [
             max(len(str(cell)) for cell in cells) for cells in zip(*islice(table.rows, 16), strict=True)
         ]
-        shape = table.headings, len(table.rows), lengths, self.viewport().width()
-        if shape == self._shape and self.rows:
+        shape = table.headings, len(table.rows), self.viewport().width()
+        spare = (before - now for before, now in zip(self._lengths, lengths, strict=True))
+        if shape == self._shape and self.rows and all(0 <= each <= _SLACK for each in spare):
             self.shown, self.source.rows = replace(self.shown, rows=table.rows), table.rows
             self.viewport().update()
         else:
-            self._shape = shape
+            self._shape, self._lengths = shape, lengths
             self._fit(table)
 
     def _fit(self, table: ResultTable) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QSizePolicy
 from app.charts.painting import Picture
 from app.gui.widgets.basics import Card, ElidedLabel, Label, Notice, column, panel, row, small_print
 from app.gui.widgets.chart_view import ChartView
+from app.gui.widgets.live_label import SelectableLabel
 from app.text.calculator.findings import Figure, Findings
 from app.text.calculator.scenario import provenance
 from app.text.synthetic import LABEL
@@ -41,8 +42,7 @@ class Summary(Card):
 
     def __init__(self) -> None:
         self._tiles = [_Tile() for _ in range(_MOST_FIGURES)]
-        self._words, self._problem = Label(wrap=True), Notice()
-        self._words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._words, self._problem = SelectableLabel(), Notice()
         self._source = small_print()
         self._synthetic = Label(LABEL, "strong", "warn")
         figures = row(*((tile.widget, 1) for tile in self._tiles), spacing=12)

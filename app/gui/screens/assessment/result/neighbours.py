@@ -1,10 +1,11 @@
 """The list of the past clients who vote."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Literal
 
 from PySide6.QtCore import QEvent, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QFontMetrics, QHelpEvent, QPainter, QPaintEvent, QResizeEvent, QStaticText
 from PySide6.QtWidgets import QHeaderView, QToolTip
 
 from app.gui.widgets.basics import tooltip
@@ -72,6 +73,7 @@ class NeighbourTable(Table[Neighbour]):
         else:
             self.source.replace(neighbours, self.source.columns)
             self._fit_columns()
+            self.doItemsLayout()  # now, or Qt would do it while painting, and paint again
         self.selected.emit(None)
 
     def differing(self, neighbour: Neighbour) -> list[Item]:
@@ -143,10 +145,9 @@ class _ItemHeader(QHeaderView):
         painter.setPen(colors().qt("muted"))
         painter.translate(rect.left() + _INSET, rect.bottom() - 3)
         painter.rotate(-90)
-        metrics = painter.fontMetrics()
+        top = _PITCH - 2 - painter.fontMetrics().ascent()
         for bit, item in enumerate(self._items):
-            text = metrics.elidedText(item.id, Qt.TextElideMode.ElideMiddle, rect.height() - 4)
-            painter.drawText(0, bit * _PITCH + _PITCH - 2, text)
+            painter.drawStaticText(0, top + bit * _PITCH, _shortened(item.id, rect.height() - 4))
         painter.restore()
 
     def viewportEvent(self, event: QEvent) -> bool:
@@ -156,3 +157,10 @@ class _ItemHeader(QHeaderView):
         text = f"{self._items[bit].id}  {self._items[bit].label}" if 0 <= bit < len(self._items) else ""
         QToolTip.showText(event.globalPos(), tooltip(text), self)
         return True
+
+
+@cache
+def _shortened(item_id: str, room: int) -> QStaticText:
+    text = QStaticText(QFontMetrics(font(9)).elidedText(item_id, Qt.TextElideMode.ElideMiddle, room))
+    text.setTextFormat(Qt.TextFormat.PlainText)
+    return text

@@ -79,7 +79,8 @@ class ResultView(QWidget):
         self._what_ifs.verticalHeader().setDefaultSectionSize(36)
         self._tabs = QTabWidget()
         self._tabs.tabBar().setAccessibleName("Details of the estimate")
-        listed = row(self._count, None, self._show_all), ElidedLabel(KEY, "small", "muted")
+        self._listing = panel(row((self._count, 1), self._show_all))
+        listed = self._listing, ElidedLabel(KEY, "small", "muted")
         self._tabs.addTab(panel(column(self._outcomes, self.neighbours, *listed, spacing=0)), "The nearest")
         self._tabs.addTab(Lazy(self._make_forecast), "Forecast")
         # In a viewport, or its wrapped note would have the tabs claim their full height from the cards.
@@ -150,8 +151,7 @@ class ResultView(QWidget):
         margin = 10 if wide else 6
         self._details.body.setContentsMargins(margin, 2, margin, 4)
         # Of a fixed size, or each new count would have the tabs laid out and painted afresh.
-        link = self._show_all.sizeHint()
-        self._count.setFixedSize(max(1, width - link.width() - 2 * margin - 32), link.height())
+        self._listing.setFixedSize(max(1, width - 2 * margin - 16), self._show_all.sizeHint().height())
         self._tabs.setTabText(2, "What would move it" if wide else "What if")
         self._what_ifs.show_rows(self._what_ifs.rows, _WHAT_IF_COLUMNS if wide else _NARROW_WHAT_IF_COLUMNS)
 
