@@ -33,12 +33,14 @@ MOST_ROWS, MOST_CLIENTS = 100_000, 40_000  # a larger merge is made in place
 _OF_CLIENTS = [table for table in schema.APPEND_ONLY if "client" in table.c and table is not audit]
 _ENDS = retirements.c["record", "successor"]
 _Row = Sequence[Any]
+_Tables = dict[Table, list[_Row]]
 
 
 @dataclass(frozen=True)
 class Excerpt:
     clients: set[bytes]
-    rows: dict[Table, list[_Row]]
+    rows: _Tables
+    new: _Tables  # the backup's
 
 
 def excerpt_for(
@@ -48,14 +50,17 @@ def excerpt_for(
 
     `later` is a second view of the clinic. If it shows the same, half of the reading is done through it.
     """
-    if missing.count(*schema.APPEND_ONLY) > MOST_ROWS:
+    if missing.total > MOST_ROWS:
         return None
     reader = _Reader([target, later] if count_rows(target, audit) == count_rows(later, audit) else [target])
-    named = missing.values(*_ENDS, signatures.c.assessment)
+    new: _Tables = {table: [] for table in schema.APPEND_ONLY}
+    for table, rows in missing.batches():
+        new[table] += rows
+    named = _values(new, *_ENDS, signatures.c.assessment)
     corrected = reader.owners("id", named) | {client.bytes for each in erasures for client in each.clients}
     corrected |= reader.owners("event", {event for (event,) in reader.where(imports.c.event, named, "event")})
-    waiting = corrected | missing.values(mergers.c.survivor, *(table.c.client for table in _OF_CLIENTS))
-    namesakes = reader.where(clients.c.client_id, missing.values(clients.c.client_id), "client")
+    waiting = corrected | _values(new, mergers.c.survivor, *(table.c.client for table in _OF_CLIENTS))
+    namesakes = reader.where(clients.c.client_id, _values(new, clients.c.client_id), "client")
     waiting.update(client for (client,) in namesakes)
     waiting |= _changed_here(target)
     whom: set[bytes] = set()
@@ -63,9 +68,9 @@ def excerpt_for(
         if len(whom := whom | waiting) > MOST_CLIENTS:
             return None
         waiting = reader.read(waiting) - whom
-    reader.add_copies(corrected | reader.crowded(missing))
-    reader.add_shared(missing)
-    return Excerpt(whom, reader.rows)
+    reader.add_copies(corrected | reader.crowded(new))
+    reader.add_shared(new)
+    return Excerpt(whom, reader.rows, new)
 
 
 def _changed_here(target: Connection) -> set[bytes]:
@@ -82,8 +87,8 @@ def _changed_here(target: Connection) -> set[bytes]:
 class _Reader:
     def __init__(self, views: list[Connection]) -> None:
         self._views, self._target = views, views[0]
-        self.rows: dict[Table, list[_Row]] = defaultdict(list)
-        self._copies: dict[Table, list[_Row]] = defaultdict(list)  # that `duplicates` names
+        self.rows: _Tables = defaultdict(list)
+        self._copies: _Tables = defaultdict(list)  # that `duplicates` names
         self._worked_on: set[bytes] = set()  # clients with a record that was signed or corrected
         self._ended: set[_Row] = set()  # retirements
 
@@ -104,19 +109,18 @@ class _Reader:
         self.rows[signatures] += self.where(signatures.c.assessment, noted)
         ended = {row for end in _ENDS for row in self.where(end, noted)}
         self._ended |= ended
-        tied = self.owners("id", _values(retirements, ended, *_ENDS.keys()) - noted)
+        tied = self.owners("id", _values({retirements: list(ended)}, *_ENDS) - noted)
         for entry in mergers.c["client", "survivor"]:
             tied.update(*self.where(entry, whom, "client", "survivor"))
         return tied
 
-    def crowded(self, missing: Missing) -> set[bytes]:
+    def crowded(self, new: _Tables) -> set[bytes]:
         """The clients who would have two records of one day, or two sets of details."""
         found: set[bytes] = set()
         for table in CLINICAL:
-            names = ["client"] if table is clients else ["client", "date"]
-            new = chain.from_iterable(missing.rows(table, *(table.c[name] for name in names)))
-            held = zip(*(_column(table, self.rows[table], name) for name in names), strict=True)
-            found.update(place[0] for place, count in Counter(chain(held, new)).items() if count > 1)
+            columns = table.c["client",] if table is clients else table.c["client", "date"]
+            places = zip(*(chain(_column(self.rows, c), _column(new, c)) for c in columns), strict=True)
+            found.update(place[0] for place, count in Counter(places).items() if count > 1)
         return found
 
     def add_copies(self, unsettled: set[bytes]) -> None:
@@ -125,9 +129,9 @@ class _Reader:
         for table, copies in self._copies.items():
             wanted = [row for row in copies if row[2] in unsettled]
             self.rows[table] += wanted
-            self.rows[duplicates] += self.where(duplicates.c.record, _values(table, wanted, "id"))
+            self.rows[duplicates] += self.where(duplicates.c.record, [row[0] for row in wanted])
 
-    def add_shared(self, missing: Missing) -> None:
+    def add_shared(self, new: _Tables) -> None:
         """What is no one client's: the clinic, its users and imports, and the events that records name."""
         for table in (schema.clinic, schema.users):
             self.rows[table] = all_rows(self._target, table.c)
@@ -135,8 +139,8 @@ class _Reader:
         self.rows[imports] = all_rows(self._target, [null() if each is marks else each for each in imports.c])
         withdrawals = all_rows(self._target, retirements.c, retirements.c.record.in_(select(imports.c.event)))
         self.rows[retirements] = list(self._ended.union(withdrawals))
-        events = missing.values(*(table.c.event for table in schema.APPEND_ONLY if table is not audit))
-        events.update(*(_column(t, rows, "event") for t, rows in self.rows.items() if "event" in t.c))
+        made_by = [table.c.event for table in schema.APPEND_ONLY if table is not audit]
+        events = _values(new, *made_by) | _values(self.rows, *made_by)
         self.rows[audit] = self.where(audit.c.id, events)
 
     def owners(self, name: str, values: Collection[bytes]) -> set[bytes]:
@@ -160,9 +164,9 @@ def _named_in(table: Table, *columns: Column[Any]) -> ColumnElement[bool]:
     return or_(*(exists().where(column == table.c.id) for column in columns))
 
 
-def _column(table: Table, rows: Iterable[_Row], name: str) -> Iterable[Any]:
-    return map(itemgetter(table.c.keys().index(name)), rows)
+def _column(tables: _Tables, column: Column[Any]) -> Iterable[Any]:
+    return map(itemgetter(column.table.c.keys().index(column.name)), tables[column.table])
 
 
-def _values(table: Table, rows: Collection[_Row], *names: str) -> set[Any]:
-    return {value for name in names for value in _column(table, rows, name)} - {None}
+def _values(tables: _Tables, *columns: Column[Any]) -> set[Any]:
+    return {value for column in columns for value in _column(tables, column)} - {None}

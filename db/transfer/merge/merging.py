@@ -1,11 +1,12 @@
 """Merging a workstation's backup into a clinic: a union of rows, in one transaction."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from uuid import UUID
 
-from sqlalchemy import Connection, distinct, exists, func, insert, select, union
+from sqlalchemy import Connection, Table, distinct, exists, func, insert, select, union
 
 from core.instruments.versions import joined_alike
 from core.progress import Progress, part, quiet
@@ -14,7 +15,7 @@ from db.access.keyring import clinic_keys
 from db.backup.read import HeldKeys, last_activity, open_backup
 from db.caseload.summary import catch_up, mark_stale, summarise
 from db.clinic import Change, Clinic
-from db.engine.bulk import count_rows, insert_rows
+from db.engine.bulk import Rows, count_rows, insert_rows
 from db.engine.folders import file_errors
 from db.engine.keys import Login
 from db.engine.locks import scratch_folder
@@ -111,22 +112,23 @@ class _Merge:
                     if make_room_for(clinic, stage, self.file_name, theirs) != clinic:
                         return None
                     check_same_meaning(target, self.source, self.file_name)
-                before, (after, _) = RecordCounts(stage), self._unite(clinic, stage, missing)
-                if not self.preview:
-                    summarise(clinic, stage, None, part(self.progress, 0.9, 1))
-                    rehearsal.note_changes()
-                if erased := purge_copy(stage, erasures):  # only to count: they are carried out below
-                    after = RecordCounts(stage)
-                merged = replace(self._report(stage, missing, after.gains(before), None), erased=erased)
-                if self.preview or not (merged.rows or erasures):
-                    return merged
-                with clinic.writing("supervisor") as target:
-                    if rehearsal.still_holds(target):
+                before = RecordCounts(stage)
+                unite = partial(self._unite, clinic, stage, excerpt.new.items(), missing.total)
+                if self.preview or not (missing.total or erasures):
+                    after, _ = unite()
+                else:
+                    with clinic.writing("supervisor") as target:
+                        if not rehearsal.still_holds(target):
+                            continue
                         _add_names(clinic, target, self.source)
-                        rehearsal.perform(target)
+                        with rehearsal.written_to(target):
+                            after, _ = unite()
+                            summarise(clinic, stage, None, part(self.progress, 0.9, 1))
                         take_erasures(clinic, target, erasures)
                         self.progress(1)  # the last chance to cancel
-                        return merged
+                if erased := purge_copy(stage, erasures):  # only to count them
+                    after = RecordCounts(stage)
+                return replace(self._report(stage, missing, after.gains(before), None), erased=erased)
         return None
 
     def in_place(self) -> Merged:
@@ -139,7 +141,7 @@ class _Merge:
             if len(erasures := erasures_in(target)) != self.erasures:
                 kept_out = purge_copy(self.source, erasures)
             missing = Missing(clinic, target, self.source)
-            after, weighed = self._unite(clinic, target, missing)
+            after, weighed = self._unite(clinic, target, missing.batches(), missing.total)
             if erased := take_erasures(clinic, target, erasures_in(self.source)):
                 after = RecordCounts(target)
             # The clients whose clinical records now say anything else, unless they are many.
@@ -159,19 +161,20 @@ class _Merge:
     def _origin(self) -> Detail:
         return Detail(self.backup.name, as_of=last_activity(self.backup), synthetic=self.backup.synthetic)
 
-    def _unite(self, clinic: Clinic, target: Connection, missing: Missing) -> tuple[RecordCounts, set[UUID]]:
+    def _unite(
+        self, clinic: Clinic, target: Connection, batches: Iterable[tuple[Table, Rows]], total: int
+    ) -> tuple[RecordCounts, set[UUID]]:
         """Returns what then counts, and the clients whose twins are more than plain copies."""
         _add_names(clinic, target, self.source)
-        if not (total := missing.count(*schema.APPEND_ONLY)):
+        if not total:
             return RecordCounts(target), set()
         done = 0
-        for table in schema.APPEND_ONLY:
-            for rows in missing.rows(table):
-                insert_rows(target, table, table.c.keys(), rows)
-                if table is schema.audit:
-                    mark_stale(target, rows)
-                done += len(rows)
-                self.progress(0.5 * done / total)
+        for table, rows in batches:
+            insert_rows(target, table, table.c.keys(), rows)
+            if table is schema.audit:
+                mark_stale(target, rows)
+            done += len(rows)
+            self.progress(0.5 * done / total)
         owners, weighed = find_duplicates(target, part(self.progress, 0.5, 0.9))
         change = clinic.log(target, "backup_merged", detail=self._origin)
         kept = _keep_clients_in_use(change)
@@ -183,7 +186,7 @@ class _Merge:
         clients, assessments, discharges, repeats = gains
         return Merged(
             origin=self._origin,
-            rows=missing.count(*schema.APPEND_ONLY),
+            rows=missing.total,
             clients=clients,
             assessments=assessments,
             discharges=discharges,

@@ -5,16 +5,15 @@ That the clinic holds an event does not settle it: a withdrawal or a choice adds
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 import numpy as np
-from sqlalchemy import Column, ColumnElement, Connection, Table, false, func, select, true
+from sqlalchemy import ColumnElement, Connection, Table, false, func, select, true
 
 from core.columns import Bools, Ints
 from db import schema
 from db.clinic import Clinic
 from db.engine.arrays import Uuids
-from db.engine.bulk import BATCH, Rows, among, end_to_end, read_rows
+from db.engine.bulk import BATCH, Rows, all_rows, among, end_to_end
 from db.records.course.history import uuid_at
 
 _RUN = 100  # so many ids in sequence are sooner counted than looked up
@@ -24,7 +23,7 @@ class Missing:
     """`source` is the backup's connection, and `target` the clinic's."""
 
     def __init__(self, clinic: Clinic, target: Connection, source: Connection) -> None:
-        self.source = source
+        self._source = source
         wanted = {
             # A restored copy publishes under this clinic's id, and must not change the reference in use.
             schema.publications: schema.publications.c.clinic != clinic.id,
@@ -37,20 +36,20 @@ class Missing:
         with ThreadPoolExecutor(1) as reader:  # of the next table, while this one is looked up
             tables = reader.map(offered, schema.APPEND_ONLY)
             self._ids = {table: ids[~_held(target, table, ids)] for table, ids in tables}
+        self.total = sum(map(len, self._ids.values()))
 
-    def count(self, *tables: Table) -> int:
-        return sum(len(self._ids[table]) for table in tables)
+    def count(self, table: Table) -> int:
+        return len(self._ids[table])
 
-    def rows(self, table: Table, *columns: Column[Any]) -> Iterator[Rows]:
-        """In batches; whole, unless `columns` are named."""
-        for start in range(0, self.count(table), BATCH):
-            ids = self._ids[table][start : start + BATCH]
-            chosen = _among(self.source, table, ids) if len(_run_starts(ids)) > 1 else _between(table, ids)
-            yield from read_rows(self.source, columns or table.c, chosen)
-
-    def values(self, *columns: Column[Any]) -> set[Any]:
-        """All that they have in these columns."""
-        return {row[0] for each in columns for rows in self.rows(each.table, each) for row in rows} - {None}
+    def batches(self) -> Iterator[tuple[Table, Rows]]:
+        """The audit log's come first."""
+        for table, lacking in self._ids.items():
+            for start in range(0, len(lacking), BATCH):
+                ids = lacking[start : start + BATCH]
+                chosen = (
+                    _among(self._source, table, ids) if len(_run_starts(ids)) > 1 else _between(table, ids)
+                )
+                yield table, all_rows(self._source, table.c, chosen)
 
 
 def _held(target: Connection, table: Table, ids: Uuids) -> Bools:

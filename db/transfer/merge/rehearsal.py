@@ -1,16 +1,16 @@
-"""Working a small merge out beforehand, so that writers wait only while its result is written.
+"""Working a small merge out on an excerpt of the clinic, so that writers wait for little but its writing.
 
-The rehearsal is on an excerpt of the clinic, in memory. To the code that merges, it is a clinic like
-any other.
+The stage is in memory. To the code that merges, it is a clinic like any other.
 """
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Table, delete
+from sqlalchemy import Connection, delete
 
 from db import schema
 from db.actions import Action, changes_caseload
@@ -29,15 +29,11 @@ class Rehearsal:
     """`target` must still be the view of the clinic from which the excerpt was read."""
 
     def __init__(self, stage: Connection, target: Connection, excerpt: Excerpt) -> None:
-        self._stage, self._clients = stage, excerpt.clients
+        self._stage, self._excerpt = stage, excerpt
         self._lately = audit.c.at > datetime.now(UTC) - timedelta(days=1)
         self._events, self._recent = count_rows(target, audit), self._recent_events(target)
         for table, rows in excerpt.rows.items():
             insert_rows(stage, table, table.c.keys(), rows)
-        self._copied = {table: count_rows(stage, table) for table in schema.APPEND_ONLY}
-        self._repeats: set[Any] = set(all_rows(stage, duplicates.c))
-        self._added: dict[Table, list[Any]] = {}
-        self._no_longer_repeats: list[bytes] = []
 
     def still_holds(self, target: Connection) -> bool:
         """Whether all that has happened in the clinic meanwhile was to other clients."""
@@ -48,25 +44,33 @@ class Rehearsal:
             action in _UPSETTING
             or (
                 changes_caseload(action, names_client=bool(client))
-                and (not client or client in self._clients)
+                and (not client or client in self._excerpt.clients)
             )
             for _, action, client in since
         )
 
-    def note_changes(self) -> None:
-        """All that has been done on the stage, ready for `perform`."""
-        stage = self._stage
+    @contextmanager
+    def written_to(self, target: Connection) -> Iterator[None]:
+        """Write all that the body does on the stage. The backup's rows go meanwhile, on another thread."""
+        stage, excerpt = self._stage, self._excerpt
+        known = {table: count_rows(stage, table) + len(rows) for table, rows in excerpt.new.items()}
         repeats: set[Any] = set(all_rows(stage, duplicates.c))
-        self._no_longer_repeats = [record for record, _ in self._repeats - repeats]
-        self._added = {caseload: all_rows(stage, caseload.c), duplicates: sorted(repeats - self._repeats)}
-        self._added |= {
-            table: all_rows(stage, table.c, copied < ROWID) for table, copied in self._copied.items()
-        }
 
-    def perform(self, target: Connection) -> None:
-        target.execute(delete(duplicates).where(among(target, duplicates.c.record, self._no_longer_repeats)))
-        target.execute(delete(caseload).where(among(target, caseload.c.client, self._clients)))
-        for table, rows in self._added.items():
+        def write_what_is_known() -> None:
+            for table, rows in excerpt.new.items():
+                insert_rows(target, table, table.c.keys(), rows)
+            target.execute(delete(caseload).where(among(target, caseload.c.client, excerpt.clients)))
+
+        with ThreadPoolExecutor(1) as writer:
+            written = writer.submit(write_what_is_known)
+            yield
+        written.result()
+        now: set[Any] = set(all_rows(stage, duplicates.c))
+        ended = [record for record, _ in repeats - now]
+        target.execute(delete(duplicates).where(among(target, duplicates.c.record, ended)))
+        added = {caseload: all_rows(stage, caseload.c), duplicates: sorted(now - repeats)}
+        added |= {table: all_rows(stage, table.c, count < ROWID) for table, count in known.items()}
+        for table, rows in added.items():
             insert_rows(target, table, table.c.keys(), rows)
 
     def _recent_events(self, target: Connection) -> set[Any]:

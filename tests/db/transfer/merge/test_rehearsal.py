@@ -5,6 +5,7 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from unittest.mock import Mock
 from uuid import uuid4
 
 import numpy as np
@@ -100,13 +101,14 @@ def twinned(monkeypatch, tmp_path):
         seen["start"] = datetime.now(UTC)
         with self.clinic.writing() as target:
             lacking = missing.Missing(self.clinic, target, self.source)
+            batches = list(lacking.batches())
             for table in set(schema.APPEND_ONLY) - {schema.erasures}:
                 theirs, ours = (all_rows(c, table.c) for c in (self.source, target))
                 held = {row[0] for row in ours}
-                found = [row for rows in lacking.rows(table) for row in rows]
+                found = [row for each, rows in batches if each is table for row in rows]
                 assert sorted(found) == sorted(row for row in theirs if row[0] not in held)
             before = RecordCounts(target)
-            after, _ = self._unite(self.clinic, target, lacking)
+            after, _ = self._unite(self.clinic, target, batches, lacking.total)
             assert after.gains(before) == RecordCounts(target).gains(before)
             assert set(all_rows(target, schema.duplicates.c)) == plain_duplicates(target)
             erased = take_erasures(self.clinic, target, erasures_in(self.source))
@@ -208,15 +210,11 @@ def test_work_done_during_a_rehearsal_is_kept(
         assert contents(connection) == before
 
 
-def test_a_merge_that_fails_as_it_is_written_leaves_nothing(clinic, other, tmp_path, monkeypatch):
+@pytest.mark.parametrize("step", ["merging.summarise", "merging.take_erasures", "rehearsal.delete"])
+def test_a_merge_that_fails_as_it_is_written_leaves_nothing(clinic, other, tmp_path, monkeypatch, step):
+    """Beside the thread that writes, after it, or in it."""
     visit(other, new_client(other))
-    perform = rehearsal.Rehearsal.perform
-
-    def failing(self, target):
-        perform(self, target)
-        raise UserError("Stopped")
-
-    monkeypatch.setattr(rehearsal.Rehearsal, "perform", failing)
+    monkeypatch.setattr(f"db.transfer.merge.{step}", Mock(side_effect=UserError("Stopped")))
     with pytest.raises(UserError, match="Stopped"):
         merging.merge(clinic, back_up(other, tmp_path / "b"), SUPERVISOR)
     assert (actions(clinic), rows_of(clinic, schema.caseload)) == (["clinic_created"], [])
