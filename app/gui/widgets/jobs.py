@@ -100,7 +100,8 @@ class Job(QObject):
 
         future = _pool.submit(work, progress)
         _unreported[future] = ticket
-        future.add_done_callback(lambda _: courier.sent.emit(partial(self._finish, future, done)))
+        # Not by its name here: that would make a cycle, and keep all that the work held until a collection.
+        future.add_done_callback(lambda ended: courier.sent.emit(partial(self._finish, ended, done)))
         self.busy.emit(True)
 
     def cancel(self) -> None:

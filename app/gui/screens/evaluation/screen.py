@@ -84,6 +84,7 @@ class _Workbench(QWidget):
         super().__init__()
         self._workspace, self._clinic = workspace, workspace.clinic
         self._shown: SavedRun | None = None
+        self._unchecked: SavedRun | None = None
         self._ran_with: Settings | None = None  # the shown run's settings, as the inputs read them
         self._outdated = self._changed_meanwhile = False
         self._running, self._opening, self._listing, self._checking, self._saving = (
@@ -126,6 +127,7 @@ class _Workbench(QWidget):
         self._past.activated.connect(self._open_chosen)
         self._results.run_wanted.connect(self._open_published)
         self._running.busy.connect(self._show_state)
+        self._running.busy.connect(self._check)
         self._running.progressed.connect(self._show_progress)
         workspace.records_changed.connect(self._records_changed)
         workspace.reference_changed.connect(self._reference_changed)
@@ -142,6 +144,7 @@ class _Workbench(QWidget):
             self._say(str(error))
             return
         self._opening.abandon()
+        self._checking.abandon()  # or two copies of the clinic's history would be in memory at once
         self._changed_meanwhile = False
         self._bar.setValue(0)
         self._running.start(
@@ -173,16 +176,24 @@ class _Workbench(QWidget):
     def _opened(self, saved: SavedRun) -> None:
         self._settings.show_settings(saved.run.settings)
         self._show(saved, self._settings.settings(), outdated=False)
-        clinic = self._clinic
-        self._checking.start(lambda progress: evaluated_study(clinic, saved, progress) is None, self._checked)
+        self._unchecked = saved
+        self._check()
+
+    def _check(self) -> None:
+        """Whether the past run that is shown is of today's records. It waits while another is being run."""
+        if (saved := self._unchecked) and not self._running.running:
+            clinic = self._clinic
+            self._checking.start(lambda step: evaluated_study(clinic, saved, step) is None, self._checked)
 
     def _checked(self, outdated: bool) -> None:
+        self._unchecked = None
         if outdated:
             self._outdated = True
             self._show_state()
 
     def _show(self, saved: SavedRun, settings: Settings, *, outdated: bool) -> None:
         self._checking.abandon()
+        self._unchecked = None
         self._shown, self._ran_with, self._outdated = saved, settings, outdated
         self._results.show_run(saved.run)
         self._show_state()

@@ -16,6 +16,7 @@ from app.gui.screens.evaluation.results import Results
 from app.gui.screens.evaluation.screen import EvaluationScreen
 from app.gui.workspace import Workspace
 from app.text.evaluation import pages
+from core.errors import CancelledError
 from core.evaluation.settings import Settings
 from core.stats.measured import MeasuredTest
 from db.analysis.references import current_reference, publish_default
@@ -182,6 +183,19 @@ def test_a_past_run_reopens_unchanged_and_is_marked_if_the_cases_have_changed(sc
     settle()
     assert main_table(screen).sheet() == before
     assert "records have changed" in text_of(screen)
+
+
+def test_a_past_run_is_still_marked_if_a_new_one_cut_its_check_short(screen, clinic, monkeypatch):
+    add_history(clinic, 100, seed=2)
+    bench = screen._workbench
+    monkeypatch.setattr("app.gui.screens.evaluation.screen.run_evaluation", lambda *given: cancel())
+    bench._opened(open_run(clinic, past_runs(clinic)[0].id))
+    press(screen, "Run")
+    assert "records have changed" in text_of(screen)
+
+
+def cancel():
+    raise CancelledError
 
 
 def test_cancel_keeps_the_last_run(screen, clinic):
