@@ -13,12 +13,12 @@ from sqlalchemy import Connection, Engine, QueuePool, create_engine
 from core.errors import CancelledError
 from core.progress import Progress, quiet
 from db.engine.errors import DamagedError, UnwritableError, explained
-from db.engine.journal import counted_change, lost_changes
+from db.engine.journal import JOURNAL_SIZE, counted_change, lost_changes
 from db.engine.locks import Claim, InUseError
 
 PAGE_SIZE = 16_384  # part of the file format
 PATIENCE = 60  # seconds that a writer waits for its turn
-_HURRY = 0.2  # and that a draft does
+_HURRY = 0.05  # and that a draft does
 _PRAGMAS = (
     "journal_mode = WAL",
     # A commit is on the disk before it is acknowledged. macOS needs the second one to mean it.
@@ -27,7 +27,7 @@ _PRAGMAS = (
     "temp_store = MEMORY",  # temporary files would not be encrypted
     "foreign_keys = ON",
     "cache_size = -65536",  # 64 MB, since a page read again must be decrypted again
-    "journal_size_limit = 16777216",  # give back the space that a large import took
+    f"journal_size_limit = {JOURNAL_SIZE}",  # give back the space that a large import took
 )
 # In this mode the journal's index is kept in memory.
 _READ_ONLY_PRAGMAS = ("locking_mode = EXCLUSIVE", *_PRAGMAS[1:])
@@ -146,7 +146,9 @@ def write_to(engine: Engine, *, hurried: bool = False) -> Iterator[Connection]:
         else:
             with _waiting_briefly(driver) if hurried and file and file.key else nullcontext():
                 connection.exec_driver_sql(_BEGIN[engine.name][1])
-        counting = counted_change(driver, file.path) if file and file.claim else nullcontext()
+        counting = (
+            counted_change(driver, file.path, hurried=hurried) if file and file.claim else nullcontext()
+        )
         with counting, _pages_checked(connection):
             yield connection
 

@@ -14,16 +14,19 @@ from typing import Any
 
 import sqlcipher3
 
+JOURNAL_SIZE = 2**24  # bytes. It is cut back to this once a long change has been moved on.
+
 
 @contextmanager
-def counted_change(driver: Any, database: Path) -> Iterator[None]:
-    """Wraps the body of a write transaction, and commits it."""
+def counted_change(driver: Any, database: Path, *, hurried: bool) -> Iterator[None]:
+    """Wraps the body of a write transaction, and commits it. If `hurried`, it moves no backlog on."""
     before = driver.total_changes
     yield
     if not driver.in_transaction or driver.total_changes == before:
         return
     count = _count(driver) + 1
     driver.execute(f"PRAGMA user_version = {count}")
+    driver.execute("PRAGMA wal_autocheckpoint = 0")  # it is done below
     driver.commit()
     # The change is safe on the disk, whatever becomes of these two.
     with (
@@ -31,8 +34,9 @@ def counted_change(driver: Any, database: Path) -> Iterator[None]:
         os.fdopen(os.open(_count_file(database), os.O_RDWR | os.O_CREAT, 0o600), "wb") as file,
     ):
         file.write(_line(driver, count))  # in place, which needs no room
-    with suppress(sqlcipher3.Error):
-        driver.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+    with suppress(sqlcipher3.Error, OSError):
+        if not hurried or database.with_name(f"{database.name}-wal").stat().st_size <= JOURNAL_SIZE:
+            driver.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
 
 
 def lost_changes(driver: Any, database: Path) -> int:
