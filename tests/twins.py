@@ -1,5 +1,7 @@
 """Slow, plain versions of the method, written from its definition, for the tuned code to agree with."""
 
+import math
+from fractions import Fraction
 from itertools import product
 
 
@@ -71,12 +73,12 @@ def status(visits, discharges):
     return state, episodes
 
 
-def distance_by_points(nearness, client, case):
+def distance_by_points(nearness, client, case, past=False):
     """The gap in their totals, and their distance, over what is known of `client`. See `trainings.graded`."""
     terms = nearness.points.terms
 
     def value(person, variable):
-        return person["code"][variable.item] if variable.kind == "code" else person[variable.kind]
+        return person["code"][variable.item] if variable.item >= 0 else person[variable.kind]
 
     def level(person, term):
         variable = terms[term].variable
@@ -89,15 +91,16 @@ def distance_by_points(nearness, client, case):
             each.points
             for each in nearness.points.combinations
             if None not in client["code"]
-            and all(
-                c.term in known and (c.low <= level(person, c.term) <= c.high) == c.inside
-                for c in each.clauses
-            )
+            and all(c.term in known and c.low <= level(person, c.term) <= c.high for c in each.clauses)
         )
 
     known = [n for n, term in enumerate(terms) if value(client, term.variable) is not None]
     steps = [terms[n].points[level(client, n)] - terms[n].points[level(case, n)] for n in known]
+    total = sum(terms[n].points[level(client, n)] for n in known) + combined(client)
     gap, places = sum(steps) + combined(client) - combined(case), nearness.score_places
+    if None not in client["code"] and not past:
+        middle = nearness.points.middle
+        gap += middle + math.floor(Fraction(nearness.points.trust, 100) * (total - middle)) - total
     steps = [step for n, step in zip(known, steps, strict=True) if n not in nearness.minor]
     if places and client["score"] is not None:
         steps.append(places[level(client, -1)] - places[level(case, -1)])

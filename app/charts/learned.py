@@ -3,7 +3,6 @@
 from collections import Counter
 
 import numpy as np
-from msgspec.structs import replace
 
 from app.charts.spec import Axis, Chart, Guide, Layer, Line, spread_out
 from app.charts.spec import Points as Dots
@@ -24,14 +23,11 @@ _ROW_PIXELS = 15
 
 def effect_charts(instrument: Instrument, points: Points, *, intervals: bool) -> list[Chart]:
     """One small chart an item, all on the same scale, the heaviest first."""
-    terms = [
-        replace(t, points=tuple(np.rint(points.on_average(n)).tolist())) for n, t in enumerate(points.terms)
-    ]
+    terms = sorted(points.terms, key=lambda term: -term.weight)
     values = np.concatenate([np.take(term.points, term.seen) for term in terms])
     reach = 1.15 * max(abs(values).max(initial=0), 0.2 * (points.unit or 5))
     low, high = _scaled(points, np.array([-reach, reach]))
     y = Axis(words.effect_axis(points), low, high, log=points.unit is not None)
-    terms.sort(key=lambda term: -term.weight)
     return [_effect_chart(instrument, points, term, y, intervals) for term in terms if term.seen]
 
 

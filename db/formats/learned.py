@@ -19,7 +19,7 @@ class Term(Stored):
 
 
 class Combination(Stored):
-    clauses: list[tuple[int, int, int, bool]]
+    clauses: list[tuple[int, int, int]]
     points: int
 
 
@@ -27,6 +27,8 @@ class Points(Stored):
     terms: list[Term]
     combinations: list[Combination] = []
     unit: float | None = None
+    trust: int = 100
+    middle: int = 0
 
 
 class Nearness(Stored, tag_field="kind", tag="nearness"):

@@ -2,7 +2,6 @@
 
 import math
 
-import numpy as np
 from msgspec.structs import replace
 
 from app.text.instruments.items import answers_that_are
@@ -106,9 +105,7 @@ def as_table(instrument: Instrument, learned: Learned) -> ResultTable:
 def combinations(instrument: Instrument, points: Points) -> ResultTable | None:
     def words(clause: Clause) -> str:
         variable = points.terms[clause.term].variable
-        return at_levels(
-            instrument, variable, np.flatnonzero(clause.at(np.arange(variable.spare + 1))).tolist()
-        )
+        return at_levels(instrument, variable, range(variable.spare + 1)[clause.low : clause.high + 1])
 
     if not (points.combinations and points.unit):
         return None
@@ -116,7 +113,7 @@ def combinations(instrument: Instrument, points: Points) -> ResultTable | None:
     rows = [(" · ".join(map(words, each.clauses)), math.exp(each.points / points.unit)) for each in strongest]
     more = len(points.combinations) - len(rows)
     headings = [Heading("When all of these hold"), Heading("Odds ×", style=HUNDREDTHS)]
-    note = "The charts include what these add for the average client."
+    note = "These come on top of the charts, and several can hold at once."
     note = f"And {counted(more, 'weaker one')}. {note}" if more else note
     return ResultTable("Answers that say more together", headings, rows, note)
 

@@ -13,6 +13,7 @@ from core.prediction.methods.base import Method, Training, Voting
 from core.prediction.methods.learned import Gallery, Profile, Resemblance
 from core.prediction.methods.traits import traits
 from core.prediction.methods.weighted import WeightedKnn, learn_nearness
+from core.prediction.points.model import FARTHEST
 from core.prediction.points.search import Nearness
 from core.prediction.points.variables import Levels, even_sample
 from core.prediction.votes import Neighbours
@@ -111,19 +112,26 @@ def learn_gallery(training: Training, progress: Progress = quiet) -> Gallery:
 
 
 def _medoids(nearness: Nearness, sample: Levels, wanted: int, progress: Progress) -> Levels:
-    """Real cases, each the one that most shortens the others' way to their nearest (PAM's first phase)."""
-    distances = nearness.between(sample, sample, np.ones(len(sample), bool))
-    nearest, chosen = np.full_like(distances[0], distances.max()), []
-    for done in range(wanted):
-        progress(done / wanted)
+    """Real cases, each the one that most shortens the others' way to their nearest.
+
+    Each is then chosen once more, in view of all the rest.
+    """
+    distances = nearness.between(sample, sample)
+    chosen: list[int] = []
+    for done in range(2 * wanted):
+        progress(done / wanted / 2)
+        if len(chosen) == wanted:
+            del chosen[0]
+        nearest = distances[chosen].min(axis=0, initial=FARTHEST)
         chosen.append(np.minimum(distances, nearest).sum(axis=1, dtype=np.int32).argmin())
-        nearest = np.minimum(nearest, distances[chosen[-1]])
     return sample[:, np.unique(chosen)]
 
 
 def _nearest(nearness: Nearness, centres: Levels, levels: Levels, known: Bools | None = None) -> Ints:
-    """Each client's nearest centre. Of equally near ones it takes that of the lowest levels, in any order."""
-    known = np.ones(len(levels), bool) if known is None else known
+    """Each client's nearest centre. Of equally near ones it takes that of the lowest levels, in any order.
+
+    Without `known`, they are cases.
+    """
     order = np.lexsort(centres).astype(np.int8)
     blocks = (levels[:, start : start + _BLOCK] for start in range(0, levels.shape[1], _BLOCK))
     return np.concatenate(

@@ -1,97 +1,113 @@
-"""The search for answers that say more together than apart, in what a fit has left unexplained."""
+"""The search for answers that say more together than apart: boosted trees, on what a fit left unexplained.
 
-import math
-from collections.abc import Sequence
+No single answer says anything of what is left, so a tree could not choose its root as it does its other
+splits. The roots come from trying every pair of some splits. Where no pair stands out, as in most cohorts,
+that is all the work. Otherwise trees are added for as long as they help with cases that were held out.
+"""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from core.prediction.points.model import Clause, all_hold
-from core.prediction.points.variables import Levels, Variable
+from core.columns import Ints
+from core.prediction.points.model import Clause
+from core.prediction.points.regression import Reals, expit, misfit
+from core.prediction.points.trees import Tree, corrections
+from core.prediction.points.variables import Levels
+from core.progress import Progress
 
-Clauses = tuple[Clause, ...]
+_CUTS = np.array([1 / 2, 1 / 4, 3 / 4, 1 / 8, 7 / 8, 0.03, 0.97, 3 / 8, 5 / 8])  # quantiles, coarsest first
+_MOST_SPLITS, _MOST_PAIRED = 100, 14_000  # splits that are paired, and cases that they are tried on
+# A pair's gain is a chi-square. It must pass the luck of so many tries, and be large enough to matter.
+_LUCK, _LEAST_GAIN_A_CASE = 1.4, 0.001
+_HELD_OUT = 1 / 6
+_ROUND, _MOST_TREES = 6, 120  # the pairs are tried again after each round of trees
+_MOST_TERMS = 12  # in a round
+_DRAWN, _MOST_DRAWN = 0.6, 6000  # the share of the cases that a tree is grown on, and their number
+_RATE = 0.25  # the share of each tree's correction that is taken
+_WORTH = 2e-4  # the share of the misfit that a tree must remove, to be worth its time
+_PATIENCE = 5  # trees that do not, plus half as many as did
+_CHANCE = 2  # no tree is kept unless they remove more of the misfit than this
 
-_CUTS = np.array([0.03, *np.arange(1, 12) / 12, 0.97])  # the quantiles at which a number is split
-_MOST_TRIES = 120**2 * 16_000  # pairs of splits, times cases
-_MOST_CASES = 16_000  # more would only find what is too small to keep
-_MOST_CLAUSES = 4
-_FOUND_AT_ONCE = 8
-_DOUBT = 4  # added to each cell's information, so that a handful of cases cannot make a gain
-# A gain is a chi-square. It must pass the luck of so many tries, and be large enough to be worth reading.
-_LUCK, _LEAST_GAIN_A_CASE = 1.8, 0.0015
+Boosted = list[tuple[Tree, Reals]]  # each tree, and the log odds that it adds for the cases of each node
 
 
-class CombinationSearch:
-    def __init__(self, variables: Sequence[Variable], levels: Levels, strength: Sequence[float]) -> None:
-        """Where there are too many splits to try, those of the strongest variables are kept."""
-        self.found: list[Clauses] = []
-        order = sorted(range(len(variables)), key=lambda term: -strength[term])
-        splits = [split for term in order for split in _splits(term, variables[term], levels[term])]
-        self._rows = slice(None, None, -(-levels.shape[1] // _MOST_CASES))
-        self._levels = levels[:, self._rows].copy()
-        self._splits = splits[: math.isqrt(_MOST_TRIES // max(self._levels.shape[1], 2000))]
-        self._sides = indicators([(split,) for split in self._splits], self._levels)
+def boost(levels: Levels, outcome: Reals, log_odds: Reals, order: list[int], progress: Progress) -> Boosted:
+    """Where there are too many splits to pair, the variables that come first in `order` keep theirs."""
+    random, trees = np.random.default_rng(0), Boosted()
+    held = random.random(len(outcome)) < _HELD_OUT
+    residual, weight = _errors(outcome, log_odds)
+    pairs = _Pairs(levels, np.flatnonzero(~held), order, weight)
+    if not (roots := pairs.roots(residual, beyond_luck=True)):
+        return trees
+    # The trial never learns from those held out. Its trees take their final points from all the cases.
+    trial, final = log_odds.copy(), log_odds.copy()
+    misfits = [misfit(trial[held], outcome[held])]
+    for done in range(_MOST_TREES):
+        progress(done / _MOST_TREES)
+        residual, weight = (each * ~held for each in _errors(outcome, trial))
+        if done and not done % _ROUND:
+            roots = pairs.roots(residual)
+        root, terms = roots[done % _ROUND % len(roots)], np.array([each.term for each in roots])
+        rows, times = _drawn(residual, weight, random)
+        tree = Tree.grown(root, terms, levels.take(rows, 1), residual[rows] * times, weight[rows] * times)
+        leaves = tree.leaves(levels)
+        trial += _RATE * corrections(leaves, residual, weight).take(leaves)
+        steps = _RATE * corrections(leaves, *_errors(outcome, final))
+        final += steps.take(leaves)
+        trees.append((tree, steps))
+        misfits.append(misfit(trial[held], outcome[held]))
+        worthwhile = np.argmin(misfits + _WORTH * misfits[0] * np.arange(len(misfits)))
+        if len(trees) >= 1.5 * worthwhile + _PATIENCE:
+            break
+    return trees[: np.argmin(misfits)] if misfits[0] - min(misfits) > _CHANCE else []
 
-    def more(self, residual: NDArray[np.floating], weight: NDArray[np.floating]) -> list[Clauses]:
-        """The best pairs of splits, and the best further splits of what was found before."""
-        if not (count := len(self._splits)):
+
+class _Pairs:
+    """Every pair of some splits, tried on some of the cases."""
+
+    def __init__(self, levels: Levels, rows: Ints, order: list[int], weight: Reals) -> None:
+        self._rows = rows[:: 1 + len(rows) // _MOST_PAIRED]
+        levels = levels.take(self._rows, axis=1)
+        self._splits = _splits(levels, order)[:_MOST_SPLITS]
+        self._sides = np.empty((len(self._splits), len(self._rows)), np.float32)
+        for side, split in zip(self._sides, self._splits, strict=True):
+            side[:] = levels[split.term] <= split.high
+        self._information = self._cells(weight).clip(0) + 2  # so that a case or two cannot make a gain
+
+    def roots(self, residual: Reals, *, beyond_luck: bool = False) -> list[Clause]:
+        """The splits that gain most in a pair, one of a variable. If `beyond_luck`, the best gain must be."""
+        gains = (self._cells(residual) ** 2 / self._information).sum(axis=0).max(axis=1, initial=0)
+        least = _LUCK * np.log(len(gains) ** 2 / 2 + 2) + _LEAST_GAIN_A_CASE * len(self._rows)
+        if beyond_luck and not (gains > least).any():
             return []
-        earlier = [clauses for clauses in self.found if 1 < len(clauses) < _MOST_CLAUSES]
-        parents = [*((split,) for split in self._splits), *earlier]
-        residual, weight = residual[self._rows].copy(), weight[self._rows].copy()
-        gains = self._gains(indicators(earlier, self._levels), residual, weight)
-        least = max(_LUCK * np.log(count**2 / 2 + 2), _LEAST_GAIN_A_CASE * len(residual))
-        good = np.flatnonzero(gains > least)
-        new: dict[Clauses, None] = {}
-        taken: set[frozenset[int]] = set()
-        for place in good[np.argsort(-gains.ravel()[good], kind="stable")].tolist():
-            parent, split = parents[place // count], self._splits[place % count]
-            if (terms := frozenset(clause.term for clause in (*parent, split))) in taken:
-                continue
-            sides = [parent, (_opposite(parent[0]),)] if len(parent) == 1 else [parent]
-            new |= {
-                tuple(sorted({*side, last})): None for side in sides for last in (split, _opposite(split))
-            }
-            taken.add(terms)
-            if len(taken) == _FOUND_AT_ONCE:
-                break
-        found = [each for each in new if each not in self.found and all_hold(each, self._levels).any()]
-        self.found += found
-        return found
+        best: dict[int, Clause] = {}
+        for place in np.argsort(-gains, kind="stable").tolist():
+            best.setdefault(self._splits[place].term, self._splits[place])
+        return list(best.values())[:_MOST_TERMS]
 
-    def _gains(
-        self, earlier: NDArray[np.float32], residual: NDArray[np.floating], weight: NDArray[np.floating]
-    ) -> NDArray[np.floating]:
-        """For each parent (row) and split (column), what a coefficient for each of their cells would gain."""
-        sides = self._sides
-        parents = np.vstack([sides, earlier]) if len(earlier) else sides
-
-        def cells(values: NDArray[np.floating]) -> NDArray[np.floating]:
-            both, first, second = (parents * values) @ sides.T, (parents @ values)[:, None], sides @ values
-            return np.array([both, first - both, second - both, values.sum() - first - second + both])
-
-        gains = cells(residual) ** 2 / (cells(weight).clip(0) + _DOUBT)
-        gains[2:, len(sides) :] = 0  # a combination is split only where it holds
-        total: NDArray[np.floating] = gains.sum(axis=0)
-        return total
+    def _cells(self, values: Reals) -> Reals:
+        """The sums over the four parts into which each pair of splits cuts the cases."""
+        values = values.take(self._rows)
+        both = (self._sides * values) @ self._sides.T
+        one, other = both.diagonal(), both.diagonal()[:, None]
+        return np.array([both, one - both, other - both, values.sum() - one - other + both])
 
 
-def indicators(combinations: Sequence[Clauses], levels: Levels) -> NDArray[np.float32]:
-    rows = [all_hold(clauses, levels) for clauses in combinations]
-    return np.array(rows, np.float32).reshape(len(rows), levels.shape[1])
+def _splits(levels: Levels, order: list[int]) -> list[Clause]:
+    """Every variable is halved before any is cut finer. No split leaves the highest level on its low side."""
+    below = {term: np.bincount(levels[term]).cumsum() for term in order if levels[term].any()}
+    ends = {term: np.searchsorted(each[:-2], _CUTS * each[-1]).tolist() for term, each in below.items()}
+    return list(dict.fromkeys(Clause(term, 0, ends[term][cut]) for cut in range(len(_CUTS)) for term in ends))
 
 
-def _splits(term: int, variable: Variable, level: NDArray[np.uint8]) -> list[Clause]:
-    """Each run of levels from the first, and each single code if the codes have no order."""
-    sizes = np.bincount(level, minlength=variable.spare + 1)
-    below = sizes.cumsum()
-    ends = np.unique(np.searchsorted(below, _CUTS * len(level))).tolist()
-    splits = [Clause(term, 0, end) for end in ends if below[end] < len(level)]
-    if not all(code.isdigit() for code in variable.codes):
-        inner = np.flatnonzero(sizes)[1:-1].tolist()
-        splits += [Clause(term, code, code) for code in inner if sizes[code] >= _CUTS[0] * len(level)]
-    return splits
+def _errors(outcome: Reals, log_odds: Reals) -> tuple[Reals, Reals]:
+    """Each case's residual and weight."""
+    chance = expit(log_odds)
+    return outcome - chance, chance * (1 - chance)
 
 
-def _opposite(clause: Clause) -> Clause:
-    return clause._replace(inside=not clause.inside)
+def _drawn(residual: Reals, weight: Reals, random: np.random.Generator) -> tuple[Ints, Reals]:
+    """Some cases, the surprising ones most likely, and how many cases each then stands for."""
+    need = np.sqrt(residual**2 + weight / 10)
+    chance = np.minimum(need * (min(_DRAWN * len(need), _MOST_DRAWN) / need.sum()), 1)
+    rows = np.flatnonzero(random.random(len(need), np.float32) < chance)
+    return rows, 1 / chance[rows]

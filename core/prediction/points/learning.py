@@ -1,20 +1,22 @@
 """Learning the points: an additive logistic model of the outcome, and then any combinations."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec import structs
 
 from core.columns import Bools, Floats, Ints
-from core.prediction.points.combinations import Clauses, CombinationSearch, indicators
-from core.prediction.points.model import BALANCE, FARTHEST, Combination, Points, Term
-from core.prediction.points.regression import Design, Fit, expit, regress
+from core.prediction.points.combinations import Boosted, boost
+from core.prediction.points.model import BALANCE, FARTHEST, Clause, Combination, Points, Term
+from core.prediction.points.regression import Reals, regress
 from core.prediction.points.variables import Levels, Variable, even_sample
 from core.progress import Progress, part, quiet
 
 _MOST_CASES = 60_000  # more would barely move the points, and every case votes all the same
 _CURVE_PARTS = 6
-_ROUNDS = 6  # of the search for combinations
 _FINEST_UNIT = 1000
+_TEMPERING = 0.7  # less than 1, since voting itself draws an estimate some way towards the middle
 # How far apart, in log odds, one standard deviation of the score sets two clients. Without it the voters
 # have the client's chance of doing well, but not the same room to improve, and the forecast suffers.
 SCORE_WEIGHT = 2
@@ -40,29 +42,27 @@ def learn_points(
     for shape, level, own in zip(shapes, levels, parts, strict=True):
         shape.astype(np.float32).take(level, axis=1, out=design[own], mode="clip")
 
-    blank = Fit.blank(group, len(shapes) + 2, (did_well.sum() + 0.5) / (len(rows) + 1))
-    fit, found = regress(design, did_well, blank, part(progress, 0, 0.5), quick=combine), list[Clauses]()
-    if combine:
-        strength = [fit.coefficients[own] @ shape for shape, own in zip(shapes, parts, strict=True)]
-        search = CombinationSearch(variables, levels, list(map(_spread, strength, sizes)))
-        fit, found = _combined(search, levels, design, did_well, fit, part(progress, 0.5, 1)), search.found
-
+    fit = regress(design, did_well, group, part(progress, 0, 0.5), quick=combine)
     effects = [fit.coefficients[own] @ shape for shape, own in zip(shapes, parts, strict=True)]
-    extras = fit.coefficients[len(group) :]
+    trees = Boosted()
+    if combine:
+        order = sorted(range(len(effects)), key=lambda term: -(effects[term] ** 2 @ sizes[term]))
+        trees = boost(levels, did_well, fit.log_odds, order, part(progress, 0.5, 1))
+
     span = sum(np.ptp([0, *effect]) for effect in effects)
-    farthest = span + BALANCE * (span + abs(extras).sum()) + SCORE_WEIGHT * _MOST_DEVIATIONS
-    rounding = (BALANCE + 1) * (len(effects) + len(extras) + 1)
+    further = sum(np.ptp(steps) for _, steps in trees)
+    farthest = span + BALANCE * (span + further) + SCORE_WEIGHT * _MOST_DEVIATIONS
+    rounding = (BALANCE + 1) * (len(effects) + len(trees) + 1)
     unit = float(min(_FINEST_UNIT, (FARTHEST - rounding) / farthest))
 
     def term(variable: Variable, effect: Floats, size: Ints, shape: Floats, own: slice) -> Term:
-        assert fit.covariance is not None
         errors = np.sqrt((shape * (fit.covariance[own, own] @ shape)).sum(axis=0).clip(0))
         whole, errors = np.rint(effect * unit).astype(int), np.round(errors * unit, 1)
         return Term(variable, tuple(whole.tolist()), tuple(size.tolist()), tuple(errors.tolist()))
 
-    combinations = map(Combination, found, np.rint(extras * unit).astype(int).tolist())
     terms = map(term, variables, effects, sizes, shapes, parts)
-    return Points(tuple(terms), tuple(combinations), unit), float(fit.coefficients[0])
+    points, intercept = Points(tuple(terms), _combinations(trees, unit), unit), float(fit.coefficients[0])
+    return _with_trust(points, intercept, levels, did_well) if trees else points, intercept
 
 
 def score_places(points: Points) -> tuple[int, ...]:
@@ -71,30 +71,31 @@ def score_places(points: Points) -> tuple[int, ...]:
         if term.variable.kind == "score" and points.unit:
             scores, sizes = np.array(term.variable.starts), np.array(term.sizes[:-1]) + 1e-9
             centred = scores - np.average(scores, weights=sizes)
-            deviation = max(_spread(centred, sizes), np.ptp(scores) / _MOST_DEVIATIONS)
+            deviation = max(np.sqrt(np.average(centred**2, weights=sizes)), np.ptp(scores) / _MOST_DEVIATIONS)
             return (*np.rint(centred / deviation * SCORE_WEIGHT * points.unit).astype(int).tolist(), 0)
     return ()
 
 
-def _combined(
-    search: CombinationSearch, levels: Levels, design: Design, outcome: Design, fit: Fit, progress: Progress
-) -> Fit:
-    for done in range(_ROUNDS):
-        chance = expit(fit.log_odds(design))
-        if not (new := search.more(outcome - chance, chance * (1 - chance))):
-            break
-        design, start = (
-            np.vstack([design, indicators(new, levels)]),
-            fit.extended(len(new), len(fit.variance) - 1),
-        )
-        fit = regress(
-            design, outcome, start, part(progress, done / _ROUNDS, (done + 1) / _ROUNDS), quick=True
-        )
-    return fit
+def _with_trust(points: Points, intercept: float, levels: Levels, outcome: Reals) -> Points:
+    """From the line that gives the cases' own log odds, which is steeper than that of their totals."""
+    assert points.unit
+    totals = points.totals(levels)
+    design = np.array([np.ones(len(totals)), totals / points.unit], np.float32)
+    height, slope = regress(design, outcome, np.arange(2), quiet, quick=False).coefficients
+    if slope <= 1:
+        return points
+    crossing = np.clip((intercept - height) / (slope - 1) * points.unit, totals.min(), totals.max())
+    return structs.replace(points, trust=round(100 / slope**_TEMPERING), middle=round(crossing))
 
 
-def _spread(centred: Floats, sizes: Ints | Floats) -> float:
-    return float(np.sqrt(np.average(centred**2, weights=sizes)))
+def _combinations(trees: Boosted, unit: float) -> tuple[Combination, ...]:
+    """One for each node, with the points that it adds to those of the node above."""
+    found = Counter[tuple[Clause, ...]]()
+    for tree, steps in trees:
+        whole = np.rint(steps * unit).astype(int).tolist()
+        for node, clauses in tree.nodes():
+            found[clauses] += whole[node] - whole[node // 2]
+    return tuple(Combination(clauses, points) for clauses, points in found.items() if points)
 
 
 def _shapes(variable: Variable, sizes: Ints) -> Floats:

@@ -1,13 +1,13 @@
 """The points themselves. They are whole numbers, so that sums and ties are exact on every machine."""
 
-from functools import reduce
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from core.columns import UNKNOWN, Bools, Floats, Ints
+from core.columns import UNKNOWN, Bools
 from core.prediction.points.variables import Levels, Variable
 
 Sums = NDArray[np.int16]
@@ -15,6 +15,8 @@ Sums = NDArray[np.int16]
 # their points but not this, so changing it would change their estimates.
 BALANCE = 3
 FARTHEST = 32_000  # no distance is greater, so every one fits in 16 bits
+TOP = 255  # no level is higher
+_BLOCK = 2048  # clients
 
 
 class Term(Struct, frozen=True):
@@ -40,29 +42,26 @@ class Term(Struct, frozen=True):
 
 
 class Clause(NamedTuple):
-    """It holds when the term's level is from `low` to `high`, or if not `inside`, when it is not."""
+    """It holds when the term's level is from `low` to `high`."""
 
     term: int
     low: int
     high: int
-    inside: bool = True
-
-    def at(self, level: Ints) -> Bools:
-        found: Bools = ((level >= self.low) & (level <= self.high)) == self.inside
-        return found
 
 
 class Combination(Struct, frozen=True):
     """Further points for answers that say more together than apart."""
 
-    clauses: tuple[Clause, ...]
+    clauses: tuple[Clause, ...]  # each of a different term
     points: int
 
 
-class Points(Struct, frozen=True):
+class Points(Struct, frozen=True, dict=True):
     terms: tuple[Term, ...]
     combinations: tuple[Combination, ...] = ()
     unit: float | None = None  # the points that make 1 in log odds, where they stand for log odds
+    trust: int = 100  # see `tempered`
+    middle: int = 0
 
     @property
     def variables(self) -> list[Variable]:
@@ -78,31 +77,53 @@ class Points(Struct, frozen=True):
     def combined(self, levels: Levels, known: Bools) -> Sums:
         """Each client's points from the combinations. These count only once every item is answered."""
         total = np.zeros(levels.shape[1], np.int16)
-        if self.complete(known):
-            for each in self.combinations:
-                if all(known[clause.term] for clause in each.clauses):
-                    total += all_hold(each.clauses, levels) * np.int16(each.points)
+        if self.combinations and self.complete(known):
+            allowed, sums = self._tables
+            for start in range(0, len(total), _BLOCK):
+                some = levels[:, start : start + _BLOCK]
+                at = (
+                    table.take(some[term] if known[term] else [-1], axis=0) for term, table in allowed.items()
+                )
+                holding = reduce(np.bitwise_and, at)
+                total[start : start + _BLOCK] = sums.take(holding + np.arange(0, sums.size, 256)).sum(axis=1)
         return total
 
-    def on_average(self, term: int) -> Floats:
-        """A term's points at each level, with what the combinations then add for the average case.
+    def totals(self, levels: Levels, known: Bools | None = None) -> Sums:
+        """Over the terms that are `known`, or else over all."""
+        known = np.ones(len(levels), bool) if known is None else known
+        own: Sums = self.of(levels)[known].sum(axis=0, dtype=np.int16)
+        return own + self.combined(levels, known)
 
-        The other answers are taken to be independent, which is near enough for a chart.
+    def tempered(self, totals: Sums, known: Bools) -> Sums:
+        """Where clients with these totals belong among the cases: `trust` percent as far from the `middle`.
+
+        Combinations partly learn each case's own outcome, so the cases at either end did better or worse than
+        new clients with the same total will. Their votes would be too sure.
         """
-        own = self.terms[term]
-        added = np.zeros(len(own.points))
-        for each in self.combinations:
-            holding = np.ones(len(added))
-            for clause in each.clauses:
-                sizes = self.terms[clause.term].sizes
-                at_level = clause.at(np.arange(len(sizes)))
-                holding *= at_level if clause.term == term else np.average(at_level, weights=sizes)
-            added += each.points * holding
-        return np.add(own.points, added - np.average(added, weights=own.sizes or None), dtype=float)
+        if self.trust == 100 or not self.complete(known):
+            return totals
+        return (self.middle + (totals.astype(int) - self.middle) * self.trust // 100).astype(np.int16)
 
     def complete(self, known: Bools) -> bool:
         return all(has or v.item == UNKNOWN for v, has in zip(self.variables, known, strict=True))
 
+    @cached_property
+    def _tables(self) -> tuple[dict[int, NDArray[np.uint8]], Sums]:
+        """There can be thousands of combinations, so each is a bit, and they are handled eight at a time.
 
-def all_hold(clauses: tuple[Clause, ...], levels: Levels) -> Bools:
-    return reduce(np.logical_and, (clause.at(levels[clause.term]) for clause in clauses))
+        By term, those that each level allows, and lastly those that do without the term. Then, for each byte
+        of them, the points of each of its 256 values.
+        """
+        count = -(-len(self.combinations) // 8) * 8
+        points, spans = np.zeros(count, np.int16), np.tile([-1, TOP], (len(self.terms), count, 1))
+        for place, each in enumerate(self.combinations):
+            points[place] = each.points
+            for term, *span in each.clauses:
+                spans[term, place] = span
+        allowed = {}
+        for term, (low, high) in enumerate(spans.transpose(0, 2, 1)):
+            if (low >= 0).any():
+                level = np.array([*range(len(self.terms[term].points)), -1])[:, None]
+                allowed[term] = np.packbits((low <= level) & (level <= high), axis=1)
+        bits = np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0)
+        return allowed, points.reshape(-1, 8) @ bits

@@ -1,97 +1,81 @@
 """Penalised logistic regression, in which the data say how hard each group of coefficients is shrunk."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.columns import Floats, Ints
-from core.progress import Progress, quiet
+from core.progress import Progress
 
 Design = NDArray[np.float32]  # a row for each coefficient, and a column for each case
+Reals = NDArray[np.floating]  # of either precision
 
 _MOST_STEPS = 40
-_LEARNING_STEPS = range(1, 5)  # those at which the variances are learned
+_LEARNING_STEPS = 3  # the first, at which the variances are learned
 _SETTLED = 0.005  # the root mean square of a step, in log odds
 _STALE = 0.25  # how far the fit moves, likewise, before the curvature is worked out again
 _FIRST_VARIANCE = 0.1
-_SAMPLE = 5000
+_SAMPLE, _SLACK = 5000, 2.5  # in a quick fit: the cases for the curvature, and how much looser those two are
 
 
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """Each coefficient has a normal prior with its group's variance. Group 0 is the intercept."""
-
+class Fit(NamedTuple):
     coefficients: Floats
-    group: Ints
-    variance: Floats  # of each group
-    covariance: Floats | None = None
-
-    @classmethod
-    def blank(cls, group: Ints, groups: int, rate: float) -> "Fit":
-        coefficients, variance = np.zeros(len(group)), np.full(groups, _FIRST_VARIANCE)
-        coefficients[0], variance[0] = np.log(rate / (1 - rate)), 100
-        return cls(coefficients, group, variance)
-
-    def extended(self, count: int, group: int) -> "Fit":
-        """With further coefficients, at zero."""
-        more = np.pad(self.group, (0, count), constant_values=group)
-        return Fit(np.pad(self.coefficients, (0, count)), more, self.variance)
-
-    def log_odds(self, design: Design) -> NDArray[np.float32]:
-        return self.coefficients.astype(np.float32) @ design
+    covariance: Floats
+    variance: Floats  # of each group's prior
+    log_odds: Reals  # of each case
 
 
-def expit(log_odds: NDArray[np.floating]) -> NDArray[np.floating]:
-    chance: NDArray[np.floating] = 1 / (1 + np.exp(-log_odds.clip(-30, 30)))
+def expit(log_odds: Reals) -> Reals:
+    chance: Reals = 1 / (1 + np.exp(-log_odds.clip(-30, 30)))
     return chance
 
 
-def regress(
-    design: Design,
-    outcome: NDArray[np.float32],
-    start: Fit,
-    progress: Progress = quiet,
-    *,
-    quick: bool = False,
-) -> Fit:
-    """Newton's method, from `start`. If `quick`, the curvature, and so the covariance, is from a sample."""
-    beta, group, variance = start.coefficients, start.group, start.variance
-    log_odds, moved = start.log_odds(design), np.inf
-    stride = max(1, len(outcome) // _SAMPLE) if quick else 1
+def misfit(log_odds: Reals, outcome: Reals) -> float:
+    """Minus the log of the likelihood."""
+    each = np.log1p(np.exp(-abs(log_odds))) + np.maximum(log_odds, 0) - outcome * log_odds
+    return float(each.sum(dtype=float))
+
+
+def regress(design: Design, outcome: Reals, group: Ints, progress: Progress, *, quick: bool) -> Fit:
+    """By Newton's method. Each coefficient has a normal prior with its group's variance; 0 is the intercept.
+
+    If `quick`, the covariance is rough.
+    """
+    beta, variance = np.zeros(len(group)), np.full(group.max() + 1, _FIRST_VARIANCE)
+    beta[0], variance[0] = np.log((outcome.sum() + 0.5) / (len(outcome) - outcome.sum() + 0.5)), 100
+    log_odds, moved = np.full(len(outcome), beta[0], np.float32), np.inf
+    stride, slack = (max(1, len(outcome) // _SAMPLE), _SLACK) if quick else (1, 1)
     sample = np.ascontiguousarray(design[:, ::stride])
-
-    def loss(log_odds: NDArray[np.float32], beta: Floats) -> float:
-        misfit = np.log1p(np.exp(-abs(log_odds))) + np.maximum(log_odds, 0) - outcome * log_odds
-        return float(misfit.sum(dtype=float) + beta**2 @ (0.5 / variance[group]))
-
+    unexplained = misfit(log_odds, outcome)
     for done in range(_MOST_STEPS):
         progress(1 - 0.7**done)
         chance = expit(log_odds)
-        if moved > _STALE:
+        if moved > slack * _STALE:
             scaled = sample * np.sqrt(stride * chance * (1 - chance))[::stride]
             curvature, moved = (scaled @ scaled.T).astype(float), 0
-        pull = design @ (outcome - chance) + curvature @ beta
-        if done in _LEARNING_STEPS:
-            variance = _likelier(variance, group, curvature, pull)
-        precision = curvature + np.diag(1 / variance[group])
-        step = np.linalg.solve(precision, pull) - beta
-        shift, before = step.astype(np.float32) @ design, loss(log_odds, beta)
+        if not moved or done <= _LEARNING_STEPS:
+            covariance = np.linalg.inv(curvature + np.diag(1 / variance[group]))
+        step = covariance @ (design @ (outcome - chance) - beta / variance[group])
+        shift = step.astype(np.float32) @ design
         # A full step can overshoot where the outcomes are nearly separated.
-        while (size := float(np.sqrt(np.mean(shift**2)))) > _SETTLED:
-            if loss(log_odds + shift, beta + step) <= before:
+        while True:
+            size, left = float(np.sqrt(np.mean(shift**2))), misfit(log_odds + shift, outcome)
+            penalty = (beta + step / 2) @ (step / variance[group])  # what the step adds to the prior's
+            if size <= _SETTLED or left + penalty <= unexplained:
                 break
             step, shift, moved = step / 2, shift / 2, np.inf
-        beta, log_odds, moved = beta + step, log_odds + shift, moved + size
-        if size <= _SETTLED and done >= _LEARNING_STEPS.stop - 1:
+        beta, log_odds, unexplained, moved = beta + step, log_odds + shift, left, moved + size
+        if done < _LEARNING_STEPS:
+            variance = _likelier(variance, group, beta, covariance)
+        elif size <= slack * _SETTLED:
             break
-    return Fit(beta, group, variance, np.linalg.inv(precision))
+    return Fit(beta, covariance, variance, log_odds)
 
 
-def _likelier(variance: Floats, group: Ints, curvature: Floats, pull: Floats) -> Floats:
+def _likelier(variance: Floats, group: Ints, beta: Floats, covariance: Floats) -> Floats:
     """One step of MacKay's evidence update. A group that the data say little of leans on all the others."""
-    covariance = np.linalg.inv(curvature + np.diag(1 / variance[group]))
-    squares = np.bincount(group, (covariance @ pull) ** 2, len(variance))[1:]
-    determined = np.bincount(group, 1 - covariance.diagonal() / variance[group], len(variance))[1:]
+    squares = np.bincount(group, beta**2)[1:]
+    determined = np.bincount(group, 1 - covariance.diagonal() / variance[group])[1:]
     pooled = (squares.sum() + _FIRST_VARIANCE) / (determined.sum() + 1)
     return np.concatenate([variance[:1], (squares + pooled) / (determined + 1)])

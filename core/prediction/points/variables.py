@@ -13,13 +13,12 @@ from core.columns import UNKNOWN, Bools, Coded, Floats, Ints
 from core.instruments.answers import as_columns, split, unpack
 from core.instruments.instrument import Instrument
 from core.prediction.features import Features
-from core.records.matching.hashing import digest
 
 Levels = NDArray[np.uint8]  # a row for each variable, and a column for each client
 
 _MOST_CODES = 250
 # A number is cut at these quantiles. The tails are cut finer, since risk often climbs there.
-_QUANTILES = np.array([0, 0.005, 0.015, *np.arange(1, 32) / 32, 0.985, 0.995])
+_QUANTILES = np.array([0, 0.005, *np.arange(1, 64) / 64, 0.995])
 
 
 class Variable(Struct, frozen=True):
@@ -114,14 +113,9 @@ class Reader:
         return np.array([np.nan, *range(rows.max(initial=0))]), rows
 
 
-def fingerprints(levels: Levels) -> NDArray[np.uint64]:
-    """Equal for the clients whose levels are."""
-    return digest(np.ascontiguousarray(levels.T).view(f"S{len(levels)}").ravel())
-
-
 def even_sample(levels: Levels, outcome: Bools, most: int) -> Ints:
     """At most so many rows. Neither the choice nor its order depends on the order of the rows."""
-    order = np.argsort(fingerprints(np.vstack([levels, outcome])))
+    order = np.lexsort([*levels, outcome])
     count = min(most, len(order))
     return order[np.arange(count) * len(order) // count]
 

@@ -69,7 +69,6 @@ def test_on_the_check_cohort(pooled, checks):
     assert found["rule"]["dlr_neg"] < found["cap"]["dlr_neg"]
 
 
-@pytest.mark.xfail(strict=True, reason="chance in a few hundred votes costs 0.006 among these 4,000 clients")
 def test_weighted_is_as_good_as_logistic_on_the_check_cohort(pooled, checks):
     found = pooled(checks / "rai-hc-cohort.csv", methods=("weighted", "logistic"))
     assert found["weighted"]["auc"] >= found["logistic"]["auc"] - 0.003

@@ -3,7 +3,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from core.prediction.methods.logistic import LOGISTIC
-from core.prediction.points.regression import Fit, regress
+from core.prediction.points.regression import regress
 from core.progress import quiet
 from tests.trainings import graded_clients, graded_training, training_of
 
@@ -14,7 +14,7 @@ def test_the_regression_is_scikit_learns_with_the_same_penalty():
     outcome = columns @ [1, -0.5, 0.2, 0, 0] + random.logistic(size=800) > 0.7
     design = np.vstack([np.ones(800), columns.T]).astype(np.float32)
 
-    fit = regress(design, outcome.astype(np.float32), Fit.blank(np.array([0, 1, 1, 1, 1, 1]), 2, 0.5))
+    fit = regress(design, outcome.astype(np.float32), np.array([0, 1, 1, 1, 1, 1]), quiet, quick=False)
 
     theirs = LogisticRegression(C=fit.variance[1], tol=1e-8).fit(columns, outcome)
     assert fit.coefficients == pytest.approx([*theirs.intercept_, *theirs.coef_[0]], abs=0.001)

@@ -29,22 +29,24 @@ def test_too_few_clients_are_told_how_many_more_are_needed():
 def test_members_votes_and_neighbours_match_brute_force(items):
     random = np.random.default_rng(items)
     codes, ages = random.integers(0, 4, (300, items)), random.choice([60, 75, 88], 300)
-    outcome = codes @ random.normal(0, 0.5, items) + random.logistic(size=300) > 0
+    together = 6 * ((codes[:, 0] > 1) ^ (codes[:, 2] > 1)) - 3 if items == 3 else 0
+    outcome = codes @ random.normal(0, 0.5, items) + together + random.logistic(size=300) > 0
     training, cases = (
         graded_training(codes, outcome, ages),
         [graded(*c) for c in zip(codes, ages, strict=True)],
     )
     gallery = learn_gallery(training)
     nearness, voter = gallery.nearness, Prototypes(training, gallery)
+    assert bool(nearness.points.trust < 100) == (items == 3)
     levels = voter.search.levels.T.tolist()
     centres = sorted((list(p.centre) for p in gallery.profiles), key=lambda centre: centre[::-1])
 
-    def home_of(client):
+    def home_of(client, past=False):
         return min(
-            centres, key=lambda c: twins.distance_by_points(nearness, client, cases[levels.index(c)])[1]
+            centres, key=lambda c: twins.distance_by_points(nearness, client, cases[levels.index(c)], past)[1]
         )
 
-    homes = {n: home_of(case) for n, case in enumerate(cases)}
+    homes = {n: home_of(case, past=True) for n, case in enumerate(cases)}
     for profile in gallery.profiles:
         members = [n for n in homes if homes[n] == list(profile.centre)]
         assert (profile.size, profile.positive) == (len(members), outcome[members].sum())

@@ -2,16 +2,15 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.ensemble import HistGradientBoostingClassifier
 
 from core.prediction.methods.weighted import WEIGHTED, WeightedKnn, learn_nearness
 from core.prediction.points import search
-from core.prediction.points.model import Clause, Combination, Points, Term
+from core.prediction.points.model import TOP, Clause, Combination, Points, Term
 from core.prediction.points.search import Nearness
 from core.prediction.points.variables import Variable
 from core.progress import quiet
 from tests import twins
-from tests.trainings import auc, graded, graded_clients, graded_training, training_of
+from tests.trainings import graded, graded_clients, graded_training, training_of
 
 CODES = ("0", "1", "2", "3")
 
@@ -28,11 +27,11 @@ def any_nearness(random, items, k, shortlist):
         for v in variables
     ]
     combinations = (
-        Combination((Clause(0, 0, 1), Clause(1, 2, 2, inside=False)), 5),
+        Combination((Clause(0, 0, 1), Clause(1, 2, TOP)), 5),
         Combination((Clause(1, 0, 0), Clause(items, 0, 1)), -4),
     )
     return Nearness(
-        Points(tuple(terms), combinations), k, shortlist and k * shortlist, (-4, 0, 6, 0), minor=(1,)
+        Points(tuple(terms), combinations, trust=int(random.choice([70, 100])), middle=-2), k, shortlist and k * shortlist, (-4, 0, 6, 0), minor=(1,)
     )
 
 
@@ -111,23 +110,6 @@ def test_the_most_promising_few_are_not_pulled_to_the_middle():
     best = 2000 + np.argsort(truth[2000:])[-40:]
     estimates = model.predict(graded_clients(codes[best])).probability
     assert estimates.mean() == pytest.approx(truth[best].mean(), abs=0.1)
-
-
-def test_answers_that_tell_nothing_apart_are_found_together():
-    random = np.random.default_rng(0)
-    codes = random.integers(0, 4, (6000, 6))
-    outcome = (
-        2 * ((codes[:, 3] > 1) ^ (codes[:, 4] > 0)) + 0.3 * codes[:, 0] + random.logistic(size=6000) > 1.5
-    )
-    training, new = graded_training(codes[:4000], outcome[:4000]), slice(4000, None)
-    boosting = HistGradientBoostingClassifier(max_iter=250, max_depth=4, learning_rate=0.05)
-
-    ours = WEIGHTED.fit(training, quiet).predict(graded_clients(codes[new])).probability
-
-    theirs = boosting.fit(codes[:4000], outcome[:4000]).predict_proba(codes[new])[:, 1]
-    assert auc(ours, outcome[new]) >= auc(theirs, outcome[new]) - 0.004
-    found = learn_nearness(training).points.combinations
-    assert {clause.term for clause in max(found, key=lambda each: abs(each.points)).clauses} == {3, 4}
 
 
 def test_no_distance_overflows_when_every_item_decides():

@@ -5,17 +5,17 @@ import pytest
 from msgspec import structs
 from PySide6.QtGui import QTextDocument
 
-from app.charts.learned import effect_charts
 from app.gui.screens.learned.view import LearnedView
 from app.gui.widgets.chart_view import ChartView
 from app.gui.widgets.synthetic import mark_synthetic
 from app.gui.widgets.tables import Table
 from app.reports.document import Document
 from app.reports.evaluation import add_learned
+from app.text.prediction.learned import combinations
 from core.instruments.instrument import Condition, Rule, load_instrument, rai_hc
 from core.prediction.methods import METHODS
 from core.prediction.methods.learned import FoundRule, Gallery, Profile, Regression
-from core.prediction.points.model import Clause, Combination, Points, Term
+from core.prediction.points.model import TOP, Clause, Combination, Points, Term
 from core.prediction.points.search import Nearness
 from core.prediction.points.variables import Variable
 from core.progress import quiet
@@ -178,15 +178,17 @@ def test_the_found_rule_can_be_adopted(qtbot, workspace):
     assert [c.items for c in adopted.protocol.conditions] == [c.items for c in FOUND.rule.conditions]
 
 
-def test_a_chart_includes_what_combinations_add_on_average():
-    terms = tuple(
-        Term(Variable("present", n), (0, 0, 0), sizes) for n, sizes in enumerate([(50, 50, 0), (75, 25, 0)])
+def test_the_strongest_combinations_are_put_in_words():
+    variables = Variable("code", 0, codes=("0", "1")), Variable("age", starts=(60, 70, 80, 90))
+    found = (
+        Combination((Clause(0, 0, 0), Clause(1, 1, 2)), 405),
+        Combination((Clause(0, 1, TOP), Clause(1, 2, TOP)), -693),
     )
-    points = Points(terms, (Combination((Clause(0, 1, 1), Clause(1, 1, 1)), 80),))
-    drawn = {
-        chart.heading: list(chart.layers[-1].y) for chart in effect_charts(THREE, points, intervals=False)
-    }
-    assert drawn == {"Question 0": [-10, 10], "Question 1": [-10, 30]}
+    points = Points(tuple(Term(each, (0,) * (each.spare + 1)) for each in variables), found, unit=1000)
+    assert [(words, round(odds, 2)) for words, odds in combinations(THREE, points).rows] == [
+        ("Question 0: Yes · Age: 80 or more", 0.5),
+        ("Question 0: No · Age: 70 to 89", 1.5),
+    ]
 
 
 def test_combinations_of_synthetic_clients_are_copied_as_such(qtbot, qapp, view):
