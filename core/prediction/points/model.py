@@ -94,15 +94,16 @@ class Points(Struct, frozen=True, dict=True):
         own: Sums = self.of(levels)[known].sum(axis=0, dtype=np.int16)
         return own + self.combined(levels, known)
 
-    def tempered(self, totals: Sums, known: Bools) -> Sums:
-        """Where clients with these totals belong among the cases: `trust` percent as far from the `middle`.
+    def tempered(self, levels: Levels, known: Bools) -> Sums:
+        """Where clients belong among the cases' totals: `trust` percent of the way out from the `middle`.
 
         Combinations partly learn each case's own outcome, so the cases at either end did better or worse than
         new clients with the same total will. Their votes would be too sure.
         """
-        if self.trust == 100 or not self.complete(known):
-            return totals
-        return (self.middle + (totals.astype(int) - self.middle) * self.trust // 100).astype(np.int16)
+        totals = self.totals(levels, known)
+        if self.complete(known):
+            totals[:] = self.middle + (totals.astype(int) - self.middle) * self.trust // 100
+        return totals
 
     def complete(self, known: Bools) -> bool:
         return all(has or v.item == UNKNOWN for v, has in zip(self.variables, known, strict=True))

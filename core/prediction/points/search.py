@@ -59,15 +59,12 @@ class Nearness(Struct, frozen=True, tag_field="kind", tag="nearness"):
         ]
         return [*rows, len(terms)] if self.score_places and known[-1] else rows
 
-    def totals(self, levels: Levels, places: Sums, known: Bools) -> Sums:
-        totals: Sums = places[: len(known)][known].sum(axis=0, dtype=np.int16)
-        return totals + self.points.combined(levels, known)
-
-    def between(self, ones: Levels, others: Levels, known: Bools) -> Sums:
-        """From each of `ones` (row) to each of `others` (column)."""
-        here, there, rows = self.places(ones), self.places(others), self.counted(known)
-        gaps = abs(self.totals(ones, here, known)[:, None] - self.totals(others, there, known))
-        return _distances(gaps, here[rows], there[rows])
+    def between(self, cases: Levels, others: Levels, known: Bools | None = None) -> Sums:
+        """From each case (row) to each of `others`: clients of whom that much is `known`, or else cases."""
+        theirs = self.points.totals(others) if known is None else self.points.tempered(others, known)
+        gaps = abs(self.points.totals(cases, known)[:, None] - theirs)
+        rows = self.counted(np.ones(len(cases), bool) if known is None else known)
+        return _distances(gaps, self.places(cases)[rows], self.places(others)[rows])
 
 
 class Search:
@@ -93,8 +90,7 @@ class Search:
 
     def among(self, rows: Ints, levels: Levels, known: Bools) -> Sums:
         """The distance from one client to each of these cases."""
-        places = self.nearness.places(levels)
-        total = self.nearness.totals(levels, places, known)
+        places, total = self.nearness.places(levels), self.nearness.points.tempered(levels, known)
         distance: Sums = BALANCE * abs(self._totals(known).take(rows) - total)
         for row in self.nearness.counted(known):
             distance += abs(self._places[row].take(rows) - places[row])
@@ -130,7 +126,7 @@ class Search:
         nearness, others = self.nearness, self._size - (own != UNKNOWN)
         if others < nearness.k:
             return Neighbours.nobody()
-        gaps = self._totals(known) - nearness.totals(levels, nearness.places(levels), known)
+        gaps = self._totals(known) - nearness.points.tempered(levels, known)
         below, above = np.count_nonzero(gaps <= 0), np.count_nonzero(gaps >= 0)
         if own != UNKNOWN:
             below, above = below - (gaps[own] <= 0), above - (gaps[own] >= 0)
@@ -158,8 +154,7 @@ class Search:
             return
         order, rows = np.argsort(self._totals(known), kind="stable"), nearness.counted(known)
         totals, places = self._totals(known)[order], self._places[rows].take(order, axis=1)
-        theirs = nearness.places(levels)
-        their_totals, theirs = nearness.totals(levels, theirs, known), theirs[rows]
+        their_totals, theirs = nearness.points.tempered(levels, known), nearness.places(levels)[rows]
 
         listed, own_gaps = own != UNKNOWN, self._totals(known)[own] - their_totals
         below = np.searchsorted(totals, their_totals, "right") - (listed & (own_gaps <= 0))

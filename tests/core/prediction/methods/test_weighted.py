@@ -31,7 +31,11 @@ def any_nearness(random, items, k, shortlist):
         Combination((Clause(1, 0, 0), Clause(items, 0, 1)), -4),
     )
     return Nearness(
-        Points(tuple(terms), combinations, trust=int(random.choice([70, 100])), middle=-2), k, shortlist and k * shortlist, (-4, 0, 6, 0), minor=(1,)
+        Points(tuple(terms), combinations, trust=int(random.choice([70, 100])), middle=-2),
+        k,
+        shortlist and k * shortlist,
+        (-4, 0, 6, 0),
+        minor=(1,),
     )
 
 
