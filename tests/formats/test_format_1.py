@@ -254,7 +254,7 @@ def test_its_reference_files_are_received_and_predict_as_they_did(clinic):
 
 def test_an_instrument_file_with_every_key_is_read():
     instrument = load_instrument(FROZEN / "instrument.toml")
-    assert (instrument.scale.maximum, instrument.outcome.follow_up.target) == (3, 90)
+    assert (instrument.score_range(instrument.scale), instrument.outcome.follow_up.target) == ((0, 3), 90)
     assert [instrument.item("age").is_present(age) for age in ("74", "74.5")] == [False, True]
     assert instrument.item("walking").read("U") is None
 

@@ -99,7 +99,7 @@ def test_a_sample_is_tested_as_it_would_be_among_everyone():
         sample.predict("knn", quiet).probability.tolist()
         == whole.predict("knn", quiet).probability[:200].tolist()
     )
-    assert evaluate(sample, "").title.startswith("200 clients")
+    assert evaluate(sample, "").pooled.clients == 200
 
 
 def test_the_forecast_table_sums_each_regions_errors():

@@ -46,7 +46,7 @@ def test_a_reference_measured_on_a_sample_holds_everyone_and_says_so(clinic, mon
 
     assert len(reference.cases) == cases > 600
     sample = f"600 of {cases:,}"
-    assert sample in " ".join(basis.account(clinic.instrument, Basis.of(reference)))
+    assert sample in " ".join(basis.description(clinic.instrument, Basis.of(reference)))
     assert ("Measured on", sample) in beside(None, reference).rows
     assert f"a random 600 of the {cases:,}" in " ".join(board.limits(run))
     assert methodology.left_out(run).startswith(f"{dropped:,} of {cases + dropped:,} clients")

@@ -117,7 +117,7 @@ def test_records_that_only_a_merge_could_leave_survive_an_export(clinic, tmp_pat
 
 def test_an_export_is_audited_and_a_cancelled_one_leaves_no_file(clinic, clinician, tmp_path):
     def cancel(share):
-        if share >= 0.3:
+        if any(folder.glob("cancelled*")):  # once writing has begun
             raise CancelledError
 
     folder = tmp_path / "out"
