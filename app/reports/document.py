@@ -22,6 +22,7 @@ from PySide6.QtWidgets import QApplication
 
 from app.charts.painting import Picture, paint_picture
 from app.charts.palette import LIGHT, font
+from app.courier import window_paused
 from app.reports.flow import Block, Slice, paginate
 from app.reports.markup import STYLE, escaped, table_markup
 from app.text.phrases import dotted
@@ -139,7 +140,10 @@ class Document:
         device.setPageSize(local_paper())
         device.setPageMargins(QMarginsF(15, 14, 15, 10), QPageLayout.Unit.Millimeter)
         scale = device.width() / WIDTH
-        blocks = [lay_out() for lay_out in self._blocks]
+        blocks = []
+        for lay_out in self._blocks:
+            with window_paused():
+                blocks.append(lay_out())
         fitting = device.height() / (sum(block.space + block.height for block in blocks) + _FOOTER + 1)
         if self._one_page and _SMALLEST * scale <= fitting < scale:
             scale = fitting

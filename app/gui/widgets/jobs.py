@@ -6,12 +6,13 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from typing import Any, ParamSpec, TypeVar
 
-from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal, SignalInstance
+from PySide6.QtCore import QCoreApplication, QObject, Signal, SignalInstance
 from shiboken6 import isValid
 
+from app.courier import courier
 from app.text.window import NOT_FINISHED
 from core.errors import CancelledError, UserError
 from core.progress import Progress
@@ -50,24 +51,6 @@ class _Ticket:
     percent: int = -1
 
 
-class _Courier(QObject):
-    """Runs a function on the window's thread. It outlives every view, so a worker can always reach it."""
-
-    sent = Signal(object)
-
-    def __init__(self) -> None:
-        super().__init__(QCoreApplication.instance())
-        self.sent.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
-
-    def _deliver(self, call: Callable[[], None]) -> None:
-        call()
-
-
-@cache
-def _courier() -> _Courier:
-    return _Courier()
-
-
 class Job(QObject):
     """One piece of background work at a time for a view. Starting another cancels and disowns the last."""
 
@@ -89,19 +72,19 @@ class Job(QObject):
         """Run `work` on a worker, then `done` with its result on the window's thread."""
         self.cancel()
         self._ticket = ticket = _Ticket()
-        courier = _courier()
+        send = courier().sent.emit
 
         def progress(share: float) -> None:
             if ticket.cancelled:
                 raise CancelledError
             if int(share * 100) != ticket.percent:
                 ticket.percent = int(share * 100)
-                courier.sent.emit(partial(self._report, ticket, share))
+                send(partial(self._report, ticket, share))
 
         future = _pool.submit(work, progress)
         _unreported[future] = ticket
         # Not by its name here: that would make a cycle, and keep all that the work held until a collection.
-        future.add_done_callback(lambda ended: courier.sent.emit(partial(self._finish, ended, done)))
+        future.add_done_callback(lambda ended: send(partial(self._finish, ended, done)))
         self.busy.emit(True)
 
     def cancel(self) -> None:
@@ -146,5 +129,5 @@ def finish_jobs(*, cancel: bool = False, patience: float = math.inf) -> None:
     while any_running() and time.monotonic() < deadline:
         for ticket in _unreported.values():
             ticket.cancelled |= cancel
-        wait(list(_unreported), timeout=0.05)
-        QCoreApplication.sendPostedEvents(_courier())
+        wait(list(_unreported), timeout=0.001)  # brief, since a worker may be waiting for this thread
+        QCoreApplication.sendPostedEvents(courier())
