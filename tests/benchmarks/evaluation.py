@@ -51,7 +51,7 @@ def measure(folder):
     )
     if shutil.which("Rscript"):
         training = study_of(synthetic_cohort(2_500)).whole
-        ours = best_of(partial(k_curve, "", training, MAX_K))
+        ours = best_of(partial(k_curve, "", training))
         yield Result(
             f"K curve, 1 to {MAX_K}, 2,500 clients", ours, with_r(training, folder), "R knn.cv", at_least=100
         )
