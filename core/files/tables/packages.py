@@ -36,8 +36,8 @@ def read_package(path: Path, size: int, encoding: str) -> list[Source]:
     suffix, unknown = path.suffix.lower(), False
 
     def read(encoding: str | None) -> Any:
-        # Reading from the disk, unlike from memory, lets the window's thread in.
-        with path.open("rb") as file:
+        # Each read from the disk lets the window's thread in, but only if it has had time to ask.
+        with path.open("rb", buffering=1 << 18) as file:
             return _READERS[suffix](file, row_limit=MAX_ROWS + 1, encoding=encoding, output_format="dict")
 
     try:
