@@ -24,7 +24,8 @@ _PRAGMAS = (
     # A commit is on the disk before it is acknowledged. macOS needs the second one to mean it.
     "synchronous = FULL",
     "fullfsync = ON",
-    "temp_store = MEMORY",  # temporary files would not be encrypted
+    # Temporary files would not be encrypted, and a VACUUM that spills into one damages the database.
+    "temp_store = MEMORY",
     "foreign_keys = ON",
     "cache_size = -65536",  # 64 MB, since a page read again must be decrypted again
     f"journal_size_limit = {JOURNAL_SIZE}",  # give back the space that a large import took

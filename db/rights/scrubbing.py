@@ -33,6 +33,10 @@ def compact(engine: Engine, tables: Sequence[Table]) -> None:
     """Write the live rows afresh, so that nothing deleted is left in free space or in the journal."""
     if file := file_of(engine):
         with file.in_use(), explained(), engine.connect() as connection:
+            # It holds the whole clinic in memory, so no cache is kept beside that.
+            engine.pool.dispose()
+            connection.detach()
+            connection.exec_driver_sql("PRAGMA cache_size = -2048")
             connection.exec_driver_sql("VACUUM")
         empty_journal(engine)
     else:
