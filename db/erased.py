@@ -50,6 +50,7 @@ class Erasure:
     day: date
     identities: list[Identity]
     cuts: list[RemovedCase]
+    misfiled: list[UUID]  # their records, which elsewhere may still stand under the wrong client
 
 
 def erasures_in(connection: Connection) -> list[Erasure]:

@@ -300,6 +300,7 @@ for _day in caseload.c["awaiting", "flawed"]:
 stale = Table("caseload_stale", metadata, Column("cause", Id, primary_key=True))
 
 APPEND_ONLY = (audit, *(table for table in metadata.tables.values() if "event" in table.c))
+OF_CLIENTS = tuple(table for table in APPEND_ONLY if "client" in table.c and table is not audit)
 
 
 def believed_time() -> ColumnElement[datetime]:

@@ -24,6 +24,7 @@ class Erasure(Stored):
     day: date
     identities: list[Identity]
     cuts: list[RemovedCase]
+    misfiled: list[UUID]
 
 
 ERASURE = Format(Erasure)

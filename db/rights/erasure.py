@@ -54,14 +54,14 @@ def take_erasures(clinic: Clinic, connection: Connection, erasures: Sequence[Era
     change = clinic.log(connection, "erasures_received")
     for erasure in new:
         _keep(change, erasure)
-    return _forget(clinic, change, _clients(new)).people
+    return _forget(clinic, change, _clients(new), _misfiled(new)).people
 
 
 def purge_copy(connection: Connection, erasures: Sequence[Erasure]) -> int:
     """The same in a backup's working copy, before anything is taken from it. It leaves no event."""
     if not (new := unknown_erasures(connection, erasures)):
         return 0
-    return purge(connection, _clients(new), cuts_of(erasures)).people
+    return purge(connection, _clients(new), cuts_of(erasures), _misfiled(new)).people
 
 
 def scrub(clinic: Clinic) -> bool:
@@ -97,13 +97,18 @@ def _note_erasures(clinic: Clinic) -> None:
             save_bytes(sealed, clinic.folder / _NOTE, own=True)
 
 
-def _forget(clinic: Clinic, change: Change, clients: Collection[UUID]) -> Purged:
+def _forget(
+    clinic: Clinic, change: Change, clients: Collection[UUID], misfiled: Collection[UUID] = ()
+) -> Purged:
     connection, before = change.connection, erasures_in(change.connection)
-    found = purge(connection, clients, cuts_of(before))
+    found = purge(connection, clients, cuts_of(before), misfiled)
+    for other in found.others:
+        clinic.log(connection, "erasures_received", client=other)
     # What only this clinic knew of them must reach the others too.
     identities = set(found.identities) - {identity for each in before for identity in each.identities}
-    if identities or found.cuts or set(found.clients) - _clients(before):
-        _keep(change, Erasure(uuid4(), found.clients, date.today(), found.identities, found.cuts))
+    if identities or found.cuts or {*found.clients, *found.misfiled} - _clients(before) - _misfiled(before):
+        traces = found.identities, found.cuts, found.misfiled
+        _keep(change, Erasure(uuid4(), found.clients, date.today(), *traces))
     if clinic.key and clinic.folder:
         add_key(connection, own_slot(clinic, connection).ring)
     return found
@@ -120,3 +125,7 @@ def unknown_erasures(connection: Connection, erasures: Sequence[Erasure]) -> lis
 
 def _clients(erasures: Sequence[Erasure]) -> set[UUID]:
     return {client for erasure in erasures for client in erasure.clients}
+
+
+def _misfiled(erasures: Sequence[Erasure]) -> set[UUID]:
+    return {record for erasure in erasures for record in erasure.misfiled}

@@ -9,7 +9,7 @@ from uuid import UUID
 import msgspec
 import numpy as np
 from msgspec.structs import replace
-from sqlalchemy import Column, Connection, Table, delete, or_, select, true, update
+from sqlalchemy import Column, Connection, Table, delete, or_, select, true, union, update
 
 from core.columns import UNKNOWN, Arrays, Bits
 from core.prediction.result import Result
@@ -43,16 +43,27 @@ class Purged:
     clients: list[UUID]  # with each entry that was merged with one of them
     identities: list[Identity]
     cuts: list[RemovedCase]
+    misfiled: list[UUID]  # their records that were first entered for someone else
+    others: set[UUID]  # under whom one of those still stood
 
 
-def purge(connection: Connection, clients: Collection[UUID], known: Sequence[RemovedCase]) -> Purged:
+def purge(
+    connection: Connection,
+    clients: Collection[UUID],
+    known: Sequence[RemovedCase],
+    misfiled: Collection[UUID] = (),
+) -> Purged:
     """`known` are the cuts of all erasures so far, here or elsewhere."""
     if connection.dialect.name == "postgresql":  # where drafts take no turn, and one could be saved unseen
         connection.exec_driver_sql("LOCK TABLE drafts IN EXCLUSIVE MODE")
     families = {frozenset(family(connection, client)) for client in clients}
     clients = sorted({entry for each in families for entry in each})
     versions = connection.execute(select(schema.clients).where(schema.clients.c.client.in_(clients))).all()
-    records, keys = _records_of(connection, clients), keys_of_clients(clients)
+    own = {record for t in schema.OF_CLIENTS for record in _where(connection, t.c.id, t.c.client, clients)}
+    records, keys = _with_earlier(connection, own.union(misfiled)), keys_of_clients(clients)
+    misfiled = records - own - _passed_on(connection, records)
+    standing = (select(t.c.client).where(t.c.id.in_(misfiled), schema.live(t)) for t in schema.OF_CLIENTS)
+    others = set(connection.scalars(union(*standing)))
     with changeable(connection, schema.APPEND_ONLY):
         _drop_hashes(
             connection, schema.imports.c.marks, np.concatenate([keys, *_hashes(connection, records)])
@@ -68,7 +79,8 @@ def purge(connection: Connection, clients: Collection[UUID], known: Sequence[Rem
         cuts = _cut_references(connection, keys, known)
     identities = sorted({Identity.of(each.client_id, each.name, each.birth_date) for each in versions})
     on_file = {version.client for version in versions}
-    return Purged(sum(bool(each & on_file) for each in families), clients, identities, cuts)
+    people = sum(bool(each & on_file) for each in families)
+    return Purged(people, clients, identities, cuts, sorted(misfiled), others)
 
 
 def _about(table: Table, clients: Collection[UUID], records: Collection[UUID]) -> list[Any]:
@@ -81,17 +93,24 @@ def _about(table: Table, clients: Collection[UUID], records: Collection[UUID]) -
     return [column.in_(records) for column in ids]
 
 
-def _records_of(connection: Connection, clients: Collection[UUID]) -> set[UUID]:
-    """Their records' ids, with the originals of any that were first entered for someone else."""
-    ended, records = schema.retirements.c, set[UUID]()
-    for table in schema.APPEND_ONLY:
-        if "client" in table.c and table is not schema.audit:
-            records.update(connection.scalars(select(table.c.id).where(table.c.client.in_(clients))))
-    while (
-        earlier := set(connection.scalars(select(ended.record).where(ended.successor.in_(records)))) - records
-    ):
-        records |= earlier
+def _with_earlier(connection: Connection, records: set[UUID]) -> set[UUID]:
+    """With the versions that they superseded, perhaps under another client, and a merge's copies of those."""
+    ended, copied = schema.retirements.c, schema.duplicates.c
+    links = (ended.record, ended.successor), (copied.record, copied.original)
+    while more := {each for link in links for each in _where(connection, *link, records)} - records:
+        records = records | more
     return records
+
+
+def _passed_on(connection: Connection, records: set[UUID]) -> set[UUID]:
+    """Those that have since proved to be another's, whom a clinic that has not heard so must not deprive."""
+    ended = schema.retirements.c
+    links = connection.execute(select(ended.record, ended.successor).where(ended.record.in_(records)))
+    return _with_earlier(connection, {old for old, new in links if new and new not in records})
+
+
+def _where(connection: Connection, wanted: Column[Any], key: Column[Any], ids: Collection[UUID]) -> set[UUID]:
+    return set(connection.scalars(select(wanted).where(key.in_(ids))))
 
 
 def possible_hashes(sameness: Sameness, rows: Arrays) -> Bits:

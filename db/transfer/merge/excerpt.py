@@ -16,6 +16,7 @@ from db.actions import CHANGES_NOBODY
 from db.engine.bulk import all_rows, among, count_rows
 from db.erased import Erasure
 from db.schema import (
+    OF_CLIENTS,
     assessments,
     audit,
     clients,
@@ -30,7 +31,6 @@ from db.transfer.merge.duplicates import CLINICAL
 from db.transfer.merge.missing import Missing
 
 MOST_ROWS, MOST_CLIENTS = 100_000, 40_000  # a larger merge is made in place
-_OF_CLIENTS = [table for table in schema.APPEND_ONLY if "client" in table.c and table is not audit]
 _ENDS = retirements.c["record", "successor"]
 _Row = Sequence[Any]
 _Tables = dict[Table, list[_Row]]
@@ -57,9 +57,10 @@ def excerpt_for(
     for table, rows in missing.batches():
         new[table] += rows
     named = _values(new, *_ENDS, signatures.c.assessment)
+    named |= {record.bytes for each in erasures for record in each.misfiled}
     corrected = reader.owners("id", named) | {client.bytes for each in erasures for client in each.clients}
     corrected |= reader.owners("event", {event for (event,) in reader.where(imports.c.event, named, "event")})
-    waiting = corrected | _values(new, mergers.c.survivor, *(table.c.client for table in _OF_CLIENTS))
+    waiting = corrected | _values(new, mergers.c.survivor, *(table.c.client for table in OF_CLIENTS))
     namesakes = reader.where(clients.c.client_id, _values(new, clients.c.client_id), "client")
     waiting.update(client for (client,) in namesakes)
     waiting |= _changed_here(target)
@@ -97,7 +98,7 @@ class _Reader:
         noted, listed = set(), sorted(whom)
         size = -(-len(listed) // len(self._views))
         shares = [listed[start : start + size] for start in range(0, len(listed), size)]
-        for table in _OF_CLIENTS:
+        for table in OF_CLIENTS:
             with ThreadPoolExecutor(len(shares)) as readers:
                 found = list(readers.map(partial(_records, table), self._views, shares))
             for row in chain(*found):
@@ -145,7 +146,7 @@ class _Reader:
 
     def owners(self, name: str, values: Collection[bytes]) -> set[bytes]:
         """The clients who have a record with one of these values."""
-        return {row[0] for table in _OF_CLIENTS for row in self.where(table.c[name], values, "client")}
+        return {row[0] for table in OF_CLIENTS for row in self.where(table.c[name], values, "client")}
 
     def where(self, key: Column[Any], values: Collection[Any], *names: str) -> list[_Row]:
         columns = [key.table.c[name] for name in names or key.table.c.keys()]

@@ -45,7 +45,7 @@ from tests.marked import (
     on_server,
     traces,
 )
-from tests.records import client_ids, damage, rows_of
+from tests.records import client_ids, damage, live_rows, rows_of
 from tests.visits import complete_draft, found, new_client, sign_draft, visit
 
 EVERY_MARK = {"id", "name", "note", "birth date", "second id", "answers"}
@@ -165,6 +165,28 @@ def test_a_record_moved_away_from_them_stays_with_its_owner(clinic):
     erase(clinic)
     timeline = view_client(clinic, owner.id, date.today())
     assert ([r.decision for r in timeline.live_records], len(timeline.referrals)) == (["refer"], 1)
+
+
+@pytest.mark.parametrize("moved_back", [False, True])
+def test_their_record_does_not_return_to_the_client_for_whom_it_was_entered(
+    make_clinic, clinic, tmp_path, moved_back
+):
+    """The workstation has entered it for the wrong client too, and has not heard of the move."""
+    station = make_clinic()
+    for each in (clinic, station):
+        visit(each, wrong := new_client(each, "W-1"), decision="do_not_refer")
+    merge(clinic, old := back_up(station, tmp_path / "old"), SUPERVISOR)
+    (record,) = view_client(clinic, wrong.id, date.today()).live_records
+    move_record(clinic, record, new_client(clinic, ID, NAME), "Wrong client")
+    if moved_back:
+        move_record(clinic, record_of(clinic, ID), wrong, "Right after all")
+    erase(clinic)
+    merge(clinic, old, SUPERVISOR)
+    merge(station, back_up(clinic, tmp_path / "new"), SUPERVISOR)
+    for each in (clinic, station):
+        assert len(live_rows(each, schema.assessments)) == moved_back
+        assert [bool(entry.assessed) for entry in found(each, "W-1")] == [moved_back]
+        assert moved_back or not rows_of(each, schema.assessments)
 
 
 def test_what_a_withdrawn_import_held_under_their_id_goes_too_but_only_here(make_clinic, clinic, tmp_path):
