@@ -19,7 +19,7 @@ from db.changes import ChangedElsewhereError as ChangedElsewhereError
 from db.engine.connections import read_from, write_to
 from db.engine.keys import Keyholder
 from db.formats.details import Detail
-from db.parking import take_in
+from db.parking import clear_parked, take_in
 
 Role = Literal["clinician", "supervisor"]
 
@@ -61,10 +61,11 @@ class Clinic:
 
         `hurried` is for saving a draft: see `write_to`.
         """
-        take_in(self.engine, hurried=hurried)
         with write_to(self.engine, hurried=hurried) as connection:
             self._check(connection, role)
+            take_in(connection)
             yield connection
+        clear_parked(self.engine)
 
     @contextmanager
     def changing(

@@ -8,7 +8,8 @@ from sqlalchemy import Connection, delete, insert, select
 from db.schema import settings
 
 T = TypeVar("T")
-Key = Literal["idle_minutes", "reassessment_days", "import_choices"]  # stored, so never rename one
+# These are stored, so never rename one.
+Key = Literal["idle_minutes", "reassessment_days", "import_choices", "parked_drafts_taken"]
 
 
 def read_setting(connection: Connection, key: Key, kind: type[T]) -> T | None:

@@ -19,6 +19,7 @@ from db.engine.key_file import add_key, store_slots, stored_keys, write_key_file
 from db.engine.keys import Keyholder, Keys, Ring, Unlocked
 from db.engine.locks import InUseError
 from db.formats.details import Detail
+from db.parking import ready_for_new_key
 
 
 def keyholder(clinic: Clinic) -> Keyholder:
@@ -59,6 +60,8 @@ def finish_key_change(clinic: Clinic, progress: Progress = quiet) -> bool:
                 with clinic.writing() as connection:
                     key = own_slot(clinic, connection).ring[0]
                     refresh_key_file(clinic, connection)
+                    if not ready_for_new_key(connection):
+                        return False
                 if key != file.key:  # unless another thread has just seen to it
                     reencrypt(clinic.engine, key, progress)
                     clinic.note("clinic_reencrypted")

@@ -17,7 +17,8 @@ from db.clinic import Clinic, User
 from db.engine.arrays import add_records, load_columns
 from db.formats.details import Detail
 from db.records.assignments import Colleague, read_colleagues, require_available
-from db.records.clients import Client, read_client
+from db.records.clients import Client
+from db.records.drafts import client_of_draft
 from db.records.mergers import people
 from db.schema import assignments, caseload, drafts, live, retirements
 
@@ -45,7 +46,7 @@ def workloads(clinic: Clinic) -> list[Workload]:
         counts = dict(connection.execute(on_service.group_by(caseload.c.clinician)).all())
         rows = connection.execute(select(drafts).order_by(drafts.c.saved_at)).all()
         begun = [
-            (row.user, OpenDraft(row.id, row.client and read_client(connection, row.client), row.saved_at))
+            (row.user, OpenDraft(row.id, client_of_draft(connection, row.client), row.saved_at))
             for row in rows
         ]
         found = [

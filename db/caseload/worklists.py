@@ -19,7 +19,7 @@ from db.clinic import Clinic, Role
 from db.formats.details import Detail
 from db.records.assignments import Colleague, read_colleagues
 from db.records.drafts import Draft, read_drafts
-from db.schema import caseload, drafts, users
+from db.schema import caseload, users
 from db.settings import read_setting, write_setting
 
 PAGE = 200
@@ -225,9 +225,8 @@ def _query(selection: Due | Search, within: Filter, order: Order) -> Select[Any]
 
 def _count(clinic: Clinic, connection: Connection, selection: Selection, within: Filter) -> int:
     if isinstance(selection, OwnDrafts):
-        query = select(func.count()).select_from(drafts).filter_by(user=clinic.user.id)
-    else:
-        query = select(func.count()).select_from(caseload).where(_condition(selection, within))
+        return len(read_drafts(clinic, connection))
+    query = select(func.count()).select_from(caseload).where(_condition(selection, within))
     return connection.execute(query).scalar_one()
 
 

@@ -20,6 +20,10 @@ from db.records.mergers import people
 _clients = schema.clients.c
 
 
+class NotOnFileError(UserError):
+    pass
+
+
 @dataclass(frozen=True)
 class Details:
     client_id: str
@@ -55,7 +59,9 @@ def read_entry(connection: Connection, client: UUID) -> Client:
     # A merge can leave two versions until someone chooses. This is the one that `history` takes too.
     row = connection.execute(_CLIENTS.where(_clients.client == client).order_by(_clients.id)).first()
     if row is None:
-        raise UserError("This client is no longer on file: they were erased, or their import was withdrawn.")
+        raise NotOnFileError(
+            "This client is no longer on file: they were erased, or their import was withdrawn."
+        )
     return Client(*row)
 
 

@@ -1,5 +1,6 @@
 """Assessments in progress. Each belongs to the user who began it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from typing import Any, Literal
@@ -14,8 +15,8 @@ from db.clinic import ChangedElsewhereError, Clinic
 from db.engine.errors import BusyError
 from db.erased import is_erased
 from db.formats.drafts import DRAFT
-from db.parking import Save, is_due, park, parked, placed, store
-from db.records.clients import Client, read_client
+from db.parking import Save, park, parked, placed, store, waiting
+from db.records.clients import Client, NotOnFileError, read_client
 from db.records.mergers import family
 from db.schema import clients, drafts
 
@@ -84,12 +85,12 @@ def read_drafts(clinic: Clinic, connection: Connection, client: UUID | None = No
     """This user's drafts, of one client or of all, latest first."""
     query = select(drafts).filter_by(user=clinic.user.id)
     rows: dict[UUID, Row[Any] | Save] = {row.id: row for row in connection.execute(query)}
-    own = (save for save in parked(clinic.engine).values() if save.user == clinic.user.id)
-    rows |= {save.id: save for save in own if is_due(connection, save)}
+    saves = waiting(connection, parked(clinic.engine)).values()
+    rows |= {save.id: save for save in saves if save.user == clinic.user.id}
     entries = family(connection, client) if client else None
     return [
         Draft(
-            read_client(connection, row.client) if row.client else None,
+            client_of_draft(connection, row.client),
             DRAFT.from_json(row.body, Content),
             row.id,
             row.revision,
@@ -98,6 +99,13 @@ def read_drafts(clinic: Clinic, connection: Connection, client: UUID | None = No
         for row in sorted(rows.values(), key=lambda row: row.saved_at, reverse=True)
         if entries is None or row.client in entries
     ]
+
+
+def client_of_draft(connection: Connection, client: UUID | None) -> Client | None:
+    """None too if their import was withdrawn as the draft was first saved. Its owner then chooses again."""
+    with suppress(NotOnFileError):
+        return read_client(connection, client) if client else None
+    return None
 
 
 def _check_not_erased(connection: Connection, save: Save) -> None:
