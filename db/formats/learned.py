@@ -21,6 +21,7 @@ class Term(Stored):
 class Combination(Stored):
     clauses: list[tuple[int, int, int]]
     points: int
+    size: int = 0
 
 
 class Points(Stored):

@@ -30,7 +30,7 @@ def _fit(training: Training, progress: Progress) -> Logistic:
     variables = training.reader.variables()
     levels = training.reader.levels(variables)
     learned = learn_points(variables, levels, training.outcome, combine=False, progress=progress)
-    return Logistic(Regression(*learned), training)
+    return Logistic(Regression(learned.points, learned.intercept), training)
 
 
 LOGISTIC = Method("logistic", _fit, reads_age=True)

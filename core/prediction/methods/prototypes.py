@@ -36,8 +36,9 @@ class Prototypes(WeightedKnn):
         super().__init__(training, learned.nearness)
         self.learned, self.k, self._gallery = learned, MIN_MEMBERS, learned
         self._centres = np.array([profile.centre for profile in learned.profiles], np.uint8).T
+        points = learned.nearness.points  # its combinations need every item
         self._needed = np.array(
-            [any(t.points) and t.variable.item != UNKNOWN for t in learned.nearness.points.terms]
+            [t.variable.item != UNKNOWN and bool(points.combinations or any(t.points)) for t in points.terms]
         )
         self._home = _nearest(learned.nearness, self._centres, self.search.levels)
 

@@ -125,7 +125,7 @@ class _Search:
 def _starts(training: Training, progress: Progress) -> list[_Draft]:
     """Counts of the most telling items. One step at a time, the search would seldom reach a long count."""
     items = _items(training)
-    points, _ = learn_points(
+    points, _, _ = learn_points(
         items, training.reader.levels(items), training.outcome, combine=False, progress=progress
     )
     slopes = np.array([term.points[1] - term.points[0] for term in points.terms])

@@ -8,9 +8,7 @@ from core.columns import UNKNOWN, Ints
 from core.prediction.features import Features
 from core.prediction.methods.base import Method, Training, Voter, Voting
 from core.prediction.points.learning import learn_points, score_places
-from core.prediction.points.model import Points
 from core.prediction.points.search import Nearness, Search
-from core.prediction.points.variables import Levels
 from core.prediction.votes import DEFAULT_K, Neighbours
 from core.progress import Progress, quiet
 
@@ -42,23 +40,21 @@ class WeightedKnn(Voter):
 def learn_nearness(training: Training, progress: Progress = quiet) -> Nearness:
     variables = training.reader.variables()
     levels = training.reader.levels(variables)
-    points, _ = learn_points(variables, levels, training.outcome, combine=True, progress=progress)
-    k = _voters(points, levels)
+    points, _, variance = learn_points(variables, levels, training.outcome, combine=True, progress=progress)
+    k = _voters(len(training.outcome), variance)
     heaviest = sorted(range(len(variables)), key=lambda term: -points.terms[term].weight)
     places = score_places(points) if (training.later_score != UNKNOWN).any() else ()  # only for the forecast
     return Nearness(points, k, _SHORTLIST * k, places, tuple(sorted(heaviest[_MAJOR:])))
 
 
-def _voters(points: Points, levels: Levels) -> int:
+def _voters(cases: int, variance: float) -> int:
     """Fewer would add chance to the estimate, and more would be unlike the client.
 
     Where the totals vary little, chance would drown them, so more vote. A formula is steadier than
     cross-validation, whose own chance is larger than the differences that it looks for.
     """
-    assert points.unit
-    totals = points.totals(levels)
-    more = np.clip(1.25 * points.unit**2 / (totals.var() + 1), 1, 2.5)
-    return max(DEFAULT_K, min(round(2.2 * len(totals) ** 0.6 * more), len(totals) // 5, MOST_K))
+    more = np.clip(1.25 / (variance + 1e-6), 1, 2.5)
+    return max(DEFAULT_K, min(round(2.2 * cases**0.6 * more), cases // 5, MOST_K))
 
 
 _VOTING = Voting(learn_nearness, WeightedKnn)

@@ -5,12 +5,14 @@ splits. The roots come from trying every pair of some splits. Where no pair stan
 that is all the work. Otherwise trees are added for as long as they help with cases that were held out.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from core.columns import Ints
 from core.prediction.points.model import Clause
 from core.prediction.points.regression import Reals, expit, misfit
-from core.prediction.points.trees import Tree, corrections
+from core.prediction.points.trees import Tree, corrections, sizes
 from core.prediction.points.variables import Levels
 from core.progress import Progress
 
@@ -27,7 +29,15 @@ _WORTH = 2e-4  # the share of the misfit that a tree must remove, to be worth it
 _PATIENCE = 5  # trees that do not, plus half as many as did
 _CHANCE = 2  # no tree is kept unless they remove more of the misfit than this
 
-Boosted = list[tuple[Tree, Reals]]  # each tree, and the log odds that it adds for the cases of each node
+
+class Step(NamedTuple):
+    tree: Tree
+    adds: Reals  # the log odds, for the cases of each node
+    sizes: list[int]  # of each node
+    log_odds: Reals  # of each case, after it
+
+
+Boosted = list[Step]
 
 
 def boost(levels: Levels, outcome: Reals, log_odds: Reals, order: list[int], progress: Progress) -> Boosted:
@@ -39,8 +49,9 @@ def boost(levels: Levels, outcome: Reals, log_odds: Reals, order: list[int], pro
     if not (roots := pairs.roots(residual, beyond_luck=True)):
         return trees
     # The trial never learns from those held out. Its trees take their final points from all the cases.
-    trial, final = log_odds.copy(), log_odds.copy()
-    misfits = [misfit(trial[held], outcome[held])]
+    trial, final = log_odds.copy(), log_odds
+    judges = np.flatnonzero(held)
+    misfits = [misfit(trial[judges], outcome[judges])]
     for done in range(_MOST_TREES):
         progress(done / _MOST_TREES)
         residual, weight = (each * ~held for each in _errors(outcome, trial))
@@ -51,10 +62,10 @@ def boost(levels: Levels, outcome: Reals, log_odds: Reals, order: list[int], pro
         tree = Tree.grown(root, terms, levels.take(rows, 1), residual[rows] * times, weight[rows] * times)
         leaves = tree.leaves(levels)
         trial += _RATE * corrections(leaves, residual, weight).take(leaves)
-        steps = _RATE * corrections(leaves, *_errors(outcome, final))
-        final += steps.take(leaves)
-        trees.append((tree, steps))
-        misfits.append(misfit(trial[held], outcome[held]))
+        adds = _RATE * corrections(leaves, *_errors(outcome, final))
+        final = final + adds.astype(np.float32).take(leaves)
+        trees.append(Step(tree, adds, sizes(leaves), final))
+        misfits.append(misfit(trial[judges], outcome[judges]))
         worthwhile = np.argmin(misfits + _WORTH * misfits[0] * np.arange(len(misfits)))
         if len(trees) >= 1.5 * worthwhile + _PATIENCE:
             break

@@ -1,7 +1,7 @@
 """Learning the points: an additive logistic model of the outcome, and then any combinations."""
 
-from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import structs
@@ -23,6 +23,12 @@ SCORE_WEIGHT = 2
 _MOST_DEVIATIONS = 8  # between the lowest score and the highest, for the distance
 
 
+class Learning(NamedTuple):
+    points: Points
+    intercept: float  # the log odds of a client who has no points
+    variance: float  # of the cases' log odds
+
+
 def learn_points(
     variables: Sequence[Variable],
     levels: Levels,
@@ -30,8 +36,7 @@ def learn_points(
     *,
     combine: bool,
     progress: Progress = quiet,
-) -> tuple[Points, float]:
-    """The points, and the log odds of a client who has none."""
+) -> Learning:
     rows = even_sample(levels, outcome, _MOST_CASES)
     levels, did_well = levels.take(rows, axis=1), outcome[rows].astype(np.float32)
     sizes = [np.bincount(level, minlength=v.spare + 1) for v, level in zip(variables, levels, strict=True)]
@@ -50,7 +55,7 @@ def learn_points(
         trees = boost(levels, did_well, fit.log_odds, order, part(progress, 0.5, 1))
 
     span = sum(np.ptp([0, *effect]) for effect in effects)
-    further = sum(np.ptp(steps) for _, steps in trees)
+    further = sum(np.ptp(step.adds) for step in trees)
     farthest = span + BALANCE * (span + further) + SCORE_WEIGHT * _MOST_DEVIATIONS
     rounding = (BALANCE + 1) * (len(effects) + len(trees) + 1)
     unit = float(min(_FINEST_UNIT, (FARTHEST - rounding) / farthest))
@@ -62,7 +67,10 @@ def learn_points(
 
     terms = map(term, variables, effects, sizes, shapes, parts)
     points, intercept = Points(tuple(terms), _combinations(trees, unit), unit), float(fit.coefficients[0])
-    return _with_trust(points, intercept, levels, did_well) if trees else points, intercept
+    log_odds = trees[-1].log_odds if trees else fit.log_odds
+    if trees:
+        points = _with_trust(points, intercept, log_odds - intercept, did_well)
+    return Learning(points, intercept, float(log_odds.var()))
 
 
 def score_places(points: Points) -> tuple[int, ...]:
@@ -76,26 +84,25 @@ def score_places(points: Points) -> tuple[int, ...]:
     return ()
 
 
-def _with_trust(points: Points, intercept: float, levels: Levels, outcome: Reals) -> Points:
-    """From the line that gives the cases' own log odds, which is steeper than that of their totals."""
+def _with_trust(points: Points, intercept: float, totals: Reals, outcome: Reals) -> Points:
+    """From the line that gives the cases' own log odds, which is steeper than that of their `totals`."""
     assert points.unit
-    totals = points.totals(levels)
-    design = np.array([np.ones(len(totals)), totals / points.unit], np.float32)
+    design = np.array([np.ones(len(totals)), totals], np.float32)
     height, slope = regress(design, outcome, np.arange(2), quiet, quick=False).coefficients
     if slope <= 1:
         return points
-    crossing = np.clip((intercept - height) / (slope - 1) * points.unit, totals.min(), totals.max())
+    crossing = np.clip((intercept - height) / (slope - 1), totals.min(), totals.max()) * points.unit
     return structs.replace(points, trust=round(100 / slope**_TEMPERING), middle=round(crossing))
 
 
 def _combinations(trees: Boosted, unit: float) -> tuple[Combination, ...]:
     """One for each node, with the points that it adds to those of the node above."""
-    found = Counter[tuple[Clause, ...]]()
-    for tree, steps in trees:
-        whole = np.rint(steps * unit).astype(int).tolist()
+    found = dict[tuple[Clause, ...], list[int]]()
+    for tree, adds, sizes, _ in trees:
+        whole = np.rint(adds * unit).astype(int).tolist()
         for node, clauses in tree.nodes():
-            found[clauses] += whole[node] - whole[node // 2]
-    return tuple(Combination(clauses, points) for clauses, points in found.items() if points)
+            found.setdefault(clauses, [0, sizes[node]])[0] += whole[node] - whole[node // 2]
+    return tuple(Combination(clauses, points, size) for clauses, (points, size) in found.items() if points)
 
 
 def _shapes(variable: Variable, sizes: Ints) -> Floats:

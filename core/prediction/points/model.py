@@ -1,6 +1,8 @@
 """The points themselves. They are whole numbers, so that sums and ties are exact on every machine."""
 
+from collections import defaultdict
 from functools import cached_property, reduce
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +18,7 @@ Sums = NDArray[np.int16]
 BALANCE = 3
 FARTHEST = 32_000  # no distance is greater, so every one fits in 16 bits
 TOP = 255  # no level is higher
-_BLOCK = 2048  # clients
+_BLOCK = 1 << 17  # bytes of combinations, so that the temporaries stay in the processor's cache
 
 
 class Term(Struct, frozen=True):
@@ -54,6 +56,7 @@ class Combination(Struct, frozen=True):
 
     clauses: tuple[Clause, ...]  # each of a different term
     points: int
+    size: int = 0  # for how many it holds, of the cases that it was learned from
 
 
 class Points(Struct, frozen=True, dict=True):
@@ -79,14 +82,27 @@ class Points(Struct, frozen=True, dict=True):
         total = np.zeros(levels.shape[1], np.int16)
         if self.combinations and self.complete(known):
             allowed, sums = self._tables
-            for start in range(0, len(total), _BLOCK):
-                some = levels[:, start : start + _BLOCK]
+            step, first = 1 + _BLOCK // len(sums), np.arange(0, sums.size, 256)
+            for start in range(0, len(total), step):
+                some = levels[:, start : start + step]
                 at = (
                     table.take(some[term] if known[term] else [-1], axis=0) for term, table in allowed.items()
                 )
                 holding = reduce(np.bitwise_and, at)
-                total[start : start + _BLOCK] = sums.take(holding + np.arange(0, sums.size, 256)).sum(axis=1)
+                total[start : start + step] = sums.take(holding + first, mode="wrap").sum(
+                    axis=1, dtype=np.int16
+                )
         return total
+
+    def combined_in_parts(self, levels: Levels) -> list[tuple[list[int], Sums]]:
+        """The same, apart by whether they need the age and the score, which may become known at any key."""
+        parts, known = defaultdict(list), np.ones(len(levels), bool)
+        optional = {term for term, variable in enumerate(self.variables) if variable.item == UNKNOWN}
+        for each in self.combinations:
+            parts[tuple(term for term, _, _ in each.clauses if term in optional)].append(each)
+        return [
+            ([*needs], Points(self.terms, (*some,)).combined(levels, known)) for needs, some in parts.items()
+        ]
 
     def totals(self, levels: Levels, known: Bools | None = None) -> Sums:
         """Over the terms that are `known`, or else over all."""
@@ -117,10 +133,10 @@ class Points(Struct, frozen=True, dict=True):
         """
         count = -(-len(self.combinations) // 8) * 8
         points, spans = np.zeros(count, np.int16), np.tile([-1, TOP], (len(self.terms), count, 1))
-        for place, each in enumerate(self.combinations):
-            points[place] = each.points
-            for term, *span in each.clauses:
-                spans[term, place] = span
+        points[: len(self.combinations)] = [each.points for each in self.combinations]
+        clauses = [each.clauses for each in self.combinations]
+        flat = np.fromiter(chain.from_iterable(chain.from_iterable(clauses)), np.intp).reshape(-1, 3)
+        spans[flat[:, 0], np.arange(len(clauses)).repeat(list(map(len, clauses)))] = flat[:, 1:]
         allowed = {}
         for term, (low, high) in enumerate(spans.transpose(0, 2, 1)):
             if (low >= 0).any():

@@ -74,7 +74,7 @@ class Search:
         self.levels = cases.levels(self._variables)
         self._places, self._size = nearness.places(self.levels), len(cases.clients)
         self._last = np.zeros(len(self._variables), bool), np.zeros(self._size, np.int16)
-        self._combined: dict[bytes, Sums] = {}
+        self._combined = nearness.points.combined_in_parts(self.levels)
 
     def read(self, clients: Features) -> Iterator[tuple[Levels, Bools, Ints]]:
         """In groups of whom the same is known: their levels, what is known, and their rows."""
@@ -190,11 +190,9 @@ class Search:
         for row in np.flatnonzero(known != before):
             totals = totals + self._places[row] if known[row] else totals - self._places[row]
         self._last = known, totals  # replaced whole, for another thread may be reading
-        if not (self.nearness.points.combinations and self.nearness.points.complete(known)):
+        if not self.nearness.points.complete(known):
             return totals
-        if (key := known.tobytes()) not in self._combined:
-            self._combined[key] = totals + self.nearness.points.combined(self.levels, known)
-        return self._combined[key]
+        return sum((points for needs, points in self._combined if known[needs].all()), totals)
 
 
 def _runs(clients: Ints, starts: Ints, ends: Ints) -> Iterator[Ints]:

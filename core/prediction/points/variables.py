@@ -18,7 +18,7 @@ Levels = NDArray[np.uint8]  # a row for each variable, and a column for each cli
 
 _MOST_CODES = 250
 # A number is cut at these quantiles. The tails are cut finer, since risk often climbs there.
-_QUANTILES = np.array([0, 0.005, *np.arange(1, 64) / 64, 0.995])
+_QUANTILES = np.array([0, 0.002, *np.arange(1, 128) / 128, 0.998])
 
 
 class Variable(Struct, frozen=True):

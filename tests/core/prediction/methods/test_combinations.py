@@ -15,7 +15,9 @@ from core.instruments.item import Item
 from core.prediction.features import Features
 from core.prediction.methods.base import Training
 from core.prediction.methods.logistic import LOGISTIC
+from core.prediction.methods.prototypes import Prototypes, learn_gallery
 from core.prediction.methods.weighted import WEIGHTED, WeightedKnn, learn_nearness
+from core.prediction.points.model import Points
 from core.progress import quiet
 from tests import twins
 from tests.trainings import auc, graded_clients, graded_training, yes_no_instrument
@@ -77,6 +79,41 @@ def test_the_voters_under_many_combinations_match_brute_force(moving_band, aged)
     found = WeightedKnn(cases.take(slice(60)), nearness).neighbours(client)
 
     assert found.rows.tolist() == twins.nearest_by_points(nearness, people[:60], people[-1], own=-1)
+
+
+def test_each_combination_knows_how_many_cases_it_holds_for(moving_band):
+    _, cases, nearness = moving_band
+    levels = cases.take(PAST).reader.levels(nearness.points.variables)
+    for each in nearness.points.combinations:
+        holds = [(low <= levels[term]) & (levels[term] <= high) for term, low, high in each.clauses]
+        assert each.size == np.all(holds, axis=0).sum()
+
+
+def test_no_key_press_works_out_the_combinations_of_every_case(moving_band, monkeypatch):
+    _, cases, nearness = moving_band
+    voter, sizes, combined = WeightedKnn(cases.take(PAST), nearness), set(), Points.combined
+    monkeypatch.setattr(Points, "combined", lambda *given: sizes.add(given[1].shape[1]) or combined(*given))
+    for age in (None, 80):
+        voter.neighbours(Features.typed(cases.instrument, [{f"q{n}": "500" for n in range(5)}], age))
+    assert sizes == {1}
+
+
+def test_a_profile_waits_for_an_item_that_counts_only_in_combinations():
+    random = np.random.default_rng(0)
+    codes = random.integers(0, 4, (1500, 3))
+    training = graded_training(
+        codes, 4 * ((codes[:, 0] > 1) ^ (codes[:, 2] > 1)) + random.logistic(size=1500) > 2
+    )
+    gallery = learn_gallery(training)
+    terms = list(gallery.nearness.points.terms)
+    terms[2] = structs.replace(terms[2], points=(0,) * 5)
+    points = structs.replace(gallery.nearness.points, terms=tuple(terms))
+    voter = Prototypes(
+        training, structs.replace(gallery, nearness=structs.replace(gallery.nearness, points=points))
+    )
+
+    assert voter.resemblance(graded_clients([[0, 0, -1]])) is None
+    assert voter.resemblance(graded_clients([[0, 0, 0]]))
 
 
 def test_the_order_of_the_cases_changes_nothing(moving_band):

@@ -29,6 +29,8 @@ def any_nearness(random, items, k, shortlist):
     combinations = (
         Combination((Clause(0, 0, 1), Clause(1, 2, TOP)), 5),
         Combination((Clause(1, 0, 0), Clause(items, 0, 1)), -4),
+        Combination((Clause(0, 1, 3), Clause(items + 1, 1, TOP)), 3),
+        Combination((Clause(items, 1, TOP), Clause(items + 1, 0, 1)), -2),
     )
     return Nearness(
         Points(tuple(terms), combinations, trust=int(random.choice([70, 100])), middle=-2),
