@@ -1,6 +1,7 @@
 """What a method learned: what each answer counts for, or its typical profiles."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from core.prediction.points.model import Points, Term
 from core.stats.intervals import Z
 
 _ROOM = 26  # letters, for all of a chart's answers; with more, it shows their codes
+_MOST_TICKS = 12  # answers; of more, it names only the first and the last
+_FACTORS = 1.25, 1.5, 2, 3, 5, 10, 20, 50, 100
 _MOST_ITEMS = 30
 _RATE_ROWS = 9  # the height of the band of rates
 _ROW_PIXELS = 15
@@ -27,7 +30,11 @@ def effect_charts(instrument: Instrument, points: Points, *, intervals: bool) ->
     values = np.concatenate([np.take(term.points, term.seen) for term in terms])
     reach = 1.15 * max(abs(values).max(initial=0), 0.2 * (points.unit or 5))
     low, high = _scaled(points, np.array([-reach, reach]))
-    y = Axis(words.effect_axis(points), low, high, log=points.unit is not None)
+    y = Axis(words.effect_axis(points), low, high)
+    if points.unit:
+        # So small a chart has room for three ticks, and would be left with only the 1.
+        most = max(factor for factor in _FACTORS if factor <= high)
+        y = replace(y, log=True, ticks={1 / most: f"{1 / most:.2g}", 1: "1", most: f"{most:g}"})
     return [_effect_chart(instrument, points, term, y, intervals) for term in terms if term.seen]
 
 
@@ -51,8 +58,9 @@ def _effect_chart(instrument: Instrument, points: Points, term: Term, y: Axis, i
     codes = (*variable.codes, "–") if variable.codes else ("Absent", "Present")
     short = max(map(len, labels)) * len(labels) <= _ROOM
     names = labels if short else [codes[level] for level in levels]
-    key = "" if short else ", ".join(f"{tick} {word}" for tick, word in zip(names, labels, strict=True))
-    x = Axis("", -0.5, len(levels) - 0.5, ticks=dict(enumerate(names)))
+    ticked = range(len(levels)) if len(levels) <= _MOST_TICKS else (0, len(levels) - 1)
+    key = ", ".join(f"{names[n]} {labels[n]}" for n in ticked if names[n] != labels[n])
+    x = Axis("", -0.5, len(levels) - 0.5, ticks={n: names[n] for n in ticked})
     layers.append(Dots(range(len(levels)), _scaled(points, values), y_range=ends))
     return Chart(f"{name}: {key}" if key else name, x, y, layers, heading=name)
 

@@ -25,10 +25,15 @@ PROFILES_DRAWN = (
 )
 RULE_SAVED = "Saved as {file}. This clinic keeps its current rule."
 USUAL = "The usual answers."
-_MOST_COMBINATIONS = 12
+_MOST_COMBINATIONS, _FEWEST_CLIENTS = 12, 20
 _CHARTS = (
     "Each chart shows by how much an answer multiplies the odds of the outcome, all else being equal; the"
     " heaviest item is first. It is association, not cause."
+)
+_CHARTS_IN_PART = (
+    "Each chart shows by how much an answer multiplies the odds of the outcome; the heaviest item is first."
+    " Combinations of answers count too, so a flat chart does not mean that an item is ignored. It is"
+    " association, not cause."
 )
 
 
@@ -36,11 +41,9 @@ def introduction(instrument: Instrument, learned: Learned) -> tuple[str, str]:
     """A heading, and how to read what follows."""
     match learned:
         case Nearness():
-            charts = (
-                _CHARTS
-                if learned.points.unit
-                else "Each chart shows an item's points: more go with the outcome."
-            )
+            charts = _CHARTS_IN_PART if learned.points.combinations else _CHARTS
+            if not learned.points.unit:
+                charts = "Each chart shows an item's points: more go with the outcome."
             return "What each answer counts for", (
                 f"{charts} Two clients are near when their answers count alike, and the {learned.k:,} nearest"
                 " past clients vote, with all who tie."
@@ -103,18 +106,33 @@ def as_table(instrument: Instrument, learned: Learned) -> ResultTable:
 
 
 def combinations(instrument: Instrument, points: Points) -> ResultTable | None:
-    def words(clause: Clause) -> str:
-        variable = points.terms[clause.term].variable
-        return at_levels(instrument, variable, range(variable.spare + 1)[clause.low : clause.high + 1])
+    """Those that move the most clients furthest. The largest odds alone would pick slivers."""
 
-    if not (points.combinations and points.unit):
+    def words(clause: Clause) -> str:
+        term = points.terms[clause.term]
+        variable, spare = term.variable, term.variable.spare
+        text = at_levels(instrument, variable, range(spare + 1)[clause.low : clause.high + 1])
+        if clause.low < spare <= clause.high and term.sizes[spare]:
+            return f"{text}, or {level_label(instrument, variable, spare).lower()}"
+        return text
+
+    shown = [each for each in points.combinations if len(each.clauses) > 1 and each.size >= _FEWEST_CLIENTS]
+    if not (shown and points.unit):
         return None
-    strongest = sorted(points.combinations, key=lambda each: -abs(each.points))[:_MOST_COMBINATIONS]
-    rows = [(" · ".join(map(words, each.clauses)), math.exp(each.points / points.unit)) for each in strongest]
+    cases = sum(points.terms[0].sizes)
+    rows = [
+        (math.exp(each.points / points.unit), each.size / cases, " · ".join(map(words, each.clauses)))
+        for each in sorted(shown, key=lambda each: -(each.points**2) * each.size)[:_MOST_COMBINATIONS]
+    ]
     more = len(points.combinations) - len(rows)
-    headings = [Heading("When all of these hold"), Heading("Odds ×", style=HUNDREDTHS)]
+    # The numbers come first, since the words can be wider than the window.
+    headings = [
+        Heading("Odds ×", style=HUNDREDTHS),
+        Heading("Past clients", style=PERCENT),
+        Heading("When all of these hold"),
+    ]
     note = "These come on top of the charts, and several can hold at once."
-    note = f"And {counted(more, 'weaker one')}. {note}" if more else note
+    note = f"And {more:,} more. {note}" if more else note
     return ResultTable("Answers that say more together", headings, rows, note)
 
 

@@ -5,6 +5,7 @@ import pytest
 from msgspec import structs
 from PySide6.QtGui import QTextDocument
 
+from app.charts.learned import effect_charts
 from app.gui.screens.learned.view import LearnedView
 from app.gui.widgets.chart_view import ChartView
 from app.gui.widgets.synthetic import mark_synthetic
@@ -178,21 +179,38 @@ def test_the_found_rule_can_be_adopted(qtbot, workspace):
     assert [c.items for c in adopted.protocol.conditions] == [c.items for c in FOUND.rule.conditions]
 
 
-def test_the_strongest_combinations_are_put_in_words():
-    variables = Variable("code", 0, codes=("0", "1")), Variable("age", starts=(60, 70, 80, 90))
-    found = (
-        Combination((Clause(0, 0, 0), Clause(1, 1, 2)), 405),
-        Combination((Clause(0, 1, TOP), Clause(1, 2, TOP)), -693),
+def test_the_combinations_that_move_most_clients_furthest_are_put_in_words():
+    terms = (
+        Term(Variable("code", 0, codes=("0", "1")), (0,) * 3, sizes=(500, 500, 0)),
+        Term(Variable("age", starts=(60, 70, 80, 90)), (0,) * 5, sizes=(200,) * 5),
     )
-    points = Points(tuple(Term(each, (0,) * (each.spare + 1)) for each in variables), found, unit=1000)
-    assert [(words, round(odds, 2)) for words, odds in combinations(THREE, points).rows] == [
-        ("Question 0: Yes · Age: 80 or more", 0.5),
-        ("Question 0: No · Age: 70 to 89", 1.5),
+    found = (
+        Combination((Clause(0, 1, TOP), Clause(1, 2, TOP)), -693, size=50),
+        Combination((Clause(0, 0, 0), Clause(1, 1, 2)), 405, size=200),
+        Combination((Clause(0, 0, 0), Clause(1, 0, 0)), 3000, size=19),
+        Combination((Clause(1, 1, 1),), 3000, size=200),
+    )
+    table = combinations(THREE, Points(terms, found, unit=1000))
+    assert [(round(odds, 2), *rest) for odds, *rest in table.rows] == [
+        (1.5, 0.2, "Question 0: No · Age: 70 to 89"),
+        (0.5, 0.05, "Question 0: Yes · Age: 80 or more, or not known"),
     ]
+    assert table.footnote.startswith("And 2 more.")
+
+
+def test_a_chart_of_many_codes_has_a_scale_and_names_only_its_ends():
+    codes = {str(n): f"Ward {n}" for n in range(40)}
+    instrument = structs.replace(THREE, items=(structs.replace(THREE.items[0], codes=codes),))
+    term = Term(Variable("code", 0, codes=tuple(codes)), (*range(0, 1800, 45), 0), sizes=(*[9] * 40, 0))
+
+    (chart,) = effect_charts(instrument, Points((term,), unit=1000), intervals=False)
+
+    assert (chart.title, chart.x.ticks) == ("Question 0: 0 Ward 0, 39 Ward 39", {0: "0", 39: "39"})
+    assert chart.y.ticks == {0.2: "0.2", 1: "1", 5: "5"}
 
 
 def test_combinations_of_synthetic_clients_are_copied_as_such(qtbot, qapp, view):
-    both = Combination((Clause(0, 1, 1), Clause(1, 1, 1)), 693)
+    both = Combination((Clause(0, 1, 1), Clause(1, 1, 1)), 693, size=25)
     terms = tuple(Term(Variable("present", n), (0, 100, 0), sizes=(50, 50, 0)) for n in range(2))
     show(qtbot, view, THREE, Nearness(Points(terms, (both,), unit=1000), 20), synthetic=True)
 
