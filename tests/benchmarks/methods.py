@@ -39,17 +39,23 @@ def measure(folder):
 def key_presses():
     cases = Cases.concatenate([select_cases(simulate(750_000, seed), date(2040, 1, 1))[0] for seed in (1, 2)])
     cases = cases.take(slice(1_000_000))
-    for method in ("knn", "weighted"):
-        reference, slowest = reference_of(rai_hc(), cases, method), []
+    random = np.random.default_rng(0)
+    age = random.integers(60, 95, len(cases))
+    promise = 2 * ((cases.score // 3 + age // 6) % 2) + (np.bitwise_count(cases.pattern >> 12) % 2) - 2
+    tangled = replace(cases, age=age.astype(float), outcome=promise + random.logistic(size=len(age)) > 0)
+    for method, past in (("knn", cases), ("weighted", cases), ("weighted", tangled)):
+        reference, slowest = reference_of(rai_hc(), past, method), []
         warm_up(reference)
         for own in range(5):
             answers, times = list(split(rai_hc(), cases.answers[own]).items()), []
-            for count in range(len(answers) + 1):
+            for count, age in [*((count, 80) for count in range(len(answers) + 1)), (len(answers), None)]:
                 start = time.perf_counter()
-                assess(rai_hc(), dict(answers[:count]), reference, own, age=80)
+                assess(rai_hc(), dict(answers[:count]), reference, own, age)
                 times.append(time.perf_counter() - start)
             slowest.append(max(times))
         work = f"{method}: the result among {len(cases):,}, slowest key of an assessment"
+        if past is tangled:
+            work = f"  with {len(reference.learned.points.combinations):,} combinations"
         yield Result(work, 1000 * np.median(slowest), at_most=8, unit="ms")
 
 
@@ -57,6 +63,7 @@ def against_boosting(folder):
     cohorts = {
         f"{SMALL:,} simulated, {items} items": graded_cohort(folder, SMALL, items) for items in (19, 64)
     }
+    cohorts[f"{SMALL:,} simulated, many combinations"] = graded_cohort(folder, SMALL, 19, tangled=True)
     cohorts |= {name: (CHECKS / f"{name}.csv", CHECKS / f"{name}.toml") for name in ("ist", "nhs-hip")}
     for name, (cohort, instrument) in cohorts.items():
         if cohort.exists():
@@ -109,13 +116,15 @@ def evaluated(cohort, instrument):
     return ran.seconds, float(list(csv.DictReader(ran.output.decode().splitlines()))[-1]["auc"])
 
 
-def graded_cohort(folder, rows, items):
+def graded_cohort(folder, rows, items, *, tangled=False):
     """Items of five codes, and every sixth a number. Three hidden traits drive them and the outcome."""
-    cohort, instrument = folder / f"graded-{rows}-{items}.csv", folder / f"graded-{items}.toml"
+    cohort, instrument = folder / f"graded-{rows}-{items}-{tangled}.csv", folder / f"graded-{items}.toml"
     random, numbers = np.random.default_rng(items), np.arange(items) % 6 == 5
     loadings, traits = random.normal(0, 0.7, (3, items)), random.normal(size=(rows, 3))
     raw = traits @ loadings + random.normal(size=(rows, items))
     promise = traits @ [0.8, -0.4, 0] + 0.3 * abs(raw[:, 5]) + 0.6 * (raw[:, 0] > 0) * (raw[:, 1] > 0)
+    if tangled:
+        promise += 2 * (abs(raw[:, 5] - raw[:, 11]) < 0.7) * (raw[:, 17] > -0.5) - raw[:, 2] * raw[:, 3] / 2
     values = np.where(numbers, (100 + 10 * raw).clip(0, 200), (raw + 1.5).clip(0, 4)).astype(int)
     table = np.column_stack([np.arange(rows) % 8, promise + random.logistic(size=rows) > 1.5, values])
     names = ["region", "outcome", *(f"q{n}" for n in range(items))]
