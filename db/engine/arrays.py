@@ -31,7 +31,7 @@ from db.engine.bulk import BATCH, ROWID, end_to_end, insert_rows
 from db.schema import DERIVED, Codes, Id, Label
 
 Uuids = NDArray[np.bytes_]  # of 16 bytes each
-_STRETCH = 40_000  # rows
+_STRETCH = 16_000  # rows
 # By a column's type. The first that it is an instance of applies.
 _DTYPES: dict[type, DTypeLike] = {
     Date: "M8[D]",
@@ -119,7 +119,7 @@ def _array(column: ColumnElement[Any], packed: Any) -> NDArray[Any]:
         return np.frombuffer(packed or b"", "S16")
     values = msgspec.json.decode(packed or "[]")
     if isinstance(column.type, Label):  # each distinct text is held once
-        values = list(map({}.setdefault, values, values))
-    elif isinstance(column.type, Codes):
+        return np.fromiter(map({}.setdefault, values, values), object, len(values))
+    if isinstance(column.type, Codes):
         values = list(map(str.encode, values))
     return np.array(values, next(dtype for kind, dtype in _DTYPES.items() if isinstance(column.type, kind)))

@@ -13,7 +13,7 @@ from core.records.extracts import carried_on, gap_before, pace_from, window_ends
 from core.records.matching.hashing import found_in, keys_of
 from db.clinic import Change, Clinic
 from db.records.course.extracts import add_extract, extract_ends
-from db.records.course.history import load_history
+from db.records.course.history import CLIENT_COLUMNS, load_history
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,8 @@ def coverage(clinic: Clinic, connection: Connection, found: Comparison, held: Ex
         return Coverage(extract, silent, 0)
     unlisted = theirs[~found_in(theirs, keys)]
     if np.any(extract_ends(connection, unlisted) < np.fmax.reduce(extract.until)):
-        recent = load_history(clinic, connection, since=pace_from(extract))
+        details = {name: getattr(held.clients, name)[held.clients.live] for name in CLIENT_COLUMNS}
+        recent = load_history(clinic, connection, since=pace_from(extract), details=details)
         listed = found_in(recent.client_keys, keys)
         silent = recent.client_keys[carried_on(recent.cohort, recent.regions, listed, extract)]
     ends = np.full(len(known), "NaT", "M8[D]")

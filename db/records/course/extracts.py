@@ -14,7 +14,8 @@ _SHORT = 16_384  # bytes
 def add_extract(change: Change, keys: Bits, until: Dates) -> None:
     """Note the end of these clients' records, under the import's own event so that both go together."""
     for day in np.unique(until[~np.isnat(until)]):
-        change.add(extracts, until=day.item(), clients=pack_hashes(np.unique(keys[until == day])))
+        distinct = np.unique_counts(keys[until == day]).values  # by sorting, far quicker than by hashing
+        change.add(extracts, until=day.item(), clients=pack_hashes(np.sort(distinct)))
 
 
 def extract_ends(connection: Connection, keys: Bits) -> Dates:

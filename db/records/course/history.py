@@ -1,5 +1,6 @@
 """A clinic's live records as a Cohort, the form in which the method takes them."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, fields
 from datetime import date
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, Select, Table, select, true
 
-from core.columns import UNKNOWN, Bits, Bools, Columns, Dates, Ints, Texts
+from core.columns import UNKNOWN, Arrays, Bits, Bools, Columns, Dates, Ints, Texts
 from core.instruments.answers import derive
 from core.progress import Progress, part, quiet
 from core.records.cohort import Assessments, Clients, Cohort, Discharges
@@ -23,6 +24,8 @@ from db.instruments import check_in_force
 from db.records.course.extracts import extract_ends
 from db.records.course.given_outcomes import fill_in
 from db.records.mergers import Only, People, people
+
+CLIENT_COLUMNS = ("id", "client", "region", *(field.name for field in fields(Clients)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,11 +70,13 @@ def load_history(
     *,
     only: Only = None,
     since: date | None = None,
+    details: Arrays | None = None,
     progress: Progress = quiet,
 ) -> History:
     """The live records of all clients, or of `only` these. The caller's connection has checked the role.
 
     `since` leaves out earlier and undated records, so no outcome or episode can then be derived.
+    `details` are the `CLIENT_COLUMNS` of the live clients, if the caller has just loaded them.
     """
     whose = people(connection, only)
 
@@ -86,7 +91,7 @@ def load_history(
         return load_columns(connection, query, part(progress, start, end), table if only is None else None)
 
     check_in_force(clinic, connection)
-    details = load(schema.clients, Clients, 0, 0.35, "region")
+    details = dict(details or load(schema.clients, Clients, 0, 0.35, "region"))
     # A merge can leave a client with two versions until someone chooses. Take the same one everywhere.
     order, entries = np.argsort(details.pop("id"), kind="stable"), details.pop("client")
     order = order[(_survivors(whose, entries) == entries)[order]]
@@ -100,11 +105,15 @@ def load_history(
         rows = rows if known.all() else {name: column[known] for name, column in rows.items()}
         return rows.pop("id"), rows
 
-    assessment_ids, assessments = owned(load(schema.assessments, Assessments, 0.35, 0.95))
-    discharge_ids, discharges = owned(load(schema.discharges, Discharges, 0.95, 1))
-    assessments |= vars(derive(clinic.instrument, assessments["answers"]))
-    assessments["region"] = as_regions(assessments["region"])  # workstations may each have had their own
-    table = Assessments(**assessments)
+    def completed(rows: dict[str, NDArray[Any]]) -> tuple[Uuids, Assessments]:
+        ids, rows = owned(rows)
+        return ids, Assessments(**rows | vars(derive(clinic.instrument, rows["answers"])))
+
+    with ThreadPoolExecutor(1) as beside:
+        completing = beside.submit(completed, load(schema.assessments, Assessments, 0.35, 0.95))
+        discharge_ids, discharges = owned(load(schema.discharges, Discharges, 0.95, 1))
+        assessment_ids, table = completing.result()
+    table.region[:] = as_regions(table.region)  # workstations may each have had their own
     _, ends = owned({"id": entries, "client": entries, "until": extract_ends(connection, keys_of(entries))})
     until = latest(len(uuids), ends["client"], ends["until"])
     fill_in(table.outcome, table.client, table.date, owned(load(schema.given_outcomes, _Given, 1, 1))[1])
