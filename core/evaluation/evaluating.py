@@ -1,6 +1,7 @@
 """From a study to its run."""
 
 import dataclasses
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from fractions import Fraction
 
@@ -19,7 +20,7 @@ from core.prediction.methods import METHODS
 from core.prediction.methods.base import Predictions
 from core.prediction.methods.learned import Learned
 from core.prediction.methods.paper import CAP, KNN
-from core.progress import Progress, part, quiet, steps
+from core.progress import Progress, part, quiet, side_by_side, steps
 from core.stats.calibration import Calibration
 from core.stats.confusion import Confusion
 from core.stats.roc import auc_gain, measured_scores, tally, threshold_calling
@@ -71,6 +72,13 @@ def evaluate(study: Study, source: str, progress: Progress = quiet) -> Run:
     learned = _learned(study, part(progress, 0.4, 0.5))
     if run.settings.capacity:  # all that follows is of KNN, at the threshold that it was given
         study = dataclasses.replace(study, settings=replace(run.settings, threshold=run.threshold))
+    curving, rest = side_by_side(part(progress, 0.5, 1), 2)
+    with ThreadPoolExecutor(1) as beside:
+        curves = beside.submit(_k_curves, study, curving)
+        return replace(_in_detail(run, study, predictions, rest), learned=learned, k_curves=curves.result())
+
+
+def _in_detail(run: Run, study: Study, predictions: dict[str, Predictions], progress: Progress) -> Run:
     outcome, estimates = study.tested.outcome, _estimates(predictions)
     groupings = {by: groups.without_empty() for by, groups in subgroups(study).items()}
     hosts: dict[Grouping, Ints] = {}
@@ -96,10 +104,8 @@ def evaluate(study: Study, source: str, progress: Progress = quiet) -> Run:
             method: auc_gain(rule if method == KNN.name else estimates[KNN.name], each, outcome)
             for method, each in estimates.items()
         },
-        learned=learned,
-        intake={} if study.sampled else intake(study, shown, part(progress, 0.5, 0.55)),
-        k_curves=() if study.sampled else _k_curves(study, part(progress, 0.55, 0.8)),
-        samples=_samples(study, part(progress, 0.8, 1)),
+        intake={} if study.sampled else intake(study, shown, part(progress, 0, 0.2)),
+        samples=_samples(study, part(progress, 0.2, 1)),
     )
 
 
@@ -115,6 +121,8 @@ def _learned(study: Study, progress: Progress) -> dict[str, Learned]:
 
 
 def _k_curves(study: Study, progress: Progress) -> tuple[KCurve, ...]:
+    if study.sampled:
+        return ()
     if study.settings.folds:  # random folds would only repeat one curve
         return (k_curve(POOLED, study.whole, progress=progress),)
     folds = zip(study.folds(), steps(progress, len(study.parts.labels)), strict=True)
