@@ -15,6 +15,7 @@ from sqlalchemy import (
     DateTime,
     LargeBinary,
     MetaData,
+    Select,
     Table,
     Text,
     any_,
@@ -80,13 +81,18 @@ def end_to_end(ids: ColumnElement[Any]) -> ColumnElement[bytes]:
 
 def among(connection: Connection, column: Column[Any], values: Collection[Any]) -> ColumnElement[bool]:
     """For any number of ids or texts, as the driver's own values. They are sent as one."""
-    kind = _stored_type(column)
     if connection.dialect.name != "sqlite":
+        kind = _stored_type(column)
         return type_coerce(column, kind) == any_(literal(list(values), ARRAY(kind)))
-    as_hex = isinstance(kind, LargeBinary)
+    return column.in_(as_query(column, values))
+
+
+def as_query(column: Column[Any], values: Collection[Any]) -> Select[Any]:
+    """These values of the column, for SQLite. To bind thousands one by one takes longer than to find them."""
+    as_hex = isinstance(_stored_type(column), LargeBinary)
     listed = msgspec.json.encode(sorted(map(bytes.hex, values) if as_hex else values)).decode()
     value = func.json_each(listed).table_valued("value").c.value
-    return column.in_(select(func.unhex(value) if as_hex else value))
+    return select(func.unhex(value) if as_hex else value)
 
 
 def copy_tables(source: Connection, target: Connection, progress: Progress = quiet) -> None:

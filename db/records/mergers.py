@@ -11,6 +11,7 @@ from uuid import UUID
 
 from sqlalchemy import ColumnElement, Connection, FromClause, Select, exists, select, true
 
+from db.engine.bulk import as_query
 from db.schema import clients, live, mergers
 
 Only = Select[Any] | Collection[UUID] | None  # some clients, or all
@@ -51,6 +52,8 @@ def people(connection: Connection, only: Only = None) -> People:
         else:
             wanted = {survivors[entry] for entry in only if entry in survivors}
         survivors = {entry: survivor for entry, survivor in survivors.items() if survivor in wanted}
+    if isinstance(only, Collection) and len(only) > 1 and connection.dialect.name == "sqlite":
+        only = as_query(clients.c.client, [entry.bytes for entry in only])
     return People(only, survivors)
 
 
