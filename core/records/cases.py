@@ -55,11 +55,12 @@ class LeftOut(StrEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Baselines(Columns):
+class Baselines:
     """One row for each client who was ever assessed."""
 
     row: Ints  # of Assessments: the baseline or, for want of a complete assessment, their earliest
     left_out: Ints  # a place in LeftOut, or UNKNOWN for a case
+    outcomes: Outcomes  # by row of Assessments, but derived only for these
 
     def left_out_as(self, *reasons: LeftOut) -> Ints:
         """The rows of those who are no case for one of these reasons."""
@@ -96,8 +97,8 @@ class Selection(NamedTuple):
 
 def select_cases(cohort: Cohort, today: date, within: Span | None = None) -> Selection:
     """`within` keeps only the clients whose baseline is of those dates."""
-    table, outcomes = cohort.assessments, derive_outcomes(cohort, today)
-    chosen = baselines(cohort, outcomes, within)
+    chosen = baselines(cohort, today, within)
+    table, outcomes = cohort.assessments, chosen.outcomes
     rows = chosen.row[chosen.left_out == UNKNOWN]
     cases = _cases_at(cohort, outcomes, rows[_blind_order(cohort, rows, outcomes)])
     lines = np.bincount(outcomes.line[rows], minlength=len(Line)).tolist()
@@ -118,15 +119,16 @@ def select_cases(cohort: Cohort, today: date, within: Span | None = None) -> Sel
     return Selection(cases, census, awaiting)
 
 
-def baselines(cohort: Cohort, outcomes: Outcomes, within: Span | None = None) -> Baselines:
+def baselines(cohort: Cohort, today: date, within: Span | None = None) -> Baselines:
     """Each client's earliest complete assessment with an outcome given outright, or else their earliest.
 
     If its outcome is unknown, no later one stands in for it: most gains come early.
     """
     table = cohort.assessments
     complete = table.answered == cohort.instrument.complete
-    rank = np.where(complete, outcomes.line != Line.GIVEN, 2)
-    rows = _earliest(cohort, np.flatnonzero(table.assessed), rank, outcomes.outcome)
+    rows = _earliest(cohort, np.flatnonzero(table.assessed), np.where(complete, table.outcome == UNKNOWN, 2))
+    outcomes = derive_outcomes(cohort, today, rows)
+    rows = _one_each(cohort, rows, outcomes.outcome)
     day, (first, last) = table.date[rows], np.array(within or (None, None), "M8[D]")
     opted_out = np.zeros(len(cohort.clients), bool) if cohort.opted_out is None else cohort.opted_out
     reasons = {
@@ -139,7 +141,7 @@ def baselines(cohort: Cohort, outcomes: Outcomes, within: Span | None = None) ->
         LeftOut.UNKNOWN: outcomes.outcome[rows] == UNKNOWN,
     }
     left_out = np.select([reasons[why] for why in LeftOut], range(len(LeftOut)), UNKNOWN)
-    return Baselines(rows, left_out)
+    return Baselines(rows, left_out, outcomes)
 
 
 def _cases_at(cohort: Cohort, outcomes: Outcomes, rows: Ints) -> Cases:
@@ -160,16 +162,22 @@ def _cases_at(cohort: Cohort, outcomes: Outcomes, rows: Ints) -> Cases:
     )
 
 
-def _earliest(cohort: Cohort, rows: Ints, rank: Ints, outcome: Ints) -> Ints:
+def _earliest(cohort: Cohort, rows: Ints, rank: Ints) -> Ints:
     """Each client's earliest among their `rows` of the lowest rank. Undated ones come last."""
     table, never = cohort.assessments, np.int64(2**31 - 1)
     client, day = table.client[rows], table.date[rows]
     order = (rank[rows].astype(np.int64) << 32) + np.where(np.isnat(day), never, day.view(np.int64))
     first = np.full(len(cohort.clients), np.iinfo(np.int64).max)
     np.minimum.at(first, client, order)
-    rows = rows[order == first[client]]
+    earliest: Ints = rows[order == first[client]]
+    return earliest
+
+
+def _one_each(cohort: Cohort, rows: Ints, outcome: Ints) -> Ints:
+    """A client with several gets one by its content, so that row order cannot matter."""
+    table = cohort.assessments
     alone = np.bincount(table.client[rows])[table.client[rows]] == 1
-    tied = rows[~alone]  # settled by their content, so that row order cannot matter
+    tied = rows[~alone]
     tied = tied[np.lexsort((outcome[tied], table.answers[tied], table.client[tied]))]
     return np.concatenate([rows[alone], tied[np.unique(table.client[tied], return_index=True)[1]]])
 

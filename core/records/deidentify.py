@@ -10,7 +10,6 @@ from core.columns import UNKNOWN, Dates, Ints, Texts, factorize
 from core.records.cases import TOP_AGE, baselines
 from core.records.cohort import Cohort
 from core.records.episodes import earliest, latest
-from core.records.outcomes import derive_outcomes
 
 
 def deidentified(cohort: Cohort, today: date) -> Cohort:
@@ -58,7 +57,7 @@ def _baseline_and_end(cohort: Cohort, today: date, first: Dates, last: Dates) ->
     client's own dates, and says only whether the baseline's window had closed.
     """
     table, window = cohort.assessments, cohort.instrument.outcome.follow_up
-    rows = baselines(cohort, derive_outcomes(cohort, today)).row
+    rows = baselines(cohort, today).row
     rows = rows[~np.isnat(table.date[rows])]
     baseline = first.copy()
     baseline[table.client[rows]] = table.date[rows]

@@ -78,8 +78,11 @@ class Outcome:
     discharge: date | None
 
 
-def derive_outcomes(cohort: Cohort, today: date) -> Outcomes:
-    """An outcome given outright stands. Otherwise the rule decides, counting days from the assessment."""
+def derive_outcomes(cohort: Cohort, today: date, only: Ints | None = None) -> Outcomes:
+    """An outcome given outright stands. Otherwise the rule decides, counting days from the assessment.
+
+    With `only`, nothing is derived for any other row.
+    """
     table, window = cohort.assessments, cohort.instrument.outcome.follow_up
     given = table.outcome != UNKNOWN
     found = Outcomes(
@@ -100,10 +103,12 @@ def derive_outcomes(cohort: Cohort, today: date) -> Outcomes:
     order = np.lexsort((scale.gain(0, table.score[visits]), seen))
     visits, seen = visits[order], seen[order]
     scored = table.score[visits] != UNKNOWN
+    wanted = slice(None) if only is None else np.isin(visits, only, kind="table")
+    rows, start = visits[wanted], seen[wanted]
     # The forecast reads the follow-up, even where the outcome was given.
-    found.follow_up[visits] = _follow_ups(visits[scored], seen[scored], seen, window)
+    found.follow_up[rows] = _follow_ups(visits[scored], seen[scored], start, window)
 
-    rows, start = visits[~given[visits]], seen[~given[visits]]
+    rows, start = rows[~given[rows]], start[~given[rows]]
     later = found.follow_up[rows]
     followed, score = later != UNKNOWN, table.score[rows]
     later_at = np.where(followed, moments(table.client[rows], table.date[later]), start)

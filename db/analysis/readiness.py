@@ -9,7 +9,6 @@ from core.columns import UNKNOWN
 from core.prediction.votes import USUALLY_ENOUGH
 from core.progress import Progress, quiet
 from core.records.cases import LeftOut, baselines
-from core.records.outcomes import derive_outcomes
 from db.clinic import Clinic
 from db.records.course.history import load_history
 
@@ -28,7 +27,7 @@ class Readiness:
 def read_readiness(clinic: Clinic, today: date, progress: Progress = quiet) -> Readiness:
     with clinic.reading() as connection:
         cohort = load_history(clinic, connection, progress=progress).cohort
-    first, window = baselines(cohort, derive_outcomes(cohort, today)), clinic.instrument.outcome.follow_up
+    first, window = baselines(cohort, today), clinic.instrument.outcome.follow_up
     cases = int(np.count_nonzero(first.left_out == UNKNOWN))
     if window is None or cases >= USUALLY_ENOUGH:
         return Readiness(cases, 0, None)

@@ -22,7 +22,6 @@ from core.records.cohort import Cohort
 from core.records.episodes import latest, standings
 from core.records.matching.hashing import found_in, keys_of
 from core.records.matching.identity import search_key
-from core.records.outcomes import derive_outcomes
 from core.records.referrals import REVIEW_AFTER, URGENCIES
 from core.records.validity import contradictions
 from db import schema
@@ -135,8 +134,8 @@ def mark_stale(connection: Connection, events: Iterable[Sequence[Any]]) -> None:
 def _course_of_care(cohort: Cohort) -> dict[str, NDArray[Any]]:
     """What any client has, imported or not."""
     clients, table = cohort.clients, cohort.assessments
-    outcomes = derive_outcomes(cohort, date.today())  # only `pending` depends on the day
-    rows = baselines(cohort, outcomes).row
+    first = baselines(cohort, date.today())  # only `pending` depends on the day
+    rows, outcomes = first.row, first.outcomes
     rows = rows[(outcomes.outcome[rows] == UNKNOWN) & (table.answered[rows] == cohort.instrument.complete)]
     awaiting, flawed = np.full((2, len(clients)), "NaT", "M8[D]")
     awaiting[table.client[rows]] = np.where(

@@ -59,7 +59,7 @@ def _examples(cohort: Cohort, today: date) -> dict[str, int]:
     """By name, a client whose history tells that story. None is a case yet, so the cases stay the paper's."""
     table, ended, size = cohort.assessments, cohort.discharges, len(cohort.clients)
     outcomes, now = derive_outcomes(cohort, today), standings(cohort)
-    first = baselines(cohort, outcomes)
+    first = baselines(cohort, today)
     order = np.argsort(table.client[first.row])
     row, free = first.row[order], first.left_out[order] != UNKNOWN
     line, days = outcomes.line[row], (np.datetime64(today) - table.date[row]).astype(int)

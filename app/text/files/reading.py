@@ -114,7 +114,7 @@ def end_note(reading: Reading, how_to_set: str) -> list[str]:
     cohort, today = reading.cohort, date.today()
     if not end_matters(cohort):
         return []
-    chosen = baselines(cohort, derive_outcomes(cohort, today))
+    chosen = baselines(cohort, today)
     waiting = int(np.count_nonzero(chosen.left_out == list(LeftOut).index(LeftOut.TOO_RECENT)))
     first, last = (end(cohort.complete_to(today)) for end in (np.min, np.max))
     if reading.until:
