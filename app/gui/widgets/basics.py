@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from typing import Literal
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QShortcut, QShowEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaintEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -119,6 +119,9 @@ class Button(QPushButton):
     def rename(self, text: str) -> None:
         self.setText(caption(text))
         self.setAccessibleName(text)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """Not a press: the first click may have put this button, such as Sign, under the pointer."""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # Enter acts on the button that shows the focus, and not on the dialog's default.

@@ -1,6 +1,7 @@
 """What a file's columns are called and hold, and what is amiss with one."""
 
 from app.text import outcomes
+from app.text.instruments.items import with_meaning
 from core.files.overview import FileColumn
 from core.files.parts import Part, Target
 from core.files.questions import About
@@ -78,7 +79,7 @@ def contents(instrument: Instrument) -> dict[Target, tuple[str, str]]:
         Part.AGE: ("Age at this assessment (optional)", "Years; if empty, it follows from the birth date"),
     }
     for item in instrument.items:
-        codes = "; ".join(f"{code} {label}" for code, label in item.codes.items())
+        codes = "; ".join(with_meaning(item, code) for code in item.codes)
         about[item.id] = (
             item.label,
             "A number from {:g} to {:g}".format(*item.range) if item.range else codes,

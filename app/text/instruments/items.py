@@ -20,8 +20,13 @@ def progress(instrument: Instrument, answers: Answers) -> str:
 def legend(item: Item) -> str:
     if item.range:
         return f"A number from {plain(item.range[0])} to {plain(item.range[1])}, then Enter"
-    pairs = (f"{code}: {m}" if m[:1].isdigit() else f"{code} {m}" for code, m in item.codes.items())
-    return "  ·  ".join(pair.replace(" ", "\N{NO-BREAK SPACE}") for pair in pairs)
+    return "  ·  ".join(with_meaning(item, code).replace(" ", "\N{NO-BREAK SPACE}") for code in item.codes)
+
+
+def with_meaning(item: Item, code: str) -> str:
+    """Without its colon, "3: 3 days" could be read as 33 days."""
+    meaning = item.codes.get(code, "")
+    return f"{code}: {meaning}" if meaning[:1].isdigit() else f"{code} {meaning}".strip()
 
 
 def answers_that_are(item: Item, present: bool) -> str:
@@ -48,7 +53,7 @@ def guidance(item: Item) -> str:
 
 
 def item_tooltip(item: Item) -> str:
-    codes = (f"{code}  {meaning}" for code, meaning in item.codes.items())
+    codes = (with_meaning(item, code) for code in item.codes)
     return "\n".join(filter(None, (f"{item.id} {item.label}".strip(), item.guidance, item.look_back, *codes)))
 
 

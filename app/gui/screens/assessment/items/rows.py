@@ -34,7 +34,7 @@ class CodeRow(ItemRow):
         self._chips = [f"  {code}  {m}  " if spelt_out else code for code, m in item.codes.items()]
         self._widths = chip_widths(self._chips)
         self.setAccessibleName(f"{item.id} {item.label}".strip())
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # and by a press, but not by a stray second click
 
     @property
     def legend(self) -> str:
@@ -77,11 +77,15 @@ class CodeRow(ItemRow):
             event.ignore()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.setFocus(Qt.FocusReason.MouseFocusReason)
         if self.read_only or event.button() != Qt.MouseButton.LeftButton:
             return
         for code, box in zip(self.item.codes, self._boxes(), strict=True):
             if box.left() <= event.position().x() <= box.right():
                 self._choose(code)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """Not a press: the first click may have opened this draft from a list, and would change an answer."""
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         self._begin_afresh(self.legend)

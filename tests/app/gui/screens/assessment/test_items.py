@@ -4,14 +4,16 @@ from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtGui import QAccessible
+from PySide6.QtGui import QAccessible, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QTabBar
 from shiboken6 import delete
 
 from app.gui.navigation import Screen
 from app.gui.screens.assessment.form import Form
+from app.gui.widgets.basics import Button
 from app.gui.window import Window
+from app.text.instruments.items import with_meaning
 from core.instruments.instrument import load_instrument, rai_hc
 from core.records.synthetic.simulation import simulate
 from db.analysis.references import publish_default
@@ -149,3 +151,24 @@ def test_every_item_and_both_results_fit_a_laptop(qtbot, make_clinic, unproven, 
     window.close()
     settle()
     delete(window)
+
+
+def test_the_second_click_of_a_double_click_elsewhere_answers_nothing_and_presses_nothing(show_form):
+    form, pressed = show_form(rai_hc()), []
+    row, button = form.rows[0], Button("Sign", lambda: pressed.append(True))
+    form.body.addWidget(button)
+    settle()
+    for widget, place in ((row, QPoint(row.grid.codes + 5, 10)), (button, button.rect().center())):
+        for kind in (QMouseEvent.Type.MouseButtonDblClick, QMouseEvent.Type.MouseButtonRelease):
+            left, plain = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+            widget.event(QMouseEvent(kind, place, widget.mapToGlobal(place), left, left, plain))
+    assert (form.answers, pressed) == ({}, [])
+    QTest.mouseClick(row, Qt.MouseButton.LeftButton, pos=QPoint(row.grid.codes + 5, 10))
+    QTest.mouseClick(button, Qt.MouseButton.LeftButton)
+    assert (form.answers, pressed) == ({"h2a": "0"}, [True])
+
+
+def test_a_code_does_not_run_into_a_meaning_that_begins_with_a_number():
+    items = {item.id: item for item in load_instrument("interrai-hc").items}
+    assert with_meaning(items["iN3ea"], "3") == "3: 3 days"
+    assert with_meaning(items["iG2a"], "3") == "3 Limited help"
