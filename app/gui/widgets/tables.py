@@ -6,7 +6,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, QRect, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    QRect,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import (
     QFontMetrics,
     QKeyEvent,
@@ -147,6 +156,12 @@ class Table(QTableView, Generic[T]):
         self.source.replace(rows, self.source.columns if columns is None else columns)
         self._fit_columns()
         self._select()
+
+    def selectRow(self, row: int) -> None:
+        """Qt's own takes a Shift or Ctrl that is held, as after a shortcut, for part of a click."""
+        if (index := self.source.index(row, max(0, self.columnAt(0)))).isValid():
+            way = QItemSelectionModel.SelectionFlag
+            self.selectionModel().setCurrentIndex(index, way.ClearAndSelect | way.Rows)
 
     def current(self) -> T | None:
         index = self.currentIndex()

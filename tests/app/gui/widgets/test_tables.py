@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from app.gui.widgets.tables import Column, Table
@@ -46,7 +47,9 @@ def test_a_screen_reader_and_the_clipboard_get_both_lines(table):
 
 
 def test_only_the_selected_row_is_tinted(table):
+    QTest.keyPress(table.windowHandle(), Qt.Key.Key_P, Qt.KeyboardModifier.ShiftModifier)  # still held
     table.selectRow(1)
+    QTest.keyRelease(table.windowHandle(), Qt.Key.Key_P)
     assert [LIGHT.accent_soft in colours_in(table, row, 0) for row in range(3)] == [False, True, False]
 
 
