@@ -16,6 +16,7 @@ from core.dates import parse_past_date
 from core.errors import UserError
 
 WIDTH = 128
+_HINT = "YYYY-MM-DD"
 
 
 class DateField(Field[date]):
@@ -31,7 +32,7 @@ class DateField(Field[date]):
         parse: Callable[[str], date] = parse_past_date,
         width: int = 0,
     ) -> None:
-        super().__init__(name, parse, str(day or ""), hint="YYYY-MM-DD", width=width)
+        super().__init__(name, parse, str(day or ""), hint=_HINT, width=width)
         self.setToolTip(DATE_KEYS)
         self._picker = self.edit.addAction(icon("calendar"), QLineEdit.ActionPosition.TrailingPosition)
         self._picker.setText("Calendar")
@@ -41,6 +42,7 @@ class DateField(Field[date]):
 
     def set_read_only(self, read_only: bool) -> None:
         self.edit.setReadOnly(read_only)
+        self.edit.setPlaceholderText("Not given" if read_only else _HINT)
         self._picker.setVisible(not read_only)
 
     def changeEvent(self, event: QEvent) -> None:

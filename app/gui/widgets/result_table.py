@@ -48,7 +48,8 @@ class ResultTableView(Table[_Row]):
 
         beneath: Column[_Row] = Column("", lambda row: line(row, 1).text, tone=lambda row: line(row, 1).tone)
         return Column(
-            f"{heading.group}\n{heading.title}" if heading.group else heading.title,
+            # On one line, a name such as "ADL CAP (reconstruction)" would push the last columns out of sight.
+            f"{heading.group}\n{heading.title}".replace(" (", "\n(") if heading.group else heading.title,
             (lambda row: line(row).text) if self._stacked else (lambda row: heading.text(row[place])),
             number=heading.style is not None,
             tone=lambda row: "text" if isinstance(row[place], str) else line(row).tone,

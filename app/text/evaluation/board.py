@@ -96,7 +96,7 @@ def icons(run: Run, method: str) -> tuple[str, list[str]]:
         f"{capital(name(run, method))} {refers(run.instrument)} {clients.called} in 100 (filled), and finds"
         f" {clients.found} of the {clients.met} who would {do_well(run)} (round)."
     )
-    parts = ("found", "missed", "picked out, but would not", "rightly passed over")
+    parts = ("found", "missed", "wrongly picked out", "rightly passed over")
     return caption, [f"{count} {part}" for count, part in zip(clients, parts, strict=True)]
 
 
@@ -108,7 +108,7 @@ def hundred(run: Run) -> ResultTable:
         rows.append(
             [label(run, method), threshold, clients.called, clients.found, clients.missed, clients.needless]
         )
-    titles = (capital(refers(run.instrument)), "Found", "Missed", "Picked out, but would not")
+    titles = (capital(refers(run.instrument)), "Found", "Missed", "Wrongly picked out")
     return ResultTable(HUNDRED, [METHOD, THRESHOLD, *(Heading(each, style=COUNT) for each in titles)], rows)
 
 

@@ -120,9 +120,8 @@ def listing(similar: Similar) -> str:
     listed, rest = len(similar.nearest), similar.voters - len(similar.nearest)
     if not rest:
         return all_listed(listed)
-    if similar.basis.method == KNN.name and similar.basis.k <= listed:
-        return f"The {listed} nearest and {rest:,} more tied: all {similar.voters:,} vote"
-    return f"The {listed} nearest and {rest:,} more: all {similar.voters:,} vote"
+    others = "tied" if similar.basis.method == KNN.name and similar.basis.k <= listed else "more"
+    return f"{similar.voters:,} vote: these {listed} and {rest:,} {others}"
 
 
 def all_listed(voters: int) -> str:
@@ -165,9 +164,10 @@ def cautions(instrument: Instrument, result: Result) -> list[str]:
     return [words[caution] for caution in result.cautions]
 
 
-def why_no_estimate(result: Result) -> str:
+def why_no_estimate(result: Result, *, stored: bool = False) -> str:
+    """A `stored` result may be read long after the first reference was published."""
     return {
-        "unpublished": "No reference is published yet.",
+        "unpublished": "No reference had been published yet." if stored else "No reference is published yet.",
         "unanswered": "Answer an item to see the most similar past clients.",
         "too_few": _more_needed(result.cases_needed),
         None: "",

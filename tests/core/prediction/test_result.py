@@ -30,7 +30,7 @@ def test_the_vote_reads_as_a_sentence_with_its_interval():
     similar = assess(rai_hc(), FIRES, alike(14, 34)).similar
     assert (words.vote(rai_hc(), similar), similar.call) == ("14 of 34 similar clients did well: 41%", True)
     assert words.interval(similar) == "95% interval 26% to 58%"
-    assert words.listing(similar) == "The 20 nearest and 14 more tied: all 34 vote"
+    assert words.listing(similar) == "34 vote: these 20 and 14 tied"
 
 
 def test_a_partial_assessment_is_provisional_and_makes_no_call():

@@ -23,6 +23,7 @@ _RANK, _OUTCOME, _STRIP, _REGION = range(4)
 _PITCH, _INSET = 10, 8
 _Likeness = Literal["same", "alike", "differs"]
 KEY = "· the same   ▪ differs in degree   ■ present in one, absent in the other"
+BRIEF_KEY = "· same   ▪ differs in degree   ■ in one only"
 
 
 class NeighbourTable(Table[Neighbour]):

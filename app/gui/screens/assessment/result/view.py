@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QBoxLayout, QTabWidget, QWidget
 
 from app.gui.screens.assessment.result.cap_card import CapCard
 from app.gui.screens.assessment.result.cards import EstimateCard
-from app.gui.screens.assessment.result.neighbours import KEY, NeighbourTable
+from app.gui.screens.assessment.result.neighbours import BRIEF_KEY, KEY, NeighbourTable
 from app.gui.screens.assessment.result.outlook import OutcomeBar
 from app.gui.screens.assessment.result.readiness import ReadinessCard
 from app.gui.widgets.basics import (
@@ -80,7 +80,8 @@ class ResultView(QWidget):
         self._tabs = QTabWidget()
         self._tabs.tabBar().setAccessibleName("Details of the estimate")
         self._listing = panel(row((self._count, 1), self._show_all))
-        listed = self._listing, ElidedLabel(KEY, "small", "muted")
+        self._key = ElidedLabel(KEY, "small", "muted")
+        listed = self._listing, self._key
         self._tabs.addTab(panel(column(self._outcomes, self.neighbours, *listed, spacing=0)), "The nearest")
         self._tabs.addTab(Lazy(self._make_forecast), "Forecast")
         # In a viewport, or its wrapped note would have the tabs claim their full height from the cards.
@@ -89,7 +90,7 @@ class ResultView(QWidget):
         self._details = details = Card("", self._tabs)
         self._readiness = ReadinessCard(workspace)
         self._cards = row((self._cap, 4), (self._estimate, 5))
-        abbreviations = ElidedLabel(in_full(self._instrument), "small", "muted")
+        abbreviations = small_print(in_full(self._instrument))
         above = self._cards, self._recovery, self._cautions
         self._layout = column(*above, (details, 1), (self._readiness, 1), abbreviations, spacing=6)
         self.setLayout(self._layout)
@@ -152,6 +153,7 @@ class ResultView(QWidget):
         self._details.body.setContentsMargins(margin, 2, margin, 4)
         # Of a fixed size, or each new count would have the tabs laid out and painted afresh.
         self._listing.setFixedSize(max(1, width - 2 * margin - 16), self._show_all.sizeHint().height())
+        self._key.setText(KEY if wide else BRIEF_KEY)
         self._tabs.setTabText(2, "What would move it" if wide else "What if")
         self._what_ifs.show_rows(self._what_ifs.rows, _WHAT_IF_COLUMNS if wide else _NARROW_WHAT_IF_COLUMNS)
 
@@ -188,7 +190,7 @@ class ResultView(QWidget):
         if self.result is None:
             return ""
         if self._stored or self._workspace.reference:
-            return words.why_no_estimate(self.result)
+            return words.why_no_estimate(self.result, stored=self._stored)
         if not self._workspace.reference_loaded:
             return "Loading the past clients…"
         return self._still_needed or words.why_no_estimate(self.result)

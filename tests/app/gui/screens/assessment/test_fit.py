@@ -12,7 +12,7 @@ from core.records.synthetic.simulation import simulate
 from db.analysis.references import publish_default
 from db.records.drafts import Draft
 from db.transfer.imports import import_cohort
-from tests.screens import settle, type_in
+from tests.screens import settle, text_of, type_in
 from tests.visits import new_client, visit
 
 SIZES = (1366, 768), (1100, 700), (910, 512)
@@ -48,3 +48,15 @@ def test_wrapped_text_has_room_for_every_line(open_window, clinic):
             room = QRect(0, 0, label.width(), 0)
             needed = label.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, label.text())
             assert label.height() >= needed.height(), label.text()
+
+
+def test_a_signed_record_shows_its_last_answer_and_speaks_of_its_own_time(open_window, clinic):
+    record = visit(clinic, new_client(clinic, "7", "Margaret Anne O'Sullivan-Tremblay", date(1940, 2, 29)))
+    window = open_window(clinic)
+    window.resize(1366, 749)  # what a title bar leaves of a laptop's screen
+    screen = window.go_to(Screen.ASSESSMENT)
+    screen.open(record)
+    settle()
+    last = screen.form.rows[-1]
+    assert last.visibleRegion().boundingRect() == last.rect()
+    assert "No reference had been published yet." in text_of(screen)
