@@ -39,7 +39,8 @@ def other(make_clinic, tmp_path):
 
 @pytest.fixture
 def send(tmp_path):
-    return lambda source, target: merge(target, back_up(source, tmp_path / source.name), SUPERVISOR)
+    # Where case is ignored, the bare name would be that of the workstation's own folder.
+    return lambda source, target: merge(target, back_up(source, tmp_path / f"{source.name}.zip"), SUPERVISOR)
 
 
 @pytest.fixture
