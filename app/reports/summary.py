@@ -7,7 +7,7 @@ from app.text.clients.changes import amendment_changes, assessed_on, changed_ans
 from app.text.clients.records import about_client, decision_of, record_provenance, record_warning
 from app.text.clients.referrals import referrals_after
 from app.text.instruments.cap import cap_name, cap_reasons, cap_verdict
-from app.text.instruments.items import SKIPPED, UNANSWERED
+from app.text.instruments.items import SKIPPED, UNANSWERED, with_meaning
 from app.text.instruments.names import reconstruction_note
 from app.text.prediction import forecast
 from app.text.prediction import result as words
@@ -76,7 +76,7 @@ def summary(
 def _add_estimate(page: Document, instrument: Instrument, result: Result, previous: Record | None) -> None:
     page.heading(f"Similar clients: {words.verdict(instrument, result).words}")
     if (similar := result.similar) is None:
-        page.paragraph(f"{words.why_no_estimate(result)} {in_full(instrument)}")
+        page.paragraph(f"{words.why_no_estimate(result, stored=True)} {in_full(instrument)}")
         return
     page.paragraph(
         f"{words.interval(similar)}; {words.threshold(similar)}. {words.remark(instrument, similar)}",
@@ -100,7 +100,7 @@ def _answers(instrument: Instrument, record: Record) -> ResultTable:
     def cells(item: Item) -> list[str]:
         code = record.answers.get(item.id)
         blank = SKIPPED if is_skipped(item, record.answers) else UNANSWERED
-        answer = blank if code is None else f"{code}  {item.codes.get(code, '')}"
+        answer = blank if code is None else with_meaning(item, code)
         return [f"{item.id}  {item.label}", answer]
 
     across = 2 if len(instrument.items) <= 40 else 3
