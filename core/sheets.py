@@ -4,12 +4,13 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from html import escape
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import msgspec
@@ -17,6 +18,7 @@ import msgspec
 from core.errors import UserError
 from core.saving import replacing, save_bytes
 
+T = TypeVar("T")
 Cell = str | int | float | bool | date | None  # None is undefined or unknown
 SUFFIXES = (".csv", ".tsv", ".json", ".xlsx")
 
@@ -40,9 +42,26 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}
 class Sheet:
     title: str
     columns: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
+    rows: Collection[Sequence[Cell]]
     text_columns: Sequence[int] = ()  # where Excel must not turn a typed 001017 into 1017
     formats: Sequence[str] = ()  # Excel's number format for each column, in a sheet that people read
+
+
+@dataclass(frozen=True)
+class LazyRows(Collection[T]):
+    """Made as they are read, since a million rows of objects would take a gigabyte."""
+
+    size: int
+    make: Callable[[], Iterator[T]]
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __iter__(self) -> Iterator[T]:
+        return self.make()
+
+    def __contains__(self, row: object) -> bool:
+        return any(each == row for each in self)
 
 
 def guard(text: str) -> str:
@@ -58,7 +77,7 @@ def as_csv(sheet: Sheet, delimiter: str = ",") -> str:
     """In full precision. Infinite is `inf` and undefined is empty."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter=delimiter, lineterminator="\n")
-    writer.writerows(map(_csv_cell, row) for row in (sheet.columns, *sheet.rows))
+    writer.writerows(map(_csv_cell, row) for row in chain([sheet.columns], sheet.rows))
     return text.getvalue()
 
 

@@ -1,10 +1,14 @@
 """Predictions for each row of a file, from a reference cohort."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from fractions import Fraction
+from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.columns import UNKNOWN, Bools, Floats, Ints
 from core.files.parts import Part
@@ -16,10 +20,11 @@ from core.prediction.methods.base import Method, Training, Voter
 from core.progress import Progress, part, quiet
 from core.records.cases import Cases, Census, select_cases
 from core.records.cohort import Cohort, age_on
-from core.sheets import Cell, Sheet
+from core.sheets import Cell, LazyRows, Sheet
 from core.stats.confusion import Confusion
 
 _MOST_TRIED = 1_000
+_BATCH = 10_000  # rows
 
 
 @dataclass(frozen=True)
@@ -84,31 +89,32 @@ def predict_file(
 
     answers = unpack(instrument, new.rows.answers)
     cap = rule_calls(instrument, answers)
-    columns = {
-        "client_id": new.client_ids.tolist(),
-        "cap": _where(sound & (cap != UNKNOWN), cap),
-        "knn": _where(called, call.astype(int)),
-        "knn_probability": _where(~np.isnan(probability), probability),
-        "voters": _where(voters > 0, voters),
-        "positive_voters": _where(voters > 0, positive),
-        "unanswered": _where(sound, count_unanswered(instrument, answers)),
+    everyone = np.ones(size, bool)
+    columns: dict[str, tuple[Bools, NDArray[Any]]] = {
+        "client_id": (everyone, new.client_ids),
+        "cap": (sound & (cap != UNKNOWN), cap),
+        "knn": (called, call.astype(int)),
+        "knn_probability": (~np.isnan(probability), probability),
+        "voters": (voters > 0, voters),
+        "positive_voters": (voters > 0, positive),
+        "unanswered": (sound, count_unanswered(instrument, answers)),
     }
     if instrument.protocol.levels:
         level = rule_levels(instrument, answers)
-        columns["cap_level"] = _where(sound & (level != UNKNOWN), level)
+        columns["cap_level"] = (sound & (level != UNKNOWN), level)
     if forecast is not None:
         known = ~np.isnan(forecast.expected)
-        columns["expected_score"] = _where(known, forecast.expected)
+        columns["expected_score"] = (known, forecast.expected)
         for name, end in (("score_low", forecast.low), ("score_high", forecast.high)):
-            columns[name] = _where(known, np.nan_to_num(end).astype(int))
+            columns[name] = (known, np.nan_to_num(end).astype(int))
     if synthetic := reference.synthetic or new.matched.synthetic:
-        columns[Part.SYNTHETIC.heading] = [True] * size
+        columns[Part.SYNTHETIC.heading] = (everyone, everyone)
     ageless = sound & np.isnan(clients.age) & (method.reads_age and not np.isnan(cases.age).all())
     counts = (
         int(np.count_nonzero(rows))
         for rows in (own != UNKNOWN, estimable & ~called, sound & ~complete, ageless)
     )
-    sheet = Sheet("Predictions", list(columns), list(zip(*columns.values(), strict=True)))
+    sheet = Sheet("Predictions", list(columns), LazyRows(size, partial(_rows, size, list(columns.values()))))
     return Predicted(sheet, census, threshold, record, forecast is not None, synthetic, *counts)
 
 
@@ -135,5 +141,11 @@ def _own_rows(new: Reading, reference: Cohort, cases: Cases) -> Ints:
     return np.array([place.get(client_id, UNKNOWN) for client_id in new.client_ids], int)
 
 
-def _where(known: Bools, values: Ints | Floats) -> list[Cell]:
-    return list(np.where(known, values.astype(object), np.array(None)))
+def _rows(size: int, columns: list[tuple[Bools, NDArray[Any]]]) -> Iterator[tuple[Cell, ...]]:
+    """Each column is where its values are known, and those values."""
+    for start in range(0, size, _BATCH):
+        rows = slice(start, start + _BATCH)
+        cells = (
+            np.where(known[rows], values[rows].astype(object), np.array(None)) for known, values in columns
+        )
+        yield from zip(*(column.tolist() for column in cells), strict=True)

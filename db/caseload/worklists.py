@@ -1,11 +1,13 @@
 """Selecting, counting, sorting and searching clients. The lists are in `app.text.clients.worklists`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import date
+from types import GenericAlias
 from typing import Any, Literal
 from uuid import UUID
 
+from msgspec import msgpack
 from sqlalchemy import ColumnElement, Connection, Select, and_, func, select, true
 
 from core.dates import possible_dates
@@ -13,6 +15,7 @@ from core.errors import UserError
 from core.progress import Progress, quiet
 from core.records.episodes import Status
 from core.records.matching.identity import fold, searchable, whole_id
+from core.sheets import LazyRows
 from db.access.late_events import log_now_or_later
 from db.caseload.summary import reading_caseload
 from db.clinic import Clinic, Role
@@ -182,18 +185,24 @@ def copy_of_list(
     order: Order,
     action: Literal["list_printed", "list_exported"],
     name: str,
-) -> list[CaseloadRow]:
+) -> Collection[CaseloadRow]:
     """A whole list, to leave the window. It is logged first, so that no copy exists without its event."""
     unlimited = action == "list_exported" and clinic.user.role == "supervisor"
-    listing = list_clients(clinic, selection, within, order, None if unlimited else COPIED_AT_MOST)
-    if listing.total > len(listing.entries):
+    if unlimited and not isinstance(selection, OwnDrafts):
+        with reading_caseload(clinic) as connection:
+            entries = _packed_entries(connection, _query(selection, within, order))
+        total = len(entries)
+    else:
+        listing = list_clients(clinic, selection, within, order, COPIED_AT_MOST)
+        entries, total = listing.entries, listing.total
+    if total > len(entries):
         raise UserError(
-            f"This list has {listing.total:,} clients. Filter it to {COPIED_AT_MOST:,} or fewer; "
+            f"This list has {total:,} clients. Filter it to {COPIED_AT_MOST:,} or fewer; "
             "only a supervisor's export can hold more."
         )
-    role: Role = "supervisor" if listing.total > COPIED_AT_MOST else "clinician"
-    log_now_or_later(clinic, action, role=role, detail=Detail(name, listing.total))
-    return listing.entries
+    role: Role = "supervisor" if total > COPIED_AT_MOST else "clinician"
+    log_now_or_later(clinic, action, role=role, detail=Detail(name, total))
+    return entries
 
 
 def _condition(selection: Due | Search, within: Filter) -> ColumnElement[bool]:
@@ -234,6 +243,15 @@ def _entries(connection: Connection, query: Select[Any]) -> list[CaseloadRow]:
     return [CaseloadRow(*row) for row in connection.execute(query)]
 
 
+def _packed_entries(connection: Connection, query: Select[Any]) -> Collection[CaseloadRow]:
+    """Held in a tenth of the memory, and unpacked as they are read."""
+    size, batches = 0, []
+    for rows in connection.execute(query).partitions(PAGE):
+        size += len(rows)
+        batches.append(msgpack.encode(list(map(tuple, rows))))
+    return LazyRows(size, lambda: (CaseloadRow(*row) for batch in batches for row in _UNPACK(batch)))
+
+
 def _own_drafts(clinic: Clinic, connection: Connection, order: Order) -> list[CaseloadRow]:
     own = read_drafts(clinic, connection)
     query = _ENTRIES.where(_c.client.in_({draft.client.id for draft in own if draft.client}))
@@ -251,3 +269,5 @@ def _own_drafts(clinic: Clinic, connection: Connection, order: Order) -> list[Ca
 
 _CLINICIAN = select(users.c.name).where(users.c.id == _c.clinician).scalar_subquery()
 _ENTRIES = select(*(_CLINICIAN if f.name == "clinician" else _c[f.name] for f in fields(CaseloadRow)[:-1]))
+_ROW = GenericAlias(tuple, tuple(field.type for field in fields(CaseloadRow)[:-1]))
+_UNPACK = msgpack.Decoder(GenericAlias(list, _ROW)).decode

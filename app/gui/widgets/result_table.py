@@ -36,7 +36,8 @@ class ResultTableView(Table[_Row]):
         """The selected rows if there are several, or else all."""
         sheet = self.shown.sheet(synthetic=is_synthetic(self))
         if len(chosen := self._selected_places()) > 1:
-            sheet = replace(sheet, rows=[sheet.rows[n] for n in chosen])
+            rows = list(sheet.rows)
+            sheet = replace(sheet, rows=[rows[n] for n in chosen])
         QApplication.clipboard().setText(as_csv(sheet, "\t"))
 
     def _column(self, heading: Heading, place: int, total: _Row | None) -> Column[_Row]:

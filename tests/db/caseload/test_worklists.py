@@ -148,3 +148,15 @@ def test_a_copy_of_a_list_is_audited_and_only_a_supervisor_takes_a_long_one(clin
     }
     with pytest.raises(NotAllowedError):
         set_reassessment_days(clinician, 90)
+
+
+def test_an_export_holds_the_rows_that_the_list_shows(clinic, monkeypatch):
+    monkeypatch.setattr(worklists, "PAGE", 2)
+    for number in range(5):
+        client = new_client(clinic, f"0{number}", "Zoë O’Brien", date(1940, 5, 3) if number else None)
+    visit(clinic, client, 3)
+    shown = list_clients(clinic, Due(), most=None).entries
+    copy = copy_of_list(clinic, Due(), ALL, UNSORTED, "list_exported", "clients")
+    assert len(shown) == len(copy) == 5
+    assert any(entry.assessed for entry in shown)
+    assert list(copy) == list(copy) == shown
