@@ -77,9 +77,10 @@ def _sources(
     path: Path, headings: Headings, sheet: str, encoding: str, earlier: CodePage, progress: Progress
 ) -> list[Source]:
     try:
-        if path.stat().st_size > MAX_BYTES:
+        if (size := path.stat().st_size) > MAX_BYTES:
             raise UserError(f"{path.name} is larger than the limit of {MAX_BYTES // 10**6:,} MB.")
-        content = path.read_bytes()
+        with path.open("rb") as file:
+            content = file.read(1 if path.suffix.lower() in PACKAGES else -1)  # their library reads them
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from None
     if not content:
@@ -92,7 +93,7 @@ def _sources(
     if path.suffix.lower() in PACKAGES:
         from core.files.tables.packages import read_package
 
-        return read_package(path, len(content), encoding)
+        return read_package(path, size, encoding)
     if path.suffix.lower() == ".json":
         from core.files.tables.fhir import read_bundle
 
@@ -138,7 +139,8 @@ def _collect(file: str, rows: Iterator[Row], names: int, fields: int) -> tuple[l
         for column, (place, part) in enumerate(zip(places, parts, strict=True)):
             part.append(_places(cells[column::names], place))
         done += len(batch)
-    return [Coded(list(p), np.concatenate(part)) for p, part in zip(places, parts, strict=True)], misfits
+    # Each is freed in its turn, since all at once would block the window.
+    return [Coded(list(places.pop(0)), np.concatenate(parts.pop(0))) for _ in range(names)], misfits
 
 
 def _places(cells: Row, place: dict[str, int]) -> Ints:

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyreadstat
+from numpy.typing import NDArray
 
-from core.columns import Ints, Texts
+from core.columns import Ints
 from core.errors import UserError
 from core.files.tables.sources import BATCH, MAX_ROWS, Row, Source, Traits, cell_text
 from core.progress import Progress
@@ -28,31 +29,26 @@ _DAMAGE = (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, Ove
 _STATA_DATE = re.compile(r"%-?t([cCwmqh])")  # in milliseconds; or weeks, months, quarters or half-years
 _DAY_ZERO = date(1960, 1, 1)  # of Stata and SAS. SPSS counts seconds, which never pass for days.
 _BLOCK = 20_000  # rows
-_Block = list[tuple[Texts, Ints]]  # of each column: its distinct texts, and each row's place among them
+_STRETCH = 6 * _BLOCK
+_Block = list[tuple[NDArray[Any], Ints]]  # of each column: its distinct texts, and each row's place in them
+_PACKED = np.dtypes.StringDType()  # the library's own strings lie so far apart that each pass is slow
 
 
 def read_package(path: Path, size: int, encoding: str) -> list[Source]:
     """The library gives a declared missing value as missing, and a formatted date as a date."""
     suffix, unknown = path.suffix.lower(), False
 
-    def read(encoding: str | None) -> Any:
-        # Each read from the disk lets the window's thread in, but only if it has had time to ask.
-        with path.open("rb", buffering=1 << 18) as file:
-            return _READERS[suffix](file, row_limit=MAX_ROWS + 1, encoding=encoding, output_format="dict")
-
     try:
         if suffix == ".xpt" and size % 80:  # it has no count of rows by which the library could tell
             raise ValueError("It has been cut short")
         try:
-            columns, about = read(None)
+            blocks, about = _read(path, None)
         except UnicodeDecodeError:  # as in a transport file, which cannot name its encoding: so we ask
-            columns, about = read(encoding or "ISO-8859-1")
+            blocks, about = _read(path, encoding or "ISO-8859-1")
             unknown = not encoding
         catalogue = _catalogue(path) if suffix in (".sas7bdat", ".xpt") else {}
     except _DAMAGE as error:
         raise UserError(f"{path.name} is damaged, or is not a {suffix} file: {error}.") from None
-    if (rows := max(map(len, columns.values()), default=0)) > MAX_ROWS:
-        raise UserError(f"{path.name} has more rows than the limit of {MAX_ROWS:,}.")
     names = [name or "" for name in about.column_names]
     labels = {
         place: {cell_text(value): label for value, label in found.items()}
@@ -64,8 +60,28 @@ def read_package(path: Path, size: int, encoding: str) -> list[Source]:
     }
     traits = Traits(labels, day_zero=None if "sav" in suffix else _DAY_ZERO, encoding_unknown=unknown)
     titles = {place: title for place, title in enumerate(about.column_labels) if title}
-    blocks = [_take_block(columns, about) for _ in range(0, rows, _BLOCK)]
-    return [Source(partial(_rows, names, blocks), traits, numbers=range(1, rows + 1), titles=titles)]
+    rows = sum(len(block[0][1]) for block in blocks)
+    return [Source(partial(_rows, names, blocks), traits, numbers=np.arange(1, rows + 1), titles=titles)]
+
+
+def _read(path: Path, encoding: str | None) -> tuple[list[_Block], Any]:
+    """A stretch at a time, since the library blocks the window whenever it doubles its room for rows."""
+    suffix = path.suffix.lower()
+    limit = _STRETCH if suffix in (".sav", ".dta") else MAX_ROWS + 1  # the others are slow to skip rows
+    read = partial(_READERS[suffix], row_limit=limit, encoding=encoding, output_format="dict")
+    blocks: list[_Block] = []
+    done = 0
+    # Each read from the disk lets the window's thread in, but only if it has had time to ask.
+    with path.open("rb", buffering=1 << 18) as file:
+        while True:
+            file.seek(0)
+            columns, about = read(file, row_offset=done)
+            rows = max(map(len, columns.values()), default=0)
+            if (done := done + rows) > MAX_ROWS:
+                raise UserError(f"{path.name} has more rows than the limit of {MAX_ROWS:,}.")
+            blocks += [_take_block(columns, about) for _ in range(0, rows, _BLOCK)]
+            if rows < limit:
+                return blocks, about
 
 
 def _take_block(columns: dict[str, list[object]], about: Any) -> _Block:
@@ -83,7 +99,7 @@ def _take_block(columns: dict[str, list[object]], about: Any) -> _Block:
             counts = frame[name].dropna()
             frame[name] = counts / 86_400_000 if unit[1] in "cC" else counts.map(f"{{:g}} ({shown})".format)
     return [
-        (np.array([*map(_text, values.array), ""], object), rows.astype(np.int16))  # missing is at −1
+        (np.array([*map(_text, values.array), ""], _PACKED), rows.astype(np.int16))  # missing is at −1
         for rows, values in (pd.factorize(column) for _, column in frame.items())
     ]
 
@@ -108,7 +124,8 @@ def _text(value: object) -> str:
 
 def _rows(names: Row, blocks: list[_Block], progress: Progress) -> Iterator[Row]:
     yield names
-    for done, block in enumerate(blocks):
+    for done, packed in enumerate(blocks):
         progress(done / len(blocks))
+        block = [(texts.astype(object), rows) for texts, rows in packed]
         for start in range(0, len(block[0][1]), BATCH):
             yield from np.column_stack([texts[rows[start : start + BATCH]] for texts, rows in block]).tolist()

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
+from core.columns import Ints
 from core.numbers import plain
 from core.progress import Progress
 
@@ -49,7 +50,7 @@ class Source:
     delimiter: str = ""
     quoted: bool = False  # whether the first row of data starts with a quotation mark
     # A format of records has its header first, and numbers its records itself.
-    numbers: Sequence[int] | None = None
+    numbers: Sequence[int] | Ints | None = None
     titles: Mapping[int, str] = field(default_factory=dict)  # longer names of columns, by place
 
 

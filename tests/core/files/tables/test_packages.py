@@ -41,6 +41,28 @@ def test_dates_accents_and_gaps(frame, tmp_path, monkeypatch, kind, block):
     assert same_as_base(written(frame, tmp_path, kind))
 
 
+@pytest.mark.parametrize("stretch", [1, 3, 4, 8])
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [("sav", {}), ("sav", {"row_compress": True}), ("sav", {"compress": True}), ("dta", {})],
+)
+def test_each_row_is_read_once_whatever_the_stretch(frame, tmp_path, monkeypatch, kind, options, stretch):
+    monkeypatch.setattr(packages, "_STRETCH", stretch)
+    path = written(frame, tmp_path, kind, **options)
+    assert same_as_base(path)
+    assert matched(path).grid.numbers.tolist() == list(range(1, len(frame) + 1))
+
+
+@pytest.mark.parametrize("stretch", [1, 3, 4, 8, 100])
+@pytest.mark.parametrize("compressed", [False, True])
+def test_an_spss_file_that_does_not_count_its_rows(frame, tmp_path, monkeypatch, compressed, stretch):
+    monkeypatch.setattr(packages, "_STRETCH", stretch)
+    content = (path := written(frame, tmp_path, "sav", row_compress=compressed)).read_bytes()
+    path.write_bytes(content[:80] + b"\xff" * 4 + content[84:])
+    assert same_as_base(path)
+    assert len(matched(path).grid) == len(frame)
+
+
 def test_a_file_from_another_writer(frame, tmp_path):
     frame["region"] = frame["region"].astype("category")
     frame.to_stata(path := tmp_path / "a.dta", write_index=False, convert_dates=dict.fromkeys(DATES, "td"))
@@ -114,7 +136,9 @@ def test_a_damaged_file(tmp_path, kind):
 
 
 @pytest.mark.parametrize("kind", WRITERS)
-def test_a_file_that_was_cut_short(frame, tmp_path, kind):
+@pytest.mark.parametrize("stretch", [1, 7, 1000])
+def test_a_file_that_was_cut_short(frame, tmp_path, monkeypatch, kind, stretch):
+    monkeypatch.setattr(packages, "_STRETCH", stretch)
     path = written(pd.concat([frame] * 20), tmp_path, kind)
     path.write_bytes(path.read_bytes()[:-3001])
     with pytest.raises(UserError, match="is damaged"):
