@@ -1,11 +1,10 @@
 """One spelling for each region and each sex, or an evaluation would split a group in two."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from core.columns import Texts
+from core.columns import Texts, numbered
 from core.records.matching.identity import plain_words
 
 _SEXES = {
@@ -37,7 +36,9 @@ def as_region(name: str, known: Iterable[str]) -> str:
 
 
 def as_regions(names: Texts, known: Iterable[str] = ()) -> Texts:
-    return _replaced(names, region_spellings(Counter(names.tolist()), known))
+    distinct, rows = numbered(names)
+    counts = dict(zip(distinct, np.bincount(rows).tolist(), strict=True))
+    return _replaced(names, region_spellings(counts, known))
 
 
 def as_sexes(texts: Texts) -> Texts:
