@@ -82,7 +82,16 @@ def load_columns(
         for row in (reader.map if len(stretches) > 1 else map)(fetch, stretches):
             parts.append(list(map(_array, query.selected_columns, row)))
             progress(len(parts) / len(stretches))
-    return {name: np.concatenate([part.pop(0) for part in parts]) for name in names}
+    return {name: _joined([part.pop(0) for part in parts]) for name in names}
+
+
+def _joined(parts: list[NDArray[Any]]) -> NDArray[Any]:
+    """Part by part, since numpy blocks the window while it joins texts."""
+    whole, end = np.empty(sum(map(len, parts)), np.result_type(*{part.dtype for part in parts})), 0
+    while parts:
+        start, end = end, end + len(parts[0])
+        whole[start:end] = parts.pop(0)
+    return whole
 
 
 def _stretches(connection: Connection, table: Table | None) -> list[ColumnElement[bool]]:
