@@ -52,8 +52,8 @@ def held_out(
         created=datetime.now(UTC),
         version=VERSION,
         source=source,
-        synthetic=study.cohort.synthetic,
-        instrument=study.cohort.instrument,
+        synthetic=study.synthetic,
+        instrument=study.instrument,
         settings=settings,
         census=study.census,
         dates=(days.min().item(), days.max().item()) if len(days) else None,
@@ -93,7 +93,7 @@ def _in_detail(run: Run, study: Study, predictions: dict[str, Predictions], prog
         run,
         tables=run.tables | {by: tabulate(groups, predictions, outcome) for by, groups in groupings.items()},
         hosts={by: tuple(each.tolist()) for by, each in hosts.items()},
-        trained=tuple(Trained(f.label, len(f.training.outcome), f.training.threshold) for f in study.folds()),
+        trained=tuple(Trained(*fold) for fold in study.taught()),
         items=tuple(
             Confusion.of(study.tested.pattern & np.uint64(1 << bit) > 0, outcome)
             for bit in range(len(run.instrument.predictors))
@@ -125,8 +125,10 @@ def _k_curves(study: Study, progress: Progress) -> tuple[KCurve, ...]:
         return ()
     if study.settings.folds:  # random folds would only repeat one curve
         return (k_curve(POOLED, study.whole, progress=progress),)
-    folds = zip(study.folds(), steps(progress, len(study.parts.labels)), strict=True)
-    return tuple(k_curve(fold.label, fold.training, progress=step) for fold, step in folds)
+    folds, labels = study.folds(), study.parts.labels
+    # No name holds a fold, so that its copy of the cases is gone before the next is made.
+    work = zip(labels, steps(progress, len(labels)), strict=True)
+    return tuple(k_curve(label, next(folds).training, progress=step) for label, step in work)
 
 
 def _samples(study: Study, progress: Progress) -> tuple[tuple[GroupResult, ...], ...]:

@@ -24,12 +24,12 @@ _AGE_CUTS = (65, 75, 85)
 def subgroups(study: Study) -> dict[Grouping, Groups]:
     cases = study.tested
     found: dict[Grouping, Groups] = {
-        "sex": _sexes(study.cohort.clients.sex[cases.client]),
+        "sex": _sexes(study.clients.sex[cases.client]),
         "age": _age_bands(cases.age),
         "year": years(cases.date),
         "assessor": assessors(cases.assessor),
     }
-    return recorded(found) | _room(study.cohort.instrument, cases.score)
+    return recorded(found) | _room(study.instrument, cases.score)
 
 
 def recorded(groupings: dict[Grouping, Groups]) -> dict[Grouping, Groups]:

@@ -42,7 +42,8 @@ class Intake(Struct, frozen=True):
 
 def intake(study: Study, shown: Mapping[Grouping, Ints], progress: Progress) -> dict[Grouping, Intake]:
     """As the form would call each client. `shown` has the tested clients' groups, as reports fold them."""
-    clients, tested = Cases.concatenate([study.cases, study.awaiting]), np.flatnonzero(study.is_tested)
+    clients = Cases.concatenate([study.cases, study.awaiting]) if len(study.awaiting) else study.cases
+    tested = np.flatnonzero(study.is_tested)
     own = np.full(len(clients), UNKNOWN)
     own[np.flatnonzero(study.may_teach)] = np.arange(np.count_nonzero(study.may_teach))
     if len(clients) - len(tested) < SMALLEST:  # taking away the tested clients would leave just these few

@@ -77,7 +77,7 @@ def check_skill(run: Run, method: str) -> None:
 
 def most_tested(study: Study) -> int | None:
     """For publishing at once. With many items KNN takes nearly quadratic time, so only some are tested."""
-    many_items = len(study.cohort.instrument.predictors) > MAX_TABLE_BITS
+    many_items = len(study.instrument.predictors) > MAX_TABLE_BITS
     return _MOST_COMPARED if many_items and len(study.cases) > _MOST_COMPARED else None
 
 

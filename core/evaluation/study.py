@@ -16,6 +16,7 @@ from core.columns import Bits, Bools, Ints, Texts, factorize
 from core.errors import UserError
 from core.evaluation.settings import Settings
 from core.instruments.answers import lacking, unpack
+from core.instruments.instrument import Instrument
 from core.numbers import counted
 from core.prediction.forecast import Forecasts
 from core.prediction.methods import METHODS
@@ -23,7 +24,7 @@ from core.prediction.methods.base import Predictions, Training
 from core.prediction.methods.paper import CAP
 from core.progress import Progress, part, side_by_side
 from core.records.cases import Cases, Census, LeftOut, Span, select_cases
-from core.records.cohort import Cohort
+from core.records.cohort import Clients, Cohort
 from core.records.matching.hashing import scramble
 
 NO_REGION = "(no region)"
@@ -69,7 +70,11 @@ class Fold:
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    cohort: Cohort
+    """It keeps none of the cohort's assessments, which take more memory than its cases."""
+
+    instrument: Instrument
+    synthetic: bool
+    clients: Clients
     settings: Settings
     cases: Cases  # all who teach or are tested
     census: Census
@@ -80,7 +85,7 @@ class Study:
         cases, census, awaiting = select_cases(cohort, today, _chosen_dates(settings))
         if len(cases) < settings.k:
             raise TooFewError(_too_few(census, settings.k))
-        return cls(cohort, settings, cases, census, awaiting)
+        return cls(cohort.instrument, cohort.synthetic, cohort.clients, settings, cases, census, awaiting)
 
     @cached_property
     def may_teach(self) -> Bools:
@@ -97,7 +102,7 @@ class Study:
 
     @cached_property
     def _lacking(self) -> dict[str, Bools]:
-        instrument = self.cohort.instrument
+        instrument = self.instrument
         items = [item for item in instrument.rule_items if not item.similarity]
         columns = unpack(instrument, self.cases.answers) if items else []
         return {item.id: self._is_held_out & lacking(instrument, columns, item) for item in items}
@@ -110,7 +115,7 @@ class Study:
             tested[self.settings.most_tested :] = False
         if not tested.any():
             raise TooFewError(
-                f"The {self.cohort.instrument.protocol.name} needs all of its items, and every client to be "
+                f"The {self.instrument.protocol.name} needs all of its items, and every client to be "
                 f"tested lacks one: {', '.join(i for i, rows in self._lacking.items() if rows.any())}. "
                 "If you do not collect such an item, take it out of the instrument's rule."
                 if self.undecided.any()
@@ -135,6 +140,12 @@ class Study:
     def folds(self, repeat: int = 0) -> Iterator[Fold]:
         """Under the paper protocol, each `repeat` draws other samples."""
         return (self._fold(number, repeat) for number in range(len(self.parts.labels)))
+
+    def taught(self) -> Iterator[tuple[str, int, Fraction]]:
+        """Each fold's label, and the size and threshold of its training, without a copy of its cases."""
+        for number, label in enumerate(self.parts.labels):
+            rows = self._teachers(number, 0)
+            yield label, len(rows), self._threshold(rows)
 
     @cached_property
     def parts(self) -> Groups:
@@ -212,26 +223,31 @@ class Study:
         return Groups.of(self.cases.region, NO_REGION)
 
     def _fold(self, number: int, repeat: int) -> Fold:
+        training = self._training(self._teachers(number, repeat))
+        return Fold(self.parts.labels[number], self.parts.rows[number], training)
+
+    def _teachers(self, number: int, repeat: int) -> Ints:
         size, rows = self.settings.sample, np.flatnonzero(self.parts.member != number)
         if size is not None and size < len(rows):
             lots = self._lots(len(rows), repeat, number)
             rows = rows[lots <= np.partition(lots, size - 1)[size - 1]]
-        return Fold(self.parts.labels[number], self.parts.rows[number], self._training(rows))
+        return rows
 
     def _training(self, rows: Ints | slice) -> Training:
+        return replace(self._everyone.take(rows), threshold=self._threshold(rows))
+
+    def _threshold(self, rows: Ints | slice) -> Fraction:
         settings, outcome = self.settings, self.cases.outcome[rows]
         threshold = settings.threshold
         if threshold is None:
             own = Fraction(int(np.count_nonzero(outcome)), len(outcome))
             threshold = own if settings.sample is None or settings.test_from else self.cases.base_rate
-        return replace(self._everyone.take(rows), threshold=threshold)
+        return threshold
 
     @cached_property
     def _everyone(self) -> Training:
         settings = self.settings
-        return Training.of(
-            self.cohort.instrument, self.cases, self.cases.base_rate, settings.k, settings.seed
-        )
+        return Training.of(self.instrument, self.cases, self.cases.base_rate, settings.k, settings.seed)
 
     def _random_parts(self, count: int) -> Groups:
         """Dealt out like cards, one outcome after the other, so that every fold has the same base rate."""

@@ -146,6 +146,9 @@ def baselines(cohort: Cohort, today: date, within: Span | None = None) -> Baseli
 
 def _cases_at(cohort: Cohort, outcomes: Outcomes, rows: Ints) -> Cases:
     table, later = cohort.assessments, outcomes.follow_up[rows]
+    followed = later != UNKNOWN
+    later_answers = np.zeros(len(rows), table.answers.dtype if followed.any() else "S1")
+    later_answers[followed] = table.answers[later[followed]]
     return Cases(
         client=table.client[rows],
         pattern=table.present[rows],
@@ -158,7 +161,7 @@ def _cases_at(cohort: Cohort, outcomes: Outcomes, rows: Ints) -> Cases:
         assessor=table.assessor[rows],
         score=table.score[rows],
         later_score=np.where(later == UNKNOWN, np.int16(UNKNOWN), table.score[later]),
-        later_answers=np.where(later == UNKNOWN, b"", table.answers[later]),
+        later_answers=later_answers,
     )
 
 

@@ -50,10 +50,12 @@ def run_evaluation(clinic: Clinic, settings: Settings, progress: Progress = quie
     return evaluate_and_keep(clinic, study, part(progress, 0.3, 1))
 
 
-def load_study(clinic: Clinic, settings: Settings, progress: Progress) -> tuple[Study, Bits]:
+def load_study(
+    clinic: Clinic, settings: Settings, progress: Progress, *, with_ids: bool = False
+) -> tuple[Study, Bits]:
     """Also the `client_key` of each case."""
     with clinic.reading("supervisor") as connection:
-        history = load_history(clinic, connection, progress=progress)
+        history = load_history(clinic, connection, texts=with_ids, progress=progress)
     study = Study.of(history.cohort, settings, date.today())
     return study, history.client_keys[study.cases.client]
 
@@ -71,7 +73,7 @@ def evaluate_and_keep(clinic: Clinic, study: Study, progress: Progress) -> Saved
 
 def study_for_export(clinic: Clinic, settings: Settings, progress: Progress = quiet) -> Study:
     """For a table of each client's prediction. It shows their ids, and so is audited as an export."""
-    study, _ = load_study(clinic, settings, progress)
+    study, _ = load_study(clinic, settings, progress, with_ids=True)
     log_now_or_later(
         clinic, "exported_identified", role="supervisor", detail=Detail(number=len(study.tested))
     )

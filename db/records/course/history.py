@@ -26,6 +26,7 @@ from db.records.course.given_outcomes import fill_in
 from db.records.mergers import Only, People, people
 
 CLIENT_COLUMNS = ("id", "client", "region", *(field.name for field in fields(Clients)))
+_TEXTS = ("client_id", "name", "note")
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,12 +72,14 @@ def load_history(
     only: Only = None,
     since: date | None = None,
     details: Arrays | None = None,
+    texts: bool = True,
     progress: Progress = quiet,
 ) -> History:
     """The live records of all clients, or of `only` these. The caller's connection has checked the role.
 
     `since` leaves out earlier and undated records, so no outcome or episode can then be derived.
     `details` are the `CLIENT_COLUMNS` of the live clients, if the caller has just loaded them.
+    Without `texts`, ids, names and notes are left blank. They take the most memory, and decide nothing.
     """
     whose = people(connection, only)
 
@@ -84,11 +87,12 @@ def load_history(
         table: Table, kind: type[Columns], start: float, end: float, *more: str
     ) -> dict[str, NDArray[Any]]:
         names = dict.fromkeys(["id", "client", *more, *(field.name for field in fields(kind))])
-        query = select(*(table.c[name] for name in names if name not in schema.DERIVED)).where(
-            schema.live(table)
-        )
+        blank = [] if texts else [name for name in names if name in _TEXTS]
+        query = select(*(table.c[name] for name in names if name not in (*schema.DERIVED, *blank)))
+        query = query.where(schema.live(table))
         query = query.where(whose.own(table), table.c.date >= since if since and "date" in names else true())
-        return load_columns(connection, query, part(progress, start, end), table if only is None else None)
+        rows = load_columns(connection, query, part(progress, start, end), table if only is None else None)
+        return rows | dict.fromkeys(blank, np.broadcast_to(np.array("", object), len(rows["id"])))
 
     check_in_force(clinic, connection)
     details = dict(details or load(schema.clients, Clients, 0, 0.35, "region"))
@@ -98,6 +102,7 @@ def load_history(
     uuids, first = np.unique(entries[order], return_index=True)
     regions, details["sex"] = details.pop("region")[order[first]], as_sexes(details["sex"])
     clients = Clients(**details).take(order[first])
+    del details, order, first
 
     def owned(rows: dict[str, NDArray[Any]]) -> tuple[Uuids, dict[str, NDArray[Any]]]:
         rows["client"] = find(keys_of(_survivors(whose, rows["client"])), keys_of(uuids))

@@ -118,7 +118,7 @@ def each_client(study: Study, predictions: dict[str, Predictions]) -> Sheet:
     """In the order of the source. It names clients, and so is no part of a run."""
     cases = study.tested
     columns = {
-        "client_id": study.cohort.clients.client_id[cases.client],
+        "client_id": study.clients.client_id[cases.client],
         "region": cases.region,
         "outcome": cases.outcome.astype(int),
     }
@@ -129,7 +129,7 @@ def each_client(study: Study, predictions: dict[str, Predictions]) -> Sheet:
     cells: dict[str, list[Cell]] = {
         key: each[cases.client.argsort()].tolist() for key, each in columns.items()
     }
-    if study.cohort.synthetic:
+    if study.synthetic:
         cells["data"] = ["synthetic"] * len(cases)
     return Sheet("Held-out predictions", list(cells), list(zip(*cells.values(), strict=True)))
 
