@@ -1,7 +1,7 @@
 """Tables as frozen dataclasses of equally long numpy arrays: typed, and quick to import."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from itertools import count, islice
 from typing import Any, NamedTuple, Self
@@ -19,6 +19,7 @@ Arrays = Mapping[str, NDArray[Any]]  # a table's columns, by name
 
 # In a column of yes (1) and no (0), or of scores: neither, or not yet.
 UNKNOWN = -1
+_BATCH = 32_768  # rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,12 @@ class Columns:
     @classmethod
     def concatenate(cls, tables: Sequence[Self]) -> Self:
         return cls(**{f.name: np.concatenate([getattr(t, f.name) for t in tables]) for f in fields(cls)})
+
+
+def in_batches(work: Callable[..., NDArray[Any]], *columns: NDArray[Any]) -> NDArray[Any]:
+    """`work(*columns)`, where each row stands alone. Its temporary arrays then stay small, and in cache."""
+    starts = range(0, len(columns[0]) or 1, _BATCH)
+    return np.concatenate([work(*(column[start : start + _BATCH] for column in columns)) for start in starts])
 
 
 def factorize(texts: Texts) -> tuple[list[str], Ints]:

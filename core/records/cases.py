@@ -10,7 +10,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from core.columns import UNKNOWN, Bits, Bools, Columns, Dates, Floats, Ints, Texts, factorize
+from core.columns import UNKNOWN, Bits, Bools, Columns, Dates, Floats, Ints, Texts, factorize, in_batches
 from core.records.cohort import Cohort
 from core.records.matching.hashing import digest, scramble
 from core.records.outcomes import Line, Outcomes, derive_outcomes
@@ -191,7 +191,11 @@ def _blind_order(cohort: Cohort, rows: Ints, outcomes: Outcomes) -> Ints:
     Cases with the very same answers are told apart first by what such an export keeps, and shuffled too.
     """
     table = cohort.assessments
-    content = digest(table.answers[rows])
+
+    def digests(some: Ints) -> Bits:
+        return in_batches(lambda batch: digest(table.answers[batch]), some)
+
+    content = digests(rows)
     order = np.argsort(content)
     twins = np.flatnonzero(content[order][1:] == content[order][:-1])
     places = np.union1d(twins, twins + 1)
@@ -201,7 +205,7 @@ def _blind_order(cohort: Cohort, rows: Ints, outcomes: Outcomes) -> Ints:
     keys = (
         cohort.clients.birth_date[people],
         table.date[tied],
-        np.where(later == UNKNOWN, np.uint64(0), digest(table.answers[later])),
+        np.where(later == UNKNOWN, np.uint64(0), digests(later)),
         outcomes.reason[tied],
         np.minimum(cohort.ages(tied), TOP_AGE),
         sex,

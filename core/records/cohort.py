@@ -5,7 +5,7 @@ from datetime import date
 
 import numpy as np
 
-from core.columns import UNKNOWN, Bools, Columns, Dates, Floats, Ints, Texts
+from core.columns import UNKNOWN, Bools, Columns, Dates, Floats, Ints, Texts, in_batches
 from core.instruments.answers import Packed
 from core.instruments.instrument import Instrument
 
@@ -99,7 +99,7 @@ class Cohort:
         """In whole years at these assessments: as stated, or else from the birth date. NaN where unknown."""
         table = self.assessments
         stated, born = table.age[rows], self.clients.birth_date[table.client[rows]]
-        return np.where(stated == UNKNOWN, age_on(table.date[rows], born), stated)
+        return np.where(stated == UNKNOWN, in_batches(age_on, table.date[rows], born), stated)
 
 
 def age_on(day: Dates, born: Dates) -> Floats:

@@ -6,7 +6,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from core.columns import UNKNOWN, Bools, Columns, Ints
+from core.columns import UNKNOWN, Bools, Columns, Ints, in_batches
 from core.instruments.instrument import Disposition, FollowUp
 from core.records.cohort import Cohort
 from core.records.episodes import moments
@@ -161,11 +161,15 @@ def _follow_ups(rows: Ints, seen: Ints, start: Ints, window: FollowUp) -> Ints:
         return np.full(len(start), UNKNOWN)
     first = np.diff(seen, prepend=seen[0] - 1) > 0
     rows, seen = rows[first], seen[first]
-    after = np.searchsorted(seen, start + window.target)
-    nearby = np.clip([after - 1, after], 0, len(rows) - 1)
-    days = seen[nearby] - start
-    off = np.where((days >= window.earliest) & (days <= window.latest), abs(days - window.target), _NEVER)
-    return np.where(off.min(axis=0) < _NEVER, rows[np.where(off[0] <= off[1], *nearby)], UNKNOWN)
+
+    def nearest(start: Ints) -> Ints:
+        after = np.searchsorted(seen, start + window.target)
+        nearby = np.clip([after - 1, after], 0, len(rows) - 1)
+        days = seen[nearby] - start
+        off = np.where((days >= window.earliest) & (days <= window.latest), abs(days - window.target), _NEVER)
+        return np.where(off.min(axis=0) < _NEVER, rows[np.where(off[0] <= off[1], *nearby)], UNKNOWN)
+
+    return in_batches(nearest, start)
 
 
 def _first_discharge(cohort: Cohort, dispositions: tuple[Disposition, ...], start: Ints) -> tuple[Ints, Ints]:

@@ -56,8 +56,10 @@ def load_study(
     """Also the `client_key` of each case."""
     with clinic.reading("supervisor") as connection:
         history = load_history(clinic, connection, texts=with_ids, progress=progress)
-    study = Study.of(history.cohort, settings, date.today())
-    return study, history.client_keys[study.cases.client]
+    cohort, keys = history.cohort, history.client_keys
+    del history  # its UUIDs would add to the peak of memory
+    study = Study.of(cohort, settings, date.today())
+    return study, keys[study.cases.client]
 
 
 def evaluate_and_keep(clinic: Clinic, study: Study, progress: Progress) -> SavedRun:

@@ -9,7 +9,7 @@ from uuid import UUID
 import numpy as np
 from numpy.typing import NDArray
 
-from core.columns import UNKNOWN, Bits, Bools, Dates, Ints, Texts, numbered
+from core.columns import UNKNOWN, Bits, Bools, Dates, Ints, Texts, in_batches, numbered
 
 
 def client_key(client: UUID) -> int:
@@ -58,12 +58,25 @@ def find(hashes: Bits, among: Bits) -> Ints:
     if not len(among):
         return np.full(len(hashes), UNKNOWN)
     # Both in order: searches that jump about in memory take several times as long as the sorting.
-    order, asked = np.argsort(among), np.argsort(hashes)
-    ordered, first = among[order], np.empty(len(hashes), np.intp)
+    distinct, first = _first_places(among)
+
+    def search(some: Bits) -> Ints:
+        found = np.searchsorted(distinct, some).clip(max=len(distinct) - 1)
+        return np.where(distinct[found] == some, first[found], UNKNOWN)
+
+    asked, places = np.argsort(hashes), np.empty(len(hashes), np.intp)
+    places[asked] = in_batches(lambda rows: search(hashes[rows]), asked)
+    return places
+
+
+def _first_places(hashes: Bits) -> tuple[Bits, Ints]:
+    """As `np.unique` with its index, which needs a slower sort."""
+    order = np.argsort(hashes)
+    ordered = hashes[order]
     starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
-    found = np.searchsorted(ordered[starts], hashes[asked]).clip(max=len(starts) - 1)
-    first[asked] = np.minimum.reduceat(order, starts)[found]
-    return np.where(among[first] == hashes, first, UNKNOWN)
+    if len(starts) == len(hashes):
+        return ordered, order
+    return ordered[starts], np.minimum.reduceat(order, starts)
 
 
 def found_in(hashes: Bits, among: Bits) -> Bools:
@@ -84,6 +97,10 @@ def scramble(words: Bits) -> Bits:
 
 def digest(texts: NDArray[np.bytes_]) -> Bits:
     """A 64-bit digest of each text that does not depend on the array's width."""
+    return in_batches(_digest, texts)
+
+
+def _digest(texts: NDArray[np.bytes_]) -> Bits:
     width = -(-texts.itemsize // 8)
     # Copied as numbers, since numpy blocks the window while it widens text.
     padded = np.zeros((len(texts), width * 8), np.uint8)
