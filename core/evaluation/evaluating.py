@@ -87,11 +87,13 @@ def _in_detail(run: Run, study: Study, predictions: dict[str, Predictions], prog
     for by, groups in every.items():
         secret = None if by == "room" else outcome  # that those at their best did not improve is none
         hosts[by] = hosts_of(groups, list(shown.values()), ordered=by in ORDERED, outcome=secret)
-        shown[by] = hosts[by][groups.member]
+        shown[by] = hosts[by].astype(np.int32)[groups.member]
+    tables = {by: tabulate(groups, predictions, outcome) for by, groups in groupings.items()}
+    del groupings, every, groups  # they would add to the peak of memory
     rule = predictions[CAP.name].call.astype(float)
     return replace(
         run,
-        tables=run.tables | {by: tabulate(groups, predictions, outcome) for by, groups in groupings.items()},
+        tables=run.tables | tables,
         hosts={by: tuple(each.tolist()) for by, each in hosts.items()},
         trained=tuple(Trained(*fold) for fold in study.taught()),
         items=tuple(

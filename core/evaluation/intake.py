@@ -54,11 +54,9 @@ def intake(study: Study, shown: Mapping[Grouping, Ints], progress: Progress) -> 
         return {}
     assert KNN.voting is not None
     features = Features.of(training.instrument, clients)
+    calls = {CAP.name: CAP.fit(training, progress).predict(features).call}
     votes = KNN.voting.build(training, None).vote(features, own=own, progress=progress)
-    calls = {
-        CAP.name: CAP.fit(training, progress).predict(features).call,
-        KNN.name: votes.reach(training.threshold),
-    }
+    calls[KNN.name] = votes.reach(training.threshold)
     estimate = votes.probability
     bits = [np.uint64(1 << n) for n in range(len(training.instrument.predictors))]
 
@@ -68,7 +66,7 @@ def intake(study: Study, shown: Mapping[Grouping, Ints], progress: Progress) -> 
         return Mix(label, len(rows), float(estimate[rows].sum()), called, items)
 
     shown = shown if len(tested) >= SMALLEST else {}  # no report shows so few at all
-    earlier: list[Ints] = [np.zeros(len(clients), np.intp) for _ in shown]
+    earlier: list[Ints] = [np.zeros(len(clients), np.int32) for _ in shown]
     for member, of_tested in zip(earlier, shown.values(), strict=True):
         member[tested] = of_tested + 1
     found = {}

@@ -323,11 +323,11 @@ def _updated(
     clients: Clients, regions: Texts, moved: Bools, match: Ints, held: ExistingClients
 ) -> tuple[Clients, Texts, Bools]:
     """A file fills in details that the clinic lacks, and a later assessment moves a client's region."""
-    known, old = match != UNKNOWN, held.take(match)
-    details = {
-        name: np.where(known, completed(name, getattr(old, name), values), values)
-        for name, values in vars(clients).items()
-    }
-    changed = np.any([given(values) != given(getattr(old, name)) for name, values in details.items()], axis=0)
-    regions = np.where(~known | (old.region == "") | moved & (regions != ""), regions, old.region)
-    return Clients(**details), regions, known & (changed | (regions != old.region))
+    known, changed, details = match != UNKNOWN, np.zeros(len(match), bool), {}
+    for name, values in vars(clients).items():
+        old = getattr(held, name)[match]
+        details[name] = np.where(known, completed(name, old, values), values)
+        changed |= given(details[name]) != given(old)
+    before = held.region[match]
+    regions = np.where(~known | (before == "") | moved & (regions != ""), regions, before)
+    return Clients(**details), regions, known & (changed | (regions != before))

@@ -32,6 +32,7 @@ from db.schema import DERIVED, Codes, Id, Label
 
 Uuids = NDArray[np.bytes_]  # of 16 bytes each
 _STRETCH = 16_000  # rows
+_LONG_SCAN = 32  # stretches, which are about as large as a connection's cache
 # By a column's type. The first that it is an instance of applies.
 _DTYPES: dict[type, DTypeLike] = {
     Date: "M8[D]",
@@ -82,6 +83,8 @@ def load_columns(
         for row in (reader.map if len(stretches) > 1 else map)(fetch, stretches):
             parts.append(list(map(_array, query.selected_columns, row)))
             progress(len(parts) / len(stretches))
+    if len(stretches) >= _LONG_SCAN:  # the cache now holds only pages that are done with
+        connection.exec_driver_sql("PRAGMA shrink_memory")
     return {name: _joined([part.pop(0) for part in parts]) for name in names}
 
 

@@ -43,9 +43,10 @@ def load_existing(connection: Connection, file: Cohort, progress: Progress = qui
         query = query.where(whose.own(table), table.c.event.not_in(withdrawn) | table.c.id.in_(by_hand))
         records = kind(**load_columns(connection, query, step, table if whose.only is None else None))
         records = _under_every_entry(records, whose)
-        order = np.argsort(~records.live, kind="stable")
-        for column in vars(records).values():  # in place, since a second copy would be the peak of memory
-            column[:] = column[order]
+        if not records.live.all():
+            order = np.argsort(~records.live, kind="stable")
+            for column in vars(records).values():  # in place, since a second copy would be the peak of memory
+                column[:] = column[order]
         return records
 
     clients = load(schema.clients, ExistingClients, People(None, {}), part(progress, 0, 0.4))
