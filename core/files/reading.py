@@ -132,6 +132,8 @@ class Reading:
 
     def _merged_repeats(self) -> Assessments:
         """Each assessment once, with whatever any of its rows says."""
+        if len(self.assessment_rows) == len(self.rows):  # so no second copy is needed
+            return self.rows
         rows, first = self._repeats
         table = self.rows.take(self.assessment_rows)
         places = np.searchsorted(self.assessment_rows, first[rows != first])
