@@ -1,5 +1,6 @@
 """Work off the window's thread. Hand it plain values, never widgets."""
 
+import ctypes
 import math
 import sys
 import time
@@ -22,6 +23,9 @@ P = ParamSpec("P")
 E = TypeVar("E", bound=UserError)
 Work = Callable[[Progress], T]
 
+_TRIM_EVERY = 0.25  # seconds of work
+# Only Linux's allocator keeps what is freed until it is asked.
+_trim_heap = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
 _pool = ThreadPoolExecutor(max_workers=16, thread_name_prefix="job")
 _unreported: dict[Future[Any], "_Ticket"] = {}
 
@@ -41,6 +45,25 @@ def catching(work: Work[T], *kinds: type[E]) -> Work[T | E]:
             return error.with_traceback(None)  # which would keep all that the work had loaded
 
     return attempt
+
+
+def _work_and_trim(work: Work[T], progress: Progress) -> T:
+    """Long work gives back what it frees as it goes, or each of its stages would add to the last."""
+    last = time.monotonic()
+
+    def trim() -> None:
+        nonlocal last
+        if _trim_heap and time.monotonic() - last > _TRIM_EVERY:
+            last = time.monotonic()
+            _trim_heap(0)
+
+    def step(share: float) -> None:
+        progress(share)
+        trim()
+
+    result = work(step)
+    trim()
+    return result
 
 
 @dataclass
@@ -81,7 +104,7 @@ class Job(QObject):
                 ticket.percent = int(share * 100)
                 send(partial(self._report, ticket, share))
 
-        future = _pool.submit(work, progress)
+        future = _pool.submit(_work_and_trim, work, progress)
         _unreported[future] = ticket
         # Not by its name here: that would make a cycle, and keep all that the work held until a collection.
         future.add_done_callback(lambda ended: send(partial(self._finish, ended, done)))
