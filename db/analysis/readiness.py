@@ -26,7 +26,7 @@ class Readiness:
 
 def read_readiness(clinic: Clinic, today: date, progress: Progress = quiet) -> Readiness:
     with clinic.reading() as connection:
-        cohort = load_history(clinic, connection, progress=progress).cohort
+        cohort = load_history(clinic, connection, texts=False, progress=progress).cohort
     first, window = baselines(cohort, today), clinic.instrument.outcome.follow_up
     cases = int(np.count_nonzero(first.left_out == UNKNOWN))
     if window is None or cases >= USUALLY_ENOUGH:

@@ -16,7 +16,7 @@ from core.records.cases import baselines
 from core.records.cohort import Cohort
 from core.records.episodes import Status, latest, standings
 from core.records.matching.hashing import keys_of
-from core.records.outcomes import Line, Reason, derive_outcomes
+from core.records.outcomes import Line, Reason
 from core.records.synthetic.cohorts import demo_histories
 from core.records.synthetic.simulation import SEED
 from db.access.signatures import read_signature, set_signature, signer
@@ -58,9 +58,8 @@ def add_past(clinic: Clinic, today: date, progress: Progress) -> None:
 def _examples(cohort: Cohort, today: date) -> dict[str, int]:
     """By name, a client whose history tells that story. None is a case yet, so the cases stay the paper's."""
     table, ended, size = cohort.assessments, cohort.discharges, len(cohort.clients)
-    outcomes, now = derive_outcomes(cohort, today), standings(cohort)
-    first = baselines(cohort, today)
-    order = np.argsort(table.client[first.row])
+    first, now = baselines(cohort, today), standings(cohort)
+    outcomes, order = first.outcomes, np.argsort(table.client[first.row])
     row, free = first.row[order], first.left_out[order] != UNKNOWN
     line, days = outcomes.line[row], (np.datetime64(today) - table.date[row]).astype(int)
     active, visits = now.status == Status.ACTIVE, np.bincount(table.client)

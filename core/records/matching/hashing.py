@@ -102,10 +102,7 @@ def digest(texts: NDArray[np.bytes_]) -> Bits:
 
 def _digest(texts: NDArray[np.bytes_]) -> Bits:
     width = -(-texts.itemsize // 8)
-    # Copied as numbers, since numpy blocks the window while it widens text.
-    padded = np.zeros((len(texts), width * 8), np.uint8)
-    padded[:, : texts.itemsize] = texts[:, None].view(np.uint8)
-    words = padded.view("<u8")
+    words = texts.astype(f"S{width * 8}").view("<u8").reshape(len(texts), width)
     total = np.zeros(len(texts), np.uint64)
     for place in range(width):
         total += scramble(words[:, place] * np.uint64(2 * place + 1))
