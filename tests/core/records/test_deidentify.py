@@ -4,6 +4,7 @@ from datetime import date, timedelta
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from core.records.cases import LeftOut, select_cases
 from core.records.deidentify import deidentified
@@ -15,6 +16,13 @@ TODAY = date(2024, 9, 15)
 @pytest.fixture(scope="module", params=[TODAY, date(2022, 3, 31)])
 def real(request):
     return simulate(3_000, until=request.param)
+
+
+@pytest.fixture
+def seeded(monkeypatch):
+    """An export draws afresh, which would fail a test of its spread now and then."""
+    chance = np.random.default_rng(0)
+    monkeypatch.setattr(np.random, "default_rng", lambda: chance)
 
 
 def days_of(cohort):
@@ -29,10 +37,32 @@ def test_each_clients_dates_move_together_and_stay_in_the_past(real):
     before, after = days_of(real), days_of(deidentified(real, TODAY))
     shifts = [{(new - old).days for old, new in zip(before[c], after[c], strict=True)} for c in before]
     assert {len(each) for each in shifts} == {1}
-    assert len(set.union(*shifts)) > 600
     unmoved = [c for c, each in zip(before, shifts, strict=True) if each == {0}]
     assert all(max(before[c]) == TODAY for c in unmoved)
     assert max(map(max, after.values())) <= TODAY
+
+
+def test_every_shift_that_keeps_the_year_and_the_past_is_as_likely(real, seeded):
+    hidden = deidentified(real, TODAY)
+    cases, days = select_cases(real, TODAY).cases, days_of(real)
+    moved = select_cases(hidden, TODAY).cases.date.tolist()
+    places = []
+    for client, baseline, now in zip(cases.client.tolist(), cases.date.tolist(), moved, strict=True):
+        end = max(*days[client], baseline + timedelta(460))
+        allowed = [
+            shift
+            for shift in map(timedelta, range(-365, 366))
+            if shift and (baseline + shift).year == baseline.year and end + shift <= TODAY
+        ]
+        if now != baseline or allowed:
+            places.append((allowed.index(now - baseline) + 0.5) / len(allowed))
+    assert len(places) > 1_000
+    assert stats.kstest(places, "uniform").pvalue > 0.001
+
+
+def test_no_two_exports_move_the_dates_alike(real):
+    one, other = (deidentified(real, TODAY).assessments.date for _ in range(2))
+    assert (one != other).mean() > 0.9  # about 1 in 300 agree by chance
 
 
 def test_it_has_the_same_cases_in_the_same_order_whenever_it_is_read(real):
@@ -57,7 +87,7 @@ def test_the_end_of_the_records_does_not_give_the_shift_away(real):
         assert hidden.until[client].item() == max(*days[client], baseline + timedelta(460))
 
 
-def test_a_baseline_is_as_likely_to_land_in_any_month(real):
+def test_a_baseline_is_as_likely_to_land_in_any_month(real, seeded):
     table = real.assessments
     first = np.unique(table.client, return_index=True)[1]
     alike = replace(
