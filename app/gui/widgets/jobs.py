@@ -47,31 +47,35 @@ def catching(work: Work[T], *kinds: type[E]) -> Work[T | E]:
     return attempt
 
 
-def _work_and_trim(work: Work[T], progress: Progress) -> T:
-    """Long work gives back what it frees as it goes, or each of its stages would add to the last."""
-    last = time.monotonic()
-
-    def trim() -> None:
-        nonlocal last
-        if _trim_heap and time.monotonic() - last > _TRIM_EVERY:
-            last = time.monotonic()
-            _trim_heap(0)
-
-    def step(share: float) -> None:
-        progress(share)
-        trim()
-
-    result = work(step)
-    trim()
-    return result
-
-
 @dataclass
 class _Ticket:
     """All that a worker shares with the window's thread."""
 
     cancelled: bool = False
-    percent: int = -1
+
+
+def _run(work: Work[T], ticket: _Ticket, report: Progress) -> T:
+    """Long work gives back what it frees as it goes, or each of its stages would add to the last."""
+    trimmed, percent = time.monotonic(), -1
+
+    def trim() -> None:
+        nonlocal trimmed
+        if _trim_heap and time.monotonic() - trimmed > _TRIM_EVERY:
+            trimmed = time.monotonic()
+            _trim_heap(0)
+
+    def progress(share: float) -> None:
+        nonlocal percent
+        if ticket.cancelled:
+            raise CancelledError
+        if int(share * 100) != percent:
+            percent = int(share * 100)
+            report(share)
+        trim()
+
+    result = work(progress)
+    trim()
+    return result
 
 
 class Job(QObject):
@@ -96,15 +100,7 @@ class Job(QObject):
         self.cancel()
         self._ticket = ticket = _Ticket()
         send = courier().sent.emit
-
-        def progress(share: float) -> None:
-            if ticket.cancelled:
-                raise CancelledError
-            if int(share * 100) != ticket.percent:
-                ticket.percent = int(share * 100)
-                send(partial(self._report, ticket, share))
-
-        future = _pool.submit(_work_and_trim, work, progress)
+        future = _pool.submit(_run, work, ticket, lambda share: send(partial(self._report, ticket, share)))
         _unreported[future] = ticket
         # Not by its name here: that would make a cycle, and keep all that the work held until a collection.
         future.add_done_callback(lambda ended: send(partial(self._finish, ended, done)))
