@@ -14,6 +14,7 @@ from db.caseload.worklists import (
     Due,
     Filter,
     Order,
+    OwnDrafts,
     copy_of_list,
     count_clients,
     list_clients,
@@ -21,9 +22,11 @@ from db.caseload.worklists import (
     set_reassessment_days,
 )
 from db.clinic import NotAllowedError
+from db.engine import connections
 from db.formats.details import Detail
 from db.records.assignments import assign_client
 from db.records.discharges import record_discharge
+from db.records.drafts import Draft, save_draft
 from db.records.referrals import make_referral
 from tests.records import rows_of
 from tests.visits import days_ago, found, listed, new_client, visit
@@ -160,3 +163,16 @@ def test_an_export_holds_the_rows_that_the_list_shows(clinic, monkeypatch):
     assert len(shown) == len(copy) == 5
     assert any(entry.assessed for entry in shown)
     assert list(copy) == list(copy) == shown
+
+
+def test_own_drafts_are_counted_once_each_and_unread(make_clinic, clinic, clinician, monkeypatch):
+    monkeypatch.setattr(connections, "_HURRY", 0.001)
+    first = save_draft(clinic, Draft(new_client(clinic)))
+    for owner in (clinic, clinician):
+        save_draft(owner, Draft())
+    assert count_clients(clinic, [OwnDrafts()], ALL) == [2]
+    with make_clinic.open(clinic).writing():  # on a disk, these three are parked
+        for owner, draft in ((clinic, first), (clinic, Draft()), (clinician, Draft())):
+            save_draft(owner, draft)
+        monkeypatch.delattr("db.records.drafts.DRAFT")
+        assert [count_clients(owner, [OwnDrafts()], ALL) for owner in (clinic, clinician)] == [[3], [2]]
