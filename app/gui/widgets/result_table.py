@@ -8,12 +8,11 @@ from PySide6.QtWidgets import QApplication
 
 from app.gui.widgets.basics import Button, Card, Piece, small_print
 from app.gui.widgets.synthetic import is_synthetic
-from app.gui.widgets.tables import Column, Table
+from app.gui.widgets.tables import TALL_ROW, Column, Table
 from app.text.table import Heading, Mark, ResultTable, Value
 from core.sheets import as_csv
 
 _Row = Sequence[Value]
-_TALL_ROW = 34
 _MOST_ROWS = 40  # of a card, before its table scrolls on its own
 
 
@@ -25,7 +24,7 @@ class ResultTableView(Table[_Row]):
         self._stacked, self.spreads = stacked, True
         self.shown = ResultTable(name, (), ())
         if stacked:
-            self.verticalHeader().setDefaultSectionSize(_TALL_ROW)
+            self.verticalHeader().setDefaultSectionSize(TALL_ROW)
 
     def show_table(self, table: ResultTable) -> None:
         self.shown = table
@@ -49,10 +48,10 @@ class ResultTableView(Table[_Row]):
 
         beneath: Column[_Row] = Column("", lambda row: line(row, 1).text, tone=lambda row: line(row, 1).tone)
         return Column(
-            # On one line, a name such as "ADL CAP (reconstruction)" would push the last columns out of sight.
-            f"{heading.group}\n{heading.title}".replace(" (", "\n(") if heading.group else heading.title,
+            f"{heading.group}\n{heading.title}" if heading.group else heading.title,
             (lambda row: line(row).text) if self._stacked else (lambda row: heading.text(row[place])),
             number=heading.style is not None,
+            wraps=self._stacked and heading.style is None and place > 0,
             tone=lambda row: "text" if isinstance(row[place], str) else line(row).tone,
             strong=lambda row: row is total,
             beneath=beneath if self._stacked else None,

@@ -13,6 +13,7 @@ from PySide6.QtCore import (
     QObject,
     QPersistentModelIndex,
     QRect,
+    QSize,
     Qt,
     Signal,
 )
@@ -35,14 +36,16 @@ from core.sheets import Sheet, as_csv
 
 T = TypeVar("T")
 Index = QModelIndex | QPersistentModelIndex
-ROW_HEIGHT = 26
-_PADDING = 8  # at each side of a cell
+ROW_HEIGHT, TALL_ROW = 26, 34  # for one line, and for two
+PADDING = 8  # at each side of a cell
 _MEASURED = 30  # rows, to fit a column's width
 _SMALL = 11  # pixels, of a cell's second line
+_HEADING = 12  # pixels, as the style sheet has it
 _ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_WRAPPED = Qt.TextFlag.TextWordWrap.value
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ class Column(Generic[T]):
     text: Callable[[T], str]
     number: bool = False  # aligned to the right
     stretch: bool = False  # takes spare width; otherwise it fits its content
+    wraps: bool = False  # in a tall row with nothing beneath, it takes two lines for want of room
     tone: Callable[[T], Tone] | None = None
     tip: Callable[[T], str] | None = None
     strong: Callable[[T], bool] | None = None
@@ -68,6 +72,7 @@ class RowsModel(QAbstractTableModel, Generic[T]):
         super().__init__(parent)
         self.columns = columns
         self.rows: Sequence[T] = ()
+        self.wraps = False  # whether a heading may take more lines
 
     def replace(self, rows: Sequence[T], columns: Sequence[Column[T]]) -> None:
         self.beginResetModel()
@@ -98,7 +103,7 @@ class RowsModel(QAbstractTableModel, Generic[T]):
             return None
         column = self.columns[section]
         if role == _Role.TextAlignmentRole:
-            return _RIGHT if column.number else _LEFT
+            return (_RIGHT if column.number else _LEFT).value | (_WRAPPED if self.wraps else 0)
         return column.title if role == _Role.DisplayRole else None
 
 
@@ -122,9 +127,10 @@ class Table(QTableView, Generic[T]):
     ) -> None:
         super().__init__()
         self.empty, self.copyable = empty, copyable
-        self.spreads = False  # whether all columns share any spare width
+        self.spreads = False  # whether all columns share any spare width, and headings wrap for want of it
         self.source = RowsModel(columns, self)
-        self._widths: list[int] = []
+        self._widths: list[tuple[int, int]] = []  # of each column, wrapped and unwrapped
+        self._fitted: tuple[int, int] | None = None  # the rows to be as tall as, and the room beneath them
         # The same few words fill most cells, and laying them out is most of the cost of drawing them.
         self._laid_out = lru_cache(maxsize=2048)(_lay_out)
         self.setModel(self.source)
@@ -140,6 +146,7 @@ class Table(QTableView, Generic[T]):
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
         self.horizontalHeader().setHighlightSections(False)
+        self.source.modelAboutToBeReset.connect(self._forget_widths)
         self.doubleClicked.connect(self._open)
         self.selectionModel().selectionChanged.connect(self._select)
         self._fit_columns()
@@ -167,10 +174,10 @@ class Table(QTableView, Generic[T]):
         index = self.currentIndex()
         return self.rows[index.row()] if self.selectionModel().isSelected(index) else None
 
-    def fit_height(self, most: int = 1_000) -> None:
+    def fit_height(self, most: int = 1_000, *, foot: int = 12) -> None:
         """Be just as tall as the rows, for a short table on a page that scrolls."""
-        rows = max(1, min(most, len(self.rows)))
-        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows * self.row_height + 12)
+        self._fitted = max(1, min(most, len(self.rows))), foot
+        self._fit_height()
 
     def sheet(self, rows: Sequence[T] | None = None) -> Sheet:
         """The table as shown."""
@@ -197,11 +204,7 @@ class Table(QTableView, Generic[T]):
         self._spread()
 
     def sizeHintForColumn(self, place: int) -> int:
-        rows = [self.rows[number] for number in range(min(_MEASURED, len(self.rows)))]
-        column = self.source.columns[place]
-        lines = [(column, False), *([(column.beneath, True)] if column.beneath else [])]
-        texts = {(line.text(row), small, _strong(line, row)) for line, small in lines for row in rows}
-        return max((self._laid_out(*text, None)[1] for text in texts), default=0) + 2 * _PADDING + 1
+        return self._cells_width(self.source.columns[place], wrapped=False)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """All cells in one pass. Qt would ask Python for seven roles of each, and miss the frame."""
@@ -219,7 +222,7 @@ class Table(QTableView, Generic[T]):
             for place, column in enumerate(self.source.columns):
                 left, width = self.columnViewportPosition(place), self.columnWidth(place)
                 if width and -width < left < area.width():
-                    self._paint_column(painter, column, left + _PADDING, width - 2 * _PADDING, shown)
+                    self._paint_column(painter, column, left + PADDING, width - 2 * PADDING, shown)
             if not shown:
                 painter.setPen(theme.qt("muted"))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
@@ -231,7 +234,7 @@ class Table(QTableView, Generic[T]):
         height, theme, line_height = self.row_height, colors(), self.fontMetrics().height()
         pen: tuple[Tone, bool, bool] | None = None
 
-        def write(line: Column[T], row: T, top: int, small: bool) -> None:
+        def choose_pen(line: Column[T], row: T, small: bool) -> bool:
             nonlocal pen
             tone: Tone = line.tone(row) if line.tone else "muted" if small else "text"
             bold = _strong(line, row)
@@ -239,7 +242,10 @@ class Table(QTableView, Generic[T]):
                 pen = tone, small, bold
                 painter.setPen(theme.qt(tone))
                 painter.setFont(font(_SMALL) if small else font(bold=bold))
-            text, width = self._laid_out(line.text(row), small, bold, room)
+            return bold
+
+        def write(line: Column[T], row: T, top: int, small: bool) -> None:
+            text, width = self._laid_out(line.text(row), small, choose_pen(line, row, small), room)
             painter.drawStaticText(left + room - width if column.number else left, top, text)
 
         for top, row in shown:
@@ -248,23 +254,70 @@ class Table(QTableView, Generic[T]):
             elif column.beneath and column.beneath.text(row):
                 write(column, row, top + height // 2 - line_height + 1, False)
                 write(column.beneath, row, top + height // 2 + 1, True)
+            elif column.wraps:
+                choose_pen(column, row, False)
+                painter.drawText(QRect(left, top, room, height), _LEFT.value | _WRAPPED, column.text(row))
             else:
                 write(column, row, top + (height - line_height) // 2, False)
 
+    def _cells_width(self, column: Column[T], *, wrapped: bool) -> int:
+        def width(text: str, small: bool, bold: bool, halved: bool) -> int:
+            words = text.split() if halved else ()
+            halves = ((" ".join(words[:cut]), " ".join(words[cut:])) for cut in range(len(words)))
+            ways = (text,), *halves
+            return min(max(self._laid_out(line, small, bold, None)[1] for line in way) for way in ways)
+
+        texts = set()
+        for row in map(self.rows.__getitem__, range(min(_MEASURED, len(self.rows)))):
+            if column.beneath and (more := column.beneath.text(row)):
+                texts.add((more, True, _strong(column.beneath, row), False))
+                texts.add((column.text(row), False, _strong(column, row), False))
+            else:
+                texts.add((column.text(row), False, _strong(column, row), wrapped))
+        return max((width(*text) for text in texts), default=0) + 2 * PADDING + 1
+
+    def _forget_widths(self) -> None:
+        """Qt resizes the view in the midst of a reset, when the columns that were measured are gone."""
+        self._widths = []
+
     def _fit_columns(self) -> None:
         header, mode = self.horizontalHeader(), QHeaderView.ResizeMode
-        self._widths = []
+        widths = []
         for place, column in enumerate(self.source.columns):
             header.setSectionResizeMode(place, mode.Stretch if column.stretch else mode.Interactive)
-            if not column.stretch:
+            if self.spreads:
+                most = self._cells_width(column, wrapped=False)
+                least = self._cells_width(column, wrapped=True) if column.wraps else most
+                wrapped, whole = (_heading_size(column.title, room).width() for room in (0, 10_000))
+                widths.append((max(least, wrapped), max(most, whole)))
+            elif not column.stretch:
                 self.resizeColumnToContents(place)
-            self._widths.append(self.columnWidth(place))
+        self._widths = widths
         self._spread()
 
     def _spread(self) -> None:
-        spare = max(0, self.viewport().width() - sum(self._widths))
-        for place, width in enumerate(self._widths if self.spreads else ()):
-            self.setColumnWidth(place, width + (spare + place) // len(self._widths))
+        """Short of room, each column gives up the same share of what wrapping could save."""
+        if not self._widths:
+            return
+        room, (least, most) = self.viewport().width(), map(sum, zip(*self._widths, strict=True))
+        share = min(1, max(0, room - least) / max(1, most - least))
+        widths = [wrapped + int(share * (whole - wrapped)) for wrapped, whole in self._widths]
+        spare, heights = max(0, room - sum(widths)), []
+        for place, column in enumerate(self.source.columns):
+            self.setColumnWidth(place, width := widths[place] + (spare + place) // len(widths))
+            heights.append(_heading_size(column.title, width).height())
+        self.source.wraps = True
+        self.horizontalHeader().setMinimumHeight(max(heights))
+        self.updateGeometries()
+        self._fit_height()
+
+    def _fit_height(self) -> None:
+        if self._fitted:
+            (rows, foot), header = self._fitted, self.horizontalHeader()
+            if header.length() > self.viewport().width():
+                foot = max(foot, self.horizontalScrollBar().sizeHint().height())
+            top = max(header.minimumHeight(), header.sizeHint().height())
+            self.setFixedHeight(top + rows * self.row_height + foot)
 
     def _selected_places(self) -> list[int]:
         return sorted({index.row() for index in self.selectedIndexes()})
@@ -302,6 +355,13 @@ class RowButton(Button, Generic[T]):
 
 def _strong(column: Column[T], row: T) -> bool:
     return bool(column.strong and column.strong(row))
+
+
+def _heading_size(title: str, width: int) -> QSize:
+    """With its padding, and wider than `width` only if one of its words is."""
+    room = max(1, width - 2 * PADDING)
+    box = QFontMetrics(font(_HEADING)).boundingRect(0, 0, room, 0, _WRAPPED, title)
+    return box.size() + QSize(2 * PADDING + 2, PADDING + 1)
 
 
 def _lay_out(text: str, small: bool, bold: bool, room: int | None) -> tuple[QStaticText, int]:

@@ -1,16 +1,14 @@
 """A table of findings, which follows every keystroke."""
 
-import textwrap
 from dataclasses import replace
 from itertools import islice
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from app.gui.widgets.basics import Card, ElidedLabel
 from app.gui.widgets.result_table import ResultTableView
-from app.text.table import Heading, ResultTable
+from app.text.table import ResultTable
 
 _ROW_HEIGHT = 22
 _SLACK = 3  # characters
@@ -19,7 +17,7 @@ _SLACK = 3  # characters
 class _FindingsTable(ResultTableView):
     def __init__(self, snug: bool) -> None:
         super().__init__("Table")
-        self._snug, self._whole = snug, self.shown
+        self._snug = snug
         self._shape: object = None
         self._lengths: list[int] = []  # of each column's longest text, when it was measured
         self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
@@ -28,41 +26,22 @@ class _FindingsTable(ResultTableView):
 
     def show_findings(self, table: ResultTable) -> None:
         """Columns are measured again only if a text has grown, or shrunk much, or it would miss the frame."""
-        self._whole = table
         self.setAccessibleName(table.title)
         lengths = [
             max(len(str(cell)) for cell in cells) for cells in zip(*islice(table.rows, 16), strict=True)
         ]
-        shape = table.headings, len(table.rows), self.viewport().width()
+        shape = table.headings, len(table.rows)
         spare = (before - now for before, now in zip(self._lengths, lengths, strict=True))
         if shape == self._shape and self.rows and all(0 <= each <= _SLACK for each in spare):
             self.shown, self.source.rows = replace(self.shown, rows=table.rows), table.rows
             self.viewport().update()
         else:
             self._shape, self._lengths = shape, lengths
-            self._fit(table)
-
-    def _fit(self, table: ResultTable) -> None:
-        """Where there is too little room, the headings take two lines. It stays scrolled as it was."""
-        scrolled = self.verticalScrollBar().value()
-        self.show_table(table)
-        if self._too_wide:
-            self.show_table(replace(table, headings=list(map(_on_two_lines, table.headings))))
-        self.verticalScrollBar().setValue(scrolled)
-        if self._snug:
-            bar = self.horizontalScrollBar().sizeHint().height() if self._too_wide else 0
-            self.setFixedHeight(
-                self.horizontalHeader().sizeHint().height() + len(table.rows) * _ROW_HEIGHT + bar
-            )
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        if self.rows and event.size().width() != event.oldSize().width():
-            self.show_findings(self._whole)
-
-    @property
-    def _too_wide(self) -> bool:
-        return self.horizontalHeader().length() > self.viewport().width()
+            scrolled = self.verticalScrollBar().value()
+            self.show_table(table)
+            self.verticalScrollBar().setValue(scrolled)
+            if self._snug:
+                self.fit_height(foot=0)
 
 
 class TableCard(Card):
@@ -84,9 +63,3 @@ class TableCard(Card):
 
     def clear(self) -> None:
         self.table.source.replace([], self.table.source.columns)
-
-
-def _on_two_lines(heading: Heading) -> Heading:
-    title = heading.title
-    lines = textwrap.wrap(title, max(8, len(title) // 2), break_long_words=False, break_on_hyphens=False)
-    return replace(heading, key=title, title=f"{lines[0]}\n{' '.join(lines[1:])}".strip() if lines else "")

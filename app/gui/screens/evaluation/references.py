@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from app.gui.screens.evaluation.publishing import GoBackDialog
 from app.gui.widgets.basics import Card, Notice, column, small_print
 from app.gui.widgets.jobs import Job, task
-from app.gui.widgets.tables import Column, RowButton, Table
+from app.gui.widgets.tables import TALL_ROW, Column, RowButton, Table
 from app.gui.workspace import Workspace
 from app.text.clients.records import by_whom
 from app.text.evaluation.publishing import ABOUT_REFERENCES, NONE_PUBLISHED
@@ -32,16 +32,18 @@ class ReferencesPage(QWidget):
         columns: list[Column[ReferenceVersion]] = [
             Column("Reference", _name, tone=lambda version: "good" if version.in_use else "text"),
             Column("Published", lambda version: local_time(version.head.created)),
-            Column("Clients of", lambda version: version.head.source, stretch=True),
-            Column("Clients\nmeasured", _clients, number=True),
+            Column("Clients of", lambda version: version.head.source, wraps=True),
+            Column("Clients measured", _clients, number=True),
             Column("Method", lambda version: method_label(version.head.method)),
             Column("K", lambda version: f"{version.head.k:,}", number=True),
             Column("Threshold", lambda version: percent(Fraction(*version.head.threshold)), number=True),
-            Column("In 100: called,\nfound, missed", _per_hundred, number=True),
+            Column("In 100: called, found, missed", _per_hundred, number=True),
             *(Column(heading.title, partial(_measured, heading), number=True) for heading in MEASURES),
-            Column("Last put in use", lambda version: by_whom(version.last_chosen), stretch=True),
+            Column("Last put in use", lambda version: by_whom(version.last_chosen), wraps=True),
         ]
         self._table = Table("Published references", columns, empty=NONE_PUBLISHED)
+        self._table.spreads = True
+        self._table.verticalHeader().setDefaultSectionSize(TALL_ROW)
         buttons = (
             RowButton("Open its evaluation", self._table, self._open_run, applies=lambda each: each.run),
             RowButton("Go back to it…", self._table, self._go_back, applies=lambda each: not each.in_use),

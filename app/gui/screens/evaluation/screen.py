@@ -59,7 +59,7 @@ class EvaluationScreen(QWidget):
 
 
 class _PastRuns(Choice[UUID]):
-    """Its list gives each run's whole title. Closed, it shows as many of the title's parts as fit."""
+    """Its list gives each run's whole title. Closed, it shows as many whole words as fit."""
 
     def __init__(self) -> None:
         super().__init__("Past runs", {})
@@ -69,10 +69,10 @@ class _PastRuns(Choice[UUID]):
 
     def initStyleOption(self, option: QStyleOptionComboBox) -> None:
         super().initStyleOption(option)
-        text, room = self.currentText(), self.width() - _ARROW
-        while " · " in text and self.fontMetrics().horizontalAdvance(text) > room:
-            text = text.rpartition(" · ")[0] + " …"
-        option.currentText = text
+        words, room = self.currentText().split(), self.width() - _ARROW
+        while words and self.fontMetrics().horizontalAdvance(option.currentText) > room:
+            words.pop()
+            option.currentText = " ".join([*words, "…"])
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)

@@ -8,7 +8,7 @@ from fractions import Fraction
 import pytest
 from msgspec import structs
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QTabBar, QWidget
+from PySide6.QtWidgets import QApplication, QStyleOptionComboBox, QTabBar, QWidget
 
 from app.gui.screens.evaluation.fit_notice import FitNotice
 from app.gui.screens.evaluation.publishing import offer_first_reference
@@ -183,6 +183,15 @@ def test_a_past_run_reopens_unchanged_and_is_marked_if_the_cases_have_changed(sc
     settle()
     assert main_table(screen).sheet() == before
     assert "records have changed" in text_of(screen)
+
+
+def test_a_past_runs_title_is_cut_between_words_whatever_they_are(screen):
+    runs, shown = named(screen, "Past runs"), QStyleOptionComboBox()
+    runs.setItemText(runs.currentIndex(), "12,345 " * 40)
+    runs.initStyleOption(shown)
+    *words, end = shown.currentText.split()
+    assert (set(words), end) == ({"12,345"}, "…")
+    assert runs.width() / 2 < runs.fontMetrics().horizontalAdvance(shown.currentText) < runs.width()
 
 
 def test_a_past_run_is_still_marked_if_a_new_one_cut_its_check_short(screen, clinic, monkeypatch):
