@@ -1,13 +1,27 @@
 """The way from screen to screen."""
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QButtonGroup, QFrame, QWidget
 
 from app.gui.navigation import Screen
-from app.gui.widgets.basics import Button, ElidedLabel, Label, Notice, column, panel, restyle, shortcut
-from app.gui.widgets.theme import icon
+from app.gui.widgets.basics import (
+    Button,
+    ElidedLabel,
+    Label,
+    Notice,
+    column,
+    panel,
+    restyle,
+    shortcut,
+    small_print,
+    tooltip,
+)
+from app.gui.widgets.theme import font, icon
 from app.text.synthetic import BADGE
 from db.clinic import Clinic
+
+_WIDE = 148
 
 
 class SideBar(QFrame):
@@ -33,7 +47,11 @@ class SideBar(QFrame):
         self._small_badge = Label("Synthetic", "small", "warn")
         self._small_badge.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._synthetic = clinic.synthetic
-        self._head = _pair(Label("RehabLens", "title", "accent"), ElidedLabel(clinic.name, "small", "muted"))
+        name = small_print(clinic.name)
+        name.setToolTip(tooltip(clinic.name))
+        name.setAlignment(Qt.AlignmentFlag.AlignTop)
+        name.setMaximumSize(_WIDE - 28, 5 * QFontMetrics(font(12)).lineSpacing())  # the buttons come first
+        self._head = _pair(Label("RehabLens", "title", "accent"), name)
         self._user = _pair(
             ElidedLabel(clinic.user.name, "strong"), Label(clinic.user.role.title(), "small", "muted")
         )
@@ -47,7 +65,7 @@ class SideBar(QFrame):
 
     def set_narrow(self, narrow: bool) -> None:
         """With icons only, to leave a small screen to the work."""
-        self.setFixedWidth(72 if narrow else 148)
+        self.setFixedWidth(72 if narrow else _WIDE)
         self._head.setHidden(narrow)
         self._user.setHidden(narrow)
         self._badge.setHidden(narrow or not self._synthetic)

@@ -21,11 +21,13 @@ from app.text.evaluation.terms import (
     outcome,
     record,
 )
+from app.text.instruments.names import reconstruction_note
 from app.text.table import COUNT, HUNDREDTHS, P_VALUE, Heading, Mark, ResultTable, Value
 from core.evaluation.groups import Grouping
 from core.evaluation.run import Run
 from core.evaluation.tables import FEWEST, GroupResult
 from core.evaluation.verdicts import clearly_better, more_informative, rival, skilled
+from core.prediction.methods.paper import CAP
 from core.stats.paired import PairedTests
 
 TOO_SMALL = Mark("Too small to say", "muted")
@@ -65,8 +67,11 @@ def results(run: Run, grouping: Grouping) -> ResultTable:
 def rates_and_ratios(run: Run, grouping: Grouping, methods: tuple[str, str]) -> ResultTable:
     """For the screen, which is wide enough for both."""
     title = "Error rates and likelihood ratios, with 95% intervals"
-    table = _side_by_side(run, grouping, methods, [*MEASURES, AUC], title, f"{RATIOS_NOTE} {AUC_NOTE}")
-    return _with_verdicts(table, run, grouping, *methods)
+    note = f"{RATIOS_NOTE} {AUC_NOTE}"
+    if CAP.name in methods and run.instrument.protocol.reconstruction:
+        note += f"\n*{reconstruction_note(run.instrument)}"
+    table = _side_by_side(run, grouping, methods, [*MEASURES, AUC], title, note, starred=True)
+    return _with_verdicts(table, run, grouping, *methods, starred=True)
 
 
 def rates(run: Run, grouping: Grouping, methods: tuple[str, str]) -> ResultTable:
@@ -93,15 +98,17 @@ def columns_of(run: Run, methods: Sequence[str], measures: Sequence[Heading]) ->
     return [(h, m) for h in measures for m in methods if h is not AUC or m in run.pooled.auc]
 
 
-def verdict(run: Run, row: GroupResult, first: str, second: str) -> tuple[Mark, ...]:
+def verdict(
+    run: Run, row: GroupResult, first: str, second: str, *, starred: bool = False
+) -> tuple[Mark, ...]:
     if row.too_small:
         return (TOO_SMALL,)
     better = more_informative(run, row, first, second)
     useless = [method for method in (first, second) if not row.confusion(method).informative]
     if len(useless) == 2:
         return (Mark("Both uninformative", "warn"),)
-    marks = [Mark(f"{label(run, better)} more informative")] if better else []
-    marks += [Mark(f"{label(run, method)} uninformative", "warn") for method in useless]
+    marks = [Mark(f"{label(run, better, starred=starred)} more informative")] if better else []
+    marks += [Mark(f"{label(run, method, starred=starred)} uninformative", "warn") for method in useless]
     return tuple(marks) or (
         Mark("Could be chance" if row.more_informative(first, second) else "Neither more informative"),
     )
@@ -185,11 +192,20 @@ def all_methods(run: Run) -> ResultTable:
 
 
 def _side_by_side(
-    run: Run, grouping: Grouping, methods: Sequence[str], measures: Sequence[Heading], title: str, note: str
+    run: Run,
+    grouping: Grouping,
+    methods: Sequence[str],
+    measures: Sequence[Heading],
+    title: str,
+    note: str,
+    *,
+    starred: bool = False,
 ) -> ResultTable:
     columns = columns_of(run, methods, measures)
     headings = [
-        replace(h, group=h.title, title=label(run, m), key=f"{m}_{h.key}") if len(methods) > 1 else h
+        replace(h, group=h.title, title=label(run, m, starred=starred), key=f"{m}_{h.key}")
+        if len(methods) > 1
+        else h
         for h, m in columns
     ]
     rows: list[list[Value]] = [
@@ -203,8 +219,10 @@ def _side_by_side(
     return ResultTable(title, [group_heading(grouping), CLIENTS, *headings], rows, note, total=True)
 
 
-def _with_verdicts(table: ResultTable, run: Run, grouping: Grouping, first: str, second: str) -> ResultTable:
-    marks = (verdict(run, row, first, second) for row in run.rows_by(grouping))
+def _with_verdicts(
+    table: ResultTable, run: Run, grouping: Grouping, first: str, second: str, *, starred: bool = False
+) -> ResultTable:
+    marks = (verdict(run, row, first, second, starred=starred) for row in run.rows_by(grouping))
     rows = [[*row, mark] for row, mark in zip(table.rows, marks, strict=True)]
     return replace(table, headings=[*table.headings, Heading("Verdict", "verdict")], rows=rows)
 

@@ -60,9 +60,9 @@ class OfInstrument(Protocol):
     def instrument(self) -> Instrument: ...
 
 
-def label(subject: OfInstrument, method: str) -> str:
+def label(subject: OfInstrument, method: str, *, starred: bool = False) -> str:
     """A method in a heading, a legend or a row."""
-    return rule_name(subject.instrument) if method == CAP.name else method_label(method)
+    return rule_name(subject.instrument, starred=starred) if method == CAP.name else method_label(method)
 
 
 def method_cell(subject: OfInstrument, method: str) -> Named:

@@ -9,9 +9,13 @@ from core.prediction.result import Basis
 _SHORT = 30
 
 
-def rule_name(instrument: Instrument) -> str:
-    """For a heading, a legend or a row: "CAP", or "ADL CAP (reconstruction)". Never change its case."""
-    return instrument.protocol.title
+def rule_name(instrument: Instrument, *, starred: bool = False) -> str:
+    """For a heading, a legend or a row: "CAP", or "ADL CAP (reconstruction)". Never change its case.
+
+    If `starred`, the second is "ADL CAP*", for a crowded table with `reconstruction_note` beneath it.
+    """
+    rule = instrument.protocol
+    return f"{rule.name}*" if starred and rule.reconstruction else rule.title
 
 
 def version_of(made: Instrument | CapResult | Basis) -> str:

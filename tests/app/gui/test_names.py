@@ -56,6 +56,8 @@ def wrong_in(text):
     text = re.sub(
         r"Their region.*?Ontario 1", "", " ".join(text.split())
     )  # the paper's own table is of the CAP
+    if "*The Sieve here is a reconstruction" in text:
+        text = text.replace("Sieve*", "")
     return {text[max(0, found.start() - 40) : found.end() + 40] for found in WRONG.finditer(text)}
 
 

@@ -4,7 +4,7 @@ import re
 from contextlib import closing
 
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QLabel, QTabBar
 from shiboken6 import delete
 
@@ -16,9 +16,10 @@ from app.gui.screens.evaluation.results import Results
 from app.gui.sidebar import SideBar
 from app.gui.widgets.basics import ElidedLabel
 from app.gui.widgets.result_table import ResultTableView
-from app.gui.widgets.tables import Table
+from app.gui.widgets.tables import PADDING, Table
 from app.gui.window import Window
 from app.text.clients.worklists import WORKLISTS
+from app.text.evaluation import pages
 from app.text.manual import MANUAL, PAGES
 from db.analysis.references import publish_default
 from db.caseload.worklists import Filter
@@ -106,6 +107,41 @@ def test_the_demo_opens_says_synthetic_and_fits_a_small_screen(desk):
     named(window, "Leave demo").click()
     settle()
     assert not isinstance(desk.window, Window)
+
+
+@pytest.mark.parametrize("name", ["Lakeshore Community Home Care", "Lakeshore " * 60, "L" * 200])
+def test_the_side_bar_wraps_the_clinics_name_and_keeps_its_buttons(open_window, make_clinic, name):
+    bar = open_window(make_clinic(name=name)).findChild(SideBar)
+    (label,) = (label for label in bar.findChildren(QLabel) if label.text() == name.strip())
+    if len(name) < 40:
+        needed = label.fontMetrics().boundingRect(label.rect(), Qt.TextFlag.TextWordWrap, name)
+        assert label.wordWrap()
+        assert label.rect().contains(needed)
+    assert name.strip() in label.toolTip()
+    assert bar.window().height() == 768
+    assert bar.rect().contains(bar.leave.geometry())
+
+
+def test_the_interrai_demos_tables_are_whole_on_a_laptop(open_window):
+    with closing(open_demo(instrument="interrai-hc")) as clinic:
+        window = open_window(clinic)
+        results = window.go_to(Screen.EVALUATION).findChild(Results)
+        settle()
+        for page in (pages.REGIONS, pages.GROUPS, pages.PAIRED):
+            results.show_page(page)
+            settle()
+            (table,) = (table for table in results.findChildren(Table) if table.isVisible())
+            assert table.horizontalHeader().length() <= table.viewport().width(), page.title
+            assert "reconstruction" in text_of(results)
+        window.resize(1366, 749)  # under a title bar, where the results need a scroll bar
+        voters = window.go_to(Screen.ASSESSMENT).view.neighbours
+        type_in("4333342211121501000111001000")
+        outcome = voters.fontMetrics().horizontalAdvance("✓ Discharged home")
+        assert voters.verticalScrollBar().isVisible()
+        assert voters.columnWidth(1) >= outcome + 2 * PADDING
+        assert voters.horizontalHeader().length() <= voters.viewport().width()
+        window.close()
+        settle()
 
 
 @pytest.mark.parametrize("synthetic", [True, False])

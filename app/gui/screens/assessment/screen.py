@@ -55,7 +55,7 @@ class AssessmentScreen(QWidget):
         self._results = Viewport()
         self._results.setMinimumWidth(286)
         self._results.installEventFilter(self)
-        share = 72 if self.form.sheet.long else 54
+        share = 71 if self.form.sheet.long else 54
         halves = row((self.form, share), (self._results, 100 - share), spacing=6)
         body = Viewport()  # in a small window it scrolls, and the heading stays in view
         self._layout = column(heading, self._problem, self._warning, self._past, (body, 1))

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QHelpEvent, QPainter, QPaintEven
 from PySide6.QtWidgets import QHeaderView, QToolTip
 
 from app.gui.widgets.basics import tooltip
-from app.gui.widgets.tables import Column, Table
+from app.gui.widgets.tables import PADDING, Column, Table
 from app.gui.widgets.theme import colors, font
 from app.text.instruments.names import positive_tone
 from app.text.outcomes import outcome_label
@@ -20,7 +20,7 @@ from core.instruments.item import SEPARATOR
 from core.prediction.result import LISTED, Neighbour, Result
 
 _RANK, _OUTCOME, _STRIP, _REGION = range(4)
-_PITCH, _INSET = 10, 8
+_PITCH = 10
 _Likeness = Literal["same", "alike", "differs"]
 KEY = "· the same   ▪ differs in degree   ■ present in one, absent in the other"
 BRIEF_KEY = "· same   ▪ differs in degree   ■ in one only"
@@ -92,7 +92,7 @@ class NeighbourTable(Table[Neighbour]):
 
     def _fit_columns(self) -> None:
         """Where there is little room, the outcome and the items have it first."""
-        strip = _PITCH * len(self._items) + _INSET
+        strip = _PITCH * len(self._items)
         left = self.viewport().width() - strip
         self.setColumnWidth(_STRIP, strip)
         self.setColumnWidth(_OUTCOME, max(120, min(152, left)))
@@ -111,7 +111,7 @@ class NeighbourTable(Table[Neighbour]):
         ]
 
     def _paint_strip(self, painter: QPainter, cell: QRect, neighbour: Neighbour) -> None:
-        left, middle, looks = cell.left() + _PITCH // 2, cell.center().y(), self._looks
+        left, middle, looks = cell.left() - PADDING + _PITCH // 2, cell.center().y(), self._looks
         for bit, likeness in self._likeness(neighbour):
             half, color = looks[likeness]
             painter.fillRect(left + bit * _PITCH - half, middle - half, 2 * half, 2 * half, color)
@@ -144,7 +144,7 @@ class _ItemHeader(QHeaderView):
         painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, colors().qt("border"))
         painter.setFont(font(9))
         painter.setPen(colors().qt("muted"))
-        painter.translate(rect.left() + _INSET, rect.bottom() - 3)
+        painter.translate(rect.left(), rect.bottom() - 3)
         painter.rotate(-90)
         top = _PITCH - 2 - painter.fontMetrics().ascent()
         for bit, item in enumerate(self._items):
@@ -154,7 +154,7 @@ class _ItemHeader(QHeaderView):
     def viewportEvent(self, event: QEvent) -> bool:
         if not isinstance(event, QHelpEvent):
             return super().viewportEvent(event)
-        bit = (event.x() - self.sectionViewportPosition(_STRIP) - _INSET) // _PITCH
+        bit = (event.x() - self.sectionViewportPosition(_STRIP)) // _PITCH
         text = f"{self._items[bit].id}  {self._items[bit].label}" if 0 <= bit < len(self._items) else ""
         QToolTip.showText(event.globalPos(), tooltip(text), self)
         return True
