@@ -81,7 +81,7 @@ def _given(decision: Decision) -> list[str]:
         return "; ".join(
             f"{action}: "
             + ", ".join(
-                f"{number_entry(cell)} if {state}" for cell, state in zip(row, decision.states, strict=True)
+                f"{number_entry(cell)} if “{state}”" for cell, state in zip(row, decision.states, strict=True)
             )
             for action, row in zip(decision.actions, matrix, strict=True)
         )
@@ -176,7 +176,7 @@ def _regrets(decision: Decision) -> ResultTable:
     ]
     columns = [
         "Action",
-        *(f"If {state}" for state in decision.states),
+        *(f"If “{state}”" for state in decision.states),
         "Expected regret",
         "Expected disutility",
     ]

@@ -9,7 +9,7 @@ from db.records.assessments import Record
 from db.records.referrals import Referral
 
 DISCIPLINES: dict[Discipline, str] = {
-    "undecided": "To be decided",
+    "undecided": "Discipline not chosen",
     "physiotherapy": "Physiotherapy",
     "occupational_therapy": "Occupational therapy",
     "speech_language": "Speech and language",

@@ -59,7 +59,7 @@ def method_facts(run: Run) -> Facts:
     facts = [
         (label(run, CAP.name), f"{_rule(run)} {reconstruction_note(run.instrument)}".strip()),
         ("KNN", f"The {settings.k:,} most similar past clients vote, with all who tie"),
-        *((label(run, m), method_summary(m).rstrip(".")) for m in settings.others),
+        *((label(run, m), method_summary(m)) for m in settings.others),
         ("Threshold", threshold_said(run)),
         ("Held out", _held_out(run)),
     ]

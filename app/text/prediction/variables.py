@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from app.text.instruments.items import answers_that_are
+from app.text.phrases import listed
 from core.columns import UNKNOWN
 from core.instruments.instrument import Instrument
 from core.numbers import plain
@@ -43,7 +44,7 @@ def at_levels(instrument: Instrument, variable: Variable, levels: Sequence[int])
         words = [" to ".join(level_label(instrument, variable, end) for end in (values[0], values[-1]))]
     else:
         words = [level_label(instrument, variable, level) for level in values or levels]
-    return f"{variable_label(instrument, variable)}: {' or '.join(words)}"
+    return f"{variable_label(instrument, variable)}: {listed(words, 'or')}"
 
 
 def trait(instrument: Instrument, found: Trait) -> str:

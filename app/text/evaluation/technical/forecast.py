@@ -29,7 +29,9 @@ def forecast_table(run: Run) -> ResultTable:
         "Of held-out clients who were reassessed and had a forecast. RMSE is the root mean square error, in"
         " points of the scale. The band's ends count as within it."
     )
-    return ResultTable("Forecast of the later score", headings, rows, note, total=True)
+    return ResultTable(
+        "Forecast of the later score", headings, rows, note, total=len(run.pooled.forecasts) == 1
+    )
 
 
 def forecast_said(run: Run) -> list[str]:
