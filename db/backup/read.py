@@ -27,6 +27,7 @@ from db.snapshots.catalogue import ZIP_DAMAGE
 from db.snapshots.writing import SEAL, SEAL_DIGEST, SEAL_PURPOSE
 
 _UNSEALED = "0001"  # the revision of format 1, whose backups had no seal
+_PIECE = 2**20  # bytes
 
 
 class BackupLoginError(UserError):
@@ -104,10 +105,12 @@ def _extract(archive: zipfile.ZipFile, scratch: Path) -> bytes:
     with file_errors(scratch), archive.open(DATABASE) as packed:
         (scratch / DATABASE).touch(mode=0o600)
         with (scratch / DATABASE).open("wb") as copy, ThreadPoolExecutor(1) as meanwhile:
-            while piece := packed.read(2**21):
-                digested = meanwhile.submit(digest.update, piece)
-                copy.write(piece)
-                digested.result()
+            piece = packed.read(_PIECE)
+            while piece:
+                written = meanwhile.submit(copy.write, piece)
+                digest.update(piece)
+                piece = packed.read(_PIECE)
+                written.result()
     return digest.digest()
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain, islice
+from threading import Lock
 from typing import Any
 
 import msgspec
@@ -34,6 +35,8 @@ from core.progress import Progress, quiet
 BATCH = 5_000
 Rows = Sequence[Sequence[Any]]
 ROWID: ColumnElement[int] = literal_column("rowid")  # SQLite's own numbering, in order of arrival
+# The driver lets go of the interpreter at every row, so two threads fetch sooner in turn than at once.
+_FETCHING = Lock()
 
 
 def insert_rows(
@@ -70,7 +73,7 @@ def all_rows(
     *where: ColumnElement[bool],
     order: Column[Any] | None = None,
 ) -> list[Sequence[Any]]:
-    with connection.execute(select(*map(_plain, columns)).where(*where).order_by(order)) as result:
+    with connection.execute(select(*map(_plain, columns)).where(*where).order_by(order)) as result, _FETCHING:
         return list(chain.from_iterable(iter(lambda: result.cursor.fetchmany(BATCH), [])))
 
 

@@ -64,12 +64,12 @@ class Rehearsal:
         with ThreadPoolExecutor(1) as writer:
             written = writer.submit(write_what_is_known)
             yield
+            now: set[Any] = set(all_rows(stage, duplicates.c))
+            added = {caseload: all_rows(stage, caseload.c), duplicates: sorted(now - repeats)}
+            added |= {table: all_rows(stage, table.c, count < ROWID) for table, count in known.items()}
         written.result()
-        now: set[Any] = set(all_rows(stage, duplicates.c))
         ended = [record for record, _ in repeats - now]
         target.execute(delete(duplicates).where(among(target, duplicates.c.record, ended)))
-        added = {caseload: all_rows(stage, caseload.c), duplicates: sorted(now - repeats)}
-        added |= {table: all_rows(stage, table.c, count < ROWID) for table, count in known.items()}
         for table, rows in added.items():
             insert_rows(target, table, table.c.keys(), rows)
 
