@@ -1,14 +1,13 @@
 """The day on which an extract ends. Nothing is known of its clients after that."""
 
 from collections import Counter
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 import numpy as np
 
 from core.columns import UNKNOWN, Bools, Dates, Texts
 from core.records.cohort import Cohort
-from core.records.episodes import latest
 from core.records.matching.spelling import as_regions
 
 _FEWEST = 8  # dates, below which none can be told to be stray
@@ -16,6 +15,17 @@ _STRAY_SHARE = 0.01
 _SHORTEST_GAP = 14  # days
 _SEAM = 31  # days that may lie between one extract's last date and the next one's first
 _PACE = 180  # days over which an extract's pace is measured
+
+
+@dataclass(frozen=True, eq=False)
+class Lately:
+    """As much of a clinic as `carried_on` reads. Records dated before `pace_from` make no difference."""
+
+    until: Dates  # these three are for each client
+    last_record: Dates
+    region: Texts  # where they are now
+    assessed_on: Dates  # and these two for each assessment
+    assessed_in: Texts
 
 
 def with_ends(cohort: Cohort, stated: Dates) -> Cohort:
@@ -46,26 +56,24 @@ def pace_from(extract: Cohort) -> date | None:
     return first and first - timedelta(_PACE)
 
 
-def carried_on(held: Cohort, regions: Texts, in_extract: Bools, extract: Cohort) -> Bools:
-    """Those of a clinic's clients, now in these `regions`, whom an extract covers without a row for them.
+def carried_on(held: Lately, in_extract: Bools, extract: Cohort) -> Bools:
+    """Those of a clinic's clients whom an extract covers without a row for them.
 
     An extract of only what is new, such as last month's, is silent on most clients. It covers them if it
     begins where their records end, holds others of their extract, and keeps up half the pace in their region.
     """
-    days, table = _days(extract), held.assessments
-    if held.until is None or extract.until is None or (first := first_day(days)) is None:
-        return np.zeros(len(held.clients), bool)
+    if extract.until is None or (first := first_day(_days(extract))) is None:
+        return np.zeros(len(in_extract), bool)
     start, end = np.datetime64(first), np.fmax.reduce(extract.until)
-    last = latest(len(held.clients), np.concatenate([table.client, held.discharges.client]), _days(held))
-    silent = ~in_extract & ~(last >= start) & (held.until < end) & (held.until + _SEAM >= start)
+    silent = ~in_extract & ~(held.last_record >= start) & (held.until < end) & (held.until + _SEAM >= start)
     silent &= np.isin(held.until, held.until[in_extract])
 
-    known = set(regions)
+    known, day = set(held.region), held.assessed_on
     fresh = Counter(as_regions(extract.assessments.region, known).tolist())
-    lately = Counter(as_regions(table.region[(table.date < start) & (table.date >= start - _PACE)], known))
+    lately = Counter(as_regions(held.assessed_in[(day < start) & (day >= start - _PACE)], known))
     span = (end - start).astype(int) + 1
     kept_up = [region for region, count in fresh.items() if 2 * count / span >= lately[region] / _PACE]
-    return np.asarray(silent & np.isin(as_regions(regions, known), kept_up))
+    return np.asarray(silent & np.isin(as_regions(held.region, known), kept_up))
 
 
 def gap_before(extract: Cohort, ends: Dates) -> int:

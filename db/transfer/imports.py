@@ -24,6 +24,7 @@ from db.clinic import Change, Clinic
 from db.engine.arrays import Uuids, add_records
 from db.erased import without_erased
 from db.formats.imports import CHOICES, DETAILED, SUMMARY, pack_hashes
+from db.instruments import check_in_force
 from db.records.provenance import Cause
 from db.settings import read_setting, write_setting
 from db.transfer.coverage import Coverage, coverage
@@ -100,12 +101,13 @@ def _plan(
     held: ExistingRecords,
     found: Comparison | None = None,
 ) -> ImportPlan:
+    check_in_force(clinic, connection)
     cohort, erased = without_erased(connection, with_lasting_ids(cohort))
     if found is None or erased:
         found = compare(cohort, held)
     if found.conflicts:
         raise UserError(f"Nothing was imported. {CONFLICTS[found.conflicts[0]][1]}")
-    covered = coverage(clinic, connection, found, held)
+    covered = coverage(connection, found, held)
     counts = replace(
         found.counts, erased=erased, followed=covered.extended, gap=covered.gap, outlasting=covered.outlasting
     )

@@ -2,13 +2,12 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, fields
-from datetime import date
 from typing import Any
 from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Select, Table, select, true
+from sqlalchemy import Connection, Table, select
 
 from core.columns import UNKNOWN, Arrays, Bits, Bools, Columns, Dates, Ints, Texts
 from core.instruments.answers import derive
@@ -25,7 +24,6 @@ from db.records.course.extracts import extract_ends
 from db.records.course.given_outcomes import fill_in
 from db.records.mergers import Only, People, people
 
-CLIENT_COLUMNS = ("id", "client", "region", *(field.name for field in fields(Clients)))
 _TEXTS = ("client_id", "name", "note")
 
 
@@ -65,20 +63,47 @@ def uuid_at(uuids: Uuids, row: int) -> UUID:
     return UUID(bytes=uuids[row : row + 1].tobytes())  # a plain index would drop trailing zero bytes
 
 
+class Roster:
+    """The persons behind the live versions of clients, which have these `ids` and `entries`."""
+
+    def __init__(self, whose: People, ids: Uuids, entries: Uuids) -> None:
+        self._whose, self._entries = whose, entries
+        # A merge can leave a client with two versions until someone chooses. Take the same one everywhere.
+        order = np.argsort(ids, kind="stable")
+        order = order[(_survivors(whose, entries) == entries)[order]]
+        self.uuids, first = np.unique(entries[order], return_index=True)
+        self.versions = order[first]
+
+    def owned(self, rows: Arrays) -> dict[str, NDArray[Any]]:
+        """Those that are theirs, with each `client` as a place among them."""
+        place = find(keys_of(_survivors(self._whose, rows["client"])), keys_of(self.uuids))
+        rows, known = {**rows, "client": place}, place != UNKNOWN
+        return rows if known.all() else {name: column[known] for name, column in rows.items()}
+
+    def until(self, connection: Connection, signed: Arrays) -> Dates:
+        """The day on which each one's records end. `signed` is from `load_signed`."""
+        ends = self.owned(
+            {"client": self._entries, "until": extract_ends(connection, keys_of(self._entries))}
+        )
+        until = latest(len(self.uuids), ends["client"], ends["until"])
+        # Records made here are complete up to today. To amend an imported one is not to assess its client.
+        until[self.among(signed["client"][signed["signed"]])] = np.datetime64("NaT")
+        return until
+
+    def among(self, entries: Uuids) -> Bools:
+        return np.isin(self.uuids, _survivors(self._whose, entries))
+
+
 def load_history(
     clinic: Clinic,
     connection: Connection,
     *,
     only: Only = None,
-    since: date | None = None,
-    details: Arrays | None = None,
     texts: bool = True,
     progress: Progress = quiet,
 ) -> History:
     """The live records of all clients, or of `only` these. The caller's connection has checked the role.
 
-    `since` leaves out earlier and undated records, so no outcome or episode can then be derived.
-    `details` are the `CLIENT_COLUMNS` of the live clients, if the caller has just loaded them.
     Without `texts`, ids, names and notes are left blank. They take the most memory, and decide nothing.
     """
     whose = people(connection, only)
@@ -89,25 +114,19 @@ def load_history(
         names = dict.fromkeys(["id", "client", *more, *(field.name for field in fields(kind))])
         blank = [] if texts else [name for name in names if name in _TEXTS]
         query = select(*(table.c[name] for name in names if name not in (*schema.DERIVED, *blank)))
-        query = query.where(schema.live(table))
-        query = query.where(whose.own(table), table.c.date >= since if since and "date" in names else true())
+        query = query.where(schema.live(table), whose.own(table))
         rows = load_columns(connection, query, part(progress, start, end), table if only is None else None)
         return rows | dict.fromkeys(blank, np.broadcast_to(np.array("", object), len(rows["id"])))
 
     check_in_force(clinic, connection)
-    details = dict(details or load(schema.clients, Clients, 0, 0.35, "region"))
-    # A merge can leave a client with two versions until someone chooses. Take the same one everywhere.
-    order, entries = np.argsort(details.pop("id"), kind="stable"), details.pop("client")
-    order = order[(_survivors(whose, entries) == entries)[order]]
-    uuids, first = np.unique(entries[order], return_index=True)
-    regions, details["sex"] = details.pop("region")[order[first]], as_sexes(details["sex"])
-    clients = Clients(**details).take(order[first])
-    del details, order, first
+    details = load(schema.clients, Clients, 0, 0.35, "region")
+    roster = Roster(whose, details.pop("id"), details.pop("client"))
+    regions, details["sex"] = details.pop("region")[roster.versions], as_sexes(details["sex"])
+    clients = Clients(**details).take(roster.versions)
+    del details
 
     def owned(rows: dict[str, NDArray[Any]]) -> tuple[Uuids, dict[str, NDArray[Any]]]:
-        rows["client"] = find(keys_of(_survivors(whose, rows["client"])), keys_of(uuids))
-        known = rows["client"] != UNKNOWN
-        rows = rows if known.all() else {name: column[known] for name, column in rows.items()}
+        rows |= roster.owned(rows)  # in place, which frees the clients' UUIDs
         return rows.pop("id"), rows
 
     def completed(rows: dict[str, NDArray[Any]]) -> tuple[Uuids, Assessments]:
@@ -119,26 +138,21 @@ def load_history(
         discharge_ids, discharges = owned(load(schema.discharges, Discharges, 0.95, 1))
         assessment_ids, table = completing.result()
     table.region[:] = as_regions(table.region)  # workstations may each have had their own
-    _, ends = owned({"id": entries, "client": entries, "until": extract_ends(connection, keys_of(entries))})
-    until = latest(len(uuids), ends["client"], ends["until"])
     fill_in(table.outcome, table.client, table.date, owned(load(schema.given_outcomes, _Given, 1, 1))[1])
-    signed = load_columns(connection, _signed(whose))
+    signed = load_signed(connection, whose)
     rows = find(keys_of(signed["id"]), keys_of(assessment_ids)) if len(signed["id"]) else np.zeros(0, int)
     table.assessor[rows[rows != UNKNOWN]] = signed["assessor"][rows != UNKNOWN]
-    # Records made here are complete up to today. To amend an imported one is not to assess its client.
-    until[np.isin(uuids, _survivors(whose, signed["client"][signed["signed"]]))] = np.datetime64("NaT")
     wishes = load_columns(connection, select(schema.opt_outs.c.client).where(schema.live(schema.opt_outs)))
-    opted_out = np.isin(uuids, _survivors(whose, wishes["client"]))
     cohort = Cohort(
         clinic.instrument,
         clients,
         table,
         Discharges(**discharges),
         clinic.synthetic,
-        until=until,
-        opted_out=opted_out,
+        until=roster.until(connection, signed),
+        opted_out=roster.among(wishes["client"]),
     )
-    return History(cohort, uuids, assessment_ids, discharge_ids, regions)
+    return History(cohort, roster.uuids, assessment_ids, discharge_ids, regions)
 
 
 def _survivors(whose: People, entries: Uuids) -> Uuids:
@@ -152,7 +166,7 @@ def _survivors(whose: People, entries: Uuids) -> Uuids:
     return np.where(place == UNKNOWN, entries, survivors[place])
 
 
-def _signed(whose: People) -> Select[Any]:
+def load_signed(connection: Connection, whose: People) -> Arrays:
     """Who signed each assessment, and whether it stands and was first made here."""
     made, ended = schema.assessments.c, schema.retirements.c
     earlier = schema.signatures.alias().c.assessment
@@ -169,4 +183,5 @@ def _signed(whose: People) -> Select[Any]:
         .join(schema.users)
     )
     # Said again, so that the search starts from the signatures, which are few beside the imported records.
-    return query.where(whose.own(schema.assessments), made.id.in_(select(schema.signatures.c.assessment)))
+    query = query.where(whose.own(schema.assessments), made.id.in_(select(schema.signatures.c.assessment)))
+    return load_columns(connection, query)

@@ -3,7 +3,8 @@ from datetime import date
 import numpy as np
 import pytest
 
-from core.records.extracts import carried_on, first_day, last_day
+from core.records.episodes import latest
+from core.records.extracts import Lately, carried_on, first_day, last_day
 from core.records.synthetic.simulation import simulate
 from tests.histories import between
 
@@ -35,10 +36,13 @@ def test_an_extract_of_what_is_new_covers_those_it_is_silent_on():
     held, month = between(whole, None, date(2025, 6, 30)), between(whole, date(2025, 7, 1), date(2025, 7, 31))
     regions = np.full(len(held.clients), "", object)
     regions[held.assessments.client] = held.assessments.region
+    visits, left = held.assessments, held.discharges
+    last = np.fmax(*(latest(len(regions), table.client, table.date) for table in (visits, left)))
+    lately = Lately(held.until, last, regions, visits.date, visits.region)
 
     def covered(extract):
         named = np.isin(held.clients.client_id, extract.clients.client_id)
-        return carried_on(held, regions, named, extract)[~named]
+        return carried_on(lately, named, extract)[~named]
 
     assert covered(month).mean() > 0.9
     assert not covered(between(whole, date(2025, 10, 1), date(2025, 10, 31))).any()  # after a gap

@@ -36,7 +36,7 @@ from tests.clinics import SUPERVISOR
 from tests.cohorts import answers, cohort_of
 from tests.evaluations import add_history, sample_cohort
 from tests.records import live_rows
-from tests.visits import complete_draft, new_client, sign_draft, visit
+from tests.visits import complete_draft, new_client, search_clients, sign_draft, visit
 
 P6 = 'present = ["2"]', 'present = ["1", "2"]'
 H3 = '[[items]]\nid = "h3"'
@@ -105,6 +105,12 @@ def test_a_window_on_the_old_version_keeps_its_draft_but_signs_nothing(clinic, c
     with pytest.raises(ChangedElsewhereError, match="version 2"):
         sign_draft(clinician, draft)
     assert sign_draft(refreshed(clinician), draft).result.cap.fires
+
+
+def test_a_window_on_the_old_version_imports_nothing(clinic):
+    search_clients(corrected(clinic, *P6), "")  # so that no list is left to bring up to date
+    with pytest.raises(ChangedElsewhereError, match="version 2"):
+        import_cohort(clinic, cohort_of([(0, 0, answers(), None)]), "newcomer.csv")
 
 
 def test_a_reference_reads_answers_as_it_did_until_another_is_published(clinic):

@@ -15,6 +15,7 @@ from db.analysis.references import current_reference, publish_default
 from db.backup.write import back_up
 from db.records.assessments import amendment_of, strike_out
 from db.records.clients import edit_client
+from db.records.corrections import merge_clients
 from db.records.course.given_outcomes import give_outcome
 from db.records.course.history import load_history
 from db.records.discharges import record_discharge, strike_out_discharge
@@ -23,7 +24,7 @@ from db.transfer.imports import import_cohort
 from db.transfer.merge.merging import merge
 from db.transfer.withdrawals import past_imports, withdraw_import
 from tests.clinics import SUPERVISOR
-from tests.cohorts import answers, cohort_of
+from tests.cohorts import DAY_ZERO, answers, cohort_of
 from tests.visits import days_ago, new_client, search_clients, sign_draft, visit, without_window
 
 TODAY = date.today()
@@ -73,6 +74,19 @@ def test_each_clients_records_end_with_the_last_extract_that_held_them(clinic, m
     assert ends(other) == ends(clinic)
     withdraw_import(clinic, past_imports(clinic)[0])
     assert ends(clinic)["C0"] == early
+
+
+def test_an_extract_covers_the_silent_unless_the_clinic_knows_more_of_them(clinic):
+    early, later, late = ((DAY_ZERO + days).item() for days in (10, 25, 30))
+    import_cohort(clinic, cohort_of([(n, 0, answers(), None) for n in range(7)]).ending(early), "all.csv")
+    client = [timeline(clinic, f"C{n}").client for n in range(7)]
+    for n in (2, 3, 6):
+        record_discharge(clinic, client[n].id, later, "home")
+    strike_out_discharge(clinic, timeline(clinic, "C3").discharges[0], "In error")
+    visit(clinic, client[4], 5)
+    merge_clients(clinic, client[5], client[6])
+    import_cohort(clinic, cohort_of([(0, 20, answers(), None)]).ending(late), "next.csv")
+    assert ends(clinic) == {"C0": late, "C1": late, "C2": early, "C3": late, "C4": TODAY, "C5": early}
 
 
 def test_the_window_refuses_what_cannot_be(clinic):
