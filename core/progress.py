@@ -1,5 +1,6 @@
 from collections.abc import Callable, Iterator
 from functools import partial
+from threading import Lock
 
 # Long work calls this with the share done, 0 to 1. The callback may raise CancelledError.
 Progress = Callable[[float], None]
@@ -23,10 +24,11 @@ def steps(progress: Progress, count: int) -> Iterator[Progress]:
 
 def side_by_side(progress: Progress, count: int) -> list[Progress]:
     """A callback for each of `count` equal pieces of work that run at once."""
-    done = [0.0] * count
+    done, turn = [0.0] * count, Lock()
 
     def report(number: int, share: float) -> None:
-        done[number] = share
-        progress(sum(done) / count)
+        with turn:  # or an older total could arrive last
+            done[number] = share
+            progress(sum(done) / count)
 
     return [partial(report, number) for number in range(count)]
