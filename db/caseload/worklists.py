@@ -20,10 +20,9 @@ from db.access.late_events import log_now_or_later
 from db.caseload.summary import reading_caseload
 from db.clinic import Clinic, Role
 from db.formats.details import Detail
-from db.parking import parked, waiting
 from db.records.assignments import Colleague, read_colleagues
 from db.records.drafts import Draft, read_drafts
-from db.schema import caseload, drafts, users
+from db.schema import caseload, users
 from db.settings import read_setting, write_setting
 
 PAGE = 200
@@ -235,9 +234,7 @@ def _query(selection: Due | Search, within: Filter, order: Order) -> Select[Any]
 
 def _count(clinic: Clinic, connection: Connection, selection: Selection, within: Filter) -> int:
     if isinstance(selection, OwnDrafts):
-        stored = set(connection.scalars(select(drafts.c.id).filter_by(user=clinic.user.id)))
-        saves = waiting(connection, parked(clinic.engine)).values()
-        return len(stored | {save.id for save in saves if save.user == clinic.user.id})
+        return len(read_drafts(clinic, connection))
     query = select(func.count()).select_from(caseload).where(_condition(selection, within))
     return connection.execute(query).scalar_one()
 
