@@ -68,8 +68,10 @@ def plain(value: Real) -> str:
 def decimal(value: Real | None, places: int = 2) -> str:
     if value is None:
         return UNDEFINED
-    text = "∞" if math.isinf(value) else f"{_rounded(abs(float(value)), places):,.{places}f}"
-    return f"−{text}" if value < 0 else text
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    size = _rounded(abs(float(value)), places)
+    return f"{'−' if value < 0 < size else ''}{size:,.{places}f}"
 
 
 def percent(value: Real | None, places: int = 1) -> str:

@@ -28,5 +28,10 @@ def test_only_zero_reads_as_zero_and_undefined_never_does():
     assert [percent(v, 0) for v in (0, 0.001, 0.999, 1, None)] == ["0%", "<1%", ">99%", "100%", "not defined"]
 
 
+def test_zero_has_no_sign():
+    shown = [decimal(value) for value in (-0.004, -0.005, -0.0, -float("inf"))]
+    assert shown == ["0.00", "−0.01", "0.00", "−∞"]
+
+
 def test_an_exact_half_rounds_up():
     assert (percent(Fraction(8765, 10_000)), percent(1 / 16), decimal(-0.125)) == ("87.7%", "6.3%", "−0.13")
