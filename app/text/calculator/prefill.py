@@ -59,7 +59,7 @@ def _referral(estimate: ClientEstimate) -> Scenario[Inputs]:
     share, votes = Fraction(estimate.positive, estimate.voters), f"{estimate.positive} of {estimate.voters}"
     costs = rounded_costs(estimate.threshold, share)
     losses = [(0, number_entry(costs.false_positive)), (number_entry(costs.false_negative), 0)]
-    inputs = matrix(votes, ("Meets the outcome", "Does not"), "Refer", "Do not refer", Clinic=losses)
+    inputs = matrix(votes, ("Outcome met", "Not met"), "Refer", "Do not refer", Clinic=losses)
     source = f"an assessment: {votes} similar clients met the outcome"
     limits = proportion(estimate.positive, estimate.voters)
     if limits.low is not None and limits.high is not None:

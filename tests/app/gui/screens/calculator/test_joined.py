@@ -43,7 +43,7 @@ def test_a_clients_estimate_is_never_multiplied(make_user, published):
     user.screen.receive(ClientEstimate(14, 34, published.reference.threshold))
     assert user.field("State 1 probability").text() == "14 of 34"
     assert "= 41.2%" in text_of(user.screen)
-    assert "With “Meets the outcome” at 41.2%, the best action is “Refer”" in user.text
+    assert "With “Outcome met” at 41.2%, the best action is “Refer”" in user.text
     assert "Test first?" not in user.text
     odds_against = 1 / published.reference.threshold - 1
     assert user.field("Action 2, state 1 disutility").text() == f"{float(odds_against):.1f}".removesuffix(
