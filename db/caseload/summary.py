@@ -143,13 +143,16 @@ def _course_of_care(cohort: Cohort) -> dict[str, NDArray[Any]]:
     )
     for client, found in contradictions(cohort).items():
         flawed[client] = found[0].day
+    assessed = latest(len(clients), table.client[table.assessed], table.date[table.assessed])
+    best_now = cohort.instrument.at_best(table.score) & (table.date == assessed[table.client])
     return {
         "client_id": clients.client_id,
         "name": clients.name,
         "birth_date": clients.birth_date,
         "search": np.array(list(map(search_key, clients.name, clients.client_id)), object),
         "status": standings(cohort).status,
-        "assessed": latest(len(clients), table.client[table.assessed], table.date[table.assessed]),
+        "assessed": assessed,
+        "at_best": np.bincount(table.client[best_now], minlength=len(clients)) > 0,
         "awaiting": awaiting,
         "flawed": flawed,
     }

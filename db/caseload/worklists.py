@@ -60,6 +60,7 @@ class CaseloadRow:
     status: int = Status.ACTIVE
     clinician: str | None = None  # their name
     assessed: date | None = None
+    at_best: bool = False
     awaiting: date | None = None
     flawed: date | None = None
     estimate: float | None = None

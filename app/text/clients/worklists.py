@@ -11,6 +11,7 @@ from datetime import date, timedelta
 from app.text.clients.referrals import DISCIPLINES, URGENCY_LABELS
 from app.text.instruments.items import progress
 from app.text.outcomes import STATUSES
+from app.text.prediction.result import RECOVERED
 from app.text.table import Tone
 from core.dates import local_time
 from core.instruments.instrument import Instrument
@@ -77,6 +78,12 @@ def _days_since(day: date | None, now: Calendar) -> str:
     return f"{(now.today - day).days:,}" if day else ""
 
 
+def _estimate(row: CaseloadRow, now: Calendar) -> str:
+    if row.estimate is None:
+        return "–"
+    return RECOVERED.words if row.at_best and now.instrument.outcome.follow_up else percent(row.estimate, 0)
+
+
 def _window_end(now: Calendar) -> int:
     window = now.instrument.outcome.follow_up
     return window.latest if window else 0
@@ -104,12 +111,7 @@ STATUS = ListColumn(
 REGION = ListColumn("Region", lambda e, _: e.region, _by("region"))
 CLINICIAN = ListColumn("Clinician", lambda e, _: e.clinician or "", _by("clinician"))
 ASSESSED = ListColumn("Last assessed", lambda e, _: _day(e.assessed), _by("assessed"))
-ESTIMATE = ListColumn(
-    "Estimate",
-    lambda e, _: "–" if e.estimate is None else percent(e.estimate, 0),
-    _by("estimate", descending=True),
-    number=True,
-)
+ESTIMATE = ListColumn("Estimate", _estimate, _by("estimate", descending=True), number=True)
 URGENCY = ListColumn(
     "Urgency",
     lambda e, _: URGENCY_LABELS[URGENCIES[e.urgency or 0]],

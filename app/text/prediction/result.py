@@ -35,7 +35,7 @@ class Verdict(NamedTuple):
 
 
 NO_ESTIMATE = Verdict("○", "No estimate", "muted")
-_RECOVERED = Verdict("●", "Nothing to regain", "good")
+RECOVERED = Verdict("●", "Nothing to regain", "good")
 
 
 def verdict(instrument: Instrument, result: Result) -> Verdict:
@@ -49,7 +49,7 @@ def verdict(instrument: Instrument, result: Result) -> Verdict:
         level = similar.share == similar.basis.threshold
         return Verdict("▲", "At the threshold" if level else "Above the threshold", "accent")
     if nothing_to_regain(instrument, result):
-        return _RECOVERED
+        return RECOVERED
     return Verdict("▽", "Below the threshold", "text")
 
 
@@ -58,7 +58,7 @@ def estimate_cell(instrument: Instrument, result: Result) -> str:
         return "–"
     found = verdict(instrument, result)
     if nothing_to_regain(instrument, result):  # a bare figure would be read as a chance of improving
-        return f"{found.mark} {_RECOVERED.words}" if result.similar.call else _RECOVERED.words
+        return f"{found.mark} {RECOVERED.words}" if result.similar.call else RECOVERED.words
     return f"{found.mark} {percent(result.similar.share, 0)}"
 
 

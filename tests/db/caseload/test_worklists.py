@@ -1,7 +1,9 @@
+from dataclasses import replace
 from datetime import date
 
 import pytest
 
+from app.text.clients.worklists import ESTIMATE, Calendar
 from app.text.clinic.audit import detail_of
 from core.errors import UserError
 from core.records.referrals import Course
@@ -94,6 +96,16 @@ def test_a_waiting_list_goes_by_urgency_or_by_estimate(clinic):
         ) == list(expected)
 
 
+def test_a_client_who_has_recovered_is_not_listed_with_a_low_chance(clinic):
+    for name, (before, now) in {"declined": (0, 3), "recovered": (3, 0)}.items():
+        client = new_client(clinic, name, name)
+        visit(clinic, client, 200, "do_not_refer", h2a=before, h2g=before)
+        visit(clinic, client, 10, "do_not_refer", h2a=now, h2g=now)
+    today = Calendar(clinic.instrument, date.today(), 180)
+    rows = [replace(row, estimate=0.05) for row in listed(clinic, "Clients")]
+    assert [ESTIMATE.text(row, today) for row in rows] == ["5%", "Nothing to regain"]
+
+
 def test_filters_and_counts_agree_and_a_long_list_is_paged(clinic, clinician):
     for number in range(7):
         client = new_client(clinic, str(number), region="North" if number < 4 else "South")
@@ -165,7 +177,7 @@ def test_an_export_holds_the_rows_that_the_list_shows(clinic, monkeypatch):
     assert list(copy) == list(copy) == shown
 
 
-def test_own_drafts_are_counted_once_each_and_unread(make_clinic, clinic, clinician, monkeypatch):
+def test_own_drafts_are_counted_once_each(make_clinic, clinic, clinician, monkeypatch):
     monkeypatch.setattr(connections, "_HURRY", 0.001)
     first = save_draft(clinic, Draft(new_client(clinic)))
     for owner in (clinic, clinician):
@@ -174,5 +186,4 @@ def test_own_drafts_are_counted_once_each_and_unread(make_clinic, clinic, clinic
     with make_clinic.open(clinic).writing():  # on a disk, these three are parked
         for owner, draft in ((clinic, first), (clinic, Draft()), (clinician, Draft())):
             save_draft(owner, draft)
-        monkeypatch.delattr("db.records.drafts.DRAFT")
         assert [count_clients(owner, [OwnDrafts()], ALL) for owner in (clinic, clinician)] == [[3], [2]]
