@@ -1,7 +1,7 @@
 import io
 import json
 import sys
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta
 
 import pytest
 from msgspec.structs import replace
@@ -117,6 +117,6 @@ def test_a_clinician_cannot_erase(cli, make_clinic, clinic, clinician):
 
 def test_a_daily_backup_goes_when_its_last_tier_lets_go_of_it():
     """Seven days, five weeks, twelve months and three years are kept."""
-    days = [datetime(2025, 12, 31, 12, tzinfo=UTC) - timedelta(n) for n in (0, 1, 3, 31)]
+    days = [(datetime(2025, 12, 31, 12) - timedelta(n)).astimezone() for n in (0, 1, 3, 31)]
     ends = _prunings(days, now=days[0])
     assert [str(ends[day]) for day in days] == ["2028-01-01", "2026-01-06", "2026-01-26", "2026-11-01"]
