@@ -1,5 +1,6 @@
 """The `rehablens` command."""
 
+import atexit
 import errno
 import gc
 import io
@@ -53,6 +54,7 @@ def _run(argv: Sequence[str]) -> int:
         from app.gui.launch import open_window  # Qt is loaded only for the window
 
         return open_window(demo=args.demo, location=args.clinic, instrument=args.demo_instrument)
+    atexit.register(gc.freeze)  # or Python spends up to 0.2 s on its way out in looking for cycles
     args.run(args)
     return 0
 

@@ -1,7 +1,5 @@
 """Signing in from the command line. A password is typed or comes from the environment, never an option."""
 
-import atexit
-import gc
 import os
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
@@ -44,7 +42,6 @@ def add_clinic_options(parser: ArgumentParser) -> None:
 @contextmanager
 def signed_in(args: Namespace, login: Login | None = None) -> Iterator[Clinic]:
     """The day's first command ends with the daily backup, since the window may never be opened."""
-    atexit.register(gc.freeze)  # or Python spends 0.2 s on its way out in looking for cycles
     opened = with_server_password(login or login_from(args), partial(open_clinic, location_from(args)))
     with closing(opened) as clinic:
         yield clinic
