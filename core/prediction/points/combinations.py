@@ -34,37 +34,46 @@ class Step(NamedTuple):
     tree: Tree
     adds: Reals  # the log odds, for the cases of each node
     sizes: list[int]  # of each node
-    log_odds: Reals  # of each case, after it
 
 
-Boosted = list[Step]
+class Boosted(NamedTuple):
+    steps: list[Step]
+    log_odds: Reals  # of each case, after them all
 
 
 def boost(levels: Levels, outcome: Reals, log_odds: Reals, order: list[int], progress: Progress) -> Boosted:
     """Where there are too many splits to pair, the variables that come first in `order` keep theirs."""
-    random, trees = np.random.default_rng(0), Boosted()
+    steps = []
+    for tree in _trial(levels, outcome, log_odds, order, progress):
+        leaves = tree.leaves.astype(np.intp)
+        adds = _RATE * corrections(leaves, *_errors(outcome, log_odds))
+        log_odds = log_odds + adds.astype(np.float32).take(leaves)
+        steps.append(Step(tree, adds, sizes(leaves)))
+    return Boosted(steps, log_odds)
+
+
+def _trial(
+    levels: Levels, outcome: Reals, log_odds: Reals, order: list[int], progress: Progress
+) -> list[Tree]:
+    """The trees that help with cases held out. They then take their final points from all the cases."""
+    random, trees = np.random.default_rng(0), list[Tree]()
     held = random.random(len(outcome)) < _HELD_OUT
     residual, weight = _errors(outcome, log_odds)
     pairs = _Pairs(levels, np.flatnonzero(~held), order, weight)
     if not (roots := pairs.roots(residual, beyond_luck=True)):
         return trees
-    # The trial never learns from those held out. Its trees take their final points from all the cases.
-    trial, final = log_odds.copy(), log_odds
-    judges = np.flatnonzero(held)
+    trial, judges, learners = log_odds.copy(), np.flatnonzero(held), (~held).astype(np.float32)
     misfits = [misfit(trial[judges], outcome[judges])]
     for done in range(_MOST_TREES):
         progress(done / _MOST_TREES)
-        residual, weight = (each * ~held for each in _errors(outcome, trial))
+        residual, weight = (each * learners for each in _errors(outcome, trial))
         if done and not done % _ROUND:
             roots = pairs.roots(residual)
         root, terms = roots[done % _ROUND % len(roots)], np.array([each.term for each in roots])
         rows, times = _drawn(residual, weight, random)
-        tree = Tree.grown(root, terms, levels.take(rows, 1), residual[rows] * times, weight[rows] * times)
-        leaves = tree.leaves(levels)
-        trial += _RATE * corrections(leaves, residual, weight).take(leaves)
-        adds = _RATE * corrections(leaves, *_errors(outcome, final))
-        final = final + adds.astype(np.float32).take(leaves)
-        trees.append(Step(tree, adds, sizes(leaves), final))
+        trees.append(Tree.grown(root, terms, levels, rows, residual[rows] * times, weight[rows] * times))
+        leaves = trees[-1].leaves.astype(np.intp)
+        trial += (_RATE * corrections(leaves, residual, weight)).take(leaves)
         misfits.append(misfit(trial[judges], outcome[judges]))
         worthwhile = np.argmin(misfits + _WORTH * misfits[0] * np.arange(len(misfits)))
         if len(trees) >= 1.5 * worthwhile + _PATIENCE:

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import structs
 
 from core.columns import Bools, Floats, Ints
-from core.prediction.points.combinations import Boosted, boost
+from core.prediction.points.combinations import Step, boost
 from core.prediction.points.model import BALANCE, FARTHEST, Clause, Combination, Points, Term
 from core.prediction.points.regression import Reals, regress
 from core.prediction.points.variables import Levels, Variable, even_sample
@@ -49,10 +49,10 @@ def learn_points(
 
     fit = regress(design, did_well, group, part(progress, 0, 0.5), quick=combine)
     effects = [fit.coefficients[own] @ shape for shape, own in zip(shapes, parts, strict=True)]
-    trees = Boosted()
+    trees, log_odds = list[Step](), fit.log_odds
     if combine:
         order = sorted(range(len(effects)), key=lambda term: -(effects[term] ** 2 @ sizes[term]))
-        trees = boost(levels, did_well, fit.log_odds, order, part(progress, 0.5, 1))
+        trees, log_odds = boost(levels, did_well, log_odds, order, part(progress, 0.5, 1))
 
     span = sum(np.ptp([0, *effect]) for effect in effects)
     further = sum(np.ptp(step.adds) for step in trees)
@@ -67,7 +67,6 @@ def learn_points(
 
     terms = map(term, variables, effects, sizes, shapes, parts)
     points, intercept = Points(tuple(terms), _combinations(trees, unit), unit), float(fit.coefficients[0])
-    log_odds = trees[-1].log_odds if trees else fit.log_odds
     if trees:
         points = _with_trust(points, intercept, log_odds - intercept, did_well)
     return Learning(points, intercept, float(log_odds.var()))
@@ -95,10 +94,10 @@ def _with_trust(points: Points, intercept: float, totals: Reals, outcome: Reals)
     return structs.replace(points, trust=round(100 / slope**_TEMPERING), middle=round(crossing))
 
 
-def _combinations(trees: Boosted, unit: float) -> tuple[Combination, ...]:
+def _combinations(trees: list[Step], unit: float) -> tuple[Combination, ...]:
     """One for each node, with the points that it adds to those of the node above."""
     found = dict[tuple[Clause, ...], list[int]]()
-    for tree, adds, sizes, _ in trees:
+    for tree, adds, sizes in trees:
         whole = np.rint(adds * unit).astype(int).tolist()
         for node, clauses in tree.nodes():
             found.setdefault(clauses, [0, sizes[node]])[0] += whole[node] - whole[node // 2]

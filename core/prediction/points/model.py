@@ -98,6 +98,8 @@ class Points(Struct, frozen=True, dict=True):
         """The same, apart by whether they need the age and the score, which may become known at any key."""
         parts, known = defaultdict(list), np.ones(len(levels), bool)
         optional = {term for term, variable in enumerate(self.variables) if variable.item == UNKNOWN}
+        if not optional:
+            return [([], self.combined(levels, known))]
         for each in self.combinations:
             parts[tuple(term for term, _, _ in each.clauses if term in optional)].append(each)
         return [
@@ -132,15 +134,18 @@ class Points(Struct, frozen=True, dict=True):
         of them, the points of each of its 256 values.
         """
         count = -(-len(self.combinations) // 8) * 8
-        points, spans = np.zeros(count, np.int16), np.tile([-1, TOP], (len(self.terms), count, 1))
+        points, spans = (
+            np.zeros(count, np.int16),
+            np.tile(np.array([-1, TOP], np.int16), (len(self.terms), count, 1)),
+        )
         points[: len(self.combinations)] = [each.points for each in self.combinations]
         clauses = [each.clauses for each in self.combinations]
         flat = np.fromiter(chain.from_iterable(chain.from_iterable(clauses)), np.intp).reshape(-1, 3)
         spans[flat[:, 0], np.arange(len(clauses)).repeat(list(map(len, clauses)))] = flat[:, 1:]
         allowed = {}
-        for term, (low, high) in enumerate(spans.transpose(0, 2, 1)):
+        for term, (low, high) in enumerate(spans.transpose(0, 2, 1).copy()):
             if (low >= 0).any():
-                level = np.array([*range(len(self.terms[term].points)), -1])[:, None]
+                level = np.array([*range(len(self.terms[term].points)), -1], np.int16)[:, None]
                 allowed[term] = np.packbits((low <= level) & (level <= high), axis=1)
         bits = np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0)
         return allowed, points.reshape(-1, 8) @ bits

@@ -62,9 +62,9 @@ class Nearness(Struct, frozen=True, tag_field="kind", tag="nearness"):
     def between(self, cases: Levels, others: Levels, known: Bools | None = None) -> Sums:
         """From each case (row) to each of `others`: clients of whom that much is `known`, or else cases."""
         theirs = self.points.totals(others) if known is None else self.points.tempered(others, known)
-        gaps = abs(self.points.totals(cases, known)[:, None] - theirs)
         rows = self.counted(np.ones(len(cases), bool) if known is None else known)
-        return _distances(gaps, self.places(cases)[rows], self.places(others)[rows])
+        ones = _spots(self.points.totals(cases, known), self.places(cases)[rows])
+        return _distances(ones, _spots(theirs, self.places(others)[rows]))
 
 
 class Search:
@@ -153,8 +153,9 @@ class Search:
                 yield np.array([client]), cases, np.ones((1, len(cases)), bool)
             return
         order, rows = np.argsort(self._totals(known), kind="stable"), nearness.counted(known)
-        totals, places = self._totals(known)[order], self._places[rows].take(order, axis=1)
-        their_totals, theirs = nearness.points.tempered(levels, known), nearness.places(levels)[rows]
+        totals, their_totals = self._totals(known)[order], nearness.points.tempered(levels, known)
+        places = _spots(totals, self._places[rows].take(order, axis=1))
+        theirs = _spots(their_totals, nearness.places(levels)[rows])
 
         listed, own_gaps = own != UNKNOWN, self._totals(known)[own] - their_totals
         below = np.searchsorted(totals, their_totals, "right") - (listed & (own_gaps <= 0))
@@ -170,12 +171,11 @@ class Search:
             ends = np.searchsorted(totals, their_totals + reach, "right")
             for some in _runs(np.flatnonzero(halvings == times), starts, ends):
                 span = slice(starts[some].min(), ends[some].max())
-                gaps = abs(totals[span] - their_totals[some, None])
-                distances = _distances(gaps, theirs[:, some], places[:, span])
-                # Only the two ends of the span are on some of these clients' shortlists and not on others'.
-                first, last = starts[some].max() - span.start, ends[some].min() - span.start
-                for edge in (slice(first), slice(last, None)):
-                    distances[:, edge][gaps[:, edge] > reach[some, None]] = FARTHEST + 1
+                distances = _distances(theirs[:, some], places[:, span])
+                # The two ends of the span are on some of these clients' shortlists and not on others'.
+                edges = (starts[some] - span.start).tolist(), (ends[some] - span.start).tolist()
+                for row, start, end in zip(distances, *edges, strict=True):
+                    row[:start] = row[end:] = FARTHEST + 1
                 if own_listed[some].any():
                     distances[order[span] == own[some, None]] = FARTHEST + 1
                 wide = distances.astype(np.int32)  # which numpy partitions several times as fast
@@ -205,10 +205,18 @@ def _runs(clients: Ints, starts: Ints, ends: Ints) -> Iterator[Ints]:
         clients = clients[len(some) :]
 
 
-def _distances(gaps: Sums, ones: Sums, others: Sums) -> Sums:
-    distances, apart = BALANCE * gaps, np.empty_like(gaps)
-    for one, other in zip(ones, others, strict=True):
-        distances += np.abs(np.subtract(one[:, None], other, out=apart), out=apart)
+def _spots(totals: Sums, places: Sums) -> Sums:
+    """The distance between two clients (columns) is the sum of their differences in these."""
+    return np.vstack([BALANCE * totals, places])
+
+
+def _distances(ones: Sums, others: Sums) -> Sums:
+    """In a few large steps, since threads take turns between steps, and each turn has its cost."""
+    distances = np.empty((ones.shape[1], others.shape[1]), np.int16)
+    step = 1 + _BLOCK_PAIRS // max(1, others.shape[1])
+    for start in range(0, len(distances), step):
+        apart = np.subtract(ones[:, start : start + step, None], others[:, None], order="C")
+        np.abs(apart, out=apart).sum(axis=0, dtype=np.int16, out=distances[start : start + step])
     return distances
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.columns import Ints
 from core.prediction.points.model import TOP, Clause
@@ -14,7 +15,7 @@ from core.prediction.points.variables import Levels
 DEPTH = 5
 _DOUBT = 8  # added to a node's information, so that a handful of cases cannot earn many points
 _LEAST_GAIN = 0.1  # of a split, as a chi-square
-_HALF = 26  # of the bits that a double holds exactly
+_PARTS = 2**25  # into which the sum of the residuals or of the weights is cut
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,46 +27,42 @@ class Tree:
 
     term: Ints
     cut: Ints
+    leaves: NDArray[np.uint8]  # the last node of each case
 
     @classmethod
-    def grown(cls, root: Clause, terms: Ints, levels: Levels, residual: Reals, weight: Reals) -> "Tree":
-        """Below the root, each node takes the best split of any of `terms`."""
-        tree = cls(np.full(2**DEPTH, root.term), np.full(2**DEPTH, root.high))
-        node: Ints = np.ones(levels.shape[1], np.intp)
+    def grown(
+        cls, root: Clause, terms: Ints, levels: Levels, rows: Ints, residual: Reals, weight: Reals
+    ) -> "Tree":
+        """Below the root, each node takes the best split of any of `terms`, for the cases of these `rows`."""
+        term, cut = np.full(2**DEPTH, root.term), np.full(2**DEPTH, root.high, np.uint8)
+        node = np.uint8(2) + (levels[root.term] > root.high)
         # A cell is one level of one term. Each node has a row of them.
-        widths = levels[terms].max(axis=1, initial=0).astype(np.intp) + 1
+        drawn = levels[terms].take(rows, axis=1)
+        widths = drawn.max(axis=1, initial=0).astype(np.intp) + 1
         starts, owner = widths.cumsum() - widths, np.arange(len(terms)).repeat(widths)
-        cells = (levels[terms] + starts[:, None]).T.ravel()
-        # As whole numbers, the residual and the weight share a double, and one exact sum serves both.
-        unit = np.float32(max(abs(residual).sum(), weight.sum(), 1) / 2 ** (_HALF - 1))
-        both = (np.rint(residual / unit, dtype=float) * 2**_HALF + np.rint(weight / unit)).repeat(len(terms))
+        cells = drawn + starts[:, None]
+        # As whole numbers, the weight and the residual share a word, and one exact sum serves both.
+        unit = np.float32(max(abs(residual).sum(), weight.sum(), 1) / _PARTS)
+        both = np.rint(np.column_stack([weight, residual]) / unit).astype("<i4").view("<i8")
+        both, places = both.T.repeat(len(terms), axis=0).ravel(), np.empty_like(cells)
         for count in (2**depth for depth in range(1, DEPTH)):
-            level = levels.take((tree.term * len(node)).take(node) + np.arange(len(node)))
-            node = 2 * node + (level > tree.cut.take(node))
-            places = ((node - count) * len(owner)).repeat(len(terms))
-            places += cells
-            sums = np.bincount(places, both, count * len(owner)).astype(np.int64)
-            sums = sums.reshape(count, -1).cumsum(axis=1)
-            sums -= owner * sums[:, widths[0] - 1, None]  # so that each term's begin from nothing
-            pull, below = (each.astype(np.float32) * unit for each in (sums >> _HALF, sums & 2**_HALF - 1))
+            nodes, sums = slice(count, 2 * count), np.zeros((count, len(owner)), "<i8")
+            np.add(cells, ((np.arange(2 * count) - count) * len(owner)).take(node.take(rows)), out=places)
+            np.add.at(sums.ravel(), places.ravel(), both)
+            sums[:, starts[1:]] -= sums[:, : widths[0]].sum(axis=1, keepdims=True)  # each term begins anew
+            halves = sums.cumsum(axis=1, out=sums).view("<i4").reshape(count, -1, 2)
+            below, pull = np.multiply(halves.transpose(2, 0, 1), unit, dtype=np.float32, order="C")
             whole = below[:, -1:]
             excess = pull - below * (pull[:, -1:] / (whole + 1e-9))
             gains = excess**2 * (1 / (below + _DOUBT) + 1 / (whole + _DOUBT - below))
             best = gains.argmax(axis=1)
-            tree.term[count : 2 * count] = terms[owner[best]]
-            tree.cut[count : 2 * count] = np.where(
-                gains.max(axis=1) > _LEAST_GAIN, best - starts[owner[best]], TOP
-            )
-        return tree
-
-    def leaves(self, levels: Levels) -> Ints:
-        """The last node of each case. It is quickest to try every split on all, and work upwards."""
-        above = (levels[self.term] > self.cut.astype(np.uint8)[:, None]).view(np.uint8)
-        last = above[2 ** (DEPTH - 1) :] + np.arange(2**DEPTH, 2 ** (DEPTH + 1), 2, dtype=np.uint8)[:, None]
-        while count := len(last) // 2:
-            last = last[::2] + above[count : 2 * count] * (last[1::2] - last[::2])
-        leaves: Ints = last[0].astype(np.intp)
-        return leaves
+            term[nodes] = terms[owner[best]]
+            cut[nodes] = np.where(gains[range(count), best] > _LEAST_GAIN, best - starts[owner[best]], TOP)
+            # It is quickest to try each node's split on all the cases.
+            above = levels[term[nodes]] > cut[nodes, None]
+            above &= node == np.arange(count, 2 * count, dtype=np.uint8)[:, None]
+            node += node + above.any(axis=0)
+        return cls(term, cut, node)
 
     def nodes(self) -> Iterator[tuple[int, tuple[Clause, ...]]]:
         """Each node below the root, and what its cases have in common."""
@@ -93,10 +90,12 @@ def sizes(leaves: Ints) -> list[int]:
 
 def corrections(leaves: Ints, residual: Reals, weight: Reals) -> Reals:
     """In log odds, for the cases of each node. It is that of the node above, as far as they are few."""
-    sums = np.array([np.bincount(leaves, each, 2 ** (DEPTH + 1))[2**DEPTH :] for each in (residual, weight)])
-    found = np.zeros(2 ** (DEPTH + 1))
+    both, sums = np.empty(len(leaves), complex), np.zeros(2 ** (DEPTH + 1), complex)
+    both.real, both.imag = residual, weight  # so that one pass sums the two
+    np.add.at(sums, leaves, both)
+    found = np.zeros(len(sums))
     for count in 2 ** np.arange(2, DEPTH + 1):  # the root's own split is no combination
-        pull, information = sums.reshape(2, count, -1).sum(axis=2)
+        own = sums[2**DEPTH :].reshape(count, -1).sum(axis=1)
         above = found[count // 2 : count].repeat(2)
-        found[count : 2 * count] = (pull + _DOUBT * above) / (information + _DOUBT)
+        found[count : 2 * count] = (own.real + _DOUBT * above) / (own.imag + _DOUBT)
     return found

@@ -10,11 +10,12 @@ def test_each_node_takes_the_split_that_gains_most(seed):
     random = np.random.default_rng(seed)
     levels = random.integers(0, [[2], [1], [5], [40], [9]], (5, 600)).astype(np.uint8)
     residual, weight = random.normal(size=600).astype(np.float32), random.random(600, np.float32) / 4
-    terms = np.array([3, 0, 1, 2])
+    terms, drawn = np.array([3, 0, 1, 2]), random.random(600) < 0.8
 
-    tree = Tree.grown(Clause(4, 0, 3), terms, levels, residual, weight)
+    tree = Tree.grown(Clause(4, 0, 3), terms, levels, np.flatnonzero(drawn), residual[drawn], weight[drawn])
 
     def gain(cases, term, cut):
+        cases = cases & drawn
         low = cases & (levels[term] <= cut)
         excess = residual[low].sum() - weight[low].sum() * residual[cases].sum() / (
             weight[cases].sum() + 1e-9
@@ -26,6 +27,6 @@ def test_each_node_takes_the_split_that_gains_most(seed):
         cases, term, cut = members[node], tree.term[node], tree.cut[node]
         members[2 * node], members[2 * node + 1] = cases & (levels[term] <= cut), cases & (levels[term] > cut)
         if node > 1:
-            best = max(gain(cases, t, c) for t in terms for c in range(levels[t].max() + 1))
+            best = max(gain(cases, t, c) for t in terms for c in range(int(levels[t].max()) + 1))
             assert best < 0.1 if cut == TOP else gain(cases, term, cut) == pytest.approx(best, rel=0.001)
-    assert all(members[leaf][case] for case, leaf in enumerate(tree.leaves(levels)))
+    assert all(members[leaf][case] for case, leaf in enumerate(tree.leaves))
