@@ -42,7 +42,8 @@ def learn_points(
     sizes = [np.bincount(level, minlength=v.spare + 1) for v, level in zip(variables, levels, strict=True)]
     shapes = list(map(_shapes, variables, sizes))
     group = np.repeat(np.arange(len(shapes) + 1), [1, *map(len, shapes)])
-    design = np.ones((len(group), len(rows)), np.float32)
+    design = np.empty((len(group), len(rows)), np.float32)
+    design[0] = 1
     parts = [slice(*np.searchsorted(group, [term + 1, term + 2])) for term in range(len(shapes))]
     for shape, level, own in zip(shapes, levels, parts, strict=True):
         shape.astype(np.float32).take(level, axis=1, out=design[own], mode="clip")
@@ -121,10 +122,25 @@ def _shapes(variable: Variable, sizes: Ints) -> Floats:
     else:
         prior[:-1, :-1] = 2 * np.outer(at, at) + 2 * np.minimum.outer(at, at) + 0.3 * np.eye(count)
     prior[-1, -1] = 2 if sizes[-1] else 0
-    centre, root = np.eye(count + 1) - share, np.sqrt(share + 1e-3)
+    prior -= share @ prior
+    prior -= (prior @ share)[:, None]
     if not sizes[-1]:
-        centre[-1] = 0
-    values, vectors = np.linalg.eigh(centre @ prior @ centre.T * np.outer(root, root))
-    kept = np.flatnonzero(values > 1e-9)[-(_CURVE_PARTS if variable.starts else count) :]
-    shapes: Floats = (vectors[:, kept] * np.sqrt(values[kept])).T / root
+        prior[-1] = prior[:, -1] = 0
+    root = np.sqrt(share + 1e-3)
+    values, vectors = _principal(prior * np.outer(root, root), _CURVE_PARTS if variable.starts else count)
+    shapes: Floats = (vectors * np.sqrt(values)).T / root
     return shapes
+
+
+def _principal(matrix: Floats, count: int) -> tuple[Floats, Floats]:
+    """The largest eigenvalues that are above zero, at most so many, and their vectors (columns)."""
+    if len(matrix) <= 8 * count:
+        values, vectors = np.linalg.eigh(matrix)
+    else:  # a few of many are found sooner by subspace iteration, and as closely as the fit can tell
+        basis = np.cos(np.outer(np.linspace(0, np.pi, len(matrix)), np.arange(3 * count)))
+        for _ in range(3):
+            basis = np.linalg.qr(matrix @ (matrix @ basis)).Q
+        values, vectors = np.linalg.eigh(basis.T @ matrix @ basis)
+        vectors = basis @ vectors
+    kept = np.flatnonzero(values > 1e-9)[-count:]
+    return values[kept], vectors[:, kept]

@@ -18,7 +18,7 @@ Sums = NDArray[np.int16]
 BALANCE = 3
 FARTHEST = 32_000  # no distance is greater, so every one fits in 16 bits
 TOP = 255  # no level is higher
-_BLOCK = 1 << 17  # bytes of combinations, so that the temporaries stay in the processor's cache
+_BLOCK = 1 << 18  # bytes of combinations, so that the temporaries stay in the processor's cache
 
 
 class Term(Struct, frozen=True):
@@ -81,17 +81,15 @@ class Points(Struct, frozen=True, dict=True):
         """Each client's points from the combinations. These count only once every item is answered."""
         total = np.zeros(levels.shape[1], np.int16)
         if self.combinations and self.complete(known):
-            allowed, sums = self._tables
-            step, first = 1 + _BLOCK // len(sums), np.arange(0, sums.size, 256)
+            allowed, points = self._tables
+            step = 1 + _BLOCK // len(points)
             for start in range(0, len(total), step):
                 some = levels[:, start : start + step]
                 at = (
                     table.take(some[term] if known[term] else [-1], axis=0) for term, table in allowed.items()
                 )
-                holding = reduce(np.bitwise_and, at)
-                total[start : start + step] = sums.take(holding + first, mode="wrap").sum(
-                    axis=1, dtype=np.int16
-                )
+                holding = np.bitwise_count(reduce(np.bitwise_and, at))
+                total[start : start + step] = (holding * points).sum(axis=1, dtype=np.int16)
         return total
 
     def combined_in_parts(self, levels: Levels) -> list[tuple[list[int], Sums]]:
@@ -130,22 +128,23 @@ class Points(Struct, frozen=True, dict=True):
     def _tables(self) -> tuple[dict[int, NDArray[np.uint8]], Sums]:
         """There can be thousands of combinations, so each is a bit, and they are handled eight at a time.
 
-        By term, those that each level allows, and lastly those that do without the term. Then, for each byte
-        of them, the points of each of its 256 values.
+        By term, those that each level allows, and lastly those that do without the term. Then the points of
+        each byte: its combinations all have the same, so that they need only be counted.
         """
-        count = -(-len(self.combinations) // 8) * 8
-        points, spans = (
-            np.zeros(count, np.int16),
-            np.tile(np.array([-1, TOP], np.int16), (len(self.terms), count, 1)),
-        )
-        points[: len(self.combinations)] = [each.points for each in self.combinations]
+        points = np.array([each.points for each in self.combinations], np.int16)
+        distinct, counts = np.unique(points, return_counts=True)
+        by_byte = distinct.repeat(-(-counts // 8))
+        bit = np.empty(len(points), np.intp)
+        spare = -counts % 8  # bits that fill up a byte, and never hold
+        bit[np.argsort(points)] = np.arange(len(points)) + (spare.cumsum() - spare).repeat(counts)
+        spans = np.full((len(self.terms), 2, 8 * len(by_byte)), -2, np.int16)
+        spans[:, 1, bit] = TOP
         clauses = [each.clauses for each in self.combinations]
         flat = np.fromiter(chain.from_iterable(chain.from_iterable(clauses)), np.intp).reshape(-1, 3)
-        spans[flat[:, 0], np.arange(len(clauses)).repeat(list(map(len, clauses)))] = flat[:, 1:]
+        spans[flat[:, 0], :, bit.repeat(list(map(len, clauses)))] = flat[:, 1:]
         allowed = {}
-        for term, (low, high) in enumerate(spans.transpose(0, 2, 1).copy()):
+        for term, (low, high) in enumerate(spans):
             if (low >= 0).any():
                 level = np.array([*range(len(self.terms[term].points)), -1], np.int16)[:, None]
                 allowed[term] = np.packbits((low <= level) & (level <= high), axis=1)
-        bits = np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0)
-        return allowed, points.reshape(-1, 8) @ bits
+        return allowed, by_byte

@@ -23,7 +23,7 @@ from core.prediction.votes import DEFAULT_K, Neighbours
 from core.progress import Progress, quiet
 
 _FEW = 24  # clients, for whom sorting the cases would cost more than it saves
-_BLOCK_PAIRS = 1 << 17  # temporaries of this size stay in the processor's cache
+_BLOCK_PAIRS = 1 << 17  # temporaries for so many stay in the processor's cache
 
 
 class Nearness(Struct, frozen=True, tag_field="kind", tag="nearness"):
@@ -64,7 +64,8 @@ class Nearness(Struct, frozen=True, tag_field="kind", tag="nearness"):
         theirs = self.points.totals(others) if known is None else self.points.tempered(others, known)
         rows = self.counted(np.ones(len(cases), bool) if known is None else known)
         ones = _spots(self.points.totals(cases, known), self.places(cases)[rows])
-        return _distances(ones, _spots(theirs, self.places(others)[rows]))
+        spots = _spots(theirs, self.places(others)[rows])
+        return _distances(ones, spots, _room(spots))
 
 
 class Search:
@@ -155,7 +156,7 @@ class Search:
         order, rows = np.argsort(self._totals(known), kind="stable"), nearness.counted(known)
         totals, their_totals = self._totals(known)[order], nearness.points.tempered(levels, known)
         places = _spots(totals, self._places[rows].take(order, axis=1))
-        theirs = _spots(their_totals, nearness.places(levels)[rows])
+        theirs, room = _spots(their_totals, nearness.places(levels)[rows]), _room(places)
 
         listed, own_gaps = own != UNKNOWN, self._totals(known)[own] - their_totals
         below = np.searchsorted(totals, their_totals, "right") - (listed & (own_gaps <= 0))
@@ -171,7 +172,7 @@ class Search:
             ends = np.searchsorted(totals, their_totals + reach, "right")
             for some in _runs(np.flatnonzero(halvings == times), starts, ends):
                 span = slice(starts[some].min(), ends[some].max())
-                distances = _distances(theirs[:, some], places[:, span])
+                distances = _distances(theirs[:, some], places[:, span], room)
                 # The two ends of the span are on some of these clients' shortlists and not on others'.
                 edges = (starts[some] - span.start).tolist(), (ends[some] - span.start).tolist()
                 for row, start, end in zip(distances, *edges, strict=True):
@@ -210,13 +211,19 @@ def _spots(totals: Sums, places: Sums) -> Sums:
     return np.vstack([BALANCE * totals, places])
 
 
-def _distances(ones: Sums, others: Sums) -> Sums:
+def _room(spots: Sums) -> Sums:
+    """For `_distances` to any of these. Memory of this size is slow to come by afresh."""
+    return np.empty(max(spots.size, 2 * _BLOCK_PAIRS * len(spots)), np.int16)
+
+
+def _distances(ones: Sums, others: Sums, room: Sums) -> Sums:
     """In a few large steps, since threads take turns between steps, and each turn has its cost."""
-    distances = np.empty((ones.shape[1], others.shape[1]), np.int16)
-    step = 1 + _BLOCK_PAIRS // max(1, others.shape[1])
+    distances, step = np.empty((ones.shape[1], others.shape[1]), np.int16), len(room) // max(1, others.size)
     for start in range(0, len(distances), step):
-        apart = np.subtract(ones[:, start : start + step, None], others[:, None], order="C")
-        np.abs(apart, out=apart).sum(axis=0, dtype=np.int16, out=distances[start : start + step])
+        some = distances[start : start + step]
+        apart = room[: len(ones) * some.size].reshape(len(ones), *some.shape)
+        np.subtract(ones[:, start : start + step, None], others[:, None], out=apart)
+        np.abs(apart, out=apart).sum(axis=0, dtype=np.int16, out=some)
     return distances
 
 

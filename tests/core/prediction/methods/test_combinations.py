@@ -61,8 +61,9 @@ def test_the_votes_are_no_surer_than_new_clients_bear_out(moving_band):
     _, cases, nearness = moving_band
     new = cases.take(NEW)
 
-    estimates = WeightedKnn(cases.take(PAST), nearness).vote(new.features).probability
+    votes = WeightedKnn(cases.take(PAST), nearness).vote(new.features)
 
+    estimates = votes.positive.clip(0.5, votes.voters - 0.5) / votes.voters  # a unanimous vote has no odds
     line = LogisticRegression(C=1e6).fit(logit(estimates)[:, None], new.outcome)
     assert line.coef_.item() == pytest.approx(1, abs=0.15)
 
