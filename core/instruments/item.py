@@ -1,5 +1,8 @@
 """An item: what is asked, its codes, and which of them count as present."""
 
+from fractions import Fraction
+from functools import cache
+
 from core.errors import UserError
 from core.instruments.sections import Section, Text, refuse, repeated, require
 from core.numbers import parse_number, plain
@@ -51,7 +54,7 @@ class Item(Section, frozen=True, kw_only=True):
         if not text or text in self.missing:
             return None
         if self.range:
-            low, high = (parse_number(plain(end)) for end in self.range)
+            low, high = map(_as_written, self.range)
             return plain(parse_number(text, low=low, high=high))
         for code in self.codes:
             if code.casefold() == text.casefold():
@@ -71,3 +74,9 @@ class Item(Section, frozen=True, kw_only=True):
         if self.range:
             return bool(self.present_range) and (present or self.present_range != self.range)
         return any(self.is_present(code) == present for code in self.codes)
+
+
+@cache
+def _as_written(end: float) -> Fraction:
+    """Exactly 0.1, which the float is not. A file asks again for each of its distinct values."""
+    return parse_number(plain(end))
