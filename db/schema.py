@@ -273,7 +273,7 @@ caseload = Table(
     _required("search", Text),  # `core.records.matching.identity.search_key` of each of their entries
     _required("status", SmallInteger),
     Column("assessed", Date),  # the latest time
-    _required("at_best", Boolean),  # whether their score was then the best that the scale has
+    _required("at_best", Boolean),  # whether they then had nothing to regain
     Column("awaiting", Date),  # the day of their baseline, while its outcome is unknown
     Column("flawed", Date),  # the day of the first record that cannot be
     Column("clinician", Id),

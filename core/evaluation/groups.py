@@ -54,7 +54,7 @@ def _sexes(sex: Texts) -> Groups:
 def _room(instrument: Instrument, score: Ints) -> dict[Grouping, Groups]:
     """Any method can tell that those at their best will not improve, which flatters it."""
     best = instrument.at_best(score)
-    if instrument.outcome.follow_up is None or not best.any():
+    if not best.any():
         return {}
     return {"room": Groups([ROOM, AT_BEST], best.astype(np.intp))}
 

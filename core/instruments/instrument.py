@@ -186,8 +186,8 @@ class Instrument(Section, frozen=True, kw_only=True, dict=True):
         return known & (self.scale.gain(before, after) >= least if self.scale else False)
 
     def at_best(self, score: Ints | int) -> Bools:
-        """Whether the score is already the best that the scale has. False where it is UNKNOWN."""
-        if self.scale is None:
+        """Whether the score leaves nothing to regain. Never if it is UNKNOWN, or no outcome follows it up."""
+        if self.scale is None or self.outcome.follow_up is None:
             return np.zeros_like(score, bool)
         low, high = self.score_range(self.scale)
         best: Bools = np.equal(score, high if self.scale.better == "higher" else low)

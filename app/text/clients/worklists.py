@@ -78,10 +78,10 @@ def _days_since(day: date | None, now: Calendar) -> str:
     return f"{(now.today - day).days:,}" if day else ""
 
 
-def _estimate(row: CaseloadRow, now: Calendar) -> str:
+def _estimate(row: CaseloadRow, _: Calendar) -> str:
     if row.estimate is None:
         return "–"
-    return RECOVERED.words if row.at_best and now.instrument.outcome.follow_up else percent(row.estimate, 0)
+    return RECOVERED.words if row.at_best else percent(row.estimate, 0)
 
 
 def _window_end(now: Calendar) -> int:

@@ -72,7 +72,7 @@ def estimate_heading(instrument: Instrument) -> str:
 
 def nothing_to_regain(instrument: Instrument, result: Result) -> bool:
     now = score(instrument, result.answers)
-    return now is not None and instrument.outcome.follow_up is not None and bool(instrument.at_best(now))
+    return now is not None and bool(instrument.at_best(now))
 
 
 def recovery_note(instrument: Instrument, result: Result, previous: int | None) -> str:

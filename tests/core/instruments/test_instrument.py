@@ -6,6 +6,7 @@ import pytest
 
 from core.errors import UserError
 from core.instruments.instrument import instrument_text, load_instrument, parse_instrument, rai_hc
+from tests.visits import without_window
 
 
 def test_the_stroke_trials_instrument_loads_as_it_is(checks):
@@ -66,6 +67,10 @@ def test_better_may_be_higher_and_by_a_least_change():
     assert higher.improved(before, after).tolist() == [False, False, False, True, False, False]
     assert lower.at_best(np.array([0, 28, -1])).tolist() == [True, False, False]
     assert higher.at_best(np.array([0, 28, -1])).tolist() == [False, True, False]
+
+
+def test_nobody_is_at_their_best_where_the_score_decides_no_outcome(tmp_path):
+    assert load_instrument(without_window(tmp_path)).at_best(np.array([0, 28])).tolist() == [False, False]
 
 
 def test_codes_may_be_written_as_numbers():
